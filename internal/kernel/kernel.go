@@ -1,0 +1,97 @@
+// Package kernel holds the inner loops of the solvers: once in portable Go, and on amd64
+// also in AVX2 and AVX-512 assembly. All sets give the same random bits and agree on
+// floating-point results up to rounding.
+package kernel
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"unsafe"
+)
+
+// Lengths that the kernels assume. Callers pad with zeros.
+const (
+	WordBits    = 64 // sign kernels take one bit of a word for each coordinate
+	HashGroup   = 8  // Hash
+	NormalGroup = 32 // Normals
+	RowGroup    = 4  // Dot, Axpy and RowStep
+	ModeGroup   = 32 // Moments
+	SignSlack   = 4  // readable words that must follow the last word of a sign block
+)
+
+// A Set is one implementation of every kernel.
+//
+// The sign kernels read a block of samples z_0, z_1, … straight from random bits.
+// Coordinate 64k+i of sample s is −1 if bit i of bits[k·stride+s] is set, and +1 if not.
+type Set struct {
+	Name string
+
+	// Hash sets dst[i] = Mix(src[i]·mul + add).
+	Hash func(dst, src []uint64, mul, add uint64)
+
+	// Normals turns random words into independent normal variates with deviations scale.
+	// Elements i and len/2+i form one Box–Muller pair.
+	Normals func(dst []float64, words []uint64, scale []float64)
+
+	// SignSteps takes one step for each sample in turn:
+	// coef[s] ← gamma[s]·(⟨u,z_s⟩ − coef[s]), then u ← u − coef[s]·sigma∘z_s.
+	SignSteps func(u, sigma []float64, bits []uint64, stride int, coef, gamma []float64)
+
+	// SignDots sets coef[s] ← scale·(⟨u,z_s⟩ − coef[s]). It may overwrite coef up to
+	// the next multiple of four, which must lie within its capacity.
+	SignDots func(u []float64, bits []uint64, stride int, coef []float64, scale float64)
+
+	// SignSpread adds sigma∘Σ coef[s]·z_s to dst.
+	SignSpread func(dst, sigma []float64, bits []uint64, stride int, coef []float64)
+
+	// Dot returns ⟨x,y⟩ over the length of x.
+	Dot func(x, y []float64) float64
+
+	// Axpy adds a·x to dst.
+	Axpy func(dst, x []float64, a float64)
+
+	// RowStep adds a·x to w, then adds w to sum unless sum is empty, and returns ⟨w,next⟩.
+	RowStep func(w, sum, x, next []float64, a float64) float64
+
+	// Moments repeats S = Σp + noise; p ← p + shrink∘p + S·gain. Unless c is empty, each
+	// step also sets c ← c − rate∘c + p, and the result is Σ(2c − p) over modes and steps.
+	Moments func(p, c, shrink, gain, rate []float64, noise float64, steps int) float64
+}
+
+// Available lists the sets that this processor can run, fastest first.
+func Available() []*Set { return append(vectorSets(), &portable) }
+
+// Selected returns the set that SWEEP_KERNEL names, or else the fastest.
+var Selected = sync.OnceValues(func() (*Set, error) {
+	want := os.Getenv("SWEEP_KERNEL")
+	var names []string
+	for _, set := range Available() {
+		if want == "" || strings.EqualFold(want, set.Name) {
+			return set, nil
+		}
+		names = append(names, set.Name)
+	}
+	return nil, fmt.Errorf("SWEEP_KERNEL is %q, but this processor runs only %s", want, strings.Join(names, ", "))
+})
+
+// Golden is the increment of the SplitMix64 generator.
+const Golden = 0x9e3779b97f4a7c15
+
+// Mix is the output function of SplitMix64: Mix(key + i·Golden) is word i of the stream key.
+func Mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Pad rounds n up to a multiple of group.
+func Pad(n, group int) int { return (n + group - 1) / group * group }
+
+// Aligned returns n zeros that start on a cache line, so that no vector access straddles two.
+func Aligned[T float64 | uint64](n int) []T {
+	buffer := make([]T, n+8)
+	skip := int(-uintptr(unsafe.Pointer(&buffer[0])) % 64 / 8)
+	return buffer[skip : skip+n : skip+n]
+}

@@ -1,0 +1,136 @@
+package kernel
+
+import "math"
+
+var portable = Set{
+	Name: "portable", Hash: hash, Normals: normals,
+	SignSteps: signSteps, SignDots: signDots, SignSpread: signSpread,
+	Dot: dot, Axpy: axpy, RowStep: rowStep, Moments: moments,
+}
+
+// nibbleSigns maps four random bits to four signs.
+var nibbleSigns = func() (table [16][4]float64) {
+	for nibble := range table {
+		for i := range 4 {
+			table[nibble][i] = float64(1 - 2*(nibble>>i&1))
+		}
+	}
+	return table
+}()
+
+func hash(dst, src []uint64, mul, add uint64) {
+	src = src[:len(dst)]
+	for i := range dst {
+		dst[i] = Mix(src[i]*mul + add)
+	}
+}
+
+func normals(dst []float64, words []uint64, scale []float64) {
+	oneToTwo := func(word uint64) float64 { return math.Float64frombits(word>>12 | 0x3ff<<52) }
+	half := len(dst) / 2
+	for i := range half {
+		radius := math.Sqrt(-2 * math.Log(2-oneToTwo(words[i])))
+		// The angle covers half a turn, and the word's lowest bit picks the half.
+		sin, cos := math.Sincos((oneToTwo(words[half+i]) - 1.5) * math.Pi)
+		dst[i] = radius * cos * nibbleSigns[words[half+i]&1][0] * scale[i]
+		dst[half+i] = radius * sin * scale[half+i]
+	}
+}
+
+func signSteps(u, sigma []float64, bits []uint64, stride int, coef, gamma []float64) {
+	product := signDot(u, bits, stride)
+	for s := range coef {
+		g := gamma[s] * (product - coef[s])
+		coef[s] = g
+		var p0, p1, p2, p3 float64
+		for k := range len(u) / WordBits {
+			this, next := bits[k*stride+s], bits[k*stride+s+1]
+			v, scale := (*[WordBits]float64)(u[k*WordBits:]), (*[WordBits]float64)(sigma[k*WordBits:])
+			for i := 0; i < WordBits-3; i, this, next = i+4, this>>4, next>>4 {
+				z, y := &nibbleSigns[this&15], &nibbleSigns[next&15]
+				v0, v1 := v[i]-g*z[0]*scale[i], v[i+1]-g*z[1]*scale[i+1]
+				v2, v3 := v[i+2]-g*z[2]*scale[i+2], v[i+3]-g*z[3]*scale[i+3]
+				v[i], v[i+1], v[i+2], v[i+3] = v0, v1, v2, v3
+				p0, p1, p2, p3 = p0+v0*y[0], p1+v1*y[1], p2+v2*y[2], p3+v3*y[3]
+			}
+		}
+		product = p0 + p1 + p2 + p3
+	}
+}
+
+func signDot(u []float64, bits []uint64, stride int) float64 {
+	var p0, p1, p2, p3 float64
+	for k := range len(u) / WordBits {
+		word, v := bits[k*stride], (*[WordBits]float64)(u[k*WordBits:])
+		for i := 0; i < WordBits-3; i, word = i+4, word>>4 {
+			z := &nibbleSigns[word&15]
+			p0, p1, p2, p3 = p0+v[i]*z[0], p1+v[i+1]*z[1], p2+v[i+2]*z[2], p3+v[i+3]*z[3]
+		}
+	}
+	return p0 + p1 + p2 + p3
+}
+
+func signDots(u []float64, bits []uint64, stride int, coef []float64, scale float64) {
+	for s := range coef {
+		coef[s] = scale * (signDot(u, bits[s:], stride) - coef[s])
+	}
+}
+
+func signSpread(dst, sigma []float64, bits []uint64, stride int, coef []float64) {
+	for i := 0; i < len(dst); i += 4 {
+		var t0, t1, t2, t3 float64
+		shift := uint(i) % WordBits
+		for s, word := range bits[i/WordBits*stride:][:len(coef)] {
+			z, c := &nibbleSigns[word>>shift&15], coef[s]
+			t0, t1, t2, t3 = t0+c*z[0], t1+c*z[1], t2+c*z[2], t3+c*z[3]
+		}
+		v, scale := (*[4]float64)(dst[i:]), (*[4]float64)(sigma[i:])
+		v[0], v[1], v[2], v[3] = v[0]+t0*scale[0], v[1]+t1*scale[1], v[2]+t2*scale[2], v[3]+t3*scale[3]
+	}
+}
+
+func dot(x, y []float64) float64 {
+	var p0, p1, p2, p3 float64
+	y = y[:len(x)]
+	for i := 0; i < len(x)-3; i += 4 {
+		p0, p1, p2, p3 = p0+x[i]*y[i], p1+x[i+1]*y[i+1], p2+x[i+2]*y[i+2], p3+x[i+3]*y[i+3]
+	}
+	return p0 + p1 + p2 + p3
+}
+
+func axpy(dst, x []float64, a float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] += a * x[i]
+	}
+}
+
+func rowStep(w, sum, x, next []float64, a float64) float64 {
+	axpy(w, x, a)
+	axpy(sum, w, 1)
+	return dot(w, next)
+}
+
+func moments(p, c, shrink, gain, rate []float64, noise float64, steps int) float64 {
+	var mass, total float64
+	for _, v := range p {
+		mass += v
+	}
+	for range steps {
+		s := mass + noise
+		mass = 0
+		for i, v := range p {
+			v += shrink[i]*v + s*gain[i]
+			p[i] = v
+			mass += v
+		}
+		stepTotal := 0.0
+		for i, v := range c {
+			v += p[i] - rate[i]*v
+			c[i] = v
+			stepTotal += 2*v - p[i]
+		}
+		total += stepTotal
+	}
+	return total
+}

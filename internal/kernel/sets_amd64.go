@@ -1,0 +1,26 @@
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+//go:generate go run -C gen . -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg kernel
+
+func vectorSets() []*Set {
+	x := cpu.X86
+	if !x.HasAVX2 || !x.HasFMA || !x.HasBMI2 {
+		return nil
+	}
+	// AVX2 has no 64-bit multiply, so the scalar hash is as fast as a vector one.
+	avx2 := &Set{
+		Name: "avx2", Hash: hash, Normals: normalsAVX2,
+		SignSteps: signStepsAVX2, SignDots: signDotsAVX2, SignSpread: signSpreadAVX2,
+		Dot: dotAVX2, Axpy: axpyAVX2, RowStep: rowStepAVX2, Moments: momentsAVX2,
+	}
+	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL {
+		return []*Set{avx2}
+	}
+	return []*Set{{
+		Name: "avx512", Hash: hashAVX512, Normals: normalsAVX512,
+		SignSteps: signStepsAVX512, SignDots: signDotsAVX512, SignSpread: signSpreadAVX512,
+		Dot: dotAVX512, Axpy: axpyAVX512, RowStep: rowStepAVX512, Moments: momentsAVX512,
+	}, avx2}
+}
