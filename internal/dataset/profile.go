@@ -1,0 +1,162 @@
+package dataset
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	maxCategories = 1000
+	fewRows       = 10 // below this, a column of distinct values need not be an id
+)
+
+var idName = regexp.MustCompile(`(?i)^(id|.*[ _.]id|index|idx|row|unnamed: 0)$`)
+
+// A sighting is a cell worth quoting in an error.
+type sighting struct {
+	line int
+	cell string
+}
+
+func (s *sighting) keepFirst(line int, cell string) {
+	if s.line == 0 {
+		*s = sighting{line, strings.Clone(cell)}
+	}
+}
+
+// A profile gathers what the first pass sees in one column, and then says how to read it.
+type profile struct {
+	name                     string
+	numbers, words, missing  int
+	fractions, blanks, dates int
+	unnamed, unordered       bool
+	last                     float64
+	categories               map[string]int
+	word, ambiguous          sighting
+	only                     [2]sighting // a number that only this style can read
+
+	numeric bool
+	style   style
+}
+
+func (p *profile) see(line int, cell string) {
+	if isMissing(cell) {
+		p.missing++
+		return
+	}
+	x, asPoint := parseCell(cell, point)
+	y, asComma := x, asPoint
+	// Once a column is known to use points, a number with a point says nothing new.
+	if !asPoint || strings.Contains(cell, ",") || p.only[point].line == 0 && strings.Contains(cell, ".") {
+		y, asComma = parseCell(cell, comma)
+	}
+	switch {
+	case asPoint && asComma && x != y:
+		p.ambiguous.keepFirst(line, cell)
+	case asPoint && !asComma:
+		p.only[point].keepFirst(line, cell)
+	case asComma && !asPoint:
+		p.only[comma].keepFirst(line, cell)
+		x = y
+	case !asPoint:
+		p.seeWord(line, cell)
+		return
+	}
+	if x != math.Trunc(x) {
+		p.fractions++
+	}
+	p.unordered = p.unordered || p.numbers > 0 && x <= p.last
+	p.numbers, p.last = p.numbers+1, x
+	p.addCategory(cell)
+}
+
+func (p *profile) seeWord(line int, cell string) {
+	if isMissingNumber(strings.ToLower(cell)) {
+		p.blanks++
+	} else {
+		p.words++
+		p.word.keepFirst(line, cell)
+	}
+	if len(p.categories) <= maxCategories && datePattern.MatchString(cell) {
+		p.dates++
+	}
+	p.addCategory(cell)
+}
+
+func (p *profile) addCategory(cell string) {
+	if len(p.categories) > maxCategories {
+		return
+	}
+	key := strings.ToLower(cell)
+	if _, seen := p.categories[key]; !seen {
+		p.categories[strings.Clone(key)] = 0
+	}
+}
+
+func (p *profile) empty() bool { return p.numbers+p.words == 0 }
+
+// decide settles whether the column holds numbers or categories, or says why it is neither.
+func (p *profile) decide(path string, isTarget bool) error {
+	ignore := fmt.Sprintf("leave it out with ignore: %q", p.name)
+	cells, namedAsID := p.numbers+p.words+p.blanks, p.unnamed || idName.MatchString(p.name)
+	switch {
+	case p.words == 0:
+		p.numeric = true
+		isID := namedAsID && p.fractions == 0 && p.numbers > 2 &&
+			(!p.unordered || p.numbers >= fewRows && len(p.categories) >= min(p.numbers, maxCategories))
+		if isID && !isTarget {
+			return fmt.Errorf("%s: column %q looks like an id, which is no feature; %s", path, p.name, ignore)
+		}
+	case p.numbers >= p.words || p.fractions > 0 && 10*p.numbers >= p.words:
+		return fmt.Errorf("%s:%d: column %q holds numbers, but this row has %.60q; mend or empty the cell, or %s", path, p.word.line, p.name, p.word.cell, ignore)
+	case 2*p.dates > min(p.words, maxCategories):
+		return fmt.Errorf("%s:%d: column %q holds dates or times, such as %.60q; %s", path, p.word.line, p.name, p.word.cell, ignore)
+	case len(p.categories) > maxCategories || cells >= fewRows && 2*len(p.categories) > cells || cells > 2 && len(p.categories) == cells && namedAsID:
+		return fmt.Errorf("%s:%d: column %q looks like an id or free text, such as %.60q: it has too many values to be categories; %s", path, p.word.line, p.name, p.word.cell, ignore)
+	default:
+		for i, category := range p.sortedCategories() {
+			p.categories[category] = i
+		}
+	}
+	return nil
+}
+
+func (p *profile) sortedCategories() []string {
+	return slices.Sorted(maps.Keys(p.categories))
+}
+
+// chooseStyles settles the decimal mark of each numeric column: by the option, by the
+// column's own cells, or by the other columns. It never guesses between 1.234 and 1234.
+func chooseStyles(l layout, profiles []*profile, option string) error {
+	var seen [2]bool
+	for _, p := range profiles {
+		for s := range seen {
+			seen[s] = seen[s] || p.numeric && p.only[s].line > 0
+		}
+	}
+	for _, p := range profiles {
+		hasPoint, hasComma := p.only[point].line > 0, p.only[comma].line > 0
+		switch {
+		case !p.numeric:
+		case option != "":
+			if option == "comma" {
+				p.style = comma
+			}
+		case hasPoint && hasComma:
+			return fmt.Errorf("%s: column %q has a decimal point on line %d (%s) and a decimal comma on line %d (%s)",
+				l.path, p.name, p.only[point].line, p.only[point].cell, p.only[comma].line, p.only[comma].cell)
+		case hasPoint || p.ambiguous.line == 0 && !hasComma:
+		case hasComma || seen[comma] && !seen[point]:
+			p.style = comma
+		case seen[point] && !seen[comma]:
+		case l.separator == ';' || strings.Contains(p.ambiguous.cell, ","):
+			return fmt.Errorf("%s:%d: %s in column %q could have a decimal mark or a thousands separator; set decimal to point or comma",
+				l.path, p.ambiguous.line, p.ambiguous.cell, p.name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+package dataset
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sweep/sweep/internal/suggest"
+)
+
+const (
+	headBytes  = 1 << 20 // the header must start within this much text
+	headerRows = 100
+)
+
+// A layout says where the table lies in a file.
+type layout struct {
+	path       string
+	separator  rune
+	headerLine int
+	names      []string
+}
+
+// withText calls use with the file's text, unzipped and in UTF-8.
+func withText(path string, use func(io.Reader) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var content io.Reader = file
+	if strings.HasSuffix(strings.ToLower(path), ".gz") {
+		if content, err = gzip.NewReader(file); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return use(bufio.NewReaderSize(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), 1<<16))
+}
+
+func newReader(text io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(text)
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
+	reader.LazyQuotes, reader.TrimLeadingSpace = true, separator != '\t'
+	return reader
+}
+
+// tidy trims the cells in place, and returns how many are not empty.
+func tidy(record []string) (filled int) {
+	for i, cell := range record {
+		if record[i] = strings.TrimSpace(cell); record[i] != "" {
+			filled++
+		}
+	}
+	return filled
+}
+
+// nameKey is what two spellings of a column's name share.
+func nameKey(name string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(name), "_", " ")), " ")
+}
+
+// findLayout takes for the header the row that names the target, under the separator that
+// splits it best. Whatever stands above it is a title.
+func findLayout(path, target string) (layout, error) {
+	var head []byte
+	err := withText(path, func(text io.Reader) (err error) {
+		head, err = io.ReadAll(io.LimitReader(text, headBytes))
+		return err
+	})
+	switch {
+	case err != nil:
+		return layout{}, fmt.Errorf("cannot read %s: %w", path, err)
+	case bytes.ContainsRune(head, 0):
+		return layout{}, fmt.Errorf("%s is not a text table; save it as CSV in UTF-8, and end its name in .gz if it is gzipped", path)
+	case bytes.ContainsRune(head, '\r') && !bytes.ContainsRune(head, '\n'):
+		return layout{}, fmt.Errorf("%s ends its lines with a carriage return alone; save it as ordinary CSV, not Macintosh CSV", path)
+	}
+	var found, widest layout
+	var foundWidth, widestWidth int
+	for _, separator := range ",;\t|" {
+		reader := newReader(bytes.NewReader(head), separator)
+		for range headerRows {
+			record, err := reader.Read()
+			if err != nil {
+				break
+			}
+			width := tidy(record)
+			line, _ := reader.FieldPos(0)
+			row := layout{path, separator, line, slices.Clone(record)}
+			if width > foundWidth && slices.ContainsFunc(record, func(cell string) bool { return nameKey(cell) == nameKey(target) }) {
+				found, foundWidth = row, width
+			}
+			if width > widestWidth && (widestWidth < 2 || separator == widest.separator || line <= widest.headerLine) {
+				widest, widestWidth = row, width
+			}
+		}
+	}
+	switch {
+	case foundWidth >= 2:
+		found.names[0] = strings.TrimSpace(strings.TrimPrefix(found.names[0], "# "))
+		return found, nil
+	case widestWidth == 0:
+		return layout{}, fmt.Errorf("%s is empty", path)
+	case widestWidth == 1:
+		return layout{}, fmt.Errorf("%s has only one column; separate columns with commas, semicolons or tabs", path)
+	case !slices.ContainsFunc(widest.names, func(cell string) bool { _, ok := parseCell(cell, point); return !ok }):
+		return layout{}, fmt.Errorf("%s has no header; add a first row that names the columns", path)
+	}
+	_, err = widest.column(target)
+	return layout{}, err
+}
+
+// column returns the place of the column that name means.
+func (l layout) column(name string) (int, error) {
+	var matches []int
+	for i, have := range l.names {
+		if nameKey(have) == nameKey(name) || have == "" && name == l.label(i) {
+			matches = append(matches, i)
+		}
+	}
+	if exact := slices.DeleteFunc(slices.Clone(matches), func(i int) bool { return l.names[i] != name }); len(exact) > 0 {
+		matches = exact
+	}
+	switch len(matches) {
+	case 0:
+		return 0, fmt.Errorf("%s:%d: there is no column %q%s", l.path, l.headerLine, name, suggest.Hint(name, l.names))
+	case 1:
+		return matches[0], nil
+	}
+	return 0, fmt.Errorf("%s:%d: columns %d and %d are both named %q; rename one", l.path, l.headerLine, matches[0]+1, matches[1]+1, name)
+}
+
+// label is a column's name, or its place if it has none.
+func (l layout) label(i int) string {
+	if l.names[i] == "" {
+		return fmt.Sprintf("column%d", i+1)
+	}
+	return l.names[i]
+}
+
+// eachRow visits the data rows, each as wide as the header. It passes over empty rows, comments,
+// repeats of the header, and one-cell notes below the table.
+func (l layout) eachRow(visit func(line int, cells []string) error) error {
+	return withText(l.path, func(text io.Reader) error {
+		reader := newReader(text, l.separator)
+		width, named, noteLine := len(l.names), len(l.names), 0
+		for named > 0 && l.names[named-1] == "" {
+			named--
+		}
+		for {
+			record, err := reader.Read()
+			if errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return fmt.Errorf("cannot read %s: %w", l.path, err)
+			}
+			line, _ := reader.FieldPos(0)
+			filled := tidy(record)
+			isNote := filled == 1 && record[0] != "" && (len(record) == 1 || !isNumber(record[0]) && named > 2)
+			switch {
+			case line <= l.headerLine, filled == 0, slices.Equal(record, l.names):
+				continue
+			case strings.HasPrefix(record[0], "#") && (len(record) != width || isNote):
+				continue
+			case isNote:
+				if noteLine == 0 && len(record) == 1 {
+					noteLine = line
+				}
+				continue
+			case noteLine != 0:
+				return fmt.Errorf("%s:%d: the row has one cell, but the header has %d", l.path, noteLine, named)
+			case len(record) < named || len(record) > width && tidy(record[width:]) > 0:
+				return fmt.Errorf("%s:%d: the row has %d cells, but the header has %d; quote any cell that holds a %q", l.path, line, len(record), named, l.separator)
+			}
+			for len(record) < width {
+				record = append(record, "")
+			}
+			if err := visit(line, record[:width]); err != nil {
+				return err
+			}
+		}
+	})
+}

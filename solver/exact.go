@@ -1,0 +1,60 @@
+package solver
+
+import (
+	"context"
+
+	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/solver/internal/leastsq"
+)
+
+type exact struct{}
+
+// sampling, data and multipass are declared so that they can be refused with their reason.
+var exactInfo = Info{
+	Name: "exact", Version: 1,
+	Summary: "the expectation of sgd with fresh samples, with no randomness and at a cost that does not depend on b",
+	Params: append(stepParams(largestWhole, true, "single", "minibatch", "multipass"),
+		Param{Name: "sampling", Kind: Text, Words: []string{"replacement", "shuffle", "fresh", "full"}, Doc: "only fresh has an exact recursion"},
+		Param{Name: "data", Kind: Text, Doc: "refused: the recursion holds for the synthetic problem only"},
+	),
+}
+
+func (exact) Describe() Info { return exactInfo }
+
+func (exact) Resolve(p Point) (Task, error) {
+	const oncePerSample = "the exact recursion holds only while no sample is used twice"
+	v := p.Values
+	switch {
+	case p.Given["data"]:
+		return Task{}, refuse("data", "the exact recursion needs independent coordinates, which data does not have; use solver sgd")
+	case p.Given["sampling"] && v["sampling"] != "fresh":
+		return Task{}, refuse("sampling", "%s, so sampling must be fresh", oncePerSample)
+	case v["schedule"] == "multipass":
+		return Task{}, refuse("schedule", "%s, so the multipass schedule needs solver sgd", oncePerSample)
+	case v.Float("passes") > 1:
+		return Task{}, refuse("passes", "%s, so passes above 1 need solver sgd", oncePerSample)
+	}
+	delete(v, "sampling")
+	kappa2 := leastsq.PowerSum(1/v.Float("nu"), v.Int("d"))
+	if err := resolveSteps(p, v.Int("n"), kappa2, "fresh"); err != nil {
+		return Task{}, err
+	}
+	modes := v.Float("d")
+	if modes > leastsq.SummedModes {
+		modes = 256
+	}
+	perMode := 0.4e-9
+	if v.Float("decay") > 0 {
+		perMode = 4e-9
+	}
+	return Task{Params: v, Cost: 1e-4 + v.Float("T")*(1e-8+modes*perMode), Theory: rateTheory(v), Notes: stepNotes(v, kappa2)}, nil
+}
+
+func (exact) Solve(ctx context.Context, task Task, _ Run) (Result, error) {
+	kernels, err := kernel.Selected()
+	if err != nil {
+		return Result{}, err
+	}
+	outcome, err := leastsq.Expect(ctx, stepConfig(task.Params), kernels)
+	return stepResult(outcome, kernels.Name), err
+}

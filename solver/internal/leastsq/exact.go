@@ -1,0 +1,105 @@
+package leastsq
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sweep/sweep/internal/kernel"
+)
+
+// expectation follows p_i = σ_i·E(w_i − w*_i)² under fresh samples. With h = γσ_i,
+// and k = −1 for signs and +1 for normals, one step is
+//
+//	S = Σp + noise²        p_i ← ((1−h)² + k·h²/b)·p_i + (h²/b)·S
+//
+// and a window gathers the cross moments c_i ← (1−h)·c_i + p_i and the total Σ(2c_i − p_i).
+type expectation struct {
+	*Config
+	kernels                      *kernel.Set
+	modes                        []mode
+	p, cross, shrink, gain, rate []float64
+}
+
+// Floors under σ and the noise keep every term a normal number. They move a risk by less than
+// resolution, and anything smaller is reported as zero.
+const (
+	sigmaFloor = 1e-50
+	resolution = 1e-130
+)
+
+// Expect returns the expectation of what Simulate returns with fresh sampling.
+func Expect(ctx context.Context, c *Config, kernels *kernel.Set) (Outcome, error) {
+	e := &expectation{Config: c, kernels: kernels, modes: c.modes()}
+	width := kernel.Pad(len(e.modes), kernel.ModeGroup)
+	for _, vector := range []*[]float64{&e.p, &e.cross, &e.shrink, &e.gain, &e.rate} {
+		*vector = kernel.Aligned[float64](width)
+	}
+	for i, m := range e.modes {
+		e.p[i] = max(negligible, m.weight*m.sigma*m.optimum*m.optimum)
+	}
+	outcome, err := c.run(ctx, e, width, 1<<24/int64(width))
+	if outcome.Metrics != nil {
+		c.addBounds(outcome.Metrics, e.modes)
+	}
+	return outcome, err
+}
+
+func (e *expectation) advance(ctx context.Context, from, steps int64, open []*window) error {
+	stretch := steps
+	if e.Decay != 0 {
+		stretch = 1
+	}
+	for t := from; t < from+steps; t += stretch {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		e.advanceAt(e.stepSize(t+1), stretch, open)
+	}
+	return nil
+}
+
+// advanceAt takes steps of one size. The cross moments are linear in their starting value, so
+// one pass from zero serves every open window.
+func (e *expectation) advanceAt(gamma float64, steps int64, open []*window) {
+	b, kurtosis := float64(e.B), -1.0
+	if e.Gaussian {
+		kurtosis = 1
+	}
+	for i, m := range e.modes {
+		h := gamma * max(m.sigma, sigmaFloor)
+		e.rate[i], e.shrink[i], e.gain[i] = h, h*(h*(1+kurtosis/b)-2), m.weight*h*h/b
+	}
+	cross := e.cross[:len(e.cross)*min(len(open), 1)]
+	clear(cross)
+	total := e.kernels.Moments(e.p, cross, e.shrink, e.gain, e.rate, max(e.Noise*e.Noise, negligible), int(steps))
+	if len(open) == 0 {
+		return
+	}
+	for _, w := range open {
+		w.total += total
+	}
+	for i, h := range e.rate[:len(e.modes)] {
+		power, sum := 1-h, 1-h
+		if steps > 1 {
+			power, sum = contraction(h, steps)
+		}
+		for _, w := range open {
+			w.total += 2 * sum * w.sum[i]
+			w.sum[i] = power*w.sum[i] + cross[i]
+		}
+	}
+}
+
+func (e *expectation) lastRisk() float64 { return resolved(floats.Sum(e.p) / 2) }
+
+func (e *expectation) meanRisk(w *window, length int64) float64 {
+	return resolved(w.total / (2 * float64(length) * float64(length)))
+}
+
+func resolved(risk float64) float64 {
+	if risk >= 0 && risk < resolution {
+		return 0
+	}
+	return risk
+}

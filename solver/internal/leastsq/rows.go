@@ -1,0 +1,114 @@
+package leastsq
+
+import (
+	"math"
+
+	"github.com/sweep/sweep/internal/dataset"
+	"github.com/sweep/sweep/internal/kernel"
+)
+
+// rows steps through a block of dense samples x with targets y.
+type rows struct {
+	kernels *kernel.Set
+	w       []float64
+	x       [][]float64
+	y, coef []float64
+}
+
+func newRows(kernels *kernel.Set, width, block int) rows {
+	return rows{kernels, kernel.Aligned[float64](width), make([][]float64, block), make([]float64, block), make([]float64, block)}
+}
+
+func (r *rows) iterate() []float64 { return r.w }
+
+func (r *rows) step(gammas, sum []float64) {
+	prediction := r.kernels.Dot(r.w, r.x[0])
+	for k, gamma := range gammas {
+		prediction = r.kernels.RowStep(r.w, sum, r.x[k], r.x[min(k+1, len(gammas)-1)], gamma*(r.y[k]-prediction))
+	}
+}
+
+func (r *rows) descend(dst []float64, from, to int, scale float64) {
+	for k := from; k < to; k++ {
+		r.coef[k] = scale * (r.y[k] - r.kernels.Dot(r.w, r.x[k]))
+	}
+	for k := from; k < to; k++ {
+		r.kernels.Axpy(dst, r.x[k], r.coef[k])
+	}
+}
+
+// gaussianRows is the Gaussian design. Its iterate is w − w*, so a sample's target is its noise.
+// Even coordinates are stored before odd ones, so that each Box–Muller pair is two neighbouring
+// coordinates whatever d is.
+type gaussianRows struct {
+	rows
+	sampler        sampler
+	deviations     []float64
+	offsets, words []uint64
+}
+
+func newGaussianRows(c *Config, kernels *kernel.Set, block int) *gaussianRows {
+	width := kernel.Pad(int(c.D), kernel.NormalGroup)
+	g := &gaussianRows{
+		rows: newRows(kernels, width, block), sampler: newSampler(c, kernels, block),
+		deviations: kernel.Aligned[float64](width), offsets: kernel.Aligned[uint64](width), words: kernel.Aligned[uint64](width),
+	}
+	for k := range g.x {
+		g.x[k] = kernel.Aligned[float64](width)
+	}
+	for i := range width {
+		place := i/2 + i%2*width/2
+		g.offsets[place] = uint64(noiseWords + i + 1)
+		if i < int(c.D) {
+			m := c.modeAt(float64(i+1), 1)
+			g.deviations[place], g.w[place] = math.Sqrt(m.sigma), -m.optimum
+		}
+	}
+	return g
+}
+
+func (g *gaussianRows) risk(gap []float64) float64 {
+	sum := 0.0
+	for i, deviation := range g.deviations {
+		sum += deviation * gap[i] * deviation * gap[i]
+	}
+	return sum / 2
+}
+
+func (g *gaussianRows) load(indices []uint64) {
+	keys, noise := g.sampler.draw(indices)
+	copy(g.y, noise)
+	for k := range indices {
+		g.kernels.Hash(g.words, g.offsets, kernel.Golden, keys[k])
+		g.kernels.Normals(g.x[k], g.words, g.deviations)
+	}
+}
+
+// dataRows draws its samples from a data set.
+type dataRows struct {
+	rows
+	config   *Config
+	spectrum *dataset.Spectrum
+	key      uint64
+	touched  float64
+}
+
+func newDataRows(c *Config, spectrum *dataset.Spectrum, kernels *kernel.Set, block int) *dataRows {
+	return &dataRows{rows: newRows(kernels, c.Data.Stride, block), config: c, spectrum: spectrum, key: streamKey(c.Seed, purposeSamples)}
+}
+
+func (d *dataRows) risk(w []float64) float64 { return d.spectrum.ExcessRisk(d.kernels, w) }
+
+func (d *dataRows) load(indices []uint64) {
+	data, touched := d.config.Data, 0.0
+	for k, row := range indices {
+		if !d.config.WholeFile {
+			row = below(word(d.key, row), uint64(data.Rows))
+		}
+		x := data.Row(int(row))
+		d.x[k], d.y[k] = x, data.Y[row]
+		// Reading ahead here lets the cache misses of a whole block overlap.
+		touched += x[0] + x[len(x)/2] + x[len(x)-1]
+	}
+	d.touched = touched
+}

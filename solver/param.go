@@ -1,0 +1,143 @@
+package solver
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// Values holds parameters or metrics by name: numbers, strings, bools and lists of these.
+// A stored whole number comes back as an int64, so read numbers through the methods.
+type Values map[string]any
+
+// Float returns a number, or 0 if there is none.
+func (v Values) Float(name string) float64 {
+	x, _ := value.Float(v[name])
+	return x
+}
+
+// Int returns a whole number, or 0 if there is none.
+func (v Values) Int(name string) int64 {
+	if n, ok := v[name].(int64); ok {
+		return n
+	}
+	return int64(v.Float(name))
+}
+
+// Text returns a string, or "" if there is none.
+func (v Values) Text(name string) string {
+	s, _ := v[name].(string)
+	return s
+}
+
+// A Kind is the type of a parameter.
+type Kind string
+
+// The kinds of parameter.
+const (
+	Number Kind = "number"
+	Whole  Kind = "whole number"
+	Text   Kind = "text"
+	Bool   Kind = "true or false"
+	File   Kind = "file"  // a path relative to the spec; its content, not its name, identifies the run
+	Names  Kind = "names" // one name or a list of them, which is one value and not an axis
+)
+
+// A Param declares one parameter.
+type Param struct {
+	Name     string
+	Kind     Kind
+	Doc      string
+	Default  any // nil if there is none
+	Required bool
+	Words    []string // the values allowed for Text, if they are limited
+	Range    *Range   // the values allowed for a number, if they are limited
+}
+
+// A Range is an interval that includes Max, and includes Min unless Above is set.
+type Range struct {
+	Min, Max float64
+	Above    bool
+}
+
+const largestWhole = 1e18
+
+var (
+	positive    = &Range{Max: math.Inf(1), Above: true}
+	nonNegative = &Range{Max: math.Inf(1)}
+	fraction    = &Range{Max: 1, Above: true}
+	counting    = &Range{Min: 1, Max: largestWhole}
+)
+
+func (r Range) String() string {
+	opening := "["
+	if r.Above {
+		opening = "("
+	}
+	if math.IsInf(r.Max, 1) {
+		return fmt.Sprintf("%s%g, ∞)", opening, r.Min)
+	}
+	return fmt.Sprintf("%s%g, %s]", opening, r.Min, strings.Replace(fmt.Sprintf("%.9g", r.Max), "e+", "e", 1))
+}
+
+// Check returns v in the parameter's own type and spelling, or says what is wrong with it.
+func (p Param) Check(v any) (any, error) {
+	if v == nil {
+		return nil, fmt.Errorf("%s has no value", p.Name)
+	}
+	_, isList := v.([]any)
+	switch {
+	case p.Kind == Number || p.Kind == Whole:
+		return p.checkNumber(v)
+	case p.Kind == Names && isList:
+		var names []any
+		for _, name := range v.([]any) {
+			names = append(names, value.Text(name))
+		}
+		return names, nil
+	case p.Kind == Names:
+		return []any{value.Text(v)}, nil
+	case isList:
+		return nil, fmt.Errorf("%s is the list %s, but takes one value at each point", p.Name, value.JSON(v))
+	case p.Kind == Bool:
+		switch strings.ToLower(value.Text(v)) {
+		case "true", "yes", "on":
+			return true, nil
+		case "false", "no", "off":
+			return false, nil
+		}
+		return nil, fmt.Errorf("%s is %s, but must be true or false", p.Name, value.JSON(v))
+	case len(p.Words) > 0:
+		word, ok := suggest.Match(strings.TrimSpace(value.Text(v)), p.Words)
+		if !ok {
+			return nil, fmt.Errorf("%s cannot be %s%s", p.Name, value.JSON(v), suggest.Hint(value.Text(v), p.Words))
+		}
+		return word, nil
+	}
+	return value.Text(v), nil
+}
+
+func (p Param) checkNumber(v any) (any, error) {
+	if text, quoted := v.(string); quoted {
+		var err error
+		if v, err = value.ParseNumber(text); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Name, err)
+		} else if v == nil {
+			return nil, fmt.Errorf("%s is %.60q, but must be a number%s", p.Name, text, value.NumberHint(text))
+		}
+	}
+	x, numeric := value.Float(v)
+	whole, isWhole := v.(int64)
+	switch r := p.Range; {
+	case !numeric:
+		return nil, fmt.Errorf("%s is %.60s, but must be a number", p.Name, value.JSON(v))
+	case r != nil && (x < r.Min || x > r.Max || r.Above && x == r.Min):
+		return nil, fmt.Errorf("%s is %v, but must lie in %v", p.Name, v, r)
+	case p.Kind == Whole && (!isWhole || whole > largestWhole || whole < -largestWhole):
+		return nil, fmt.Errorf("%s is %v, but must be a whole number up to 1e18", p.Name, v)
+	}
+	return v, nil
+}

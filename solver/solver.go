@@ -1,0 +1,137 @@
+// Package solver defines what a sweep runs at each grid point, and holds the built-in solvers:
+// sgd, exact, descent and command. A solver knows no database.
+package solver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sweep/sweep/internal/suggest"
+)
+
+// A Solver turns grid points into results. Its methods must be safe for concurrent use.
+type Solver interface {
+	// Describe declares the solver. Validation and help come from this alone.
+	Describe() Info
+	// Resolve completes a point into a task without running it. It is called once, at planning.
+	// An *Error can blame a parameter, or leave the point out; any other error refuses the spec.
+	Resolve(Point) (Task, error)
+	// Solve runs a task, perhaps in another process or on another host. It must return soon
+	// after ctx ends. An error fails the run, and the result's Log and Curve are still kept.
+	Solve(ctx context.Context, task Task, run Run) (Result, error)
+}
+
+// Info declares a solver.
+type Info struct {
+	Name    string
+	Version int // raise it whenever the solver's numbers change, so that old results are not reused
+	Summary string
+	Params  []Param
+	Open    bool // it also takes parameters that it does not declare, as they are written
+}
+
+// A Point is one grid point. Its declared values have passed their checks.
+type Point struct {
+	Values  Values          // with the declared defaults filled in; Resolve may keep or change it
+	Given   map[string]bool // the names that the spec sets
+	Dir     string          // the spec's folder
+	Command []string        // the spec's command
+	Inputs  []string        // the spec's inputs
+}
+
+// A Task is all that Solve needs. Params, Command and the content of input files identify the run.
+// A task with no "seed" parameter is deterministic, and runs once for all seeds.
+type Task struct {
+	Params  Values
+	Command []string
+	Inputs  []string // files, relative to the spec's folder; File parameters are added by the planner
+	Cost    float64  // the work, roughly in seconds; long runs start first
+	Theory  Theory
+	Notes   []string // caveats for reports to repeat
+}
+
+// Theory says what a rate report should fit, and what it should find.
+type Theory struct {
+	X, Metric string   // n and excess_risk if empty
+	Slope     *float64 // of log Metric against log X, if it is known
+}
+
+// A Run says where a task is being solved.
+type Run struct {
+	ID      string
+	Slot    int    // the worker's place in its pool, from 0
+	SpecDir string // where relative paths start
+	FileDir string // a folder of this run's own, which the solver may create
+}
+
+// A Result is what a task measured. A metric that is not finite marks the run as diverged.
+type Result struct {
+	Metrics  Values
+	Curve    []Checkpoint
+	Diverged bool
+	Log      string
+	Kernel   string // the instruction set that did the arithmetic, if that matters
+}
+
+// A Checkpoint is one point of a learning curve.
+type Checkpoint struct {
+	Step   float64
+	Metric string
+	Value  float64
+}
+
+// An Error is a fault that Resolve finds in a point.
+type Error struct {
+	Param  string // whose line in the spec to name, if any
+	Reason string
+	// Skip leaves the point out and keeps the rest of the grid: each value is fine, but not
+	// together. Points are counted by Reason, which should therefore hold no values.
+	Skip bool
+}
+
+func (e *Error) Error() string { return e.Reason }
+
+func refuse(param, format string, args ...any) error {
+	return &Error{Param: param, Reason: fmt.Sprintf(format, args...)}
+}
+
+func skip(reason string) error { return &Error{Reason: reason, Skip: true} }
+
+var registry = struct {
+	sync.RWMutex
+	solvers []Solver
+}{solvers: []Solver{sgd{}, exact{}, descent{}, command{}}}
+
+// Register makes a solver available to specs and workers. It panics if the name is taken.
+func Register(s Solver) {
+	registry.Lock()
+	defer registry.Unlock()
+	name := s.Describe().Name
+	if name == "" || slices.ContainsFunc(registry.solvers, func(old Solver) bool { return strings.EqualFold(old.Describe().Name, name) }) {
+		panic(fmt.Sprintf("solver: the name %q is empty or taken", name))
+	}
+	registry.solvers = append(registry.solvers, s)
+}
+
+// All returns the built-in solvers, then the registered ones.
+func All() []Solver {
+	registry.RLock()
+	defer registry.RUnlock()
+	return slices.Clone(registry.solvers)
+}
+
+// Lookup finds a solver by its name, in any letter case.
+func Lookup(name string) (Solver, error) {
+	var names []string
+	for _, s := range All() {
+		have := s.Describe().Name
+		if strings.EqualFold(have, name) {
+			return s, nil
+		}
+		names = append(names, have)
+	}
+	return nil, fmt.Errorf("unknown solver %q%s", name, suggest.Hint(name, names))
+}

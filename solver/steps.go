@@ -1,0 +1,157 @@
+package solver
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver/internal/leastsq"
+)
+
+var (
+	seedParam        = Param{Name: "seed", Kind: Whole, Default: int64(1), Doc: "points that share a seed share their data"}
+	checkpointsParam = Param{Name: "checkpoints", Kind: Whole, Default: int64(0), Range: &Range{Max: 1000}, Doc: "log-spaced steps of the learning curve to record"}
+)
+
+// stepParams declares what sgd and exact share.
+func stepParams(largestD float64, required bool, schedules ...string) []Param {
+	return []Param{
+		{Name: "r", Kind: Number, Required: required, Range: nonNegative, Doc: "regularity of the optimum"},
+		{Name: "nu", Kind: Number, Required: required, Range: fraction, Doc: "capacity: eigenvalue i is i^(-1/nu)"},
+		{Name: "n", Kind: Whole, Required: required, Range: counting, Doc: "size of the training set"},
+		{Name: "b", Kind: Whole, Default: int64(1), Range: counting, Doc: "batch size"},
+		{Name: "T", Kind: Whole, Range: counting, Doc: "steps; ceil(passes * n / b) if not given"},
+		{Name: "passes", Kind: Number, Default: int64(1), Range: positive, Doc: "sets T"},
+		{Name: "L", Kind: Whole, Range: counting, Doc: "last iterates to average; ceil(tail * T) if not given"},
+		{Name: "tail", Kind: Number, Default: 0.5, Range: fraction, Doc: "sets L; 1 is uniform averaging"},
+		{Name: "gamma", Kind: Number, Range: positive, Doc: "step size; c / κ² if not given"},
+		{Name: "c", Kind: Number, Default: 0.2, Range: positive, Doc: "sets gamma; the theorem needs c < 1/4"},
+		{Name: "schedule", Kind: Text, Default: "none", Words: append([]string{"none"}, schedules...), Doc: "sets b, T and gamma from n as the theory prescribes"},
+		{Name: "d", Kind: Whole, Default: int64(1024), Range: &Range{Min: 1, Max: largestD}, Doc: "dimension"},
+		{Name: "noise", Kind: Number, Default: int64(1), Range: &Range{Max: 1e100}, Doc: "standard deviation of the noise in y"},
+		{Name: "design", Kind: Text, Default: "rademacher", Words: []string{"rademacher", "gaussian"}, Doc: "distribution of the coordinates"},
+		{Name: "decay", Kind: Number, Default: int64(0), Range: nonNegative, Doc: "step t has size gamma * t^(-decay)"},
+		checkpointsParam,
+	}
+}
+
+func ceilDiv(a, b int64) int64 { return (a-1)/b + 1 }
+
+// ceilTimes returns ⌈x·n/b⌉, in integers where x is whole or a half, or 0 if that passes 1e18.
+func ceilTimes(x float64, n, b int64) int64 {
+	estimate := value.Ceil(x * float64(n) / float64(b))
+	switch {
+	case estimate > largestWhole:
+		return 0
+	case 2*x == math.Trunc(2*x) && x*float64(n) <= largestWhole:
+		return ceilDiv(int64(2*x)*n, 2*b)
+	}
+	return max(1, int64(estimate))
+}
+
+// resolveSteps replaces passes, tail, c and schedule with b, T, L and gamma, so that
+// two ways to ask for the same run give the same task.
+func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
+	v, schedule := p.Values, p.Values.Text("schedule")
+	if err := exclusive(p, [2]string{"passes", "T"}, [2]string{"tail", "L"}, [2]string{"c", "gamma"}); err != nil {
+		return err
+	}
+	b, steps, gamma := v.Int("b"), v.Int("T"), v.Float("gamma")
+	if !p.Given["gamma"] {
+		gamma = v.Float("c") / kappa2
+	}
+	if schedule != "none" {
+		if err := exclusive(p, [2]string{"schedule", "b"}, [2]string{"schedule", "T"}, [2]string{"schedule", "passes"}, [2]string{"schedule", "gamma"}); err != nil {
+			return err
+		}
+		if !p.Given["r"] || !p.Given["nu"] {
+			return refuse("schedule", "a schedule needs r and nu; `sweep data` estimates them")
+		}
+		exponent := 1 / (2*v.Float("r") + 1 + v.Float("nu"))
+		b, steps = n, min(n, int64(value.Ceil(math.Pow(float64(n), exponent))))
+		switch schedule {
+		case "single":
+			b, steps, gamma = 1, n, gamma*math.Pow(float64(n), exponent-1)
+		case "minibatch":
+			b = ceilDiv(n, steps)
+		}
+	}
+	if sampling == "full" {
+		if b != n && (p.Given["b"] || schedule != "none") {
+			return skip("sampling full needs b = n")
+		}
+		b = n
+	}
+	if steps == 0 {
+		if steps = ceilTimes(v.Float("passes"), n, b); steps == 0 {
+			return skip("T would pass the limit of 1e18")
+		}
+	}
+	if sampling == "fresh" && (schedule == "multipass" || v.Float("passes") > 1 || steps > ceilDiv(n, b)) {
+		return skip("more than one pass of fresh samples would be new data: T may be at most ceil(n / b)")
+	}
+	tail := v.Int("L")
+	if tail == 0 {
+		tail = min(steps, ceilTimes(v.Float("tail"), steps, 1))
+	} else if tail > steps {
+		return skip("L is larger than T")
+	}
+	if !p.Given["gamma"] {
+		gamma = value.Tidy(gamma)
+	}
+	v["b"], v["T"], v["L"], v["gamma"] = b, steps, tail, gamma
+	for _, name := range []string{"passes", "tail", "c", "schedule"} {
+		delete(v, name)
+	}
+	return nil
+}
+
+// rateTheory gives the slope −(2r+1)/(2r+1+ν), if r and ν are numbers for which it is defined.
+func rateTheory(v Values) Theory {
+	r, hasR := value.Float(v["r"])
+	nu, hasNu := value.Float(v["nu"])
+	if !hasR || !hasNu || r < 0 || nu <= 0 {
+		return Theory{}
+	}
+	return Theory{Slope: new(-(2*r + 1) / (2*r + 1 + nu))}
+}
+
+// stepNotes says where a resolved task leaves the theorem's conditions.
+func stepNotes(v Values, kappa2 float64) (notes []string) {
+	r, nu, gamma := v.Float("r"), v.Float("nu"), v.Float("gamma")
+	if value.Tidy(gamma*kappa2) >= 0.25 {
+		notes = append(notes, "γκ² ≥ ¼: the step is larger than the theorem allows")
+	}
+	if v.Float("decay") > 0 {
+		notes = append(notes, "the step decays, but the theorem is for a constant step")
+	}
+	if nu > 0 && math.Pow(gamma*v.Float("L"), nu) >= v.Float("d")/4 {
+		notes = append(notes, "(γL)^ν is near d, so truncation shows")
+	}
+	if r > 0.5 && nu > 0 && v.Int("L") == v.Int("T") && v.Int("T") > 1 {
+		notes = append(notes, fmt.Sprintf("uniform averaging saturates: predicted slope %.3f", -2/(2*r+1+nu)))
+	}
+	return notes
+}
+
+func stepConfig(v Values) *leastsq.Config {
+	return &leastsq.Config{
+		R: v.Float("r"), Nu: v.Float("nu"), Noise: v.Float("noise"), D: v.Int("d"), Gaussian: v.Text("design") == "gaussian",
+		N: v.Int("n"), B: v.Int("b"), T: v.Int("T"), L: v.Int("L"), Gamma: v.Float("gamma"), Decay: v.Float("decay"),
+		Sampling: v.Text("sampling"), Seed: v.Int("seed"), Checkpoints: int(v.Int("checkpoints")),
+	}
+}
+
+func stepResult(outcome leastsq.Outcome, kernel string) Result {
+	result := Result{Metrics: Values{}, Diverged: outcome.Diverged, Kernel: kernel}
+	for name, x := range outcome.Metrics {
+		// A term of the theorem can overflow at a large step. The run itself is still a result.
+		if value.Finite(x) || name == "excess_risk" {
+			result.Metrics[name] = x
+		}
+	}
+	for _, c := range outcome.Curve {
+		result.Curve = append(result.Curve, Checkpoint{float64(c.Step), "excess_risk", c.ExcessRisk}, Checkpoint{float64(c.Step), "last_risk", c.LastRisk})
+	}
+	return result
+}
