@@ -12,6 +12,7 @@ var (
 	numberPattern = regexp.MustCompile(`^[-+]?(\d+(_\d+)*\.?(\d+(_\d+)*)?|\.\d+)([eE][-+]?\d+)?$`)
 	leadingZero   = regexp.MustCompile(`^[-+]?0\d`)
 	commaNumber   = regexp.MustCompile(`^[-+]?[\d.]+([,' ]\d+)+(\.\d+)?([eE][-+]?\d+)?$`)
+	semicolons    = regexp.MustCompile(`^[-+\d.,e]+(; ?[-+\d.,e]+)+$`)
 	arithmetic    = regexp.MustCompile(`^[-+(]*[\d.]+\)?\s*(\^|\*\*?|/|×)[-+\d.e^*/()\s]+$`)
 )
 
@@ -45,7 +46,7 @@ func NumberHint(text string) string {
 		return "; write decimals with a point, no thousands separator, and a list as [1, 2]"
 	case arithmetic.MatchString(text):
 		return "; write the number itself, such as 1e5, or put the expression under derive"
-	case strings.Contains(text, ";"):
+	case semicolons.MatchString(text):
 		return "; separate values with commas, and write decimals with a point"
 	}
 	return ""

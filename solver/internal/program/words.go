@@ -2,7 +2,6 @@ package program
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/digest"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -22,7 +22,6 @@ var (
 	placeholder = regexp.MustCompile(`\{\{[\pL_][\pL\d_.-]*\}\}|\$?\{[\pL_][\pL\d_.-]*\}`)
 	interpreter = regexp.MustCompile(`(?i)^(python[\d.]*|pypy3?|julia|rscript|(ba|z|da)?sh|node|ruby|perl|lua|octave)(\.exe)?$`)
 	scriptName  = regexp.MustCompile(`(?i)\.(py|jl|r|sh|bash|zsh|m?js|ts|rb|pl|lua|m|go|jar|awk|ps1|bat)$`)
-	greek       = map[string]string{"ν": "nu", "γ": "gamma"}
 )
 
 // Expand replaces each {name} with its value, which never splits or joins words. {{name}} gives
@@ -32,7 +31,7 @@ func Expand(words []string, params map[string]any) (args []string, err error) {
 	for _, word := range words {
 		args = append(args, placeholder.ReplaceAllStringFunc(word, func(match string) string {
 			name := match[1 : len(match)-1]
-			v, known := params[cmp.Or(greek[name], name)]
+			v, known := params[settings.Latin(name)]
 			switch {
 			case match[0] == '$':
 			case name[0] == '{':

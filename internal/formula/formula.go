@@ -1,0 +1,164 @@
+// Package formula evaluates the expressions of specs and reports. All arithmetic is in float64.
+package formula
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/vm"
+
+	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// A Formula is a compiled expression. It is not safe for concurrent use.
+type Formula struct {
+	Names   []string // of its variables, as they are written
+	program *vm.Program
+	machine vm.VM
+	env     map[string]any
+}
+
+type function struct {
+	least, most int
+	call        func(x []float64) float64
+}
+
+func unary(f func(float64) float64) function {
+	return function{1, 1, func(x []float64) float64 { return f(x[0]) }}
+}
+
+func rounding(f func(float64) float64) function {
+	return unary(func(x float64) float64 { return f(value.Tidy(x)) })
+}
+
+var functions = map[string]function{
+	"sqrt": unary(math.Sqrt), "exp": unary(math.Exp), "abs": unary(math.Abs),
+	"log": unary(math.Log), "ln": unary(math.Log), "log2": unary(math.Log2), "log10": unary(math.Log10),
+	"ceil": rounding(math.Ceil), "floor": rounding(math.Floor), "round": rounding(math.Round),
+	"pow": {2, 2, func(x []float64) float64 { return math.Pow(x[0], x[1]) }},
+	"mod": {2, 2, func(x []float64) float64 { return math.Mod(value.Tidy(x[0]), value.Tidy(x[1])) }},
+	"min": {1, math.MaxInt, slices.Min[[]float64]},
+	"max": {1, math.MaxInt, slices.Max[[]float64]},
+}
+
+// comparand is the function that rounds each side of a comparison, so that 0.1 * 3 == 0.3.
+const comparand = "$comparand"
+
+var library = func() []expr.Option {
+	options := []expr.Option{expr.DisableAllBuiltins(), expr.Function(comparand, func(args ...any) (any, error) {
+		if x, ok := args[0].(float64); ok {
+			return value.Tidy(x), nil
+		}
+		return args[0], nil
+	})}
+	for name, f := range functions {
+		options = append(options, expr.Function(name, func(args ...any) (any, error) {
+			x := make([]float64, len(args))
+			for i, arg := range args {
+				var ok bool
+				if x[i], ok = arg.(float64); !ok {
+					return nil, fmt.Errorf("%s needs a number, not %s", name, value.JSON(arg))
+				}
+			}
+			return f.call(x), nil
+		}))
+	}
+	return options
+}()
+
+var leadingZero = regexp.MustCompile(`(^|[\s(,*/^<>=]|[^eE][-+])0\d`)
+
+// Compile parses an expression. The caller checks its Names.
+func Compile(text string) (*Formula, error) {
+	if leadingZero.MatchString(text) {
+		return nil, errors.New("a number has a leading zero or a thousands comma")
+	}
+	r := &rewriter{}
+	program, err := expr.Compile(text, append([]expr.Option{expr.Patch(r)}, library...)...)
+	if err = cmp.Or(r.err, err); err != nil {
+		return nil, plain(err)
+	}
+	f := &Formula{program: program, env: map[string]any{}}
+	for _, variable := range r.variables {
+		if !slices.Contains(f.Names, variable.Value) {
+			f.Names = append(f.Names, variable.Value)
+		}
+	}
+	return f, nil
+}
+
+// Eval returns the value, rounded as any computed number is. lookup gives the value of Names[i].
+func (f *Formula) Eval(lookup func(i int) any) (any, error) {
+	for i, name := range f.Names {
+		v := lookup(i)
+		if whole, ok := v.(int64); ok {
+			v = float64(whole)
+		}
+		f.env[name] = v
+	}
+	result, err := f.machine.Run(f.program, f.env)
+	if err != nil {
+		return nil, plain(err)
+	}
+	if x, ok := result.(float64); ok {
+		return value.Number(value.Tidy(x)), nil
+	}
+	return result, nil
+}
+
+// plain drops the excerpt that expr draws under its messages.
+func plain(err error) error {
+	if located, ok := errors.AsType[*file.Error](err); ok {
+		return errors.New(located.Message)
+	}
+	return err
+}
+
+// A rewriter makes every number a float, since expr's integers wrap in silence,
+// and refuses what is not arithmetic or logic.
+type rewriter struct {
+	variables []*ast.IdentifierNode
+	err       error
+}
+
+func call(name string, args ...ast.Node) ast.Node {
+	return &ast.CallNode{Callee: &ast.IdentifierNode{Value: name}, Arguments: args}
+}
+
+func (r *rewriter) Visit(node *ast.Node) {
+	switch n := (*node).(type) {
+	case *ast.IntegerNode:
+		ast.Patch(node, &ast.FloatNode{Value: float64(n.Value)})
+	case *ast.IdentifierNode:
+		r.variables = append(r.variables, n)
+	case *ast.BinaryNode:
+		switch n.Operator {
+		case "%":
+			ast.Patch(node, call("mod", n.Left, n.Right))
+		case "==", "!=", "<", "<=", ">", ">=":
+			n.Left, n.Right = call(comparand, n.Left), call(comparand, n.Right)
+		case "..":
+			r.err = errors.New("a range belongs under grid, as {from: 1, to: 9, step: 1}")
+		}
+	case *ast.CallNode:
+		r.variables = slices.DeleteFunc(r.variables, func(v *ast.IdentifierNode) bool { return v == n.Callee })
+		name := n.Callee.String()
+		if f, known := functions[name]; !known {
+			r.err = fmt.Errorf("unknown function %q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(functions))))
+		} else if len(n.Arguments) < f.least || len(n.Arguments) > f.most {
+			r.err = fmt.Errorf("%s takes %s", name, value.Count(f.least, "argument"))
+		}
+	case *ast.FloatNode, *ast.StringNode, *ast.BoolNode, *ast.UnaryNode, *ast.ConditionalNode, *ast.ArrayNode:
+	default:
+		r.err = errors.New("only numbers, quoted words, names, operators and functions may appear")
+	}
+}

@@ -1,0 +1,156 @@
+package pool
+
+import (
+	"cmp"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/sweep/sweep/internal/executable"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+const childVariable = "SWEEP_CHILD"
+
+var (
+	errDied      = errors.New("the run killed its process")
+	errSignalled = errors.New("the run's process was asked to stop")
+
+	childrenServed atomic.Bool // this executable calls ServeChild, so it can be started as a child
+)
+
+// A response carries metrics as JSON, since gob would need each of their types registered.
+type response struct {
+	Result         solver.Result
+	Metrics, Error string
+}
+
+// ServeChild returns at once, unless this process was started to isolate suspect runs.
+// Then it solves them until its parent is gone, and exits.
+func ServeChild() {
+	childrenServed.Store(true)
+	if os.Getenv(childVariable) == "" {
+		return
+	}
+	_ = os.Unsetenv(childVariable)
+	// On Linux, offer this process before its parent to the out-of-memory killer.
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
+	responses := gob.NewEncoder(os.Stdout)
+	os.Stdout = os.Stderr
+	ctx, cancel := context.WithCancel(context.Background())
+	requests := make(chan request)
+	go func() {
+		for decoder := gob.NewDecoder(os.Stdin); ; {
+			var r request
+			if decoder.Decode(&r) != nil {
+				break
+			}
+			requests <- r
+		}
+		cancel()
+		close(requests)
+		time.Sleep(stopGrace)
+		os.Exit(1)
+	}()
+	for r := range requests {
+		result, err := r.solve(ctx)
+		answer := response{Result: result, Metrics: value.JSON(map[string]any(result.Metrics))}
+		if answer.Result.Metrics = nil; err != nil {
+			answer.Error = err.Error()
+		}
+		_ = responses.Encode(answer) // if the parent is gone, the requests end too
+	}
+	os.Exit(0)
+}
+
+// A child is a copy of this program that solves one task at a time. The zero value starts one when needed.
+type child struct {
+	cmd       *exec.Cmd
+	input     io.Closer
+	requests  *gob.Encoder
+	responses *gob.Decoder
+	stderr    head
+}
+
+// A head keeps the start of what is written to it.
+type head struct{ strings.Builder }
+
+func (h *head) Write(p []byte) (int, error) {
+	h.Builder.Write(p[:min(len(p), max(0, 64<<10-h.Len()))])
+	return len(p), nil
+}
+
+func (c *child) start() error {
+	self, err := executable.Path()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(self)
+	c.stderr.Reset()
+	cmd.Args[0], cmd.Env, cmd.Stderr, cmd.WaitDelay = "sweep-child", append(os.Environ(), childVariable+"=1"), &c.stderr, time.Second
+	input, inputErr := cmd.StdinPipe()
+	output, outputErr := cmd.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	c.cmd, c.input, c.requests, c.responses = cmd, input, gob.NewEncoder(input), gob.NewDecoder(output)
+	return nil
+}
+
+func (c *child) solve(ctx context.Context, r request) (solver.Result, error) {
+	if c.cmd == nil {
+		if err := c.start(); err != nil {
+			return solver.Result{}, err
+		}
+	}
+	input := c.input
+	stillOpen := context.AfterFunc(ctx, func() { _ = input.Close() })
+	var answer response
+	err := c.requests.Encode(r)
+	if err == nil {
+		err = c.responses.Decode(&answer)
+	}
+	if state := c.cmd; !stillOpen() || err != nil {
+		if c.close(); err != nil {
+			return solver.Result{Log: c.stderr.String()}, cmp.Or(ctx.Err(), death(state.ProcessState, c.stderr.String()))
+		}
+	}
+	answer.Result.Metrics, err = value.ParseObject(answer.Metrics)
+	if answer.Error != "" {
+		err = errors.New(answer.Error)
+	}
+	return answer.Result, err
+}
+
+func death(state *os.ProcessState, stderr string) error {
+	status, _ := state.Sys().(syscall.WaitStatus)
+	cause, _, _ := strings.Cut(stderr, "\n")
+	switch signal := status.Signal(); {
+	case !status.Signaled():
+	case signal == syscall.SIGTERM || signal == syscall.SIGINT || signal == syscall.SIGHUP:
+		return errSignalled
+	case signal == syscall.SIGKILL:
+		cause = "it may have run out of memory"
+	}
+	return fmt.Errorf("%w (%v): %.200s", errDied, state, cause)
+}
+
+func (c *child) close() {
+	if c.cmd != nil {
+		_ = c.input.Close()
+		_ = c.cmd.Wait()
+		c.cmd = nil
+	}
+}

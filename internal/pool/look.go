@@ -1,0 +1,73 @@
+package pool
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/sweep/sweep/internal/value"
+)
+
+// look catches up with other processes: it takes back the runs of dead workers, learns of new
+// and cancelled sweeps, and stops the jobs that are no longer wanted.
+func (p *pool) look(ctx context.Context) error {
+	p.lastLook = time.Now()
+	p.worker.Beat()
+	recovered, err := p.db.Recover(ctx)
+	if err != nil {
+		return err
+	} else if recovered > 0 {
+		p.Notice("took back " + value.Count(recovered, "run") + " from a worker that died")
+	}
+	view, err := p.worker.Look(ctx)
+	if err != nil {
+		return err
+	}
+	for _, s := range p.sweeps {
+		s.mayHaveWork, s.others = false, nil
+	}
+	for _, sweep := range view.Sweeps {
+		if len(p.Sweeps) > 0 && !slices.Contains(p.Sweeps, sweep.ID) {
+			continue
+		}
+		s := p.sweep(sweep.ID)
+		if s == nil {
+			s = &sweepState{}
+			p.sweeps = append(p.sweeps, s)
+		} else if sweep.Cancelled && !s.Cancelled {
+			p.Notice(sweep.Name + " was cancelled")
+		}
+		if s.Sweep = sweep; !s.Cancelled && s.halted == nil {
+			s.mayHaveWork, s.others = view.Queued[s.ID], view.Others[s.ID]
+		}
+	}
+	slices.SortStableFunc(p.sweeps, func(a, b *sweepState) int { return cmp.Compare(b.Settings.Priority, a.Settings.Priority) })
+	var newest time.Time
+	for attempt, j := range p.held {
+		if !view.Held[attempt] || p.sweep(j.Sweep).Cancelled {
+			j.stop()
+		}
+		if j.claimed.After(newest) {
+			newest = j.claimed
+		}
+	}
+	if time.Since(newest) > longestWait {
+		p.giveBack()
+	}
+	return nil
+}
+
+// othersAtWork reports whether other workers hold runs of the chosen sweeps, and whether they show signs of life.
+func (p *pool) othersAtWork() (active, suspended bool) {
+	for _, s := range p.sweeps {
+		for _, worker := range s.others {
+			if latest := p.db.LastBeat(worker); latest != p.beats[worker].value || p.beats[worker].seen.IsZero() {
+				p.beats[worker] = beat{latest, time.Now()}
+			}
+			silent := time.Since(p.beats[worker].seen) > silence
+			active, suspended = active || !silent, suspended || silent
+		}
+	}
+	return active, suspended
+}

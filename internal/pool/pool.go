@@ -1,0 +1,252 @@
+// Package pool works off the queue with a bounded number of slots.
+//
+// One coordinator talks to the database. Each of its transactions stores the results that have
+// gathered and claims new runs, so short runs share a commit while long ones are claimed singly.
+package pool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// MaxSlots is the most runs that one process works on at once.
+const MaxSlots = 1024
+
+const (
+	lookEvery = 200 * time.Millisecond // at the other workers, and for cancellations
+	linger    = 25 * time.Millisecond  // for more results, while the slots have work
+	stopGrace = 650 * time.Millisecond // for solvers to return after a stop
+	silence   = 5 * time.Second        // after which another worker is taken to be suspended
+
+	// Runs are claimed ahead only if they are known to be short, and are given back if they wait.
+	shortRun    = 0.1  // seconds
+	aheadByTime = 0.05 // seconds of work for each slot
+	aheadByRuns = 1024
+	longestWait = 500 * time.Millisecond
+)
+
+// Options say what to work on.
+type Options struct {
+	Sweeps   []int64 // all that are not cancelled, if empty
+	Slots    int
+	SpecDir  string // replaces the folder that the runs were planned in
+	FilesDir string // holds a folder for each run
+	Notice   func(string)
+}
+
+// A Summary counts the runs that this worker finished.
+type Summary struct {
+	Done, Diverged, Failed int64
+}
+
+// A job is a claim with the means to stop it.
+type job struct {
+	*store.Claim
+	ctx      context.Context
+	stop     context.CancelFunc
+	timeout  time.Duration
+	claimed  time.Time
+	estimate float64
+}
+
+// An ending is a finished job, with the reason if this worker cannot run its sweep at all.
+type ending struct {
+	store.Finish
+	refusal error
+}
+
+type pool struct {
+	Options
+	db      *store.Store
+	worker  *store.Worker
+	waiting chan *job
+	ended   chan ending
+	machine *semaphore.Weighted // a unit for each slot; a run that must be alone takes all
+
+	held     map[string]*job // by attempt, until they end
+	estimate float64         // of the held jobs together, in seconds
+	unsaved  []store.Finish
+	sweeps   []*sweepState // by falling priority
+	beats    map[string]beat
+	lastLook time.Time
+	summary  Summary
+}
+
+// A sweepState is what this worker knows of a sweep.
+type sweepState struct {
+	store.Sweep
+	breaker
+	mayHaveWork   bool
+	others        []string
+	seconds, cost float64 // of its recent runs
+	halted        error
+}
+
+type beat struct {
+	value int64
+	seen  time.Time
+}
+
+// Work runs until the chosen sweeps have no run left that is pending or in an active worker's hands.
+// When ctx ends, it stores what has finished and leaves the rest pending.
+func Work(ctx context.Context, db *store.Store, options Options) (Summary, error) {
+	worker, err := db.Join(ctx, options.Slots)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer worker.Leave()
+	p := &pool{
+		Options: options, db: db, worker: worker, machine: semaphore.NewWeighted(int64(options.Slots)),
+		waiting: make(chan *job, options.Slots+aheadByRuns), ended: make(chan ending, options.Slots+aheadByRuns),
+		held: map[string]*job{}, beats: map[string]beat{},
+	}
+	for slot := range options.Slots {
+		go p.serve(slot)
+	}
+	err = p.coordinate(ctx)
+	if stopErr := p.stop(ctx.Err() != nil); ctx.Err() != nil {
+		err = errors.Join(context.Cause(ctx), stopErr)
+	}
+	for _, s := range p.sweeps {
+		if s.halted != nil {
+			err = errors.Join(err, fmt.Errorf("stopped work on %s, and left the rest pending: %w", s.Name, s.halted))
+		}
+	}
+	return p.summary, err
+}
+
+func (p *pool) coordinate(ctx context.Context) error {
+	toldOfWait := false
+	for ctx.Err() == nil {
+		idle := len(p.held) == 0 && len(p.unsaved) == 0 && !p.mayHaveWork()
+		if idle || time.Since(p.lastLook) >= lookEvery {
+			if err := p.look(ctx); err != nil {
+				return err
+			}
+		}
+		if len(p.unsaved) > 0 || len(p.held) < p.Slots && p.mayHaveWork() {
+			if err := p.exchange(ctx, true); err != nil {
+				return err
+			}
+		}
+		if idle && len(p.held) == 0 {
+			active, suspended := p.othersAtWork()
+			switch {
+			case !active && suspended:
+				p.Notice("another worker still holds runs, but it is suspended; they are left to it")
+				return nil
+			case !active:
+				return nil
+			case !toldOfWait:
+				toldOfWait = true
+				p.Notice("waiting for runs that other workers hold")
+			}
+		}
+		if idle || len(p.held) > 0 {
+			p.gather(ctx)
+		}
+	}
+	return nil
+}
+
+func (p *pool) mayHaveWork() bool {
+	return slices.ContainsFunc(p.sweeps, func(s *sweepState) bool { return s.mayHaveWork && s.halted == nil })
+}
+
+func (p *pool) sweep(id int64) *sweepState {
+	if i := slices.IndexFunc(p.sweeps, func(s *sweepState) bool { return s.ID == id }); i >= 0 {
+		return p.sweeps[i]
+	}
+	return nil
+}
+
+// gather waits for a job to end, and then briefly for more, until the slots run low on work.
+func (p *pool) gather(ctx context.Context) {
+	timer, low := time.NewTimer(lookEvery), len(p.waiting)/2
+	defer timer.Stop()
+	for first := true; ; first = false {
+		select {
+		case e := <-p.ended:
+			if p.record(e); len(p.ended) == 0 && len(p.waiting) <= low {
+				return
+			} else if first {
+				timer.Reset(linger)
+			}
+		case <-timer.C:
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (p *pool) record(e ending) {
+	j, s := p.held[e.Attempt], p.sweep(e.Sweep)
+	j.stop()
+	delete(p.held, e.Attempt)
+	p.estimate -= j.estimate
+	s.halted = cmp.Or(s.halted, e.refusal)
+	switch e.Ending {
+	case store.Failed:
+		e.Retry = e.Failures < s.Settings.Retries
+		s.mayHaveWork = s.mayHaveWork || e.Retry
+	case store.Done:
+		const memory = 0.95
+		s.seconds, s.cost = memory*s.seconds+e.Took.Seconds(), memory*s.cost+e.Cost
+	}
+	p.unsaved = append(p.unsaved, e.Finish)
+}
+
+// stop ends every job, and stores what it can. Solvers that do not return in time are left behind.
+func (p *pool) stop(interrupted bool) error {
+	p.giveBack()
+	close(p.waiting)
+	for _, j := range p.held {
+		j.stop()
+	}
+	for deadline := time.After(stopGrace); len(p.held) > 0; {
+		select {
+		case e := <-p.ended:
+			p.record(e)
+		case <-deadline:
+			for _, j := range p.held {
+				p.record(ending{Finish: store.Finish{Claim: j.Claim, Ending: store.Interrupted, Started: j.claimed, Took: time.Since(j.claimed)}})
+			}
+		}
+	}
+	if len(p.unsaved) == 0 {
+		return nil
+	}
+	// Claims that cannot be given back are recovered later. Results are worth waiting for.
+	brief, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer cancel()
+	err := p.exchange(brief, false)
+	results := len(slices.DeleteFunc(slices.Clone(p.unsaved), func(f store.Finish) bool { return f.Ending != store.Done && f.Ending != store.Diverged }))
+	if err == nil || results == 0 || !interrupted {
+		return nil
+	}
+	p.Notice(fmt.Sprintf("waiting to store %s; interrupt again to give up", value.Count(results, "finished run")))
+	return p.exchange(context.Background(), false)
+}
+
+// giveBack releases the jobs that no slot has started.
+func (p *pool) giveBack() {
+	for {
+		select {
+		case j := <-p.waiting:
+			p.record(ending{Finish: store.Finish{Claim: j.Claim, Ending: store.Unstarted}})
+			p.sweep(j.Sweep).seconds, p.sweep(j.Sweep).cost = 0, 0
+		default:
+			return
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package series
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/sweep/sweep/internal/fit"
+	"github.com/sweep/sweep/internal/formula"
+	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// DefaultTolerance is how far from theory a slope may lie and still agree.
+const DefaultTolerance = 0.05
+
+// FewestPoints is how many values of x a fit needs.
+const FewestPoints = 3
+
+// Rates holds a fit for each group of a sweep.
+type Rates struct {
+	*Grid
+	GroupBy  []string
+	BestOver []string
+	Rates    []*Rate
+}
+
+// A Rate is the fit of one group.
+type Rate struct {
+	settings.Fit
+	Cells   []*Cell      // all of the group's that lie between from and to
+	Samples []fit.Sample // those that could be used, by ascending x
+	Winners []*Cell      // the cell behind each sample
+	Places  int          // values of x, usable or not
+	Slope   fit.Estimate // NaN if there is no fit
+	Theory  float64      // NaN if there is none
+	Verdict string       // empty without theory or fit
+	Notes   []string
+}
+
+type fitter struct {
+	*Rates
+	options settings.Report
+	chosen  settings.Fit
+	along   []string
+	theory  *formula.Formula
+	uses    []string // the name behind each variable of theory
+}
+
+// FitRates groups a sweep by its coordinates, less the seed and the axes that move x, and fits each group.
+func FitRates(ctx context.Context, db *store.Store, sweep store.Sweep, options settings.Report) (*Rates, error) {
+	have, err := db.Names(ctx, sweep)
+	if err != nil {
+		return nil, err
+	}
+	f := &fitter{Rates: &Rates{}, options: options}
+	names, err := f.readOptions(sweep.Settings, have)
+	if err != nil {
+		return nil, err
+	}
+	if f.Grid, err = Load(ctx, db, sweep, names...); err != nil {
+		return nil, err
+	}
+	f.GroupBy = f.Without(slices.Concat(f.along, f.BestOver)...)
+	for _, cells := range f.Group(f.Cells, f.GroupBy) {
+		rate, err := f.fitGroup(cells)
+		if err != nil {
+			return nil, err
+		}
+		f.Rates.Rates = append(f.Rates.Rates, rate)
+	}
+	return f.Rates, nil
+}
+
+// readOptions finds what the user's names mean, and returns the names to load.
+func (f *fitter) readOptions(s settings.Sweep, have store.Names) (names []string, err error) {
+	o := f.options
+	if o.To > 0 && o.From > o.To {
+		return nil, usage.Errorf("--from is larger than --to")
+	}
+	if f.chosen.Metric, err = FindMetric(s, o.Metric, have.Metrics); err != nil {
+		return nil, err
+	}
+	if f.chosen.X, err = findX(s, o.X, have); err != nil {
+		return nil, err
+	}
+	if f.BestOver, err = FindAxes(s, "best-over", o.BestOver...); err != nil {
+		return nil, err
+	}
+	f.BestOver = slices.DeleteFunc(slices.Clone(s.Axes), func(axis string) bool { return !slices.Contains(s.WithZipped(f.BestOver...), axis) })
+	names = Metrics(s, f.chosen.Metric)
+	for _, main := range s.Fits {
+		x := cmp.Or(f.chosen.X, main.X)
+		along, err := axisBehind(s, x)
+		axes := []string{along}
+		if o.Along != "" {
+			axes, err = FindAxes(s, "along", o.Along)
+		}
+		if err != nil {
+			return nil, err
+		}
+		names, f.along = append(names, x), append(f.along, s.WithZipped(axes...)...)
+	}
+	if i := slices.IndexFunc(f.BestOver, func(axis string) bool { return slices.Contains(f.along, axis) }); i >= 0 {
+		return nil, usage.Errorf("--best-over cannot name %s, since x moves with it", f.BestOver[i])
+	}
+	if o.Theory == "" {
+		return names, nil
+	}
+	if f.theory, err = formula.Compile(o.Theory); err != nil {
+		return nil, usage.Errorf("bad --theory %q: %w", o.Theory, err)
+	}
+	known := slices.Concat(s.Axes, slices.Sorted(maps.Keys(s.Sources)), have.Params)
+	for _, written := range f.theory.Names {
+		name, ok := settings.Match(written, known)
+		if !ok {
+			return nil, usage.Errorf("unknown name %q in --theory%s", written, suggest.Hint(written, s.Axes))
+		}
+		f.uses = append(f.uses, name)
+	}
+	return append(names, f.uses...), nil
+}
+
+func (f *fitter) fitGroup(cells []*Cell) (*Rate, error) {
+	nan := math.NaN()
+	r := &Rate{Fit: FitOf(cells[0], f.chosen), Slope: fit.Estimate{Value: nan, Margin: nan}, Theory: nan}
+	var left leftOut
+	for _, place := range f.Group(cells, f.along) {
+		if x := f.Level(place[0], r.X); x < f.options.From || f.options.To > 0 && x > f.options.To {
+			continue
+		}
+		r.Cells, r.Places = append(r.Cells, place...), r.Places+1
+		winner, sample := f.Best(place, r.Metric, f.options.Maximize)
+		if winner == nil {
+			if slices.ContainsFunc(place, func(c *Cell) bool { return c.Diverged > 0 }) {
+				left.diverged = append(left.diverged, f.Level(place[0], r.X))
+			}
+			continue
+		}
+		if sample.X = f.Level(winner, r.X); math.IsNaN(sample.X) {
+			continue
+		}
+		at, repeated := slices.BinarySearchFunc(r.Samples, sample.X, func(s fit.Sample, x float64) int { return cmp.Compare(s.X, x) })
+		if sample.X <= 0 || sample.Mean() <= 0 {
+			left.notPositive = append(left.notPositive, sample.X)
+		} else if !repeated {
+			r.Samples, r.Winners = slices.Insert(r.Samples, at, sample), slices.Insert(r.Winners, at, winner)
+		}
+	}
+	var err error
+	if r.Theory, left.theoryVaries, err = f.theoryOf(r.Fit, cells); err != nil {
+		return nil, err
+	}
+	if len(r.Samples) >= FewestPoints {
+		if r.Slope = fit.Slope(r.Samples); !math.IsNaN(r.Theory) {
+			r.Verdict = fit.Verdict(r.Slope, r.Theory, cmp.Or(f.options.Tolerance, DefaultTolerance))
+		}
+	}
+	r.Notes = f.notes(r, left)
+	return r, nil
+}
+
+// theoryOf returns the slope that theory gives every cell of a group, or NaN.
+func (f *fitter) theoryOf(fitted settings.Fit, cells []*Cell) (slope float64, varies bool, err error) {
+	for i, c := range cells {
+		own := c.Slope
+		// The count of gradients is T times a constant, so it has T's slope.
+		sameX := fitted.X == c.Setup.Fit.X || fitted.X == "gradient_evaluations" && c.Setup.Fit.X == "T"
+		if f.theory != nil {
+			v, err := f.theory.Eval(func(i int) any { return cmp.Or[any](f.Coord(c, f.uses[i]), f.Level(c, f.uses[i])) })
+			var numeric bool
+			if own, numeric = value.Float(v); err != nil || !numeric {
+				return 0, false, usage.Errorf("--theory must give a number: %w", cmp.Or(err, fmt.Errorf("it gave %v", v)))
+			}
+		} else if !sameX || fitted.Metric != c.Setup.Fit.Metric {
+			own = math.NaN()
+		}
+		if i > 0 && cmp.Compare(own, slope) != 0 {
+			return math.NaN(), true, nil
+		}
+		slope = own
+	}
+	return slope, false, nil
+}

@@ -1,0 +1,64 @@
+// Package settings holds what a sweep remembers of its spec, so that resuming and reporting need no file.
+// Its JSON form is part of the database format.
+package settings
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sweep/sweep/internal/suggest"
+)
+
+// Sweep is the shape of a grid and the rules for working it off.
+type Sweep struct {
+	Solvers []string            `json:"solvers"`
+	Axes    []string            `json:"axes"`              // in the spec's order
+	Varying []string            `json:"varying,omitempty"` // the axes with more than one value
+	Zips    [][]string          `json:"zips,omitempty"`
+	Sources map[string][]string `json:"sources,omitempty"` // the axes that each derived name depends on
+	Fits    []Fit               `json:"fits"`              // what the solvers' theories are about
+	Reports []Report            `json:"reports,omitempty"`
+
+	Priority      int64         `json:"priority,omitempty"`
+	Timeout       time.Duration `json:"timeout_ns,omitempty"`
+	Retries       int64         `json:"retries,omitempty"`
+	Precision     float64       `json:"precision,omitempty"`
+	MaxReplicates int64         `json:"max_replicates,omitempty"`
+}
+
+// A Fit names a metric and the quantity against which its rate is taken.
+type Fit struct {
+	X      string `json:"x"`
+	Metric string `json:"metric"`
+}
+
+// WithZipped returns the given axes and all that walk together with them.
+func (s Sweep) WithZipped(axes ...string) []string {
+	all := slices.Clone(axes)
+	for _, zip := range s.Zips {
+		if slices.ContainsFunc(zip, func(name string) bool { return slices.Contains(axes, name) }) {
+			all = append(all, zip...)
+		}
+	}
+	return all
+}
+
+// Match finds the one of names that given means: in another letter case, or as a Greek letter.
+func Match(given string, names []string) (string, bool) {
+	return suggest.Match(Latin(given), names)
+}
+
+// Latin spells out the Greek names of parameters.
+func Latin(name string) string {
+	switch name {
+	case "ν":
+		return "nu"
+	case "γ":
+		return "gamma"
+	case "η":
+		return "eta"
+	case "ε":
+		return "epsilon"
+	}
+	return name
+}

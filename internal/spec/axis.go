@@ -1,0 +1,155 @@
+package spec
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// An axis is a name with its values. A range computes each value when it is asked for.
+type axis struct {
+	name string
+	place
+	size    int
+	at      func(i int) any
+	listed  []*node // where each value was written; nil for a range
+	span    *span   // nil for a list
+	sampled bool
+}
+
+// A span is the interval of a range.
+type span struct {
+	from, to   float64
+	log, whole bool
+}
+
+// point returns the value that lies the given share of the way along.
+func (s *span) point(share float64) any {
+	x := s.from*(1-share) + s.to*share
+	switch {
+	case share == 0 || share == 1:
+	case s.log:
+		x = s.from * math.Pow(s.to/s.from, share)
+		// Rounding must not miss a power of ten or two, where no later rounding would mend it.
+		if k := value.Tidy(math.Log10(x)); k == math.Trunc(k) {
+			x = math.Pow10(int(k))
+		} else if k := value.Tidy(math.Log2(x)); k == math.Trunc(k) {
+			x = math.Exp2(k)
+		}
+	case math.Abs(x) < 1e-13*math.Abs(s.to-s.from):
+		x = 0
+	}
+	if x = value.Tidy(x); s.whole {
+		x = math.Round(x)
+	}
+	return value.Number(x)
+}
+
+func readAxis(name string, n *node, kind solver.Kind) (*axis, error) {
+	a := &axis{name: name, place: n.key.place}
+	if n.kind == yaml.MappingNode {
+		return a, a.readRange(n, kind == solver.Whole)
+	}
+	if a.listed = n.list(); len(a.listed) == 0 {
+		return nil, n.errorf("%s has no values", name)
+	}
+	if kind == solver.Names && !slices.ContainsFunc(a.listed, func(item *node) bool { return item.kind == yaml.SequenceNode }) {
+		a.listed = []*node{n}
+	}
+	if err := checkCommas(name, a.listed, kind == solver.Whole); err != nil {
+		return nil, err
+	}
+	values := make([]any, len(a.listed))
+	for i, item := range a.listed {
+		var err error
+		if values[i], err = item.value(name, kind == solver.Text || kind == solver.File || kind == solver.Names); err != nil {
+			return nil, err
+		}
+	}
+	a.size, a.at = len(values), func(i int) any { return values[i] }
+	return a, nil
+}
+
+// checkCommas refuses a list such as [0,5, 0,75] or [1,500, 2,500], whose spacing
+// shows that some of its commas were meant to stand inside numbers.
+func checkCommas(name string, items []*node, whole bool) error {
+	digits := func(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+	spaced := false
+	for i, item := range items {
+		spaced = spaced || i > 0 && !item.tight && item.line == items[i-1].line
+	}
+	for i, item := range items {
+		if spaced && item.tight && digits(item.raw) && digits(strings.TrimPrefix(items[i-1].raw, "-")) && (!whole || len(item.raw) == 3) {
+			return item.errorf("%s has %s,%s, which may be one number or two; write decimals with a point and no thousands separator, or put a space after each comma",
+				name, items[i-1].raw, item.raw)
+		}
+	}
+	return nil
+}
+
+func (a *axis) readRange(n *node, whole bool) error {
+	fields, err := n.fields("the range of "+a.name, []string{"from", "to", "count", "step", "scale"})
+	if err != nil {
+		return err
+	}
+	v, err := readFields(fields,
+		solver.Param{Name: "from", Kind: solver.Number}, solver.Param{Name: "to", Kind: solver.Number},
+		solver.Param{Name: "step", Kind: solver.Number}, solver.Param{Name: "count", Kind: solver.Whole, Range: atLeast(1)},
+		solver.Param{Name: "scale", Kind: solver.Text, Default: "linear", Words: []string{"linear", "log"}})
+	if err != nil {
+		return err
+	}
+	s := &span{from: v.Float("from"), to: v.Float("to"), log: v["scale"] == "log", whole: whole}
+	a.span = s
+	size, step := v.Float("count"), v.Float("step")
+	switch {
+	case v["from"] == nil || v["to"] == nil:
+		return n.errorf("the range of %s needs from and to", a.name)
+	case s.log && (s.from <= 0 || s.to <= 0):
+		return n.errorf("the log range of %s must have positive ends", a.name)
+	case !value.Finite(s.to-s.from) || s.log && !value.Finite(math.Log(s.to/s.from)):
+		return n.errorf("the ends of the range of %s lie too far apart", a.name)
+	case v["count"] != nil && v["step"] != nil:
+		return n.errorf("the range of %s takes count or step, not both", a.name)
+	case size == 1 && s.from != s.to:
+		return n.errorf("the range of %s includes both ends, so its count must be at least 2", a.name)
+	case v["count"] != nil:
+	case v["step"] == nil:
+		a.sampled = true
+	default:
+		steps := (s.to - s.from) / step
+		if s.log {
+			steps = math.Log(s.to/s.from) / math.Log(step)
+		}
+		if !value.Finite(steps) || steps < 0 {
+			return n.errorf("a step of %v never takes %s from %v to %v (on a log scale, the step is a factor)", step, a.name, s.from, s.to)
+		}
+		if size = math.Round(steps) + 1; math.Abs(steps-(size-1)) > 1e-9*size {
+			return n.errorf("steps of %v from %v miss %v, but a range includes both ends; change the end, or give a count", step, s.from, s.to)
+		}
+	}
+	if size > MaxPoints {
+		return tooManyPoints(n.place, size)
+	}
+	a.size, a.at = int(size), func(i int) any { return s.point(float64(i) / max(1, size-1)) }
+	return nil
+}
+
+func atLeast(least float64) *solver.Range { return &solver.Range{Min: least, Max: math.Inf(1)} }
+
+func tooManyPoints(at place, count float64) error {
+	return at.errorf("the grid has %s points, but the limit is 20,000,000; use fewer values, or sample", value.JSON(count))
+}
+
+// placeAt returns where value i was written.
+func (a *axis) placeAt(i int) place {
+	if a.listed != nil {
+		return a.listed[i].place
+	}
+	return a.place
+}

@@ -1,0 +1,201 @@
+package spec
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// A Point is a grid point with its resolved task.
+type Point struct {
+	Solver      solver.Info
+	Coordinates string // JSON, in the spec's order
+	Task        solver.Task
+}
+
+// A Tally counts the points of a grid.
+type Tally struct {
+	Points  int64
+	LeftOut map[string]int64 // by reason
+}
+
+// Expand visits every point in turn, and holds only one at a time.
+// An *solver.Error from visit is reported at its parameter's line.
+func (s *Spec) Expand(ctx context.Context, visit func(Point) error) (Tally, error) {
+	tally := Tally{LeftOut: map[string]int64{}}
+	for _, each := range s.solvers {
+		w := s.newWalk(each, &tally, visit)
+		before := tally.Points
+		if err := w.descend(ctx, w.dimensions); err != nil {
+			return Tally{}, err
+		}
+		if tally.Points == before && w.refusal != nil {
+			return Tally{}, w.refusal
+		}
+	}
+	if tally.Points == 0 {
+		reasons := strings.Join(slices.Sorted(maps.Keys(tally.LeftOut)), "; ")
+		return Tally{}, s.placeOf("grid").errorf("the grid is empty, as every point was left out: %s", reasons)
+	}
+	return tally, nil
+}
+
+// A walk goes through the points of one solver.
+type walk struct {
+	*Spec
+	solver     solver.Solver
+	info       solver.Info
+	dimensions []*dimension
+	tally      *Tally
+	visit      func(Point) error
+
+	coordinates, seedless []string
+	given                 map[string]bool
+	values                map[string]any
+	lastSeedless          string
+	refusal               error // the first that only left a point out
+}
+
+func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Point) error) *walk {
+	w := &walk{
+		Spec: s, solver: of, info: of.Describe(), dimensions: s.dimensions(of), tally: tally, visit: visit,
+		given: map[string]bool{}, values: map[string]any{},
+	}
+	if len(s.solvers) > 1 {
+		w.values["solver"], w.coordinates = w.info.Name, []string{"solver"}
+	}
+	known := paramNames(of)
+	for i, name := range s.names() {
+		takes := w.info.Open || slices.Contains(known, name)
+		if takes {
+			w.given[name] = true
+		}
+		if i < len(s.axes) && (takes || s.used(name)) {
+			w.coordinates = append(w.coordinates, name)
+		}
+	}
+	w.seedless = slices.DeleteFunc(slices.Clone(w.coordinates), func(name string) bool { return name == "seed" })
+	return w
+}
+
+func (w *walk) descend(ctx context.Context, dimensions []*dimension) error {
+	if len(dimensions) == 0 {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return w.point()
+	}
+	for position := range dimensions[0].positions {
+		for _, a := range dimensions[0].axes {
+			w.values[a.name] = a.at(position)
+		}
+		if err := w.descend(ctx, dimensions[1:]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walk) spell(names []string) string {
+	return string(value.AppendObject(make([]byte, 0, 128), names, func(i int) any { return w.values[names[i]] }))
+}
+
+func (w *walk) point() error {
+	if kept, err := w.evaluate(); !kept {
+		return err
+	}
+	task, err := w.resolve()
+	if err == nil {
+		point := Point{Solver: w.info, Task: task}
+		if _, random := task.Params["seed"]; random || w.used("seed") {
+			point.Coordinates = w.spell(w.coordinates)
+		} else if point.Coordinates = w.spell(w.seedless); point.Coordinates == w.lastSeedless {
+			return nil
+		}
+		w.lastSeedless = point.Coordinates
+		if err = w.visit(point); err == nil {
+			w.tally.Points++
+			return nil
+		} else if !errors.As(err, new(*solver.Error)) {
+			return err
+		}
+	}
+	fault, ok := errors.AsType[*solver.Error](err)
+	if !ok {
+		fault = &solver.Error{Reason: err.Error()}
+	}
+	if !fault.Skip {
+		refusal := cmp.Or(w.places[fault.Param], w.placeOf("grid")).errorf("%s", fault.Reason)
+		if len(w.solvers) == 1 {
+			return refusal
+		}
+		// Another solver may well take what this one refuses.
+		w.refusal = cmp.Or(w.refusal, refusal)
+	}
+	w.leaveOut(fault.Reason)
+	return nil
+}
+
+func (w *walk) leaveOut(reason string) {
+	const mostReasons = 20
+	if len(w.tally.LeftOut) >= mostReasons && w.tally.LeftOut[reason] == 0 {
+		reason = "other reasons"
+	}
+	w.tally.LeftOut[reason]++
+}
+
+// evaluate computes the derived values, and reports whether the point meets every condition.
+func (w *walk) evaluate() (kept bool, err error) {
+	for _, e := range w.derived {
+		if w.values[e.name], err = e.eval(w.values); err != nil {
+			return false, err
+		}
+	}
+	for _, e := range w.where {
+		switch holds, err := e.eval(w.values); {
+		case err != nil:
+			return false, err
+		case holds == false:
+			w.leaveOut("where " + e.text)
+			return false, nil
+		case holds != true:
+			return false, e.errorf("%q is %s, but a condition must be true or false", e.text, value.JSON(holds))
+		}
+	}
+	for _, e := range w.derived {
+		if x, _ := value.Float(w.values[e.name]); !value.Finite(x) {
+			return false, e.errorf("%s = %s is %v at %s", e.name, e.text, x, w.spell(w.seedless))
+		}
+	}
+	return true, nil
+}
+
+func (w *walk) resolve() (solver.Task, error) {
+	values := make(solver.Values, max(len(w.given), len(w.info.Params)))
+	for name := range w.given {
+		values[name] = w.values[name]
+	}
+	for _, p := range w.info.Params {
+		if !w.given[p.Name] {
+			if p.Default != nil {
+				values[p.Name] = p.Default
+			}
+			continue
+		}
+		var err error
+		if values[p.Name], err = p.Check(values[p.Name]); err != nil {
+			if w.axisIndex(p.Name) < 0 {
+				err = fmt.Errorf("%w (derived at %s)", err, w.spell(w.seedless))
+			}
+			return solver.Task{}, &solver.Error{Param: p.Name, Reason: err.Error()}
+		}
+	}
+	return w.solver.Resolve(solver.Point{Values: values, Given: w.given, Dir: w.Dir, Command: w.command, Inputs: w.inputs})
+}

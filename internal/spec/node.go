@@ -1,0 +1,263 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// A node is YAML with its aliases resolved and its scalars still text: YAML's own guesses,
+// such as 010 for 8, never apply.
+type node struct {
+	place
+	kind   yaml.Kind
+	raw    string
+	quoted bool
+	tight  bool    // a comma with no space joins it to the item before
+	items  []*node // of a list, or the values of a mapping
+	key    *node   // if it is the value of a mapping
+}
+
+var topKeys = []string{
+	"name", "solver", "replicates", "grid", "derive", "where", "zip", "sample", "report", "command", "inputs",
+	"priority", "timeout", "retries", "precision", "max_replicates",
+}
+
+func parseDocument(text, source string) (map[string]*node, error) {
+	root, err := parseYAML(text, place{source, 1})
+	if err != nil || root == nil {
+		return map[string]*node{}, err
+	}
+	for _, item := range root.items {
+		if _, isParam := findParam(solver.All(), cmp.Or(item.key, item).raw); isParam && item.key != nil {
+			return nil, item.key.errorf("%q is a parameter; put it under grid, indented", item.key.raw)
+		}
+	}
+	return root.fields("the spec", topKeys)
+}
+
+var yamlError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+
+// parseYAML reads the one document of a text, or returns nil if it is empty.
+// If at has a line, places get their own; if not, they all are at.
+func parseYAML(text string, at place) (*node, error) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var root *node
+	for budget := 2 * maxBytes; ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return root, nil
+		} else if err != nil {
+			return nil, syntaxError(err, text, at)
+		}
+		n, err := convert(document.Content[0], at, &budget, 0)
+		switch {
+		case err != nil:
+			return nil, err
+		case n.empty():
+		case root != nil:
+			return nil, n.errorf("a second document starts here; a spec file holds one sweep")
+		default:
+			root = n
+		}
+	}
+}
+
+func syntaxError(err error, text string, at place) error {
+	cause, line := err.Error(), 0
+	if match := yamlError.FindStringSubmatch(cause); match != nil {
+		line, _ = strconv.Atoi(match[1])
+		cause = match[2]
+	}
+	for i, content := range strings.Split(text, "\n") {
+		if strings.HasPrefix(strings.TrimLeft(content, " "), "\t") && i+1 >= line && i <= line {
+			cause, line = "a tab indents this line; YAML allows only spaces", i+1
+			break
+		}
+	}
+	if strings.Contains(cause, "expected ','") {
+		cause += `; close every bracket, and quote a word that holds braces or a colon, such as "--lr={lr}"`
+	} else if strings.Contains(cause, "UTF-8") {
+		cause = "the file is not in UTF-8; save it in that encoding"
+	}
+	if at.line > 0 {
+		at.line = line
+	}
+	return at.errorf("%s", cause)
+}
+
+func convert(y *yaml.Node, at place, budget *int, depth int) (*node, error) {
+	if at.line > 0 {
+		at.line = y.Line
+	}
+	if *budget -= 1 + len(y.Value)/2; *budget < 0 || depth > 32 {
+		return nil, at.errorf("the spec is nested too deeply, or its aliases expand past the limit of 1 MiB")
+	}
+	if y.Kind == yaml.AliasNode {
+		return convert(y.Alias, at, budget, depth+1)
+	}
+	n := &node{place: at, kind: y.Kind, raw: y.Value, quoted: y.Style&^yaml.TaggedStyle != 0 || y.Style != 0 && y.Tag == "!!str"}
+	var key *node
+	for i, child := range y.Content {
+		item, err := convert(child, at, budget, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if y.Kind == yaml.MappingNode && i%2 == 0 {
+			key = item
+			continue
+		}
+		if item.key = key; key != nil && item.empty() {
+			item.place = key.place
+		} else if key == nil && i > 0 {
+			before := y.Content[i-1]
+			item.tight = before.Line == child.Line && before.Column+len(before.Value)+1 == child.Column
+		}
+		n.items = append(n.items, item)
+	}
+	return n, nil
+}
+
+func (n *node) empty() bool { return n.kind == yaml.ScalarNode && n.raw == "" && !n.quoted }
+
+// entries returns the values of a mapping, which may be absent or empty.
+func (n *node) entries(what string) ([]*node, error) {
+	switch {
+	case n == nil || n.empty():
+		return nil, nil
+	case n.kind != yaml.MappingNode:
+		return nil, n.errorf("%s must be lines of name: value, with a space after each colon", what)
+	}
+	return n.items, nil
+}
+
+// fields returns a mapping's values by their known keys, which match in any case and with - for _.
+func (n *node) fields(what string, known []string) (map[string]*node, error) {
+	items, err := n.entries(what)
+	fields := map[string]*node{}
+	for _, item := range items {
+		name, ok := suggest.Match(strings.ReplaceAll(item.key.raw, "-", "_"), known)
+		if !ok && item.empty() && item.key.raw != "" && strings.Trim(item.key.raw, "0123456789.") == "" {
+			return nil, item.errorf("a comma splits a number in %s; write decimals with a point, and no thousands separator", what)
+		} else if !ok {
+			return nil, item.key.errorf("unknown key %q in %s%s", item.key.raw, what, suggest.Hint(item.key.raw, known))
+		} else if first := fields[name]; first != nil {
+			return nil, item.key.errorf("%s is given twice; the first is on line %d", name, first.key.line)
+		}
+		fields[name] = item
+	}
+	return fields, err
+}
+
+// list returns the items of a list, or the node as the only one.
+func (n *node) list() []*node {
+	switch {
+	case n == nil || n.empty():
+		return nil
+	case n.kind == yaml.SequenceNode:
+		return n.items
+	}
+	return []*node{n}
+}
+
+func (n *node) text(what string) (string, error) {
+	if n.kind == yaml.MappingNode && len(n.items) == 1 && n.items[0].empty() {
+		return "", n.errorf(`%s has braces that YAML takes for a mapping; quote them, as "{%s}"`, what, n.items[0].key.raw)
+	} else if n.kind != yaml.ScalarNode {
+		return "", n.errorf("%s must be a single value", what)
+	}
+	return n.raw, nil
+}
+
+func (n *node) texts(what string) (texts []string, err error) {
+	for _, item := range n.list() {
+		text, err := item.text(what)
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, text)
+	}
+	return texts, nil
+}
+
+// value returns the node as a value. With asText, scalars stay as they are written.
+func (n *node) value(what string, asText bool) (any, error) {
+	switch word := strings.ToLower(n.raw); {
+	case n.kind != yaml.ScalarNode:
+		return n.composite(what, asText)
+	case n.empty():
+		return nil, n.errorf("%s has no value", what)
+	case n.quoted || asText:
+		return n.raw, nil
+	case word == "true" || word == "false":
+		return word == "true", nil
+	case word == "null" || word == "~":
+		return nil, nil
+	}
+	number, err := value.ParseNumber(n.raw)
+	if err != nil {
+		return nil, n.errorf("%s: %w", what, err)
+	} else if number != nil {
+		return number, nil
+	}
+	if hint := value.NumberHint(n.raw); hint != "" {
+		return nil, n.errorf("%s is %.60s, which is not a number%s (or quote it to mean text)", what, n.raw, hint)
+	}
+	return n.raw, nil
+}
+
+func (n *node) composite(what string, asText bool) (any, error) {
+	list, object := []any{}, map[string]any{}
+	for _, item := range n.items {
+		v, err := item.value(what, asText)
+		if err != nil {
+			return nil, err
+		}
+		if item.key == nil {
+			list = append(list, v)
+		} else if _, repeated := object[item.key.raw]; repeated {
+			return nil, item.key.errorf("%s is given twice", item.key.raw)
+		} else {
+			object[item.key.raw] = v
+		}
+	}
+	if n.kind == yaml.MappingNode {
+		return object, nil
+	}
+	return list, nil
+}
+
+// as returns the node as a value of the parameter, or the parameter's default if the node is absent.
+func (n *node) as(p solver.Param) (any, error) {
+	if n == nil {
+		return p.Default, nil
+	}
+	v, err := n.value(p.Name, p.Kind == solver.Text)
+	if err != nil {
+		return nil, err
+	}
+	if v, err = p.Check(v); err != nil {
+		return nil, n.errorf("%w", err)
+	}
+	return v, nil
+}
+
+// readFields reads the declared fields of a mapping, with their defaults.
+func readFields(fields map[string]*node, params ...solver.Param) (values solver.Values, err error) {
+	values = solver.Values{}
+	for _, p := range params {
+		if values[p.Name], err = fields[p.Name].as(p); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}

@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/sweep/sweep/internal/value"
+)
+
+// A Job is a Slurm job array. Its runs are out of the local queue until their task is released.
+type Job struct {
+	ID                  int64
+	Sweep               string
+	Dir, Owner, SlurmID string
+	SubmittedAt         string
+	Open                map[int]int64 // by task, the runs that have not come back
+}
+
+// Submit moves a sweep's pending runs into shards for at most count tasks, in jobs of at most perJob.
+// If it fails halfway, the jobs that it recorded have no Slurm id, and Release undoes them.
+func (s *Store) Submit(ctx context.Context, sweep Sweep, count, perJob int, owner string, dir func(job int) string, path func(dir string, task int) string) (jobs []Job, err error) {
+	err = s.session(ctx, true, func(q *session) {
+		var shards []Shard
+		q.write(func() {
+			shards = q.assign(sweep, count)
+			for i, shard := range shards {
+				if i%perJob == 0 {
+					job := Job{Sweep: sweep.Name, Dir: dir(i / perJob), Owner: owner, SubmittedAt: stamp(time.Now()), Open: map[int]int64{}}
+					q.query(`INSERT INTO jobs (sweep, dir, owner, submitted_at) VALUES (?, ?, ?, ?) RETURNING id`, sweep.ID, job.Dir, owner, job.SubmittedAt).first(&job.ID)
+					jobs = append(jobs, job)
+				}
+				jobs[i/perJob].Open[i%perJob] = shard.Runs
+				q.exec(`INSERT INTO submitted SELECT run, ?, ? FROM assigned WHERE shard = ?`, jobs[i/perJob].ID, i%perJob, i)
+			}
+			q.exec(`DELETE FROM queue WHERE run IN (SELECT run FROM assigned)`)
+			q.put(`UPDATE sweeps SET cancelled = 0 WHERE id = ?`, sweep.ID)
+		})
+		q.writeShards(sweep, shards, func(i int) string { return path(jobs[i/perJob].Dir, i%perJob) })
+	})
+	return jobs, err
+}
+
+// SetSlurmID records what sbatch answered.
+func (s *Store) SetSlurmID(ctx context.Context, job Job) error {
+	return s.write(ctx, func(q *session) { q.put(`UPDATE jobs SET slurm_id = ? WHERE id = ?`, job.SlurmID, job.ID) })
+}
+
+// Jobs returns the jobs of a sweep, or with no name of all.
+func (s *Store) Jobs(ctx context.Context, sweep string) (jobs []Job, err error) {
+	err = s.read(ctx, func(q *session) {
+		var j Job
+		for range q.query(`SELECT j.id, name, dir, owner, slurm_id, submitted_at FROM jobs j JOIN sweeps s ON s.id = j.sweep
+			WHERE ?1 IN ('', name) ORDER BY j.id`, sweep).into(&j.ID, &j.Sweep, &j.Dir, &j.Owner, &j.SlurmID, &j.SubmittedAt) {
+			j.Open = map[int]int64{}
+			var task int
+			var runs int64
+			for range q.query(`SELECT task, count(*) FROM submitted WHERE job = ? GROUP BY task`, j.ID).into(&task, &runs) {
+				j.Open[task] = runs
+			}
+			jobs = append(jobs, j)
+		}
+	})
+	return jobs, err
+}
+
+// Release returns the unfinished runs of tasks that have ended to the local queue, and counts them.
+// With forget, the whole job has ended.
+func (s *Store) Release(ctx context.Context, job Job, tasks []int, forget bool) (runs int64, err error) {
+	err = s.session(ctx, true, func(q *session) {
+		q.write(func() {
+			q.exec(`CREATE TEMP TABLE released AS SELECT run FROM submitted
+				WHERE job = ? AND (? OR task IN (SELECT value FROM json_each(?)))`, job.ID, forget, value.JSON(tasks))
+			runs = q.exec(`DELETE FROM submitted WHERE run IN released`)
+			q.enqueue(`run IN released`)
+			q.exec(`DELETE FROM jobs WHERE id = ? AND ?`, job.ID, forget)
+		})
+	})
+	return runs, err
+}

@@ -1,0 +1,207 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/sweep/sweep/internal/value"
+)
+
+// A Merger counts what a merge did.
+type Merger struct {
+	Results       int64 // that this database lacked, or had only as failed
+	Renamed       []string
+	Disagreements []Disagreement // the first few
+	Disagreed     int64
+}
+
+// A Disagreement is a run with two different results. The one that was stored first stays.
+type Disagreement struct{ RunID, Source, Kept, Other string }
+
+// Rows of several sources share the staging tables: a source's ids are offset by its number times this.
+const sourceSpan = 1 << 40
+
+var mergedTables = []string{"plans", "setups", "workers", "runs", "members", "attempts", "outcomes", "checkpoints"}
+
+// Merge brings in everything from other databases, in one transaction. Doing it again changes nothing.
+// A source that is damaged is named, and then nothing at all is merged.
+func (s *Store) Merge(ctx context.Context, sources []string) (m Merger, err error) {
+	err = s.session(ctx, true, func(q *session) {
+		for _, table := range mergedTables {
+			q.exec(`CREATE TEMP TABLE in_` + table + ` AS SELECT 0 AS base, * FROM main.` + table + ` WHERE false`)
+		}
+		var sweeps []Sweep
+		for i := 0; i < len(sources) && q.err == nil; i++ {
+			sweeps = append(sweeps, q.stageSource(sources[i], int64(i)*sourceSpan)...)
+		}
+		q.write(func() {
+			q.mergeRuns()
+			m.Results = q.mergeOutcomes()
+			m.Renamed = q.mergeSweeps(sweeps)
+			q.compare(&m, sources)
+		})
+	})
+	return m, err
+}
+
+// Check reports whether a file is a sound database of ours.
+func Check(ctx context.Context, path string) error {
+	source, err := Open(ctx, path, Read)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return source.check(ctx)
+}
+
+func (s *Store) check(ctx context.Context) error {
+	return s.read(ctx, func(q *session) {
+		var verdict string
+		if q.query(`PRAGMA integrity_check(1)`).first(&verdict) && verdict != "ok" {
+			q.fail(fmt.Errorf("%s is damaged: %s", s.name, verdict))
+		}
+		const unreadable = `SELECT 1 FROM runs WHERE NOT json_valid(params) UNION ALL SELECT 1 FROM outcomes WHERE NOT json_valid(metrics)
+			UNION ALL SELECT 1 FROM members WHERE NOT json_valid(point) UNION ALL SELECT 1 FROM setups WHERE NOT json_valid(body)
+			UNION ALL SELECT 1 FROM pragma_foreign_key_check`
+		if q.query(unreadable).first(new(int)) {
+			q.fail(fmt.Errorf("%s is damaged: some of its rows are unreadable or incomplete", s.name))
+		}
+	})
+}
+
+func (q *session) stageSource(path string, base int64) (sweeps []Sweep) {
+	source, err := Open(q.ctx, path, Read)
+	if q.fail(err); err != nil {
+		return nil
+	}
+	defer source.Close()
+	if source.path == q.store.path {
+		return nil
+	}
+	q.fail(source.check(q.ctx))
+	q.exec(`ATTACH ? AS source`, uri(source.path, source.mode))
+	q.read(func() {
+		members := false
+		for _, sweep := range q.sweeps("source") {
+			// A shard adds no point to the sweep that it was cut from.
+			if local, ok := named(q.sweeps("main"), sweep.Name); !ok || !sweep.Partial || local.Partial {
+				sweep.ID, sweep.plan, members = base+sweep.ID, base+sweep.plan, true
+				sweeps = append(sweeps, sweep)
+			}
+		}
+		for _, table := range mergedTables {
+			if table != "members" || members {
+				q.exec(`INSERT INTO in_`+table+` SELECT ?, * FROM source.`+table, base)
+			}
+		}
+	})
+	q.exec(`DETACH source`)
+	return sweeps
+}
+
+// mergeRuns adds the runs that are new, and maps each source's ids to ours.
+func (q *session) mergeRuns() {
+	const planColumns = `token, spec_text, spec_path, words, git_commit, version, host`
+	mapIDs := func(table, key string) {
+		q.exec(`CREATE TEMP TABLE map_` + table + ` (theirs INTEGER PRIMARY KEY, ours INTEGER)`)
+		q.exec(`INSERT INTO map_` + table + ` SELECT base + i.id, l.id FROM in_` + table + ` i CROSS JOIN ` + table + ` l USING (` + key + `)`)
+	}
+	q.exec(`INSERT OR IGNORE INTO workers SELECT id, host, pid, version, platform, slots, started_at FROM in_workers`)
+	q.exec(`INSERT OR IGNORE INTO plans (` + planColumns + `) SELECT ` + planColumns + ` FROM in_plans`)
+	mapIDs("plans", "token")
+	q.exec(`INSERT OR IGNORE INTO setups (body) SELECT body FROM in_setups`)
+	mapIDs("setups", "body")
+	q.exec(`INSERT OR IGNORE INTO runs (setup, plan, ` + taskColumns + `)
+		SELECT (SELECT ours FROM map_setups WHERE theirs = base + setup), (SELECT ours FROM map_plans WHERE theirs = base + plan), ` + taskColumns + `
+		FROM in_runs i WHERE NOT EXISTS (SELECT 1 FROM runs WHERE run_id = i.run_id) ORDER BY cost DESC, i.id`)
+	mapIDs("runs", "run_id")
+}
+
+// mergeOutcomes takes a result where we have none, or only a failure. It takes a failure only
+// for a run that is idle here, and only once, so that merging again does not undo a retry.
+func (q *session) mergeOutcomes() (taken int64) {
+	const ours = ` i CROSS JOIN map_runs ON theirs = base + i.run `
+	q.exec(`CREATE TEMP TABLE taken (run INTEGER PRIMARY KEY, theirs INTEGER, row INTEGER)`)
+	taken = q.exec(`INSERT OR IGNORE INTO taken SELECT ours, theirs, i.rowid FROM in_outcomes` + ours + `
+		LEFT JOIN outcomes o ON o.run = ours
+		WHERE iif(i.state = 'failed',
+			o.run IS NULL AND ours NOT IN (SELECT run FROM claims) AND NOT EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt),
+			coalesce(o.state, 'failed') = 'failed')
+		ORDER BY ours, i.state = 'failed', i.rowid`)
+	for _, table := range []string{"outcomes", "checkpoints", "claims", "queue", "submitted"} {
+		q.exec(`DELETE FROM ` + table + ` WHERE run IN (SELECT run FROM taken)`)
+	}
+	q.exec(`INSERT INTO outcomes SELECT t.run, state, excess_risk, seconds, finished_at, attempt, error, metrics
+		FROM taken t CROSS JOIN in_outcomes i ON i.rowid = t.row`)
+	q.exec(`INSERT INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints` + ours + `
+		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours) ORDER BY ours`)
+	q.exec(`INSERT OR IGNORE INTO attempts SELECT ours, id, worker, ending, kernel, started_at, finished_at, error, log
+		FROM in_attempts` + ours + `ORDER BY ours`)
+	return taken
+}
+
+// mergeSweeps joins sweeps that have the same name and grid. Another grid under a name
+// that is taken gets the start of its hash added to that name.
+func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
+	q.exec(`CREATE TEMP TABLE map_sweeps (theirs INTEGER PRIMARY KEY, ours INTEGER)`)
+	for _, sweep := range sweeps {
+		all := q.sweeps("main")
+		local, found := named(all, sweep.Name)
+		if found && local.grid != sweep.grid {
+			sweep.Name += "@" + sweep.grid[:min(6, len(sweep.grid))]
+			if local, found = named(all, sweep.Name); !slices.Contains(renamed, sweep.Name) {
+				renamed = append(renamed, sweep.Name)
+			}
+		}
+		if !found {
+			q.query(`SELECT ours FROM map_plans WHERE theirs = ?`, sweep.plan).first(&sweep.plan)
+			local.ID = q.saveSweep(sweep)
+		}
+		q.put(`UPDATE sweeps SET partial = partial AND ? WHERE id = ?`, sweep.Partial, local.ID)
+		q.put(`INSERT INTO map_sweeps VALUES (?, ?)`, sweep.ID, local.ID)
+	}
+	q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, min(position), x.ours, point FROM in_members i
+		CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run
+		WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours AND m.point = i.point)
+		GROUP BY s.ours, x.ours, point ORDER BY 1, 2`)
+	q.exec(`UPDATE sweeps SET points = (SELECT count(*) FROM members WHERE sweep = sweeps.id) WHERE id IN (SELECT ours FROM map_sweeps)`)
+	q.enqueue(`sweep IN (SELECT ours FROM map_sweeps)`)
+	return renamed
+}
+
+func (q *session) compare(m *Merger, sources []string) {
+	const listed = 20
+	var base int64
+	var runID, keptState, otherState, kept, other string
+	for range q.query(`SELECT base, (SELECT run_id FROM runs WHERE id = ours), o.state, i.state, o.metrics, i.metrics
+		FROM in_outcomes i CROSS JOIN map_runs ON theirs = base + i.run CROSS JOIN outcomes o ON o.run = ours
+		WHERE i.state <> 'failed' AND (o.state <> i.state OR o.metrics <> i.metrics)`).into(&base, &runID, &keptState, &otherState, &kept, &other) {
+		if keptState != otherState {
+			kept, other = keptState, otherState
+		} else if kept, other = firstDifference(kept, other); kept == other {
+			continue
+		}
+		if m.Disagreed++; m.Disagreed <= listed {
+			m.Disagreements = append(m.Disagreements, Disagreement{runID, sources[base/sourceSpan], kept, other})
+		}
+	}
+}
+
+// firstDifference spells the first metric on which two results differ by more than two kernels may.
+func firstDifference(aText, bText string) (string, string) {
+	a, _ := value.ParseObject(aText)
+	b, _ := value.ParseObject(bText)
+	for _, name := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))) {
+		x, xNumeric := value.Float(a[name])
+		y, yNumeric := value.Float(b[name])
+		near := xNumeric && yNumeric && math.Abs(x-y) <= 1e-9*max(math.Abs(x), math.Abs(y))
+		// The certificate of descent is itself rounding error.
+		if !near && name != "optimum_gap" && value.JSON(a[name]) != value.JSON(b[name]) {
+			return name + " " + value.JSON(a[name]), name + " " + value.JSON(b[name])
+		}
+	}
+	return "", ""
+}

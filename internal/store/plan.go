@@ -1,0 +1,215 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// A Setup is what many runs share. Its JSON form is part of the database format.
+type Setup struct {
+	Solver  string       `json:"solver"`
+	Version int          `json:"version"`
+	Dir     string       `json:"dir,omitempty"`
+	Command []string     `json:"command,omitempty"`
+	Inputs  []Input      `json:"inputs,omitempty"`
+	Fit     settings.Fit `json:"fit"`
+	Notes   []string     `json:"notes,omitempty"`
+}
+
+// An Input is a file with the content that it had at planning.
+type Input struct {
+	Path   string `json:"path"`
+	Digest string `json:"sha256"`
+	Param  string `json:"param,omitempty"` // that names it, if any
+}
+
+// A Member is a grid point with its resolved run.
+type Member struct {
+	Point, RunID string
+	Setup        *Setup // equal setups should be one pointer
+	Params       map[string]any
+	ParamsJSON   string
+	Cost         float64
+	Slope, Rate  *float64
+}
+
+// A Plan is a sweep about to be stored.
+type Plan struct {
+	Name       string
+	Settings   *settings.Sweep // read after the members have been added
+	Provenance Provenance
+	Replace    bool
+}
+
+// A Change counts what planning did, in runs.
+type Change struct {
+	New, Reused, Finished, Failed int64 // the last two are among the reused
+	Left                          int64 // were in the sweep's grid, and are no longer
+	OtherVersion                  bool  // the database holds runs of another version of a solver
+}
+
+// typedParams are the parameters that have a column of their own.
+var typedParams = []string{"r", "nu", "n", "b", "T", "L", "gamma", "d", "noise", "seed"}
+
+// taskColumns are the columns of runs that mean the same in every database.
+var taskColumns = "run_id, solver, cost, " + strings.Join(typedParams, ", ") + ", theoretical_slope, theoretical_rate, params"
+
+// stage writes members to a temporary table. That takes no lock, so workers go on meanwhile,
+// and a spec that turns out bad leaves nothing behind. It returns their count and a hash of their set.
+func (q *session) stage(produce func(add func(Member) error) error) (points int64, grid [sha256.Size]byte) {
+	q.exec(`CREATE TEMP TABLE staged (position INTEGER PRIMARY KEY, point, setup, ` + taskColumns + `)`)
+	q.exec(`CREATE TEMP TABLE staged_setups (id INTEGER PRIMARY KEY, body, local)`)
+	insert := `INSERT INTO staged VALUES (?` + strings.Repeat(", ?", 8+len(typedParams)) + `)`
+	setups := map[*Setup]int{}
+	q.transaction("BEGIN", func() {
+		var row []any
+		q.fail(produce(func(m Member) error {
+			if setups[m.Setup] == 0 {
+				setups[m.Setup] = len(setups) + 1
+				q.put(`INSERT INTO staged_setups (id, body) VALUES (?, ?)`, len(setups), value.JSON(m.Setup))
+			}
+			points++
+			row = append(row[:0], points, m.Point, setups[m.Setup], m.RunID, m.Setup.Solver, m.Cost)
+			for _, name := range typedParams {
+				if _, numeric := value.Float(m.Params[name]); numeric {
+					row = append(row, m.Params[name])
+				} else {
+					row = append(row, nil)
+				}
+			}
+			row = append(row, m.Slope, m.Rate, m.ParamsJSON)
+			q.put(insert, row...)
+			for i, b := range sha256.Sum256([]byte(m.RunID + m.Point)) {
+				grid[i] += b
+			}
+			return q.err
+		}))
+	})
+	return points, grid
+}
+
+// adopt stores the staged runs that are new, and maps each staged position to its run in temp.adopted.
+// Runs are numbered in the order in which they will be worked off, which keeps a worker's writes together.
+func (q *session) adopt(plan int64) (added int64) {
+	q.exec(`INSERT OR IGNORE INTO setups (body) SELECT body FROM staged_setups`)
+	q.exec(`UPDATE staged_setups SET local = (SELECT id FROM setups WHERE body = staged_setups.body)`)
+	var lastOld int64
+	q.query(`SELECT coalesce(max(id), 0) FROM runs`).first(&lastOld)
+	added = q.exec(`INSERT OR IGNORE INTO runs (setup, plan, `+taskColumns+`)
+		SELECT (SELECT local FROM staged_setups WHERE id = setup), ?, `+taskColumns+` FROM staged ORDER BY cost DESC, position`, plan)
+	q.exec(`CREATE TEMP TABLE adopted (position INTEGER PRIMARY KEY, run INTEGER)`)
+	q.exec(`INSERT INTO adopted SELECT position, (SELECT id FROM runs WHERE run_id = staged.run_id) FROM staged`)
+	if lastOld > 0 {
+		// The same content may now lie under another name or folder.
+		q.exec(`UPDATE runs SET setup = u.local, params = s.params
+			FROM adopted a CROSS JOIN staged s USING (position) CROSS JOIN staged_setups u ON u.id = s.setup
+			WHERE runs.id = a.run AND a.run <= ? AND runs.setup <> u.local
+			  AND NOT EXISTS (SELECT 1 FROM outcomes WHERE run = a.run AND state <> 'failed')`, lastOld)
+	}
+	return added
+}
+
+func (q *session) addMembers(sweep, after int64) {
+	q.exec(`INSERT INTO members SELECT ?, position + ?, run, point FROM staged JOIN adopted USING (position)`, sweep, after)
+	q.enqueue(`sweep = ? AND run IN (SELECT run FROM adopted)`, sweep)
+}
+
+// Plan stores a sweep in one transaction, or replaces the grid of the one with its name.
+func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Member) error) error) (change Change, err error) {
+	holder, _ := filepath.Rel(filepath.Dir(s.path), plan.Provenance.SpecPath)
+	err = s.session(ctx, true, func(q *session) {
+		q.read(func() { q.checkName(plan, holder) })
+		points, hash := q.stage(produce)
+		// Rounds of seeds belong to the grid for as long as the precision that asked for them.
+		hash = sha256.Sum256(fmt.Append(hash[:], plan.Settings.Precision, plan.Settings.MaxReplicates))
+		grid := fmt.Sprintf("%.12x", hash)
+		q.write(func() {
+			old, existed := q.checkName(plan, holder)
+			sweep := Sweep{
+				Name: plan.Name, Settings: *plan.Settings, Points: points, PlannedAt: stamp(time.Now()),
+				plan: q.savePlan(plan.Provenance), holder: holder, grid: grid,
+			}
+			unchanged := existed && old.grid == grid && !old.Partial
+			if unchanged {
+				sweep.Points = old.Points
+			}
+			id := q.saveSweep(sweep)
+			change.New = q.adopt(sweep.plan)
+			q.countReused(&change)
+			if !unchanged {
+				q.query(`SELECT count(DISTINCT run) FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM adopted)`, id).first(&change.Left)
+				q.exec(`DELETE FROM queue WHERE sweep = ?`, id)
+				q.exec(`DELETE FROM members WHERE sweep = ?`, id)
+				q.addMembers(id, 0)
+			}
+		})
+	})
+	return change, err
+}
+
+func (q *session) countReused(change *Change) {
+	q.query(`SELECT count(*) - ?, count(o.run), count(*) FILTER (WHERE o.state = 'failed')
+		FROM (SELECT DISTINCT run FROM adopted) a LEFT JOIN outcomes o USING (run)`, change.New).
+		first(&change.Reused, &change.Finished, &change.Failed)
+	change.OtherVersion = change.New > 0 && q.query(`
+		WITH stored AS MATERIALIZED (SELECT DISTINCT body ->> 'solver' AS solver, body ->> 'version' AS version FROM setups)
+		SELECT 1 FROM staged_setups JOIN stored ON solver = body ->> 'solver' AND version <> body ->> 'version'`).first(new(int))
+}
+
+// checkName refuses to take over a name that another spec holds. A spec is the same one if it has
+// the same path, the same path from the database (both were moved), or the same text (it was renamed).
+func (q *session) checkName(plan Plan, holder string) (old Sweep, existed bool) {
+	if old, existed = named(q.sweeps("main"), plan.Name); !existed || plan.Replace {
+		return old, existed
+	}
+	before, now := q.provenance(old.plan), plan.Provenance
+	renamed := now.SpecText != "" && before.SpecText == now.SpecText && !exists(before.SpecPath)
+	if before.SpecPath != now.SpecPath && (holder == "" || old.holder != holder) && !renamed {
+		q.fail(usage.Errorf("the name %q belongs to a sweep from %s; choose another with --name, or take it over with --replace",
+			plan.Name, cmp.Or(before.SpecPath, "the command line")))
+	}
+	return old, existed
+}
+
+func (q *session) savePlan(p Provenance) (id int64) {
+	token := fmt.Sprintf("%.12x", sha256.Sum256([]byte(value.JSON(p))))
+	q.put(`INSERT OR IGNORE INTO plans VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)`, token, p.SpecText, p.SpecPath, p.Words, p.GitCommit, p.Version, p.Host)
+	q.query(`SELECT id FROM plans WHERE token = ?`, token).first(&id)
+	return id
+}
+
+func (q *session) saveSweep(s Sweep) (id int64) {
+	text, err := json.Marshal(s.Settings)
+	q.fail(err)
+	q.query(`INSERT INTO sweeps (name, plan, holder, grid, settings, points, partial, planned_at, plan_order)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT coalesce(max(plan_order), 0) + 1 FROM sweeps))
+		ON CONFLICT (name) DO UPDATE SET (plan, holder, grid, settings, points, partial, planned_at, plan_order) =
+			(excluded.plan, excluded.holder, excluded.grid, excluded.settings, excluded.points, excluded.partial, excluded.planned_at, excluded.plan_order)
+		RETURNING id`, s.Name, s.plan, s.holder, s.grid, string(text), s.Points, s.Partial, s.PlannedAt).first(&id)
+	return id
+}
+
+// Extend adds points to a sweep, unless it has changed since it was read: then another process was first.
+func (s *Store) Extend(ctx context.Context, sweep Sweep, produce func(add func(Member) error) error) error {
+	return s.session(ctx, true, func(q *session) {
+		points, _ := q.stage(produce)
+		q.write(func() {
+			if q.put(`UPDATE sweeps SET points = points + ? WHERE id = ? AND points = ? AND grid = ?`, points, sweep.ID, sweep.Points, sweep.grid) == 1 {
+				var last int64
+				q.query(`SELECT max(position) FROM members WHERE sweep = ?`, sweep.ID).first(&last)
+				q.adopt(sweep.plan)
+				q.addMembers(sweep.ID, last)
+			}
+		})
+	})
+}

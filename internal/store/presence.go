@@ -1,0 +1,129 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/sweep/sweep/internal/executable"
+)
+
+// A worker is alive exactly while it holds a lock on its file in the lock folder. The system drops the
+// lock when the process dies or the machine restarts, and keeps it through sleep and clock changes.
+
+func (s *Store) lockPath(name string) string { return filepath.Join(s.path+"-locks", name) }
+
+// Lock waits for a lock that is shared by all processes on this database.
+// The file and its folder exist only while someone needs them.
+func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
+	path := s.lockPath(name)
+	for {
+		lock := flock.New(path, flock.SetPermissions(0o666))
+		if err = os.Mkdir(filepath.Dir(path), 0o777); err == nil || errors.Is(err, fs.ErrExist) {
+			if _, err = lock.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, fs.ErrNotExist) {
+				continue // the last user removed the folder just now
+			}
+		}
+		if ctx.Err() != nil && err != nil {
+			return nil, context.Cause(ctx)
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot write beside %s, as its folder is read-only or full: %w", s.name, err)
+		}
+		held, _ := lock.Stat()
+		if current, err := os.Stat(path); err != nil || !os.SameFile(held, current) {
+			_ = lock.Unlock() // the last holder removed this file
+			continue
+		}
+		return func() {
+			if os.Remove(path) != nil { // Windows removes no open file
+				_ = lock.Unlock()
+				_ = os.Remove(path)
+			}
+			_ = lock.Unlock()
+			_ = os.Remove(filepath.Dir(path))
+		}, nil
+	}
+}
+
+// alive errs on the side of life, since a live worker's runs must never be taken.
+func (s *Store) alive(worker string) bool {
+	lock := flock.New(s.lockPath(worker), flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	_ = lock.Unlock()
+	return !free && !errors.Is(err, fs.ErrNotExist)
+}
+
+// A Worker is one process's membership of the pool that works on a database.
+type Worker struct {
+	store  *Store
+	id     string
+	unlock func()
+	setups map[int64]*Setup
+}
+
+// Join registers a worker with the given number of slots.
+func (s *Store) Join(ctx context.Context, slots int) (*Worker, error) {
+	w := &Worker{store: s, id: rand.Text()[:16], setups: map[int64]*Setup{}}
+	var err error
+	if w.unlock, err = s.Lock(ctx, w.id); err != nil {
+		return nil, err
+	}
+	host, _ := os.Hostname()
+	err = s.write(ctx, func(q *session) {
+		q.put(`INSERT INTO workers VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			w.id, host, os.Getpid(), executable.Version(), runtime.GOOS+"/"+runtime.GOARCH, slots, stamp(time.Now()))
+	})
+	if err != nil {
+		w.unlock()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Leave ends the membership. Claims that remain can be taken back at once.
+func (w *Worker) Leave() { w.unlock() }
+
+// Beat shows others that this worker is not suspended. It has no bearing on its claims.
+func (w *Worker) Beat() { _ = os.Chtimes(w.store.lockPath(w.id), time.Now(), time.Now()) }
+
+// LastBeat returns a value that changes whenever the given worker beats.
+func (s *Store) LastBeat(worker string) int64 {
+	if info, err := os.Stat(s.lockPath(worker)); err == nil {
+		return info.ModTime().UnixNano()
+	}
+	return 0
+}
+
+// Recover makes the runs of dead workers pending again, and returns how many there were.
+func (s *Store) Recover(ctx context.Context) (runs int64, err error) {
+	var dead []string
+	err = s.read(ctx, func(q *session) {
+		var worker string
+		for range q.query(`SELECT DISTINCT worker FROM claims`).into(&worker) {
+			if !s.alive(worker) {
+				dead = append(dead, worker)
+			}
+		}
+	})
+	if err != nil || len(dead) == 0 {
+		return 0, err
+	}
+	err = s.write(ctx, func(q *session) {
+		for _, worker := range dead {
+			q.exec(`INSERT OR IGNORE INTO attempts (run, id, worker, ending, started_at, finished_at)
+				SELECT run, attempt, worker, 'lost', started_at, ?2 FROM claims WHERE worker = ?1`, worker, stamp(time.Now()))
+			q.exec(`UPDATE runs SET losses = losses + 1 WHERE id IN (SELECT run FROM claims WHERE worker = ?)`, worker)
+			runs += q.exec(`DELETE FROM claims WHERE worker = ?`, worker)
+			_ = os.Remove(s.lockPath(worker))
+		}
+	})
+	return runs, err
+}

@@ -1,0 +1,142 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/usage"
+)
+
+var (
+	// sqlToken matches a literal, a quoted name, a comment, a named parameter, or any other one character.
+	sqlToken      = regexp.MustCompile("(?s)'[^']*'|\"[^\"]*\"|`[^`]*`|\\[[^\\]]*\\]|--[^\n]*|/\\*.*?(\\*/|$)|[\\w$]*\\w|[:@$]\\w+|\\S")
+	unknownName   = regexp.MustCompile(`no such (column|table): "?(?:\w+\.)?([^\s"]+)`)
+	driverWrapper = regexp.MustCompile(`^(SQL logic error|[a-z ]+error): | \(\d+\)$`)
+)
+
+// bindings checks that text is one statement, and binds its parameters. One that is not given is NULL,
+// as in the sqlite3 shell, if the statement tests for that; otherwise it is a mistake.
+func bindings(text string, params map[string]any) (args []any, err error) {
+	var names []string
+	started, ended := false, false
+	for _, token := range sqlToken.FindAllString(text, -1) {
+		switch {
+		case strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*"):
+		case token == ";":
+			ended = started
+		case ended:
+			return nil, usage.Errorf("give one SQL statement at a time")
+		case len(token) > 1 && strings.ContainsRune(":@$", rune(token[0])) && !slices.Contains(names, token[1:]):
+			names = append(names, token[1:])
+			v, given := params[token[1:]]
+			if optional := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(token) + `\s+IS\s+NULL|(coalesce|ifnull)\(\s*` + regexp.QuoteMeta(token) + `\b`); !given && !optional.MatchString(text) {
+				return nil, usage.Errorf("the query needs --param %s=VALUE", token[1:])
+			}
+			args = append(args, sql.Named(token[1:], v))
+			fallthrough
+		default:
+			started = true
+		}
+	}
+	for name := range params {
+		if !slices.Contains(names, name) {
+			return nil, usage.Errorf("the query has no parameter :%s%s", name, suggest.Hint(name, names))
+		}
+	}
+	if !started {
+		return nil, usage.Errorf("the query is empty")
+	}
+	return args, nil
+}
+
+// Query runs a user's statement on a connection that cannot write to any file, and streams its rows.
+// The driver cannot interrupt the search for a later row, so a caller that must stop should not wait for it.
+func (s *Store) Query(ctx context.Context, text string, params map[string]any, header func([]string) error, row func([]any) error) error {
+	args, err := bindings(text, params)
+	if err != nil {
+		return err
+	}
+	registerStatistics()
+	pool := connect(s.path, s.mode+"&_pragma=query_only(1)")
+	defer pool.Close()
+	var conn *sql.Conn
+	if err := s.retry(ctx, func() (err error) { conn, err = pool.Conn(ctx); return err }); err != nil {
+		return s.explain(err)
+	}
+	defer conn.Close()
+	// ATTACH and VACUUM INTO would write other files, even from a read-only connection.
+	if _, err := sqlite.Limit(conn, sqlite3.SQLITE_LIMIT_ATTACHED, 0); err != nil {
+		return err
+	}
+	var rows *sql.Rows
+	if err := s.retry(ctx, func() (err error) { rows, err = conn.QueryContext(ctx, text, args...); return err }); err != nil {
+		return s.explainQuery(ctx, err)
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	if len(columns) == 0 {
+		return usage.Errorf("queries are read-only, and this statement returns no rows")
+	}
+	values, into := make([]any, len(columns)), make([]any, len(columns))
+	for i := range into {
+		into[i] = &values[i]
+	}
+	for err = header(columns); err == nil && rows.Next(); {
+		if err = rows.Scan(into...); err == nil {
+			err = row(values)
+		}
+	}
+	return s.explainQuery(ctx, errors.Join(err, rows.Err()))
+}
+
+func (s *Store) explainQuery(ctx context.Context, err error) error {
+	code := errorCode(err)
+	if code != sqlite3.SQLITE_ERROR && code != sqlite3.SQLITE_READONLY {
+		return s.explain(err)
+	}
+	message := driverWrapper.ReplaceAllString(err.Error(), "")
+	if code == sqlite3.SQLITE_READONLY || strings.Contains(message, "too many attached") || strings.Contains(message, "cannot modify") {
+		return usage.Errorf("queries are read-only: %s", message)
+	}
+	if match := unknownName.FindStringSubmatch(message); match != nil {
+		var names []string
+		columns, _ := s.ViewColumns(ctx)
+		for _, c := range columns {
+			if name := map[string]string{"table": c.View, "column": c.Name}[match[1]]; !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+		hint := suggest.Hint(match[2], names)
+		if _, near := suggest.Nearest(match[2], names); !near && match[1] == "column" {
+			hint = fmt.Sprintf("; other values are in JSON, as point ->> '%s', params ->> … or metrics ->> …; `sweep query --list` shows the columns", match[2])
+		}
+		message += hint
+	}
+	return usage.Errorf("%s", message)
+}
+
+// A ViewColumn is a column of one of the promised views.
+type ViewColumn struct{ View, Name string }
+
+// ViewColumns lists the columns of results and curves.
+func (s *Store) ViewColumns(ctx context.Context) (columns []ViewColumn, err error) {
+	err = s.read(ctx, func(q *session) {
+		var c ViewColumn
+		for range q.query(`SELECT v.name, c.name FROM sqlite_schema v, pragma_table_info(v.name) c WHERE v.type = 'view'`).into(&c.View, &c.Name) {
+			columns = append(columns, c)
+		}
+	})
+	return columns, err
+}

@@ -1,0 +1,193 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// The states of a run, and the further ways in which an attempt can end.
+const (
+	Pending  = "pending"
+	Running  = "running"
+	Done     = "done"
+	Diverged = "diverged"
+	Failed   = "failed"
+
+	Interrupted = "interrupted"
+	Unstarted   = "" // leaves no record
+)
+
+// A Claim is the right to make one attempt at a run.
+type Claim struct {
+	Run, Sweep       int64
+	Attempt, RunID   string
+	Setup            *Setup
+	Params           string
+	Cost             float64
+	Failures, Losses int64
+}
+
+// A Finish ends a claim.
+type Finish struct {
+	*Claim
+	Ending  string
+	Retry   bool // a failure that leaves the run pending
+	Result  solver.Result
+	Error   string
+	Started time.Time
+	Took    time.Duration
+}
+
+// An Exchange is one transaction of a worker, in which it hands in results and takes new runs.
+type Exchange struct {
+	q      *session
+	worker *Worker
+}
+
+// Exchange runs body as one durable transaction. Sharing a commit between runs is what keeps short ones fast.
+func (w *Worker) Exchange(ctx context.Context, body func(Exchange)) error {
+	return w.store.write(ctx, func(q *session) {
+		q.ctx = context.Background() // once the lock is held, results are worth the moment that they take
+		body(Exchange{q, w})
+	})
+}
+
+// Finish stores the endings of attempts, and returns those that it accepted. It stores
+// nothing for a run that has since been removed, merged or given to another worker.
+func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
+	q, spent := e.q, map[int64][2]float64{}
+	for _, f := range finishes {
+		if q.put(`DELETE FROM claims WHERE run = ? AND attempt = ?`, f.Run, f.Attempt) == 0 || f.Ending == Unstarted {
+			continue
+		}
+		accepted = append(accepted, f)
+		ended := stamp(f.Started.Add(f.Took))
+		q.put(`INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			f.Run, f.Attempt, e.worker.id, f.Ending, orNull(f.Result.Kernel), stamp(f.Started), ended, orNull(f.Error), orNull(f.Result.Log))
+		switch {
+		case f.Ending == Interrupted:
+			continue
+		case f.Retry:
+			q.put(`UPDATE runs SET failures = failures + 1 WHERE id = ?`, f.Run)
+			continue
+		}
+		var risk any
+		if x, ok := value.Float(f.Result.Metrics["excess_risk"]); ok && f.Ending == Done {
+			risk = x
+		}
+		q.put(`INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			f.Run, f.Ending, risk, f.Took.Seconds(), ended, f.Attempt, orNull(f.Error), value.JSON(map[string]any(f.Result.Metrics)))
+		q.put(`DELETE FROM queue WHERE run = ?`, f.Run)
+		for _, c := range f.Result.Curve {
+			var y any
+			if value.Finite(c.Value) {
+				y = c.Value
+			}
+			q.put(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)`, f.Run, c.Metric, value.Number(c.Step), y)
+		}
+		if f.Ending == Done {
+			spent[f.Sweep] = [2]float64{spent[f.Sweep][0] + f.Took.Seconds(), spent[f.Sweep][1] + f.Cost}
+		}
+	}
+	for sweep, sums := range spent {
+		q.put(`UPDATE sweeps SET spent_seconds = spent_seconds + ?, spent_cost = spent_cost + ? WHERE id = ?`, sums[0], sums[1], sweep)
+	}
+	return accepted
+}
+
+const claimable = `SELECT x.id, x.run_id, x.setup, x.params, x.cost, x.failures, x.losses
+	FROM queue q CROSS JOIN runs x ON x.id = q.run
+	WHERE q.run NOT IN (SELECT run FROM claims) AND NOT (SELECT cancelled FROM sweeps WHERE id = ?1) AND `
+
+// Claim offers a sweep's pending runs to want, longest first, and claims them until it declines one.
+// It reports whether the sweep ran out.
+func (e Exchange) Claim(sweep int64, want func(*Claim) bool) (exhausted bool) {
+	return e.claim(sweep, want, e.q.query(claimable+`q.sweep = ?1 ORDER BY q.cost DESC, q.run`, sweep))
+}
+
+// ClaimAnywhere is Claim for one run from a random part of the sweep's grid.
+func (e Exchange) ClaimAnywhere(sweep int64, want func(*Claim) bool) (exhausted bool) {
+	var first, last int64
+	e.q.query(`SELECT coalesce(min(run), 0) FROM (SELECT run FROM queue WHERE +sweep = ? ORDER BY run LIMIT 1)`, sweep).first(&first)
+	e.q.query(`SELECT coalesce(max(run), 0) FROM (SELECT run FROM queue WHERE +sweep = ? ORDER BY run DESC LIMIT 1)`, sweep).first(&last)
+	for _, from := range []int64{first + rand.Int64N(last-first+1), first} {
+		found := false
+		e.claim(sweep, func(c *Claim) bool { found = true; return want(c) },
+			e.q.query(claimable+`+q.sweep = ?1 AND q.run >= ?2 ORDER BY q.run LIMIT 1`, sweep, from))
+		if found {
+			return false
+		}
+	}
+	return true
+}
+
+func (e Exchange) claim(sweep int64, want func(*Claim) bool, candidates cursor) (exhausted bool) {
+	var taken []*Claim
+	var setup int64
+	c := Claim{Sweep: sweep}
+	exhausted = true
+	for range candidates.into(&c.Run, &c.RunID, &setup, &c.Params, &c.Cost, &c.Failures, &c.Losses) {
+		c.Setup, c.Attempt = e.q.setup(e.worker.setups, setup), strconv.FormatUint(rand.Uint64(), 36)
+		offer := c
+		if exhausted = e.q.err == nil && want(&offer); !exhausted {
+			break
+		}
+		taken = append(taken, &offer)
+	}
+	now := stamp(time.Now())
+	for _, c := range taken {
+		e.q.put(`INSERT INTO claims VALUES (?, ?, ?, ?)`, c.Run, c.Attempt, e.worker.id, now)
+	}
+	return exhausted
+}
+
+// setup reads a setup through a cache. Setups never change.
+func (q *session) setup(cache map[int64]*Setup, id int64) *Setup {
+	if cache[id] == nil {
+		var body string
+		q.query(`SELECT body FROM setups WHERE id = ?`, id).first(&body)
+		cache[id] = &Setup{}
+		q.fail(json.Unmarshal([]byte(body), cache[id]))
+	}
+	return cache[id]
+}
+
+// A View is what a worker needs to know of the others.
+type View struct {
+	Sweeps []Sweep
+	Queued map[int64]bool     // sweeps with unfinished runs here
+	Others map[int64][]string // by sweep, the other workers that hold its runs
+	Held   map[string]bool    // this worker's attempts that may still finish
+}
+
+// Look reads the state of the queue without taking a lock.
+func (w *Worker) Look(ctx context.Context) (View, error) {
+	v := View{Queued: map[int64]bool{}, Others: map[int64][]string{}, Held: map[string]bool{}}
+	err := w.store.read(ctx, func(q *session) {
+		v.Sweeps = q.sweeps("main")
+		var sweep int64
+		var text string
+		for range q.query(`SELECT id FROM sweeps s WHERE EXISTS (SELECT 1 FROM queue WHERE sweep = s.id)`).into(&sweep) {
+			v.Queued[sweep] = true
+		}
+		for range q.query(`SELECT DISTINCT sweep, worker FROM claims CROSS JOIN queue USING (run) WHERE worker <> ?`, w.id).into(&sweep, &text) {
+			v.Others[sweep] = append(v.Others[sweep], text)
+		}
+		for range q.query(`SELECT attempt FROM claims WHERE worker = ?`, w.id).into(&text) {
+			v.Held[text] = true
+		}
+	})
+	return v, err
+}
+
+// PointOf returns the coordinates of a run in a sweep, as JSON.
+func (e Exchange) PointOf(c *Claim) (point string) {
+	e.q.query(`SELECT point FROM members INDEXED BY members_by_run WHERE run = ? AND sweep = ?`, c.Run, c.Sweep).first(&point)
+	return point
+}

@@ -1,0 +1,174 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/usage"
+)
+
+// A Row is one row of the results view, with its JSON still text.
+type Row struct {
+	Sweep, Error, FinishedAt, Point, Metrics *string
+	RunID, Solver, State, Params             string
+	Rate, Slope, Seconds                     *float64
+}
+
+const rowColumns = `sweep, run_id, solver, state, error, theoretical_rate, theoretical_slope, seconds, finished_at, point, params, metrics`
+
+func (r *Row) fields() []any {
+	return []any{&r.Sweep, &r.RunID, &r.Solver, &r.State, &r.Error, &r.Rate, &r.Slope, &r.Seconds, &r.FinishedAt, &r.Point, &r.Params, &r.Metrics}
+}
+
+// Scan lends use a function that reads all rows of one sweep, or with no name of the whole
+// database. Each call of it sees the same snapshot.
+func (s *Store) Scan(ctx context.Context, sweep string, use func(each func(visit func(*Row) error) error) error) error {
+	return s.read(ctx, func(q *session) {
+		rows := q.query(`SELECT ` + rowColumns + ` FROM results`)
+		if sweep != "" {
+			rows = q.query(rows.query+` WHERE sweep = ?`, sweep)
+		}
+		q.fail(use(func(visit func(*Row) error) error {
+			var row Row
+			for range rows.into(row.fields()...) {
+				q.fail(visit(&row))
+			}
+			return q.err
+		}))
+	})
+}
+
+// An Attempt is one try at a run, with the worker that made it.
+type Attempt struct {
+	Ending, StartedAt, FinishedAt, Kernel, Error, Log string
+	Host, Version, Platform                           string
+	PID                                               int64
+}
+
+// A Detail is all that is known of one run.
+type Detail struct {
+	Row
+	Sweeps      []string
+	Setup       *Setup
+	Provenance  Provenance
+	Attempts    []Attempt
+	Checkpoints int64
+}
+
+// Run finds a run by the start of its id.
+func (s *Store) Run(ctx context.Context, prefix string) (d Detail, err error) {
+	prefix = strings.ToLower(prefix)
+	err = s.read(ctx, func(q *session) {
+		var id, setup, plan int64
+		var matches []string
+		for range q.query(`SELECT id, run_id, solver, params, setup, plan FROM runs WHERE run_id >= ?1 AND run_id < ?1 || 'g' LIMIT 2`, prefix).
+			into(&id, &d.RunID, &d.Solver, &d.Params, &setup, &plan) {
+			matches = append(matches, d.RunID)
+		}
+		if len(matches) == 0 {
+			q.fail(usage.Errorf("no run's id starts with %q; `sweep query \"SELECT run_id, point FROM results\"` lists them", prefix))
+		} else if len(matches) > 1 {
+			q.fail(usage.Errorf("%q starts several ids, such as %s; give more of it", prefix, strings.Join(matches, " and ")))
+		}
+		d.State, d.Setup, d.Provenance = Pending, q.setup(map[int64]*Setup{}, setup), q.provenance(plan)
+		for range q.query(`SELECT `+rowColumns+` FROM results WHERE run_id = ?`, d.RunID).into(d.fields()...) {
+			if d.Sweep != nil && !slices.Contains(d.Sweeps, *d.Sweep) {
+				d.Sweeps = append(d.Sweeps, *d.Sweep)
+			}
+		}
+		q.query(`SELECT count(*) FROM checkpoints WHERE run = ?`, id).first(&d.Checkpoints)
+		var a Attempt
+		for range q.query(`SELECT ending, a.started_at, finished_at, coalesce(kernel, ''), coalesce(error, ''), coalesce(log, ''), host, version, platform, pid
+			FROM (SELECT worker, ending, started_at, finished_at, kernel, error, log FROM attempts WHERE run = ?1
+			      UNION ALL SELECT worker, 'running', started_at, '', NULL, NULL, NULL FROM claims WHERE run = ?1) a
+			JOIN workers w ON w.id = a.worker ORDER BY 2`, id).
+			into(&a.Ending, &a.StartedAt, &a.FinishedAt, &a.Kernel, &a.Error, &a.Log, &a.Host, &a.Version, &a.Platform, &a.PID) {
+			d.Attempts = append(d.Attempts, a)
+		}
+	})
+	return d, err
+}
+
+// A Failure is an error message with the runs that ended in it.
+type Failure struct {
+	Error, RunID string // of one of them
+	Runs         int64
+}
+
+// Failures returns a sweep's most frequent errors.
+func (s *Store) Failures(ctx context.Context, sweep Sweep, limit int) (failures []Failure, err error) {
+	err = s.read(ctx, func(q *session) {
+		var f Failure
+		for range q.query(`SELECT error, (SELECT run_id FROM runs WHERE id = example), runs FROM (
+			SELECT coalesce(error, '') AS error, min(run) AS example, count(*) AS runs
+			FROM outcomes INDEXED BY outcomes_not_done CROSS JOIN members m INDEXED BY members_by_run USING (run)
+			WHERE state <> 'done' AND state = 'failed' AND m.sweep = ? GROUP BY 1 ORDER BY 3 DESC, 2 LIMIT ?)`, sweep.ID, limit).
+			into(&f.Error, &f.RunID, &f.Runs) {
+			failures = append(failures, f)
+		}
+	})
+	return failures, err
+}
+
+// A Condition compares a coordinate, parameter or metric with a value.
+type Condition struct {
+	Name, Operator string
+	Value          any
+}
+
+// A Listing chooses a page of a sweep's runs.
+type Listing struct {
+	Columns       []string
+	State         string
+	Conditions    []Condition
+	Sort          string // a column; the grid's order if empty
+	Descending    bool
+	Offset, Limit int
+}
+
+// List returns a page of runs: each one's id, state and columns.
+func (s *Store) List(ctx context.Context, sweep Sweep, l Listing) (page [][]any, err error) {
+	const state = `coalesce(o.state, iif(m.run IN (SELECT run FROM claims), 'running', 'pending'))`
+	var args []any
+	columns := []string{"x.run_id", state}
+	for _, name := range l.Columns {
+		columns = append(columns, field(name, &args))
+	}
+	// The page is chosen first, from as few tables as the choice needs.
+	where, order := "m.sweep = ?", "m.position"
+	args = append(args, sweep.ID)
+	if l.State != "" {
+		where, args = where+" AND "+state+" = ?", append(args, l.State)
+	}
+	for _, c := range l.Conditions {
+		if !slices.Contains([]string{"=", "!=", "<", "<=", ">", ">="}, c.Operator) {
+			return nil, fmt.Errorf("unknown comparison %q", c.Operator)
+		}
+		where += " AND " + field(c.Name, &args) + " " + c.Operator + " ?"
+		args = append(args, c.Value)
+	}
+	if l.Sort != "" {
+		key := state
+		if l.Sort != "state" {
+			key = field(l.Sort, &args)
+		}
+		if l.Descending {
+			key += " DESC"
+		}
+		order = key + " NULLS LAST, " + order
+	}
+	chosen := `SELECT m.run, m.point FROM members m LEFT JOIN runs x ON x.id = m.run LEFT JOIN outcomes o ON o.run = m.run
+		WHERE ` + where + ` ORDER BY ` + order + ` LIMIT ? OFFSET ?`
+	row, into := make([]any, len(columns)), make([]any, len(columns))
+	for i := range into {
+		into[i] = &row[i]
+	}
+	err = s.read(ctx, func(q *session) {
+		for range q.query(`SELECT `+strings.Join(columns, ", ")+strings.Replace(memberJoin, "members", "("+chosen+")", 1), append(args, l.Limit, l.Offset)...).into(into...) {
+			page = append(page, slices.Clone(row))
+		}
+	})
+	return page, err
+}

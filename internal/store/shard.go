@@ -1,0 +1,112 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sort"
+)
+
+// MaxShards is the most shards that one sweep is cut into.
+const MaxShards = 10_000
+
+// A Shard is a database that holds a part of a sweep's pending runs.
+type Shard struct {
+	Path string
+	Runs int64
+	Cost float64
+}
+
+// assign deals a sweep's pending runs into temp.assigned: longest first, each to the lightest shard.
+// It makes no empty shard.
+func (q *session) assign(sweep Sweep, count int) []Shard {
+	q.exec(`CREATE TEMP TABLE assigned (shard INTEGER, run INTEGER, PRIMARY KEY (shard, run)) WITHOUT ROWID`)
+	shards := make([]Shard, count)
+	lightest := make([]int, count) // shards by ascending cost
+	for i := range lightest {
+		lightest[i] = i
+	}
+	var run int64
+	var cost float64
+	for range q.query(`SELECT run, cost FROM queue WHERE sweep = ? AND run NOT IN (SELECT run FROM claims) ORDER BY cost DESC, run`, sweep.ID).into(&run, &cost) {
+		i := lightest[0]
+		q.put(`INSERT INTO assigned VALUES (?, ?)`, i, run)
+		shards[i].Runs++
+		shards[i].Cost += cost + bookkeeping
+		lighter := sort.Search(count-1, func(k int) bool { return shards[lightest[k+1]].Cost > shards[i].Cost })
+		copy(lightest, lightest[1:lighter+1])
+		lightest[lighter] = i
+	}
+	return slices.DeleteFunc(shards, func(s Shard) bool { return s.Runs == 0 })
+}
+
+// Shard writes a sweep's pending runs to at most count new databases, all or none. The runs stay pending here.
+func (s *Store) Shard(ctx context.Context, sweep Sweep, count int, path func(i int) string) (shards []Shard, err error) {
+	err = s.session(ctx, true, func(q *session) {
+		q.read(func() { shards = q.assign(sweep, count) })
+		q.writeShards(sweep, shards, path)
+	})
+	return shards, err
+}
+
+func (q *session) writeShards(sweep Sweep, shards []Shard, path func(i int) string) {
+	for i := range shards {
+		if shards[i].Path = path(i); exists(shards[i].Path) {
+			q.fail(fmt.Errorf("%s exists, and may hold results; merge and delete it, or use another folder", shards[i].Path))
+		}
+	}
+	if len(shards) == 0 || q.err != nil {
+		return
+	}
+	q.fail(os.MkdirAll(filepath.Dir(shards[0].Path), 0o777))
+	scratch := filepath.Join(filepath.Dir(shards[0].Path), "."+rand.Text())
+	q.fail(os.Mkdir(scratch, 0o777))
+	defer os.RemoveAll(scratch)
+	scratch, err := filepath.Abs(scratch)
+	q.fail(err)
+	empty, err := emptyDatabase(q.ctx, scratch)
+	q.fail(err)
+	draft := func(i int) string { return filepath.Join(scratch, fmt.Sprint(i)) }
+	for i := 0; i < len(shards) && q.err == nil; i++ {
+		q.fail(os.WriteFile(draft(i), empty, 0o666))
+		q.exec(`ATTACH ? AS shard`, uri(draft(i), "mode=rw"))
+		q.read(func() { q.fillShard(sweep, i) })
+		q.exec(`DETACH shard`)
+	}
+	for i := 0; i < len(shards) && q.err == nil; i++ {
+		q.fail(errors.Join(os.MkdirAll(filepath.Dir(shards[i].Path), 0o777), os.Rename(draft(i), shards[i].Path)))
+	}
+}
+
+func emptyDatabase(ctx context.Context, scratch string) ([]byte, error) {
+	empty, err := Open(ctx, filepath.Join(scratch, "new"), Create)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(scratch, "empty")
+	if err := errors.Join(empty.Snapshot(ctx, path), empty.Close()); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
+func (q *session) fillShard(sweep Sweep, shard int) {
+	const mine = `(SELECT run FROM assigned WHERE shard = ?1)`
+	q.exec(`INSERT INTO shard.plans SELECT * FROM main.plans WHERE id IN (SELECT plan FROM main.runs WHERE id IN `+mine+`
+		UNION SELECT plan FROM main.sweeps WHERE id = ?2)`, shard, sweep.ID)
+	q.exec(`INSERT INTO shard.setups SELECT * FROM main.setups WHERE id IN (SELECT setup FROM main.runs WHERE id IN `+mine+`)`, shard)
+	q.exec(`INSERT INTO shard.sweeps SELECT * FROM main.sweeps WHERE id = ?`, sweep.ID)
+	q.exec(`INSERT INTO shard.runs SELECT * FROM main.runs WHERE id IN `+mine, shard)
+	points := q.exec(`INSERT INTO shard.members SELECT * FROM main.members INDEXED BY members_by_run WHERE run IN `+mine+` AND sweep = ?2`, shard, sweep.ID)
+	q.exec(`INSERT INTO shard.queue SELECT run, sweep, cost, count(*) FROM shard.members JOIN shard.runs x ON x.id = run GROUP BY run`)
+	q.exec(`UPDATE shard.sweeps SET points = ?, partial = 1, cancelled = 0`, points)
+}
+
+// Snapshot writes the database as it is now to a new, single file, which needs no log to be read.
+func (s *Store) Snapshot(ctx context.Context, path string) error {
+	return s.session(ctx, false, func(q *session) { q.exec(`VACUUM INTO ?`, path) })
+}

@@ -1,0 +1,133 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/usage"
+)
+
+// A Sweep is a named grid.
+type Sweep struct {
+	ID        int64
+	Name      string
+	Settings  settings.Sweep
+	Points    int64
+	Partial   bool // it holds only a shard of its grid
+	Cancelled bool
+	PlannedAt string
+
+	plan, order             int64
+	holder, grid            string
+	spentSeconds, spentCost float64
+}
+
+// Provenance says what was planned, and where.
+type Provenance struct {
+	SpecText, SpecPath, Words, GitCommit, Version, Host string
+}
+
+// sweeps reads the sweeps of a schema, oldest first.
+func (q *session) sweeps(schema string) (all []Sweep) {
+	var s Sweep
+	var text string
+	for range q.query(`SELECT id, name, settings, points, partial, cancelled, planned_at, plan, plan_order, holder, grid, spent_seconds, spent_cost
+		FROM `+schema+`.sweeps ORDER BY id`).into(
+		&s.ID, &s.Name, &text, &s.Points, &s.Partial, &s.Cancelled, &s.PlannedAt, &s.plan, &s.order, &s.holder, &s.grid, &s.spentSeconds, &s.spentCost) {
+		s.Settings = settings.Sweep{}
+		q.fail(json.Unmarshal([]byte(text), &s.Settings))
+		all = append(all, s)
+	}
+	return all
+}
+
+func named(all []Sweep, name string) (Sweep, bool) {
+	if i := slices.IndexFunc(all, func(s Sweep) bool { return s.Name == name }); i >= 0 {
+		return all[i], true
+	}
+	return Sweep{}, false
+}
+
+// Sweeps returns every sweep, oldest first.
+func (s *Store) Sweeps(ctx context.Context) (all []Sweep, err error) {
+	err = s.read(ctx, func(q *session) { all = q.sweeps("main") })
+	return all, err
+}
+
+// Sweep returns the sweep of that name, or with no name the one planned last.
+func (s *Store) Sweep(ctx context.Context, name string) (Sweep, error) {
+	all, err := s.Sweeps(ctx)
+	switch found, ok := named(all, name); {
+	case err != nil || ok:
+		return found, err
+	case name == "" && len(all) == 0:
+		return Sweep{}, fmt.Errorf("%s holds no sweep yet; `sweep run` plans one", s.name)
+	case name == "":
+		return slices.MaxFunc(all, func(a, b Sweep) int { return int(a.order - b.order) }), nil
+	}
+	var names []string
+	for _, sweep := range all {
+		names = append(names, sweep.Name)
+	}
+	return Sweep{}, usage.Errorf("%s has no sweep %q%s", s.name, name, suggest.Hint(name, names))
+}
+
+func (q *session) provenance(plan int64) (p Provenance) {
+	q.query(`SELECT spec_text, spec_path, words, git_commit, version, host FROM plans WHERE id = ?`, plan).
+		first(&p.SpecText, &p.SpecPath, &p.Words, &p.GitCommit, &p.Version, &p.Host)
+	return p
+}
+
+// Provenance returns the plan that gave a sweep its present grid.
+func (s *Store) Provenance(ctx context.Context, sweep Sweep) (p Provenance, err error) {
+	err = s.read(ctx, func(q *session) { p = q.provenance(sweep.plan) })
+	return p, err
+}
+
+// SetCancelled stops a sweep, or lets it go on. Workers notice within a moment.
+func (s *Store) SetCancelled(ctx context.Context, sweep Sweep, cancelled bool) error {
+	return s.write(ctx, func(q *session) { q.put(`UPDATE sweeps SET cancelled = ? WHERE id = ?`, cancelled, sweep.ID) })
+}
+
+// enqueue queues those of the chosen members m that are neither finished nor on a cluster.
+func (q *session) enqueue(chosen string, args ...any) {
+	q.exec(`INSERT OR REPLACE INTO queue
+		SELECT run, sweep, (SELECT cost FROM runs WHERE id = run), count(*) FROM members m
+		WHERE `+chosen+` AND run NOT IN (SELECT run FROM outcomes) AND run NOT IN (SELECT run FROM submitted)
+		GROUP BY run, sweep`, args...)
+}
+
+// Retry makes a sweep's failed runs pending again, and returns how many there were.
+func (s *Store) Retry(ctx context.Context, sweep Sweep) (runs int64, err error) {
+	err = s.session(ctx, true, func(q *session) {
+		q.write(func() {
+			q.exec(`CREATE TEMP TABLE again AS SELECT run FROM outcomes o WHERE state <> 'done' AND state = 'failed'
+				AND EXISTS (SELECT 1 FROM members m WHERE m.run = o.run AND m.sweep = ?)`, sweep.ID)
+			runs = q.exec(`DELETE FROM outcomes WHERE run IN again`)
+			q.exec(`DELETE FROM checkpoints WHERE run IN again`)
+			q.exec(`UPDATE runs SET failures = 0 WHERE id IN again`)
+			q.enqueue(`run IN again`)
+		})
+	})
+	return runs, err
+}
+
+// Remove deletes a sweep and the runs that no other sweep holds, and returns how many runs went.
+func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error) {
+	err = s.session(ctx, true, func(q *session) {
+		q.write(func() {
+			if q.query(`SELECT 1 FROM jobs WHERE sweep = ?`, sweep.ID).first(new(int)) {
+				q.fail(errors.New("the sweep has Slurm jobs; run `sweep cancel` and `sweep collect` first"))
+			}
+			q.exec(`CREATE TEMP TABLE held AS SELECT DISTINCT run FROM members WHERE sweep = ?`, sweep.ID)
+			q.exec(`DELETE FROM sweeps WHERE id = ?`, sweep.ID)
+			runs = q.exec(`DELETE FROM runs WHERE id IN held AND id NOT IN (SELECT run FROM members)`)
+		})
+	})
+	return runs, err
+}

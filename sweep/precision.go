@@ -1,0 +1,106 @@
+package sweep
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/spec"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// addSeeds plans the next round of each finished sweep that has not reached its precision.
+// A round depends on the stored results alone, so an interrupted sweep takes the same ones.
+func (db *DB) addSeeds(ctx context.Context, names []string, notice func(string)) (added bool, err error) {
+	sweeps, err := db.store().Sweeps(ctx)
+	for _, sweep := range sweeps {
+		if sweep.Settings.Precision == 0 || sweep.Partial || sweep.Cancelled || len(names) > 0 && !slices.Contains(names, sweep.Name) {
+			continue
+		}
+		round, err := db.nextRound(ctx, sweep)
+		if err != nil {
+			return false, err
+		}
+		if round.runs == 0 {
+			continue
+		}
+		notice(fmt.Sprintf("%s: adding %s where the interval is wider than ±%v", sweep.Name, value.Count(round.runs, "run"), sweep.Settings.Precision))
+		if err := db.store().Extend(ctx, sweep, round.produce); err != nil {
+			return false, err
+		}
+		added = true
+	}
+	return added, err
+}
+
+// A round is the seeds to add to some cells.
+type round struct {
+	grid   *series.Grid
+	cells  []*series.Cell
+	tasks  []store.Member // one of each cell
+	target map[int64]int  // seeds, by the cell's run
+	runs   int64
+}
+
+func (db *DB) nextRound(ctx context.Context, sweep store.Sweep) (r round, err error) {
+	reports := slices.DeleteFunc(slices.Clone(sweep.Settings.Reports), func(r settings.Report) bool { return r.Kind != "rates" })
+	if len(reports) == 0 {
+		reports = []settings.Report{{}}
+	}
+	r.target = map[int64]int{}
+	for _, report := range reports {
+		rates, err := series.FitRates(ctx, db.store(), sweep, report)
+		if err != nil || slices.ContainsFunc(rates.Cells, func(c *series.Cell) bool { return c.Pending > 0 }) {
+			return round{}, err
+		}
+		r.grid = rates.Grid
+		for _, rate := range rates.Rates {
+			for _, c := range rate.Cells {
+				if c.Seeded && c.Diverged == 0 && rate.Slope.Margin > sweep.Settings.Precision {
+					r.target[c.Run] = max(r.target[c.Run], seedsFor(c.Runs(), rate.Slope.Margin, sweep.Settings))
+				}
+			}
+		}
+	}
+	var runs []int64
+	for _, c := range r.grid.Cells {
+		if more := int64(r.target[c.Run] - c.Runs()); more > 0 {
+			r.cells, runs, r.runs = append(r.cells, c), append(runs, c.Run), r.runs+more
+		}
+	}
+	if sweep.Points+r.runs > spec.MaxPoints {
+		return round{}, fmt.Errorf("the precision of %s would take it past the limit of 20,000,000 points", sweep.Name)
+	}
+	r.tasks, err = db.store().Members(ctx, runs)
+	return r, err
+}
+
+// seedsFor aims a little past the count at which the margin should reach the precision. It grows by
+// a quarter at least, so that few looks are taken, and fourfold at most, since early margins are rough.
+func seedsFor(have int, margin float64, s settings.Sweep) int {
+	growth := min(4, max(1.25, 1.1*math.Pow(margin/s.Precision, 2)))
+	return int(min(float64(s.MaxReplicates), math.Ceil(growth*float64(have))))
+}
+
+// produce copies each cell's stored task with new seeds. Nothing is resolved again.
+func (r round) produce(add func(store.Member) error) error {
+	for i, c := range r.cells {
+		m := r.tasks[i]
+		var err error
+		if m.Params, err = value.ParseObject(m.ParamsJSON); err != nil {
+			return err
+		}
+		for seed := c.Runs() + 1; seed <= r.target[c.Run]; seed++ {
+			m.Params["seed"], m.Point = int64(seed), c.PointWithSeed(seed)
+			identify(&m)
+			if err := add(m); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

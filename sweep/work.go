@@ -1,0 +1,65 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"runtime"
+
+	"github.com/sweep/sweep/internal/pool"
+	"github.com/sweep/sweep/internal/usage"
+)
+
+// WorkOptions say what to work on. The zero value works off every sweep that is not cancelled, on all cores.
+type WorkOptions struct {
+	Sweeps  []string // naming a cancelled sweep revives it
+	Workers int
+	SpecDir string            // where the spec's folder lies now, if it has moved
+	FileDir string            // holds each run's own folder; beside the database if empty
+	Notice  func(text string) // hears of recoveries, waits and rounds of seeds
+}
+
+// Work counts the runs that one call of [DB.Work] finished.
+type Work struct{ Done, Diverged, Failed int64 }
+
+// Work runs what is pending until nothing is, and takes back the runs of workers that died.
+// A run that fails is a stored outcome, not an error. When ctx ends, finished runs are stored
+// and the others are left pending.
+func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
+	if o.Workers < 0 || o.Workers > pool.MaxSlots {
+		return Work{}, usage.Errorf("workers is %d, but must lie in [1, %d]", o.Workers, pool.MaxSlots)
+	}
+	options := pool.Options{
+		Slots: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), FilesDir: cmp.Or(o.FileDir, db.store().Beside("runs")), Notice: o.Notice,
+	}
+	if o.Notice == nil {
+		options.Notice = func(string) {}
+	}
+	var err error
+	if options.FilesDir, err = filepath.Abs(options.FilesDir); err == nil && o.SpecDir != "" {
+		options.SpecDir, err = filepath.Abs(o.SpecDir)
+	}
+	if err != nil {
+		return Work{}, err
+	}
+	for _, name := range o.Sweeps {
+		sweep, err := db.store().Sweep(ctx, name)
+		if err == nil && sweep.Cancelled {
+			err = db.store().SetCancelled(ctx, sweep, false)
+		}
+		if err != nil {
+			return Work{}, err
+		}
+		options.Sweeps = append(options.Sweeps, sweep.ID)
+	}
+	var work Work
+	for more := true; more && err == nil; {
+		var round pool.Summary
+		round, err = pool.Work(ctx, db.store(), options)
+		work = Work{work.Done + round.Done, work.Diverged + round.Diverged, work.Failed + round.Failed}
+		if err == nil {
+			more, err = db.addSeeds(ctx, o.Sweeps, options.Notice)
+		}
+	}
+	return work, err
+}
