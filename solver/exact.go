@@ -55,6 +55,7 @@ func (exact) Solve(ctx context.Context, task Task, _ Run) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	outcome, err := leastsq.Expect(ctx, stepConfig(task.Params), kernels)
-	return stepResult(outcome, kernels.Name), err
+	c := stepConfig(task.Params)
+	outcome, err := leastsq.Expect(ctx, c, kernels)
+	return stepResult(c, outcome, kernels.Name), err
 }

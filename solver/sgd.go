@@ -92,5 +92,5 @@ func (sgd) Solve(ctx context.Context, task Task, run Run) (Result, error) {
 		}
 	}
 	outcome, err := leastsq.Simulate(ctx, c, kernels)
-	return stepResult(outcome, kernels.Name), err
+	return stepResult(c, outcome, kernels.Name), err
 }

@@ -142,16 +142,16 @@ func stepConfig(v Values) *leastsq.Config {
 	}
 }
 
-func stepResult(outcome leastsq.Outcome, kernel string) Result {
-	result := Result{Metrics: Values{}, Diverged: outcome.Diverged, Kernel: kernel}
+func stepResult(c *leastsq.Config, outcome leastsq.Outcome, kernel string) Result {
+	result := Result{Metrics: Values{"passes": float64(c.B) * float64(c.T) / float64(c.N)}, Diverged: outcome.Diverged, Kernel: kernel}
 	for name, x := range outcome.Metrics {
 		// A term of the theorem can overflow at a large step. The run itself is still a result.
 		if value.Finite(x) || name == "excess_risk" {
 			result.Metrics[name] = x
 		}
 	}
-	for _, c := range outcome.Curve {
-		result.Curve = append(result.Curve, Checkpoint{float64(c.Step), "excess_risk", c.ExcessRisk}, Checkpoint{float64(c.Step), "last_risk", c.LastRisk})
+	for _, at := range outcome.Curve {
+		result.Curve = append(result.Curve, Checkpoint{float64(at.Step), "excess_risk", at.ExcessRisk}, Checkpoint{float64(at.Step), "last_risk", at.LastRisk})
 	}
 	return result
 }

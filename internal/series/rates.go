@@ -34,6 +34,7 @@ type Rates struct {
 // A Rate is the fit of one group.
 type Rate struct {
 	settings.Fit
+	First   *Cell        // of the group, which gives its coordinates
 	Cells   []*Cell      // all of the group's that lie between from and to
 	Samples []fit.Sample // those that could be used, by ascending x
 	Winners []*Cell      // the cell behind each sample
@@ -129,7 +130,7 @@ func (f *fitter) readOptions(s settings.Sweep, have store.Names) (names []string
 
 func (f *fitter) fitGroup(cells []*Cell) (*Rate, error) {
 	nan := math.NaN()
-	r := &Rate{Fit: FitOf(cells[0], f.chosen), Slope: fit.Estimate{Value: nan, Margin: nan}, Theory: nan}
+	r := &Rate{Fit: FitOf(cells[0], f.chosen), First: cells[0], Slope: fit.Estimate{Value: nan, Margin: nan}, Theory: nan}
 	var left leftOut
 	for _, place := range f.Group(cells, f.along) {
 		if x := f.Level(place[0], r.X); x < f.options.From || f.options.To > 0 && x > f.options.To {

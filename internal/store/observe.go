@@ -35,7 +35,7 @@ func field(name string, args *[]any) string {
 		return "coalesce(x." + name + ", o.metrics ->> ?)"
 	}
 	*args = append(*args, path, path, path)
-	return "coalesce(m.point ->> ?, x.params ->> ?, o.metrics ->> ?)"
+	return "coalesce(o.metrics ->> ?, m.point ->> ?, x.params ->> ?)"
 }
 
 // number scans a column that may hold anything.
@@ -69,7 +69,7 @@ func (s *Store) Observe(ctx context.Context, sweep Sweep, names []string, visit 
 	})
 }
 
-// ObserveCurves visits one metric's checkpoints for each of a sweep's runs that are done.
+// ObserveCurves visits one metric's checkpoints for each of a sweep's runs that are done or diverged.
 func (s *Store) ObserveCurves(ctx context.Context, sweep Sweep, metric string, visit func(o *Observation, step float64) error) error {
 	o := Observation{State: Done, Values: make([]float64, 1)}
 	var step float64

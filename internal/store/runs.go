@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/solver"
 )
 
 // A Row is one row of the results view, with its JSON still text.
@@ -50,11 +51,11 @@ type Attempt struct {
 // A Detail is all that is known of one run.
 type Detail struct {
 	Row
-	Sweeps      []string
-	Setup       *Setup
-	Provenance  Provenance
-	Attempts    []Attempt
-	Checkpoints int64
+	Sweeps     []string
+	Setup      *Setup
+	Provenance Provenance
+	Attempts   []Attempt
+	Curve      []solver.Checkpoint // by metric and step
 }
 
 // Run finds a run by the start of its id.
@@ -78,7 +79,10 @@ func (s *Store) Run(ctx context.Context, prefix string) (d Detail, err error) {
 				d.Sweeps = append(d.Sweeps, *d.Sweep)
 			}
 		}
-		q.query(`SELECT count(*) FROM checkpoints WHERE run = ?`, id).first(&d.Checkpoints)
+		var c solver.Checkpoint
+		for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ?`, id).into(&c.Metric, &c.Step, (*number)(&c.Value)) {
+			d.Curve = append(d.Curve, c)
+		}
 		var a Attempt
 		for range q.query(`SELECT ending, a.started_at, finished_at, coalesce(kernel, ''), coalesce(error, ''), coalesce(log, ''), host, version, platform, pid
 			FROM (SELECT worker, ending, started_at, finished_at, kernel, error, log FROM attempts WHERE run = ?1

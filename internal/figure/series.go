@@ -1,0 +1,129 @@
+package figure
+
+import (
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A Series is a set of points with one look. If it has a name, the legend shows it.
+type Series struct {
+	Name   string
+	Colour int // an index into the palette, or Ink
+	Marks  Marks
+	Points []Point
+}
+
+// Ink is the colour of text.
+const Ink = -1
+
+// A Point may have a spread on both sides of Y. One that is not finite is not drawn.
+type Point struct{ X, Y, Spread float64 }
+
+// Marks say how a series is drawn. They combine.
+type Marks int
+
+// The marks.
+const (
+	Dots   Marks = 1 << iota // with error bars
+	Line                     // solid
+	Dashed                   // a dashed line
+	Band                     // the spread, as a shaded area
+)
+
+// Colours is how many series can be told apart by colour. Further ones differ in their dots.
+const Colours = 7
+
+// palette is Okabe and Ito's, for colour-blind readers, with grey in place of yellow.
+var palette = [Colours]color.NRGBA{
+	{0x00, 0x72, 0xb2, 0xff}, {0xd5, 0x5e, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0xcc, 0x79, 0xa7, 0xff},
+	{0xe6, 0x9f, 0x00, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0x80, 0x80, 0x80, 0xff},
+}
+
+var shapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}}
+
+func (s Series) colour() color.NRGBA {
+	if s.Colour == Ink {
+		return color.NRGBA(ink)
+	}
+	return palette[s.Colour%Colours]
+}
+
+// Plot draws the series, clipped to the panel.
+func (s Series) Plot(c draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&c)
+	var centres, lows, highs []vg.Point
+	for _, point := range s.Points {
+		at := func(offset float64) vg.Point {
+			return vg.Point{X: x(point.X), Y: y(max(point.Y+offset, p.Y.Min-math.Abs(p.Y.Min)/2))}
+		}
+		centres, lows, highs = append(centres, at(0)), append(lows, at(-point.Spread)), append(highs, at(point.Spread))
+	}
+	s.draw(c, centres, lows, highs)
+}
+
+func (s Series) draw(c draw.Canvas, centres, lows, highs []vg.Point) {
+	line := draw.LineStyle{Color: s.colour(), Width: 1.2}
+	if s.Marks&Band != 0 && len(centres) > 1 {
+		shade, outline := s.colour(), slices.Clone(lows)
+		shade.A = 0x40
+		slices.Reverse(outline)
+		c.FillPolygon(shade, c.ClipPolygonXY(append(outline, highs...)))
+	}
+	if s.Marks&Dashed != 0 {
+		line.Dashes, line.Width = []vg.Length{4, 3}, 1
+	}
+	if s.Marks&(Line|Dashed) != 0 {
+		c.StrokeLines(line, c.ClipLinesXY(centres)...)
+	}
+	if s.Marks&Dots == 0 && (len(centres) != 1 || s.Marks&Line == 0) {
+		return
+	}
+	for i, centre := range centres {
+		c.StrokeLines(draw.LineStyle{Color: s.colour(), Width: 0.9}, c.ClipLinesXY([]vg.Point{lows[i], highs[i]})...)
+		c.DrawGlyph(draw.GlyphStyle{Color: s.colour(), Radius: 2.3, Shape: shapes[max(0, s.Colour)%len(shapes)]}, centre)
+	}
+}
+
+func drawable(s Series) Series {
+	s.Points = slices.DeleteFunc(slices.Clone(s.Points), func(p Point) bool { return !(math.Abs(p.X)+math.Abs(p.Y) < 1e300) })
+	for i, point := range s.Points {
+		if !(point.Spread < 1e300) {
+			s.Points[i].Spread = 0
+		}
+	}
+	return s
+}
+
+func addSeries(p *plot.Plot, panel Panel) {
+	var xs, ys []float64
+	p.Add(&plotter.Grid{Vertical: draw.LineStyle{Color: gridColor, Width: 0.5}, Horizontal: draw.LineStyle{Color: gridColor, Width: 0.5}})
+	for _, s := range panel.Series {
+		s = drawable(s)
+		for _, point := range s.Points {
+			xs, ys = append(xs, point.X), append(ys, point.Y, point.Y+point.Spread)
+			if low := point.Y - point.Spread; low > point.Y/10 || point.Y <= 0 || !panel.Y.Log {
+				ys = append(ys, low)
+			}
+		}
+		p.Add(s)
+	}
+	if len(xs) == 0 {
+		p.Add(notice("nothing to draw yet"))
+		p.X.Tick.Marker, p.Y.Tick.Marker = plot.ConstantTicks{}, plot.ConstantTicks{}
+		return
+	}
+	fitAxis(&p.X, panel.X, slices.Min(xs), slices.Max(xs))
+	fitAxis(&p.Y, panel.Y, slices.Min(ys), slices.Max(ys))
+}
+
+type notice string
+
+func (n notice) Plot(c draw.Canvas, _ *plot.Plot) {
+	c.FillText(centred(textStyle(10)), c.Center(), string(n))
+}

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/table"
+)
+
+// problemAxes say what is being learnt, not how. Choosing among them would only pick the easiest problem.
+var problemAxes = []string{"r", "nu", "n", "d", "noise", "design", "data", "target", "loss", "solver"}
+
+func (q request) best(ctx context.Context) (*Report, error) {
+	over, err := series.FindAxes(q.sweep.Settings, "over", q.Over...)
+	if err != nil {
+		return nil, err
+	}
+	g, metrics, err := q.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(over) == 0 {
+		over = g.Varying(beside(g, problemAxes...))
+	}
+	groupBy := beside(g, over...)
+	over = g.Without(groupBy...)
+	title := fmt.Sprintf("%s mean of %s", map[bool]string{false: "least", true: "largest"}[q.Maximize], strings.Join(metrics, " or "))
+	if len(over) > 0 {
+		title += " over " + strings.Join(over, ", ")
+	}
+	t := newTable(title, slices.Concat(groupBy, over), table.Columns(table.Measured, "mean", "standard_error", "held_out"), notesColumn)
+	for i := range over {
+		t.Columns[len(groupBy)+i].Style = table.Plain
+	}
+	for _, cells := range g.Group(g.Cells, groupBy) {
+		t.Add(append(g.Key(cells[0], groupBy), q.winnerRow(g, cells, over, metricOf(cells[0], metrics))...)...)
+	}
+	t.Notes = []string{"The winner's mean includes its luck. held_out chooses on one half of the seeds and measures on the other."}
+	return &Report{Table: t, Figure: q.drawBest(g, groupBy, over, metrics)}, nil
+}
+
+func (q request) winnerRow(g *series.Grid, cells []*series.Cell, over []string, metric string) []any {
+	winner, heldOut := g.Best(cells, metric, q.Maximize)
+	if winner == nil {
+		return append(make([]any, len(over)+3), append(remarks(cells...), "no setting has a result"))
+	}
+	notes := series.Missing(cells...)
+	if slices.ContainsFunc(cells, func(c *series.Cell) bool { return c.Diverged > 0 }) {
+		notes = append(notes, "settings with a diverged run did not compete")
+	}
+	mean, standardError := g.Mean(winner, metric)
+	honest := heldOut.Mean()
+	if len(heldOut.Values) < 2 && !heldOut.Exact {
+		honest = math.NaN()
+	}
+	return append(g.Key(winner, over), mean, standardError, honest, append(notes, series.Caveats(winner)...))
+}
+
+// drawBest shows how sharp each optimum is: the metric along one of the axes, at the best of the others.
+func (q request) drawBest(g *series.Grid, groupBy, over, metrics []string) *figure.Figure {
+	along, most := "", 0
+	for _, axis := range over {
+		if values := len(g.Group(g.Cells, []string{axis})); values >= most {
+			along, most = axis, values
+		}
+	}
+	x := newRuler(g, along)
+	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(metrics...), Log: !q.Maximize}}, groupBy)
+	if others := without(over, g.Sweep.Settings.WithZipped(along)...); len(others) > 0 {
+		b.Title = "At the best " + label(others...)
+	}
+	for _, cells := range g.Group(g.Cells, groupBy) {
+		metric := metricOf(cells[0], metrics)
+		var winners []*series.Cell
+		for _, rivals := range g.Group(cells, []string{along}) {
+			if winner, _ := g.Best(rivals, metric, q.Maximize); winner != nil {
+				winners = append(winners, winner)
+			}
+		}
+		b.add(cells[0], figure.Series{Marks: x.marks(), Points: x.trace(winners, metric)})
+	}
+	return b.Figure
+}

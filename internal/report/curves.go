@@ -1,0 +1,79 @@
+package report
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/fit"
+	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/table"
+)
+
+// A curve holds the values of a cell's runs at each step.
+type curve map[float64][]float64
+
+func (q request) curves(ctx context.Context) (*Report, error) {
+	have, err := q.db.Names(ctx, q.sweep)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := series.FindMetric(q.sweep.Settings, q.Metric, have.Curves)
+	if err != nil {
+		return nil, err
+	}
+	g, err := series.Load(ctx, q.db, q.sweep)
+	if err != nil {
+		return nil, err
+	}
+	metrics, curves := series.Metrics(q.sweep.Settings, chosen), map[*series.Cell]curve{}
+	for _, metric := range metrics {
+		err := q.db.ObserveCurves(ctx, q.sweep, metric, func(o *store.Observation, step float64) error {
+			c := g.CellAt(o.Point)
+			if curves[c] == nil {
+				curves[c] = curve{}
+			}
+			if !math.IsNaN(o.Values[0]) {
+				curves[c][step] = append(curves[c][step], o.Values[0])
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return tabulateCurves(g, metrics, curves), nil
+}
+
+func tabulateCurves(g *series.Grid, metrics []string, curves map[*series.Cell]curve) *Report {
+	t := newTable("mean of "+strings.Join(metrics, " or ")+" at each step", g.Axes,
+		table.Columns(table.Plain, "step", "runs"), table.Columns(table.Measured, "mean", "standard_error"))
+	b := autoBoard(g, &figure.Figure{
+		X: figure.Axis{Label: "step", Log: true}, Y: figure.Axis{Label: label(metrics...), Log: true},
+		Keys: []figure.Series{{Name: "± one standard error", Colour: figure.Ink, Marks: figure.Band}},
+	}, g.Axes)
+	for _, c := range g.Cells {
+		line := figure.Series{Marks: figure.Line | figure.Band}
+		for _, step := range slices.Sorted(maps.Keys(curves[c])) {
+			s := fit.Sample{Values: curves[c][step], Exact: c.Exact}
+			if c.Diverged > 0 && len(s.Values) < c.Runs()-c.Pending-c.Failed {
+				break
+			}
+			t.Add(append(g.Key(c, g.Axes), step, len(s.Values), s.Mean(), s.StandardError())...)
+			line.Points = append(line.Points, figure.Point{X: step, Y: s.Mean(), Spread: s.StandardError()})
+		}
+		b.add(c, line)
+	}
+	t.Notes = series.Missing(g.Cells...)
+	if slices.ContainsFunc(g.Cells, func(c *series.Cell) bool { return c.Diverged > 0 }) {
+		t.Notes = append(t.Notes, "A curve ends where the first of its runs diverged.")
+	}
+	if len(t.Rows) == 0 {
+		t.Notes = append(t.Notes, "No run has recorded a curve. A built-in solver needs checkpoints, such as checkpoints=30; a program prints lines with a step key.")
+	}
+	return &Report{Table: t, Figure: b.Figure}
+}

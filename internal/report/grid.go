@@ -1,0 +1,206 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// mostPivotColumns keeps a sparse pivot from growing with the square of the sweep.
+const mostPivotColumns = 200
+
+// load reads the sweep with the chosen metric, or each solver's main one. A parameter serves as a metric too.
+func (q request) load(ctx context.Context) (g *series.Grid, metrics []string, err error) {
+	have, err := q.db.Names(ctx, q.sweep)
+	if err != nil {
+		return nil, nil, err
+	}
+	if q.Metric != "" && len(have.Metrics) > 0 {
+		have.Metrics = append(have.Metrics, have.Params...)
+	}
+	chosen, err := series.FindMetric(q.sweep.Settings, q.Metric, have.Metrics)
+	if err != nil {
+		return nil, nil, err
+	}
+	metrics = series.Metrics(q.sweep.Settings, chosen)
+	g, err = series.Load(ctx, q.db, q.sweep, metrics...)
+	return g, metrics, err
+}
+
+// metricOf returns the one of the loaded metrics that is a cell's.
+func metricOf(c *series.Cell, metrics []string) string {
+	if slices.Contains(metrics, c.Setup.Fit.Metric) {
+		return c.Setup.Fit.Metric
+	}
+	return metrics[0]
+}
+
+// A pivot has some axes down the side and some across the top. The others part it into blocks.
+type pivot struct {
+	*series.Grid
+	metrics            []string
+	blocks, rows, cols []string
+}
+
+func (q request) grid(ctx context.Context) (*Report, error) {
+	rows, err := series.FindAxes(q.sweep.Settings, "rows", q.Rows...)
+	if err != nil {
+		return nil, err
+	}
+	cols, err := series.FindAxes(q.sweep.Settings, "cols", strings.Fields(q.Cols)...)
+	if err != nil {
+		return nil, err
+	}
+	var p pivot
+	if p.Grid, p.metrics, err = q.load(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.chooseSides(rows, cols); err != nil {
+		return nil, err
+	}
+	r := &Report{Table: p.tabulate()}
+	if q.Lines || len(p.cols) == 0 || len(p.rows) == 0 {
+		r.Figure = p.drawLines()
+	} else {
+		r.Figure = p.drawHeat()
+	}
+	return r, nil
+}
+
+// chooseSides fills in the sides that the user left open, from the last axes that vary.
+func (p *pivot) chooseSides(rows, cols []string) error {
+	withZipped := func(axes []string) []string {
+		return append(axes, without(p.Without(beside(p.Grid, axes...)...), axes...)...)
+	}
+	lastFree := func() []string {
+		free := p.Varying(beside(p.Grid, slices.Concat(rows, cols)...))
+		return free[max(0, len(free)-1):]
+	}
+	if last := lastFree(); len(cols) == 0 && len(p.Varying(beside(p.Grid, last...))) > 0 && len(p.Group(p.Cells, last)) <= mostPivotColumns {
+		cols = last
+	}
+	if len(rows) == 0 {
+		rows = lastFree()
+	}
+	p.rows, p.cols, p.blocks = withZipped(rows), withZipped(cols), beside(p.Grid, slices.Concat(rows, cols)...)
+	if shared := without(p.rows, without(p.rows, p.cols...)...); len(shared) > 0 {
+		return usage.Errorf("--rows and --cols both move with %s; choose axes that vary on their own", shared[0])
+	}
+	if count := len(p.Group(p.Cells, p.cols)); count > mostPivotColumns {
+		return usage.Errorf("%s has %d values, but the limit is %d columns; put it in --rows", p.cols[0], count, mostPivotColumns)
+	}
+	return nil
+}
+
+// levels parts cells by some axes, in ascending order if the first is numeric.
+func (p pivot) levels(cells []*series.Cell, axes []string) [][]*series.Cell {
+	groups := p.Group(cells, axes)
+	slices.SortStableFunc(groups, func(a, b []*series.Cell) int {
+		return slices.CompareFunc(p.Key(a[0], axes), p.Key(b[0], axes), func(x, y any) int {
+			if _, numeric := value.Float(x); !numeric {
+				return 0
+			}
+			return value.Compare(x, y)
+		})
+	})
+	return groups
+}
+
+// columns returns one cell of each column, and a function that spreads a row's cells over them.
+func (p pivot) columns() (heads []*series.Cell, spread func(row []*series.Cell) []*series.Cell) {
+	place := map[*series.Cell]int{}
+	for i, column := range p.levels(p.Cells, p.cols) {
+		heads = append(heads, column[0])
+		for _, c := range column {
+			place[c] = i
+		}
+	}
+	return heads, func(row []*series.Cell) []*series.Cell {
+		cells := make([]*series.Cell, len(heads))
+		for _, c := range row {
+			cells[place[c]] = c
+		}
+		return cells
+	}
+}
+
+func (p pivot) tabulate() *table.Table {
+	heads, spread := p.columns()
+	var names []string
+	for _, head := range heads {
+		var parts []string
+		for _, axis := range p.cols {
+			parts = append(parts, axis+"="+value.Text(p.Coord(head, axis)))
+		}
+		names = append(names, strings.Join(parts, ","))
+	}
+	if len(p.cols) == 0 {
+		names = []string{"mean"}
+	}
+	side := slices.Concat(p.blocks, p.rows)
+	t := newTable(fmt.Sprintf("mean of %s over seeds", strings.Join(p.metrics, " or ")), side, table.Columns(table.Measured, names...))
+	for _, block := range p.Group(p.Cells, p.blocks) {
+		for _, cells := range p.levels(block, p.rows) {
+			row := p.Key(cells[0], side)
+			for _, c := range spread(cells) {
+				var mean any
+				if c != nil {
+					mean, _ = meanOf(p.Grid, c, metricOf(c, p.metrics))
+				}
+				row = append(row, mean)
+			}
+			t.Add(row...)
+		}
+	}
+	for _, remark := range remarks(p.Cells...) {
+		t.Notes = append(t.Notes, "In some cells: "+remark)
+	}
+	return t
+}
+
+func (p pivot) drawLines() *figure.Figure {
+	along := append(slices.Concat(p.rows, p.cols), "")[0]
+	x := newRuler(p.Grid, along)
+	f, groupBy := &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(p.metrics...), Log: true}}, beside(p.Grid, along)
+	b := newBoard(p.Grid, f, without(groupBy, p.cols...), p.cols)
+	if len(p.cols) == 0 || len(p.rows) == 0 {
+		b = autoBoard(p.Grid, f, groupBy)
+	}
+	for _, cells := range p.Group(p.Cells, groupBy) {
+		b.add(cells[0], figure.Series{Marks: x.marks(), Points: x.trace(cells, metricOf(cells[0], p.metrics))})
+	}
+	return f
+}
+
+func (p pivot) drawHeat() *figure.Figure {
+	f := &figure.Figure{X: figure.Axis{Label: label(p.cols...)}, Y: figure.Axis{Label: label(p.rows...)}, Scale: label(p.metrics...)}
+	b := newBoard(p.Grid, f, p.blocks, nil)
+	heads, spread := p.columns()
+	for _, block := range p.Group(p.Cells, p.blocks) {
+		heat := &figure.Heat{}
+		for _, head := range heads {
+			heat.Columns = append(heat.Columns, spellKey(p.Key(head, p.cols)))
+		}
+		for _, cells := range p.levels(block, p.rows) {
+			values := slices.Repeat([]float64{math.NaN()}, len(heads))
+			for i, c := range spread(cells) {
+				if c != nil && c.Diverged > 0 {
+					values[i] = math.Inf(1)
+				} else if c != nil {
+					values[i], _ = p.Mean(c, metricOf(c, p.metrics))
+				}
+			}
+			heat.Rows, heat.Values = append(heat.Rows, spellKey(p.Key(cells[0], p.rows))), append(heat.Values, values)
+		}
+		b.panel(block[0]).Heat = heat
+	}
+	return f
+}

@@ -1,0 +1,166 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/value"
+)
+
+var symbols = map[string]string{
+	"nu": "ν", "gamma": "γ", "eta": "η", "epsilon": "ε", "excess_risk": "excess risk", "last_risk": "risk of the last iterate",
+}
+
+// label spells names for a figure.
+func label(names ...string) string {
+	return table.Printable(strings.Join(labels(names), ", "), "")
+}
+
+func labels(names []string) (spelt []string) {
+	for _, name := range names {
+		spelt = append(spelt, cmp.Or(symbols[name], name))
+	}
+	return spelt
+}
+
+// describe spells a cell's place on some axes.
+func describe(g *series.Grid, c *series.Cell, axes []string) string {
+	return table.Pairs(labels(axes), g.Key(c, axes))
+}
+
+func spellKey(key []any) string {
+	var texts []string
+	for _, v := range key {
+		texts = append(texts, table.Spell(v))
+	}
+	return strings.Join(texts, ", ")
+}
+
+func without(axes []string, drop ...string) []string {
+	return slices.DeleteFunc(slices.Clone(axes), func(axis string) bool { return slices.Contains(drop, axis) })
+}
+
+// A board deals groups of cells onto a figure: some axes choose the panel, and others the colour.
+type board struct {
+	*figure.Figure
+	grid              *series.Grid
+	panelBy, colourBy []string
+	panels, colours   map[string]int
+}
+
+func newBoard(g *series.Grid, f *figure.Figure, panelBy, colourBy []string) *board {
+	return &board{f, g, g.Varying(panelBy), g.Varying(colourBy), map[string]int{}, map[string]int{}}
+}
+
+// colourAxes chooses which of the axes that part groups to show as colours: all if the groups
+// are few, and else the last that has few values.
+func colourAxes(g *series.Grid, axes []string) []string {
+	axes = g.Varying(axes)
+	if groups := len(g.Group(g.Cells, axes)); groups <= 3 || len(axes) == 1 && groups <= 2*figure.Colours {
+		return axes
+	}
+	for _, axis := range slices.Backward(axes) {
+		if together := g.Sweep.Settings.WithZipped(axis); len(g.Group(g.Cells, together)) <= figure.Colours {
+			return without(axes, without(axes, together...)...)
+		}
+	}
+	return nil
+}
+
+// autoBoard is a board with colourAxes in colour, and the rest as panels.
+func autoBoard(g *series.Grid, f *figure.Figure, axes []string) *board {
+	colourBy := colourAxes(g, axes)
+	return newBoard(g, f, without(axes, colourBy...), colourBy)
+}
+
+func (b *board) panel(c *series.Cell) *figure.Panel {
+	key := value.JSON(b.grid.Key(c, b.panelBy))
+	if _, known := b.panels[key]; !known {
+		b.panels[key], b.Panels = len(b.Panels), append(b.Panels, figure.Panel{Title: describe(b.grid, c, b.panelBy)})
+	}
+	return &b.Panels[b.panels[key]]
+}
+
+// add draws series for the group of a cell, in its panel and colour. The first stands in the legend.
+func (b *board) add(c *series.Cell, all ...figure.Series) {
+	name, panel := describe(b.grid, c, b.colourBy), b.panel(c)
+	if _, known := b.colours[name]; !known {
+		b.colours[name] = len(b.colours)
+	}
+	all[0].Name = name
+	for _, s := range all {
+		s.Colour = b.colours[name]
+		panel.Series = append(panel.Series, s)
+	}
+}
+
+// A ruler lays the values of an axis along a figure's x: by size if they are numbers, and else side by side.
+type ruler struct {
+	figure.Axis
+	grid   *series.Grid
+	axis   string
+	places map[string]int
+}
+
+func newRuler(g *series.Grid, axis string) ruler {
+	r := ruler{figure.Axis{Label: label(axis)}, g, axis, map[string]int{}}
+	var numbers []float64
+	for _, c := range g.Cells {
+		v := g.Coord(c, axis)
+		if _, known := r.places[value.JSON(v)]; !known {
+			r.places[value.JSON(v)], r.Names = len(r.Names), append(r.Names, table.Spell(cmp.Or[any](v, "")))
+			if x, numeric := value.Float(v); numeric {
+				numbers = append(numbers, x)
+			}
+		}
+	}
+	if len(numbers) == len(r.Names) && len(numbers) > 0 {
+		r.Names, r.Log = nil, slices.Max(numbers) >= 10*slices.Min(numbers)
+	}
+	return r
+}
+
+// trace returns the means of cells, from left to right.
+func (r ruler) trace(cells []*series.Cell, metric string) (points []figure.Point) {
+	for _, c := range cells {
+		var p figure.Point
+		if p.X, _ = value.Float(r.grid.Coord(c, r.axis)); r.Names != nil {
+			p.X = float64(r.places[value.JSON(r.grid.Coord(c, r.axis))])
+		}
+		p.Y, p.Spread = r.grid.Mean(c, metric)
+		points = append(points, p)
+	}
+	slices.SortStableFunc(points, func(a, b figure.Point) int { return cmp.Compare(a.X, b.X) })
+	return points
+}
+
+// marks joins the dots only where the values between them mean something.
+func (r ruler) marks() figure.Marks {
+	if r.Names != nil {
+		return figure.Dots
+	}
+	return figure.Dots | figure.Line
+}
+
+// mainAxis returns the axis to draw against when the user names none: the size of the problem, if that varies.
+func mainAxis(g *series.Grid) string {
+	varying := g.Varying(g.Axes)
+	for _, size := range []string{"n", "T", "epsilon"} {
+		if slices.Contains(varying, size) {
+			return size
+		}
+	}
+	if len(varying) == 0 {
+		return ""
+	}
+	return varying[len(varying)-1]
+}
+
+// beside returns the axes that neither are the given ones nor walk with them.
+func beside(g *series.Grid, axes ...string) []string {
+	return g.Without(g.Sweep.Settings.WithZipped(axes...)...)
+}

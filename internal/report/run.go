@@ -1,0 +1,133 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// A Run is all that is known of one run.
+type Run struct {
+	Tables []*table.Table // for people
+	Record *table.Table   // the same as one row, for programs
+	Log    string         // of the last attempt that has one; printable
+	Figure *figure.Figure // nil without a curve
+}
+
+// A sheet is a list of named values, of which the empty ones are left out.
+type sheet struct{ *table.Table }
+
+func newSheet(title string) sheet {
+	return sheet{&table.Table{Title: title, Columns: table.Columns(table.Plain, "name", "value")}}
+}
+
+func (s sheet) put(name string, v any) {
+	if text := value.Text(v); v != nil && text != "" && text != "[]" {
+		s.Add(name, text)
+	}
+}
+
+func objectSheet(title string, object map[string]any) *table.Table {
+	s := newSheet(title)
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		s.Add(name, value.Text(object[name]))
+	}
+	return s.Table
+}
+
+func orNil[T any](pointer *T) any {
+	if pointer == nil {
+		return nil
+	}
+	return *pointer
+}
+
+func object(text *string) map[string]any {
+	parsed, _ := value.ParseObject(*cmp.Or(text, new("{}"))) // the database holds only what value.JSON wrote
+	return parsed
+}
+
+// Provenance says where and from what a plan was made.
+func Provenance(p store.Provenance) *table.Table {
+	s := newSheet("Provenance")
+	s.put("spec", p.SpecPath)
+	s.put("command line", p.Words)
+	s.put("git commit", p.GitCommit)
+	s.put("planned on", p.Host)
+	s.put("planned by version", p.Version)
+	return s.Table
+}
+
+// Describe lays out one run.
+func Describe(d store.Detail) Run {
+	attempts := &table.Table{Title: "Attempts", Columns: slices.Concat(table.Columns(table.Outcome, "ending"),
+		table.Columns(table.Plain, "started_at", "finished_at", "host", "pid", "platform", "kernel", "version", "error"))}
+	var log string
+	records := []any{}
+	for _, a := range d.Attempts {
+		attempts.Add(a.Ending, a.StartedAt, a.FinishedAt, a.Host, a.PID, a.Platform, a.Kernel, a.Version, a.Error)
+		record := map[string]any{"log": a.Log}
+		for c, column := range attempts.Columns {
+			record[column.Name] = attempts.Rows[len(records)][c]
+		}
+		records, log = append(records, record), cmp.Or(a.Log, log)
+	}
+	r := Run{Log: table.Printable(strings.ReplaceAll(log, "\r\n", "\n"), "\n\t"), Record: &table.Table{Rows: [][]any{nil}}, Figure: drawRun(d)}
+	record := func(name string, v any) {
+		r.Record.Columns, r.Record.Rows[0] = append(r.Record.Columns, table.Column{Name: name}), append(r.Record.Rows[0], v)
+	}
+	summary := newSheet("Run " + d.RunID)
+	record("run_id", d.RunID)
+	for _, field := range []struct {
+		name  string
+		value any
+	}{
+		{"state", d.State}, {"error", orNil(d.Error)}, {"solver", d.Solver}, {"solver_version", d.Setup.Version},
+		{"sweeps", strings.Join(d.Sweeps, ", ")}, {"point", orNil(d.Point)}, {"theoretical_rate", orNil(d.Rate)}, {"theoretical_slope", orNil(d.Slope)},
+		{"seconds", orNil(d.Seconds)}, {"finished_at", orNil(d.FinishedAt)}, {"checkpoints", len(d.Curve)}, {"notes", strings.Join(d.Setup.Notes, "; ")},
+	} {
+		summary.put(field.name, field.value)
+		record(field.name, field.value)
+	}
+	provenance := sheet{Provenance(d.Provenance)}
+	if len(d.Setup.Command) > 0 {
+		provenance.put("command", d.Setup.Command)
+	}
+	for _, input := range d.Setup.Inputs {
+		provenance.put("input "+input.Path, "sha256 "+input.Digest)
+	}
+	p := d.Provenance
+	record("params", object(&d.Params))
+	record("metrics", object(d.Metrics))
+	record("attempts", records)
+	record("provenance", map[string]any{
+		"spec_path": p.SpecPath, "spec_text": p.SpecText, "words": p.Words, "git_commit": p.GitCommit, "host": p.Host, "version": p.Version,
+		"command": d.Setup.Command, "inputs": d.Setup.Inputs,
+	})
+	record("log", log)
+	r.Tables = slices.DeleteFunc([]*table.Table{
+		summary.Table, objectSheet("Parameters", object(&d.Params)), objectSheet("Metrics", object(d.Metrics)), attempts, provenance.Table,
+	}, func(t *table.Table) bool { return len(t.Rows) == 0 })
+	return r
+}
+
+func drawRun(d store.Detail) *figure.Figure {
+	if len(d.Curve) == 0 {
+		return nil
+	}
+	f := &figure.Figure{X: figure.Axis{Label: "step", Log: d.Solver != "command"}, Y: figure.Axis{Log: true}}
+	for i, c := range d.Curve {
+		if i == 0 || c.Metric != d.Curve[i-1].Metric {
+			f.Panels = append(f.Panels, figure.Panel{Title: label(c.Metric), Series: []figure.Series{{Marks: figure.Line}}})
+		}
+		line := &f.Panels[len(f.Panels)-1].Series[0]
+		line.Points = append(line.Points, figure.Point{X: c.Step, Y: c.Value})
+	}
+	return f
+}

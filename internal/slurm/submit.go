@@ -1,0 +1,136 @@
+package slurm
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sweep/sweep/internal/atomicfile"
+	"github.com/sweep/sweep/internal/executable"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/usage"
+)
+
+// A Submission says how to send a sweep.
+type Submission struct {
+	Tasks  int
+	AtOnce int      // the most tasks of an array that run together; 0 for no limit
+	Args   []string // for sbatch
+}
+
+func scriptPath(dir string) string          { return filepath.Join(dir, "job.sh") }
+func programPath(dir string) string         { return filepath.Join(dir, "sweep") }
+func shardPath(dir string, task int) string { return filepath.Join(dir, strconv.Itoa(task)+".db") }
+
+// Quote makes text one word of a shell command.
+func Quote(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+var (
+	plainWord   = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	ownedOption = regexp.MustCompile(`^(-a|--array|--wrap|-W$|--wait$|--test-only)`)
+	jobID       = regexp.MustCompile(`(?m)^\d+(;\S+)?$`)
+)
+
+// Check refuses a submission that could not work.
+func (s Submission) Check() error {
+	if s.Tasks < 1 || s.Tasks > store.MaxShards {
+		return usage.Errorf("--tasks is %d, but must lie in [1, %d]", s.Tasks, store.MaxShards)
+	}
+	for _, arg := range s.Args {
+		if ownedOption.MatchString(arg) {
+			return usage.Errorf("sbatch cannot be given %s; use --tasks, --at-once, --wait or --dry-run of `sweep submit`", arg)
+		}
+	}
+	if len(s.Args) > 0 && !strings.HasPrefix(s.Args[0], "-") {
+		return usage.Errorf("%q is no option of sbatch; submit takes one sweep, then -- and options such as --time=2:00:00", s.Args[0])
+	}
+	return nil
+}
+
+// script replaces itself with the worker, so that Slurm's signals reach that.
+func script(db *store.Store, dir string) string {
+	return fmt.Sprintf("#!/bin/sh\nexec %s task --files %s %s/\"$SLURM_ARRAY_TASK_ID\".db\n", Quote(programPath(dir)), Quote(db.Beside("runs")), Quote(dir))
+}
+
+// sbatchArgs puts the user's options after ours, so that theirs win.
+func (s Submission) sbatchArgs(dir string, tasks int) []string {
+	array := fmt.Sprintf("--array=0-%d", tasks-1)
+	if s.AtOnce > 0 {
+		array += "%" + strconv.Itoa(s.AtOnce)
+	}
+	// The log's name is relative, since Slurm reads % and \ in it as patterns.
+	args := []string{"--parsable", "--job-name=sweep", array, "--chdir=" + dir, "--output=%a.log", "--open-mode=append"}
+	return append(append(args, s.Args...), scriptPath(dir))
+}
+
+// DryRun returns the command and the script that would send so many runs.
+func (s Submission) DryRun(db *store.Store, runs int64) string {
+	dir, command := filepath.Join(db.Beside("jobs"), "NEW"), "sbatch"
+	for _, arg := range s.sbatchArgs(dir, int(min(int64(s.Tasks), runs))) {
+		command += " " + Quote(arg)
+	}
+	return command + "\n\n" + script(db, dir)
+}
+
+// Submit collects what earlier jobs have left, and sends the runs that are then neither finished nor in a live job.
+func (s Submission) Submit(ctx context.Context, db *store.Store, sweep store.Sweep) (c Collection, sent []store.Job, err error) {
+	unlock, err := db.Lock(ctx, lockName)
+	if err != nil {
+		return c, nil, err
+	}
+	defer unlock()
+	perJob, err := maxArraySize(ctx)
+	if err != nil {
+		return c, nil, err
+	}
+	if c, err = collect(ctx, db, sweep.Name); err != nil {
+		return c, nil, err
+	}
+	if _, err := db.Recover(ctx); err != nil {
+		return c, nil, err
+	}
+	stem := filepath.Join(db.Beside("jobs"), time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:4]))
+	jobs, err := db.Submit(ctx, sweep, s.Tasks, perJob, strconv.Itoa(os.Getuid()), func(job int) string { return stem + strconv.Itoa(job) }, shardPath)
+	lasting := context.WithoutCancel(ctx) // a job is either recorded or undone
+	for _, job := range jobs {
+		if err = cmp.Or(err, context.Cause(ctx)); err == nil {
+			job.SlurmID, err = s.send(lasting, db, job)
+		}
+		if err != nil {
+			_, undoErr := db.Release(lasting, job, nil, true)
+			err = errors.Join(err, undoErr, os.RemoveAll(job.Dir))
+			continue
+		}
+		sent, err = append(sent, job), db.SetSlurmID(lasting, job)
+	}
+	return c, sent, err
+}
+
+// send gives the job its own copy of this program, so that an upgrade or `go run` cannot take it away.
+func (s Submission) send(ctx context.Context, db *store.Store, job store.Job) (slurmID string, err error) {
+	self, err := executable.Path()
+	if err != nil {
+		return "", err
+	}
+	if err := errors.Join(atomicfile.Copy(programPath(job.Dir), self, 0o777), os.WriteFile(scriptPath(job.Dir), []byte(script(db, job.Dir)), 0o666)); err != nil {
+		return "", err
+	}
+	out, err := call(ctx, "sbatch", s.sbatchArgs(job.Dir, len(job.Open))...)
+	if slurmID = jobID.FindString(out); err == nil && slurmID == "" {
+		err = fmt.Errorf("sbatch gave no job id, but said %q", out)
+	}
+	return slurmID, err
+}

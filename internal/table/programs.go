@@ -1,0 +1,78 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sweep/sweep/internal/value"
+)
+
+// distinctNames numbers the repeats among the columns' names, since a JSON object keeps only one of them.
+func distinctNames(columns []Column) (names []string) {
+	for _, column := range columns {
+		name := column.Name
+		for repeat := 2; slices.Contains(names, name); repeat++ {
+			name = column.Name + "_" + strconv.Itoa(repeat)
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+func jsonArray(b *bytes.Buffer, t *Table, p page) {
+	names := distinctNames(t.Columns)
+	if p.first {
+		b.WriteByte('[')
+	}
+	for r, row := range t.Rows {
+		if r > 0 || !p.first {
+			b.WriteByte(',')
+		}
+		b.WriteByte('\n')
+		b.Write(value.AppendObject(b.AvailableBuffer(), names, func(c int) any { return Datum(row[c]) }))
+	}
+	if p.last && len(t.Rows) > 0 {
+		b.WriteByte('\n')
+	}
+	if p.last {
+		b.WriteString("]\n")
+	}
+}
+
+func commaSeparated(b *bytes.Buffer, t *Table, p page) {
+	w, record := csv.NewWriter(b), make([]string, len(t.Columns))
+	for c, column := range t.Columns {
+		record[c] = spreadsheetText(column.Name)
+	}
+	if p.first {
+		_ = w.Write(record) // a buffer does not fail
+	}
+	for _, row := range t.Rows {
+		for c, cell := range row {
+			switch v := Datum(cell).(type) {
+			case nil:
+				record[c] = ""
+			case string:
+				record[c] = spreadsheetText(v)
+			default:
+				record[c] = value.JSON(v)
+			}
+		}
+		_ = w.Write(record)
+	}
+	w.Flush()
+}
+
+// spreadsheetText puts an apostrophe before text that a spreadsheet would run as a formula.
+func spreadsheetText(text string) string {
+	text = Printable(text, "\n\t")
+	if start := strings.TrimSpace(text); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
+		if number, _ := value.ParseNumber(text); number == nil {
+			return "'" + text
+		}
+	}
+	return text
+}

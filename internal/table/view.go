@@ -1,0 +1,120 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sweep/sweep/internal/value"
+)
+
+// A View is a table as people see it. Its text is printable, but not yet escaped for any markup.
+type View struct {
+	Title, Caption string
+	Header         []Cell
+	Rows           [][]Cell
+	Notes          []string
+}
+
+// A Cell is the text of one value.
+type Cell struct {
+	Text   string
+	Right  bool   // its column holds numbers
+	Number bool   // it is one itself
+	Tone   string // good, warn, bad, quiet or empty
+}
+
+var tones = map[string]string{
+	"agrees": "good", "done": "good", "inconclusive": "warn", "diverged": "warn", "running": "warn",
+	"slower": "bad", "faster": "bad", "failed": "bad", "pending": "quiet",
+}
+
+// View spells a table for people.
+func (t *Table) View() View {
+	v := View{Title: Printable(t.Title, ""), Rows: make([][]Cell, len(t.Rows))}
+	var foldedNames, footnotes []string
+	var folded []any
+	for c, column := range t.Columns {
+		values := make([]any, len(t.Rows))
+		for r, row := range t.Rows {
+			values[r] = row[c]
+		}
+		if column.Style == Setting && len(values) > 0 && !slices.ContainsFunc(values, func(x any) bool { return value.Compare(x, values[0]) != 0 }) {
+			foldedNames, folded = append(foldedNames, column.Name), append(folded, values[0])
+			continue
+		}
+		if column.Style == Remarks {
+			if footnotes = numberRemarks(values); len(footnotes) == 0 {
+				continue
+			}
+		}
+		if column.Style == Seconds {
+			column.Name = strings.Replace(column.Name, "seconds", "time", 1)
+		}
+		cells, right := spellColumn(values, column.Style)
+		v.Header = append(v.Header, Cell{Text: Printable(column.Name, ""), Right: right})
+		for r, cell := range cells {
+			cell.Right = right
+			v.Rows[r] = append(v.Rows[r], cell)
+		}
+	}
+	v.Caption = Pairs(foldedNames, folded)
+	for _, note := range slices.Concat(footnotes, t.Notes) {
+		v.Notes = append(v.Notes, Printable(note, ""))
+	}
+	return v
+}
+
+// numberRemarks replaces each list of remarks with their marks, and returns the footnotes.
+func numberRemarks(values []any) (footnotes []string) {
+	marks := map[string]string{}
+	for r, v := range values {
+		var own []string
+		remarks, _ := v.([]string)
+		for _, remark := range remarks {
+			if marks[remark] == "" {
+				marks[remark] = fmt.Sprintf("[%d]", len(marks)+1)
+				footnotes = append(footnotes, marks[remark]+" "+remark)
+			}
+			own = append(own, marks[remark])
+		}
+		values[r] = strings.Join(own, " ")
+	}
+	return footnotes
+}
+
+func spellColumn(values []any, style Style) (cells []Cell, right bool) {
+	var numbers []float64
+	for _, v := range values {
+		if x, ok := value.Float(Datum(v)); ok {
+			numbers = append(numbers, x)
+		}
+	}
+	measured := measuredNotation(numbers)
+	for _, v := range values {
+		datum := Datum(v)
+		x, numeric := value.Float(datum)
+		cell := Cell{Number: numeric && style != Seconds}
+		switch word, absent := v.(Absent); {
+		case absent:
+			cell.Text, cell.Tone = string(word), tones[string(word)]
+		case datum == nil:
+			cell.Text, cell.Tone = "-", "quiet"
+		case numeric && style == Measured:
+			cell.Text = measured(x)
+		case numeric && style == Slope:
+			cell.Text = strconv.FormatFloat(x, 'f', 3, 64)
+		case numeric && style == Seconds:
+			cell.Text = Duration(x)
+		case numeric && style == Plain && datum == value.Number(x) && x > -1e9 && x < 1e9:
+			cell.Text = value.JSON(datum) // most likely a count
+		default:
+			if cell.Text = Spell(datum); style == Outcome {
+				cell.Tone = tones[cell.Text]
+			}
+		}
+		cells = append(cells, cell)
+	}
+	return cells, len(numbers) > 0 || style == Measured || style == Slope
+}

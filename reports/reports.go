@@ -1,0 +1,101 @@
+// Package reports fits rates to a sweep's results, and renders the reports of `sweep report`.
+package reports
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/solver"
+	"github.com/sweep/sweep/sweep"
+)
+
+// Options are the flags of `sweep report`. The zero value asks for the rates of the sweep planned last.
+type Options struct {
+	Sweep  string
+	Kind   string // rates, grid, best, curves or bounds
+	Metric string
+
+	X, Along, Theory    string // of rates
+	From, To, Tolerance float64
+	BestOver            []string
+	Local               bool
+
+	Rows  []string // of grid
+	Cols  string
+	Lines bool
+
+	Over     []string // of best
+	Maximize bool
+}
+
+func (o Options) settings() settings.Report {
+	return settings.Report{
+		Kind: cmp.Or(o.Kind, "rates"), Metric: o.Metric, X: o.X, Along: o.Along, Theory: o.Theory, From: o.From, To: o.To, Tolerance: o.Tolerance,
+		BestOver: o.BestOver, Local: o.Local, Rows: o.Rows, Cols: o.Cols, Lines: o.Lines, Over: o.Over, Maximize: o.Maximize,
+	}
+}
+
+// A Rate is the fit of one group of runs. A number that could not be had is NaN.
+type Rate struct {
+	Group            solver.Values // the coordinates that its runs share
+	Points           int
+	Slope, Low, High float64 // with the ends of its 95% interval
+	Theory           float64
+	Verdict          string // agrees, slower, faster, inconclusive, or empty without a theory or a fit
+	Notes            []string
+}
+
+// Rates fits the log of the mean metric against log x in each group.
+func Rates(ctx context.Context, db *sweep.DB, o Options) ([]Rate, error) {
+	found, err := (*store.Store)(db).Sweep(ctx, o.Sweep)
+	if err != nil {
+		return nil, err
+	}
+	fitted, err := series.FitRates(ctx, (*store.Store)(db), found, o.settings())
+	if err != nil {
+		return nil, err
+	}
+	var rates []Rate
+	for _, r := range fitted.Rates {
+		group := solver.Values{}
+		for _, axis := range fitted.GroupBy {
+			group[axis] = fitted.Coord(r.First, axis)
+		}
+		rates = append(rates, Rate{group, len(r.Samples), r.Slope.Value, r.Slope.Low(), r.Slope.High(), r.Theory, r.Verdict, r.Notes})
+	}
+	return rates, nil
+}
+
+// A Report is a table with its picture.
+type Report struct{ made *report.Report }
+
+// Make makes a report. A sweep that is not finished gives one that says what is missing.
+func Make(ctx context.Context, db *sweep.DB, o Options) (*Report, error) {
+	found, err := (*store.Store)(db).Sweep(ctx, o.Sweep)
+	if err != nil {
+		return nil, err
+	}
+	made, err := report.Make(ctx, (*store.Store)(db), found, o.settings())
+	if err != nil {
+		return nil, err
+	}
+	return &Report{made}, nil
+}
+
+// Write renders the table as table, markdown, csv, json or latex.
+func (r *Report) Write(w io.Writer, format string) error {
+	format, err := table.ParseFormat(format)
+	if err != nil {
+		return err
+	}
+	return table.Write(w, r.made.Table, table.Options{Format: format})
+}
+
+// Draw writes the picture to a file whose name ends in .svg, .png or .pdf.
+func (r *Report) Draw(path string) error { return r.made.Draw(path) }
