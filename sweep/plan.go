@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -107,4 +108,21 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 	}
 	plan.New, plan.Reused, plan.Finished, plan.Dropped, plan.OtherVersion = change.New, change.Reused, change.Finished, change.Left, change.OtherVersion
 	return plan, nil
+}
+
+var errEnough = errors.New("enough points were seen")
+
+// Check resolves the first thousand points and stores nothing. It finds most faults of a spec in a moment.
+func (s *Spec) Check(ctx context.Context) error {
+	left := 1000
+	_, err := s.expand(ctx, func(store.Member) error {
+		if left--; left == 0 {
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
 }

@@ -79,7 +79,7 @@ func (s *Store) Query(ctx context.Context, text string, params map[string]any, h
 	}
 	var rows *sql.Rows
 	if err := s.retry(ctx, func() (err error) { rows, err = conn.QueryContext(ctx, text, args...); return err }); err != nil {
-		return s.explainQuery(ctx, err)
+		return s.explainQuery(err)
 	}
 	defer rows.Close()
 	columns, err := rows.Columns()
@@ -98,10 +98,10 @@ func (s *Store) Query(ctx context.Context, text string, params map[string]any, h
 			err = row(values)
 		}
 	}
-	return s.explainQuery(ctx, errors.Join(err, rows.Err()))
+	return s.explainQuery(errors.Join(err, rows.Err()))
 }
 
-func (s *Store) explainQuery(ctx context.Context, err error) error {
+func (s *Store) explainQuery(err error) error {
 	code := errorCode(err)
 	if code != sqlite3.SQLITE_ERROR && code != sqlite3.SQLITE_READONLY {
 		return s.explain(err)
@@ -111,12 +111,9 @@ func (s *Store) explainQuery(ctx context.Context, err error) error {
 		return usage.Errorf("queries are read-only: %s", message)
 	}
 	if match := unknownName.FindStringSubmatch(message); match != nil {
-		var names []string
-		columns, _ := s.ViewColumns(ctx)
-		for _, c := range columns {
-			if name := map[string]string{"table": c.View, "column": c.Name}[match[1]]; !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+		names := []string{"results", "curves"}
+		if match[1] == "column" {
+			names = slices.Concat(ViewColumns["results"], ViewColumns["curves"])
 		}
 		hint := suggest.Hint(match[2], names)
 		if _, near := suggest.Nearest(match[2], names); !near && match[1] == "column" {
@@ -127,16 +124,9 @@ func (s *Store) explainQuery(ctx context.Context, err error) error {
 	return usage.Errorf("%s", message)
 }
 
-// A ViewColumn is a column of one of the promised views.
-type ViewColumn struct{ View, Name string }
-
-// ViewColumns lists the columns of results and curves.
-func (s *Store) ViewColumns(ctx context.Context) (columns []ViewColumn, err error) {
-	err = s.read(ctx, func(q *session) {
-		var c ViewColumn
-		for range q.query(`SELECT v.name, c.name FROM sqlite_schema v, pragma_table_info(v.name) c WHERE v.type = 'view'`).into(&c.View, &c.Name) {
-			columns = append(columns, c)
-		}
-	})
-	return columns, err
+// ViewColumns lists the columns of the promised views.
+var ViewColumns = map[string][]string{
+	"results": strings.Fields(`sweep run_id solver state error r nu n b T L gamma d noise seed
+		excess_risk theoretical_rate theoretical_slope seconds finished_at point params metrics`),
+	"curves": {"run_id", "step", "metric", "value"},
 }

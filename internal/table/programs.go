@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"encoding/csv"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,4 +76,18 @@ func spreadsheetText(text string) string {
 		}
 	}
 	return text
+}
+
+// WriteJoined writes the rows of several tables as one JSON array. Each row names its table's title under "report".
+func WriteJoined(out io.Writer, tables []*Table) error {
+	var b bytes.Buffer
+	for _, t := range tables {
+		for _, row := range t.Rows {
+			titled := Table{Columns: append(slices.Clip(t.Columns), Column{Name: "report"}), Rows: [][]any{append(slices.Clip(row), t.Title)}}
+			jsonArray(&b, &titled, page{first: b.Len() == 0})
+		}
+	}
+	jsonArray(&b, &Table{}, page{first: b.Len() == 0, last: true})
+	_, err := b.WriteTo(out)
+	return err
 }
