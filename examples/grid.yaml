@@ -1,5 +1,5 @@
 # A full grid over r, nu, n, b, L and gamma, with the best b, L and gamma at each n.
-replicates: 8
+replicates: 32
 grid:
   r: [0, 0.5]
   nu: [0.5, 0.75]

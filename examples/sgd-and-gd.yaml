@@ -1,6 +1,6 @@
 # For the same number of gradient evaluations, stochastic descent gets much further than full descent.
 solver: descent
-replicates: 16
+replicates: 4
 grid:
   gradients: {from: 6e3, to: 6e6, count: 4, scale: log}
   method: [sgd, gd]

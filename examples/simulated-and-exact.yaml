@@ -2,7 +2,7 @@
 solver: [sgd, exact]
 replicates: 256
 grid:
-  r: [0, 1]
+  r: [0, 0.25]
   n: [100, 1000, 10000, 100000]
   nu: 0.5
   schedule: minibatch

@@ -1,4 +1,4 @@
-# One pass: the risk is level along gamma/b up to a critical step, and tail averaging bears larger batches.
+# One pass: the risk is level along gamma/b up to a critical step, which caps the batch that each averaging bears.
 solver: exact
 grid:
   averaging: [uniform, tail]
@@ -12,3 +12,4 @@ derive:
   tail: 'averaging == "uniform" ? 1 : 0.5'
 report:
   - {kind: grid, rows: gamma_over_b, cols: b}
+  - {kind: best, over: gamma_over_b}

@@ -87,7 +87,7 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 			return skip("T would pass the limit of 1e18")
 		}
 	}
-	if sampling == "fresh" && (schedule == "multipass" || v.Float("passes") > 1 || steps > ceilDiv(n, b)) {
+	if sampling == "fresh" && (schedule == "multipass" || v.Float("passes") > 1 || p.Given["T"] && steps > ceilDiv(n, b)) {
 		return skip("more than one pass of fresh samples would be new data: T may be at most ceil(n / b)")
 	}
 	tail := v.Int("L")
@@ -129,7 +129,7 @@ func stepNotes(v Values, kappa2 float64) (notes []string) {
 		notes = append(notes, "(γL)^ν is near d, so truncation shows")
 	}
 	if r > 0.5 && nu > 0 && v.Int("L") == v.Int("T") && v.Int("T") > 1 {
-		notes = append(notes, fmt.Sprintf("uniform averaging saturates: predicted slope %.3f", -2/(2*r+1+nu)))
+		notes = append(notes, fmt.Sprintf("uniform averaging saturates (predicted slope %.3f)", -2/(2*r+1+nu)))
 	}
 	return notes
 }

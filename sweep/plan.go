@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/spec"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
@@ -83,7 +84,7 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 			return err
 		}
 		for _, note := range point.Task.Notes {
-			plan.Caveats[note]++
+			plan.Caveats[series.Gist(note)]++
 		}
 		if fits := &s.parsed.Settings.Fits; !slices.Contains(*fits, member.Setup.Fit) {
 			*fits = append(*fits, member.Setup.Fit)

@@ -66,6 +66,9 @@ func logTicks(low, high float64) (ticks []plot.Tick) {
 			} else if decades < 1.5 && (multiple == 2 || multiple == 5) {
 				tick.Label = strconv.Itoa(multiple) + "×" + label
 			}
+			if tick.Label != "" && decades < 1.5 && low > 0.005 && high < 1e5 {
+				tick.Label = strconv.FormatFloat(tick.Value, 'g', 6, 64)
+			}
 			if tick.Value >= low && tick.Value <= high {
 				ticks = append(ticks, tick)
 			}

@@ -128,8 +128,12 @@ func (l *layout) draw(c draw.Canvas) {
 	for r := range plots {
 		plots[r] = make([]*plot.Plot, l.columns)
 	}
+	var titles [][]string
+	var titleRoom vg.Length
 	for i, panel := range l.panels {
-		p := newPlot(panel.Title, area.Size().X/vg.Length(l.columns)-20)
+		p := newPlot()
+		titles = append(titles, wrap(panel.Title, textStyle(9.5), area.Size().X/vg.Length(l.columns)-40))
+		titleRoom = max(titleRoom, 12*vg.Length(len(titles[i])))
 		own := panel.X.Label != ""
 		if !own {
 			panel.X, panel.Y = l.X, l.Y
@@ -147,20 +151,24 @@ func (l *layout) draw(c draw.Canvas) {
 		}
 		plots[i/l.columns][i%l.columns] = p
 	}
-	canvases := plot.Align(plots, draw.Tiles{Rows: l.rows, Cols: l.columns, PadX: 14, PadY: 12, PadTop: 6, PadBottom: 6, PadRight: 4}, area)
-	for i := range l.panels {
-		plots[i/l.columns][i%l.columns].Draw(canvases[i/l.columns][i%l.columns])
+	canvases := plot.Align(plots, draw.Tiles{Rows: l.rows, Cols: l.columns, PadX: 14, PadY: 8 + titleRoom, PadTop: 4 + titleRoom, PadBottom: 6, PadRight: 4}, area)
+	for i, title := range titles {
+		p, canvas := plots[i/l.columns][i%l.columns], canvases[i/l.columns][i%l.columns]
+		p.Draw(canvas)
+		// A plot's own title is not centred on its data, and moves with its labels.
+		data := p.DataCanvas(canvas)
+		for k, line := range title {
+			c.FillText(centred(textStyle(9.5)), vg.Point{X: data.Center().X, Y: data.Max.Y + 12*vg.Length(len(title)-k) - 3}, line)
+		}
 	}
 	if l.colours != nil {
 		l.colours.drawBar(draw.Crop(c, l.width-l.rightSide, -margin, l.foot+40, -l.head-24), l.Scale)
 	}
 }
 
-func newPlot(title string, width vg.Length) *plot.Plot {
+func newPlot() *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor, p.TextHandler = nil, handler
-	p.Title.Text, p.Title.Padding, p.Title.TextStyle = wrapJoined(title, textStyle(9.5), width), 4, textStyle(9.5)
-	p.Title.TextStyle.XAlign, p.Title.TextStyle.YAlign = draw.XCenter, draw.YTop
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		restyle(&axis.Label.TextStyle, 10)
 		restyle(&axis.Tick.Label, 8.5)

@@ -3,6 +3,7 @@ package figure
 import (
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,24 +25,29 @@ const colourBarWidth vg.Length = 78
 
 // A colourScale is shared by all panels. It is logarithmic if every value is positive.
 type colourScale struct {
-	low, high float64
-	diverged  bool
-	ramp      []color.Color
+	low, high        float64
+	diverged, capped bool
+	ramp             []color.Color
 }
 
 func newColourScale(panels []Panel) *colourScale {
-	s := &colourScale{low: math.Inf(1), high: math.Inf(-1)}
+	s := &colourScale{low: 1, high: 1}
+	var values []float64
 	for _, panel := range panels {
 		for _, row := range panel.Heat.Values {
 			for _, v := range row {
 				if s.diverged = s.diverged || math.IsInf(v, 1); value.Finite(v) {
-					s.low, s.high = min(s.low, v), max(s.high, v)
+					values = append(values, v)
 				}
 			}
 		}
 	}
-	if s.low > s.high {
-		s.low, s.high = 1, 1
+	if slices.Sort(values); len(values) > 0 {
+		s.low, s.high = values[0], values[len(values)-1]
+		// A few cells that are blowing up would leave all others in one colour.
+		if most := values[len(values)*9/10]; s.low > 0 && s.high > 1e3*most {
+			s.high, s.capped = 10*most, true
+		}
 	}
 	if room := max(0.05*math.Abs(s.high), 1e-300); s.high-s.low < room/100 {
 		s.low, s.high = s.low-room, s.high+room
@@ -93,6 +99,9 @@ func (s *colourScale) drawBar(c draw.Canvas, label string) {
 			c.FillText(textStyle(8.5), vg.Point{X: c.Min.X + width + 5, Y: y}, tick.Label)
 		}
 	}
+	if s.capped {
+		c.FillText(textStyle(8.5), vg.Point{X: c.Min.X, Y: c.Max.Y + 8}, "and above")
+	}
 	upright := centred(textStyle(10))
 	upright.Rotation = math.Pi / 2
 	c.FillText(upright, vg.Point{X: c.Max.X - 5, Y: c.Center().Y}, shorten(label, textStyle(10), c.Size().Y))
@@ -134,6 +143,6 @@ func (h heatPlotter) drawCell(c draw.Canvas, corners []vg.Point, v float64) {
 		style.Color = color.Gray{0x11}
 	}
 	if size.X > style.Width("0.00088") && size.Y > 9 {
-		c.FillText(style, corners[0].Add(size.Scale(0.5)), strings.Replace(strconv.FormatFloat(v, 'g', 2, 64), "e-0", "e-", 1))
+		c.FillText(style, corners[0].Add(size.Scale(0.5)), strings.NewReplacer("e-0", "e-", "e+0", "e").Replace(strconv.FormatFloat(v, 'g', 2, 64)))
 	}
 }

@@ -45,7 +45,11 @@ var palette = [Colours]color.NRGBA{
 	{0xe6, 0x9f, 0x00, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0x80, 0x80, 0x80, 0xff},
 }
 
-var shapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}}
+// Filled and open shapes alternate, so that a series does not hide the one before it.
+var glyphs = []draw.GlyphStyle{
+	{Radius: 2.2, Shape: draw.CircleGlyph{}}, {Radius: 3.6, Shape: draw.SquareGlyph{}}, {Radius: 2.8, Shape: draw.PyramidGlyph{}},
+	{Radius: 3.2, Shape: draw.RingGlyph{}}, {Radius: 2.4, Shape: draw.BoxGlyph{}}, {Radius: 3.6, Shape: draw.TriangleGlyph{}},
+}
 
 func (s Series) colour() color.NRGBA {
 	if s.Colour == Ink {
@@ -84,9 +88,11 @@ func (s Series) draw(c draw.Canvas, centres, lows, highs []vg.Point) {
 	if s.Marks&Dots == 0 && (len(centres) != 1 || s.Marks&Line == 0) {
 		return
 	}
+	glyph := glyphs[max(0, s.Colour)%len(glyphs)]
+	glyph.Color = s.colour()
 	for i, centre := range centres {
 		c.StrokeLines(draw.LineStyle{Color: s.colour(), Width: 0.9}, c.ClipLinesXY([]vg.Point{lows[i], highs[i]})...)
-		c.DrawGlyph(draw.GlyphStyle{Color: s.colour(), Radius: 2.3, Shape: shapes[max(0, s.Colour)%len(shapes)]}, centre)
+		c.DrawGlyph(glyph, centre)
 	}
 }
 

@@ -75,6 +75,9 @@ func shorten(s string, style text.Style, width vg.Length) string {
 
 // wrap breaks text after commas into at most three lines.
 func wrap(s string, style text.Style, width vg.Length) (lines []string) {
+	if s == "" {
+		return nil
+	}
 	for part := range strings.SplitAfterSeq(s, ", ") {
 		if last := len(lines) - 1; last == 2 || last >= 0 && style.Width(lines[last]+part) <= width {
 			lines[last] += part
@@ -86,10 +89,6 @@ func wrap(s string, style text.Style, width vg.Length) (lines []string) {
 		lines[i] = shorten(strings.TrimSpace(line), style, width)
 	}
 	return lines
-}
-
-func wrapJoined(s string, style text.Style, width vg.Length) string {
-	return strings.Join(wrap(s, style, width), "\n")
 }
 
 // outlinedText draws letters as shapes. The PDF canvas itself knows one code page, which has no Greek.

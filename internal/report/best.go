@@ -12,9 +12,6 @@ import (
 	"github.com/sweep/sweep/internal/table"
 )
 
-// problemAxes say what is being learnt, not how. Choosing among them would only pick the easiest problem.
-var problemAxes = []string{"r", "nu", "n", "d", "noise", "design", "data", "target", "loss", "solver"}
-
 func (q request) best(ctx context.Context) (*Report, error) {
 	over, err := series.FindAxes(q.sweep.Settings, "over", q.Over...)
 	if err != nil {
@@ -25,7 +22,7 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	if len(over) == 0 {
-		over = g.Varying(beside(g, problemAxes...))
+		over = g.Varying(beside(g, series.ProblemAxes...))
 	}
 	groupBy := beside(g, over...)
 	over = g.Without(groupBy...)

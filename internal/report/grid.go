@@ -146,7 +146,7 @@ func (p pivot) tabulate() *table.Table {
 		names = []string{"mean"}
 	}
 	side := slices.Concat(p.blocks, p.rows)
-	t := newTable(fmt.Sprintf("mean of %s over seeds", strings.Join(p.metrics, " or ")), side, table.Columns(table.Measured, names...))
+	t := newTable(fmt.Sprintf("mean %s", strings.Join(p.metrics, " or ")), side, table.Columns(table.Measured, names...))
 	for _, block := range p.Group(p.Cells, p.blocks) {
 		for _, cells := range p.levels(block, p.rows) {
 			row := p.Key(cells[0], side)
@@ -161,7 +161,9 @@ func (p pivot) tabulate() *table.Table {
 		}
 	}
 	for _, remark := range remarks(p.Cells...) {
-		t.Notes = append(t.Notes, "In some cells: "+remark)
+		if note := "In some cells: " + series.Gist(remark); !slices.Contains(t.Notes, note) {
+			t.Notes = append(t.Notes, note)
+		}
 	}
 	return t
 }

@@ -119,7 +119,7 @@ func newRuler(g *series.Grid, axis string) ruler {
 		}
 	}
 	if len(numbers) == len(r.Names) && len(numbers) > 0 {
-		r.Names, r.Log = nil, slices.Max(numbers) >= 10*slices.Min(numbers)
+		r.Names, r.Log = nil, slices.Max(numbers) >= 8*slices.Min(numbers)
 	}
 	return r
 }

@@ -12,12 +12,19 @@ import (
 	"github.com/sweep/sweep/internal/usage"
 )
 
-// FindAxes returns the axes that the user's names mean. A derived name stands for the one varying axis behind it.
+// ProblemAxes say what is being learnt, not how. Choosing among them would only pick the easiest problem.
+var ProblemAxes = []string{"r", "nu", "n", "d", "noise", "design", "data", "target", "loss", "solver"}
+
+// FindAxes returns the axes that the user's names mean. A derived name stands for the
+// one varying axis behind it, apart from those of the problem and those that are named too.
 func FindAxes(s settings.Sweep, flag string, written ...string) (axes []string, err error) {
 	for _, name := range written {
 		axis, ok := settings.Match(name, s.Axes)
 		if derived, isDerived := settings.Match(name, slices.Collect(maps.Keys(s.Sources))); !ok && isDerived {
 			behind := varyingSources(s, derived)
+			if len(behind) > 1 {
+				behind = slices.DeleteFunc(behind, func(axis string) bool { return slices.Contains(ProblemAxes, axis) || slices.Contains(written, axis) })
+			}
 			if len(behind) != 1 {
 				return nil, usage.Errorf("--%s takes axes, but %s is derived; name those behind it: %s", flag, derived, strings.Join(s.Sources[derived], ", "))
 			}

@@ -48,6 +48,14 @@ func Caveats(cells ...*Cell) (notes []string) {
 	return notes
 }
 
+// Gist drops a caveat's details, which stand in parentheses at its end, so that like ones can be counted together.
+func Gist(caveat string) string {
+	if at := strings.LastIndex(caveat, " ("); at > 0 && strings.HasSuffix(caveat, ")") {
+		return caveat[:at]
+	}
+	return caveat
+}
+
 func spellPlaces(name string, xs []float64) string {
 	if len(xs) > 4 {
 		return fmt.Sprintf("%d values of %s", len(xs), name)

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,18 +69,21 @@ func (t *Table) View() View {
 
 // numberRemarks replaces each list of remarks with their marks, and returns the footnotes.
 func numberRemarks(values []any) (footnotes []string) {
-	marks := map[string]string{}
+	marks := map[string]int{}
 	for r, v := range values {
-		var own []string
+		var own []int
 		remarks, _ := v.([]string)
 		for _, remark := range remarks {
-			if marks[remark] == "" {
-				marks[remark] = fmt.Sprintf("[%d]", len(marks)+1)
-				footnotes = append(footnotes, marks[remark]+" "+remark)
+			if marks[remark] == 0 {
+				marks[remark] = len(marks) + 1
+				footnotes = append(footnotes, fmt.Sprintf("[%d] %s", len(marks), remark))
 			}
 			own = append(own, marks[remark])
 		}
-		values[r] = strings.Join(own, " ")
+		if values[r] = ""; own != nil {
+			slices.Sort(own)
+			values[r] = strings.ReplaceAll(fmt.Sprint(own), " ", ", ")
+		}
 	}
 	return footnotes
 }
@@ -107,7 +111,7 @@ func spellColumn(values []any, style Style) (cells []Cell, right bool) {
 			cell.Text = strconv.FormatFloat(x, 'f', 3, 64)
 		case numeric && style == Seconds:
 			cell.Text = Duration(x)
-		case numeric && style == Plain && datum == value.Number(x) && x > -1e9 && x < 1e9:
+		case numeric && style == Plain && x == math.Trunc(x) && math.Abs(x) < 1e9:
 			cell.Text = value.JSON(datum) // most likely a count
 		default:
 			if cell.Text = Spell(datum); style == Outcome {
