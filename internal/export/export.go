@@ -11,7 +11,6 @@ import (
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
-	"github.com/sweep/sweep/internal/value"
 )
 
 // A sink takes rows whose values have their columns' types.
@@ -77,7 +76,7 @@ type lines struct {
 func newLines(w io.Writer, columns []column) sink { return &lines{out: w, names: namesOf(columns)} }
 
 func (l *lines) Add(row []any) error {
-	l.buffer = append(value.AppendObject(l.buffer[:0], l.names, func(i int) any { return row[i] }), '\n')
+	l.buffer = append(table.JSONObject(l.buffer[:0], l.names, row), '\n')
 	_, err := l.out.Write(l.buffer)
 	return err
 }

@@ -18,13 +18,17 @@ const (
 	NormalGroup = 32 // Normals
 	RowGroup    = 4  // Dot, Axpy and RowStep
 	ModeGroup   = 32 // Moments
-	SignSlack   = 4  // readable words that must follow the last word of a sign block
+	SignGroup   = 8  // samples; so many readable words must also follow the last of a sign block
 )
+
+// MaxBlock is the most samples that a sign kernel takes at once.
+const MaxBlock = 256
 
 // A Set is one implementation of every kernel.
 //
 // The sign kernels read a block of samples z_0, z_1, … straight from random bits.
 // Coordinate 64k+i of sample s is −1 if bit i of bits[k·stride+s] is set, and +1 if not.
+// They may overwrite coef up to the next multiple of SignGroup, which must lie within its capacity.
 type Set struct {
 	Name string
 
@@ -39,8 +43,7 @@ type Set struct {
 	// coef[s] ← gamma[s]·(⟨u,z_s⟩ − coef[s]), then u ← u − coef[s]·sigma∘z_s.
 	SignSteps func(u, sigma []float64, bits []uint64, stride int, coef, gamma []float64)
 
-	// SignDots sets coef[s] ← scale·(⟨u,z_s⟩ − coef[s]). It may overwrite coef up to
-	// the next multiple of four, which must lie within its capacity.
+	// SignDots sets coef[s] ← scale·(⟨u,z_s⟩ − coef[s]).
 	SignDots func(u []float64, bits []uint64, stride int, coef []float64, scale float64)
 
 	// SignSpread adds sigma∘Σ coef[s]·z_s to dst.

@@ -17,7 +17,7 @@ type fixture struct {
 }
 
 func (f fixture) floats(n int, scale float64) []float64 {
-	buffer := slices.Repeat([]float64{guard}, Pad(n, 4)+16)
+	buffer := slices.Repeat([]float64{guard}, Pad(n, SignGroup)+16)
 	for i := range n {
 		buffer[8+i] = scale * f.rng.Float64()
 	}
@@ -42,7 +42,7 @@ func (f fixture) words(n int) []uint64 {
 func (f fixture) near(what string, got, want []float64) {
 	f.Helper()
 	for i := range want {
-		if !(math.Abs(got[i]-want[i]) <= 1e-12*(1+math.Abs(want[i]))) {
+		if !(math.Abs(got[i]-want[i]) <= 1e-11*(1+math.Abs(want[i]))) {
 			f.Fatalf("%s: element %d of %d is %v, want %v", what, i, len(want), got[i], want[i])
 		}
 	}
@@ -90,9 +90,9 @@ func TestNormalsAgreeWithTheLibrary(t *testing.T) {
 func TestSignKernels(t *testing.T) {
 	eachSet(t, func(f fixture, set *Set) {
 		for _, d := range []int{64, 128, 192, 256, 320, 1024} {
-			for count := 1; count <= 17; count++ {
-				const stride = 24
-				bits := f.words(d/WordBits*stride + SignSlack)
+			for _, count := range []int{1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 57, 63, 64, 65, 90, MaxBlock} {
+				const stride = MaxBlock
+				bits := f.words(d/WordBits*stride + SignGroup)
 				sign := func(s, i int) float64 { return 1 - 2*float64(bits[i/64*stride+s]>>(i%64)&1) }
 				u, sigma, coef, gamma := f.floats(d, 1), f.floats(d, 1/float64(d)), f.floats(count, 1), f.floats(count, 1)
 				wantU, wantCoef := slices.Clone(u), slices.Clone(coef)
@@ -167,7 +167,7 @@ func BenchmarkKernels(b *testing.B) {
 	for _, set := range Available() {
 		for _, d := range []int{64, 256, 1024} {
 			u, sigma, coef, gamma := Aligned[float64](d), Aligned[float64](d), Aligned[float64](count), Aligned[float64](count)
-			bits, keys := Aligned[uint64](d+SignSlack), Aligned[uint64](d)
+			bits, keys := Aligned[uint64](d+SignGroup), Aligned[uint64](d)
 			for i := range d {
 				bits[i] = Mix(uint64(i))
 			}

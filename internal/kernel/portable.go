@@ -37,24 +37,32 @@ func normals(dst []float64, words []uint64, scale []float64) {
 	}
 }
 
+// signSteps holds u as u∘z_s, so that the update needs no signs, and one flip makes the next dot product a plain sum.
 func signSteps(u, sigma []float64, bits []uint64, stride int, coef, gamma []float64) {
-	product := signDot(u, bits, stride)
-	for s := range coef {
-		g := gamma[s] * (product - coef[s])
-		coef[s] = g
+	g := 0.0
+	for s := 0; s <= len(coef); s++ {
 		var p0, p1, p2, p3 float64
 		for k := range len(u) / WordBits {
-			this, next := bits[k*stride+s], bits[k*stride+s+1]
+			var flip uint64
+			if s > 0 {
+				flip = bits[k*stride+s-1]
+			}
+			if s < len(coef) {
+				flip ^= bits[k*stride+s]
+			}
 			v, scale := (*[WordBits]float64)(u[k*WordBits:]), (*[WordBits]float64)(sigma[k*WordBits:])
-			for i := 0; i < WordBits-3; i, this, next = i+4, this>>4, next>>4 {
-				z, y := &nibbleSigns[this&15], &nibbleSigns[next&15]
-				v0, v1 := v[i]-g*z[0]*scale[i], v[i+1]-g*z[1]*scale[i+1]
-				v2, v3 := v[i+2]-g*z[2]*scale[i+2], v[i+3]-g*z[3]*scale[i+3]
+			for i := 0; i < WordBits-3; i, flip = i+4, flip>>4 {
+				z := &nibbleSigns[flip&15]
+				v0, v1 := (v[i]-g*scale[i])*z[0], (v[i+1]-g*scale[i+1])*z[1]
+				v2, v3 := (v[i+2]-g*scale[i+2])*z[2], (v[i+3]-g*scale[i+3])*z[3]
 				v[i], v[i+1], v[i+2], v[i+3] = v0, v1, v2, v3
-				p0, p1, p2, p3 = p0+v0*y[0], p1+v1*y[1], p2+v2*y[2], p3+v3*y[3]
+				p0, p1, p2, p3 = p0+v0, p1+v1, p2+v2, p3+v3
 			}
 		}
-		product = p0 + p1 + p2 + p3
+		if s < len(coef) {
+			g = gamma[s] * (p0 + p1 + p2 + p3 - coef[s])
+			coef[s] = g
+		}
 	}
 }
 

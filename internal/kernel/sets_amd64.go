@@ -4,6 +4,15 @@ import "golang.org/x/sys/cpu"
 
 //go:generate go run -C gen . -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg kernel
 
+func signSpreadAVX512(dst, sigma []float64, bits []uint64, stride int, coef []float64) {
+	if len(coef) > MaxBlock {
+		panic("kernel: a block is too long")
+	}
+	padded := coef[:Pad(len(coef), SignGroup)]
+	clear(padded[len(coef):])
+	spreadOctetsAVX512(dst, sigma, bits, stride, padded)
+}
+
 func vectorSets() []*Set {
 	x := cpu.X86
 	if !x.HasAVX2 || !x.HasFMA || !x.HasBMI2 {
@@ -15,7 +24,7 @@ func vectorSets() []*Set {
 		SignSteps: signStepsAVX2, SignDots: signDotsAVX2, SignSpread: signSpreadAVX2,
 		Dot: dotAVX2, Axpy: axpyAVX2, RowStep: rowStepAVX2, Moments: momentsAVX2,
 	}
-	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL {
+	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasAVX512BW {
 		return []*Set{avx2}
 	}
 	return []*Set{{

@@ -6,16 +6,22 @@ package kernel
 func hashAVX512(dst []uint64, src []uint64, mul uint64, add uint64)
 
 //go:noescape
-func normalsAVX2(dst []float64, words []uint64, scale []float64)
-
-//go:noescape
-func signStepsAVX2(u []float64, sigma []float64, bits []uint64, stride int, coef []float64, gamma []float64)
-
-//go:noescape
 func signDotsAVX2(u []float64, bits []uint64, stride int, coef []float64, scale float64)
 
 //go:noescape
 func signSpreadAVX2(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
+
+//go:noescape
+func signDotsAVX512(u []float64, bits []uint64, stride int, coef []float64, scale float64)
+
+//go:noescape
+func spreadOctetsAVX512(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
+
+//go:noescape
+func normalsAVX2(dst []float64, words []uint64, scale []float64)
+
+//go:noescape
+func signStepsAVX2(u []float64, sigma []float64, bits []uint64, stride int, coef []float64, gamma []float64)
 
 //go:noescape
 func dotAVX2(x []float64, y []float64) float64
@@ -34,12 +40,6 @@ func normalsAVX512(dst []float64, words []uint64, scale []float64)
 
 //go:noescape
 func signStepsAVX512(u []float64, sigma []float64, bits []uint64, stride int, coef []float64, gamma []float64)
-
-//go:noescape
-func signDotsAVX512(u []float64, bits []uint64, stride int, coef []float64, scale float64)
-
-//go:noescape
-func signSpreadAVX512(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
 
 //go:noescape
 func dotAVX512(x []float64, y []float64) float64

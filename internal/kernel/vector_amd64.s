@@ -58,6 +58,1927 @@ DATA lanes_94d049bb133111eb<>+48(SB)/8, $0x94d049bb133111eb
 DATA lanes_94d049bb133111eb<>+56(SB)/8, $0x94d049bb133111eb
 GLOBL lanes_94d049bb133111eb<>(SB), RODATA|NOPTR, $64
 
+// func signDotsAVX2(u []float64, bits []uint64, stride int, coef []float64, scale float64)
+// Requires: AVX, AVX2, BMI2, FMA3, SSE2
+TEXT ·signDotsAVX2(SB), NOSPLIT, $0-88
+	MOVQ         bits_base+24(FP), AX
+	MOVQ         stride+48(FP), CX
+	MOVQ         coef_base+56(FP), DX
+	MOVQ         coef_len+64(FP), BX
+	SHLQ         $0x03, CX
+	LEAQ         nibble_signs<>+0(SB), SI
+	MOVQ         u_base+0(FP), DI
+	MOVQ         u_len+8(FP), R8
+	MOVSD        scale+80(FP), X0
+	VBROADCASTSD X0, Y0
+	XORQ         R9, R9
+	JMP          l4
+
+l3:
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	XORQ   R10, R10
+	MOVQ   AX, R11
+	JMP    l6
+
+l5:
+	VMOVUPD     (DI)(R10*8), Y9
+	RORXQ       $0x3b, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y1
+	RORXQ       $0x3b, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y3
+	RORXQ       $0x3b, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y5
+	RORXQ       $0x3b, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y7
+	VMOVUPD     32(DI)(R10*8), Y9
+	RORXQ       $0x3f, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y2
+	RORXQ       $0x3f, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y4
+	RORXQ       $0x3f, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y6
+	RORXQ       $0x3f, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y8
+	VMOVUPD     64(DI)(R10*8), Y9
+	RORXQ       $0x03, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y1
+	RORXQ       $0x03, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y3
+	RORXQ       $0x03, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y5
+	RORXQ       $0x03, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y7
+	VMOVUPD     96(DI)(R10*8), Y9
+	RORXQ       $0x07, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y2
+	RORXQ       $0x07, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y4
+	RORXQ       $0x07, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y6
+	RORXQ       $0x07, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y8
+	VMOVUPD     128(DI)(R10*8), Y9
+	RORXQ       $0x0b, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y1
+	RORXQ       $0x0b, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y3
+	RORXQ       $0x0b, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y5
+	RORXQ       $0x0b, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y7
+	VMOVUPD     160(DI)(R10*8), Y9
+	RORXQ       $0x0f, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y2
+	RORXQ       $0x0f, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y4
+	RORXQ       $0x0f, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y6
+	RORXQ       $0x0f, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y8
+	VMOVUPD     192(DI)(R10*8), Y9
+	RORXQ       $0x13, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y1
+	RORXQ       $0x13, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y3
+	RORXQ       $0x13, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y5
+	RORXQ       $0x13, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y7
+	VMOVUPD     224(DI)(R10*8), Y9
+	RORXQ       $0x17, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y2
+	RORXQ       $0x17, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y4
+	RORXQ       $0x17, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y6
+	RORXQ       $0x17, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y8
+	VMOVUPD     256(DI)(R10*8), Y9
+	RORXQ       $0x1b, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y1
+	RORXQ       $0x1b, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y3
+	RORXQ       $0x1b, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y5
+	RORXQ       $0x1b, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y7
+	VMOVUPD     288(DI)(R10*8), Y9
+	RORXQ       $0x1f, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y2
+	RORXQ       $0x1f, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y4
+	RORXQ       $0x1f, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y6
+	RORXQ       $0x1f, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y8
+	VMOVUPD     320(DI)(R10*8), Y9
+	RORXQ       $0x23, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y1
+	RORXQ       $0x23, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y3
+	RORXQ       $0x23, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y5
+	RORXQ       $0x23, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y7
+	VMOVUPD     352(DI)(R10*8), Y9
+	RORXQ       $0x27, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y2
+	RORXQ       $0x27, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y4
+	RORXQ       $0x27, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y6
+	RORXQ       $0x27, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y8
+	VMOVUPD     384(DI)(R10*8), Y9
+	RORXQ       $0x2b, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y1
+	RORXQ       $0x2b, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y3
+	RORXQ       $0x2b, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y5
+	RORXQ       $0x2b, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y7
+	VMOVUPD     416(DI)(R10*8), Y9
+	RORXQ       $0x2f, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y2
+	RORXQ       $0x2f, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y4
+	RORXQ       $0x2f, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y6
+	RORXQ       $0x2f, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y8
+	VMOVUPD     448(DI)(R10*8), Y9
+	RORXQ       $0x33, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y1
+	RORXQ       $0x33, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y3
+	RORXQ       $0x33, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y5
+	RORXQ       $0x33, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y7
+	VMOVUPD     480(DI)(R10*8), Y9
+	RORXQ       $0x37, (R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y2
+	RORXQ       $0x37, 8(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y4
+	RORXQ       $0x37, 16(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y6
+	RORXQ       $0x37, 24(R11), R12
+	ANDL        $0x000001e0, R12
+	VFMADD231PD (SI)(R12*1), Y9, Y8
+	ADDQ        CX, R11
+	ADDQ        $0x00000040, R10
+
+l6:
+	CMPQ       R10, R8
+	JL         l5
+	VADDPD     Y4, Y3, Y3
+	VADDPD     Y2, Y1, Y1
+	VHADDPD    Y3, Y1, Y1
+	VADDPD     Y8, Y7, Y7
+	VADDPD     Y6, Y5, Y5
+	VHADDPD    Y7, Y5, Y2
+	VPERM2F128 $0x21, Y2, Y1, Y3
+	VBLENDPD   $0x0c, Y2, Y1, Y1
+	VADDPD     Y1, Y3, Y3
+	VSUBPD     (DX)(R9*8), Y3, Y3
+	VMULPD     Y0, Y3, Y3
+	VMOVUPD    Y3, (DX)(R9*8)
+	ADDQ       $0x20, AX
+	ADDQ       $0x00000004, R9
+
+l4:
+	CMPQ R9, BX
+	JL   l3
+	VZEROUPPER
+	RET
+
+DATA nibble_signs<>+0(SB)/8, $(1.0)
+DATA nibble_signs<>+8(SB)/8, $(1.0)
+DATA nibble_signs<>+16(SB)/8, $(1.0)
+DATA nibble_signs<>+24(SB)/8, $(1.0)
+DATA nibble_signs<>+32(SB)/8, $(-1.0)
+DATA nibble_signs<>+40(SB)/8, $(1.0)
+DATA nibble_signs<>+48(SB)/8, $(1.0)
+DATA nibble_signs<>+56(SB)/8, $(1.0)
+DATA nibble_signs<>+64(SB)/8, $(1.0)
+DATA nibble_signs<>+72(SB)/8, $(-1.0)
+DATA nibble_signs<>+80(SB)/8, $(1.0)
+DATA nibble_signs<>+88(SB)/8, $(1.0)
+DATA nibble_signs<>+96(SB)/8, $(-1.0)
+DATA nibble_signs<>+104(SB)/8, $(-1.0)
+DATA nibble_signs<>+112(SB)/8, $(1.0)
+DATA nibble_signs<>+120(SB)/8, $(1.0)
+DATA nibble_signs<>+128(SB)/8, $(1.0)
+DATA nibble_signs<>+136(SB)/8, $(1.0)
+DATA nibble_signs<>+144(SB)/8, $(-1.0)
+DATA nibble_signs<>+152(SB)/8, $(1.0)
+DATA nibble_signs<>+160(SB)/8, $(-1.0)
+DATA nibble_signs<>+168(SB)/8, $(1.0)
+DATA nibble_signs<>+176(SB)/8, $(-1.0)
+DATA nibble_signs<>+184(SB)/8, $(1.0)
+DATA nibble_signs<>+192(SB)/8, $(1.0)
+DATA nibble_signs<>+200(SB)/8, $(-1.0)
+DATA nibble_signs<>+208(SB)/8, $(-1.0)
+DATA nibble_signs<>+216(SB)/8, $(1.0)
+DATA nibble_signs<>+224(SB)/8, $(-1.0)
+DATA nibble_signs<>+232(SB)/8, $(-1.0)
+DATA nibble_signs<>+240(SB)/8, $(-1.0)
+DATA nibble_signs<>+248(SB)/8, $(1.0)
+DATA nibble_signs<>+256(SB)/8, $(1.0)
+DATA nibble_signs<>+264(SB)/8, $(1.0)
+DATA nibble_signs<>+272(SB)/8, $(1.0)
+DATA nibble_signs<>+280(SB)/8, $(-1.0)
+DATA nibble_signs<>+288(SB)/8, $(-1.0)
+DATA nibble_signs<>+296(SB)/8, $(1.0)
+DATA nibble_signs<>+304(SB)/8, $(1.0)
+DATA nibble_signs<>+312(SB)/8, $(-1.0)
+DATA nibble_signs<>+320(SB)/8, $(1.0)
+DATA nibble_signs<>+328(SB)/8, $(-1.0)
+DATA nibble_signs<>+336(SB)/8, $(1.0)
+DATA nibble_signs<>+344(SB)/8, $(-1.0)
+DATA nibble_signs<>+352(SB)/8, $(-1.0)
+DATA nibble_signs<>+360(SB)/8, $(-1.0)
+DATA nibble_signs<>+368(SB)/8, $(1.0)
+DATA nibble_signs<>+376(SB)/8, $(-1.0)
+DATA nibble_signs<>+384(SB)/8, $(1.0)
+DATA nibble_signs<>+392(SB)/8, $(1.0)
+DATA nibble_signs<>+400(SB)/8, $(-1.0)
+DATA nibble_signs<>+408(SB)/8, $(-1.0)
+DATA nibble_signs<>+416(SB)/8, $(-1.0)
+DATA nibble_signs<>+424(SB)/8, $(1.0)
+DATA nibble_signs<>+432(SB)/8, $(-1.0)
+DATA nibble_signs<>+440(SB)/8, $(-1.0)
+DATA nibble_signs<>+448(SB)/8, $(1.0)
+DATA nibble_signs<>+456(SB)/8, $(-1.0)
+DATA nibble_signs<>+464(SB)/8, $(-1.0)
+DATA nibble_signs<>+472(SB)/8, $(-1.0)
+DATA nibble_signs<>+480(SB)/8, $(-1.0)
+DATA nibble_signs<>+488(SB)/8, $(-1.0)
+DATA nibble_signs<>+496(SB)/8, $(-1.0)
+DATA nibble_signs<>+504(SB)/8, $(-1.0)
+DATA nibble_signs<>+512(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+520(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+528(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+536(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+544(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+552(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+560(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+568(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+576(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+584(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+592(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+600(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+608(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+616(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+624(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+632(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+640(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+648(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+656(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+664(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+672(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+680(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+688(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+696(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+704(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+712(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+720(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+728(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+736(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+744(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+752(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+760(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+768(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+776(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+784(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+792(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+800(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+808(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+816(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+824(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+832(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+840(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+848(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+856(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+864(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+872(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+880(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+888(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+896(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+904(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+912(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+920(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+928(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+936(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+944(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+952(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+960(SB)/8, $0x0000000000000000
+DATA nibble_signs<>+968(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+976(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+984(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+992(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+1000(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+1008(SB)/8, $0x8000000000000000
+DATA nibble_signs<>+1016(SB)/8, $0x8000000000000000
+GLOBL nibble_signs<>(SB), RODATA|NOPTR, $1024
+
+// func signSpreadAVX2(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
+// Requires: AVX, BMI2, FMA3
+TEXT ·signSpreadAVX2(SB), NOSPLIT, $0-104
+	MOVQ bits_base+48(FP), AX
+	MOVQ stride+72(FP), CX
+	MOVQ coef_base+80(FP), DX
+	MOVQ coef_len+88(FP), BX
+	SHLQ $0x03, CX
+	LEAQ nibble_signs<>+0(SB), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ sigma_base+24(FP), R8
+	MOVQ dst_len+8(FP), R9
+	XORQ R10, R10
+	JMP  l8
+
+l7:
+	XORQ   R11, R11
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	JMP    l10
+
+l9:
+	VBROADCASTSD (DX)(R11*8), Y8
+	MOVQ         (AX)(R11*8), R12
+	RORXQ        $0x3b, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y0
+	RORXQ        $0x3f, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y1
+	RORXQ        $0x03, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y2
+	RORXQ        $0x07, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y3
+	RORXQ        $0x0b, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y4
+	RORXQ        $0x0f, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y5
+	RORXQ        $0x13, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y6
+	RORXQ        $0x17, R12, R12
+	ANDL         $0x000001e0, R12
+	VFMADD231PD  (SI)(R12*1), Y8, Y7
+	ADDQ         $0x00000001, R11
+
+l10:
+	CMPQ        R11, BX
+	JL          l9
+	VMOVUPD     (R8)(R10*8), Y8
+	VFMADD213PD (DI)(R10*8), Y8, Y0
+	VMOVUPD     Y0, (DI)(R10*8)
+	VMOVUPD     32(R8)(R10*8), Y0
+	VFMADD213PD 32(DI)(R10*8), Y0, Y1
+	VMOVUPD     Y1, 32(DI)(R10*8)
+	VMOVUPD     64(R8)(R10*8), Y0
+	VFMADD213PD 64(DI)(R10*8), Y0, Y2
+	VMOVUPD     Y2, 64(DI)(R10*8)
+	VMOVUPD     96(R8)(R10*8), Y0
+	VFMADD213PD 96(DI)(R10*8), Y0, Y3
+	VMOVUPD     Y3, 96(DI)(R10*8)
+	VMOVUPD     128(R8)(R10*8), Y0
+	VFMADD213PD 128(DI)(R10*8), Y0, Y4
+	VMOVUPD     Y4, 128(DI)(R10*8)
+	VMOVUPD     160(R8)(R10*8), Y0
+	VFMADD213PD 160(DI)(R10*8), Y0, Y5
+	VMOVUPD     Y5, 160(DI)(R10*8)
+	VMOVUPD     192(R8)(R10*8), Y0
+	VFMADD213PD 192(DI)(R10*8), Y0, Y6
+	VMOVUPD     Y6, 192(DI)(R10*8)
+	VMOVUPD     224(R8)(R10*8), Y0
+	VFMADD213PD 224(DI)(R10*8), Y0, Y7
+	VMOVUPD     Y7, 224(DI)(R10*8)
+	XORQ        R11, R11
+	VXORPD      Y0, Y0, Y0
+	VXORPD      Y1, Y1, Y1
+	VXORPD      Y2, Y2, Y2
+	VXORPD      Y3, Y3, Y3
+	VXORPD      Y4, Y4, Y4
+	VXORPD      Y5, Y5, Y5
+	VXORPD      Y6, Y6, Y6
+	VXORPD      Y7, Y7, Y7
+	JMP         l12
+
+l11:
+	VBROADCASTSD (DX)(R11*8), Y8
+	MOVQ         (AX)(R11*8), R12
+	RORXQ        $0x1b, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y0
+	RORXQ        $0x1f, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y1
+	RORXQ        $0x23, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y2
+	RORXQ        $0x27, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y3
+	RORXQ        $0x2b, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y4
+	RORXQ        $0x2f, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y5
+	RORXQ        $0x33, R12, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (SI)(R13*1), Y8, Y6
+	RORXQ        $0x37, R12, R12
+	ANDL         $0x000001e0, R12
+	VFMADD231PD  (SI)(R12*1), Y8, Y7
+	ADDQ         $0x00000001, R11
+
+l12:
+	CMPQ        R11, BX
+	JL          l11
+	VMOVUPD     256(R8)(R10*8), Y8
+	VFMADD213PD 256(DI)(R10*8), Y8, Y0
+	VMOVUPD     Y0, 256(DI)(R10*8)
+	VMOVUPD     288(R8)(R10*8), Y0
+	VFMADD213PD 288(DI)(R10*8), Y0, Y1
+	VMOVUPD     Y1, 288(DI)(R10*8)
+	VMOVUPD     320(R8)(R10*8), Y0
+	VFMADD213PD 320(DI)(R10*8), Y0, Y2
+	VMOVUPD     Y2, 320(DI)(R10*8)
+	VMOVUPD     352(R8)(R10*8), Y0
+	VFMADD213PD 352(DI)(R10*8), Y0, Y3
+	VMOVUPD     Y3, 352(DI)(R10*8)
+	VMOVUPD     384(R8)(R10*8), Y0
+	VFMADD213PD 384(DI)(R10*8), Y0, Y4
+	VMOVUPD     Y4, 384(DI)(R10*8)
+	VMOVUPD     416(R8)(R10*8), Y0
+	VFMADD213PD 416(DI)(R10*8), Y0, Y5
+	VMOVUPD     Y5, 416(DI)(R10*8)
+	VMOVUPD     448(R8)(R10*8), Y0
+	VFMADD213PD 448(DI)(R10*8), Y0, Y6
+	VMOVUPD     Y6, 448(DI)(R10*8)
+	VMOVUPD     480(R8)(R10*8), Y0
+	VFMADD213PD 480(DI)(R10*8), Y0, Y7
+	VMOVUPD     Y7, 480(DI)(R10*8)
+	ADDQ        CX, AX
+	ADDQ        $0x00000040, R10
+
+l8:
+	CMPQ R10, R9
+	JL   l7
+	VZEROUPPER
+	RET
+
+// func signDotsAVX512(u []float64, bits []uint64, stride int, coef []float64, scale float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·signDotsAVX512(SB), NOSPLIT, $0-88
+	MOVQ         bits_base+24(FP), AX
+	MOVQ         stride+48(FP), CX
+	MOVQ         coef_base+56(FP), DX
+	MOVQ         coef_len+64(FP), BX
+	SHLQ         $0x03, CX
+	MOVQ         u_base+0(FP), SI
+	MOVQ         u_len+8(FP), DI
+	MOVSD        scale+80(FP), X0
+	VBROADCASTSD X0, Z0
+	XORQ         R8, R8
+	VMOVUPD      table_l13<>+0(SB), Z1
+	VMOVUPD      table_l14<>+0(SB), Z2
+	VMOVUPD      table_l15<>+0(SB), Z3
+	MOVQ         BX, R9
+	SUBQ         $0x38, R9
+	JMP          l17
+
+l16:
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	XORQ   R10, R10
+	MOVQ   AX, R11
+	JMP    l19
+
+l18:
+	VMOVUPD          (R11), Z12
+	VMOVUPD          64(R11), Z13
+	VMOVUPD          128(R11), Z14
+	VMOVUPD          192(R11), Z15
+	VMOVUPD          256(R11), Z16
+	VMOVUPD          320(R11), Z17
+	VMOVUPD          384(R11), Z18
+	VMOVUPD          448(R11), Z19
+	VMULPD.BCST      (SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 8(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 16(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     24(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x00, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x00, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x00, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x00, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x00, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x00, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x00, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x00, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      32(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 40(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 48(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     56(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x04, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x04, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x04, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x04, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x04, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x04, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x04, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x04, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      64(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 72(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 80(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     88(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x08, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x08, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x08, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x08, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x08, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x08, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x08, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x08, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      96(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 104(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 112(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     120(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x0c, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x0c, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x0c, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x0c, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x0c, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x0c, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x0c, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x0c, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      128(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 136(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 144(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     152(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x10, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x10, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x10, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x10, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x10, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x10, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x10, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x10, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      160(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 168(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 176(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     184(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x14, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x14, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x14, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x14, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x14, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x14, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x14, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x14, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      192(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 200(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 208(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     216(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x18, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x18, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x18, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x18, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x18, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x18, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x18, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x18, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      224(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 232(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 240(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     248(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x1c, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x1c, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x1c, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x1c, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x1c, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x1c, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x1c, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x1c, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      256(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 264(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 272(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     280(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x20, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x20, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x20, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x20, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x20, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x20, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x20, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x20, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      288(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 296(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 304(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     312(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x24, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x24, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x24, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x24, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x24, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x24, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x24, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x24, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      320(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 328(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 336(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     344(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x28, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x28, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x28, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x28, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x28, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x28, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x28, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x28, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      352(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 360(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 368(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     376(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x2c, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x2c, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x2c, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x2c, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x2c, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x2c, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x2c, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x2c, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      384(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 392(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 400(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     408(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x30, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x30, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x30, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x30, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x30, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x30, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x30, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x30, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      416(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 424(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 432(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     440(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x34, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x34, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x34, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x34, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x34, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x34, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x34, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x34, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      448(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 456(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 464(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     472(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x38, Z12, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z4, Z4
+	VPSRLQ           $0x38, Z13, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z5, Z5
+	VPSRLQ           $0x38, Z14, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z6, Z6
+	VPSRLQ           $0x38, Z15, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z7, Z7
+	VPSRLQ           $0x38, Z16, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z8, Z8
+	VPSRLQ           $0x38, Z17, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z9, Z9
+	VPSRLQ           $0x38, Z18, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z10, Z10
+	VPSRLQ           $0x38, Z19, Z22
+	VPERMI2PD        Z20, Z21, Z22
+	VADDPD           Z22, Z11, Z11
+	VMULPD.BCST      480(SI)(R10*8), Z1, Z20
+	VFMADD231PD.BCST 488(SI)(R10*8), Z2, Z20
+	VFMADD231PD.BCST 496(SI)(R10*8), Z3, Z20
+	VBROADCASTSD     504(SI)(R10*8), Z22
+	VADDPD           Z22, Z20, Z21
+	VSUBPD           Z22, Z20, Z20
+	VPSRLQ           $0x3c, Z12, Z12
+	VPERMI2PD        Z20, Z21, Z12
+	VADDPD           Z12, Z4, Z4
+	VPSRLQ           $0x3c, Z13, Z12
+	VPERMI2PD        Z20, Z21, Z12
+	VADDPD           Z12, Z5, Z5
+	VPSRLQ           $0x3c, Z14, Z12
+	VPERMI2PD        Z20, Z21, Z12
+	VADDPD           Z12, Z6, Z6
+	VPSRLQ           $0x3c, Z15, Z12
+	VPERMI2PD        Z20, Z21, Z12
+	VADDPD           Z12, Z7, Z7
+	VPSRLQ           $0x3c, Z16, Z12
+	VPERMI2PD        Z20, Z21, Z12
+	VADDPD           Z12, Z8, Z8
+	VPSRLQ           $0x3c, Z17, Z12
+	VPERMI2PD        Z20, Z21, Z12
+	VADDPD           Z12, Z9, Z9
+	VPSRLQ           $0x3c, Z18, Z12
+	VPERMI2PD        Z20, Z21, Z12
+	VADDPD           Z12, Z10, Z10
+	VPSRLQ           $0x3c, Z19, Z12
+	VPERMI2PD        Z20, Z21, Z12
+	VADDPD           Z12, Z11, Z11
+	ADDQ             CX, R11
+	ADDQ             $0x00000040, R10
+
+l19:
+	CMPQ    R10, DI
+	JL      l18
+	VSUBPD  (DX)(R8*8), Z4, Z4
+	VMULPD  Z0, Z4, Z4
+	VMOVUPD Z4, (DX)(R8*8)
+	VSUBPD  64(DX)(R8*8), Z5, Z5
+	VMULPD  Z0, Z5, Z5
+	VMOVUPD Z5, 64(DX)(R8*8)
+	VSUBPD  128(DX)(R8*8), Z6, Z6
+	VMULPD  Z0, Z6, Z6
+	VMOVUPD Z6, 128(DX)(R8*8)
+	VSUBPD  192(DX)(R8*8), Z7, Z7
+	VMULPD  Z0, Z7, Z7
+	VMOVUPD Z7, 192(DX)(R8*8)
+	VSUBPD  256(DX)(R8*8), Z8, Z8
+	VMULPD  Z0, Z8, Z8
+	VMOVUPD Z8, 256(DX)(R8*8)
+	VSUBPD  320(DX)(R8*8), Z9, Z9
+	VMULPD  Z0, Z9, Z9
+	VMOVUPD Z9, 320(DX)(R8*8)
+	VSUBPD  384(DX)(R8*8), Z10, Z10
+	VMULPD  Z0, Z10, Z10
+	VMOVUPD Z10, 384(DX)(R8*8)
+	VSUBPD  448(DX)(R8*8), Z11, Z11
+	VMULPD  Z0, Z11, Z11
+	VMOVUPD Z11, 448(DX)(R8*8)
+	ADDQ    $0x00000200, AX
+	ADDQ    $0x00000040, R8
+
+l17:
+	CMPQ R8, R9
+	JL   l16
+	MOVQ BX, R9
+	SUBQ $0x08, R9
+	JMP  l21
+
+l20:
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	XORQ   R10, R10
+	MOVQ   AX, R11
+	JMP    l23
+
+l22:
+	VMOVUPD          (R11), Z6
+	VMOVUPD          64(R11), Z7
+	VMULPD.BCST      (SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 8(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 16(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     24(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x00, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x00, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      32(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 40(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 48(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     56(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x04, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x04, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      64(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 72(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 80(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     88(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x08, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x08, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      96(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 104(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 112(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     120(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x0c, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x0c, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      128(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 136(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 144(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     152(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x10, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x10, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      160(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 168(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 176(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     184(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x14, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x14, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      192(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 200(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 208(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     216(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x18, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x18, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      224(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 232(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 240(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     248(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x1c, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x1c, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      256(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 264(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 272(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     280(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x20, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x20, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      288(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 296(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 304(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     312(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x24, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x24, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      320(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 328(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 336(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     344(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x28, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x28, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      352(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 360(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 368(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     376(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x2c, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x2c, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      384(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 392(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 400(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     408(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x30, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x30, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      416(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 424(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 432(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     440(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x34, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x34, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      448(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 456(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 464(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     472(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x38, Z6, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z4, Z4
+	VPSRLQ           $0x38, Z7, Z10
+	VPERMI2PD        Z8, Z9, Z10
+	VADDPD           Z10, Z5, Z5
+	VMULPD.BCST      480(SI)(R10*8), Z1, Z8
+	VFMADD231PD.BCST 488(SI)(R10*8), Z2, Z8
+	VFMADD231PD.BCST 496(SI)(R10*8), Z3, Z8
+	VBROADCASTSD     504(SI)(R10*8), Z10
+	VADDPD           Z10, Z8, Z9
+	VSUBPD           Z10, Z8, Z8
+	VPSRLQ           $0x3c, Z6, Z6
+	VPERMI2PD        Z8, Z9, Z6
+	VADDPD           Z6, Z4, Z4
+	VPSRLQ           $0x3c, Z7, Z6
+	VPERMI2PD        Z8, Z9, Z6
+	VADDPD           Z6, Z5, Z5
+	ADDQ             CX, R11
+	ADDQ             $0x00000040, R10
+
+l23:
+	CMPQ    R10, DI
+	JL      l22
+	VSUBPD  (DX)(R8*8), Z4, Z4
+	VMULPD  Z0, Z4, Z4
+	VMOVUPD Z4, (DX)(R8*8)
+	VSUBPD  64(DX)(R8*8), Z5, Z5
+	VMULPD  Z0, Z5, Z5
+	VMOVUPD Z5, 64(DX)(R8*8)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000010, R8
+
+l21:
+	CMPQ R8, R9
+	JL   l20
+	SUBQ $0x00, BX
+	JMP  l25
+
+l24:
+	VXORPD Z4, Z4, Z4
+	XORQ   R9, R9
+	MOVQ   AX, R10
+	JMP    l27
+
+l26:
+	VMOVUPD          (R10), Z5
+	VMULPD.BCST      (SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 8(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 16(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     24(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x00, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      32(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 40(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 48(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     56(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x04, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      64(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 72(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 80(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     88(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x08, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      96(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 104(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 112(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     120(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x0c, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      128(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 136(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 144(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     152(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x10, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      160(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 168(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 176(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     184(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x14, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      192(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 200(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 208(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     216(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x18, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      224(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 232(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 240(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     248(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x1c, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      256(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 264(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 272(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     280(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x20, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      288(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 296(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 304(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     312(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x24, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      320(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 328(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 336(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     344(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x28, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      352(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 360(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 368(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     376(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x2c, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      384(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 392(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 400(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     408(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x30, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      416(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 424(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 432(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     440(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x34, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      448(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 456(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 464(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     472(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x38, Z5, Z8
+	VPERMI2PD        Z6, Z7, Z8
+	VADDPD           Z8, Z4, Z4
+	VMULPD.BCST      480(SI)(R9*8), Z1, Z6
+	VFMADD231PD.BCST 488(SI)(R9*8), Z2, Z6
+	VFMADD231PD.BCST 496(SI)(R9*8), Z3, Z6
+	VBROADCASTSD     504(SI)(R9*8), Z8
+	VADDPD           Z8, Z6, Z7
+	VSUBPD           Z8, Z6, Z6
+	VPSRLQ           $0x3c, Z5, Z5
+	VPERMI2PD        Z6, Z7, Z5
+	VADDPD           Z5, Z4, Z4
+	ADDQ             CX, R10
+	ADDQ             $0x00000040, R9
+
+l27:
+	CMPQ    R9, DI
+	JL      l26
+	VSUBPD  (DX)(R8*8), Z4, Z4
+	VMULPD  Z0, Z4, Z4
+	VMOVUPD Z4, (DX)(R8*8)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000008, R8
+
+l25:
+	CMPQ R8, BX
+	JL   l24
+	VZEROUPPER
+	RET
+
+DATA table_l13<>+0(SB)/8, $(1.0)
+DATA table_l13<>+8(SB)/8, $(-1.0)
+DATA table_l13<>+16(SB)/8, $(1.0)
+DATA table_l13<>+24(SB)/8, $(-1.0)
+DATA table_l13<>+32(SB)/8, $(1.0)
+DATA table_l13<>+40(SB)/8, $(-1.0)
+DATA table_l13<>+48(SB)/8, $(1.0)
+DATA table_l13<>+56(SB)/8, $(-1.0)
+GLOBL table_l13<>(SB), RODATA|NOPTR, $64
+
+DATA table_l14<>+0(SB)/8, $(1.0)
+DATA table_l14<>+8(SB)/8, $(1.0)
+DATA table_l14<>+16(SB)/8, $(-1.0)
+DATA table_l14<>+24(SB)/8, $(-1.0)
+DATA table_l14<>+32(SB)/8, $(1.0)
+DATA table_l14<>+40(SB)/8, $(1.0)
+DATA table_l14<>+48(SB)/8, $(-1.0)
+DATA table_l14<>+56(SB)/8, $(-1.0)
+GLOBL table_l14<>(SB), RODATA|NOPTR, $64
+
+DATA table_l15<>+0(SB)/8, $(1.0)
+DATA table_l15<>+8(SB)/8, $(1.0)
+DATA table_l15<>+16(SB)/8, $(1.0)
+DATA table_l15<>+24(SB)/8, $(1.0)
+DATA table_l15<>+32(SB)/8, $(-1.0)
+DATA table_l15<>+40(SB)/8, $(-1.0)
+DATA table_l15<>+48(SB)/8, $(-1.0)
+DATA table_l15<>+56(SB)/8, $(-1.0)
+GLOBL table_l15<>(SB), RODATA|NOPTR, $64
+
+// func spreadOctetsAVX512(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·spreadOctetsAVX512(SB), $8256-104
+	MOVQ    bits_base+48(FP), AX
+	MOVQ    stride+72(FP), CX
+	MOVQ    coef_base+80(FP), DX
+	MOVQ    coef_len+88(FP), BX
+	SHLQ    $0x03, CX
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    sigma_base+24(FP), DI
+	VMOVUPD table_l28<>+0(SB), Z0
+	VMOVUPD table_l29<>+0(SB), Z1
+	VMOVUPD table_l30<>+0(SB), Z2
+	LEAQ    63(SP), R8
+	ANDQ    $-64, R8
+	XORQ    R9, R9
+	MOVQ    R8, R10
+	JMP     l32
+
+l31:
+	VMULPD.BCST      (DX)(R9*8), Z0, Z3
+	VFMADD231PD.BCST 8(DX)(R9*8), Z1, Z3
+	VFMADD231PD.BCST 16(DX)(R9*8), Z2, Z3
+	VBROADCASTSD     24(DX)(R9*8), Z5
+	VADDPD           Z5, Z3, Z4
+	VSUBPD           Z5, Z3, Z3
+	VMOVUPD          Z4, (R10)
+	VMOVUPD          Z3, 64(R10)
+	ADDQ             $0x00000080, R10
+	ADDQ             $0x00000004, R9
+
+l32:
+	CMPQ    R9, BX
+	JL      l31
+	VMOVUPD lanes_0101010101010101<>+0(SB), Z0
+	VMOVUPD lanes_0202020202020202<>+0(SB), Z1
+	VMOVUPD lanes_0404040404040404<>+0(SB), Z2
+	VMOVUPD lanes_0808080808080808<>+0(SB), Z3
+	VMOVUPD lanes_1010101010101010<>+0(SB), Z4
+	VMOVUPD lanes_2020202020202020<>+0(SB), Z5
+	VMOVUPD lanes_4040404040404040<>+0(SB), Z6
+	VMOVUPD lanes_8080808080808080<>+0(SB), Z7
+	VMOVUPD table_l33<>+0(SB), Z8
+	VMOVUPD table_l34<>+0(SB), Z9
+	MOVQ    dst_len+8(FP), DX
+	XORQ    R9, R9
+	JMP     l36
+
+l35:
+	XORQ   R10, R10
+	MOVQ   R8, R11
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	VXORPD Z16, Z16, Z16
+	VXORPD Z17, Z17, Z17
+	JMP    l38
+
+l37:
+	VXORPD    Z18, Z18, Z18
+	KMOVQ     (AX)(R10*8), K1
+	VPADDB    Z0, Z18, K1, Z18
+	KMOVQ     8(AX)(R10*8), K1
+	VPADDB    Z1, Z18, K1, Z18
+	KMOVQ     16(AX)(R10*8), K1
+	VPADDB    Z2, Z18, K1, Z18
+	KMOVQ     24(AX)(R10*8), K1
+	VPADDB    Z3, Z18, K1, Z18
+	KMOVQ     32(AX)(R10*8), K1
+	VPADDB    Z4, Z18, K1, Z18
+	KMOVQ     40(AX)(R10*8), K1
+	VPADDB    Z5, Z18, K1, Z18
+	KMOVQ     48(AX)(R10*8), K1
+	VPADDB    Z6, Z18, K1, Z18
+	KMOVQ     56(AX)(R10*8), K1
+	VPADDB    Z7, Z18, K1, Z18
+	VPSHUFB   Z8, Z18, Z18
+	VPERMW    Z18, Z9, Z18
+	VMOVUPD   (R11), Z19
+	VMOVUPD   64(R11), Z20
+	VPSRLQ    $0x00, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z10, Z10
+	VPSRLQ    $0x08, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z11, Z11
+	VPSRLQ    $0x10, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z12, Z12
+	VPSRLQ    $0x18, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z13, Z13
+	VPSRLQ    $0x20, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z14, Z14
+	VPSRLQ    $0x28, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z15, Z15
+	VPSRLQ    $0x30, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z16, Z16
+	VPSRLQ    $0x38, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z17, Z17
+	VMOVUPD   128(R11), Z19
+	VMOVUPD   192(R11), Z20
+	VPSRLQ    $0x04, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z10, Z10
+	VPSRLQ    $0x0c, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z11, Z11
+	VPSRLQ    $0x14, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z12, Z12
+	VPSRLQ    $0x1c, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z13, Z13
+	VPSRLQ    $0x24, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z14, Z14
+	VPSRLQ    $0x2c, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z15, Z15
+	VPSRLQ    $0x34, Z18, Z21
+	VPERMI2PD Z20, Z19, Z21
+	VADDPD    Z21, Z16, Z16
+	VPSRLQ    $0x3c, Z18, Z18
+	VPERMI2PD Z20, Z19, Z18
+	VADDPD    Z18, Z17, Z17
+	ADDQ      $0x00000100, R11
+	ADDQ      $0x00000008, R10
+
+l38:
+	CMPQ        R10, BX
+	JL          l37
+	VMOVUPD     (DI)(R9*8), Z18
+	VFMADD213PD (SI)(R9*8), Z18, Z10
+	VMOVUPD     Z10, (SI)(R9*8)
+	VMOVUPD     64(DI)(R9*8), Z10
+	VFMADD213PD 64(SI)(R9*8), Z10, Z11
+	VMOVUPD     Z11, 64(SI)(R9*8)
+	VMOVUPD     128(DI)(R9*8), Z10
+	VFMADD213PD 128(SI)(R9*8), Z10, Z12
+	VMOVUPD     Z12, 128(SI)(R9*8)
+	VMOVUPD     192(DI)(R9*8), Z10
+	VFMADD213PD 192(SI)(R9*8), Z10, Z13
+	VMOVUPD     Z13, 192(SI)(R9*8)
+	VMOVUPD     256(DI)(R9*8), Z10
+	VFMADD213PD 256(SI)(R9*8), Z10, Z14
+	VMOVUPD     Z14, 256(SI)(R9*8)
+	VMOVUPD     320(DI)(R9*8), Z10
+	VFMADD213PD 320(SI)(R9*8), Z10, Z15
+	VMOVUPD     Z15, 320(SI)(R9*8)
+	VMOVUPD     384(DI)(R9*8), Z10
+	VFMADD213PD 384(SI)(R9*8), Z10, Z16
+	VMOVUPD     Z16, 384(SI)(R9*8)
+	VMOVUPD     448(DI)(R9*8), Z10
+	VFMADD213PD 448(SI)(R9*8), Z10, Z17
+	VMOVUPD     Z17, 448(SI)(R9*8)
+	ADDQ        CX, AX
+	ADDQ        $0x00000040, R9
+
+l36:
+	CMPQ R9, DX
+	JL   l35
+	VZEROUPPER
+	RET
+
+DATA table_l28<>+0(SB)/8, $(1.0)
+DATA table_l28<>+8(SB)/8, $(-1.0)
+DATA table_l28<>+16(SB)/8, $(1.0)
+DATA table_l28<>+24(SB)/8, $(-1.0)
+DATA table_l28<>+32(SB)/8, $(1.0)
+DATA table_l28<>+40(SB)/8, $(-1.0)
+DATA table_l28<>+48(SB)/8, $(1.0)
+DATA table_l28<>+56(SB)/8, $(-1.0)
+GLOBL table_l28<>(SB), RODATA|NOPTR, $64
+
+DATA table_l29<>+0(SB)/8, $(1.0)
+DATA table_l29<>+8(SB)/8, $(1.0)
+DATA table_l29<>+16(SB)/8, $(-1.0)
+DATA table_l29<>+24(SB)/8, $(-1.0)
+DATA table_l29<>+32(SB)/8, $(1.0)
+DATA table_l29<>+40(SB)/8, $(1.0)
+DATA table_l29<>+48(SB)/8, $(-1.0)
+DATA table_l29<>+56(SB)/8, $(-1.0)
+GLOBL table_l29<>(SB), RODATA|NOPTR, $64
+
+DATA table_l30<>+0(SB)/8, $(1.0)
+DATA table_l30<>+8(SB)/8, $(1.0)
+DATA table_l30<>+16(SB)/8, $(1.0)
+DATA table_l30<>+24(SB)/8, $(1.0)
+DATA table_l30<>+32(SB)/8, $(-1.0)
+DATA table_l30<>+40(SB)/8, $(-1.0)
+DATA table_l30<>+48(SB)/8, $(-1.0)
+DATA table_l30<>+56(SB)/8, $(-1.0)
+GLOBL table_l30<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_0101010101010101<>+0(SB)/8, $0x0101010101010101
+DATA lanes_0101010101010101<>+8(SB)/8, $0x0101010101010101
+DATA lanes_0101010101010101<>+16(SB)/8, $0x0101010101010101
+DATA lanes_0101010101010101<>+24(SB)/8, $0x0101010101010101
+DATA lanes_0101010101010101<>+32(SB)/8, $0x0101010101010101
+DATA lanes_0101010101010101<>+40(SB)/8, $0x0101010101010101
+DATA lanes_0101010101010101<>+48(SB)/8, $0x0101010101010101
+DATA lanes_0101010101010101<>+56(SB)/8, $0x0101010101010101
+GLOBL lanes_0101010101010101<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_0202020202020202<>+0(SB)/8, $0x0202020202020202
+DATA lanes_0202020202020202<>+8(SB)/8, $0x0202020202020202
+DATA lanes_0202020202020202<>+16(SB)/8, $0x0202020202020202
+DATA lanes_0202020202020202<>+24(SB)/8, $0x0202020202020202
+DATA lanes_0202020202020202<>+32(SB)/8, $0x0202020202020202
+DATA lanes_0202020202020202<>+40(SB)/8, $0x0202020202020202
+DATA lanes_0202020202020202<>+48(SB)/8, $0x0202020202020202
+DATA lanes_0202020202020202<>+56(SB)/8, $0x0202020202020202
+GLOBL lanes_0202020202020202<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_0404040404040404<>+0(SB)/8, $0x0404040404040404
+DATA lanes_0404040404040404<>+8(SB)/8, $0x0404040404040404
+DATA lanes_0404040404040404<>+16(SB)/8, $0x0404040404040404
+DATA lanes_0404040404040404<>+24(SB)/8, $0x0404040404040404
+DATA lanes_0404040404040404<>+32(SB)/8, $0x0404040404040404
+DATA lanes_0404040404040404<>+40(SB)/8, $0x0404040404040404
+DATA lanes_0404040404040404<>+48(SB)/8, $0x0404040404040404
+DATA lanes_0404040404040404<>+56(SB)/8, $0x0404040404040404
+GLOBL lanes_0404040404040404<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_0808080808080808<>+0(SB)/8, $0x0808080808080808
+DATA lanes_0808080808080808<>+8(SB)/8, $0x0808080808080808
+DATA lanes_0808080808080808<>+16(SB)/8, $0x0808080808080808
+DATA lanes_0808080808080808<>+24(SB)/8, $0x0808080808080808
+DATA lanes_0808080808080808<>+32(SB)/8, $0x0808080808080808
+DATA lanes_0808080808080808<>+40(SB)/8, $0x0808080808080808
+DATA lanes_0808080808080808<>+48(SB)/8, $0x0808080808080808
+DATA lanes_0808080808080808<>+56(SB)/8, $0x0808080808080808
+GLOBL lanes_0808080808080808<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_1010101010101010<>+0(SB)/8, $0x1010101010101010
+DATA lanes_1010101010101010<>+8(SB)/8, $0x1010101010101010
+DATA lanes_1010101010101010<>+16(SB)/8, $0x1010101010101010
+DATA lanes_1010101010101010<>+24(SB)/8, $0x1010101010101010
+DATA lanes_1010101010101010<>+32(SB)/8, $0x1010101010101010
+DATA lanes_1010101010101010<>+40(SB)/8, $0x1010101010101010
+DATA lanes_1010101010101010<>+48(SB)/8, $0x1010101010101010
+DATA lanes_1010101010101010<>+56(SB)/8, $0x1010101010101010
+GLOBL lanes_1010101010101010<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_2020202020202020<>+0(SB)/8, $0x2020202020202020
+DATA lanes_2020202020202020<>+8(SB)/8, $0x2020202020202020
+DATA lanes_2020202020202020<>+16(SB)/8, $0x2020202020202020
+DATA lanes_2020202020202020<>+24(SB)/8, $0x2020202020202020
+DATA lanes_2020202020202020<>+32(SB)/8, $0x2020202020202020
+DATA lanes_2020202020202020<>+40(SB)/8, $0x2020202020202020
+DATA lanes_2020202020202020<>+48(SB)/8, $0x2020202020202020
+DATA lanes_2020202020202020<>+56(SB)/8, $0x2020202020202020
+GLOBL lanes_2020202020202020<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_4040404040404040<>+0(SB)/8, $0x4040404040404040
+DATA lanes_4040404040404040<>+8(SB)/8, $0x4040404040404040
+DATA lanes_4040404040404040<>+16(SB)/8, $0x4040404040404040
+DATA lanes_4040404040404040<>+24(SB)/8, $0x4040404040404040
+DATA lanes_4040404040404040<>+32(SB)/8, $0x4040404040404040
+DATA lanes_4040404040404040<>+40(SB)/8, $0x4040404040404040
+DATA lanes_4040404040404040<>+48(SB)/8, $0x4040404040404040
+DATA lanes_4040404040404040<>+56(SB)/8, $0x4040404040404040
+GLOBL lanes_4040404040404040<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_8080808080808080<>+0(SB)/8, $0x8080808080808080
+DATA lanes_8080808080808080<>+8(SB)/8, $0x8080808080808080
+DATA lanes_8080808080808080<>+16(SB)/8, $0x8080808080808080
+DATA lanes_8080808080808080<>+24(SB)/8, $0x8080808080808080
+DATA lanes_8080808080808080<>+32(SB)/8, $0x8080808080808080
+DATA lanes_8080808080808080<>+40(SB)/8, $0x8080808080808080
+DATA lanes_8080808080808080<>+48(SB)/8, $0x8080808080808080
+DATA lanes_8080808080808080<>+56(SB)/8, $0x8080808080808080
+GLOBL lanes_8080808080808080<>(SB), RODATA|NOPTR, $64
+
+DATA table_l33<>+0(SB)/1, $0x00
+DATA table_l33<>+1(SB)/1, $0x08
+DATA table_l33<>+2(SB)/1, $0x01
+DATA table_l33<>+3(SB)/1, $0x09
+DATA table_l33<>+4(SB)/1, $0x02
+DATA table_l33<>+5(SB)/1, $0x0a
+DATA table_l33<>+6(SB)/1, $0x03
+DATA table_l33<>+7(SB)/1, $0x0b
+DATA table_l33<>+8(SB)/1, $0x04
+DATA table_l33<>+9(SB)/1, $0x0c
+DATA table_l33<>+10(SB)/1, $0x05
+DATA table_l33<>+11(SB)/1, $0x0d
+DATA table_l33<>+12(SB)/1, $0x06
+DATA table_l33<>+13(SB)/1, $0x0e
+DATA table_l33<>+14(SB)/1, $0x07
+DATA table_l33<>+15(SB)/1, $0x0f
+DATA table_l33<>+16(SB)/1, $0x00
+DATA table_l33<>+17(SB)/1, $0x08
+DATA table_l33<>+18(SB)/1, $0x01
+DATA table_l33<>+19(SB)/1, $0x09
+DATA table_l33<>+20(SB)/1, $0x02
+DATA table_l33<>+21(SB)/1, $0x0a
+DATA table_l33<>+22(SB)/1, $0x03
+DATA table_l33<>+23(SB)/1, $0x0b
+DATA table_l33<>+24(SB)/1, $0x04
+DATA table_l33<>+25(SB)/1, $0x0c
+DATA table_l33<>+26(SB)/1, $0x05
+DATA table_l33<>+27(SB)/1, $0x0d
+DATA table_l33<>+28(SB)/1, $0x06
+DATA table_l33<>+29(SB)/1, $0x0e
+DATA table_l33<>+30(SB)/1, $0x07
+DATA table_l33<>+31(SB)/1, $0x0f
+DATA table_l33<>+32(SB)/1, $0x00
+DATA table_l33<>+33(SB)/1, $0x08
+DATA table_l33<>+34(SB)/1, $0x01
+DATA table_l33<>+35(SB)/1, $0x09
+DATA table_l33<>+36(SB)/1, $0x02
+DATA table_l33<>+37(SB)/1, $0x0a
+DATA table_l33<>+38(SB)/1, $0x03
+DATA table_l33<>+39(SB)/1, $0x0b
+DATA table_l33<>+40(SB)/1, $0x04
+DATA table_l33<>+41(SB)/1, $0x0c
+DATA table_l33<>+42(SB)/1, $0x05
+DATA table_l33<>+43(SB)/1, $0x0d
+DATA table_l33<>+44(SB)/1, $0x06
+DATA table_l33<>+45(SB)/1, $0x0e
+DATA table_l33<>+46(SB)/1, $0x07
+DATA table_l33<>+47(SB)/1, $0x0f
+DATA table_l33<>+48(SB)/1, $0x00
+DATA table_l33<>+49(SB)/1, $0x08
+DATA table_l33<>+50(SB)/1, $0x01
+DATA table_l33<>+51(SB)/1, $0x09
+DATA table_l33<>+52(SB)/1, $0x02
+DATA table_l33<>+53(SB)/1, $0x0a
+DATA table_l33<>+54(SB)/1, $0x03
+DATA table_l33<>+55(SB)/1, $0x0b
+DATA table_l33<>+56(SB)/1, $0x04
+DATA table_l33<>+57(SB)/1, $0x0c
+DATA table_l33<>+58(SB)/1, $0x05
+DATA table_l33<>+59(SB)/1, $0x0d
+DATA table_l33<>+60(SB)/1, $0x06
+DATA table_l33<>+61(SB)/1, $0x0e
+DATA table_l33<>+62(SB)/1, $0x07
+DATA table_l33<>+63(SB)/1, $0x0f
+GLOBL table_l33<>(SB), RODATA|NOPTR, $64
+
+DATA table_l34<>+0(SB)/2, $0x0000
+DATA table_l34<>+2(SB)/2, $0x0008
+DATA table_l34<>+4(SB)/2, $0x0010
+DATA table_l34<>+6(SB)/2, $0x0018
+DATA table_l34<>+8(SB)/2, $0x0001
+DATA table_l34<>+10(SB)/2, $0x0009
+DATA table_l34<>+12(SB)/2, $0x0011
+DATA table_l34<>+14(SB)/2, $0x0019
+DATA table_l34<>+16(SB)/2, $0x0002
+DATA table_l34<>+18(SB)/2, $0x000a
+DATA table_l34<>+20(SB)/2, $0x0012
+DATA table_l34<>+22(SB)/2, $0x001a
+DATA table_l34<>+24(SB)/2, $0x0003
+DATA table_l34<>+26(SB)/2, $0x000b
+DATA table_l34<>+28(SB)/2, $0x0013
+DATA table_l34<>+30(SB)/2, $0x001b
+DATA table_l34<>+32(SB)/2, $0x0004
+DATA table_l34<>+34(SB)/2, $0x000c
+DATA table_l34<>+36(SB)/2, $0x0014
+DATA table_l34<>+38(SB)/2, $0x001c
+DATA table_l34<>+40(SB)/2, $0x0005
+DATA table_l34<>+42(SB)/2, $0x000d
+DATA table_l34<>+44(SB)/2, $0x0015
+DATA table_l34<>+46(SB)/2, $0x001d
+DATA table_l34<>+48(SB)/2, $0x0006
+DATA table_l34<>+50(SB)/2, $0x000e
+DATA table_l34<>+52(SB)/2, $0x0016
+DATA table_l34<>+54(SB)/2, $0x001e
+DATA table_l34<>+56(SB)/2, $0x0007
+DATA table_l34<>+58(SB)/2, $0x000f
+DATA table_l34<>+60(SB)/2, $0x0017
+DATA table_l34<>+62(SB)/2, $0x001f
+GLOBL table_l34<>(SB), RODATA|NOPTR, $64
+
 // func normalsAVX2(dst []float64, words []uint64, scale []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·normalsAVX2(SB), NOSPLIT, $0-72
@@ -68,9 +1989,9 @@ TEXT ·normalsAVX2(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	SHRQ $0x01, BX
 	MOVQ BX, DI
-	JMP  l4
+	JMP  l40
 
-l3:
+l39:
 	VMOVUPD     (CX)(SI*8), Y0
 	VMOVUPD     32(CX)(SI*8), Y1
 	VPSRLQ      $0x0c, Y0, Y0
@@ -235,9 +2156,9 @@ l3:
 	ADDQ        $0x00000008, DI
 	ADDQ        $0x00000008, SI
 
-l4:
+l40:
 	CMPQ SI, BX
-	JL   l3
+	JL   l39
 	VZEROUPPER
 	RET
 
@@ -637,788 +2558,812 @@ TEXT ·signStepsAVX2(SB), NOSPLIT, $0-128
 	MOVQ   bits_base+48(FP), AX
 	MOVQ   stride+72(FP), CX
 	MOVQ   coef_base+80(FP), DX
-	MOVQ   coef_len+88(FP), BX
+	MOVQ   coef_len+88(FP), DX
 	SHLQ   $0x03, CX
-	LEAQ   nibble_signs<>+0(SB), SI
-	MOVQ   u_base+0(FP), DI
-	MOVQ   sigma_base+24(FP), R8
-	MOVQ   gamma_base+104(FP), R9
-	MOVQ   u_len+8(FP), R10
+	LEAQ   nibble_signs<>+0(SB), BX
+	MOVQ   u_base+0(FP), SI
+	MOVQ   sigma_base+24(FP), DI
+	MOVQ   u_len+8(FP), R8
+	XORQ   R9, R9
 	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	XORQ   R11, R11
-	MOVQ   AX, R12
-	JMP    l6
-
-l5:
-	VMOVUPD     (DI)(R11*8), Y4
-	RORXQ       $0x3b, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y0
-	VMOVUPD     32(DI)(R11*8), Y4
-	RORXQ       $0x3f, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y1
-	VMOVUPD     64(DI)(R11*8), Y4
-	RORXQ       $0x03, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y2
-	VMOVUPD     96(DI)(R11*8), Y4
-	RORXQ       $0x07, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y3
-	VMOVUPD     128(DI)(R11*8), Y4
-	RORXQ       $0x0b, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y0
-	VMOVUPD     160(DI)(R11*8), Y4
-	RORXQ       $0x0f, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y1
-	VMOVUPD     192(DI)(R11*8), Y4
-	RORXQ       $0x13, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y2
-	VMOVUPD     224(DI)(R11*8), Y4
-	RORXQ       $0x17, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y3
-	VMOVUPD     256(DI)(R11*8), Y4
-	RORXQ       $0x1b, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y0
-	VMOVUPD     288(DI)(R11*8), Y4
-	RORXQ       $0x1f, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y1
-	VMOVUPD     320(DI)(R11*8), Y4
-	RORXQ       $0x23, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y2
-	VMOVUPD     352(DI)(R11*8), Y4
-	RORXQ       $0x27, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y3
-	VMOVUPD     384(DI)(R11*8), Y4
-	RORXQ       $0x2b, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y0
-	VMOVUPD     416(DI)(R11*8), Y4
-	RORXQ       $0x2f, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y1
-	VMOVUPD     448(DI)(R11*8), Y4
-	RORXQ       $0x33, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y2
-	VMOVUPD     480(DI)(R11*8), Y4
-	RORXQ       $0x37, (R12), R13
-	ANDL        $0x000001e0, R13
-	VFMADD231PD (SI)(R13*1), Y4, Y3
-	ADDQ        CX, R12
-	ADDQ        $0x00000040, R11
-
-l6:
-	CMPQ       R11, R10
-	JL         l5
-	VADDPD     Y1, Y0, Y0
-	VADDPD     Y3, Y2, Y2
-	VADDPD     Y2, Y0, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPD     Y1, Y0, Y0
-	VPERMILPD  $0x55, Y0, Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVAPD    Y0, Y0
-	XORQ       R11, R11
-	JMP        l8
-
-l7:
-	VBROADCASTSD (R9)(R11*8), Y1
-	VBROADCASTSD (DX)(R11*8), Y2
-	VMULPD       Y1, Y2, Y2
-	VFMSUB213PD  Y2, Y1, Y0
-	VMOVSD       X0, (DX)(R11*8)
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	XORQ         R12, R12
-	MOVQ         AX, R13
-	JMP          l10
-
-l9:
-	VMOVUPD      (DI)(R12*8), Y5
-	VMOVUPD      (R8)(R12*8), Y6
-	RORXQ        $0x3b, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, (DI)(R12*8)
-	RORXQ        $0x3b, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y1
-	VMOVUPD      32(DI)(R12*8), Y5
-	VMOVUPD      32(R8)(R12*8), Y6
-	RORXQ        $0x3f, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 32(DI)(R12*8)
-	RORXQ        $0x3f, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y2
-	VMOVUPD      64(DI)(R12*8), Y5
-	VMOVUPD      64(R8)(R12*8), Y6
-	RORXQ        $0x03, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 64(DI)(R12*8)
-	RORXQ        $0x03, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y3
-	VMOVUPD      96(DI)(R12*8), Y5
-	VMOVUPD      96(R8)(R12*8), Y6
-	RORXQ        $0x07, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 96(DI)(R12*8)
-	RORXQ        $0x07, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y4
-	VMOVUPD      128(DI)(R12*8), Y5
-	VMOVUPD      128(R8)(R12*8), Y6
-	RORXQ        $0x0b, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 128(DI)(R12*8)
-	RORXQ        $0x0b, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y1
-	VMOVUPD      160(DI)(R12*8), Y5
-	VMOVUPD      160(R8)(R12*8), Y6
-	RORXQ        $0x0f, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 160(DI)(R12*8)
-	RORXQ        $0x0f, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y2
-	VMOVUPD      192(DI)(R12*8), Y5
-	VMOVUPD      192(R8)(R12*8), Y6
-	RORXQ        $0x13, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 192(DI)(R12*8)
-	RORXQ        $0x13, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y3
-	VMOVUPD      224(DI)(R12*8), Y5
-	VMOVUPD      224(R8)(R12*8), Y6
-	RORXQ        $0x17, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 224(DI)(R12*8)
-	RORXQ        $0x17, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y4
-	VMOVUPD      256(DI)(R12*8), Y5
-	VMOVUPD      256(R8)(R12*8), Y6
-	RORXQ        $0x1b, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 256(DI)(R12*8)
-	RORXQ        $0x1b, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y1
-	VMOVUPD      288(DI)(R12*8), Y5
-	VMOVUPD      288(R8)(R12*8), Y6
-	RORXQ        $0x1f, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 288(DI)(R12*8)
-	RORXQ        $0x1f, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y2
-	VMOVUPD      320(DI)(R12*8), Y5
-	VMOVUPD      320(R8)(R12*8), Y6
-	RORXQ        $0x23, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 320(DI)(R12*8)
-	RORXQ        $0x23, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y3
-	VMOVUPD      352(DI)(R12*8), Y5
-	VMOVUPD      352(R8)(R12*8), Y6
-	RORXQ        $0x27, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 352(DI)(R12*8)
-	RORXQ        $0x27, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y4
-	VMOVUPD      384(DI)(R12*8), Y5
-	VMOVUPD      384(R8)(R12*8), Y6
-	RORXQ        $0x2b, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 384(DI)(R12*8)
-	RORXQ        $0x2b, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y1
-	VMOVUPD      416(DI)(R12*8), Y5
-	VMOVUPD      416(R8)(R12*8), Y6
-	RORXQ        $0x2f, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 416(DI)(R12*8)
-	RORXQ        $0x2f, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y2
-	VMOVUPD      448(DI)(R12*8), Y5
-	VMOVUPD      448(R8)(R12*8), Y6
-	RORXQ        $0x33, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 448(DI)(R12*8)
-	RORXQ        $0x33, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y3
-	VMOVUPD      480(DI)(R12*8), Y5
-	VMOVUPD      480(R8)(R12*8), Y6
-	RORXQ        $0x37, (R13), R14
-	ANDL         $0x000001e0, R14
-	VMULPD       (SI)(R14*1), Y6, Y6
-	VFNMADD231PD Y0, Y6, Y5
-	VMOVUPD      Y5, 480(DI)(R12*8)
-	RORXQ        $0x37, 8(R13), R14
-	ANDL         $0x000001e0, R14
-	VFMADD231PD  (SI)(R14*1), Y5, Y4
-	ADDQ         CX, R13
-	ADDQ         $0x00000040, R12
-
-l10:
-	CMPQ       R12, R10
-	JL         l9
-	VADDPD     Y2, Y1, Y1
-	VADDPD     Y4, Y3, Y3
-	VADDPD     Y3, Y1, Y1
-	VPERM2F128 $0x01, Y1, Y1, Y0
-	VADDPD     Y0, Y1, Y1
-	VPERMILPD  $0x55, Y1, Y0
-	VADDPD     Y0, Y1, Y1
-	VMOVAPD    Y1, Y0
-	ADDQ       $0x08, AX
-	ADDQ       $0x00000001, R11
-
-l8:
-	CMPQ R11, BX
-	JL   l7
-	VZEROUPPER
-	RET
-
-DATA nibble_signs<>+0(SB)/8, $(1.0)
-DATA nibble_signs<>+8(SB)/8, $(1.0)
-DATA nibble_signs<>+16(SB)/8, $(1.0)
-DATA nibble_signs<>+24(SB)/8, $(1.0)
-DATA nibble_signs<>+32(SB)/8, $(-1.0)
-DATA nibble_signs<>+40(SB)/8, $(1.0)
-DATA nibble_signs<>+48(SB)/8, $(1.0)
-DATA nibble_signs<>+56(SB)/8, $(1.0)
-DATA nibble_signs<>+64(SB)/8, $(1.0)
-DATA nibble_signs<>+72(SB)/8, $(-1.0)
-DATA nibble_signs<>+80(SB)/8, $(1.0)
-DATA nibble_signs<>+88(SB)/8, $(1.0)
-DATA nibble_signs<>+96(SB)/8, $(-1.0)
-DATA nibble_signs<>+104(SB)/8, $(-1.0)
-DATA nibble_signs<>+112(SB)/8, $(1.0)
-DATA nibble_signs<>+120(SB)/8, $(1.0)
-DATA nibble_signs<>+128(SB)/8, $(1.0)
-DATA nibble_signs<>+136(SB)/8, $(1.0)
-DATA nibble_signs<>+144(SB)/8, $(-1.0)
-DATA nibble_signs<>+152(SB)/8, $(1.0)
-DATA nibble_signs<>+160(SB)/8, $(-1.0)
-DATA nibble_signs<>+168(SB)/8, $(1.0)
-DATA nibble_signs<>+176(SB)/8, $(-1.0)
-DATA nibble_signs<>+184(SB)/8, $(1.0)
-DATA nibble_signs<>+192(SB)/8, $(1.0)
-DATA nibble_signs<>+200(SB)/8, $(-1.0)
-DATA nibble_signs<>+208(SB)/8, $(-1.0)
-DATA nibble_signs<>+216(SB)/8, $(1.0)
-DATA nibble_signs<>+224(SB)/8, $(-1.0)
-DATA nibble_signs<>+232(SB)/8, $(-1.0)
-DATA nibble_signs<>+240(SB)/8, $(-1.0)
-DATA nibble_signs<>+248(SB)/8, $(1.0)
-DATA nibble_signs<>+256(SB)/8, $(1.0)
-DATA nibble_signs<>+264(SB)/8, $(1.0)
-DATA nibble_signs<>+272(SB)/8, $(1.0)
-DATA nibble_signs<>+280(SB)/8, $(-1.0)
-DATA nibble_signs<>+288(SB)/8, $(-1.0)
-DATA nibble_signs<>+296(SB)/8, $(1.0)
-DATA nibble_signs<>+304(SB)/8, $(1.0)
-DATA nibble_signs<>+312(SB)/8, $(-1.0)
-DATA nibble_signs<>+320(SB)/8, $(1.0)
-DATA nibble_signs<>+328(SB)/8, $(-1.0)
-DATA nibble_signs<>+336(SB)/8, $(1.0)
-DATA nibble_signs<>+344(SB)/8, $(-1.0)
-DATA nibble_signs<>+352(SB)/8, $(-1.0)
-DATA nibble_signs<>+360(SB)/8, $(-1.0)
-DATA nibble_signs<>+368(SB)/8, $(1.0)
-DATA nibble_signs<>+376(SB)/8, $(-1.0)
-DATA nibble_signs<>+384(SB)/8, $(1.0)
-DATA nibble_signs<>+392(SB)/8, $(1.0)
-DATA nibble_signs<>+400(SB)/8, $(-1.0)
-DATA nibble_signs<>+408(SB)/8, $(-1.0)
-DATA nibble_signs<>+416(SB)/8, $(-1.0)
-DATA nibble_signs<>+424(SB)/8, $(1.0)
-DATA nibble_signs<>+432(SB)/8, $(-1.0)
-DATA nibble_signs<>+440(SB)/8, $(-1.0)
-DATA nibble_signs<>+448(SB)/8, $(1.0)
-DATA nibble_signs<>+456(SB)/8, $(-1.0)
-DATA nibble_signs<>+464(SB)/8, $(-1.0)
-DATA nibble_signs<>+472(SB)/8, $(-1.0)
-DATA nibble_signs<>+480(SB)/8, $(-1.0)
-DATA nibble_signs<>+488(SB)/8, $(-1.0)
-DATA nibble_signs<>+496(SB)/8, $(-1.0)
-DATA nibble_signs<>+504(SB)/8, $(-1.0)
-GLOBL nibble_signs<>(SB), RODATA|NOPTR, $512
-
-// func signDotsAVX2(u []float64, bits []uint64, stride int, coef []float64, scale float64)
-// Requires: AVX, AVX2, BMI2, FMA3, SSE2
-TEXT ·signDotsAVX2(SB), NOSPLIT, $0-88
-	MOVQ         bits_base+24(FP), AX
-	MOVQ         stride+48(FP), CX
-	MOVQ         coef_base+56(FP), DX
-	MOVQ         coef_len+64(FP), BX
-	SHLQ         $0x03, CX
-	LEAQ         nibble_signs<>+0(SB), SI
-	MOVQ         u_base+0(FP), DI
-	MOVQ         u_len+8(FP), R8
-	MOVSD        scale+80(FP), X0
-	VBROADCASTSD X0, Y0
-	XORQ         R9, R9
-	JMP          l12
-
-l11:
 	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
+	VXORPD Y2, Y2, Y2
 	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l14
+	JMP    l42
 
-l13:
-	VMOVUPD     (DI)(R10*8), Y9
-	RORXQ       $0x3b, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y1
-	RORXQ       $0x3b, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y3
-	RORXQ       $0x3b, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y5
-	RORXQ       $0x3b, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y7
-	VMOVUPD     32(DI)(R10*8), Y9
-	RORXQ       $0x3f, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y2
-	RORXQ       $0x3f, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y4
-	RORXQ       $0x3f, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y6
-	RORXQ       $0x3f, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y8
-	VMOVUPD     64(DI)(R10*8), Y9
-	RORXQ       $0x03, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y1
-	RORXQ       $0x03, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y3
-	RORXQ       $0x03, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y5
-	RORXQ       $0x03, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y7
-	VMOVUPD     96(DI)(R10*8), Y9
-	RORXQ       $0x07, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y2
-	RORXQ       $0x07, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y4
-	RORXQ       $0x07, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y6
-	RORXQ       $0x07, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y8
-	VMOVUPD     128(DI)(R10*8), Y9
-	RORXQ       $0x0b, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y1
-	RORXQ       $0x0b, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y3
-	RORXQ       $0x0b, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y5
-	RORXQ       $0x0b, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y7
-	VMOVUPD     160(DI)(R10*8), Y9
-	RORXQ       $0x0f, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y2
-	RORXQ       $0x0f, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y4
-	RORXQ       $0x0f, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y6
-	RORXQ       $0x0f, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y8
-	VMOVUPD     192(DI)(R10*8), Y9
-	RORXQ       $0x13, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y1
-	RORXQ       $0x13, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y3
-	RORXQ       $0x13, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y5
-	RORXQ       $0x13, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y7
-	VMOVUPD     224(DI)(R10*8), Y9
-	RORXQ       $0x17, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y2
-	RORXQ       $0x17, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y4
-	RORXQ       $0x17, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y6
-	RORXQ       $0x17, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y8
-	VMOVUPD     256(DI)(R10*8), Y9
-	RORXQ       $0x1b, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y1
-	RORXQ       $0x1b, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y3
-	RORXQ       $0x1b, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y5
-	RORXQ       $0x1b, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y7
-	VMOVUPD     288(DI)(R10*8), Y9
-	RORXQ       $0x1f, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y2
-	RORXQ       $0x1f, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y4
-	RORXQ       $0x1f, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y6
-	RORXQ       $0x1f, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y8
-	VMOVUPD     320(DI)(R10*8), Y9
-	RORXQ       $0x23, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y1
-	RORXQ       $0x23, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y3
-	RORXQ       $0x23, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y5
-	RORXQ       $0x23, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y7
-	VMOVUPD     352(DI)(R10*8), Y9
-	RORXQ       $0x27, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y2
-	RORXQ       $0x27, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y4
-	RORXQ       $0x27, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y6
-	RORXQ       $0x27, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y8
-	VMOVUPD     384(DI)(R10*8), Y9
-	RORXQ       $0x2b, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y1
-	RORXQ       $0x2b, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y3
-	RORXQ       $0x2b, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y5
-	RORXQ       $0x2b, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y7
-	VMOVUPD     416(DI)(R10*8), Y9
-	RORXQ       $0x2f, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y2
-	RORXQ       $0x2f, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y4
-	RORXQ       $0x2f, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y6
-	RORXQ       $0x2f, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y8
-	VMOVUPD     448(DI)(R10*8), Y9
-	RORXQ       $0x33, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y1
-	RORXQ       $0x33, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y3
-	RORXQ       $0x33, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y5
-	RORXQ       $0x33, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y7
-	VMOVUPD     480(DI)(R10*8), Y9
-	RORXQ       $0x37, (R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y2
-	RORXQ       $0x37, 8(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y4
-	RORXQ       $0x37, 16(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y6
-	RORXQ       $0x37, 24(R11), R12
-	ANDL        $0x000001e0, R12
-	VFMADD231PD (SI)(R12*1), Y9, Y8
+l41:
+	MOVQ        (R11), R12
+	MOVQ        (R11), R13
+	XORQ        8(R11), R13
+	VMOVUPD     (SI)(R10*8), Y6
+	VMOVUPD     (DI)(R10*8), Y7
+	RORXQ       $0x3b, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, (SI)(R10*8)
+	VADDPD      Y6, Y0, Y0
+	RORXQ       $0x3b, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y7, Y8, Y2
+	VMOVUPD     32(SI)(R10*8), Y6
+	VMOVUPD     32(DI)(R10*8), Y7
+	RORXQ       $0x3f, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 32(SI)(R10*8)
+	VADDPD      Y6, Y3, Y3
+	RORXQ       $0x3f, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     64(SI)(R10*8), Y6
+	VMOVUPD     64(DI)(R10*8), Y7
+	RORXQ       $0x03, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 64(SI)(R10*8)
+	VADDPD      Y6, Y0, Y0
+	RORXQ       $0x03, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y7, Y8, Y2
+	VMOVUPD     96(SI)(R10*8), Y6
+	VMOVUPD     96(DI)(R10*8), Y7
+	RORXQ       $0x07, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 96(SI)(R10*8)
+	VADDPD      Y6, Y3, Y3
+	RORXQ       $0x07, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     128(SI)(R10*8), Y6
+	VMOVUPD     128(DI)(R10*8), Y7
+	RORXQ       $0x0b, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 128(SI)(R10*8)
+	VADDPD      Y6, Y0, Y0
+	RORXQ       $0x0b, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y7, Y8, Y2
+	VMOVUPD     160(SI)(R10*8), Y6
+	VMOVUPD     160(DI)(R10*8), Y7
+	RORXQ       $0x0f, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 160(SI)(R10*8)
+	VADDPD      Y6, Y3, Y3
+	RORXQ       $0x0f, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     192(SI)(R10*8), Y6
+	VMOVUPD     192(DI)(R10*8), Y7
+	RORXQ       $0x13, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 192(SI)(R10*8)
+	VADDPD      Y6, Y0, Y0
+	RORXQ       $0x13, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y7, Y8, Y2
+	VMOVUPD     224(SI)(R10*8), Y6
+	VMOVUPD     224(DI)(R10*8), Y7
+	RORXQ       $0x17, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 224(SI)(R10*8)
+	VADDPD      Y6, Y3, Y3
+	RORXQ       $0x17, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     256(SI)(R10*8), Y6
+	VMOVUPD     256(DI)(R10*8), Y7
+	RORXQ       $0x1b, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 256(SI)(R10*8)
+	VADDPD      Y6, Y0, Y0
+	RORXQ       $0x1b, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y7, Y8, Y2
+	VMOVUPD     288(SI)(R10*8), Y6
+	VMOVUPD     288(DI)(R10*8), Y7
+	RORXQ       $0x1f, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 288(SI)(R10*8)
+	VADDPD      Y6, Y3, Y3
+	RORXQ       $0x1f, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     320(SI)(R10*8), Y6
+	VMOVUPD     320(DI)(R10*8), Y7
+	RORXQ       $0x23, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 320(SI)(R10*8)
+	VADDPD      Y6, Y0, Y0
+	RORXQ       $0x23, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y7, Y8, Y2
+	VMOVUPD     352(SI)(R10*8), Y6
+	VMOVUPD     352(DI)(R10*8), Y7
+	RORXQ       $0x27, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 352(SI)(R10*8)
+	VADDPD      Y6, Y3, Y3
+	RORXQ       $0x27, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     384(SI)(R10*8), Y6
+	VMOVUPD     384(DI)(R10*8), Y7
+	RORXQ       $0x2b, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 384(SI)(R10*8)
+	VADDPD      Y6, Y0, Y0
+	RORXQ       $0x2b, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y7, Y8, Y2
+	VMOVUPD     416(SI)(R10*8), Y6
+	VMOVUPD     416(DI)(R10*8), Y7
+	RORXQ       $0x2f, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 416(SI)(R10*8)
+	VADDPD      Y6, Y3, Y3
+	RORXQ       $0x2f, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     448(SI)(R10*8), Y6
+	VMOVUPD     448(DI)(R10*8), Y7
+	RORXQ       $0x33, R12, R14
+	ANDL        $0x000001e0, R14
+	VXORPD      512(BX)(R14*1), Y6, Y6
+	VMOVUPD     Y6, 448(SI)(R10*8)
+	VADDPD      Y6, Y0, Y0
+	RORXQ       $0x33, R13, R14
+	ANDL        $0x000001e0, R14
+	VMOVUPD     (BX)(R14*1), Y8
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y7, Y8, Y2
+	VMOVUPD     480(SI)(R10*8), Y6
+	VMOVUPD     480(DI)(R10*8), Y7
+	RORXQ       $0x37, R12, R12
+	ANDL        $0x000001e0, R12
+	VXORPD      512(BX)(R12*1), Y6, Y6
+	VMOVUPD     Y6, 480(SI)(R10*8)
+	VADDPD      Y6, Y3, Y3
+	RORXQ       $0x37, R13, R12
+	ANDL        $0x000001e0, R12
+	VMOVUPD     (BX)(R12*1), Y8
+	VFMADD231PD Y6, Y8, Y4
+	VFMADD231PD Y7, Y8, Y5
 	ADDQ        CX, R11
 	ADDQ        $0x00000040, R10
 
-l14:
+l42:
 	CMPQ       R10, R8
-	JL         l13
-	VADDPD     Y2, Y1, Y1
+	JL         l41
+	VADDPD     Y3, Y0, Y0
+	VADDPD     Y4, Y1, Y1
+	VADDPD     Y5, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y3
+	VADDPD     Y3, Y0, Y0
+	VPERMILPD  $0x55, Y0, Y3
+	VADDPD     Y3, Y0, Y0
+	VMOVAPD    Y0, Y0
+	VPERM2F128 $0x01, Y1, Y1, Y3
+	VADDPD     Y3, Y1, Y1
+	VPERMILPD  $0x55, Y1, Y3
+	VADDPD     Y3, Y1, Y1
+	VMOVAPD    Y1, Y1
+	VPERM2F128 $0x01, Y2, Y2, Y3
+	VADDPD     Y3, Y2, Y2
+	VPERMILPD  $0x55, Y2, Y3
+	VADDPD     Y3, Y2, Y2
+	VMOVAPD    Y2, Y2
+	SUBQ       $0x02, DX
+	JMP        l44
+
+l43:
+	MOVQ         coef_base+80(FP), R10
+	MOVQ         gamma_base+104(FP), R11
+	VBROADCASTSD (R11)(R9*8), Y3
+	VBROADCASTSD (R10)(R9*8), Y4
+	VMULPD       Y3, Y4, Y4
+	VFMSUB231PD  Y3, Y0, Y4
+	VMOVSD       X4, (R10)(R9*8)
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSD 8(R11)(R9*8), Y0
+	VBROADCASTSD 8(R10)(R9*8), Y3
+	VMULPD       Y0, Y3, Y3
+	VFMSUB231PD  Y0, Y1, Y3
+	VMULPD       Y2, Y0, Y0
+	VFNMADD231PD Y0, Y4, Y3
+	VMOVSD       X3, 8(R10)(R9*8)
+	VMOVAPD      Y4, Y0
+	VMOVAPD      Y3, Y1
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y7, Y7, Y7
+	XORQ         R10, R10
+	MOVQ         AX, R11
+	JMP          l46
+
+l45:
+	MOVQ         (R11), R12
+	XORQ         8(R11), R12
+	MOVQ         (R11), R13
+	XORQ         16(R11), R13
+	MOVQ         16(R11), R14
+	XORQ         24(R11), R14
+	VMOVUPD      (SI)(R10*8), Y8
+	VMOVUPD      (DI)(R10*8), Y9
+	RORXQ        $0x3b, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x3b, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, (SI)(R10*8)
+	VADDPD       Y8, Y3, Y3
+	RORXQ        $0x3b, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VFMADD231PD  Y9, Y10, Y2
+	VMOVUPD      32(SI)(R10*8), Y8
+	VMOVUPD      32(DI)(R10*8), Y9
+	RORXQ        $0x3f, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x3f, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 32(SI)(R10*8)
+	VADDPD       Y8, Y4, Y4
+	RORXQ        $0x3f, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	VMOVUPD      64(SI)(R10*8), Y8
+	VMOVUPD      64(DI)(R10*8), Y9
+	RORXQ        $0x03, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x03, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 64(SI)(R10*8)
+	VADDPD       Y8, Y3, Y3
+	RORXQ        $0x03, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VFMADD231PD  Y9, Y10, Y2
+	VMOVUPD      96(SI)(R10*8), Y8
+	VMOVUPD      96(DI)(R10*8), Y9
+	RORXQ        $0x07, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x07, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 96(SI)(R10*8)
+	VADDPD       Y8, Y4, Y4
+	RORXQ        $0x07, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	VMOVUPD      128(SI)(R10*8), Y8
+	VMOVUPD      128(DI)(R10*8), Y9
+	RORXQ        $0x0b, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x0b, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 128(SI)(R10*8)
+	VADDPD       Y8, Y3, Y3
+	RORXQ        $0x0b, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VFMADD231PD  Y9, Y10, Y2
+	VMOVUPD      160(SI)(R10*8), Y8
+	VMOVUPD      160(DI)(R10*8), Y9
+	RORXQ        $0x0f, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x0f, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 160(SI)(R10*8)
+	VADDPD       Y8, Y4, Y4
+	RORXQ        $0x0f, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	VMOVUPD      192(SI)(R10*8), Y8
+	VMOVUPD      192(DI)(R10*8), Y9
+	RORXQ        $0x13, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x13, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 192(SI)(R10*8)
+	VADDPD       Y8, Y3, Y3
+	RORXQ        $0x13, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VFMADD231PD  Y9, Y10, Y2
+	VMOVUPD      224(SI)(R10*8), Y8
+	VMOVUPD      224(DI)(R10*8), Y9
+	RORXQ        $0x17, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x17, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 224(SI)(R10*8)
+	VADDPD       Y8, Y4, Y4
+	RORXQ        $0x17, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	VMOVUPD      256(SI)(R10*8), Y8
+	VMOVUPD      256(DI)(R10*8), Y9
+	RORXQ        $0x1b, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x1b, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 256(SI)(R10*8)
+	VADDPD       Y8, Y3, Y3
+	RORXQ        $0x1b, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VFMADD231PD  Y9, Y10, Y2
+	VMOVUPD      288(SI)(R10*8), Y8
+	VMOVUPD      288(DI)(R10*8), Y9
+	RORXQ        $0x1f, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x1f, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 288(SI)(R10*8)
+	VADDPD       Y8, Y4, Y4
+	RORXQ        $0x1f, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	VMOVUPD      320(SI)(R10*8), Y8
+	VMOVUPD      320(DI)(R10*8), Y9
+	RORXQ        $0x23, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x23, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 320(SI)(R10*8)
+	VADDPD       Y8, Y3, Y3
+	RORXQ        $0x23, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VFMADD231PD  Y9, Y10, Y2
+	VMOVUPD      352(SI)(R10*8), Y8
+	VMOVUPD      352(DI)(R10*8), Y9
+	RORXQ        $0x27, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x27, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 352(SI)(R10*8)
+	VADDPD       Y8, Y4, Y4
+	RORXQ        $0x27, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	VMOVUPD      384(SI)(R10*8), Y8
+	VMOVUPD      384(DI)(R10*8), Y9
+	RORXQ        $0x2b, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x2b, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 384(SI)(R10*8)
+	VADDPD       Y8, Y3, Y3
+	RORXQ        $0x2b, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VFMADD231PD  Y9, Y10, Y2
+	VMOVUPD      416(SI)(R10*8), Y8
+	VMOVUPD      416(DI)(R10*8), Y9
+	RORXQ        $0x2f, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x2f, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 416(SI)(R10*8)
+	VADDPD       Y8, Y4, Y4
+	RORXQ        $0x2f, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	VMOVUPD      448(SI)(R10*8), Y8
+	VMOVUPD      448(DI)(R10*8), Y9
+	RORXQ        $0x33, R12, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x33, R13, R15
+	ANDL         $0x000001e0, R15
+	VXORPD       512(BX)(R15*1), Y8, Y8
+	VMOVUPD      Y8, 448(SI)(R10*8)
+	VADDPD       Y8, Y3, Y3
+	RORXQ        $0x33, R14, R15
+	ANDL         $0x000001e0, R15
+	VMOVUPD      (BX)(R15*1), Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VFMADD231PD  Y9, Y10, Y2
+	VMOVUPD      480(SI)(R10*8), Y8
+	VMOVUPD      480(DI)(R10*8), Y9
+	RORXQ        $0x37, R12, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y10
+	VFMADD213PD  Y0, Y1, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	RORXQ        $0x37, R13, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y8, Y8
+	VMOVUPD      Y8, 480(SI)(R10*8)
+	VADDPD       Y8, Y4, Y4
+	RORXQ        $0x37, R14, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         CX, R11
+	ADDQ         $0x00000040, R10
+
+l46:
+	CMPQ       R10, R8
+	JL         l45
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y6, Y5, Y5
-	VADDPD     Y8, Y7, Y7
-	VHADDPD    Y3, Y1, Y1
-	VHADDPD    Y7, Y5, Y2
-	VPERM2F128 $0x21, Y2, Y1, Y3
-	VBLENDPD   $0x0c, Y2, Y1, Y1
-	VADDPD     Y1, Y3, Y3
-	VSUBPD     (DX)(R9*8), Y3, Y3
-	VMULPD     Y0, Y3, Y3
-	VMOVUPD    Y3, (DX)(R9*8)
-	ADDQ       $0x20, AX
-	ADDQ       $0x00000004, R9
+	VADDPD     Y7, Y2, Y2
+	VPERM2F128 $0x01, Y3, Y3, Y0
+	VADDPD     Y0, Y3, Y3
+	VPERMILPD  $0x55, Y3, Y0
+	VADDPD     Y0, Y3, Y3
+	VMOVAPD    Y3, Y0
+	VPERM2F128 $0x01, Y5, Y5, Y1
+	VADDPD     Y1, Y5, Y5
+	VPERMILPD  $0x55, Y5, Y1
+	VADDPD     Y1, Y5, Y5
+	VMOVAPD    Y5, Y1
+	VPERM2F128 $0x01, Y2, Y2, Y3
+	VADDPD     Y3, Y2, Y2
+	VPERMILPD  $0x55, Y2, Y3
+	VADDPD     Y3, Y2, Y2
+	VMOVAPD    Y2, Y2
+	ADDQ       $0x10, AX
+	ADDQ       $0x00000002, R9
 
-l12:
-	CMPQ R9, BX
-	JL   l11
-	VZEROUPPER
-	RET
+l44:
+	CMPQ         R9, DX
+	JL           l43
+	CMPQ         R9, DX
+	JG           l47
+	MOVQ         coef_base+80(FP), DX
+	MOVQ         gamma_base+104(FP), R10
+	VBROADCASTSD (R10)(R9*8), Y3
+	VBROADCASTSD (DX)(R9*8), Y4
+	VMULPD       Y3, Y4, Y4
+	VFMSUB231PD  Y3, Y0, Y4
+	VMOVSD       X4, (DX)(R9*8)
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSD 8(R10)(R9*8), Y0
+	VBROADCASTSD 8(DX)(R9*8), Y3
+	VMULPD       Y0, Y3, Y3
+	VFMSUB231PD  Y0, Y1, Y3
+	VMULPD       Y2, Y0, Y0
+	VFNMADD231PD Y0, Y4, Y3
+	VMOVSD       X3, 8(DX)(R9*8)
+	VMOVAPD      Y4, Y0
+	VMOVAPD      Y3, Y1
+	JMP          l48
 
-// func signSpreadAVX2(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
-// Requires: AVX, BMI2, FMA3
-TEXT ·signSpreadAVX2(SB), NOSPLIT, $0-104
-	MOVQ bits_base+48(FP), AX
-	MOVQ stride+72(FP), CX
-	MOVQ coef_base+80(FP), DX
-	MOVQ coef_len+88(FP), BX
-	SHLQ $0x03, CX
-	LEAQ nibble_signs<>+0(SB), SI
-	MOVQ dst_base+0(FP), DI
-	MOVQ sigma_base+24(FP), R8
-	MOVQ dst_len+8(FP), R9
-	XORQ R10, R10
-	JMP  l16
+l47:
+	MOVQ         coef_base+80(FP), DX
+	MOVQ         gamma_base+104(FP), R10
+	VBROADCASTSD (R10)(R9*8), Y1
+	VBROADCASTSD (DX)(R9*8), Y2
+	VMULPD       Y1, Y2, Y2
+	VFMSUB231PD  Y1, Y0, Y2
+	VMOVSD       X2, (DX)(R9*8)
+	VXORPD       Y1, Y1, Y1
+	VMOVAPD      Y2, Y0
+	VMOVAPD      Y1, Y1
 
-l15:
-	XORQ   R11, R11
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
+l48:
 	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	JMP    l18
+	VXORPD Y2, Y2, Y2
+	VXORPD Y2, Y2, Y2
+	VXORPD Y2, Y2, Y2
+	VXORPD Y2, Y2, Y2
+	VXORPD Y2, Y2, Y2
+	XORQ   DX, DX
+	JMP    l50
 
-l17:
-	VBROADCASTSD (DX)(R11*8), Y8
-	RORXQ        $0x3b, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y0
-	RORXQ        $0x3f, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y1
-	RORXQ        $0x03, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y2
-	RORXQ        $0x07, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y3
-	RORXQ        $0x0b, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y4
-	RORXQ        $0x0f, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y5
-	RORXQ        $0x13, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y6
-	RORXQ        $0x17, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y7
-	ADDQ         $0x00000001, R11
+l49:
+	MOVQ         (AX), R9
+	XORQ         8(AX), R9
+	MOVQ         (AX), R10
+	VMOVUPD      (SI)(DX*8), Y2
+	VMOVUPD      (DI)(DX*8), Y3
+	RORXQ        $0x3b, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x3b, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, (SI)(DX*8)
+	VMOVUPD      32(SI)(DX*8), Y2
+	VMOVUPD      32(DI)(DX*8), Y3
+	RORXQ        $0x3f, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x3f, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 32(SI)(DX*8)
+	VMOVUPD      64(SI)(DX*8), Y2
+	VMOVUPD      64(DI)(DX*8), Y3
+	RORXQ        $0x03, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x03, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 64(SI)(DX*8)
+	VMOVUPD      96(SI)(DX*8), Y2
+	VMOVUPD      96(DI)(DX*8), Y3
+	RORXQ        $0x07, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x07, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 96(SI)(DX*8)
+	VMOVUPD      128(SI)(DX*8), Y2
+	VMOVUPD      128(DI)(DX*8), Y3
+	RORXQ        $0x0b, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x0b, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 128(SI)(DX*8)
+	VMOVUPD      160(SI)(DX*8), Y2
+	VMOVUPD      160(DI)(DX*8), Y3
+	RORXQ        $0x0f, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x0f, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 160(SI)(DX*8)
+	VMOVUPD      192(SI)(DX*8), Y2
+	VMOVUPD      192(DI)(DX*8), Y3
+	RORXQ        $0x13, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x13, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 192(SI)(DX*8)
+	VMOVUPD      224(SI)(DX*8), Y2
+	VMOVUPD      224(DI)(DX*8), Y3
+	RORXQ        $0x17, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x17, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 224(SI)(DX*8)
+	VMOVUPD      256(SI)(DX*8), Y2
+	VMOVUPD      256(DI)(DX*8), Y3
+	RORXQ        $0x1b, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x1b, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 256(SI)(DX*8)
+	VMOVUPD      288(SI)(DX*8), Y2
+	VMOVUPD      288(DI)(DX*8), Y3
+	RORXQ        $0x1f, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x1f, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 288(SI)(DX*8)
+	VMOVUPD      320(SI)(DX*8), Y2
+	VMOVUPD      320(DI)(DX*8), Y3
+	RORXQ        $0x23, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x23, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 320(SI)(DX*8)
+	VMOVUPD      352(SI)(DX*8), Y2
+	VMOVUPD      352(DI)(DX*8), Y3
+	RORXQ        $0x27, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x27, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 352(SI)(DX*8)
+	VMOVUPD      384(SI)(DX*8), Y2
+	VMOVUPD      384(DI)(DX*8), Y3
+	RORXQ        $0x2b, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x2b, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 384(SI)(DX*8)
+	VMOVUPD      416(SI)(DX*8), Y2
+	VMOVUPD      416(DI)(DX*8), Y3
+	RORXQ        $0x2f, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x2f, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 416(SI)(DX*8)
+	VMOVUPD      448(SI)(DX*8), Y2
+	VMOVUPD      448(DI)(DX*8), Y3
+	RORXQ        $0x33, R9, R11
+	ANDL         $0x000001e0, R11
+	VMOVUPD      (BX)(R11*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x33, R10, R11
+	ANDL         $0x000001e0, R11
+	VXORPD       512(BX)(R11*1), Y2, Y2
+	VMOVUPD      Y2, 448(SI)(DX*8)
+	VMOVUPD      480(SI)(DX*8), Y2
+	VMOVUPD      480(DI)(DX*8), Y3
+	RORXQ        $0x37, R9, R9
+	ANDL         $0x000001e0, R9
+	VMOVUPD      (BX)(R9*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x37, R10, R9
+	ANDL         $0x000001e0, R9
+	VXORPD       512(BX)(R9*1), Y2, Y2
+	VMOVUPD      Y2, 480(SI)(DX*8)
+	ADDQ         CX, AX
+	ADDQ         $0x00000040, DX
 
-l18:
-	CMPQ        R11, BX
-	JL          l17
-	VMOVUPD     (R8)(R10*8), Y8
-	VFMADD213PD (DI)(R10*8), Y8, Y0
-	VMOVUPD     Y0, (DI)(R10*8)
-	VMOVUPD     32(R8)(R10*8), Y0
-	VFMADD213PD 32(DI)(R10*8), Y0, Y1
-	VMOVUPD     Y1, 32(DI)(R10*8)
-	VMOVUPD     64(R8)(R10*8), Y0
-	VFMADD213PD 64(DI)(R10*8), Y0, Y2
-	VMOVUPD     Y2, 64(DI)(R10*8)
-	VMOVUPD     96(R8)(R10*8), Y0
-	VFMADD213PD 96(DI)(R10*8), Y0, Y3
-	VMOVUPD     Y3, 96(DI)(R10*8)
-	VMOVUPD     128(R8)(R10*8), Y0
-	VFMADD213PD 128(DI)(R10*8), Y0, Y4
-	VMOVUPD     Y4, 128(DI)(R10*8)
-	VMOVUPD     160(R8)(R10*8), Y0
-	VFMADD213PD 160(DI)(R10*8), Y0, Y5
-	VMOVUPD     Y5, 160(DI)(R10*8)
-	VMOVUPD     192(R8)(R10*8), Y0
-	VFMADD213PD 192(DI)(R10*8), Y0, Y6
-	VMOVUPD     Y6, 192(DI)(R10*8)
-	VMOVUPD     224(R8)(R10*8), Y0
-	VFMADD213PD 224(DI)(R10*8), Y0, Y7
-	VMOVUPD     Y7, 224(DI)(R10*8)
-	XORQ        R11, R11
-	VXORPD      Y0, Y0, Y0
-	VXORPD      Y1, Y1, Y1
-	VXORPD      Y2, Y2, Y2
-	VXORPD      Y3, Y3, Y3
-	VXORPD      Y4, Y4, Y4
-	VXORPD      Y5, Y5, Y5
-	VXORPD      Y6, Y6, Y6
-	VXORPD      Y7, Y7, Y7
-	VXORPD      Y8, Y8, Y8
-	JMP         l20
-
-l19:
-	VBROADCASTSD (DX)(R11*8), Y8
-	RORXQ        $0x1b, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y0
-	RORXQ        $0x1f, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y1
-	RORXQ        $0x23, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y2
-	RORXQ        $0x27, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y3
-	RORXQ        $0x2b, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y4
-	RORXQ        $0x2f, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y5
-	RORXQ        $0x33, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y6
-	RORXQ        $0x37, (AX)(R11*8), R12
-	ANDL         $0x000001e0, R12
-	VFMADD231PD  (SI)(R12*1), Y8, Y7
-	ADDQ         $0x00000001, R11
-
-l20:
-	CMPQ        R11, BX
-	JL          l19
-	VMOVUPD     256(R8)(R10*8), Y8
-	VFMADD213PD 256(DI)(R10*8), Y8, Y0
-	VMOVUPD     Y0, 256(DI)(R10*8)
-	VMOVUPD     288(R8)(R10*8), Y0
-	VFMADD213PD 288(DI)(R10*8), Y0, Y1
-	VMOVUPD     Y1, 288(DI)(R10*8)
-	VMOVUPD     320(R8)(R10*8), Y0
-	VFMADD213PD 320(DI)(R10*8), Y0, Y2
-	VMOVUPD     Y2, 320(DI)(R10*8)
-	VMOVUPD     352(R8)(R10*8), Y0
-	VFMADD213PD 352(DI)(R10*8), Y0, Y3
-	VMOVUPD     Y3, 352(DI)(R10*8)
-	VMOVUPD     384(R8)(R10*8), Y0
-	VFMADD213PD 384(DI)(R10*8), Y0, Y4
-	VMOVUPD     Y4, 384(DI)(R10*8)
-	VMOVUPD     416(R8)(R10*8), Y0
-	VFMADD213PD 416(DI)(R10*8), Y0, Y5
-	VMOVUPD     Y5, 416(DI)(R10*8)
-	VMOVUPD     448(R8)(R10*8), Y0
-	VFMADD213PD 448(DI)(R10*8), Y0, Y6
-	VMOVUPD     Y6, 448(DI)(R10*8)
-	VMOVUPD     480(R8)(R10*8), Y0
-	VFMADD213PD 480(DI)(R10*8), Y0, Y7
-	VMOVUPD     Y7, 480(DI)(R10*8)
-	ADDQ        CX, AX
-	ADDQ        $0x00000040, R10
-
-l16:
-	CMPQ R10, R9
-	JL   l15
+l50:
+	CMPQ DX, R8
+	JL   l49
 	VZEROUPPER
 	RET
 
@@ -1435,9 +3380,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	ANDQ   $-16, SI
-	JMP    l22
+	JMP    l52
 
-l21:
+l51:
 	VMOVUPD     (AX)(BX*8), Y4
 	VFMADD231PD (CX)(BX*8), Y4, Y0
 	VMOVUPD     32(AX)(BX*8), Y4
@@ -1448,23 +3393,23 @@ l21:
 	VFMADD231PD 96(CX)(BX*8), Y4, Y3
 	ADDQ        $0x00000010, BX
 
-l22:
+l52:
 	CMPQ   BX, SI
-	JL     l21
+	JL     l51
 	VADDPD Y1, Y0, Y0
 	VADDPD Y3, Y2, Y2
 	VADDPD Y2, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	JMP    l24
+	JMP    l54
 
-l23:
+l53:
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD (CX)(BX*8), Y2, Y1
 	ADDQ        $0x00000004, BX
 
-l24:
+l54:
 	CMPQ         BX, DX
-	JL           l23
+	JL           l53
 	VADDPD       Y0, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -1488,9 +3433,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	ANDQ         $-16, SI
-	JMP          l26
+	JMP          l56
 
-l25:
+l55:
 	VMOVUPD     (AX)(BX*8), Y5
 	VFMADD231PD (CX)(BX*8), Y0, Y5
 	VMOVUPD     Y5, (AX)(BX*8)
@@ -1505,24 +3450,24 @@ l25:
 	VMOVUPD     Y5, 96(AX)(BX*8)
 	ADDQ        $0x00000010, BX
 
-l26:
+l56:
 	CMPQ   BX, SI
-	JL     l25
+	JL     l55
 	VADDPD Y2, Y1, Y1
 	VADDPD Y4, Y3, Y3
 	VADDPD Y3, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	JMP    l28
+	JMP    l58
 
-l27:
+l57:
 	VMOVUPD     (AX)(BX*8), Y3
 	VFMADD231PD (CX)(BX*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(BX*8)
 	ADDQ        $0x00000004, BX
 
-l28:
+l58:
 	CMPQ         BX, DX
-	JL           l27
+	JL           l57
 	VADDPD       Y1, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X2, X0, X0
@@ -1541,7 +3486,7 @@ TEXT ·rowStepAVX2(SB), NOSPLIT, $0-112
 	VBROADCASTSD X0, Y0
 	MOVQ         sum_len+32(FP), SI
 	TESTQ        SI, SI
-	JNZ          l29
+	JNZ          l59
 	MOVQ         w_len+8(FP), CX
 	XORQ         SI, SI
 	MOVQ         CX, DI
@@ -1550,9 +3495,9 @@ TEXT ·rowStepAVX2(SB), NOSPLIT, $0-112
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	ANDQ         $-16, DI
-	JMP          l31
+	JMP          l61
 
-l30:
+l60:
 	VMOVUPD     (AX)(SI*8), Y5
 	VFMADD231PD (DX)(SI*8), Y0, Y5
 	VMOVUPD     Y5, (AX)(SI*8)
@@ -1571,25 +3516,25 @@ l30:
 	VFMADD231PD 96(BX)(SI*8), Y5, Y4
 	ADDQ        $0x00000010, SI
 
-l31:
+l61:
 	CMPQ   SI, DI
-	JL     l30
+	JL     l60
 	VADDPD Y2, Y1, Y1
 	VADDPD Y4, Y3, Y3
 	VADDPD Y3, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	JMP    l33
+	JMP    l63
 
-l32:
+l62:
 	VMOVUPD     (AX)(SI*8), Y3
 	VFMADD231PD (DX)(SI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(SI*8)
 	VFMADD231PD (BX)(SI*8), Y3, Y2
 	ADDQ        $0x00000004, SI
 
-l33:
+l63:
 	CMPQ         SI, CX
-	JL           l32
+	JL           l62
 	VADDPD       Y1, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X2, X0, X0
@@ -1598,7 +3543,7 @@ l33:
 	MOVSD        X0, ret+104(FP)
 	RET
 
-l29:
+l59:
 	MOVQ   w_len+8(FP), SI
 	XORQ   DI, DI
 	MOVQ   SI, R8
@@ -1607,9 +3552,9 @@ l29:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	ANDQ   $-16, R8
-	JMP    l35
+	JMP    l65
 
-l34:
+l64:
 	VMOVUPD     (AX)(DI*8), Y5
 	VFMADD231PD (DX)(DI*8), Y0, Y5
 	VMOVUPD     Y5, (AX)(DI*8)
@@ -1636,16 +3581,16 @@ l34:
 	VMOVUPD     Y5, 96(CX)(DI*8)
 	ADDQ        $0x00000010, DI
 
-l35:
+l65:
 	CMPQ   DI, R8
-	JL     l34
+	JL     l64
 	VADDPD Y2, Y1, Y1
 	VADDPD Y4, Y3, Y3
 	VADDPD Y3, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	JMP    l37
+	JMP    l67
 
-l36:
+l66:
 	VMOVUPD     (AX)(DI*8), Y3
 	VFMADD231PD (DX)(DI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(DI*8)
@@ -1654,9 +3599,9 @@ l36:
 	VMOVUPD     Y3, (CX)(DI*8)
 	ADDQ        $0x00000004, DI
 
-l37:
+l67:
 	CMPQ         DI, SI
-	JL           l36
+	JL           l66
 	VADDPD       Y1, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X2, X0, X0
@@ -1682,18 +3627,18 @@ TEXT ·momentsAVX2(SB), NOSPLIT, $0-144
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
-	JMP          l39
+	JMP          l69
 
-l38:
+l68:
 	VADDPD (AX)(R9*8), Y1, Y1
 	VADDPD 32(AX)(R9*8), Y2, Y2
 	VADDPD 64(AX)(R9*8), Y3, Y3
 	VADDPD 96(AX)(R9*8), Y4, Y4
 	ADDQ   $0x00000010, R9
 
-l39:
+l69:
 	CMPQ       R9, DI
-	JL         l38
+	JL         l68
 	VADDPD     Y2, Y1, Y1
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y3, Y1, Y1
@@ -1704,11 +3649,11 @@ l39:
 	VXORPD     Y2, Y2, Y2
 	MOVQ       c_len+32(FP), R9
 	TESTQ      R9, R9
-	JNZ        l40
+	JNZ        l70
 	XORQ       CX, CX
-	JMP        l42
+	JMP        l72
 
-l41:
+l71:
 	VADDPD Y0, Y1, Y1
 	XORQ   SI, SI
 	VXORPD Y3, Y3, Y3
@@ -1719,9 +3664,9 @@ l41:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y7, Y7, Y7
 	VXORPD Y7, Y7, Y7
-	JMP    l44
+	JMP    l74
 
-l43:
+l73:
 	VMOVUPD     (AX)(SI*8), Y7
 	VFMADD231PD (DX)(SI*8), Y7, Y7
 	VFMADD231PD (BX)(SI*8), Y1, Y7
@@ -1744,9 +3689,9 @@ l43:
 	VADDPD      Y7, Y6, Y6
 	ADDQ        $0x00000010, SI
 
-l44:
+l74:
 	CMPQ       SI, DI
-	JL         l43
+	JL         l73
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y6, Y5, Y5
 	VADDPD     Y5, Y3, Y3
@@ -1757,9 +3702,9 @@ l44:
 	VMOVAPD    Y3, Y1
 	ADDQ       $0x00000001, CX
 
-l42:
+l72:
 	CMPQ       CX, R8
-	JL         l41
+	JL         l71
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VADDPD     Y0, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y0
@@ -1768,11 +3713,11 @@ l42:
 	MOVSD      X2, ret+136(FP)
 	RET
 
-l40:
+l70:
 	XORQ R9, R9
-	JMP  l46
+	JMP  l76
 
-l45:
+l75:
 	VADDPD Y0, Y1, Y1
 	XORQ   R10, R10
 	VXORPD Y3, Y3, Y3
@@ -1783,9 +3728,9 @@ l45:
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
-	JMP    l48
+	JMP    l78
 
-l47:
+l77:
 	VMOVUPD      (AX)(R10*8), Y11
 	VFMADD231PD  (DX)(R10*8), Y11, Y11
 	VFMADD231PD  (BX)(R10*8), Y1, Y11
@@ -1828,9 +3773,9 @@ l47:
 	VADDPD       Y12, Y10, Y10
 	ADDQ         $0x00000010, R10
 
-l48:
+l78:
 	CMPQ        R10, DI
-	JL          l47
+	JL          l77
 	VADDPD      Y4, Y3, Y3
 	VADDPD      Y6, Y5, Y5
 	VADDPD      Y5, Y3, Y3
@@ -1846,9 +3791,9 @@ l48:
 	VMOVAPD     Y3, Y1
 	ADDQ        $0x00000001, R9
 
-l46:
+l76:
 	CMPQ       R9, R8
-	JL         l45
+	JL         l75
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VADDPD     Y0, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y0
@@ -1867,9 +3812,9 @@ TEXT ·normalsAVX512(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	SHRQ $0x01, BX
 	MOVQ BX, DI
-	JMP  l50
+	JMP  l80
 
-l49:
+l79:
 	VMOVUPD     (CX)(SI*8), Z0
 	VMOVUPD     64(CX)(SI*8), Z1
 	VPSRLQ      $0x0c, Z0, Z0
@@ -2034,195 +3979,459 @@ l49:
 	ADDQ        $0x00000010, DI
 	ADDQ        $0x00000010, SI
 
-l50:
+l80:
 	CMPQ SI, BX
-	JL   l49
+	JL   l79
 	VZEROUPPER
 	RET
 
 // func signStepsAVX512(u []float64, sigma []float64, bits []uint64, stride int, coef []float64, gamma []float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·signStepsAVX512(SB), NOSPLIT, $0-128
-	MOVQ    bits_base+48(FP), AX
-	MOVQ    stride+72(FP), CX
-	MOVQ    coef_base+80(FP), DX
-	MOVQ    coef_len+88(FP), BX
-	SHLQ    $0x03, CX
-	VMOVUPD lanes_3ff0000000000000<>+0(SB), Z0
-	VMOVUPD lanes_8000000000000000<>+0(SB), Z0
-	MOVQ    u_base+0(FP), SI
-	MOVQ    sigma_base+24(FP), DI
-	MOVQ    gamma_base+104(FP), R8
-	MOVQ    u_len+8(FP), R9
+TEXT ·signStepsAVX512(SB), NOSPLIT, $24-128
+	MOVQ   bits_base+48(FP), AX
+	MOVQ   stride+72(FP), CX
+	MOVQ   coef_base+80(FP), DX
+	MOVQ   coef_len+88(FP), DX
+	SHLQ   $0x03, CX
+	MOVQ   u_base+0(FP), BX
+	MOVQ   sigma_base+24(FP), SI
+	MOVQ   u_len+8(FP), DI
+	XORQ   R8, R8
+	XORQ   R9, R9
+	VXORPD Z3, Z3, Z3
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	JMP    l82
+
+l81:
+	VADDPD (SI)(R9*8), Z3, Z3
+	VADDPD 64(SI)(R9*8), Z0, Z0
+	VADDPD 128(SI)(R9*8), Z1, Z1
+	VADDPD 192(SI)(R9*8), Z2, Z2
+	ADDQ   $0x00000020, R9
+
+l82:
+	CMPQ    R9, DI
+	JL      l81
+	VADDPD  Z0, Z3, Z3
+	VADDPD  Z2, Z1, Z1
+	VADDPD  Z1, Z3, Z3
+	VMOVUPD lanes_8000000000000000<>+0(SB), Z4
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z5, Z5, Z5
 	VXORPD  Z1, Z1, Z1
+	VXORPD  Z6, Z6, Z6
 	VXORPD  Z2, Z2, Z2
-	VXORPD  Z3, Z3, Z3
-	VXORPD  Z4, Z4, Z4
-	XORQ    R10, R10
-	MOVQ    AX, R11
-	JMP     l52
+	VXORPD  Z23, Z23, Z23
+	XORQ    R9, R9
+	MOVQ    AX, R10
+	JMP     l84
 
-l51:
-	VMOVUPD (SI)(R10*8), Z5
-	KMOVB   (R11), K1
-	VXORPD  Z0, Z5, K1, Z5
-	VADDPD  Z5, Z1, Z1
-	VMOVUPD 64(SI)(R10*8), Z5
-	KMOVB   1(R11), K1
-	VXORPD  Z0, Z5, K1, Z5
-	VADDPD  Z5, Z2, Z2
-	VMOVUPD 128(SI)(R10*8), Z5
-	KMOVB   2(R11), K1
-	VXORPD  Z0, Z5, K1, Z5
-	VADDPD  Z5, Z3, Z3
-	VMOVUPD 192(SI)(R10*8), Z5
-	KMOVB   3(R11), K1
-	VXORPD  Z0, Z5, K1, Z5
-	VADDPD  Z5, Z4, Z4
-	VMOVUPD 256(SI)(R10*8), Z5
-	KMOVB   4(R11), K1
-	VXORPD  Z0, Z5, K1, Z5
-	VADDPD  Z5, Z1, Z1
-	VMOVUPD 320(SI)(R10*8), Z5
-	KMOVB   5(R11), K1
-	VXORPD  Z0, Z5, K1, Z5
-	VADDPD  Z5, Z2, Z2
-	VMOVUPD 384(SI)(R10*8), Z5
-	KMOVB   6(R11), K1
-	VXORPD  Z0, Z5, K1, Z5
-	VADDPD  Z5, Z3, Z3
-	VMOVUPD 448(SI)(R10*8), Z5
-	KMOVB   7(R11), K1
-	VXORPD  Z0, Z5, K1, Z5
-	VADDPD  Z5, Z4, Z4
-	ADDQ    CX, R11
-	ADDQ    $0x00000040, R10
+l83:
+	MOVQ    (R10), R11
+	MOVQ    R11, 8(SP)
+	MOVQ    (R10), R11
+	XORQ    8(R10), R11
+	MOVQ    R11, 16(SP)
+	VMOVUPD (BX)(R9*8), Z24
+	VMOVUPD (SI)(R9*8), Z25
+	KMOVB   8(SP), K1
+	VXORPD  Z4, Z24, K1, Z24
+	VMOVUPD Z24, (BX)(R9*8)
+	VADDPD  Z24, Z0, Z0
+	KMOVB   16(SP), K1
+	VADDPD  Z24, Z1, K1, Z1
+	VADDPD  Z25, Z2, K1, Z2
+	VMOVUPD 64(BX)(R9*8), Z24
+	VMOVUPD 64(SI)(R9*8), Z25
+	KMOVB   9(SP), K1
+	VXORPD  Z4, Z24, K1, Z24
+	VMOVUPD Z24, 64(BX)(R9*8)
+	VADDPD  Z24, Z5, Z5
+	KMOVB   17(SP), K1
+	VADDPD  Z24, Z6, K1, Z6
+	VADDPD  Z25, Z23, K1, Z23
+	VMOVUPD 128(BX)(R9*8), Z24
+	VMOVUPD 128(SI)(R9*8), Z25
+	KMOVB   10(SP), K1
+	VXORPD  Z4, Z24, K1, Z24
+	VMOVUPD Z24, 128(BX)(R9*8)
+	VADDPD  Z24, Z0, Z0
+	KMOVB   18(SP), K1
+	VADDPD  Z24, Z1, K1, Z1
+	VADDPD  Z25, Z2, K1, Z2
+	VMOVUPD 192(BX)(R9*8), Z24
+	VMOVUPD 192(SI)(R9*8), Z25
+	KMOVB   11(SP), K1
+	VXORPD  Z4, Z24, K1, Z24
+	VMOVUPD Z24, 192(BX)(R9*8)
+	VADDPD  Z24, Z5, Z5
+	KMOVB   19(SP), K1
+	VADDPD  Z24, Z6, K1, Z6
+	VADDPD  Z25, Z23, K1, Z23
+	VMOVUPD 256(BX)(R9*8), Z24
+	VMOVUPD 256(SI)(R9*8), Z25
+	KMOVB   12(SP), K1
+	VXORPD  Z4, Z24, K1, Z24
+	VMOVUPD Z24, 256(BX)(R9*8)
+	VADDPD  Z24, Z0, Z0
+	KMOVB   20(SP), K1
+	VADDPD  Z24, Z1, K1, Z1
+	VADDPD  Z25, Z2, K1, Z2
+	VMOVUPD 320(BX)(R9*8), Z24
+	VMOVUPD 320(SI)(R9*8), Z25
+	KMOVB   13(SP), K1
+	VXORPD  Z4, Z24, K1, Z24
+	VMOVUPD Z24, 320(BX)(R9*8)
+	VADDPD  Z24, Z5, Z5
+	KMOVB   21(SP), K1
+	VADDPD  Z24, Z6, K1, Z6
+	VADDPD  Z25, Z23, K1, Z23
+	VMOVUPD 384(BX)(R9*8), Z24
+	VMOVUPD 384(SI)(R9*8), Z25
+	KMOVB   14(SP), K1
+	VXORPD  Z4, Z24, K1, Z24
+	VMOVUPD Z24, 384(BX)(R9*8)
+	VADDPD  Z24, Z0, Z0
+	KMOVB   22(SP), K1
+	VADDPD  Z24, Z1, K1, Z1
+	VADDPD  Z25, Z2, K1, Z2
+	VMOVUPD 448(BX)(R9*8), Z24
+	VMOVUPD 448(SI)(R9*8), Z25
+	KMOVB   15(SP), K1
+	VXORPD  Z4, Z24, K1, Z24
+	VMOVUPD Z24, 448(BX)(R9*8)
+	VADDPD  Z24, Z5, Z5
+	KMOVB   23(SP), K1
+	VADDPD  Z24, Z6, K1, Z6
+	VADDPD  Z25, Z23, K1, Z23
+	ADDQ    CX, R10
+	ADDQ    $0x00000040, R9
 
-l52:
-	CMPQ       R10, R9
-	JL         l51
-	VADDPD     Z2, Z1, Z1
-	VADDPD     Z4, Z3, Z3
-	VADDPD     Z3, Z1, Z1
-	VSHUFF64X2 $0x4e, Z1, Z1, Z2
-	VADDPD     Z2, Z1, Z1
-	VPERMPD    $0x4e, Z1, Z2
-	VADDPD     Z2, Z1, Z1
-	VPERMILPD  $0x55, Z1, Z2
-	VADDPD     Z2, Z1, Z1
-	VMOVAPD    Z1, Z1
-	XORQ       R10, R10
-	JMP        l54
+l84:
+	CMPQ        R9, DI
+	JL          l83
+	VADDPD      Z5, Z0, Z0
+	VADDPD      Z6, Z1, Z1
+	VADDPD      Z23, Z2, Z2
+	VFMADD132PD lanes_c000000000000000<>+0(SB), Z0, Z1
+	VFMADD132PD lanes_c000000000000000<>+0(SB), Z3, Z2
+	VSHUFF64X2  $0x4e, Z0, Z0, Z5
+	VADDPD      Z5, Z0, Z0
+	VPERMPD     $0x4e, Z0, Z5
+	VADDPD      Z5, Z0, Z0
+	VPERMILPD   $0x55, Z0, Z5
+	VADDPD      Z5, Z0, Z0
+	VMOVAPD     Z0, Z0
+	VSHUFF64X2  $0x4e, Z1, Z1, Z5
+	VADDPD      Z5, Z1, Z1
+	VPERMPD     $0x4e, Z1, Z5
+	VADDPD      Z5, Z1, Z1
+	VPERMILPD   $0x55, Z1, Z5
+	VADDPD      Z5, Z1, Z1
+	VMOVAPD     Z1, Z1
+	VSHUFF64X2  $0x4e, Z2, Z2, Z5
+	VADDPD      Z5, Z2, Z2
+	VPERMPD     $0x4e, Z2, Z5
+	VADDPD      Z5, Z2, Z2
+	VPERMILPD   $0x55, Z2, Z5
+	VADDPD      Z5, Z2, Z2
+	VMOVAPD     Z2, Z2
+	SUBQ        $0x02, DX
+	JMP         l86
 
-l53:
-	VBROADCASTSD (R8)(R10*8), Z2
-	VBROADCASTSD (DX)(R10*8), Z3
-	VMULPD       Z2, Z3, Z3
-	VFMSUB213PD  Z3, Z2, Z1
-	VMOVSD       X1, (DX)(R10*8)
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
-	VXORPD       Z4, Z4, Z4
+l85:
+	MOVQ         coef_base+80(FP), R9
+	MOVQ         gamma_base+104(FP), R10
+	VBROADCASTSD (R10)(R8*8), Z5
+	VBROADCASTSD (R9)(R8*8), Z6
+	VMULPD       Z5, Z6, Z6
+	VFMSUB231PD  Z5, Z0, Z6
+	VMOVSD       X6, (R9)(R8*8)
+	VXORPD       Z0, Z0, Z0
+	VBROADCASTSD 8(R10)(R8*8), Z0
+	VBROADCASTSD 8(R9)(R8*8), Z5
+	VMULPD       Z0, Z5, Z5
+	VFMSUB231PD  Z0, Z1, Z5
+	VMULPD       Z2, Z0, Z0
+	VFNMADD231PD Z0, Z6, Z5
+	VMOVSD       X5, 8(R9)(R8*8)
+	VADDPD       Z5, Z6, Z0
+	VSUBPD       Z5, Z6, Z1
 	VXORPD       Z5, Z5, Z5
-	XORQ         R11, R11
-	MOVQ         AX, R12
-	JMP          l56
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z23, Z23, Z23
+	VXORPD       Z24, Z24, Z24
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z25, Z25, Z25
+	XORQ         R9, R9
+	MOVQ         AX, R10
+	JMP          l88
 
-l55:
-	VMOVUPD      (SI)(R11*8), Z6
-	VMOVUPD      (DI)(R11*8), Z7
-	KMOVB        (R12), K1
-	VXORPD       Z0, Z7, K1, Z7
-	VFNMADD231PD Z1, Z7, Z6
-	VMOVUPD      Z6, (SI)(R11*8)
-	KMOVB        8(R12), K1
-	VXORPD       Z0, Z6, K1, Z6
-	VADDPD       Z6, Z2, Z2
-	VMOVUPD      64(SI)(R11*8), Z6
-	VMOVUPD      64(DI)(R11*8), Z7
-	KMOVB        1(R12), K1
-	VXORPD       Z0, Z7, K1, Z7
-	VFNMADD231PD Z1, Z7, Z6
-	VMOVUPD      Z6, 64(SI)(R11*8)
-	KMOVB        9(R12), K1
-	VXORPD       Z0, Z6, K1, Z6
-	VADDPD       Z6, Z3, Z3
-	VMOVUPD      128(SI)(R11*8), Z6
-	VMOVUPD      128(DI)(R11*8), Z7
-	KMOVB        2(R12), K1
-	VXORPD       Z0, Z7, K1, Z7
-	VFNMADD231PD Z1, Z7, Z6
-	VMOVUPD      Z6, 128(SI)(R11*8)
-	KMOVB        10(R12), K1
-	VXORPD       Z0, Z6, K1, Z6
-	VADDPD       Z6, Z4, Z4
-	VMOVUPD      192(SI)(R11*8), Z6
-	VMOVUPD      192(DI)(R11*8), Z7
-	KMOVB        3(R12), K1
-	VXORPD       Z0, Z7, K1, Z7
-	VFNMADD231PD Z1, Z7, Z6
-	VMOVUPD      Z6, 192(SI)(R11*8)
-	KMOVB        11(R12), K1
-	VXORPD       Z0, Z6, K1, Z6
-	VADDPD       Z6, Z5, Z5
-	VMOVUPD      256(SI)(R11*8), Z6
-	VMOVUPD      256(DI)(R11*8), Z7
-	KMOVB        4(R12), K1
-	VXORPD       Z0, Z7, K1, Z7
-	VFNMADD231PD Z1, Z7, Z6
-	VMOVUPD      Z6, 256(SI)(R11*8)
-	KMOVB        12(R12), K1
-	VXORPD       Z0, Z6, K1, Z6
-	VADDPD       Z6, Z2, Z2
-	VMOVUPD      320(SI)(R11*8), Z6
-	VMOVUPD      320(DI)(R11*8), Z7
-	KMOVB        5(R12), K1
-	VXORPD       Z0, Z7, K1, Z7
-	VFNMADD231PD Z1, Z7, Z6
-	VMOVUPD      Z6, 320(SI)(R11*8)
-	KMOVB        13(R12), K1
-	VXORPD       Z0, Z6, K1, Z6
-	VADDPD       Z6, Z3, Z3
-	VMOVUPD      384(SI)(R11*8), Z6
-	VMOVUPD      384(DI)(R11*8), Z7
-	KMOVB        6(R12), K1
-	VXORPD       Z0, Z7, K1, Z7
-	VFNMADD231PD Z1, Z7, Z6
-	VMOVUPD      Z6, 384(SI)(R11*8)
-	KMOVB        14(R12), K1
-	VXORPD       Z0, Z6, K1, Z6
-	VADDPD       Z6, Z4, Z4
-	VMOVUPD      448(SI)(R11*8), Z6
-	VMOVUPD      448(DI)(R11*8), Z7
-	KMOVB        7(R12), K1
-	VXORPD       Z0, Z7, K1, Z7
-	VFNMADD231PD Z1, Z7, Z6
-	VMOVUPD      Z6, 448(SI)(R11*8)
-	KMOVB        15(R12), K1
-	VXORPD       Z0, Z6, K1, Z6
-	VADDPD       Z6, Z5, Z5
-	ADDQ         CX, R12
-	ADDQ         $0x00000040, R11
+l87:
+	MOVQ         (R10), R11
+	XORQ         8(R10), R11
+	MOVQ         R11, (SP)
+	MOVQ         (R10), R11
+	XORQ         16(R10), R11
+	MOVQ         R11, 8(SP)
+	MOVQ         16(R10), R11
+	XORQ         24(R10), R11
+	MOVQ         R11, 16(SP)
+	VMOVUPD      (BX)(R9*8), Z26
+	VMOVUPD      (SI)(R9*8), Z27
+	KMOVB        (SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z7
+	VFNMADD231PD Z7, Z27, Z26
+	KMOVB        8(SP), K1
+	VXORPD       Z4, Z26, K1, Z26
+	VMOVUPD      Z26, (BX)(R9*8)
+	VADDPD       Z26, Z5, Z5
+	KMOVB        16(SP), K1
+	VADDPD       Z26, Z23, K1, Z23
+	VADDPD       Z27, Z2, K1, Z2
+	VMOVUPD      64(BX)(R9*8), Z26
+	VMOVUPD      64(SI)(R9*8), Z27
+	KMOVB        1(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z8
+	VFNMADD231PD Z8, Z27, Z26
+	KMOVB        9(SP), K1
+	VXORPD       Z4, Z26, K1, Z26
+	VMOVUPD      Z26, 64(BX)(R9*8)
+	VADDPD       Z26, Z6, Z6
+	KMOVB        17(SP), K1
+	VADDPD       Z26, Z24, K1, Z24
+	VADDPD       Z27, Z25, K1, Z25
+	VMOVUPD      128(BX)(R9*8), Z26
+	VMOVUPD      128(SI)(R9*8), Z27
+	KMOVB        2(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z9
+	VFNMADD231PD Z9, Z27, Z26
+	KMOVB        10(SP), K1
+	VXORPD       Z4, Z26, K1, Z26
+	VMOVUPD      Z26, 128(BX)(R9*8)
+	VADDPD       Z26, Z5, Z5
+	KMOVB        18(SP), K1
+	VADDPD       Z26, Z23, K1, Z23
+	VADDPD       Z27, Z2, K1, Z2
+	VMOVUPD      192(BX)(R9*8), Z26
+	VMOVUPD      192(SI)(R9*8), Z27
+	KMOVB        3(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z10
+	VFNMADD231PD Z10, Z27, Z26
+	KMOVB        11(SP), K1
+	VXORPD       Z4, Z26, K1, Z26
+	VMOVUPD      Z26, 192(BX)(R9*8)
+	VADDPD       Z26, Z6, Z6
+	KMOVB        19(SP), K1
+	VADDPD       Z26, Z24, K1, Z24
+	VADDPD       Z27, Z25, K1, Z25
+	VMOVUPD      256(BX)(R9*8), Z26
+	VMOVUPD      256(SI)(R9*8), Z27
+	KMOVB        4(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z11
+	VFNMADD231PD Z11, Z27, Z26
+	KMOVB        12(SP), K1
+	VXORPD       Z4, Z26, K1, Z26
+	VMOVUPD      Z26, 256(BX)(R9*8)
+	VADDPD       Z26, Z5, Z5
+	KMOVB        20(SP), K1
+	VADDPD       Z26, Z23, K1, Z23
+	VADDPD       Z27, Z2, K1, Z2
+	VMOVUPD      320(BX)(R9*8), Z26
+	VMOVUPD      320(SI)(R9*8), Z27
+	KMOVB        5(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z12
+	VFNMADD231PD Z12, Z27, Z26
+	KMOVB        13(SP), K1
+	VXORPD       Z4, Z26, K1, Z26
+	VMOVUPD      Z26, 320(BX)(R9*8)
+	VADDPD       Z26, Z6, Z6
+	KMOVB        21(SP), K1
+	VADDPD       Z26, Z24, K1, Z24
+	VADDPD       Z27, Z25, K1, Z25
+	VMOVUPD      384(BX)(R9*8), Z26
+	VMOVUPD      384(SI)(R9*8), Z27
+	KMOVB        6(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z13
+	VFNMADD231PD Z13, Z27, Z26
+	KMOVB        14(SP), K1
+	VXORPD       Z4, Z26, K1, Z26
+	VMOVUPD      Z26, 384(BX)(R9*8)
+	VADDPD       Z26, Z5, Z5
+	KMOVB        22(SP), K1
+	VADDPD       Z26, Z23, K1, Z23
+	VADDPD       Z27, Z2, K1, Z2
+	VMOVUPD      448(BX)(R9*8), Z26
+	VMOVUPD      448(SI)(R9*8), Z27
+	KMOVB        7(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z14
+	VFNMADD231PD Z14, Z27, Z26
+	KMOVB        15(SP), K1
+	VXORPD       Z4, Z26, K1, Z26
+	VMOVUPD      Z26, 448(BX)(R9*8)
+	VADDPD       Z26, Z6, Z6
+	KMOVB        23(SP), K1
+	VADDPD       Z26, Z24, K1, Z24
+	VADDPD       Z27, Z25, K1, Z25
+	ADDQ         CX, R10
+	ADDQ         $0x00000040, R9
 
-l56:
-	CMPQ       R11, R9
-	JL         l55
-	VADDPD     Z3, Z2, Z2
-	VADDPD     Z5, Z4, Z4
-	VADDPD     Z4, Z2, Z2
-	VSHUFF64X2 $0x4e, Z2, Z2, Z1
-	VADDPD     Z1, Z2, Z2
-	VPERMPD    $0x4e, Z2, Z1
-	VADDPD     Z1, Z2, Z2
-	VPERMILPD  $0x55, Z2, Z1
-	VADDPD     Z1, Z2, Z2
-	VMOVAPD    Z2, Z1
-	ADDQ       $0x08, AX
-	ADDQ       $0x00000001, R10
+l88:
+	CMPQ        R9, DI
+	JL          l87
+	VADDPD      Z6, Z5, Z5
+	VADDPD      Z24, Z23, Z23
+	VADDPD      Z25, Z2, Z2
+	VFMADD132PD lanes_c000000000000000<>+0(SB), Z5, Z23
+	VFMADD132PD lanes_c000000000000000<>+0(SB), Z3, Z2
+	VSHUFF64X2  $0x4e, Z5, Z5, Z0
+	VADDPD      Z0, Z5, Z5
+	VPERMPD     $0x4e, Z5, Z0
+	VADDPD      Z0, Z5, Z5
+	VPERMILPD   $0x55, Z5, Z0
+	VADDPD      Z0, Z5, Z5
+	VMOVAPD     Z5, Z0
+	VSHUFF64X2  $0x4e, Z23, Z23, Z1
+	VADDPD      Z1, Z23, Z23
+	VPERMPD     $0x4e, Z23, Z1
+	VADDPD      Z1, Z23, Z23
+	VPERMILPD   $0x55, Z23, Z1
+	VADDPD      Z1, Z23, Z23
+	VMOVAPD     Z23, Z1
+	VSHUFF64X2  $0x4e, Z2, Z2, Z5
+	VADDPD      Z5, Z2, Z2
+	VPERMPD     $0x4e, Z2, Z5
+	VADDPD      Z5, Z2, Z2
+	VPERMILPD   $0x55, Z2, Z5
+	VADDPD      Z5, Z2, Z2
+	VMOVAPD     Z2, Z2
+	ADDQ        $0x10, AX
+	ADDQ        $0x00000002, R8
 
-l54:
-	CMPQ R10, BX
-	JL   l53
+l86:
+	CMPQ         R8, DX
+	JL           l85
+	CMPQ         R8, DX
+	JG           l89
+	MOVQ         coef_base+80(FP), DX
+	MOVQ         gamma_base+104(FP), R9
+	VBROADCASTSD (R9)(R8*8), Z3
+	VBROADCASTSD (DX)(R8*8), Z5
+	VMULPD       Z3, Z5, Z5
+	VFMSUB231PD  Z3, Z0, Z5
+	VMOVSD       X5, (DX)(R8*8)
+	VXORPD       Z0, Z0, Z0
+	VBROADCASTSD 8(R9)(R8*8), Z0
+	VBROADCASTSD 8(DX)(R8*8), Z3
+	VMULPD       Z0, Z3, Z3
+	VFMSUB231PD  Z0, Z1, Z3
+	VMULPD       Z2, Z0, Z0
+	VFNMADD231PD Z0, Z5, Z3
+	VMOVSD       X3, 8(DX)(R8*8)
+	VADDPD       Z3, Z5, Z0
+	VSUBPD       Z3, Z5, Z1
+	JMP          l90
+
+l89:
+	MOVQ         coef_base+80(FP), DX
+	MOVQ         gamma_base+104(FP), R9
+	VBROADCASTSD (R9)(R8*8), Z1
+	VBROADCASTSD (DX)(R8*8), Z2
+	VMULPD       Z1, Z2, Z2
+	VFMSUB231PD  Z1, Z0, Z2
+	VMOVSD       X2, (DX)(R8*8)
+	VXORPD       Z1, Z1, Z1
+	VADDPD       Z1, Z2, Z0
+	VSUBPD       Z1, Z2, Z1
+
+l90:
+	VXORPD Z2, Z2, Z2
+	VXORPD Z2, Z2, Z2
+	VXORPD Z2, Z2, Z2
+	VXORPD Z2, Z2, Z2
+	VXORPD Z2, Z2, Z2
+	VXORPD Z2, Z2, Z2
+	XORQ   DX, DX
+	JMP    l92
+
+l91:
+	MOVQ         (AX), R8
+	XORQ         8(AX), R8
+	MOVQ         R8, (SP)
+	MOVQ         (AX), R8
+	MOVQ         R8, 8(SP)
+	VMOVUPD      (BX)(DX*8), Z2
+	VMOVUPD      (SI)(DX*8), Z3
+	KMOVB        (SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z15
+	VFNMADD231PD Z15, Z3, Z2
+	KMOVB        8(SP), K1
+	VXORPD       Z4, Z2, K1, Z2
+	VMOVUPD      Z2, (BX)(DX*8)
+	VMOVUPD      64(BX)(DX*8), Z2
+	VMOVUPD      64(SI)(DX*8), Z3
+	KMOVB        1(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z16
+	VFNMADD231PD Z16, Z3, Z2
+	KMOVB        9(SP), K1
+	VXORPD       Z4, Z2, K1, Z2
+	VMOVUPD      Z2, 64(BX)(DX*8)
+	VMOVUPD      128(BX)(DX*8), Z2
+	VMOVUPD      128(SI)(DX*8), Z3
+	KMOVB        2(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z17
+	VFNMADD231PD Z17, Z3, Z2
+	KMOVB        10(SP), K1
+	VXORPD       Z4, Z2, K1, Z2
+	VMOVUPD      Z2, 128(BX)(DX*8)
+	VMOVUPD      192(BX)(DX*8), Z2
+	VMOVUPD      192(SI)(DX*8), Z3
+	KMOVB        3(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z18
+	VFNMADD231PD Z18, Z3, Z2
+	KMOVB        11(SP), K1
+	VXORPD       Z4, Z2, K1, Z2
+	VMOVUPD      Z2, 192(BX)(DX*8)
+	VMOVUPD      256(BX)(DX*8), Z2
+	VMOVUPD      256(SI)(DX*8), Z3
+	KMOVB        4(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z19
+	VFNMADD231PD Z19, Z3, Z2
+	KMOVB        12(SP), K1
+	VXORPD       Z4, Z2, K1, Z2
+	VMOVUPD      Z2, 256(BX)(DX*8)
+	VMOVUPD      320(BX)(DX*8), Z2
+	VMOVUPD      320(SI)(DX*8), Z3
+	KMOVB        5(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z20
+	VFNMADD231PD Z20, Z3, Z2
+	KMOVB        13(SP), K1
+	VXORPD       Z4, Z2, K1, Z2
+	VMOVUPD      Z2, 320(BX)(DX*8)
+	VMOVUPD      384(BX)(DX*8), Z2
+	VMOVUPD      384(SI)(DX*8), Z3
+	KMOVB        6(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z21
+	VFNMADD231PD Z21, Z3, Z2
+	KMOVB        14(SP), K1
+	VXORPD       Z4, Z2, K1, Z2
+	VMOVUPD      Z2, 384(BX)(DX*8)
+	VMOVUPD      448(BX)(DX*8), Z2
+	VMOVUPD      448(SI)(DX*8), Z3
+	KMOVB        7(SP), K1
+	VBLENDMPD    Z1, Z0, K1, Z22
+	VFNMADD231PD Z22, Z3, Z2
+	KMOVB        15(SP), K1
+	VXORPD       Z4, Z2, K1, Z2
+	VMOVUPD      Z2, 448(BX)(DX*8)
+	ADDQ         CX, AX
+	ADDQ         $0x00000040, DX
+
+l92:
+	CMPQ DX, DI
+	JL   l91
 	VZEROUPPER
 	RET
 
@@ -2236,171 +4445,6 @@ DATA lanes_8000000000000000<>+48(SB)/8, $0x8000000000000000
 DATA lanes_8000000000000000<>+56(SB)/8, $0x8000000000000000
 GLOBL lanes_8000000000000000<>(SB), RODATA|NOPTR, $64
 
-// func signDotsAVX512(u []float64, bits []uint64, stride int, coef []float64, scale float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3, SSE2
-TEXT ·signDotsAVX512(SB), NOSPLIT, $0-88
-	MOVQ         bits_base+24(FP), AX
-	MOVQ         stride+48(FP), CX
-	MOVQ         coef_base+56(FP), DX
-	MOVQ         coef_len+64(FP), BX
-	SHLQ         $0x03, CX
-	VMOVUPD      lanes_3ff0000000000000<>+0(SB), Z0
-	VMOVUPD      lanes_8000000000000000<>+0(SB), Z1
-	MOVQ         u_base+0(FP), SI
-	MOVQ         u_len+8(FP), DI
-	MOVSD        scale+80(FP), X1
-	VBROADCASTSD X1, Y1
-	XORQ         R8, R8
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
-	VXORPD       Z4, Z4, Z4
-	VXORPD       Z5, Z5, Z5
-	JMP          l58
-
-l57:
-	VADDPD (SI)(R8*8), Z2, Z2
-	VADDPD 64(SI)(R8*8), Z3, Z3
-	VADDPD 128(SI)(R8*8), Z4, Z4
-	VADDPD 192(SI)(R8*8), Z5, Z5
-	ADDQ   $0x00000020, R8
-
-l58:
-	CMPQ       R8, DI
-	JL         l57
-	VADDPD     Z3, Z2, Z2
-	VADDPD     Z5, Z4, Z4
-	VADDPD     Z4, Z2, Z2
-	VSHUFF64X2 $0x4e, Z2, Z2, Z3
-	VADDPD     Z3, Z2, Z2
-	VPERMPD    $0x4e, Z2, Z3
-	VADDPD     Z3, Z2, Z2
-	VPERMILPD  $0x55, Z2, Z3
-	VADDPD     Z3, Z2, Z2
-	XORQ       R8, R8
-	JMP        l60
-
-l59:
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	XORQ   R9, R9
-	MOVQ   AX, R10
-	JMP    l62
-
-l61:
-	VMOVUPD     (SI)(R9*8), Z11
-	KMOVB       (R10), K1
-	VADDPD      Z11, Z3, K1, Z3
-	KMOVB       8(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z5
-	KMOVB       16(R10), K1
-	VADDPD      Z11, Z7, K1, Z7
-	KMOVB       24(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z9
-	VMOVUPD     64(SI)(R9*8), Z11
-	KMOVB       1(R10), K1
-	VADDPD      Z11, Z4, K1, Z4
-	KMOVB       9(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z6
-	KMOVB       17(R10), K1
-	VADDPD      Z11, Z8, K1, Z8
-	KMOVB       25(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z10
-	VMOVUPD     128(SI)(R9*8), Z11
-	KMOVB       2(R10), K1
-	VADDPD      Z11, Z3, K1, Z3
-	KMOVB       10(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z5
-	KMOVB       18(R10), K1
-	VADDPD      Z11, Z7, K1, Z7
-	KMOVB       26(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z9
-	VMOVUPD     192(SI)(R9*8), Z11
-	KMOVB       3(R10), K1
-	VADDPD      Z11, Z4, K1, Z4
-	KMOVB       11(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z6
-	KMOVB       19(R10), K1
-	VADDPD      Z11, Z8, K1, Z8
-	KMOVB       27(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z10
-	VMOVUPD     256(SI)(R9*8), Z11
-	KMOVB       4(R10), K1
-	VADDPD      Z11, Z3, K1, Z3
-	KMOVB       12(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z5
-	KMOVB       20(R10), K1
-	VADDPD      Z11, Z7, K1, Z7
-	KMOVB       28(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z9
-	VMOVUPD     320(SI)(R9*8), Z11
-	KMOVB       5(R10), K1
-	VADDPD      Z11, Z4, K1, Z4
-	KMOVB       13(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z6
-	KMOVB       21(R10), K1
-	VADDPD      Z11, Z8, K1, Z8
-	KMOVB       29(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z10
-	VMOVUPD     384(SI)(R9*8), Z11
-	KMOVB       6(R10), K1
-	VADDPD      Z11, Z3, K1, Z3
-	KMOVB       14(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z5
-	KMOVB       22(R10), K1
-	VADDPD      Z11, Z7, K1, Z7
-	KMOVB       30(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z9
-	VMOVUPD     448(SI)(R9*8), Z11
-	KMOVB       7(R10), K1
-	VADDPD      Z11, Z4, K1, Z4
-	KMOVB       15(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z6
-	KMOVB       23(R10), K1
-	VADDPD      Z11, Z8, K1, Z8
-	KMOVB       31(R10), K1
-	VFMADD231PD Z11, Z0, K1, Z10
-	ADDQ        CX, R10
-	ADDQ        $0x00000040, R9
-
-l62:
-	CMPQ          R9, DI
-	JL            l61
-	VADDPD        Z4, Z3, Z3
-	VEXTRACTF64X4 $0x01, Z3, Y4
-	VADDPD        Y3, Y4, Y4
-	VADDPD        Z6, Z5, Z5
-	VEXTRACTF64X4 $0x01, Z5, Y3
-	VADDPD        Y5, Y3, Y3
-	VADDPD        Z8, Z7, Z7
-	VEXTRACTF64X4 $0x01, Z7, Y5
-	VADDPD        Y7, Y5, Y5
-	VADDPD        Z10, Z9, Z9
-	VEXTRACTF64X4 $0x01, Z9, Y6
-	VADDPD        Y9, Y6, Y6
-	VHADDPD       Y3, Y4, Y3
-	VHADDPD       Y6, Y5, Y4
-	VPERM2F128    $0x21, Y4, Y3, Y5
-	VBLENDPD      $0x0c, Y4, Y3, Y3
-	VADDPD        Y3, Y5, Y5
-	VFMADD132PD   lanes_c000000000000000<>+0(SB), Y2, Y5
-	VSUBPD        (DX)(R8*8), Y5, Y5
-	VMULPD        Y1, Y5, Y5
-	VMOVUPD       Y5, (DX)(R8*8)
-	ADDQ          $0x20, AX
-	ADDQ          $0x00000004, R8
-
-l60:
-	CMPQ R8, BX
-	JL   l59
-	VZEROUPPER
-	RET
-
 DATA lanes_c000000000000000<>+0(SB)/8, $0xc000000000000000
 DATA lanes_c000000000000000<>+8(SB)/8, $0xc000000000000000
 DATA lanes_c000000000000000<>+16(SB)/8, $0xc000000000000000
@@ -2410,100 +4454,6 @@ DATA lanes_c000000000000000<>+40(SB)/8, $0xc000000000000000
 DATA lanes_c000000000000000<>+48(SB)/8, $0xc000000000000000
 DATA lanes_c000000000000000<>+56(SB)/8, $0xc000000000000000
 GLOBL lanes_c000000000000000<>(SB), RODATA|NOPTR, $64
-
-// func signSpreadAVX512(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·signSpreadAVX512(SB), NOSPLIT, $0-104
-	MOVQ    bits_base+48(FP), AX
-	MOVQ    stride+72(FP), CX
-	MOVQ    coef_base+80(FP), DX
-	MOVQ    coef_len+88(FP), BX
-	SHLQ    $0x03, CX
-	VMOVUPD lanes_3ff0000000000000<>+0(SB), Z0
-	VMOVUPD lanes_8000000000000000<>+0(SB), Z1
-	MOVQ    dst_base+0(FP), SI
-	MOVQ    sigma_base+24(FP), DI
-	MOVQ    dst_len+8(FP), R8
-	XORQ    R9, R9
-	JMP     l64
-
-l63:
-	XORQ   R10, R10
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	JMP    l66
-
-l65:
-	VBROADCASTSD (DX)(R10*8), Z10
-	KMOVB        (AX)(R10*8), K1
-	VADDPD       Z10, Z1, K1, Z1
-	KMOVB        1(AX)(R10*8), K1
-	VFMADD231PD  Z10, Z0, K1, Z2
-	KMOVB        2(AX)(R10*8), K1
-	VADDPD       Z10, Z3, K1, Z3
-	KMOVB        3(AX)(R10*8), K1
-	VFMADD231PD  Z10, Z0, K1, Z4
-	KMOVB        4(AX)(R10*8), K1
-	VADDPD       Z10, Z5, K1, Z5
-	KMOVB        5(AX)(R10*8), K1
-	VFMADD231PD  Z10, Z0, K1, Z6
-	KMOVB        6(AX)(R10*8), K1
-	VADDPD       Z10, Z7, K1, Z7
-	KMOVB        7(AX)(R10*8), K1
-	VFMADD231PD  Z10, Z0, K1, Z8
-	VADDPD       Z10, Z9, Z9
-	ADDQ         $0x00000001, R10
-
-l66:
-	CMPQ        R10, BX
-	JL          l65
-	VFMADD132PD lanes_c000000000000000<>+0(SB), Z9, Z1
-	VMOVUPD     (DI)(R9*8), Z10
-	VFMADD213PD (SI)(R9*8), Z10, Z1
-	VMOVUPD     Z1, (SI)(R9*8)
-	VFMADD132PD lanes_c000000000000000<>+0(SB), Z9, Z2
-	VMOVUPD     64(DI)(R9*8), Z1
-	VFMADD213PD 64(SI)(R9*8), Z1, Z2
-	VMOVUPD     Z2, 64(SI)(R9*8)
-	VFMADD132PD lanes_c000000000000000<>+0(SB), Z9, Z3
-	VMOVUPD     128(DI)(R9*8), Z1
-	VFMADD213PD 128(SI)(R9*8), Z1, Z3
-	VMOVUPD     Z3, 128(SI)(R9*8)
-	VFMADD132PD lanes_c000000000000000<>+0(SB), Z9, Z4
-	VMOVUPD     192(DI)(R9*8), Z1
-	VFMADD213PD 192(SI)(R9*8), Z1, Z4
-	VMOVUPD     Z4, 192(SI)(R9*8)
-	VFMADD132PD lanes_c000000000000000<>+0(SB), Z9, Z5
-	VMOVUPD     256(DI)(R9*8), Z1
-	VFMADD213PD 256(SI)(R9*8), Z1, Z5
-	VMOVUPD     Z5, 256(SI)(R9*8)
-	VFMADD132PD lanes_c000000000000000<>+0(SB), Z9, Z6
-	VMOVUPD     320(DI)(R9*8), Z1
-	VFMADD213PD 320(SI)(R9*8), Z1, Z6
-	VMOVUPD     Z6, 320(SI)(R9*8)
-	VFMADD132PD lanes_c000000000000000<>+0(SB), Z9, Z7
-	VMOVUPD     384(DI)(R9*8), Z1
-	VFMADD213PD 384(SI)(R9*8), Z1, Z7
-	VMOVUPD     Z7, 384(SI)(R9*8)
-	VFMADD132PD lanes_c000000000000000<>+0(SB), Z9, Z8
-	VMOVUPD     448(DI)(R9*8), Z1
-	VFMADD213PD 448(SI)(R9*8), Z1, Z8
-	VMOVUPD     Z8, 448(SI)(R9*8)
-	ADDQ        CX, AX
-	ADDQ        $0x00000040, R9
-
-l64:
-	CMPQ R9, R8
-	JL   l63
-	VZEROUPPER
-	RET
 
 // func dotAVX512(x []float64, y []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, FMA3, SSE2
@@ -2518,9 +4468,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	ANDQ   $-32, SI
-	JMP    l68
+	JMP    l94
 
-l67:
+l93:
 	VMOVUPD     (AX)(BX*8), Z4
 	VFMADD231PD (CX)(BX*8), Z4, Z0
 	VMOVUPD     64(AX)(BX*8), Z4
@@ -2531,25 +4481,25 @@ l67:
 	VFMADD231PD 192(CX)(BX*8), Z4, Z3
 	ADDQ        $0x00000020, BX
 
-l68:
+l94:
 	CMPQ          BX, SI
-	JL            l67
+	JL            l93
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VXORPD        Y0, Y0, Y0
-	JMP           l70
+	JMP           l96
 
-l69:
+l95:
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD (CX)(BX*8), Y2, Y0
 	ADDQ        $0x00000004, BX
 
-l70:
+l96:
 	CMPQ         BX, DX
-	JL           l69
+	JL           l95
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -2573,9 +4523,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
 	ANDQ         $-32, SI
-	JMP          l72
+	JMP          l98
 
-l71:
+l97:
 	VMOVUPD     (AX)(BX*8), Z5
 	VFMADD231PD (CX)(BX*8), Z0, Z5
 	VMOVUPD     Z5, (AX)(BX*8)
@@ -2590,26 +4540,26 @@ l71:
 	VMOVUPD     Z5, 192(AX)(BX*8)
 	ADDQ        $0x00000020, BX
 
-l72:
+l98:
 	CMPQ          BX, SI
-	JL            l71
+	JL            l97
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPD        Y1, Y2, Y2
 	VXORPD        Y1, Y1, Y1
-	JMP           l74
+	JMP           l100
 
-l73:
+l99:
 	VMOVUPD     (AX)(BX*8), Y3
 	VFMADD231PD (CX)(BX*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(BX*8)
 	ADDQ        $0x00000004, BX
 
-l74:
+l100:
 	CMPQ         BX, DX
-	JL           l73
+	JL           l99
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -2628,7 +4578,7 @@ TEXT ·rowStepAVX512(SB), NOSPLIT, $0-112
 	VBROADCASTSD X0, Z0
 	MOVQ         sum_len+32(FP), SI
 	TESTQ        SI, SI
-	JNZ          l75
+	JNZ          l101
 	MOVQ         w_len+8(FP), CX
 	XORQ         SI, SI
 	MOVQ         CX, DI
@@ -2637,9 +4587,9 @@ TEXT ·rowStepAVX512(SB), NOSPLIT, $0-112
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
 	ANDQ         $-32, DI
-	JMP          l77
+	JMP          l103
 
-l76:
+l102:
 	VMOVUPD     (AX)(SI*8), Z5
 	VFMADD231PD (DX)(SI*8), Z0, Z5
 	VMOVUPD     Z5, (AX)(SI*8)
@@ -2658,27 +4608,27 @@ l76:
 	VFMADD231PD 192(BX)(SI*8), Z5, Z4
 	ADDQ        $0x00000020, SI
 
-l77:
+l103:
 	CMPQ          SI, DI
-	JL            l76
+	JL            l102
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPD        Y1, Y2, Y2
 	VXORPD        Y1, Y1, Y1
-	JMP           l79
+	JMP           l105
 
-l78:
+l104:
 	VMOVUPD     (AX)(SI*8), Y3
 	VFMADD231PD (DX)(SI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(SI*8)
 	VFMADD231PD (BX)(SI*8), Y3, Y1
 	ADDQ        $0x00000004, SI
 
-l79:
+l105:
 	CMPQ         SI, CX
-	JL           l78
+	JL           l104
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -2687,7 +4637,7 @@ l79:
 	MOVSD        X0, ret+104(FP)
 	RET
 
-l75:
+l101:
 	MOVQ   w_len+8(FP), SI
 	XORQ   DI, DI
 	MOVQ   SI, R8
@@ -2696,9 +4646,9 @@ l75:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	ANDQ   $-32, R8
-	JMP    l81
+	JMP    l107
 
-l80:
+l106:
 	VMOVUPD     (AX)(DI*8), Z5
 	VFMADD231PD (DX)(DI*8), Z0, Z5
 	VMOVUPD     Z5, (AX)(DI*8)
@@ -2725,18 +4675,18 @@ l80:
 	VMOVUPD     Z5, 192(CX)(DI*8)
 	ADDQ        $0x00000020, DI
 
-l81:
+l107:
 	CMPQ          DI, R8
-	JL            l80
+	JL            l106
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPD        Y1, Y2, Y2
 	VXORPD        Y1, Y1, Y1
-	JMP           l83
+	JMP           l109
 
-l82:
+l108:
 	VMOVUPD     (AX)(DI*8), Y3
 	VFMADD231PD (DX)(DI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(DI*8)
@@ -2745,9 +4695,9 @@ l82:
 	VMOVUPD     Y3, (CX)(DI*8)
 	ADDQ        $0x00000004, DI
 
-l83:
+l109:
 	CMPQ         DI, SI
-	JL           l82
+	JL           l108
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -2773,18 +4723,18 @@ TEXT ·momentsAVX512(SB), NOSPLIT, $0-144
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
-	JMP          l85
+	JMP          l111
 
-l84:
+l110:
 	VADDPD (AX)(R9*8), Z1, Z1
 	VADDPD 64(AX)(R9*8), Z2, Z2
 	VADDPD 128(AX)(R9*8), Z3, Z3
 	VADDPD 192(AX)(R9*8), Z4, Z4
 	ADDQ   $0x00000020, R9
 
-l85:
+l111:
 	CMPQ       R9, DI
-	JL         l84
+	JL         l110
 	VADDPD     Z2, Z1, Z1
 	VADDPD     Z4, Z3, Z3
 	VADDPD     Z3, Z1, Z1
@@ -2797,11 +4747,11 @@ l85:
 	VXORPD     Z2, Z2, Z2
 	MOVQ       c_len+32(FP), R9
 	TESTQ      R9, R9
-	JNZ        l86
+	JNZ        l112
 	XORQ       CX, CX
-	JMP        l88
+	JMP        l114
 
-l87:
+l113:
 	VADDPD Z0, Z1, Z1
 	XORQ   SI, SI
 	VXORPD Z3, Z3, Z3
@@ -2812,9 +4762,9 @@ l87:
 	VXORPD Z7, Z7, Z7
 	VXORPD Z7, Z7, Z7
 	VXORPD Z7, Z7, Z7
-	JMP    l90
+	JMP    l116
 
-l89:
+l115:
 	VMOVUPD     (AX)(SI*8), Z7
 	VFMADD231PD (DX)(SI*8), Z7, Z7
 	VFMADD231PD (BX)(SI*8), Z1, Z7
@@ -2837,9 +4787,9 @@ l89:
 	VADDPD      Z7, Z6, Z6
 	ADDQ        $0x00000020, SI
 
-l90:
+l116:
 	CMPQ       SI, DI
-	JL         l89
+	JL         l115
 	VADDPD     Z4, Z3, Z3
 	VADDPD     Z6, Z5, Z5
 	VADDPD     Z5, Z3, Z3
@@ -2852,9 +4802,9 @@ l90:
 	VMOVAPD    Z3, Z1
 	ADDQ       $0x00000001, CX
 
-l88:
+l114:
 	CMPQ       CX, R8
-	JL         l87
+	JL         l113
 	VSHUFF64X2 $0x4e, Z2, Z2, Z0
 	VADDPD     Z0, Z2, Z2
 	VPERMPD    $0x4e, Z2, Z0
@@ -2865,11 +4815,11 @@ l88:
 	MOVSD      X2, ret+136(FP)
 	RET
 
-l86:
+l112:
 	XORQ R9, R9
-	JMP  l92
+	JMP  l118
 
-l91:
+l117:
 	VADDPD Z0, Z1, Z1
 	XORQ   R10, R10
 	VXORPD Z3, Z3, Z3
@@ -2880,9 +4830,9 @@ l91:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
-	JMP    l94
+	JMP    l120
 
-l93:
+l119:
 	VMOVUPD      (AX)(R10*8), Z11
 	VFMADD231PD  (DX)(R10*8), Z11, Z11
 	VFMADD231PD  (BX)(R10*8), Z1, Z11
@@ -2925,9 +4875,9 @@ l93:
 	VADDPD       Z12, Z10, Z10
 	ADDQ         $0x00000020, R10
 
-l94:
+l120:
 	CMPQ        R10, DI
-	JL          l93
+	JL          l119
 	VADDPD      Z4, Z3, Z3
 	VADDPD      Z6, Z5, Z5
 	VADDPD      Z5, Z3, Z3
@@ -2945,9 +4895,9 @@ l94:
 	VMOVAPD     Z3, Z1
 	ADDQ        $0x00000001, R9
 
-l92:
+l118:
 	CMPQ       R9, R8
-	JL         l91
+	JL         l117
 	VSHUFF64X2 $0x4e, Z2, Z2, Z0
 	VADDPD     Z0, Z2, Z2
 	VPERMPD    $0x4e, Z2, Z0

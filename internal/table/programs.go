@@ -3,7 +3,9 @@ package table
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +25,17 @@ func distinctNames(columns []Column) (names []string) {
 	return names
 }
 
+// JSONObject appends a row. It also escapes the control characters that JSON allows but terminals obey.
+func JSONObject(b []byte, names []string, row []any) []byte {
+	b = value.AppendObject(b, names, func(c int) any { return Datum(row[c]) })
+	if !bytes.Contains(b, []byte{0xc2}) { // they all start with this byte
+		return b
+	}
+	return highControl.ReplaceAllFunc(b, func(control []byte) []byte { return fmt.Appendf(nil, `\u%04x`, control[1]) })
+}
+
+var highControl = regexp.MustCompile(`[\x{80}-\x{9f}]`)
+
 func jsonArray(b *bytes.Buffer, t *Table, p page) {
 	names := distinctNames(t.Columns)
 	if p.first {
@@ -33,7 +46,7 @@ func jsonArray(b *bytes.Buffer, t *Table, p page) {
 			b.WriteByte(',')
 		}
 		b.WriteByte('\n')
-		b.Write(value.AppendObject(b.AvailableBuffer(), names, func(c int) any { return Datum(row[c]) }))
+		b.Write(JSONObject(b.AvailableBuffer(), names, row))
 	}
 	if p.last && len(t.Rows) > 0 {
 		b.WriteByte('\n')

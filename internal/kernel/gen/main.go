@@ -23,11 +23,13 @@ var (
 
 func main() {
 	hashKernel()
+	signDotsAVX2()
+	signSpreadAVX2()
+	signDotsAVX512()
+	spreadOctetsAVX512()
 	for _, set := range []isa{avx2, avx512} {
 		set.normals()
 		set.signSteps()
-		set.signDots()
-		set.signSpread()
 		set.dot()
 		set.axpy()
 		set.rowStep()
@@ -173,6 +175,15 @@ func word(bits uint64) Mem {
 		}
 	}
 	return constants[bits]
+}
+
+// constant returns read-only data with the given number of elements.
+func constant(at func(i int) Constant, count int) Mem {
+	data := GLOBL("table_"+newLabel(), RODATA|NOPTR)
+	for i := range count {
+		DATA(i*at(i).Bytes(), at(i))
+	}
+	return data
 }
 
 func number(x float64) Mem { return word(math.Float64bits(x)) }

@@ -8,16 +8,21 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// AVX-512 applies signs as write masks loaded from the random bytes. A masked sum gives only
-// the negative coordinates, so a signed sum is the plain sum less twice the masked one.
-// AVX2 has no masks, and looks each nibble up in a table of ±1.
+// AVX-512 applies signs as write masks loaded from the random bytes. AVX2 has no
+// masks, and looks each nibble up in a table of ±1.
 
 const wordBits = 64
 
+const nibbleTableBytes = 16 * 4 * 8
+
+// nibbleTable holds four of ±1 for each nibble, and after those the same signs as ±0.
 var nibbleTable = sync.OnceValue(func() Mem {
 	table := GLOBL("nibble_signs", RODATA|NOPTR)
 	for i := range 16 * 4 {
 		DATA(8*i, F64(1-2*(i/4>>(i%4)&1)))
+	}
+	for i := range 16 * 4 {
+		DATA(nibbleTableBytes+8*i, U64(i/4>>(i%4)&1)<<63)
 	}
 	return table
 })
@@ -26,15 +31,12 @@ var nibbleTable = sync.OnceValue(func() Mem {
 type signBlock struct {
 	isa
 	bits, stride, coef, count, table Register
-	one, negate                      VecVirtual
 }
 
 func (v isa) signBlock() signBlock {
 	b := signBlock{isa: v, bits: base("bits"), stride: Load(Param("stride"), GP64()), coef: base("coef"), count: length("coef")}
 	SHLQ(Imm(3), b.stride)
-	if v == avx512 {
-		b.one, b.negate = v.load(number(1)), v.load(word(1<<63))
-	} else {
+	if v == avx2 {
 		b.table = GP64()
 		LEAQ(nibbleTable(), b.table)
 	}
@@ -47,147 +49,87 @@ func mask(word Mem, vector int) Register {
 	return k
 }
 
-func (b signBlock) signs(word Mem, vector int) Mem {
+func (b signBlock) signs(word Op, vector int) Mem {
 	offset := GP64()
 	RORXQ(Imm(uint64(4*vector-5)%64), word, offset)
 	ANDL(U32(15<<5), offset.As32())
 	return Mem{Base: b.table, Index: offset, Scale: 1}
 }
 
-// accumulate adds x to sum: with its signs under AVX2, and only where they are negative under AVX-512.
-// Odd turns multiply by one, which puts the multipliers to work beside the adders.
-func (b signBlock) accumulate(sum, x VecVirtual, word Mem, vector, turn int) {
-	switch {
-	case b.isa == avx2:
-		VFMADD231PD(b.signs(word, vector), x, sum)
-	case turn%2 == 0:
-		VADDPD(x, sum, mask(word, vector), sum)
-	default:
-		VFMADD231PD(x, b.one, mask(word, vector), sum)
-	}
-}
-
 // overWords emits body for each 64 coordinates, with the address of the first sample's word.
-func (b signBlock) overWords(first, n Register, body func(i Register, word Mem)) {
-	i, cursor := counter(), clone(first)
+func (b signBlock) overWords(n Register, body func(i Register, word Mem)) {
+	i, cursor := counter(), clone(b.bits)
 	loop(i, n, wordBits, func() {
 		body(i, Mem{Base: cursor})
 		ADDQ(b.stride, cursor)
 	})
 }
 
-// signSteps fuses each sample's update with the next sample's dot product: one pass over u a sample.
-func (v isa) signSteps() {
-	v.function("signSteps", "func(u, sigma []float64, bits []uint64, stride int, coef, gamma []float64)")
-	b, u, sigma, gamma, n := v.signBlock(), base("u"), base("sigma"), base("gamma"), length("u")
-	g := v.vector()
-	pass := func(update bool) VecVirtual {
-		sums := v.zeros(4)
-		b.overWords(b.bits, n, func(i Register, word Mem) {
-			for k := range wordBits / v.lanes {
-				at, next, sum := element(u, i).Offset(k*v.bytes()), word, sums[k%len(sums)]
-				x := v.load(at)
-				if update {
-					scale := v.load(element(sigma, i).Offset(k * v.bytes()))
-					if v == avx512 {
-						VXORPD(b.negate, scale, mask(word, k), scale)
-					} else {
-						VMULPD(b.signs(word, k), scale, scale)
-					}
-					VFNMADD231PD(g, scale, x)
-					VMOVUPD(x, at)
-					next = word.Offset(8)
-				}
-				if v == avx512 {
-					VXORPD(b.negate, x, mask(next, k), x)
-					VADDPD(x, sum, sum)
-				} else {
-					VFMADD231PD(b.signs(next, k), x, sum)
-				}
-			}
-		})
-		return v.sumLanes(fold(sums))
-	}
-	VMOVAPD(pass(false), g)
-	s := counter()
-	loop(s, b.count, 1, func() {
-		step, target := v.broadcast(element(gamma, s)), v.broadcast(element(b.coef, s))
-		VMULPD(step, target, target)
-		VFMSUB213PD(target, step, g)
-		VMOVSD(g.AsX(), element(b.coef, s))
-		VMOVAPD(pass(true), g)
-		ADDQ(Imm(8), b.bits)
-	})
-	finish()
-}
+const (
+	dotsSignature   = "func(u []float64, bits []uint64, stride int, coef []float64, scale float64)"
+	spreadSignature = "func(dst, sigma []float64, bits []uint64, stride int, coef []float64)"
+)
 
-// signDots takes four samples at a time, so that each load of u serves four.
-func (v isa) signDots() {
+// signDotsAVX2 takes four samples at a time, so that each load of u serves four.
+func signDotsAVX2() {
 	const samples = 4
-	v.function("signDots", "func(u []float64, bits []uint64, stride int, coef []float64, scale float64)")
-	b, u, n, scale := v.signBlock(), base("u"), length("u"), avx2.floatParam("scale")
-	var total VecVirtual
-	if v == avx512 {
-		total = v.sumLanes(v.sumOf(u, n))
-	}
-	s := counter()
+	v := avx2
+	v.function("signDots", dotsSignature)
+	b, u, n, scale, s := v.signBlock(), base("u"), length("u"), v.floatParam("scale"), counter()
 	loop(s, b.count, samples, func() {
 		sums := v.zeros(2 * samples)
-		b.overWords(b.bits, n, func(i Register, word Mem) {
+		b.overWords(n, func(i Register, word Mem) {
 			for k := range wordBits / v.lanes {
 				x := v.load(element(u, i).Offset(k * v.bytes()))
 				for sample := range samples {
-					b.accumulate(sums[2*sample+k%2], x, word.Offset(8*sample), k, sample)
+					VFMADD231PD(b.signs(word.Offset(8*sample), k), x, sums[2*sample+k%2])
 				}
 			}
 		})
-		var parts [samples]VecVirtual
-		for sample := range parts {
-			parts[sample] = v.narrow(fold(sums[2*sample:][:2]))
-		}
 		front, back, dots := YMM(), YMM(), YMM()
-		VHADDPD(parts[1], parts[0], front)
-		VHADDPD(parts[3], parts[2], back)
+		VHADDPD(fold(sums[2:4]), fold(sums[0:2]), front)
+		VHADDPD(fold(sums[6:8]), fold(sums[4:6]), back)
 		VPERM2F128(Imm(0x21), back, front, dots)
 		VBLENDPD(Imm(0xc), back, front, front)
 		VADDPD(front, dots, dots)
-		if v == avx512 {
-			VFMADD132PD(number(-2), total.AsY(), dots)
-		}
-		VSUBPD(element(b.coef, s), dots, dots)
-		VMULPD(scale, dots, dots)
-		VMOVUPD(dots, element(b.coef, s))
+		storeResiduals(dots, scale, element(b.coef, s))
 		ADDQ(Imm(8*samples), b.bits)
 	})
 	finish()
 }
 
-// signSpread keeps eight vectors of the sum in registers while the samples stream past.
-func (v isa) signSpread() {
+func storeResiduals(dots, scale VecVirtual, coef Mem) {
+	VSUBPD(coef, dots, dots)
+	VMULPD(scale, dots, dots)
+	VMOVUPD(dots, coef)
+}
+
+// signSpreadAVX2 keeps eight vectors of the sum in registers while the samples stream past.
+func signSpreadAVX2() {
 	const held = 8
-	v.function("signSpread", "func(dst, sigma []float64, bits []uint64, stride int, coef []float64)")
+	v := avx2
+	v.function("signSpread", spreadSignature)
 	b, dst, sigma := v.signBlock(), base("dst"), base("sigma")
-	b.overWords(b.bits, length("dst"), func(i Register, word Mem) {
+	b.overWords(length("dst"), func(i Register, word Mem) {
 		for first := 0; first < wordBits/v.lanes; first += held {
-			s, sums, total := counter(), v.zeros(held), v.zeros(1)[0]
+			s, sums := counter(), v.zeros(held)
 			loop(s, b.count, 1, func() {
-				c := v.broadcast(element(b.coef, s))
+				c, bits := v.broadcast(element(b.coef, s)), GP64()
+				MOVQ(element(word.Base, s), bits)
 				for k, sum := range sums {
-					b.accumulate(sum, c, element(word.Base, s), first+k, k)
-				}
-				if v == avx512 {
-					VADDPD(c, total, total)
+					VFMADD231PD(b.signs(bits, first+k), c, sum)
 				}
 			})
-			for k, sum := range sums {
-				offset := (first + k) * v.bytes()
-				if v == avx512 {
-					VFMADD132PD(number(-2), total, sum)
-				}
-				VFMADD213PD(element(dst, i).Offset(offset), v.load(element(sigma, i).Offset(offset)), sum)
-				VMOVUPD(sum, element(dst, i).Offset(offset))
-			}
+			v.addWeighted(element(dst, i).Offset(first*v.bytes()), element(sigma, i).Offset(first*v.bytes()), sums)
 		}
 	})
 	finish()
+}
+
+// addWeighted adds sigma∘sums to the vectors that start at dst.
+func (v isa) addWeighted(dst, sigma Mem, sums []VecVirtual) {
+	for k, sum := range sums {
+		VFMADD213PD(dst.Offset(k*v.bytes()), v.load(sigma.Offset(k*v.bytes())), sum)
+		VMOVUPD(sum, dst.Offset(k*v.bytes()))
+	}
 }

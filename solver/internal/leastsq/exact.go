@@ -28,8 +28,7 @@ const (
 	resolution = 1e-130
 )
 
-// Expect returns the expectation of what Simulate returns with fresh sampling.
-func Expect(ctx context.Context, c *Config, kernels *kernel.Set) (Outcome, error) {
+func newExpectation(c *Config, kernels *kernel.Set) *expectation {
 	e := &expectation{Config: c, kernels: kernels, modes: c.modes()}
 	width := kernel.Pad(len(e.modes), kernel.ModeGroup)
 	for _, vector := range []*[]float64{&e.p, &e.cross, &e.shrink, &e.gain, &e.rate} {
@@ -38,7 +37,13 @@ func Expect(ctx context.Context, c *Config, kernels *kernel.Set) (Outcome, error
 	for i, m := range e.modes {
 		e.p[i] = max(negligible, m.weight*m.sigma*m.optimum*m.optimum)
 	}
-	outcome, err := c.run(ctx, e, width, 1<<24/int64(width))
+	return e
+}
+
+// Expect returns the expectation of what Simulate returns with fresh sampling.
+func Expect(ctx context.Context, c *Config, kernels *kernel.Set) (Outcome, error) {
+	e := newExpectation(c, kernels)
+	outcome, err := c.run(ctx, e, len(e.p), 1<<24/int64(len(e.p)))
 	if outcome.Metrics != nil {
 		c.addBounds(outcome.Metrics, e.modes)
 	}

@@ -33,7 +33,7 @@ func newSigns(c *Config, kernels *kernel.Set, block int) *signs {
 	s := &signs{
 		sampler: newSampler(c, kernels, block), stride: block,
 		u: kernel.Aligned[float64](width), sigma: kernel.Aligned[float64](width),
-		bits: kernel.Aligned[uint64](width/kernel.WordBits*block + kernel.SignSlack),
+		bits: kernel.Aligned[uint64](width/kernel.WordBits*block + kernel.SignGroup),
 		coef: kernel.Aligned[float64](block),
 	}
 	for i := range int(c.D) {

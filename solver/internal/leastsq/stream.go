@@ -27,7 +27,7 @@ func below(word, n uint64) uint64 {
 }
 
 // maxBlock is the most samples that are prepared at once.
-const maxBlock = 256
+const maxBlock = kernel.MaxBlock
 
 var counters = func() []uint64 {
 	values := kernel.Aligned[uint64](maxBlock)

@@ -158,7 +158,8 @@ func (m *metrics) record(object map[string]any) {
 }
 
 func flatten(prefix string, object map[string]any, visit func(name string, v any)) {
-	for name, v := range object {
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		v := object[name]
 		if inner, nested := v.(map[string]any); nested && len(prefix) < 200 {
 			flatten(prefix+name+".", inner, visit)
 		} else {

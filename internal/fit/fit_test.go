@@ -1,0 +1,68 @@
+package fit
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+func noisy(rng *rand.Rand, x float64, seeds int) Sample {
+	s := Sample{X: x}
+	for seed := range seeds {
+		s.Seeds, s.Values = append(s.Seeds, seed), append(s.Values, rng.ExpFloat64()/math.Sqrt(x))
+	}
+	return s
+}
+
+func TestSlopeIsTheJackknifeOfLogMeans(t *testing.T) {
+	const seeds, studentT4 = 5, 2.7764451
+	rng := rand.New(rand.NewPCG(1, 2))
+	samples := []Sample{noisy(rng, 10, seeds), noisy(rng, 30, seeds), noisy(rng, 1000, seeds)}
+	without := func(seed int) float64 {
+		var xs, ys []float64
+		for _, s := range samples {
+			weights := []float64{1, 1, 1, 1, 1, 1}
+			weights[seed] = 0
+			xs, ys = append(xs, math.Log(s.X)), append(ys, math.Log(stat.Mean(s.Values, weights[:seeds])))
+		}
+		_, slope := stat.LinearRegression(xs, ys, nil, false)
+		return slope
+	}
+	left := []float64{without(0), without(1), without(2), without(3), without(4)}
+	got, margin := Slope(samples), studentT4*math.Sqrt((seeds-1)*stat.PopVariance(left, nil))
+	if math.Abs(got.Value-without(seeds)) > 1e-12 || math.Abs(got.Margin-margin) > 1e-6 {
+		t.Errorf("got %+v, want %v ± %v", got, without(seeds), margin)
+	}
+	if got := Slope([]Sample{noisy(rng, 1, 2), noisy(rng, 2, 2), noisy(rng, 3, 2)}); !math.IsNaN(got.Margin) {
+		t.Errorf("two seeds gave an interval: %+v", got)
+	}
+}
+
+func TestVerdictJudgesTheWholeInterval(t *testing.T) {
+	for slope, want := range map[Estimate]string{
+		{-0.52, 0.02}: Agrees, {-0.5, 0.06}: Inconclusive, {-0.44, 0.02}: Inconclusive, {-0.4, 0.02}: Slower, {-0.6, 0}: Faster, {-0.5, math.NaN()}: Inconclusive,
+	} {
+		if got := Verdict(slope, -0.5, 0.05); got != want {
+			t.Errorf("%+v: got %s, want %s", slope, got, want)
+		}
+	}
+}
+
+func TestChoosingAmongPureNoiseGainsNothing(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	var honest, lucky []float64
+	for range 2000 {
+		candidates := make([]Sample, 20)
+		for i := range candidates {
+			candidates[i] = noisy(rng, 1, 6)
+		}
+		winner, heldOut := Best(candidates, false)
+		honest, lucky = append(honest, heldOut.Mean()), append(lucky, candidates[winner].Mean())
+	}
+	got := Sample{Values: honest}
+	if math.Abs(got.Mean()-1) > 4*got.StandardError() || stat.Mean(lucky, nil) > 0.5 {
+		t.Errorf("the true mean is 1; held out it is %v, and the winner's own is %v", got.Mean(), stat.Mean(lucky, nil))
+	}
+}

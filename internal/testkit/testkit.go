@@ -1,0 +1,43 @@
+// Package testkit finds the outside programs and files that some tests need.
+// A test skips where they are absent, unless SWEEP_TEST_ALL is set, as it is in CI.
+package testkit
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+func absent(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("SWEEP_TEST_ALL") != "" {
+		t.Fatalf("%s is missing, but SWEEP_TEST_ALL is set", what)
+	}
+	t.Skipf("%s is missing", what)
+}
+
+// Program returns the path of a program.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		absent(t, name)
+	}
+	return path
+}
+
+// Variable returns the value of an environment variable.
+func Variable(t testing.TB, name string) string {
+	t.Helper()
+	if os.Getenv(name) == "" {
+		absent(t, "$"+name)
+	}
+	return os.Getenv(name)
+}
+
+// DataFile returns the path of a public data set in the folder that SWEEP_TEST_DATA names.
+func DataFile(t testing.TB, name string) string {
+	t.Helper()
+	return filepath.Join(Variable(t, "SWEEP_TEST_DATA"), name)
+}

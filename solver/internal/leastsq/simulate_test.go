@@ -1,0 +1,167 @@
+package leastsq
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/sweep/sweep/internal/kernel"
+)
+
+func near(got, want, relative float64) bool { return math.Abs(got-want) <= relative*math.Abs(want) }
+
+func boxMuller(a, b uint64) (float64, float64) {
+	unit := func(word uint64) float64 { return float64(word>>12) / (1 << 52) }
+	radius, angle := math.Sqrt(-2*math.Log(1-unit(a))), (unit(b)-0.5)*math.Pi
+	return radius * math.Cos(angle) * float64(1-2*int(b&1)), radius * math.Sin(angle)
+}
+
+// sampleAt writes out sample j from the definition of the streams, with no kernel.
+func sampleAt(c *Config, j uint64) (z []float64, noise float64) {
+	key := word(streamKey(c.Seed, purposeSamples), j)
+	noise, _ = boxMuller(word(key, 1), word(key, 2))
+	for i := range uint64(c.D) {
+		if c.Gaussian {
+			even, odd := boxMuller(word(key, 3+i&^1), word(key, 4+i&^1))
+			z = append(z, []float64{even, odd}[i%2])
+		} else {
+			z = append(z, float64(1-2*int(word(key, 3+i/64)>>(i%64)&1)))
+		}
+	}
+	return z, c.Noise * noise
+}
+
+func problem(c *Config) (sigma, optimum []float64) {
+	for i := 1.0; i <= float64(c.D); i++ {
+		s := math.Pow(i, -1/c.Nu)
+		sigma, optimum = append(sigma, s), append(optimum, math.Pow(s, c.R)/math.Sqrt(i))
+	}
+	return sigma, optimum
+}
+
+// textbook runs SGD as it is printed, and returns the risks of the tail mean and of the iterate after every step.
+func textbook(c *Config, next func() (z []float64, noise float64)) (curve []Checkpoint) {
+	sigma, optimum := problem(c)
+	risk := func(iterates [][]float64) (sum float64) {
+		for i := range sigma {
+			gap := -optimum[i]
+			for _, w := range iterates {
+				gap += w[i] / float64(len(iterates))
+			}
+			sum += sigma[i] * gap * gap / 2
+		}
+		return sum
+	}
+	iterates := [][]float64{make([]float64, c.D)}
+	for t := int64(1); t <= c.T; t++ {
+		w := iterates[t-1]
+		moved, gamma := append([]float64(nil), w...), c.Gamma*math.Pow(float64(t), -c.Decay)
+		for range c.B {
+			z, y := next()
+			prediction := 0.0
+			for i := range z {
+				y += optimum[i] * math.Sqrt(sigma[i]) * z[i]
+				prediction += w[i] * math.Sqrt(sigma[i]) * z[i]
+			}
+			for i := range z {
+				moved[i] -= gamma / float64(c.B) * (prediction - y) * math.Sqrt(sigma[i]) * z[i]
+			}
+		}
+		iterates = append(iterates, moved)
+		curve = append(curve, Checkpoint{t, risk(iterates[t+1-(t*c.L+c.T-1)/c.T:]), risk(iterates[t:])})
+	}
+	return curve
+}
+
+func meetTextbook(t *testing.T, c *Config) {
+	t.Helper()
+	sets := kernel.Available()
+	order, index := newOrder(c, sets[len(sets)-1]), make([]uint64, 1, kernel.HashGroup)
+	want := textbook(c, func() ([]float64, float64) {
+		order.next(index)
+		return sampleAt(c, index[0])
+	})
+	for _, set := range sets {
+		got, err := Simulate(t.Context(), c, set)
+		if err != nil || len(got.Curve) != min(c.Checkpoints, len(LogSteps(c.T, c.Checkpoints))) {
+			t.Fatalf("%s %+v: %v, %v", set.Name, c, got, err)
+		}
+		for _, at := range append(got.Curve, Checkpoint{c.T, got.Metrics["excess_risk"], got.Metrics["last_risk"]}) {
+			if w := want[at.Step-1]; !near(at.ExcessRisk, w.ExcessRisk, 1e-10) || !near(at.LastRisk, w.LastRisk, 1e-10) {
+				t.Fatalf("%s %+v: got %+v, want %+v", set.Name, c, at, w)
+			}
+		}
+	}
+}
+
+func TestEveryKernelMeetsTheTextbookLoop(t *testing.T) {
+	samplings := []string{"replacement", "shuffle", "fresh"}
+	for d := int64(1); d <= 131; d++ {
+		for i, shape := range []struct{ b, steps int64 }{{1, 75}, {2 + d%17, 11}, {300, 3}} {
+			for _, gaussian := range []bool{false, true} {
+				c := &Config{
+					R: 0.25, Nu: 0.8, Noise: 0.7, D: d, Gaussian: gaussian, N: 50, B: shape.b, T: shape.steps, L: 1 + d%shape.steps,
+					Gamma: 0.05, Decay: 0.3 * float64(d%2), Sampling: samplings[(int(d)+i)%3], Seed: d, Checkpoints: int(d % 5),
+				}
+				if d == 131 {
+					c.D = 5000
+				}
+				meetTextbook(t, c)
+			}
+		}
+	}
+}
+
+func TestLongRunsAndFullBatchesMeetTheTextbookLoop(t *testing.T) {
+	for _, d := range []int64{64, 200} {
+		meetTextbook(t, &Config{R: 1, Nu: 0.5, Noise: 1, D: d, N: 400, B: 1, T: 701, L: 350, Gamma: 0.1, Sampling: "replacement", Seed: -3})
+		meetTextbook(t, &Config{Nu: 1, D: d, N: 37, B: 37, T: 20, L: 20, Gamma: 0.5, Sampling: "full", Seed: 2, Checkpoints: 20})
+	}
+}
+
+func TestSteppingAllocatesNothing(t *testing.T) {
+	for _, gaussian := range []bool{false, true} {
+		for _, b := range []int64{1, 16, 1000} {
+			c := &Config{Nu: 0.5, Noise: 1, D: 100, Gaussian: gaussian, N: 1000, B: b, T: 1000, L: 1, Gamma: 0.01, Sampling: "shuffle"}
+			m, block, _, _ := newModel(c, kernel.Available()[0])
+			s, open := newSimulation(c, m, kernel.Available()[0], block), []*window{{sum: make([]float64, len(m.iterate()))}}
+			if n := testing.AllocsPerRun(3, func() { _ = s.advance(context.Background(), 0, 20, open) }); n != 0 {
+				t.Errorf("gaussian %v, b %d: %v allocations", gaussian, b, n)
+			}
+		}
+	}
+}
+
+func TestDivergenceAndCancellation(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for name, solve := range map[string]func(context.Context, *Config, *kernel.Set) (Outcome, error){"sgd": Simulate, "exact": Expect} {
+		c := &Config{Nu: 0.5, Noise: 1, D: 10, N: 1e15, B: 1, T: 1e15, L: 5, Gamma: 5, Sampling: "fresh"}
+		if got, err := solve(t.Context(), c, kernel.Available()[0]); err != nil || !got.Diverged || got.Metrics != nil {
+			t.Errorf("%s with a huge step: %+v, %v", name, got, err)
+		}
+		c.Gamma = 0.01
+		if _, err := solve(cancelled, c, kernel.Available()[0]); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s after cancelling: %v", name, err)
+		}
+	}
+}
+
+func BenchmarkSimulate(b *testing.B) {
+	for _, set := range kernel.Available() {
+		for _, d := range []int64{64, 256, 1024, 16384} {
+			for _, batch := range []int64{1, 16, 256} {
+				b.Run(fmt.Sprintf("%s/d=%d/b=%d", set.Name, d, batch), func(b *testing.B) {
+					n := 1 << 27 / d
+					c := &Config{R: 0.5, Nu: 0.5, Noise: 1, D: d, N: n, B: batch, T: n / batch, L: n / batch / 2, Gamma: 0.05, Sampling: "replacement"}
+					for b.Loop() {
+						_, _ = Simulate(b.Context(), c, set)
+					}
+					b.ReportMetric(float64(b.Elapsed())/float64(int64(b.N)*n), "ns/sample")
+				})
+			}
+		}
+	}
+}
