@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -90,11 +91,12 @@ func seedsFor(have int, margin float64, s settings.Sweep) int {
 func (r round) produce(add func(store.Member) error) error {
 	for i, c := range r.cells {
 		m := r.tasks[i]
-		var err error
-		if m.Params, err = value.ParseObject(m.ParamsJSON); err != nil {
+		params, err := value.ParseObject(m.ParamsJSON)
+		if err != nil {
 			return err
 		}
 		for seed := c.Runs() + 1; seed <= r.target[c.Run]; seed++ {
+			m.Params = maps.Clone(params)
 			m.Params["seed"], m.Point = int64(seed), c.PointWithSeed(seed)
 			identify(&m)
 			if err := add(m); err != nil {

@@ -36,8 +36,8 @@ type Input struct {
 // A Member is a grid point with its resolved run.
 type Member struct {
 	Point, RunID string
-	Setup        *Setup // equal setups should be one pointer
-	Params       map[string]any
+	Setup        *Setup         // equal setups should be one pointer
+	Params       map[string]any // must not change once the member is added
 	ParamsJSON   string
 	Cost         float64
 	Slope, Rate  *float64
@@ -53,9 +53,9 @@ type Plan struct {
 
 // A Change counts what planning did, in runs.
 type Change struct {
-	New, Reused, Finished, Failed int64 // the last two are among the reused
-	Left                          int64 // were in the sweep's grid, and are no longer
-	OtherVersion                  bool  // the database holds runs of another version of a solver
+	New, Reused, Finished int64 // the last are among the reused
+	Left                  int64 // were in the sweep's grid, and are no longer
+	OtherVersion          bool  // the database holds runs of another version of a solver
 }
 
 // typedParams are the parameters that have a column of their own.
@@ -73,7 +73,7 @@ func (q *session) stage(produce func(add func(Member) error) error) (points int6
 	setups := map[*Setup]int{}
 	q.transaction("BEGIN", func() {
 		var row []any
-		q.fail(produce(func(m Member) error {
+		q.fail(pipeline(produce, func(m Member) error {
 			if setups[m.Setup] == 0 {
 				setups[m.Setup] = len(setups) + 1
 				q.put(`INSERT INTO staged_setups (id, body) VALUES (?, ?)`, len(setups), value.JSON(m.Setup))
@@ -107,8 +107,8 @@ func (q *session) adopt(plan int64) (added int64) {
 	q.query(`SELECT coalesce(max(id), 0) FROM runs`).first(&lastOld)
 	added = q.exec(`INSERT OR IGNORE INTO runs (setup, plan, `+taskColumns+`)
 		SELECT (SELECT local FROM staged_setups WHERE id = setup), ?, `+taskColumns+` FROM staged ORDER BY cost DESC, position`, plan)
-	q.exec(`CREATE TEMP TABLE adopted (position INTEGER PRIMARY KEY, run INTEGER)`)
-	q.exec(`INSERT INTO adopted SELECT position, (SELECT id FROM runs WHERE run_id = staged.run_id) FROM staged`)
+	q.exec(`CREATE TEMP TABLE adopted (position INTEGER PRIMARY KEY, run INTEGER, cost REAL)`)
+	q.exec(`INSERT INTO adopted SELECT position, (SELECT id FROM runs WHERE run_id = staged.run_id), cost FROM staged`)
 	if lastOld > 0 {
 		// The same content may now lie under another name or folder.
 		q.exec(`UPDATE runs SET setup = u.local, params = s.params
@@ -121,7 +121,9 @@ func (q *session) adopt(plan int64) (added int64) {
 
 func (q *session) addMembers(sweep, after int64) {
 	q.exec(`INSERT INTO members SELECT ?, position + ?, run, point FROM staged JOIN adopted USING (position)`, sweep, after)
-	q.enqueue(`sweep = ? AND run IN (SELECT run FROM adopted)`, sweep)
+	q.exec(`INSERT INTO queue SELECT run, ?, cost, count(*) FROM adopted GROUP BY run
+		HAVING run NOT IN (SELECT run FROM outcomes) AND run NOT IN (SELECT run FROM submitted)
+		ON CONFLICT DO UPDATE SET points = points + excluded.points`, sweep)
 }
 
 // Plan stores a sweep in one transaction, or replaces the grid of the one with its name.
@@ -145,7 +147,7 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 			}
 			id := q.saveSweep(sweep)
 			change.New = q.adopt(sweep.plan)
-			q.countReused(&change)
+			q.countReused(&change, points)
 			if !unchanged {
 				q.query(`SELECT count(DISTINCT run) FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM adopted)`, id).first(&change.Left)
 				q.exec(`DELETE FROM queue WHERE sweep = ?`, id)
@@ -157,10 +159,11 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 	return change, err
 }
 
-func (q *session) countReused(change *Change) {
-	q.query(`SELECT count(*) - ?, count(o.run), count(*) FILTER (WHERE o.state = 'failed')
-		FROM (SELECT DISTINCT run FROM adopted) a LEFT JOIN outcomes o USING (run)`, change.New).
-		first(&change.Reused, &change.Finished, &change.Failed)
+func (q *session) countReused(change *Change, points int64) {
+	if change.New < points {
+		q.query(`SELECT count(*) - ?, count(o.run) FROM (SELECT DISTINCT run FROM adopted) a LEFT JOIN outcomes o USING (run)`, change.New).
+			first(&change.Reused, &change.Finished)
+	}
 	change.OtherVersion = change.New > 0 && q.query(`
 		WITH stored AS MATERIALIZED (SELECT DISTINCT body ->> 'solver' AS solver, body ->> 'version' AS version FROM setups)
 		SELECT 1 FROM staged_setups JOIN stored ON solver = body ->> 'solver' AND version <> body ->> 'version'`).first(new(int))

@@ -120,6 +120,7 @@ func (s *Store) Retry(ctx context.Context, sweep Sweep) (runs int64, err error) 
 // Remove deletes a sweep and the runs that no other sweep holds, and returns how many runs went.
 func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error) {
 	err = s.session(ctx, true, func(q *session) {
+		q.exec(`PRAGMA foreign_keys = ON`)
 		q.write(func() {
 			if q.query(`SELECT 1 FROM jobs WHERE sweep = ?`, sweep.ID).first(new(int)) {
 				q.fail(errors.New("the sweep has Slurm jobs; run `sweep cancel` and `sweep collect` first"))

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/valyala/fastjson"
 )
 
 // JSON returns the canonical JSON of v: keys sorted, whole numbers without a point,
@@ -74,37 +77,52 @@ func appendFloat(b []byte, x float64) []byte {
 	return strconv.AppendFloat(b, x, 'f', -1, 64)
 }
 
+var parsers fastjson.ParserPool
+
 // ParseObject reads one JSON object into values, and keeps every digit of a large integer.
 func ParseObject(text string) (map[string]any, error) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	var object map[string]any
-	if err := decoder.Decode(&object); err != nil {
+	parser := parsers.Get()
+	defer parsers.Put(parser)
+	parsed, err := parser.Parse(text)
+	if err == nil {
+		err = fastjson.Validate(text) // the parser alone is lenient
+	}
+	if err != nil {
 		return nil, err
 	}
-	if rest := strings.TrimSpace(text[decoder.InputOffset():]); rest != "" {
-		return nil, fmt.Errorf("text after a JSON object: %.20q", rest)
+	object, ok := settle(parsed).(map[string]any)
+	if !ok {
+		return nil, fmt.Errorf("%.20q is no JSON object", text)
 	}
-	settle(object)
 	return object, nil
 }
 
-func settle(v any) any {
-	switch v := v.(type) {
-	case json.Number:
-		if whole, err := strconv.ParseInt(string(v), 10, 64); err == nil {
-			return whole
+func settle(v *fastjson.Value) any {
+	switch v.Type() {
+	case fastjson.TypeNumber:
+		var buffer [32]byte
+		digits := v.MarshalTo(buffer[:0])
+		if !bytes.ContainsAny(digits, ".eE") {
+			if whole, err := strconv.ParseInt(string(digits), 10, 64); err == nil {
+				return whole
+			}
 		}
-		x, _ := v.Float64() // out of range gives ±Inf, which is the right reading
+		x, _ := strconv.ParseFloat(string(digits), 64) // out of range gives ±Inf, which is the right reading
 		return Number(x)
-	case []any:
-		for i, item := range v {
-			v[i] = settle(item)
+	case fastjson.TypeString:
+		return string(v.GetStringBytes())
+	case fastjson.TypeArray:
+		list := []any{}
+		for _, item := range v.GetArray() {
+			list = append(list, settle(item))
 		}
-	case map[string]any:
-		for name, item := range v {
-			v[name] = settle(item)
-		}
+		return list
+	case fastjson.TypeObject:
+		object := make(map[string]any, v.GetObject().Len())
+		v.GetObject().Visit(func(name []byte, item *fastjson.Value) { object[string(name)] = settle(item) })
+		return object
+	case fastjson.TypeNull:
+		return nil
 	}
-	return v
+	return v.GetBool()
 }
