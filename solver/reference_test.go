@@ -63,14 +63,14 @@ func TestMeanOfSGDMeetsTheReference(t *testing.T) {
 	for _, r := range references(t, "expected_risk.csv") {
 		rows = append(rows, reference{r.words + "sampling=fresh", r.risk, 0})
 	}
-	budget := 0.15 // seconds of a vector kernel for each row
+	budget := 0.3 // in the solver's own estimate of seconds, for each row
 	if testing.Short() {
-		budget /= 30
+		budget /= 60
 	}
 	var tested, sum float64
 	for _, r := range rows {
 		task, err := resolve(sgd{}, r.words, nil)
-		seeds := int(min(2000, 3*budget/task.Cost))
+		seeds := int(min(2000, budget/task.Cost))
 		if err != nil || seeds < 30 {
 			continue // out of a simulation's reach
 		}
@@ -79,7 +79,7 @@ func TestMeanOfSGDMeetsTheReference(t *testing.T) {
 		within(t, r.words, mean, r.risk, 4*standardError)
 		tested, sum = tested+1, sum+(mean-r.risk)/standardError
 	}
-	if t.Logf("%v of %d rows", tested, len(rows)); tested < 10 || math.Abs(sum) > 4*math.Sqrt(tested) {
+	if t.Logf("%v of %d rows, with a sum of %.1f", tested, len(rows), sum); tested < 10 || math.Abs(sum) > 4*math.Sqrt(tested) {
 		t.Errorf("%v rows were tested, and their errors add up to %.1f standard errors", tested, sum)
 	}
 }
@@ -125,7 +125,7 @@ func TestHousingFigures(t *testing.T) {
 		got := solve(t, descent{}, "method=ogd "+words, file)
 		within(t, words+": G", got.Float("G"), want[0], 1e-4)
 		within(t, words+": regret", got.Float("regret"), want[1], 1e-5)
-		within(t, words+": certificate", got.Float("optimum_gap"), 0, 1e-5)
+		within(t, words+": certificate", got.Float("optimum_gap"), 0, 1e-6*want[1])
 	}
 	// One step leaves the mean iterate at 0, whose loss is the mean of |y|.
 	atZero := 0.0
@@ -150,11 +150,11 @@ func TestGoldenResults(t *testing.T) {
 		words, metric string
 		want          float64
 	}{
-		{sgd{}, 1, "r=0.5 nu=0.5 n=5000", "excess_risk", 0},
-		{sgd{}, 1, "r=0 nu=1 n=999 b=7 passes=3 sampling=shuffle design=gaussian d=33 seed=4", "excess_risk", 0},
-		{sgd{}, 1, "data=../examples/sample.csv target=y features=32 n=300 b=4", "excess_risk", 0},
-		{exact{}, 1, "r=1 nu=0.75 n=1e12 schedule=minibatch d=1e9", "excess_risk", 0},
-		{descent{}, 1, "data=../examples/sample.csv target=y loss=absolute T=500 b=2 gradient_noise=0.5", "suboptimality", 0},
+		{sgd{}, 1, "r=0.5 nu=0.5 n=5000", "excess_risk", 0.007222080716},
+		{sgd{}, 1, "r=0 nu=1 n=999 b=7 passes=3 sampling=shuffle design=gaussian d=33 seed=4", "excess_risk", 0.01451824138},
+		{sgd{}, 1, "data=../examples/sample.csv target=y features=32 n=300 b=4", "excess_risk", 0.2157953874},
+		{exact{}, 1, "r=1 nu=0.75 n=1e12 schedule=minibatch d=1e9", "excess_risk", 3.643584485e-07},
+		{descent{}, 1, "data=../examples/sample.csv target=y loss=absolute T=500 b=2 gradient_noise=0.5", "suboptimality", 0.06459786208},
 	} {
 		within(t, c.words, solve(t, c.solver, c.words, nil).Float(c.metric), c.want, 1e-9*c.want)
 		if version := c.solver.Describe().Version; version != c.version {

@@ -54,7 +54,7 @@ func (sgd) Resolve(p Point) (Task, error) {
 	if c.Checkpoints > 1 && int64(c.OpenMeans())*c.D > 1<<27 {
 		return Task{}, skip("the checkpoints' overlapping means would pass the limit of 1 GiB")
 	}
-	perCoordinate := 0.15e-9
+	perCoordinate := 0.13e-9
 	if c.Gaussian {
 		perCoordinate = 2e-9
 	} else if data != nil {

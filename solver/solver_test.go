@@ -2,6 +2,7 @@ package solver
 
 import (
 	"errors"
+	"hash/crc32"
 	"maps"
 	"math"
 	"strings"
@@ -52,10 +53,12 @@ func solve(t *testing.T, s Solver, words string, more Values) Values {
 	return result.Metrics
 }
 
+// overSeeds takes seeds of its own for each setting, since points that share a seed share their luck.
 func overSeeds(t *testing.T, s Solver, words string, more Values, metric string, seeds int) (mean, standardError float64) {
 	t.Helper()
 	var values []float64
-	for seed := 1; seed <= seeds; seed++ {
+	first := int64(crc32.ChecksumIEEE([]byte(words)))
+	for seed := first; seed < first+int64(seeds); seed++ {
 		values = append(values, solve(t, s, words+" seed="+value.JSON(seed), more).Float(metric))
 	}
 	mean, deviation := stat.MeanStdDev(values, nil)

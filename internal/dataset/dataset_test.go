@@ -64,7 +64,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		return text
 	}
 	for text, want := range map[string]string{
-		strings.Replace(clean, "12", "twelve", 1):                                    `:4: column "age" holds numbers, but this row has "twelve"`,
+		strings.Replace(clean, ",12,", ",twelve,", 1):                                `:4: column "age" holds numbers, but this row has "twelve"`,
 		column("id", func(i int) string { return fmt.Sprint(i + 1) }):                `ignore: "id"`,
 		column("name", func(i int) string { return fmt.Sprint("p", i) }):             `ignore: "name"`,
 		column("day", func(i int) string { return fmt.Sprintf("2024-01-0%d", i%3) }): "holds dates",

@@ -37,7 +37,7 @@ func newColourScale(panels []Panel) *colourScale {
 		for _, row := range panel.Heat.Values {
 			for _, v := range row {
 				if s.diverged = s.diverged || math.IsInf(v, 1); value.Finite(v) {
-					values = append(values, v)
+					values = append(values, tame(v))
 				}
 			}
 		}
@@ -136,7 +136,7 @@ func (h heatPlotter) Plot(c draw.Canvas, p *plot.Plot) {
 }
 
 func (h heatPlotter) drawCell(c draw.Canvas, corners []vg.Point, v float64) {
-	share := h.normalizer().Normalize(h.low, h.high, v)
+	share := h.normalizer().Normalize(h.low, h.high, min(h.high, tame(v)))
 	c.FillPolygon(h.ramp[max(0, min(len(h.ramp)-1, int(share*float64(len(h.ramp)))))], corners)
 	style, size := centred(textStyle(7)), corners[2].Sub(corners[0])
 	if style.Color = (color.Gray{0xfe}); share > 0.5 {

@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/sweep/sweep/internal/value"
 )
 
 // A Series is a set of points with one look. If it has a name, the legend shows it.
@@ -96,13 +98,25 @@ func (s Series) draw(c draw.Canvas, centres, lows, highs []vg.Point) {
 	}
 }
 
+// tame brings a finite number into the range in which an axis can compute with it.
+func tame(x float64) float64 {
+	if x == 0 || !value.Finite(x) {
+		return x
+	}
+	return math.Copysign(min(1e100, max(1e-150, math.Abs(x))), x)
+}
+
 func drawable(s Series) Series {
-	s.Points = slices.DeleteFunc(slices.Clone(s.Points), func(p Point) bool { return !(math.Abs(p.X)+math.Abs(p.Y) < 1e300) })
-	for i, point := range s.Points {
-		if !(point.Spread < 1e300) {
-			s.Points[i].Spread = 0
+	var points []Point
+	for _, p := range s.Points {
+		if !value.Finite(p.Spread) {
+			p.Spread = 0
+		}
+		if value.Finite(p.X) && value.Finite(p.Y) {
+			points = append(points, Point{tame(p.X), tame(p.Y), tame(p.Spread)})
 		}
 	}
+	s.Points = points
 	return s
 }
 

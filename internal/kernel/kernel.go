@@ -39,9 +39,13 @@ type Set struct {
 	// Elements i and len/2+i form one Box–Muller pair.
 	Normals func(dst []float64, words []uint64, scale []float64)
 
+	// FirstNormals is Normals for the first element of each pair alone, so dst is half as long as words.
+	FirstNormals func(dst []float64, words []uint64, scale []float64)
+
 	// SignSteps takes one step for each sample in turn:
 	// coef[s] ← gamma[s]·(⟨u,z_s⟩ − coef[s]), then u ← u − coef[s]·sigma∘z_s.
-	SignSteps func(u, sigma []float64, bits []uint64, stride int, coef, gamma []float64)
+	// It overwrites scratch, which is as long as bits.
+	SignSteps func(u, sigma []float64, bits, scratch []uint64, stride int, coef, gamma []float64)
 
 	// SignDots sets coef[s] ← scale·(⟨u,z_s⟩ − coef[s]).
 	SignDots func(u []float64, bits []uint64, stride int, coef []float64, scale float64)
@@ -57,6 +61,9 @@ type Set struct {
 
 	// RowStep adds a·x to w, then adds w to sum unless sum is empty, and returns ⟨w,next⟩.
 	RowStep func(w, sum, x, next []float64, a float64) float64
+
+	// Prefetch starts to bring x into the cache.
+	Prefetch func(x []float64)
 
 	// Moments repeats S = Σp + noise; p ← p + shrink∘p + S·gain. Unless c is empty, each
 	// step also sets c ← c − rate∘c + p, and the result is Σ(2c − p) over modes and steps.

@@ -84,6 +84,9 @@ func TestNormalsAgreeWithTheLibrary(t *testing.T) {
 		set.Normals(got, words, scale)
 		normals(want, words, scale)
 		f.near("normals", got, want)
+		first := f.floats(n/2, 0)
+		set.FirstNormals(first, words, scale)
+		f.near("first normals", first, want[:n/2])
 	})
 }
 
@@ -109,7 +112,7 @@ func TestSignKernels(t *testing.T) {
 					}
 				}
 
-				set.SignSteps(u, sigma, bits, stride, coef, gamma)
+				set.SignSteps(u, sigma, bits, f.words(len(bits)), stride, coef, gamma)
 				for s := range count {
 					wantCoef[s] = gamma[s] * residual(s)
 					spread(s, -wantCoef[s])
@@ -179,7 +182,7 @@ func BenchmarkKernels(b *testing.B) {
 					b.ReportMetric(float64(b.Elapsed())/float64(b.N*samples), "ns/sample")
 				})
 			}
-			measure("steps", count, func() { set.SignSteps(u, sigma, bits, count, coef, gamma) })
+			measure("steps", count, func() { set.SignSteps(u, sigma, bits, keys, count, coef, gamma) })
 			measure("dots", count, func() { set.SignDots(u, bits, count, coef, 1) })
 			measure("spread", count, func() { set.SignSpread(u, sigma, bits, count, coef) })
 			measure("hash", 1, func() { set.Hash(keys, bits, 1, 2) })

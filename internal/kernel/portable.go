@@ -1,9 +1,12 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"runtime"
+)
 
 var portable = Set{
-	Name: "portable", Hash: hash, Normals: normals,
+	Name: "portable", Hash: hash, Normals: normals, FirstNormals: firstNormals, Prefetch: prefetch,
 	SignSteps: signSteps, SignDots: signDots, SignSpread: signSpread,
 	Dot: dot, Axpy: axpy, RowStep: rowStep, Moments: moments,
 }
@@ -25,20 +28,33 @@ func hash(dst, src []uint64, mul, add uint64) {
 	}
 }
 
-func normals(dst []float64, words []uint64, scale []float64) {
+// polar returns a Box–Muller pair as a radius and an angle that covers half a turn. The sign picks the half.
+func polar(first, second uint64) (radius, angle, sign float64) {
 	oneToTwo := func(word uint64) float64 { return math.Float64frombits(word>>12 | 0x3ff<<52) }
+	return math.Sqrt(-2 * math.Log(2-oneToTwo(first))), (oneToTwo(second) - 1.5) * math.Pi, nibbleSigns[second&1][0]
+}
+
+func normals(dst []float64, words []uint64, scale []float64) {
 	half := len(dst) / 2
 	for i := range half {
-		radius := math.Sqrt(-2 * math.Log(2-oneToTwo(words[i])))
-		// The angle covers half a turn, and the word's lowest bit picks the half.
-		sin, cos := math.Sincos((oneToTwo(words[half+i]) - 1.5) * math.Pi)
-		dst[i] = radius * cos * nibbleSigns[words[half+i]&1][0] * scale[i]
-		dst[half+i] = radius * sin * scale[half+i]
+		radius, angle, sign := polar(words[i], words[half+i])
+		sin, cos := math.Sincos(angle)
+		dst[i], dst[half+i] = radius*cos*sign*scale[i], radius*sin*scale[half+i]
 	}
 }
 
+func firstNormals(dst []float64, words []uint64, scale []float64) {
+	for i := range dst {
+		radius, angle, sign := polar(words[i], words[len(dst)+i])
+		dst[i] = radius * math.Cos(angle) * sign * scale[i]
+	}
+}
+
+// prefetch has only loads to work with. Nothing waits for them, so their misses overlap.
+func prefetch(x []float64) { runtime.KeepAlive(x[0] == x[len(x)/2] || x[0] == x[len(x)-1]) }
+
 // signSteps holds u as u∘z_s, so that the update needs no signs, and one flip makes the next dot product a plain sum.
-func signSteps(u, sigma []float64, bits []uint64, stride int, coef, gamma []float64) {
+func signSteps(u, sigma []float64, bits, _ []uint64, stride int, coef, gamma []float64) {
 	g := 0.0
 	for s := 0; s <= len(coef); s++ {
 		var p0, p1, p2, p3 float64

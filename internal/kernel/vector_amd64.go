@@ -6,6 +6,9 @@ package kernel
 func hashAVX512(dst []uint64, src []uint64, mul uint64, add uint64)
 
 //go:noescape
+func prefetchAVX2(x []float64)
+
+//go:noescape
 func signDotsAVX2(u []float64, bits []uint64, stride int, coef []float64, scale float64)
 
 //go:noescape
@@ -21,7 +24,10 @@ func spreadOctetsAVX512(dst []float64, sigma []float64, bits []uint64, stride in
 func normalsAVX2(dst []float64, words []uint64, scale []float64)
 
 //go:noescape
-func signStepsAVX2(u []float64, sigma []float64, bits []uint64, stride int, coef []float64, gamma []float64)
+func firstNormalsAVX2(dst []float64, words []uint64, scale []float64)
+
+//go:noescape
+func signStepsAVX2(u []float64, sigma []float64, bits []uint64, scratch []uint64, stride int, coef []float64, gamma []float64)
 
 //go:noescape
 func dotAVX2(x []float64, y []float64) float64
@@ -39,7 +45,10 @@ func momentsAVX2(p []float64, c []float64, shrink []float64, gain []float64, rat
 func normalsAVX512(dst []float64, words []uint64, scale []float64)
 
 //go:noescape
-func signStepsAVX512(u []float64, sigma []float64, bits []uint64, stride int, coef []float64, gamma []float64)
+func firstNormalsAVX512(dst []float64, words []uint64, scale []float64)
+
+//go:noescape
+func signStepsAVX512(u []float64, sigma []float64, bits []uint64, scratch []uint64, stride int, coef []float64, gamma []float64)
 
 //go:noescape
 func dotAVX512(x []float64, y []float64) float64

@@ -58,6 +58,24 @@ DATA lanes_94d049bb133111eb<>+48(SB)/8, $0x94d049bb133111eb
 DATA lanes_94d049bb133111eb<>+56(SB)/8, $0x94d049bb133111eb
 GLOBL lanes_94d049bb133111eb<>(SB), RODATA|NOPTR, $64
 
+// func prefetchAVX2(x []float64)
+// Requires: MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	XORQ DX, DX
+	JMP  l4
+
+l3:
+	PREFETCHT0 (AX)(DX*8)
+	ADDQ       $0x00000008, DX
+
+l4:
+	CMPQ       DX, CX
+	JL         l3
+	PREFETCHT0 -8(AX)(CX*8)
+	RET
+
 // func signDotsAVX2(u []float64, bits []uint64, stride int, coef []float64, scale float64)
 // Requires: AVX, AVX2, BMI2, FMA3, SSE2
 TEXT ·signDotsAVX2(SB), NOSPLIT, $0-88
@@ -72,9 +90,9 @@ TEXT ·signDotsAVX2(SB), NOSPLIT, $0-88
 	MOVSD        scale+80(FP), X0
 	VBROADCASTSD X0, Y0
 	XORQ         R9, R9
-	JMP          l4
+	JMP          l6
 
-l3:
+l5:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -85,9 +103,9 @@ l3:
 	VXORPD Y8, Y8, Y8
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l6
+	JMP    l8
 
-l5:
+l7:
 	VMOVUPD     (DI)(R10*8), Y9
 	RORXQ       $0x3b, (R11), R12
 	ANDL        $0x000001e0, R12
@@ -299,9 +317,9 @@ l5:
 	ADDQ        CX, R11
 	ADDQ        $0x00000040, R10
 
-l6:
+l8:
 	CMPQ       R10, R8
-	JL         l5
+	JL         l7
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y2, Y1, Y1
 	VHADDPD    Y3, Y1, Y1
@@ -317,9 +335,9 @@ l6:
 	ADDQ       $0x20, AX
 	ADDQ       $0x00000004, R9
 
-l4:
+l6:
 	CMPQ R9, BX
-	JL   l3
+	JL   l5
 	VZEROUPPER
 	RET
 
@@ -466,9 +484,9 @@ TEXT ·signSpreadAVX2(SB), NOSPLIT, $0-104
 	MOVQ sigma_base+24(FP), R8
 	MOVQ dst_len+8(FP), R9
 	XORQ R10, R10
-	JMP  l8
+	JMP  l10
 
-l7:
+l9:
 	XORQ   R11, R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -478,9 +496,9 @@ l7:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	JMP    l10
+	JMP    l12
 
-l9:
+l11:
 	VBROADCASTSD (DX)(R11*8), Y8
 	MOVQ         (AX)(R11*8), R12
 	RORXQ        $0x3b, R12, R13
@@ -509,9 +527,9 @@ l9:
 	VFMADD231PD  (SI)(R12*1), Y8, Y7
 	ADDQ         $0x00000001, R11
 
-l10:
+l12:
 	CMPQ        R11, BX
-	JL          l9
+	JL          l11
 	VMOVUPD     (R8)(R10*8), Y8
 	VFMADD213PD (DI)(R10*8), Y8, Y0
 	VMOVUPD     Y0, (DI)(R10*8)
@@ -545,9 +563,9 @@ l10:
 	VXORPD      Y5, Y5, Y5
 	VXORPD      Y6, Y6, Y6
 	VXORPD      Y7, Y7, Y7
-	JMP         l12
+	JMP         l14
 
-l11:
+l13:
 	VBROADCASTSD (DX)(R11*8), Y8
 	MOVQ         (AX)(R11*8), R12
 	RORXQ        $0x1b, R12, R13
@@ -576,9 +594,9 @@ l11:
 	VFMADD231PD  (SI)(R12*1), Y8, Y7
 	ADDQ         $0x00000001, R11
 
-l12:
+l14:
 	CMPQ        R11, BX
-	JL          l11
+	JL          l13
 	VMOVUPD     256(R8)(R10*8), Y8
 	VFMADD213PD 256(DI)(R10*8), Y8, Y0
 	VMOVUPD     Y0, 256(DI)(R10*8)
@@ -606,9 +624,9 @@ l12:
 	ADDQ        CX, AX
 	ADDQ        $0x00000040, R10
 
-l8:
+l10:
 	CMPQ R10, R9
-	JL   l7
+	JL   l9
 	VZEROUPPER
 	RET
 
@@ -625,14 +643,14 @@ TEXT ·signDotsAVX512(SB), NOSPLIT, $0-88
 	MOVSD        scale+80(FP), X0
 	VBROADCASTSD X0, Z0
 	XORQ         R8, R8
-	VMOVUPD      table_l13<>+0(SB), Z1
-	VMOVUPD      table_l14<>+0(SB), Z2
-	VMOVUPD      table_l15<>+0(SB), Z3
+	VMOVUPD      table_l15<>+0(SB), Z1
+	VMOVUPD      table_l16<>+0(SB), Z2
+	VMOVUPD      table_l17<>+0(SB), Z3
 	MOVQ         BX, R9
 	SUBQ         $0x38, R9
-	JMP          l17
+	JMP          l19
 
-l16:
+l18:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -643,9 +661,9 @@ l16:
 	VXORPD Z11, Z11, Z11
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l19
+	JMP    l21
 
-l18:
+l20:
 	VMOVUPD          (R11), Z12
 	VMOVUPD          64(R11), Z13
 	VMOVUPD          128(R11), Z14
@@ -1137,9 +1155,9 @@ l18:
 	ADDQ             CX, R11
 	ADDQ             $0x00000040, R10
 
-l19:
+l21:
 	CMPQ    R10, DI
-	JL      l18
+	JL      l20
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
@@ -1167,21 +1185,21 @@ l19:
 	ADDQ    $0x00000200, AX
 	ADDQ    $0x00000040, R8
 
-l17:
+l19:
 	CMPQ R8, R9
-	JL   l16
+	JL   l18
 	MOVQ BX, R9
 	SUBQ $0x08, R9
-	JMP  l21
+	JMP  l23
 
-l20:
+l22:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l23
+	JMP    l25
 
-l22:
+l24:
 	VMOVUPD          (R11), Z6
 	VMOVUPD          64(R11), Z7
 	VMULPD.BCST      (SI)(R10*8), Z1, Z8
@@ -1379,9 +1397,9 @@ l22:
 	ADDQ             CX, R11
 	ADDQ             $0x00000040, R10
 
-l23:
+l25:
 	CMPQ    R10, DI
-	JL      l22
+	JL      l24
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
@@ -1391,19 +1409,19 @@ l23:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000010, R8
 
-l21:
+l23:
 	CMPQ R8, R9
-	JL   l20
+	JL   l22
 	SUBQ $0x00, BX
-	JMP  l25
+	JMP  l27
 
-l24:
+l26:
 	VXORPD Z4, Z4, Z4
 	XORQ   R9, R9
 	MOVQ   AX, R10
-	JMP    l27
+	JMP    l29
 
-l26:
+l28:
 	VMOVUPD          (R10), Z5
 	VMULPD.BCST      (SI)(R9*8), Z1, Z6
 	VFMADD231PD.BCST 8(SI)(R9*8), Z2, Z6
@@ -1552,50 +1570,50 @@ l26:
 	ADDQ             CX, R10
 	ADDQ             $0x00000040, R9
 
-l27:
+l29:
 	CMPQ    R9, DI
-	JL      l26
+	JL      l28
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000008, R8
 
-l25:
+l27:
 	CMPQ R8, BX
-	JL   l24
+	JL   l26
 	VZEROUPPER
 	RET
 
-DATA table_l13<>+0(SB)/8, $(1.0)
-DATA table_l13<>+8(SB)/8, $(-1.0)
-DATA table_l13<>+16(SB)/8, $(1.0)
-DATA table_l13<>+24(SB)/8, $(-1.0)
-DATA table_l13<>+32(SB)/8, $(1.0)
-DATA table_l13<>+40(SB)/8, $(-1.0)
-DATA table_l13<>+48(SB)/8, $(1.0)
-DATA table_l13<>+56(SB)/8, $(-1.0)
-GLOBL table_l13<>(SB), RODATA|NOPTR, $64
-
-DATA table_l14<>+0(SB)/8, $(1.0)
-DATA table_l14<>+8(SB)/8, $(1.0)
-DATA table_l14<>+16(SB)/8, $(-1.0)
-DATA table_l14<>+24(SB)/8, $(-1.0)
-DATA table_l14<>+32(SB)/8, $(1.0)
-DATA table_l14<>+40(SB)/8, $(1.0)
-DATA table_l14<>+48(SB)/8, $(-1.0)
-DATA table_l14<>+56(SB)/8, $(-1.0)
-GLOBL table_l14<>(SB), RODATA|NOPTR, $64
-
 DATA table_l15<>+0(SB)/8, $(1.0)
-DATA table_l15<>+8(SB)/8, $(1.0)
+DATA table_l15<>+8(SB)/8, $(-1.0)
 DATA table_l15<>+16(SB)/8, $(1.0)
-DATA table_l15<>+24(SB)/8, $(1.0)
-DATA table_l15<>+32(SB)/8, $(-1.0)
+DATA table_l15<>+24(SB)/8, $(-1.0)
+DATA table_l15<>+32(SB)/8, $(1.0)
 DATA table_l15<>+40(SB)/8, $(-1.0)
-DATA table_l15<>+48(SB)/8, $(-1.0)
+DATA table_l15<>+48(SB)/8, $(1.0)
 DATA table_l15<>+56(SB)/8, $(-1.0)
 GLOBL table_l15<>(SB), RODATA|NOPTR, $64
+
+DATA table_l16<>+0(SB)/8, $(1.0)
+DATA table_l16<>+8(SB)/8, $(1.0)
+DATA table_l16<>+16(SB)/8, $(-1.0)
+DATA table_l16<>+24(SB)/8, $(-1.0)
+DATA table_l16<>+32(SB)/8, $(1.0)
+DATA table_l16<>+40(SB)/8, $(1.0)
+DATA table_l16<>+48(SB)/8, $(-1.0)
+DATA table_l16<>+56(SB)/8, $(-1.0)
+GLOBL table_l16<>(SB), RODATA|NOPTR, $64
+
+DATA table_l17<>+0(SB)/8, $(1.0)
+DATA table_l17<>+8(SB)/8, $(1.0)
+DATA table_l17<>+16(SB)/8, $(1.0)
+DATA table_l17<>+24(SB)/8, $(1.0)
+DATA table_l17<>+32(SB)/8, $(-1.0)
+DATA table_l17<>+40(SB)/8, $(-1.0)
+DATA table_l17<>+48(SB)/8, $(-1.0)
+DATA table_l17<>+56(SB)/8, $(-1.0)
+GLOBL table_l17<>(SB), RODATA|NOPTR, $64
 
 // func spreadOctetsAVX512(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -1607,16 +1625,16 @@ TEXT ·spreadOctetsAVX512(SB), $8256-104
 	SHLQ    $0x03, CX
 	MOVQ    dst_base+0(FP), SI
 	MOVQ    sigma_base+24(FP), DI
-	VMOVUPD table_l28<>+0(SB), Z0
-	VMOVUPD table_l29<>+0(SB), Z1
-	VMOVUPD table_l30<>+0(SB), Z2
+	VMOVUPD table_l30<>+0(SB), Z0
+	VMOVUPD table_l31<>+0(SB), Z1
+	VMOVUPD table_l32<>+0(SB), Z2
 	LEAQ    63(SP), R8
 	ANDQ    $-64, R8
 	XORQ    R9, R9
 	MOVQ    R8, R10
-	JMP     l32
+	JMP     l34
 
-l31:
+l33:
 	VMULPD.BCST      (DX)(R9*8), Z0, Z3
 	VFMADD231PD.BCST 8(DX)(R9*8), Z1, Z3
 	VFMADD231PD.BCST 16(DX)(R9*8), Z2, Z3
@@ -1628,9 +1646,9 @@ l31:
 	ADDQ             $0x00000080, R10
 	ADDQ             $0x00000004, R9
 
-l32:
+l34:
 	CMPQ    R9, BX
-	JL      l31
+	JL      l33
 	VMOVUPD lanes_0101010101010101<>+0(SB), Z0
 	VMOVUPD lanes_0202020202020202<>+0(SB), Z1
 	VMOVUPD lanes_0404040404040404<>+0(SB), Z2
@@ -1639,13 +1657,13 @@ l32:
 	VMOVUPD lanes_2020202020202020<>+0(SB), Z5
 	VMOVUPD lanes_4040404040404040<>+0(SB), Z6
 	VMOVUPD lanes_8080808080808080<>+0(SB), Z7
-	VMOVUPD table_l33<>+0(SB), Z8
-	VMOVUPD table_l34<>+0(SB), Z9
+	VMOVUPD table_l35<>+0(SB), Z8
+	VMOVUPD table_l36<>+0(SB), Z9
 	MOVQ    dst_len+8(FP), DX
 	XORQ    R9, R9
-	JMP     l36
+	JMP     l38
 
-l35:
+l37:
 	XORQ   R10, R10
 	MOVQ   R8, R11
 	VXORPD Z10, Z10, Z10
@@ -1656,9 +1674,9 @@ l35:
 	VXORPD Z15, Z15, Z15
 	VXORPD Z16, Z16, Z16
 	VXORPD Z17, Z17, Z17
-	JMP    l38
+	JMP    l40
 
-l37:
+l39:
 	VXORPD    Z18, Z18, Z18
 	KMOVQ     (AX)(R10*8), K1
 	VPADDB    Z0, Z18, K1, Z18
@@ -1733,9 +1751,9 @@ l37:
 	ADDQ      $0x00000100, R11
 	ADDQ      $0x00000008, R10
 
-l38:
+l40:
 	CMPQ        R10, BX
-	JL          l37
+	JL          l39
 	VMOVUPD     (DI)(R9*8), Z18
 	VFMADD213PD (SI)(R9*8), Z18, Z10
 	VMOVUPD     Z10, (SI)(R9*8)
@@ -1763,41 +1781,41 @@ l38:
 	ADDQ        CX, AX
 	ADDQ        $0x00000040, R9
 
-l36:
+l38:
 	CMPQ R9, DX
-	JL   l35
+	JL   l37
 	VZEROUPPER
 	RET
 
-DATA table_l28<>+0(SB)/8, $(1.0)
-DATA table_l28<>+8(SB)/8, $(-1.0)
-DATA table_l28<>+16(SB)/8, $(1.0)
-DATA table_l28<>+24(SB)/8, $(-1.0)
-DATA table_l28<>+32(SB)/8, $(1.0)
-DATA table_l28<>+40(SB)/8, $(-1.0)
-DATA table_l28<>+48(SB)/8, $(1.0)
-DATA table_l28<>+56(SB)/8, $(-1.0)
-GLOBL table_l28<>(SB), RODATA|NOPTR, $64
-
-DATA table_l29<>+0(SB)/8, $(1.0)
-DATA table_l29<>+8(SB)/8, $(1.0)
-DATA table_l29<>+16(SB)/8, $(-1.0)
-DATA table_l29<>+24(SB)/8, $(-1.0)
-DATA table_l29<>+32(SB)/8, $(1.0)
-DATA table_l29<>+40(SB)/8, $(1.0)
-DATA table_l29<>+48(SB)/8, $(-1.0)
-DATA table_l29<>+56(SB)/8, $(-1.0)
-GLOBL table_l29<>(SB), RODATA|NOPTR, $64
-
 DATA table_l30<>+0(SB)/8, $(1.0)
-DATA table_l30<>+8(SB)/8, $(1.0)
+DATA table_l30<>+8(SB)/8, $(-1.0)
 DATA table_l30<>+16(SB)/8, $(1.0)
-DATA table_l30<>+24(SB)/8, $(1.0)
-DATA table_l30<>+32(SB)/8, $(-1.0)
+DATA table_l30<>+24(SB)/8, $(-1.0)
+DATA table_l30<>+32(SB)/8, $(1.0)
 DATA table_l30<>+40(SB)/8, $(-1.0)
-DATA table_l30<>+48(SB)/8, $(-1.0)
+DATA table_l30<>+48(SB)/8, $(1.0)
 DATA table_l30<>+56(SB)/8, $(-1.0)
 GLOBL table_l30<>(SB), RODATA|NOPTR, $64
+
+DATA table_l31<>+0(SB)/8, $(1.0)
+DATA table_l31<>+8(SB)/8, $(1.0)
+DATA table_l31<>+16(SB)/8, $(-1.0)
+DATA table_l31<>+24(SB)/8, $(-1.0)
+DATA table_l31<>+32(SB)/8, $(1.0)
+DATA table_l31<>+40(SB)/8, $(1.0)
+DATA table_l31<>+48(SB)/8, $(-1.0)
+DATA table_l31<>+56(SB)/8, $(-1.0)
+GLOBL table_l31<>(SB), RODATA|NOPTR, $64
+
+DATA table_l32<>+0(SB)/8, $(1.0)
+DATA table_l32<>+8(SB)/8, $(1.0)
+DATA table_l32<>+16(SB)/8, $(1.0)
+DATA table_l32<>+24(SB)/8, $(1.0)
+DATA table_l32<>+32(SB)/8, $(-1.0)
+DATA table_l32<>+40(SB)/8, $(-1.0)
+DATA table_l32<>+48(SB)/8, $(-1.0)
+DATA table_l32<>+56(SB)/8, $(-1.0)
+GLOBL table_l32<>(SB), RODATA|NOPTR, $64
 
 DATA lanes_0101010101010101<>+0(SB)/8, $0x0101010101010101
 DATA lanes_0101010101010101<>+8(SB)/8, $0x0101010101010101
@@ -1879,105 +1897,105 @@ DATA lanes_8080808080808080<>+48(SB)/8, $0x8080808080808080
 DATA lanes_8080808080808080<>+56(SB)/8, $0x8080808080808080
 GLOBL lanes_8080808080808080<>(SB), RODATA|NOPTR, $64
 
-DATA table_l33<>+0(SB)/1, $0x00
-DATA table_l33<>+1(SB)/1, $0x08
-DATA table_l33<>+2(SB)/1, $0x01
-DATA table_l33<>+3(SB)/1, $0x09
-DATA table_l33<>+4(SB)/1, $0x02
-DATA table_l33<>+5(SB)/1, $0x0a
-DATA table_l33<>+6(SB)/1, $0x03
-DATA table_l33<>+7(SB)/1, $0x0b
-DATA table_l33<>+8(SB)/1, $0x04
-DATA table_l33<>+9(SB)/1, $0x0c
-DATA table_l33<>+10(SB)/1, $0x05
-DATA table_l33<>+11(SB)/1, $0x0d
-DATA table_l33<>+12(SB)/1, $0x06
-DATA table_l33<>+13(SB)/1, $0x0e
-DATA table_l33<>+14(SB)/1, $0x07
-DATA table_l33<>+15(SB)/1, $0x0f
-DATA table_l33<>+16(SB)/1, $0x00
-DATA table_l33<>+17(SB)/1, $0x08
-DATA table_l33<>+18(SB)/1, $0x01
-DATA table_l33<>+19(SB)/1, $0x09
-DATA table_l33<>+20(SB)/1, $0x02
-DATA table_l33<>+21(SB)/1, $0x0a
-DATA table_l33<>+22(SB)/1, $0x03
-DATA table_l33<>+23(SB)/1, $0x0b
-DATA table_l33<>+24(SB)/1, $0x04
-DATA table_l33<>+25(SB)/1, $0x0c
-DATA table_l33<>+26(SB)/1, $0x05
-DATA table_l33<>+27(SB)/1, $0x0d
-DATA table_l33<>+28(SB)/1, $0x06
-DATA table_l33<>+29(SB)/1, $0x0e
-DATA table_l33<>+30(SB)/1, $0x07
-DATA table_l33<>+31(SB)/1, $0x0f
-DATA table_l33<>+32(SB)/1, $0x00
-DATA table_l33<>+33(SB)/1, $0x08
-DATA table_l33<>+34(SB)/1, $0x01
-DATA table_l33<>+35(SB)/1, $0x09
-DATA table_l33<>+36(SB)/1, $0x02
-DATA table_l33<>+37(SB)/1, $0x0a
-DATA table_l33<>+38(SB)/1, $0x03
-DATA table_l33<>+39(SB)/1, $0x0b
-DATA table_l33<>+40(SB)/1, $0x04
-DATA table_l33<>+41(SB)/1, $0x0c
-DATA table_l33<>+42(SB)/1, $0x05
-DATA table_l33<>+43(SB)/1, $0x0d
-DATA table_l33<>+44(SB)/1, $0x06
-DATA table_l33<>+45(SB)/1, $0x0e
-DATA table_l33<>+46(SB)/1, $0x07
-DATA table_l33<>+47(SB)/1, $0x0f
-DATA table_l33<>+48(SB)/1, $0x00
-DATA table_l33<>+49(SB)/1, $0x08
-DATA table_l33<>+50(SB)/1, $0x01
-DATA table_l33<>+51(SB)/1, $0x09
-DATA table_l33<>+52(SB)/1, $0x02
-DATA table_l33<>+53(SB)/1, $0x0a
-DATA table_l33<>+54(SB)/1, $0x03
-DATA table_l33<>+55(SB)/1, $0x0b
-DATA table_l33<>+56(SB)/1, $0x04
-DATA table_l33<>+57(SB)/1, $0x0c
-DATA table_l33<>+58(SB)/1, $0x05
-DATA table_l33<>+59(SB)/1, $0x0d
-DATA table_l33<>+60(SB)/1, $0x06
-DATA table_l33<>+61(SB)/1, $0x0e
-DATA table_l33<>+62(SB)/1, $0x07
-DATA table_l33<>+63(SB)/1, $0x0f
-GLOBL table_l33<>(SB), RODATA|NOPTR, $64
+DATA table_l35<>+0(SB)/1, $0x00
+DATA table_l35<>+1(SB)/1, $0x08
+DATA table_l35<>+2(SB)/1, $0x01
+DATA table_l35<>+3(SB)/1, $0x09
+DATA table_l35<>+4(SB)/1, $0x02
+DATA table_l35<>+5(SB)/1, $0x0a
+DATA table_l35<>+6(SB)/1, $0x03
+DATA table_l35<>+7(SB)/1, $0x0b
+DATA table_l35<>+8(SB)/1, $0x04
+DATA table_l35<>+9(SB)/1, $0x0c
+DATA table_l35<>+10(SB)/1, $0x05
+DATA table_l35<>+11(SB)/1, $0x0d
+DATA table_l35<>+12(SB)/1, $0x06
+DATA table_l35<>+13(SB)/1, $0x0e
+DATA table_l35<>+14(SB)/1, $0x07
+DATA table_l35<>+15(SB)/1, $0x0f
+DATA table_l35<>+16(SB)/1, $0x00
+DATA table_l35<>+17(SB)/1, $0x08
+DATA table_l35<>+18(SB)/1, $0x01
+DATA table_l35<>+19(SB)/1, $0x09
+DATA table_l35<>+20(SB)/1, $0x02
+DATA table_l35<>+21(SB)/1, $0x0a
+DATA table_l35<>+22(SB)/1, $0x03
+DATA table_l35<>+23(SB)/1, $0x0b
+DATA table_l35<>+24(SB)/1, $0x04
+DATA table_l35<>+25(SB)/1, $0x0c
+DATA table_l35<>+26(SB)/1, $0x05
+DATA table_l35<>+27(SB)/1, $0x0d
+DATA table_l35<>+28(SB)/1, $0x06
+DATA table_l35<>+29(SB)/1, $0x0e
+DATA table_l35<>+30(SB)/1, $0x07
+DATA table_l35<>+31(SB)/1, $0x0f
+DATA table_l35<>+32(SB)/1, $0x00
+DATA table_l35<>+33(SB)/1, $0x08
+DATA table_l35<>+34(SB)/1, $0x01
+DATA table_l35<>+35(SB)/1, $0x09
+DATA table_l35<>+36(SB)/1, $0x02
+DATA table_l35<>+37(SB)/1, $0x0a
+DATA table_l35<>+38(SB)/1, $0x03
+DATA table_l35<>+39(SB)/1, $0x0b
+DATA table_l35<>+40(SB)/1, $0x04
+DATA table_l35<>+41(SB)/1, $0x0c
+DATA table_l35<>+42(SB)/1, $0x05
+DATA table_l35<>+43(SB)/1, $0x0d
+DATA table_l35<>+44(SB)/1, $0x06
+DATA table_l35<>+45(SB)/1, $0x0e
+DATA table_l35<>+46(SB)/1, $0x07
+DATA table_l35<>+47(SB)/1, $0x0f
+DATA table_l35<>+48(SB)/1, $0x00
+DATA table_l35<>+49(SB)/1, $0x08
+DATA table_l35<>+50(SB)/1, $0x01
+DATA table_l35<>+51(SB)/1, $0x09
+DATA table_l35<>+52(SB)/1, $0x02
+DATA table_l35<>+53(SB)/1, $0x0a
+DATA table_l35<>+54(SB)/1, $0x03
+DATA table_l35<>+55(SB)/1, $0x0b
+DATA table_l35<>+56(SB)/1, $0x04
+DATA table_l35<>+57(SB)/1, $0x0c
+DATA table_l35<>+58(SB)/1, $0x05
+DATA table_l35<>+59(SB)/1, $0x0d
+DATA table_l35<>+60(SB)/1, $0x06
+DATA table_l35<>+61(SB)/1, $0x0e
+DATA table_l35<>+62(SB)/1, $0x07
+DATA table_l35<>+63(SB)/1, $0x0f
+GLOBL table_l35<>(SB), RODATA|NOPTR, $64
 
-DATA table_l34<>+0(SB)/2, $0x0000
-DATA table_l34<>+2(SB)/2, $0x0008
-DATA table_l34<>+4(SB)/2, $0x0010
-DATA table_l34<>+6(SB)/2, $0x0018
-DATA table_l34<>+8(SB)/2, $0x0001
-DATA table_l34<>+10(SB)/2, $0x0009
-DATA table_l34<>+12(SB)/2, $0x0011
-DATA table_l34<>+14(SB)/2, $0x0019
-DATA table_l34<>+16(SB)/2, $0x0002
-DATA table_l34<>+18(SB)/2, $0x000a
-DATA table_l34<>+20(SB)/2, $0x0012
-DATA table_l34<>+22(SB)/2, $0x001a
-DATA table_l34<>+24(SB)/2, $0x0003
-DATA table_l34<>+26(SB)/2, $0x000b
-DATA table_l34<>+28(SB)/2, $0x0013
-DATA table_l34<>+30(SB)/2, $0x001b
-DATA table_l34<>+32(SB)/2, $0x0004
-DATA table_l34<>+34(SB)/2, $0x000c
-DATA table_l34<>+36(SB)/2, $0x0014
-DATA table_l34<>+38(SB)/2, $0x001c
-DATA table_l34<>+40(SB)/2, $0x0005
-DATA table_l34<>+42(SB)/2, $0x000d
-DATA table_l34<>+44(SB)/2, $0x0015
-DATA table_l34<>+46(SB)/2, $0x001d
-DATA table_l34<>+48(SB)/2, $0x0006
-DATA table_l34<>+50(SB)/2, $0x000e
-DATA table_l34<>+52(SB)/2, $0x0016
-DATA table_l34<>+54(SB)/2, $0x001e
-DATA table_l34<>+56(SB)/2, $0x0007
-DATA table_l34<>+58(SB)/2, $0x000f
-DATA table_l34<>+60(SB)/2, $0x0017
-DATA table_l34<>+62(SB)/2, $0x001f
-GLOBL table_l34<>(SB), RODATA|NOPTR, $64
+DATA table_l36<>+0(SB)/2, $0x0000
+DATA table_l36<>+2(SB)/2, $0x0008
+DATA table_l36<>+4(SB)/2, $0x0010
+DATA table_l36<>+6(SB)/2, $0x0018
+DATA table_l36<>+8(SB)/2, $0x0001
+DATA table_l36<>+10(SB)/2, $0x0009
+DATA table_l36<>+12(SB)/2, $0x0011
+DATA table_l36<>+14(SB)/2, $0x0019
+DATA table_l36<>+16(SB)/2, $0x0002
+DATA table_l36<>+18(SB)/2, $0x000a
+DATA table_l36<>+20(SB)/2, $0x0012
+DATA table_l36<>+22(SB)/2, $0x001a
+DATA table_l36<>+24(SB)/2, $0x0003
+DATA table_l36<>+26(SB)/2, $0x000b
+DATA table_l36<>+28(SB)/2, $0x0013
+DATA table_l36<>+30(SB)/2, $0x001b
+DATA table_l36<>+32(SB)/2, $0x0004
+DATA table_l36<>+34(SB)/2, $0x000c
+DATA table_l36<>+36(SB)/2, $0x0014
+DATA table_l36<>+38(SB)/2, $0x001c
+DATA table_l36<>+40(SB)/2, $0x0005
+DATA table_l36<>+42(SB)/2, $0x000d
+DATA table_l36<>+44(SB)/2, $0x0015
+DATA table_l36<>+46(SB)/2, $0x001d
+DATA table_l36<>+48(SB)/2, $0x0006
+DATA table_l36<>+50(SB)/2, $0x000e
+DATA table_l36<>+52(SB)/2, $0x0016
+DATA table_l36<>+54(SB)/2, $0x001e
+DATA table_l36<>+56(SB)/2, $0x0007
+DATA table_l36<>+58(SB)/2, $0x000f
+DATA table_l36<>+60(SB)/2, $0x0017
+DATA table_l36<>+62(SB)/2, $0x001f
+GLOBL table_l36<>(SB), RODATA|NOPTR, $64
 
 // func normalsAVX2(dst []float64, words []uint64, scale []float64)
 // Requires: AVX, AVX2, FMA3
@@ -1989,9 +2007,9 @@ TEXT ·normalsAVX2(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	SHRQ $0x01, BX
 	MOVQ BX, DI
-	JMP  l40
+	JMP  l42
 
-l39:
+l41:
 	VMOVUPD     (CX)(SI*8), Y0
 	VMOVUPD     32(CX)(SI*8), Y1
 	VPSRLQ      $0x0c, Y0, Y0
@@ -2156,9 +2174,9 @@ l39:
 	ADDQ        $0x00000008, DI
 	ADDQ        $0x00000008, SI
 
-l40:
+l42:
 	CMPQ SI, BX
-	JL   l39
+	JL   l41
 	VZEROUPPER
 	RET
 
@@ -2552,231 +2570,402 @@ DATA lanes_bfc5555555555555<>+48(SB)/8, $0xbfc5555555555555
 DATA lanes_bfc5555555555555<>+56(SB)/8, $0xbfc5555555555555
 GLOBL lanes_bfc5555555555555<>(SB), RODATA|NOPTR, $64
 
-// func signStepsAVX2(u []float64, sigma []float64, bits []uint64, stride int, coef []float64, gamma []float64)
+// func firstNormalsAVX2(dst []float64, words []uint64, scale []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·firstNormalsAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ words_base+24(FP), CX
+	MOVQ scale_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	MOVQ BX, DI
+	JMP  l44
+
+l43:
+	VMOVUPD     (CX)(SI*8), Y0
+	VMOVUPD     32(CX)(SI*8), Y1
+	VPSRLQ      $0x0c, Y0, Y0
+	VPSRLQ      $0x0c, Y1, Y1
+	VORPD       lanes_3ff0000000000000<>+0(SB), Y0, Y0
+	VORPD       lanes_3ff0000000000000<>+0(SB), Y1, Y1
+	VMOVUPD     lanes_4000000000000000<>+0(SB), Y2
+	VSUBPD      Y0, Y2, Y0
+	VSUBPD      Y1, Y2, Y1
+	VPADDQ      lanes_00095f619980c433<>+0(SB), Y0, Y0
+	VPADDQ      lanes_00095f619980c433<>+0(SB), Y1, Y1
+	VANDPD      lanes_000fffffffffffff<>+0(SB), Y0, Y2
+	VANDPD      lanes_000fffffffffffff<>+0(SB), Y1, Y3
+	VPADDQ      lanes_3fe6a09e667f3bcd<>+0(SB), Y2, Y2
+	VPADDQ      lanes_3fe6a09e667f3bcd<>+0(SB), Y3, Y3
+	VPSRLQ      $0x34, Y0, Y0
+	VPSRLQ      $0x34, Y1, Y1
+	VORPD       lanes_4330000000000000<>+0(SB), Y0, Y0
+	VORPD       lanes_4330000000000000<>+0(SB), Y1, Y1
+	VSUBPD      lanes_43300000000003ff<>+0(SB), Y0, Y0
+	VSUBPD      lanes_43300000000003ff<>+0(SB), Y1, Y1
+	VSUBPD      lanes_3ff0000000000000<>+0(SB), Y2, Y4
+	VSUBPD      lanes_3ff0000000000000<>+0(SB), Y3, Y5
+	VADDPD      lanes_3ff0000000000000<>+0(SB), Y2, Y2
+	VADDPD      lanes_3ff0000000000000<>+0(SB), Y3, Y3
+	VDIVPD      Y2, Y4, Y2
+	VDIVPD      Y3, Y5, Y3
+	VMULPD      Y2, Y2, Y4
+	VMULPD      Y3, Y3, Y5
+	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Y6
+	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Y7
+	VMOVUPD     lanes_bfce1e1e1e1e1e1e<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfd1111111111111<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfd3b13b13b13b14<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfd745d1745d1746<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfdc71c71c71c71c<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfe2492492492492<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfe999999999999a<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bff5555555555555<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_c010000000000000<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMULPD      Y6, Y2, Y2
+	VMULPD      Y7, Y3, Y3
+	VFMADD231PD lanes_bff62e42fefa39ef<>+0(SB), Y0, Y2
+	VSQRTPD     Y2, Y0
+	VFMADD231PD lanes_bff62e42fefa39ef<>+0(SB), Y1, Y3
+	VSQRTPD     Y3, Y1
+	VMOVUPD     (CX)(DI*8), Y2
+	VMOVUPD     32(CX)(DI*8), Y3
+	VPSRLQ      $0x0c, Y2, Y2
+	VPSRLQ      $0x0c, Y3, Y3
+	VORPD       lanes_3ff0000000000000<>+0(SB), Y2, Y2
+	VORPD       lanes_3ff0000000000000<>+0(SB), Y3, Y3
+	VSUBPD      lanes_3ff8000000000000<>+0(SB), Y2, Y2
+	VSUBPD      lanes_3ff8000000000000<>+0(SB), Y3, Y3
+	VMULPD      lanes_400921fb54442d18<>+0(SB), Y2, Y2
+	VMULPD      lanes_400921fb54442d18<>+0(SB), Y3, Y3
+	VMULPD      Y2, Y2, Y2
+	VMULPD      Y3, Y3, Y3
+	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Y4
+	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Y5
+	VMOVUPD     lanes_bca6827863b97d97<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_3d2ae7f3e733b81f<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_bda93974a8c07c9d<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_3e21eed8eff8d898<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_be927e4fb7789f5c<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_3efa01a01a01a01a<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_bf56c16c16c16c17<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_3fa5555555555555<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_bfe0000000000000<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_3ff0000000000000<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     (CX)(DI*8), Y2
+	VMOVUPD     32(CX)(DI*8), Y3
+	VPSLLQ      $0x3f, Y2, Y2
+	VPSLLQ      $0x3f, Y3, Y3
+	VXORPD      Y2, Y4, Y2
+	VXORPD      Y3, Y5, Y3
+	VMOVUPD     (DX)(SI*8), Y4
+	VMOVUPD     32(DX)(SI*8), Y5
+	VMULPD      Y4, Y2, Y2
+	VMULPD      Y5, Y3, Y3
+	VMULPD      Y0, Y2, Y0
+	VMULPD      Y1, Y3, Y1
+	VMOVUPD     Y0, (AX)(SI*8)
+	VMOVUPD     Y1, 32(AX)(SI*8)
+	ADDQ        $0x00000008, DI
+	ADDQ        $0x00000008, SI
+
+l44:
+	CMPQ SI, BX
+	JL   l43
+	VZEROUPPER
+	RET
+
+// func signStepsAVX2(u []float64, sigma []float64, bits []uint64, scratch []uint64, stride int, coef []float64, gamma []float64)
 // Requires: AVX, BMI2, FMA3
-TEXT ·signStepsAVX2(SB), NOSPLIT, $0-128
-	MOVQ   bits_base+48(FP), AX
-	MOVQ   stride+72(FP), CX
-	MOVQ   coef_base+80(FP), DX
-	MOVQ   coef_len+88(FP), DX
-	SHLQ   $0x03, CX
-	LEAQ   nibble_signs<>+0(SB), BX
-	MOVQ   u_base+0(FP), SI
-	MOVQ   sigma_base+24(FP), DI
-	MOVQ   u_len+8(FP), R8
-	XORQ   R9, R9
+TEXT ·signStepsAVX2(SB), NOSPLIT, $8-152
+	MOVQ bits_base+48(FP), AX
+	MOVQ stride+96(FP), CX
+	MOVQ coef_base+104(FP), DX
+	MOVQ coef_len+112(FP), DX
+	SHLQ $0x03, CX
+	LEAQ nibble_signs<>+0(SB), BX
+	MOVQ u_base+0(FP), SI
+	MOVQ sigma_base+24(FP), DI
+	MOVQ u_len+8(FP), R8
+	MOVQ scratch_base+72(FP), R9
+	SUBQ AX, R9
+	XORQ R10, R10
+	MOVQ AX, R11
+	JMP  l46
+
+l45:
+	XORQ R12, R12
+	MOVQ R11, R13
+	JMP  l48
+
+l47:
+	VMOVUPD   (R13), Y0
+	VMOVUPD   16(R13), Y1
+	VUNPCKLPD Y0, Y1, Y1
+	VXORPD    Y0, Y1, Y1
+	VMOVUPD   Y1, (R13)(R9*1)
+	ADDQ      $0x20, R13
+	ADDQ      $0x00000004, R12
+
+l48:
+	CMPQ R12, DX
+	JL   l47
+	ADDQ CX, R11
+	ADDQ $0x00000040, R10
+
+l46:
+	CMPQ   R10, R8
+	JL     l45
+	XORQ   R10, R10
 	VXORPD Y0, Y0, Y0
 	VXORPD Y3, Y3, Y3
 	VXORPD Y1, Y1, Y1
 	VXORPD Y4, Y4, Y4
 	VXORPD Y2, Y2, Y2
 	VXORPD Y5, Y5, Y5
-	XORQ   R10, R10
-	MOVQ   AX, R11
-	JMP    l42
+	XORQ   R11, R11
+	MOVQ   AX, R12
+	JMP    l50
 
-l41:
-	MOVQ        (R11), R12
-	MOVQ        (R11), R13
-	XORQ        8(R11), R13
-	VMOVUPD     (SI)(R10*8), Y6
-	VMOVUPD     (DI)(R10*8), Y7
-	RORXQ       $0x3b, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, (SI)(R10*8)
+l49:
+	MOVQ        (R12), R13
+	MOVQ        8(R12)(R9*1), R14
+	VMOVUPD     (SI)(R11*8), Y6
+	VMOVUPD     (DI)(R11*8), Y7
+	RORXQ       $0x3b, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, (SI)(R11*8)
 	VADDPD      Y6, Y0, Y0
-	RORXQ       $0x3b, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x3b, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y1
 	VFMADD231PD Y7, Y8, Y2
-	VMOVUPD     32(SI)(R10*8), Y6
-	VMOVUPD     32(DI)(R10*8), Y7
-	RORXQ       $0x3f, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 32(SI)(R10*8)
+	VMOVUPD     32(SI)(R11*8), Y6
+	VMOVUPD     32(DI)(R11*8), Y7
+	RORXQ       $0x3f, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 32(SI)(R11*8)
 	VADDPD      Y6, Y3, Y3
-	RORXQ       $0x3f, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x3f, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VMOVUPD     64(SI)(R10*8), Y6
-	VMOVUPD     64(DI)(R10*8), Y7
-	RORXQ       $0x03, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 64(SI)(R10*8)
+	VMOVUPD     64(SI)(R11*8), Y6
+	VMOVUPD     64(DI)(R11*8), Y7
+	RORXQ       $0x03, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 64(SI)(R11*8)
 	VADDPD      Y6, Y0, Y0
-	RORXQ       $0x03, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x03, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y1
 	VFMADD231PD Y7, Y8, Y2
-	VMOVUPD     96(SI)(R10*8), Y6
-	VMOVUPD     96(DI)(R10*8), Y7
-	RORXQ       $0x07, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 96(SI)(R10*8)
+	VMOVUPD     96(SI)(R11*8), Y6
+	VMOVUPD     96(DI)(R11*8), Y7
+	RORXQ       $0x07, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 96(SI)(R11*8)
 	VADDPD      Y6, Y3, Y3
-	RORXQ       $0x07, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x07, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VMOVUPD     128(SI)(R10*8), Y6
-	VMOVUPD     128(DI)(R10*8), Y7
-	RORXQ       $0x0b, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 128(SI)(R10*8)
+	VMOVUPD     128(SI)(R11*8), Y6
+	VMOVUPD     128(DI)(R11*8), Y7
+	RORXQ       $0x0b, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 128(SI)(R11*8)
 	VADDPD      Y6, Y0, Y0
-	RORXQ       $0x0b, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x0b, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y1
 	VFMADD231PD Y7, Y8, Y2
-	VMOVUPD     160(SI)(R10*8), Y6
-	VMOVUPD     160(DI)(R10*8), Y7
-	RORXQ       $0x0f, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 160(SI)(R10*8)
+	VMOVUPD     160(SI)(R11*8), Y6
+	VMOVUPD     160(DI)(R11*8), Y7
+	RORXQ       $0x0f, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 160(SI)(R11*8)
 	VADDPD      Y6, Y3, Y3
-	RORXQ       $0x0f, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x0f, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VMOVUPD     192(SI)(R10*8), Y6
-	VMOVUPD     192(DI)(R10*8), Y7
-	RORXQ       $0x13, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 192(SI)(R10*8)
+	VMOVUPD     192(SI)(R11*8), Y6
+	VMOVUPD     192(DI)(R11*8), Y7
+	RORXQ       $0x13, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 192(SI)(R11*8)
 	VADDPD      Y6, Y0, Y0
-	RORXQ       $0x13, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x13, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y1
 	VFMADD231PD Y7, Y8, Y2
-	VMOVUPD     224(SI)(R10*8), Y6
-	VMOVUPD     224(DI)(R10*8), Y7
-	RORXQ       $0x17, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 224(SI)(R10*8)
+	VMOVUPD     224(SI)(R11*8), Y6
+	VMOVUPD     224(DI)(R11*8), Y7
+	RORXQ       $0x17, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 224(SI)(R11*8)
 	VADDPD      Y6, Y3, Y3
-	RORXQ       $0x17, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x17, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VMOVUPD     256(SI)(R10*8), Y6
-	VMOVUPD     256(DI)(R10*8), Y7
-	RORXQ       $0x1b, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 256(SI)(R10*8)
+	VMOVUPD     256(SI)(R11*8), Y6
+	VMOVUPD     256(DI)(R11*8), Y7
+	RORXQ       $0x1b, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 256(SI)(R11*8)
 	VADDPD      Y6, Y0, Y0
-	RORXQ       $0x1b, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x1b, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y1
 	VFMADD231PD Y7, Y8, Y2
-	VMOVUPD     288(SI)(R10*8), Y6
-	VMOVUPD     288(DI)(R10*8), Y7
-	RORXQ       $0x1f, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 288(SI)(R10*8)
+	VMOVUPD     288(SI)(R11*8), Y6
+	VMOVUPD     288(DI)(R11*8), Y7
+	RORXQ       $0x1f, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 288(SI)(R11*8)
 	VADDPD      Y6, Y3, Y3
-	RORXQ       $0x1f, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x1f, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VMOVUPD     320(SI)(R10*8), Y6
-	VMOVUPD     320(DI)(R10*8), Y7
-	RORXQ       $0x23, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 320(SI)(R10*8)
+	VMOVUPD     320(SI)(R11*8), Y6
+	VMOVUPD     320(DI)(R11*8), Y7
+	RORXQ       $0x23, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 320(SI)(R11*8)
 	VADDPD      Y6, Y0, Y0
-	RORXQ       $0x23, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x23, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y1
 	VFMADD231PD Y7, Y8, Y2
-	VMOVUPD     352(SI)(R10*8), Y6
-	VMOVUPD     352(DI)(R10*8), Y7
-	RORXQ       $0x27, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 352(SI)(R10*8)
+	VMOVUPD     352(SI)(R11*8), Y6
+	VMOVUPD     352(DI)(R11*8), Y7
+	RORXQ       $0x27, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 352(SI)(R11*8)
 	VADDPD      Y6, Y3, Y3
-	RORXQ       $0x27, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x27, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VMOVUPD     384(SI)(R10*8), Y6
-	VMOVUPD     384(DI)(R10*8), Y7
-	RORXQ       $0x2b, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 384(SI)(R10*8)
+	VMOVUPD     384(SI)(R11*8), Y6
+	VMOVUPD     384(DI)(R11*8), Y7
+	RORXQ       $0x2b, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 384(SI)(R11*8)
 	VADDPD      Y6, Y0, Y0
-	RORXQ       $0x2b, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x2b, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y1
 	VFMADD231PD Y7, Y8, Y2
-	VMOVUPD     416(SI)(R10*8), Y6
-	VMOVUPD     416(DI)(R10*8), Y7
-	RORXQ       $0x2f, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 416(SI)(R10*8)
+	VMOVUPD     416(SI)(R11*8), Y6
+	VMOVUPD     416(DI)(R11*8), Y7
+	RORXQ       $0x2f, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 416(SI)(R11*8)
 	VADDPD      Y6, Y3, Y3
-	RORXQ       $0x2f, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x2f, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VMOVUPD     448(SI)(R10*8), Y6
-	VMOVUPD     448(DI)(R10*8), Y7
-	RORXQ       $0x33, R12, R14
-	ANDL        $0x000001e0, R14
-	VXORPD      512(BX)(R14*1), Y6, Y6
-	VMOVUPD     Y6, 448(SI)(R10*8)
+	VMOVUPD     448(SI)(R11*8), Y6
+	VMOVUPD     448(DI)(R11*8), Y7
+	RORXQ       $0x33, R13, R15
+	ANDL        $0x000001e0, R15
+	VXORPD      512(BX)(R15*1), Y6, Y6
+	VMOVUPD     Y6, 448(SI)(R11*8)
 	VADDPD      Y6, Y0, Y0
-	RORXQ       $0x33, R13, R14
-	ANDL        $0x000001e0, R14
-	VMOVUPD     (BX)(R14*1), Y8
+	RORXQ       $0x33, R14, R15
+	ANDL        $0x000001e0, R15
+	VMOVUPD     (BX)(R15*1), Y8
 	VFMADD231PD Y6, Y8, Y1
 	VFMADD231PD Y7, Y8, Y2
-	VMOVUPD     480(SI)(R10*8), Y6
-	VMOVUPD     480(DI)(R10*8), Y7
-	RORXQ       $0x37, R12, R12
-	ANDL        $0x000001e0, R12
-	VXORPD      512(BX)(R12*1), Y6, Y6
-	VMOVUPD     Y6, 480(SI)(R10*8)
+	VMOVUPD     480(SI)(R11*8), Y6
+	VMOVUPD     480(DI)(R11*8), Y7
+	RORXQ       $0x37, R13, R13
+	ANDL        $0x000001e0, R13
+	VXORPD      512(BX)(R13*1), Y6, Y6
+	VMOVUPD     Y6, 480(SI)(R11*8)
 	VADDPD      Y6, Y3, Y3
-	RORXQ       $0x37, R13, R12
-	ANDL        $0x000001e0, R12
-	VMOVUPD     (BX)(R12*1), Y8
+	RORXQ       $0x37, R14, R13
+	ANDL        $0x000001e0, R13
+	VMOVUPD     (BX)(R13*1), Y8
 	VFMADD231PD Y6, Y8, Y4
 	VFMADD231PD Y7, Y8, Y5
-	ADDQ        CX, R11
-	ADDQ        $0x00000040, R10
+	ADDQ        CX, R12
+	ADDQ        $0x00000040, R11
 
-l42:
-	CMPQ       R10, R8
-	JL         l41
+l50:
+	CMPQ       R11, R8
+	JL         l49
 	VADDPD     Y3, Y0, Y0
 	VADDPD     Y4, Y1, Y1
 	VADDPD     Y5, Y2, Y2
@@ -2796,24 +2985,24 @@ l42:
 	VADDPD     Y3, Y2, Y2
 	VMOVAPD    Y2, Y2
 	SUBQ       $0x02, DX
-	JMP        l44
+	JMP        l52
 
-l43:
-	MOVQ         coef_base+80(FP), R10
-	MOVQ         gamma_base+104(FP), R11
-	VBROADCASTSD (R11)(R9*8), Y3
-	VBROADCASTSD (R10)(R9*8), Y4
+l51:
+	MOVQ         coef_base+104(FP), R11
+	MOVQ         gamma_base+128(FP), R12
+	VBROADCASTSD (R12)(R10*8), Y3
+	VBROADCASTSD (R11)(R10*8), Y4
 	VMULPD       Y3, Y4, Y4
 	VFMSUB231PD  Y3, Y0, Y4
-	VMOVSD       X4, (R10)(R9*8)
+	VMOVSD       X4, (R11)(R10*8)
 	VXORPD       Y0, Y0, Y0
-	VBROADCASTSD 8(R11)(R9*8), Y0
-	VBROADCASTSD 8(R10)(R9*8), Y3
+	VBROADCASTSD 8(R12)(R10*8), Y0
+	VBROADCASTSD 8(R11)(R10*8), Y3
 	VMULPD       Y0, Y3, Y3
 	VFMSUB231PD  Y0, Y1, Y3
 	VMULPD       Y2, Y0, Y0
 	VFNMADD231PD Y0, Y4, Y3
-	VMOVSD       X3, 8(R10)(R9*8)
+	VMOVSD       X3, 8(R11)(R10*8)
 	VMOVAPD      Y4, Y0
 	VMOVAPD      Y3, Y1
 	VXORPD       Y3, Y3, Y3
@@ -2822,295 +3011,292 @@ l43:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y7, Y7, Y7
-	XORQ         R10, R10
-	MOVQ         AX, R11
-	JMP          l46
+	XORQ         R11, R11
+	MOVQ         AX, R12
+	JMP          l54
 
-l45:
-	MOVQ         (R11), R12
-	XORQ         8(R11), R12
-	MOVQ         (R11), R13
-	XORQ         16(R11), R13
-	MOVQ         16(R11), R14
-	XORQ         24(R11), R14
-	VMOVUPD      (SI)(R10*8), Y8
-	VMOVUPD      (DI)(R10*8), Y9
-	RORXQ        $0x3b, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+l53:
+	MOVQ         (R12)(R9*1), R13
+	MOVQ         8(R12)(R9*1), R14
+	MOVQ         24(R12)(R9*1), R15
+	VMOVUPD      (SI)(R11*8), Y8
+	VMOVUPD      (DI)(R11*8), Y9
+	RORXQ        $0x3b, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x3b, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, (SI)(R10*8)
+	RORXQ        $0x3b, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, (SI)(R11*8)
 	VADDPD       Y8, Y3, Y3
-	RORXQ        $0x3b, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x3b, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y5
 	VFMADD231PD  Y9, Y10, Y2
-	VMOVUPD      32(SI)(R10*8), Y8
-	VMOVUPD      32(DI)(R10*8), Y9
-	RORXQ        $0x3f, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      32(SI)(R11*8), Y8
+	VMOVUPD      32(DI)(R11*8), Y9
+	RORXQ        $0x3f, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x3f, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 32(SI)(R10*8)
+	RORXQ        $0x3f, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 32(SI)(R11*8)
 	VADDPD       Y8, Y4, Y4
-	RORXQ        $0x3f, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x3f, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	VMOVUPD      64(SI)(R10*8), Y8
-	VMOVUPD      64(DI)(R10*8), Y9
-	RORXQ        $0x03, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      64(SI)(R11*8), Y8
+	VMOVUPD      64(DI)(R11*8), Y9
+	RORXQ        $0x03, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x03, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 64(SI)(R10*8)
+	RORXQ        $0x03, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 64(SI)(R11*8)
 	VADDPD       Y8, Y3, Y3
-	RORXQ        $0x03, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x03, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y5
 	VFMADD231PD  Y9, Y10, Y2
-	VMOVUPD      96(SI)(R10*8), Y8
-	VMOVUPD      96(DI)(R10*8), Y9
-	RORXQ        $0x07, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      96(SI)(R11*8), Y8
+	VMOVUPD      96(DI)(R11*8), Y9
+	RORXQ        $0x07, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x07, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 96(SI)(R10*8)
+	RORXQ        $0x07, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 96(SI)(R11*8)
 	VADDPD       Y8, Y4, Y4
-	RORXQ        $0x07, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x07, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	VMOVUPD      128(SI)(R10*8), Y8
-	VMOVUPD      128(DI)(R10*8), Y9
-	RORXQ        $0x0b, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      128(SI)(R11*8), Y8
+	VMOVUPD      128(DI)(R11*8), Y9
+	RORXQ        $0x0b, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x0b, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 128(SI)(R10*8)
+	RORXQ        $0x0b, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 128(SI)(R11*8)
 	VADDPD       Y8, Y3, Y3
-	RORXQ        $0x0b, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x0b, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y5
 	VFMADD231PD  Y9, Y10, Y2
-	VMOVUPD      160(SI)(R10*8), Y8
-	VMOVUPD      160(DI)(R10*8), Y9
-	RORXQ        $0x0f, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      160(SI)(R11*8), Y8
+	VMOVUPD      160(DI)(R11*8), Y9
+	RORXQ        $0x0f, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x0f, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 160(SI)(R10*8)
+	RORXQ        $0x0f, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 160(SI)(R11*8)
 	VADDPD       Y8, Y4, Y4
-	RORXQ        $0x0f, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x0f, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	VMOVUPD      192(SI)(R10*8), Y8
-	VMOVUPD      192(DI)(R10*8), Y9
-	RORXQ        $0x13, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      192(SI)(R11*8), Y8
+	VMOVUPD      192(DI)(R11*8), Y9
+	RORXQ        $0x13, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x13, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 192(SI)(R10*8)
+	RORXQ        $0x13, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 192(SI)(R11*8)
 	VADDPD       Y8, Y3, Y3
-	RORXQ        $0x13, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x13, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y5
 	VFMADD231PD  Y9, Y10, Y2
-	VMOVUPD      224(SI)(R10*8), Y8
-	VMOVUPD      224(DI)(R10*8), Y9
-	RORXQ        $0x17, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      224(SI)(R11*8), Y8
+	VMOVUPD      224(DI)(R11*8), Y9
+	RORXQ        $0x17, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x17, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 224(SI)(R10*8)
+	RORXQ        $0x17, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 224(SI)(R11*8)
 	VADDPD       Y8, Y4, Y4
-	RORXQ        $0x17, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x17, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	VMOVUPD      256(SI)(R10*8), Y8
-	VMOVUPD      256(DI)(R10*8), Y9
-	RORXQ        $0x1b, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      256(SI)(R11*8), Y8
+	VMOVUPD      256(DI)(R11*8), Y9
+	RORXQ        $0x1b, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x1b, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 256(SI)(R10*8)
+	RORXQ        $0x1b, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 256(SI)(R11*8)
 	VADDPD       Y8, Y3, Y3
-	RORXQ        $0x1b, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x1b, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y5
 	VFMADD231PD  Y9, Y10, Y2
-	VMOVUPD      288(SI)(R10*8), Y8
-	VMOVUPD      288(DI)(R10*8), Y9
-	RORXQ        $0x1f, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      288(SI)(R11*8), Y8
+	VMOVUPD      288(DI)(R11*8), Y9
+	RORXQ        $0x1f, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x1f, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 288(SI)(R10*8)
+	RORXQ        $0x1f, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 288(SI)(R11*8)
 	VADDPD       Y8, Y4, Y4
-	RORXQ        $0x1f, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x1f, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	VMOVUPD      320(SI)(R10*8), Y8
-	VMOVUPD      320(DI)(R10*8), Y9
-	RORXQ        $0x23, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      320(SI)(R11*8), Y8
+	VMOVUPD      320(DI)(R11*8), Y9
+	RORXQ        $0x23, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x23, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 320(SI)(R10*8)
+	RORXQ        $0x23, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 320(SI)(R11*8)
 	VADDPD       Y8, Y3, Y3
-	RORXQ        $0x23, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x23, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y5
 	VFMADD231PD  Y9, Y10, Y2
-	VMOVUPD      352(SI)(R10*8), Y8
-	VMOVUPD      352(DI)(R10*8), Y9
-	RORXQ        $0x27, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      352(SI)(R11*8), Y8
+	VMOVUPD      352(DI)(R11*8), Y9
+	RORXQ        $0x27, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x27, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 352(SI)(R10*8)
+	RORXQ        $0x27, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 352(SI)(R11*8)
 	VADDPD       Y8, Y4, Y4
-	RORXQ        $0x27, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x27, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	VMOVUPD      384(SI)(R10*8), Y8
-	VMOVUPD      384(DI)(R10*8), Y9
-	RORXQ        $0x2b, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      384(SI)(R11*8), Y8
+	VMOVUPD      384(DI)(R11*8), Y9
+	RORXQ        $0x2b, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x2b, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 384(SI)(R10*8)
+	RORXQ        $0x2b, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 384(SI)(R11*8)
 	VADDPD       Y8, Y3, Y3
-	RORXQ        $0x2b, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x2b, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y5
 	VFMADD231PD  Y9, Y10, Y2
-	VMOVUPD      416(SI)(R10*8), Y8
-	VMOVUPD      416(DI)(R10*8), Y9
-	RORXQ        $0x2f, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      416(SI)(R11*8), Y8
+	VMOVUPD      416(DI)(R11*8), Y9
+	RORXQ        $0x2f, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x2f, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 416(SI)(R10*8)
+	RORXQ        $0x2f, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 416(SI)(R11*8)
 	VADDPD       Y8, Y4, Y4
-	RORXQ        $0x2f, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x2f, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	VMOVUPD      448(SI)(R10*8), Y8
-	VMOVUPD      448(DI)(R10*8), Y9
-	RORXQ        $0x33, R12, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	VMOVUPD      448(SI)(R11*8), Y8
+	VMOVUPD      448(DI)(R11*8), Y9
+	RORXQ        $0x33, R14, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x33, R13, R15
-	ANDL         $0x000001e0, R15
-	VXORPD       512(BX)(R15*1), Y8, Y8
-	VMOVUPD      Y8, 448(SI)(R10*8)
+	RORXQ        $0x33, R13, BP
+	ANDL         $0x000001e0, BP
+	VXORPD       512(BX)(BP*1), Y8, Y8
+	VMOVUPD      Y8, 448(SI)(R11*8)
 	VADDPD       Y8, Y3, Y3
-	RORXQ        $0x33, R14, R15
-	ANDL         $0x000001e0, R15
-	VMOVUPD      (BX)(R15*1), Y10
+	RORXQ        $0x33, R15, BP
+	ANDL         $0x000001e0, BP
+	VMOVUPD      (BX)(BP*1), Y10
 	VFMADD231PD  Y8, Y10, Y5
 	VFMADD231PD  Y9, Y10, Y2
-	VMOVUPD      480(SI)(R10*8), Y8
-	VMOVUPD      480(DI)(R10*8), Y9
-	RORXQ        $0x37, R12, R12
-	ANDL         $0x000001e0, R12
-	VMOVUPD      (BX)(R12*1), Y10
+	VMOVUPD      480(SI)(R11*8), Y8
+	VMOVUPD      480(DI)(R11*8), Y9
+	RORXQ        $0x37, R14, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPD      (BX)(R14*1), Y10
 	VFMADD213PD  Y0, Y1, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	RORXQ        $0x37, R13, R12
-	ANDL         $0x000001e0, R12
-	VXORPD       512(BX)(R12*1), Y8, Y8
-	VMOVUPD      Y8, 480(SI)(R10*8)
+	RORXQ        $0x37, R13, R13
+	ANDL         $0x000001e0, R13
+	VXORPD       512(BX)(R13*1), Y8, Y8
+	VMOVUPD      Y8, 480(SI)(R11*8)
 	VADDPD       Y8, Y4, Y4
-	RORXQ        $0x37, R14, R12
-	ANDL         $0x000001e0, R12
-	VMOVUPD      (BX)(R12*1), Y10
+	RORXQ        $0x37, R15, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPD      (BX)(R13*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         CX, R11
-	ADDQ         $0x00000040, R10
+	ADDQ         CX, R12
+	ADDQ         $0x00000040, R11
 
-l46:
-	CMPQ       R10, R8
-	JL         l45
+l54:
+	CMPQ       R11, R8
+	JL         l53
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y6, Y5, Y5
 	VADDPD     Y7, Y2, Y2
@@ -3130,45 +3316,45 @@ l46:
 	VADDPD     Y3, Y2, Y2
 	VMOVAPD    Y2, Y2
 	ADDQ       $0x10, AX
-	ADDQ       $0x00000002, R9
+	ADDQ       $0x00000002, R10
 
-l44:
-	CMPQ         R9, DX
-	JL           l43
-	CMPQ         R9, DX
-	JG           l47
-	MOVQ         coef_base+80(FP), DX
-	MOVQ         gamma_base+104(FP), R10
-	VBROADCASTSD (R10)(R9*8), Y3
-	VBROADCASTSD (DX)(R9*8), Y4
+l52:
+	CMPQ         R10, DX
+	JL           l51
+	CMPQ         R10, DX
+	JG           l55
+	MOVQ         coef_base+104(FP), DX
+	MOVQ         gamma_base+128(FP), R11
+	VBROADCASTSD (R11)(R10*8), Y3
+	VBROADCASTSD (DX)(R10*8), Y4
 	VMULPD       Y3, Y4, Y4
 	VFMSUB231PD  Y3, Y0, Y4
-	VMOVSD       X4, (DX)(R9*8)
+	VMOVSD       X4, (DX)(R10*8)
 	VXORPD       Y0, Y0, Y0
-	VBROADCASTSD 8(R10)(R9*8), Y0
-	VBROADCASTSD 8(DX)(R9*8), Y3
+	VBROADCASTSD 8(R11)(R10*8), Y0
+	VBROADCASTSD 8(DX)(R10*8), Y3
 	VMULPD       Y0, Y3, Y3
 	VFMSUB231PD  Y0, Y1, Y3
 	VMULPD       Y2, Y0, Y0
 	VFNMADD231PD Y0, Y4, Y3
-	VMOVSD       X3, 8(DX)(R9*8)
+	VMOVSD       X3, 8(DX)(R10*8)
 	VMOVAPD      Y4, Y0
 	VMOVAPD      Y3, Y1
-	JMP          l48
+	JMP          l56
 
-l47:
-	MOVQ         coef_base+80(FP), DX
-	MOVQ         gamma_base+104(FP), R10
-	VBROADCASTSD (R10)(R9*8), Y1
-	VBROADCASTSD (DX)(R9*8), Y2
+l55:
+	MOVQ         coef_base+104(FP), DX
+	MOVQ         gamma_base+128(FP), R11
+	VBROADCASTSD (R11)(R10*8), Y1
+	VBROADCASTSD (DX)(R10*8), Y2
 	VMULPD       Y1, Y2, Y2
 	VFMSUB231PD  Y1, Y0, Y2
-	VMOVSD       X2, (DX)(R9*8)
+	VMOVSD       X2, (DX)(R10*8)
 	VXORPD       Y1, Y1, Y1
 	VMOVAPD      Y2, Y0
 	VMOVAPD      Y1, Y1
 
-l48:
+l56:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
@@ -3176,194 +3362,193 @@ l48:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
 	XORQ   DX, DX
-	JMP    l50
+	JMP    l58
 
-l49:
-	MOVQ         (AX), R9
-	XORQ         8(AX), R9
+l57:
 	MOVQ         (AX), R10
+	MOVQ         8(AX)(R9*1), R11
 	VMOVUPD      (SI)(DX*8), Y2
 	VMOVUPD      (DI)(DX*8), Y3
-	RORXQ        $0x3b, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x3b, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x3b, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x3b, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, (SI)(DX*8)
 	VMOVUPD      32(SI)(DX*8), Y2
 	VMOVUPD      32(DI)(DX*8), Y3
-	RORXQ        $0x3f, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x3f, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x3f, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x3f, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 32(SI)(DX*8)
 	VMOVUPD      64(SI)(DX*8), Y2
 	VMOVUPD      64(DI)(DX*8), Y3
-	RORXQ        $0x03, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x03, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x03, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x03, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 64(SI)(DX*8)
 	VMOVUPD      96(SI)(DX*8), Y2
 	VMOVUPD      96(DI)(DX*8), Y3
-	RORXQ        $0x07, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x07, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x07, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x07, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 96(SI)(DX*8)
 	VMOVUPD      128(SI)(DX*8), Y2
 	VMOVUPD      128(DI)(DX*8), Y3
-	RORXQ        $0x0b, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x0b, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x0b, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x0b, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 128(SI)(DX*8)
 	VMOVUPD      160(SI)(DX*8), Y2
 	VMOVUPD      160(DI)(DX*8), Y3
-	RORXQ        $0x0f, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x0f, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x0f, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x0f, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 160(SI)(DX*8)
 	VMOVUPD      192(SI)(DX*8), Y2
 	VMOVUPD      192(DI)(DX*8), Y3
-	RORXQ        $0x13, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x13, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x13, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x13, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 192(SI)(DX*8)
 	VMOVUPD      224(SI)(DX*8), Y2
 	VMOVUPD      224(DI)(DX*8), Y3
-	RORXQ        $0x17, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x17, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x17, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x17, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 224(SI)(DX*8)
 	VMOVUPD      256(SI)(DX*8), Y2
 	VMOVUPD      256(DI)(DX*8), Y3
-	RORXQ        $0x1b, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x1b, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x1b, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x1b, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 256(SI)(DX*8)
 	VMOVUPD      288(SI)(DX*8), Y2
 	VMOVUPD      288(DI)(DX*8), Y3
-	RORXQ        $0x1f, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x1f, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x1f, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x1f, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 288(SI)(DX*8)
 	VMOVUPD      320(SI)(DX*8), Y2
 	VMOVUPD      320(DI)(DX*8), Y3
-	RORXQ        $0x23, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x23, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x23, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x23, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 320(SI)(DX*8)
 	VMOVUPD      352(SI)(DX*8), Y2
 	VMOVUPD      352(DI)(DX*8), Y3
-	RORXQ        $0x27, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x27, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x27, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x27, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 352(SI)(DX*8)
 	VMOVUPD      384(SI)(DX*8), Y2
 	VMOVUPD      384(DI)(DX*8), Y3
-	RORXQ        $0x2b, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x2b, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x2b, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x2b, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 384(SI)(DX*8)
 	VMOVUPD      416(SI)(DX*8), Y2
 	VMOVUPD      416(DI)(DX*8), Y3
-	RORXQ        $0x2f, R9, R11
-	ANDL         $0x000001e0, R11
-	VMOVUPD      (BX)(R11*1), Y4
+	RORXQ        $0x2f, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x2f, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
+	RORXQ        $0x2f, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
 	VMOVUPD      Y2, 416(SI)(DX*8)
 	VMOVUPD      448(SI)(DX*8), Y2
 	VMOVUPD      448(DI)(DX*8), Y3
-	RORXQ        $0x33, R9, R11
+	RORXQ        $0x33, R11, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPD      (BX)(R12*1), Y4
+	VFMADD213PD  Y0, Y1, Y4
+	VFNMADD231PD Y4, Y3, Y2
+	RORXQ        $0x33, R10, R12
+	ANDL         $0x000001e0, R12
+	VXORPD       512(BX)(R12*1), Y2, Y2
+	VMOVUPD      Y2, 448(SI)(DX*8)
+	VMOVUPD      480(SI)(DX*8), Y2
+	VMOVUPD      480(DI)(DX*8), Y3
+	RORXQ        $0x37, R11, R11
 	ANDL         $0x000001e0, R11
 	VMOVUPD      (BX)(R11*1), Y4
 	VFMADD213PD  Y0, Y1, Y4
 	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x33, R10, R11
-	ANDL         $0x000001e0, R11
-	VXORPD       512(BX)(R11*1), Y2, Y2
-	VMOVUPD      Y2, 448(SI)(DX*8)
-	VMOVUPD      480(SI)(DX*8), Y2
-	VMOVUPD      480(DI)(DX*8), Y3
-	RORXQ        $0x37, R9, R9
-	ANDL         $0x000001e0, R9
-	VMOVUPD      (BX)(R9*1), Y4
-	VFMADD213PD  Y0, Y1, Y4
-	VFNMADD231PD Y4, Y3, Y2
-	RORXQ        $0x37, R10, R9
-	ANDL         $0x000001e0, R9
-	VXORPD       512(BX)(R9*1), Y2, Y2
+	RORXQ        $0x37, R10, R10
+	ANDL         $0x000001e0, R10
+	VXORPD       512(BX)(R10*1), Y2, Y2
 	VMOVUPD      Y2, 480(SI)(DX*8)
 	ADDQ         CX, AX
 	ADDQ         $0x00000040, DX
 
-l50:
+l58:
 	CMPQ DX, R8
-	JL   l49
+	JL   l57
 	VZEROUPPER
 	RET
 
@@ -3380,9 +3565,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	ANDQ   $-16, SI
-	JMP    l52
+	JMP    l60
 
-l51:
+l59:
 	VMOVUPD     (AX)(BX*8), Y4
 	VFMADD231PD (CX)(BX*8), Y4, Y0
 	VMOVUPD     32(AX)(BX*8), Y4
@@ -3393,23 +3578,23 @@ l51:
 	VFMADD231PD 96(CX)(BX*8), Y4, Y3
 	ADDQ        $0x00000010, BX
 
-l52:
+l60:
 	CMPQ   BX, SI
-	JL     l51
+	JL     l59
 	VADDPD Y1, Y0, Y0
 	VADDPD Y3, Y2, Y2
 	VADDPD Y2, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	JMP    l54
+	JMP    l62
 
-l53:
+l61:
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD (CX)(BX*8), Y2, Y1
 	ADDQ        $0x00000004, BX
 
-l54:
+l62:
 	CMPQ         BX, DX
-	JL           l53
+	JL           l61
 	VADDPD       Y0, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -3433,9 +3618,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	ANDQ         $-16, SI
-	JMP          l56
+	JMP          l64
 
-l55:
+l63:
 	VMOVUPD     (AX)(BX*8), Y5
 	VFMADD231PD (CX)(BX*8), Y0, Y5
 	VMOVUPD     Y5, (AX)(BX*8)
@@ -3450,24 +3635,24 @@ l55:
 	VMOVUPD     Y5, 96(AX)(BX*8)
 	ADDQ        $0x00000010, BX
 
-l56:
+l64:
 	CMPQ   BX, SI
-	JL     l55
+	JL     l63
 	VADDPD Y2, Y1, Y1
 	VADDPD Y4, Y3, Y3
 	VADDPD Y3, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	JMP    l58
+	JMP    l66
 
-l57:
+l65:
 	VMOVUPD     (AX)(BX*8), Y3
 	VFMADD231PD (CX)(BX*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(BX*8)
 	ADDQ        $0x00000004, BX
 
-l58:
+l66:
 	CMPQ         BX, DX
-	JL           l57
+	JL           l65
 	VADDPD       Y1, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X2, X0, X0
@@ -3486,7 +3671,7 @@ TEXT ·rowStepAVX2(SB), NOSPLIT, $0-112
 	VBROADCASTSD X0, Y0
 	MOVQ         sum_len+32(FP), SI
 	TESTQ        SI, SI
-	JNZ          l59
+	JNZ          l67
 	MOVQ         w_len+8(FP), CX
 	XORQ         SI, SI
 	MOVQ         CX, DI
@@ -3495,9 +3680,9 @@ TEXT ·rowStepAVX2(SB), NOSPLIT, $0-112
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	ANDQ         $-16, DI
-	JMP          l61
+	JMP          l69
 
-l60:
+l68:
 	VMOVUPD     (AX)(SI*8), Y5
 	VFMADD231PD (DX)(SI*8), Y0, Y5
 	VMOVUPD     Y5, (AX)(SI*8)
@@ -3516,25 +3701,25 @@ l60:
 	VFMADD231PD 96(BX)(SI*8), Y5, Y4
 	ADDQ        $0x00000010, SI
 
-l61:
+l69:
 	CMPQ   SI, DI
-	JL     l60
+	JL     l68
 	VADDPD Y2, Y1, Y1
 	VADDPD Y4, Y3, Y3
 	VADDPD Y3, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	JMP    l63
+	JMP    l71
 
-l62:
+l70:
 	VMOVUPD     (AX)(SI*8), Y3
 	VFMADD231PD (DX)(SI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(SI*8)
 	VFMADD231PD (BX)(SI*8), Y3, Y2
 	ADDQ        $0x00000004, SI
 
-l63:
+l71:
 	CMPQ         SI, CX
-	JL           l62
+	JL           l70
 	VADDPD       Y1, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X2, X0, X0
@@ -3543,7 +3728,7 @@ l63:
 	MOVSD        X0, ret+104(FP)
 	RET
 
-l59:
+l67:
 	MOVQ   w_len+8(FP), SI
 	XORQ   DI, DI
 	MOVQ   SI, R8
@@ -3552,9 +3737,9 @@ l59:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	ANDQ   $-16, R8
-	JMP    l65
+	JMP    l73
 
-l64:
+l72:
 	VMOVUPD     (AX)(DI*8), Y5
 	VFMADD231PD (DX)(DI*8), Y0, Y5
 	VMOVUPD     Y5, (AX)(DI*8)
@@ -3581,16 +3766,16 @@ l64:
 	VMOVUPD     Y5, 96(CX)(DI*8)
 	ADDQ        $0x00000010, DI
 
-l65:
+l73:
 	CMPQ   DI, R8
-	JL     l64
+	JL     l72
 	VADDPD Y2, Y1, Y1
 	VADDPD Y4, Y3, Y3
 	VADDPD Y3, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	JMP    l67
+	JMP    l75
 
-l66:
+l74:
 	VMOVUPD     (AX)(DI*8), Y3
 	VFMADD231PD (DX)(DI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(DI*8)
@@ -3599,9 +3784,9 @@ l66:
 	VMOVUPD     Y3, (CX)(DI*8)
 	ADDQ        $0x00000004, DI
 
-l67:
+l75:
 	CMPQ         DI, SI
-	JL           l66
+	JL           l74
 	VADDPD       Y1, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X2, X0, X0
@@ -3627,18 +3812,18 @@ TEXT ·momentsAVX2(SB), NOSPLIT, $0-144
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
-	JMP          l69
+	JMP          l77
 
-l68:
+l76:
 	VADDPD (AX)(R9*8), Y1, Y1
 	VADDPD 32(AX)(R9*8), Y2, Y2
 	VADDPD 64(AX)(R9*8), Y3, Y3
 	VADDPD 96(AX)(R9*8), Y4, Y4
 	ADDQ   $0x00000010, R9
 
-l69:
+l77:
 	CMPQ       R9, DI
-	JL         l68
+	JL         l76
 	VADDPD     Y2, Y1, Y1
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y3, Y1, Y1
@@ -3649,11 +3834,11 @@ l69:
 	VXORPD     Y2, Y2, Y2
 	MOVQ       c_len+32(FP), R9
 	TESTQ      R9, R9
-	JNZ        l70
+	JNZ        l78
 	XORQ       CX, CX
-	JMP        l72
+	JMP        l80
 
-l71:
+l79:
 	VADDPD Y0, Y1, Y1
 	XORQ   SI, SI
 	VXORPD Y3, Y3, Y3
@@ -3664,9 +3849,9 @@ l71:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y7, Y7, Y7
 	VXORPD Y7, Y7, Y7
-	JMP    l74
+	JMP    l82
 
-l73:
+l81:
 	VMOVUPD     (AX)(SI*8), Y7
 	VFMADD231PD (DX)(SI*8), Y7, Y7
 	VFMADD231PD (BX)(SI*8), Y1, Y7
@@ -3689,9 +3874,9 @@ l73:
 	VADDPD      Y7, Y6, Y6
 	ADDQ        $0x00000010, SI
 
-l74:
+l82:
 	CMPQ       SI, DI
-	JL         l73
+	JL         l81
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y6, Y5, Y5
 	VADDPD     Y5, Y3, Y3
@@ -3702,9 +3887,9 @@ l74:
 	VMOVAPD    Y3, Y1
 	ADDQ       $0x00000001, CX
 
-l72:
+l80:
 	CMPQ       CX, R8
-	JL         l71
+	JL         l79
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VADDPD     Y0, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y0
@@ -3713,11 +3898,11 @@ l72:
 	MOVSD      X2, ret+136(FP)
 	RET
 
-l70:
+l78:
 	XORQ R9, R9
-	JMP  l76
+	JMP  l84
 
-l75:
+l83:
 	VADDPD Y0, Y1, Y1
 	XORQ   R10, R10
 	VXORPD Y3, Y3, Y3
@@ -3728,9 +3913,9 @@ l75:
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
-	JMP    l78
+	JMP    l86
 
-l77:
+l85:
 	VMOVUPD      (AX)(R10*8), Y11
 	VFMADD231PD  (DX)(R10*8), Y11, Y11
 	VFMADD231PD  (BX)(R10*8), Y1, Y11
@@ -3773,9 +3958,9 @@ l77:
 	VADDPD       Y12, Y10, Y10
 	ADDQ         $0x00000010, R10
 
-l78:
+l86:
 	CMPQ        R10, DI
-	JL          l77
+	JL          l85
 	VADDPD      Y4, Y3, Y3
 	VADDPD      Y6, Y5, Y5
 	VADDPD      Y5, Y3, Y3
@@ -3791,9 +3976,9 @@ l78:
 	VMOVAPD     Y3, Y1
 	ADDQ        $0x00000001, R9
 
-l76:
+l84:
 	CMPQ       R9, R8
-	JL         l75
+	JL         l83
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VADDPD     Y0, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y0
@@ -3812,9 +3997,9 @@ TEXT ·normalsAVX512(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	SHRQ $0x01, BX
 	MOVQ BX, DI
-	JMP  l80
+	JMP  l88
 
-l79:
+l87:
 	VMOVUPD     (CX)(SI*8), Z0
 	VMOVUPD     64(CX)(SI*8), Z1
 	VPSRLQ      $0x0c, Z0, Z0
@@ -3979,142 +4164,317 @@ l79:
 	ADDQ        $0x00000010, DI
 	ADDQ        $0x00000010, SI
 
-l80:
+l88:
 	CMPQ SI, BX
-	JL   l79
+	JL   l87
 	VZEROUPPER
 	RET
 
-// func signStepsAVX512(u []float64, sigma []float64, bits []uint64, stride int, coef []float64, gamma []float64)
+// func firstNormalsAVX512(dst []float64, words []uint64, scale []float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·signStepsAVX512(SB), NOSPLIT, $24-128
+TEXT ·firstNormalsAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ words_base+24(FP), CX
+	MOVQ scale_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	MOVQ BX, DI
+	JMP  l90
+
+l89:
+	VMOVUPD     (CX)(SI*8), Z0
+	VMOVUPD     64(CX)(SI*8), Z1
+	VPSRLQ      $0x0c, Z0, Z0
+	VPSRLQ      $0x0c, Z1, Z1
+	VORPD       lanes_3ff0000000000000<>+0(SB), Z0, Z0
+	VORPD       lanes_3ff0000000000000<>+0(SB), Z1, Z1
+	VMOVUPD     lanes_4000000000000000<>+0(SB), Z2
+	VSUBPD      Z0, Z2, Z0
+	VSUBPD      Z1, Z2, Z1
+	VPADDQ      lanes_00095f619980c433<>+0(SB), Z0, Z0
+	VPADDQ      lanes_00095f619980c433<>+0(SB), Z1, Z1
+	VANDPD      lanes_000fffffffffffff<>+0(SB), Z0, Z2
+	VANDPD      lanes_000fffffffffffff<>+0(SB), Z1, Z3
+	VPADDQ      lanes_3fe6a09e667f3bcd<>+0(SB), Z2, Z2
+	VPADDQ      lanes_3fe6a09e667f3bcd<>+0(SB), Z3, Z3
+	VPSRLQ      $0x34, Z0, Z0
+	VPSRLQ      $0x34, Z1, Z1
+	VORPD       lanes_4330000000000000<>+0(SB), Z0, Z0
+	VORPD       lanes_4330000000000000<>+0(SB), Z1, Z1
+	VSUBPD      lanes_43300000000003ff<>+0(SB), Z0, Z0
+	VSUBPD      lanes_43300000000003ff<>+0(SB), Z1, Z1
+	VSUBPD      lanes_3ff0000000000000<>+0(SB), Z2, Z4
+	VSUBPD      lanes_3ff0000000000000<>+0(SB), Z3, Z5
+	VADDPD      lanes_3ff0000000000000<>+0(SB), Z2, Z2
+	VADDPD      lanes_3ff0000000000000<>+0(SB), Z3, Z3
+	VDIVPD      Z2, Z4, Z2
+	VDIVPD      Z3, Z5, Z3
+	VMULPD      Z2, Z2, Z4
+	VMULPD      Z3, Z3, Z5
+	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Z6
+	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Z7
+	VMOVUPD     lanes_bfce1e1e1e1e1e1e<>+0(SB), Z8
+	VFMADD213PD Z8, Z4, Z6
+	VFMADD213PD Z8, Z5, Z7
+	VMOVUPD     lanes_bfd1111111111111<>+0(SB), Z8
+	VFMADD213PD Z8, Z4, Z6
+	VFMADD213PD Z8, Z5, Z7
+	VMOVUPD     lanes_bfd3b13b13b13b14<>+0(SB), Z8
+	VFMADD213PD Z8, Z4, Z6
+	VFMADD213PD Z8, Z5, Z7
+	VMOVUPD     lanes_bfd745d1745d1746<>+0(SB), Z8
+	VFMADD213PD Z8, Z4, Z6
+	VFMADD213PD Z8, Z5, Z7
+	VMOVUPD     lanes_bfdc71c71c71c71c<>+0(SB), Z8
+	VFMADD213PD Z8, Z4, Z6
+	VFMADD213PD Z8, Z5, Z7
+	VMOVUPD     lanes_bfe2492492492492<>+0(SB), Z8
+	VFMADD213PD Z8, Z4, Z6
+	VFMADD213PD Z8, Z5, Z7
+	VMOVUPD     lanes_bfe999999999999a<>+0(SB), Z8
+	VFMADD213PD Z8, Z4, Z6
+	VFMADD213PD Z8, Z5, Z7
+	VMOVUPD     lanes_bff5555555555555<>+0(SB), Z8
+	VFMADD213PD Z8, Z4, Z6
+	VFMADD213PD Z8, Z5, Z7
+	VMOVUPD     lanes_c010000000000000<>+0(SB), Z8
+	VFMADD213PD Z8, Z4, Z6
+	VFMADD213PD Z8, Z5, Z7
+	VMULPD      Z6, Z2, Z2
+	VMULPD      Z7, Z3, Z3
+	VFMADD231PD lanes_bff62e42fefa39ef<>+0(SB), Z0, Z2
+	VSQRTPD     Z2, Z0
+	VFMADD231PD lanes_bff62e42fefa39ef<>+0(SB), Z1, Z3
+	VSQRTPD     Z3, Z1
+	VMOVUPD     (CX)(DI*8), Z2
+	VMOVUPD     64(CX)(DI*8), Z3
+	VPSRLQ      $0x0c, Z2, Z2
+	VPSRLQ      $0x0c, Z3, Z3
+	VORPD       lanes_3ff0000000000000<>+0(SB), Z2, Z2
+	VORPD       lanes_3ff0000000000000<>+0(SB), Z3, Z3
+	VSUBPD      lanes_3ff8000000000000<>+0(SB), Z2, Z2
+	VSUBPD      lanes_3ff8000000000000<>+0(SB), Z3, Z3
+	VMULPD      lanes_400921fb54442d18<>+0(SB), Z2, Z2
+	VMULPD      lanes_400921fb54442d18<>+0(SB), Z3, Z3
+	VMULPD      Z2, Z2, Z2
+	VMULPD      Z3, Z3, Z3
+	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Z4
+	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Z5
+	VMOVUPD     lanes_bca6827863b97d97<>+0(SB), Z6
+	VFMADD213PD Z6, Z2, Z4
+	VFMADD213PD Z6, Z3, Z5
+	VMOVUPD     lanes_3d2ae7f3e733b81f<>+0(SB), Z6
+	VFMADD213PD Z6, Z2, Z4
+	VFMADD213PD Z6, Z3, Z5
+	VMOVUPD     lanes_bda93974a8c07c9d<>+0(SB), Z6
+	VFMADD213PD Z6, Z2, Z4
+	VFMADD213PD Z6, Z3, Z5
+	VMOVUPD     lanes_3e21eed8eff8d898<>+0(SB), Z6
+	VFMADD213PD Z6, Z2, Z4
+	VFMADD213PD Z6, Z3, Z5
+	VMOVUPD     lanes_be927e4fb7789f5c<>+0(SB), Z6
+	VFMADD213PD Z6, Z2, Z4
+	VFMADD213PD Z6, Z3, Z5
+	VMOVUPD     lanes_3efa01a01a01a01a<>+0(SB), Z6
+	VFMADD213PD Z6, Z2, Z4
+	VFMADD213PD Z6, Z3, Z5
+	VMOVUPD     lanes_bf56c16c16c16c17<>+0(SB), Z6
+	VFMADD213PD Z6, Z2, Z4
+	VFMADD213PD Z6, Z3, Z5
+	VMOVUPD     lanes_3fa5555555555555<>+0(SB), Z6
+	VFMADD213PD Z6, Z2, Z4
+	VFMADD213PD Z6, Z3, Z5
+	VMOVUPD     lanes_bfe0000000000000<>+0(SB), Z6
+	VFMADD213PD Z6, Z2, Z4
+	VFMADD213PD Z6, Z3, Z5
+	VMOVUPD     lanes_3ff0000000000000<>+0(SB), Z6
+	VFMADD213PD Z6, Z2, Z4
+	VFMADD213PD Z6, Z3, Z5
+	VMOVUPD     (CX)(DI*8), Z2
+	VMOVUPD     64(CX)(DI*8), Z3
+	VPSLLQ      $0x3f, Z2, Z2
+	VPSLLQ      $0x3f, Z3, Z3
+	VXORPD      Z2, Z4, Z2
+	VXORPD      Z3, Z5, Z3
+	VMOVUPD     (DX)(SI*8), Z4
+	VMOVUPD     64(DX)(SI*8), Z5
+	VMULPD      Z4, Z2, Z2
+	VMULPD      Z5, Z3, Z3
+	VMULPD      Z0, Z2, Z0
+	VMULPD      Z1, Z3, Z1
+	VMOVUPD     Z0, (AX)(SI*8)
+	VMOVUPD     Z1, 64(AX)(SI*8)
+	ADDQ        $0x00000010, DI
+	ADDQ        $0x00000010, SI
+
+l90:
+	CMPQ SI, BX
+	JL   l89
+	VZEROUPPER
+	RET
+
+// func signStepsAVX512(u []float64, sigma []float64, bits []uint64, scratch []uint64, stride int, coef []float64, gamma []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·signStepsAVX512(SB), NOSPLIT, $0-152
 	MOVQ   bits_base+48(FP), AX
-	MOVQ   stride+72(FP), CX
-	MOVQ   coef_base+80(FP), DX
-	MOVQ   coef_len+88(FP), DX
+	MOVQ   stride+96(FP), CX
+	MOVQ   coef_base+104(FP), DX
+	MOVQ   coef_len+112(FP), DX
 	SHLQ   $0x03, CX
 	MOVQ   u_base+0(FP), BX
 	MOVQ   sigma_base+24(FP), SI
 	MOVQ   u_len+8(FP), DI
 	XORQ   R8, R8
-	XORQ   R9, R9
 	VXORPD Z3, Z3, Z3
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
-	JMP    l82
+	JMP    l92
 
-l81:
-	VADDPD (SI)(R9*8), Z3, Z3
-	VADDPD 64(SI)(R9*8), Z0, Z0
-	VADDPD 128(SI)(R9*8), Z1, Z1
-	VADDPD 192(SI)(R9*8), Z2, Z2
-	ADDQ   $0x00000020, R9
+l91:
+	VADDPD (SI)(R8*8), Z3, Z3
+	VADDPD 64(SI)(R8*8), Z0, Z0
+	VADDPD 128(SI)(R8*8), Z1, Z1
+	VADDPD 192(SI)(R8*8), Z2, Z2
+	ADDQ   $0x00000020, R8
 
-l82:
-	CMPQ    R9, DI
-	JL      l81
+l92:
+	CMPQ    R8, DI
+	JL      l91
 	VADDPD  Z0, Z3, Z3
 	VADDPD  Z2, Z1, Z1
 	VADDPD  Z1, Z3, Z3
 	VMOVUPD lanes_8000000000000000<>+0(SB), Z4
-	VXORPD  Z0, Z0, Z0
-	VXORPD  Z5, Z5, Z5
-	VXORPD  Z1, Z1, Z1
-	VXORPD  Z6, Z6, Z6
-	VXORPD  Z2, Z2, Z2
-	VXORPD  Z23, Z23, Z23
+	MOVQ    scratch_base+72(FP), R8
+	SUBQ    AX, R8
 	XORQ    R9, R9
 	MOVQ    AX, R10
-	JMP     l84
+	JMP     l94
 
-l83:
-	MOVQ    (R10), R11
-	MOVQ    R11, 8(SP)
-	MOVQ    (R10), R11
-	XORQ    8(R10), R11
-	MOVQ    R11, 16(SP)
-	VMOVUPD (BX)(R9*8), Z24
-	VMOVUPD (SI)(R9*8), Z25
-	KMOVB   8(SP), K1
-	VXORPD  Z4, Z24, K1, Z24
-	VMOVUPD Z24, (BX)(R9*8)
-	VADDPD  Z24, Z0, Z0
-	KMOVB   16(SP), K1
-	VADDPD  Z24, Z1, K1, Z1
-	VADDPD  Z25, Z2, K1, Z2
-	VMOVUPD 64(BX)(R9*8), Z24
-	VMOVUPD 64(SI)(R9*8), Z25
-	KMOVB   9(SP), K1
-	VXORPD  Z4, Z24, K1, Z24
-	VMOVUPD Z24, 64(BX)(R9*8)
-	VADDPD  Z24, Z5, Z5
-	KMOVB   17(SP), K1
-	VADDPD  Z24, Z6, K1, Z6
-	VADDPD  Z25, Z23, K1, Z23
-	VMOVUPD 128(BX)(R9*8), Z24
-	VMOVUPD 128(SI)(R9*8), Z25
-	KMOVB   10(SP), K1
-	VXORPD  Z4, Z24, K1, Z24
-	VMOVUPD Z24, 128(BX)(R9*8)
-	VADDPD  Z24, Z0, Z0
-	KMOVB   18(SP), K1
-	VADDPD  Z24, Z1, K1, Z1
-	VADDPD  Z25, Z2, K1, Z2
-	VMOVUPD 192(BX)(R9*8), Z24
-	VMOVUPD 192(SI)(R9*8), Z25
-	KMOVB   11(SP), K1
-	VXORPD  Z4, Z24, K1, Z24
-	VMOVUPD Z24, 192(BX)(R9*8)
-	VADDPD  Z24, Z5, Z5
-	KMOVB   19(SP), K1
-	VADDPD  Z24, Z6, K1, Z6
-	VADDPD  Z25, Z23, K1, Z23
-	VMOVUPD 256(BX)(R9*8), Z24
-	VMOVUPD 256(SI)(R9*8), Z25
-	KMOVB   12(SP), K1
-	VXORPD  Z4, Z24, K1, Z24
-	VMOVUPD Z24, 256(BX)(R9*8)
-	VADDPD  Z24, Z0, Z0
-	KMOVB   20(SP), K1
-	VADDPD  Z24, Z1, K1, Z1
-	VADDPD  Z25, Z2, K1, Z2
-	VMOVUPD 320(BX)(R9*8), Z24
-	VMOVUPD 320(SI)(R9*8), Z25
-	KMOVB   13(SP), K1
-	VXORPD  Z4, Z24, K1, Z24
-	VMOVUPD Z24, 320(BX)(R9*8)
-	VADDPD  Z24, Z5, Z5
-	KMOVB   21(SP), K1
-	VADDPD  Z24, Z6, K1, Z6
-	VADDPD  Z25, Z23, K1, Z23
-	VMOVUPD 384(BX)(R9*8), Z24
-	VMOVUPD 384(SI)(R9*8), Z25
-	KMOVB   14(SP), K1
-	VXORPD  Z4, Z24, K1, Z24
-	VMOVUPD Z24, 384(BX)(R9*8)
-	VADDPD  Z24, Z0, Z0
-	KMOVB   22(SP), K1
-	VADDPD  Z24, Z1, K1, Z1
-	VADDPD  Z25, Z2, K1, Z2
-	VMOVUPD 448(BX)(R9*8), Z24
-	VMOVUPD 448(SI)(R9*8), Z25
-	KMOVB   15(SP), K1
-	VXORPD  Z4, Z24, K1, Z24
-	VMOVUPD Z24, 448(BX)(R9*8)
-	VADDPD  Z24, Z5, Z5
-	KMOVB   23(SP), K1
-	VADDPD  Z24, Z6, K1, Z6
-	VADDPD  Z25, Z23, K1, Z23
-	ADDQ    CX, R10
-	ADDQ    $0x00000040, R9
+l93:
+	XORQ R11, R11
+	MOVQ R10, R12
+	JMP  l96
 
-l84:
-	CMPQ        R9, DI
-	JL          l83
+l95:
+	VMOVUPD   (R12), Z0
+	VMOVUPD   16(R12), Z1
+	VUNPCKLPD Z0, Z1, Z1
+	VXORPD    Z0, Z1, Z1
+	VMOVUPD   Z1, (R12)(R8*1)
+	ADDQ      $0x40, R12
+	ADDQ      $0x00000008, R11
+
+l96:
+	CMPQ R11, DX
+	JL   l95
+	ADDQ CX, R10
+	ADDQ $0x00000040, R9
+
+l94:
+	CMPQ   R9, DI
+	JL     l93
+	XORQ   R9, R9
+	VXORPD Z0, Z0, Z0
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z23, Z23, Z23
+	VXORPD Z1, Z1, Z1
+	VXORPD Z24, Z24, Z24
+	VXORPD Z25, Z25, Z25
+	VXORPD Z26, Z26, Z26
+	VXORPD Z2, Z2, Z2
+	VXORPD Z27, Z27, Z27
+	XORQ   R10, R10
+	MOVQ   AX, R11
+	JMP    l98
+
+l97:
+	VMOVUPD (BX)(R10*8), Z28
+	VMOVUPD (SI)(R10*8), Z29
+	KMOVB   (R11), K1
+	VXORPD  Z4, Z28, K1, Z28
+	VMOVUPD Z28, (BX)(R10*8)
+	VADDPD  Z28, Z0, Z0
+	KMOVB   8(R11)(R8*1), K1
+	VADDPD  Z28, Z1, K1, Z1
+	VADDPD  Z29, Z2, K1, Z2
+	VMOVUPD 64(BX)(R10*8), Z28
+	VMOVUPD 64(SI)(R10*8), Z29
+	KMOVB   1(R11), K1
+	VXORPD  Z4, Z28, K1, Z28
+	VMOVUPD Z28, 64(BX)(R10*8)
+	VADDPD  Z28, Z5, Z5
+	KMOVB   9(R11)(R8*1), K1
+	VADDPD  Z28, Z24, K1, Z24
+	VADDPD  Z29, Z27, K1, Z27
+	VMOVUPD 128(BX)(R10*8), Z28
+	VMOVUPD 128(SI)(R10*8), Z29
+	KMOVB   2(R11), K1
+	VXORPD  Z4, Z28, K1, Z28
+	VMOVUPD Z28, 128(BX)(R10*8)
+	VADDPD  Z28, Z6, Z6
+	KMOVB   10(R11)(R8*1), K1
+	VADDPD  Z28, Z25, K1, Z25
+	VADDPD  Z29, Z2, K1, Z2
+	VMOVUPD 192(BX)(R10*8), Z28
+	VMOVUPD 192(SI)(R10*8), Z29
+	KMOVB   3(R11), K1
+	VXORPD  Z4, Z28, K1, Z28
+	VMOVUPD Z28, 192(BX)(R10*8)
+	VADDPD  Z28, Z23, Z23
+	KMOVB   11(R11)(R8*1), K1
+	VADDPD  Z28, Z26, K1, Z26
+	VADDPD  Z29, Z27, K1, Z27
+	VMOVUPD 256(BX)(R10*8), Z28
+	VMOVUPD 256(SI)(R10*8), Z29
+	KMOVB   4(R11), K1
+	VXORPD  Z4, Z28, K1, Z28
+	VMOVUPD Z28, 256(BX)(R10*8)
+	VADDPD  Z28, Z0, Z0
+	KMOVB   12(R11)(R8*1), K1
+	VADDPD  Z28, Z1, K1, Z1
+	VADDPD  Z29, Z2, K1, Z2
+	VMOVUPD 320(BX)(R10*8), Z28
+	VMOVUPD 320(SI)(R10*8), Z29
+	KMOVB   5(R11), K1
+	VXORPD  Z4, Z28, K1, Z28
+	VMOVUPD Z28, 320(BX)(R10*8)
+	VADDPD  Z28, Z5, Z5
+	KMOVB   13(R11)(R8*1), K1
+	VADDPD  Z28, Z24, K1, Z24
+	VADDPD  Z29, Z27, K1, Z27
+	VMOVUPD 384(BX)(R10*8), Z28
+	VMOVUPD 384(SI)(R10*8), Z29
+	KMOVB   6(R11), K1
+	VXORPD  Z4, Z28, K1, Z28
+	VMOVUPD Z28, 384(BX)(R10*8)
+	VADDPD  Z28, Z6, Z6
+	KMOVB   14(R11)(R8*1), K1
+	VADDPD  Z28, Z25, K1, Z25
+	VADDPD  Z29, Z2, K1, Z2
+	VMOVUPD 448(BX)(R10*8), Z28
+	VMOVUPD 448(SI)(R10*8), Z29
+	KMOVB   7(R11), K1
+	VXORPD  Z4, Z28, K1, Z28
+	VMOVUPD Z28, 448(BX)(R10*8)
+	VADDPD  Z28, Z23, Z23
+	KMOVB   15(R11)(R8*1), K1
+	VADDPD  Z28, Z26, K1, Z26
+	VADDPD  Z29, Z27, K1, Z27
+	ADDQ    CX, R11
+	ADDQ    $0x00000040, R10
+
+l98:
+	CMPQ        R10, DI
+	JL          l97
 	VADDPD      Z5, Z0, Z0
-	VADDPD      Z6, Z1, Z1
-	VADDPD      Z23, Z2, Z2
+	VADDPD      Z23, Z6, Z6
+	VADDPD      Z6, Z0, Z0
+	VADDPD      Z24, Z1, Z1
+	VADDPD      Z26, Z25, Z25
+	VADDPD      Z25, Z1, Z1
+	VADDPD      Z27, Z2, Z2
 	VFMADD132PD lanes_c000000000000000<>+0(SB), Z0, Z1
 	VFMADD132PD lanes_c000000000000000<>+0(SB), Z3, Z2
 	VSHUFF64X2  $0x4e, Z0, Z0, Z5
@@ -4139,152 +4499,151 @@ l84:
 	VADDPD      Z5, Z2, Z2
 	VMOVAPD     Z2, Z2
 	SUBQ        $0x02, DX
-	JMP         l86
+	JMP         l100
 
-l85:
-	MOVQ         coef_base+80(FP), R9
-	MOVQ         gamma_base+104(FP), R10
-	VBROADCASTSD (R10)(R8*8), Z5
-	VBROADCASTSD (R9)(R8*8), Z6
+l99:
+	MOVQ         coef_base+104(FP), R10
+	MOVQ         gamma_base+128(FP), R11
+	VBROADCASTSD (R11)(R9*8), Z5
+	VBROADCASTSD (R10)(R9*8), Z6
 	VMULPD       Z5, Z6, Z6
 	VFMSUB231PD  Z5, Z0, Z6
-	VMOVSD       X6, (R9)(R8*8)
+	VMOVSD       X6, (R10)(R9*8)
 	VXORPD       Z0, Z0, Z0
-	VBROADCASTSD 8(R10)(R8*8), Z0
-	VBROADCASTSD 8(R9)(R8*8), Z5
+	VBROADCASTSD 8(R11)(R9*8), Z0
+	VBROADCASTSD 8(R10)(R9*8), Z5
 	VMULPD       Z0, Z5, Z5
 	VFMSUB231PD  Z0, Z1, Z5
 	VMULPD       Z2, Z0, Z0
 	VFNMADD231PD Z0, Z6, Z5
-	VMOVSD       X5, 8(R9)(R8*8)
+	VMOVSD       X5, 8(R10)(R9*8)
 	VADDPD       Z5, Z6, Z0
 	VSUBPD       Z5, Z6, Z1
 	VXORPD       Z5, Z5, Z5
 	VXORPD       Z6, Z6, Z6
 	VXORPD       Z23, Z23, Z23
 	VXORPD       Z24, Z24, Z24
-	VXORPD       Z2, Z2, Z2
 	VXORPD       Z25, Z25, Z25
-	XORQ         R9, R9
-	MOVQ         AX, R10
-	JMP          l88
+	VXORPD       Z26, Z26, Z26
+	VXORPD       Z27, Z27, Z27
+	VXORPD       Z28, Z28, Z28
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z29, Z29, Z29
+	XORQ         R10, R10
+	MOVQ         AX, R11
+	JMP          l102
 
-l87:
-	MOVQ         (R10), R11
-	XORQ         8(R10), R11
-	MOVQ         R11, (SP)
-	MOVQ         (R10), R11
-	XORQ         16(R10), R11
-	MOVQ         R11, 8(SP)
-	MOVQ         16(R10), R11
-	XORQ         24(R10), R11
-	MOVQ         R11, 16(SP)
-	VMOVUPD      (BX)(R9*8), Z26
-	VMOVUPD      (SI)(R9*8), Z27
-	KMOVB        (SP), K1
+l101:
+	VMOVUPD      (BX)(R10*8), Z30
+	VMOVUPD      (SI)(R10*8), Z31
+	KMOVB        8(R11)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z7
-	VFNMADD231PD Z7, Z27, Z26
-	KMOVB        8(SP), K1
-	VXORPD       Z4, Z26, K1, Z26
-	VMOVUPD      Z26, (BX)(R9*8)
-	VADDPD       Z26, Z5, Z5
-	KMOVB        16(SP), K1
-	VADDPD       Z26, Z23, K1, Z23
-	VADDPD       Z27, Z2, K1, Z2
-	VMOVUPD      64(BX)(R9*8), Z26
-	VMOVUPD      64(SI)(R9*8), Z27
-	KMOVB        1(SP), K1
+	VFNMADD231PD Z7, Z31, Z30
+	KMOVB        (R11)(R8*1), K1
+	VXORPD       Z4, Z30, K1, Z30
+	VMOVUPD      Z30, (BX)(R10*8)
+	VADDPD       Z30, Z5, Z5
+	KMOVB        24(R11)(R8*1), K1
+	VADDPD       Z30, Z25, K1, Z25
+	VADDPD       Z31, Z2, K1, Z2
+	VMOVUPD      64(BX)(R10*8), Z30
+	VMOVUPD      64(SI)(R10*8), Z31
+	KMOVB        9(R11)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z8
-	VFNMADD231PD Z8, Z27, Z26
-	KMOVB        9(SP), K1
-	VXORPD       Z4, Z26, K1, Z26
-	VMOVUPD      Z26, 64(BX)(R9*8)
-	VADDPD       Z26, Z6, Z6
-	KMOVB        17(SP), K1
-	VADDPD       Z26, Z24, K1, Z24
-	VADDPD       Z27, Z25, K1, Z25
-	VMOVUPD      128(BX)(R9*8), Z26
-	VMOVUPD      128(SI)(R9*8), Z27
-	KMOVB        2(SP), K1
+	VFNMADD231PD Z8, Z31, Z30
+	KMOVB        1(R11)(R8*1), K1
+	VXORPD       Z4, Z30, K1, Z30
+	VMOVUPD      Z30, 64(BX)(R10*8)
+	VADDPD       Z30, Z6, Z6
+	KMOVB        25(R11)(R8*1), K1
+	VADDPD       Z30, Z26, K1, Z26
+	VADDPD       Z31, Z29, K1, Z29
+	VMOVUPD      128(BX)(R10*8), Z30
+	VMOVUPD      128(SI)(R10*8), Z31
+	KMOVB        10(R11)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z9
-	VFNMADD231PD Z9, Z27, Z26
-	KMOVB        10(SP), K1
-	VXORPD       Z4, Z26, K1, Z26
-	VMOVUPD      Z26, 128(BX)(R9*8)
-	VADDPD       Z26, Z5, Z5
-	KMOVB        18(SP), K1
-	VADDPD       Z26, Z23, K1, Z23
-	VADDPD       Z27, Z2, K1, Z2
-	VMOVUPD      192(BX)(R9*8), Z26
-	VMOVUPD      192(SI)(R9*8), Z27
-	KMOVB        3(SP), K1
+	VFNMADD231PD Z9, Z31, Z30
+	KMOVB        2(R11)(R8*1), K1
+	VXORPD       Z4, Z30, K1, Z30
+	VMOVUPD      Z30, 128(BX)(R10*8)
+	VADDPD       Z30, Z23, Z23
+	KMOVB        26(R11)(R8*1), K1
+	VADDPD       Z30, Z27, K1, Z27
+	VADDPD       Z31, Z2, K1, Z2
+	VMOVUPD      192(BX)(R10*8), Z30
+	VMOVUPD      192(SI)(R10*8), Z31
+	KMOVB        11(R11)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z10
-	VFNMADD231PD Z10, Z27, Z26
-	KMOVB        11(SP), K1
-	VXORPD       Z4, Z26, K1, Z26
-	VMOVUPD      Z26, 192(BX)(R9*8)
-	VADDPD       Z26, Z6, Z6
-	KMOVB        19(SP), K1
-	VADDPD       Z26, Z24, K1, Z24
-	VADDPD       Z27, Z25, K1, Z25
-	VMOVUPD      256(BX)(R9*8), Z26
-	VMOVUPD      256(SI)(R9*8), Z27
-	KMOVB        4(SP), K1
+	VFNMADD231PD Z10, Z31, Z30
+	KMOVB        3(R11)(R8*1), K1
+	VXORPD       Z4, Z30, K1, Z30
+	VMOVUPD      Z30, 192(BX)(R10*8)
+	VADDPD       Z30, Z24, Z24
+	KMOVB        27(R11)(R8*1), K1
+	VADDPD       Z30, Z28, K1, Z28
+	VADDPD       Z31, Z29, K1, Z29
+	VMOVUPD      256(BX)(R10*8), Z30
+	VMOVUPD      256(SI)(R10*8), Z31
+	KMOVB        12(R11)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z11
-	VFNMADD231PD Z11, Z27, Z26
-	KMOVB        12(SP), K1
-	VXORPD       Z4, Z26, K1, Z26
-	VMOVUPD      Z26, 256(BX)(R9*8)
-	VADDPD       Z26, Z5, Z5
-	KMOVB        20(SP), K1
-	VADDPD       Z26, Z23, K1, Z23
-	VADDPD       Z27, Z2, K1, Z2
-	VMOVUPD      320(BX)(R9*8), Z26
-	VMOVUPD      320(SI)(R9*8), Z27
-	KMOVB        5(SP), K1
+	VFNMADD231PD Z11, Z31, Z30
+	KMOVB        4(R11)(R8*1), K1
+	VXORPD       Z4, Z30, K1, Z30
+	VMOVUPD      Z30, 256(BX)(R10*8)
+	VADDPD       Z30, Z5, Z5
+	KMOVB        28(R11)(R8*1), K1
+	VADDPD       Z30, Z25, K1, Z25
+	VADDPD       Z31, Z2, K1, Z2
+	VMOVUPD      320(BX)(R10*8), Z30
+	VMOVUPD      320(SI)(R10*8), Z31
+	KMOVB        13(R11)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z12
-	VFNMADD231PD Z12, Z27, Z26
-	KMOVB        13(SP), K1
-	VXORPD       Z4, Z26, K1, Z26
-	VMOVUPD      Z26, 320(BX)(R9*8)
-	VADDPD       Z26, Z6, Z6
-	KMOVB        21(SP), K1
-	VADDPD       Z26, Z24, K1, Z24
-	VADDPD       Z27, Z25, K1, Z25
-	VMOVUPD      384(BX)(R9*8), Z26
-	VMOVUPD      384(SI)(R9*8), Z27
-	KMOVB        6(SP), K1
+	VFNMADD231PD Z12, Z31, Z30
+	KMOVB        5(R11)(R8*1), K1
+	VXORPD       Z4, Z30, K1, Z30
+	VMOVUPD      Z30, 320(BX)(R10*8)
+	VADDPD       Z30, Z6, Z6
+	KMOVB        29(R11)(R8*1), K1
+	VADDPD       Z30, Z26, K1, Z26
+	VADDPD       Z31, Z29, K1, Z29
+	VMOVUPD      384(BX)(R10*8), Z30
+	VMOVUPD      384(SI)(R10*8), Z31
+	KMOVB        14(R11)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z13
-	VFNMADD231PD Z13, Z27, Z26
-	KMOVB        14(SP), K1
-	VXORPD       Z4, Z26, K1, Z26
-	VMOVUPD      Z26, 384(BX)(R9*8)
-	VADDPD       Z26, Z5, Z5
-	KMOVB        22(SP), K1
-	VADDPD       Z26, Z23, K1, Z23
-	VADDPD       Z27, Z2, K1, Z2
-	VMOVUPD      448(BX)(R9*8), Z26
-	VMOVUPD      448(SI)(R9*8), Z27
-	KMOVB        7(SP), K1
+	VFNMADD231PD Z13, Z31, Z30
+	KMOVB        6(R11)(R8*1), K1
+	VXORPD       Z4, Z30, K1, Z30
+	VMOVUPD      Z30, 384(BX)(R10*8)
+	VADDPD       Z30, Z23, Z23
+	KMOVB        30(R11)(R8*1), K1
+	VADDPD       Z30, Z27, K1, Z27
+	VADDPD       Z31, Z2, K1, Z2
+	VMOVUPD      448(BX)(R10*8), Z30
+	VMOVUPD      448(SI)(R10*8), Z31
+	KMOVB        15(R11)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z14
-	VFNMADD231PD Z14, Z27, Z26
-	KMOVB        15(SP), K1
-	VXORPD       Z4, Z26, K1, Z26
-	VMOVUPD      Z26, 448(BX)(R9*8)
-	VADDPD       Z26, Z6, Z6
-	KMOVB        23(SP), K1
-	VADDPD       Z26, Z24, K1, Z24
-	VADDPD       Z27, Z25, K1, Z25
-	ADDQ         CX, R10
-	ADDQ         $0x00000040, R9
+	VFNMADD231PD Z14, Z31, Z30
+	KMOVB        7(R11)(R8*1), K1
+	VXORPD       Z4, Z30, K1, Z30
+	VMOVUPD      Z30, 448(BX)(R10*8)
+	VADDPD       Z30, Z24, Z24
+	KMOVB        31(R11)(R8*1), K1
+	VADDPD       Z30, Z28, K1, Z28
+	VADDPD       Z31, Z29, K1, Z29
+	ADDQ         CX, R11
+	ADDQ         $0x00000040, R10
 
-l88:
-	CMPQ        R9, DI
-	JL          l87
+l102:
+	CMPQ        R10, DI
+	JL          l101
 	VADDPD      Z6, Z5, Z5
 	VADDPD      Z24, Z23, Z23
-	VADDPD      Z25, Z2, Z2
-	VFMADD132PD lanes_c000000000000000<>+0(SB), Z5, Z23
+	VADDPD      Z23, Z5, Z5
+	VADDPD      Z26, Z25, Z25
+	VADDPD      Z28, Z27, Z27
+	VADDPD      Z27, Z25, Z25
+	VADDPD      Z29, Z2, Z2
+	VFMADD132PD lanes_c000000000000000<>+0(SB), Z5, Z25
 	VFMADD132PD lanes_c000000000000000<>+0(SB), Z3, Z2
 	VSHUFF64X2  $0x4e, Z5, Z5, Z0
 	VADDPD      Z0, Z5, Z5
@@ -4293,13 +4652,13 @@ l88:
 	VPERMILPD   $0x55, Z5, Z0
 	VADDPD      Z0, Z5, Z5
 	VMOVAPD     Z5, Z0
-	VSHUFF64X2  $0x4e, Z23, Z23, Z1
-	VADDPD      Z1, Z23, Z23
-	VPERMPD     $0x4e, Z23, Z1
-	VADDPD      Z1, Z23, Z23
-	VPERMILPD   $0x55, Z23, Z1
-	VADDPD      Z1, Z23, Z23
-	VMOVAPD     Z23, Z1
+	VSHUFF64X2  $0x4e, Z25, Z25, Z1
+	VADDPD      Z1, Z25, Z25
+	VPERMPD     $0x4e, Z25, Z1
+	VADDPD      Z1, Z25, Z25
+	VPERMILPD   $0x55, Z25, Z1
+	VADDPD      Z1, Z25, Z25
+	VMOVAPD     Z25, Z1
 	VSHUFF64X2  $0x4e, Z2, Z2, Z5
 	VADDPD      Z5, Z2, Z2
 	VPERMPD     $0x4e, Z2, Z5
@@ -4308,45 +4667,49 @@ l88:
 	VADDPD      Z5, Z2, Z2
 	VMOVAPD     Z2, Z2
 	ADDQ        $0x10, AX
-	ADDQ        $0x00000002, R8
+	ADDQ        $0x00000002, R9
 
-l86:
-	CMPQ         R8, DX
-	JL           l85
-	CMPQ         R8, DX
-	JG           l89
-	MOVQ         coef_base+80(FP), DX
-	MOVQ         gamma_base+104(FP), R9
-	VBROADCASTSD (R9)(R8*8), Z3
-	VBROADCASTSD (DX)(R8*8), Z5
+l100:
+	CMPQ         R9, DX
+	JL           l99
+	CMPQ         R9, DX
+	JG           l103
+	MOVQ         coef_base+104(FP), DX
+	MOVQ         gamma_base+128(FP), R10
+	VBROADCASTSD (R10)(R9*8), Z3
+	VBROADCASTSD (DX)(R9*8), Z5
 	VMULPD       Z3, Z5, Z5
 	VFMSUB231PD  Z3, Z0, Z5
-	VMOVSD       X5, (DX)(R8*8)
+	VMOVSD       X5, (DX)(R9*8)
 	VXORPD       Z0, Z0, Z0
-	VBROADCASTSD 8(R9)(R8*8), Z0
-	VBROADCASTSD 8(DX)(R8*8), Z3
+	VBROADCASTSD 8(R10)(R9*8), Z0
+	VBROADCASTSD 8(DX)(R9*8), Z3
 	VMULPD       Z0, Z3, Z3
 	VFMSUB231PD  Z0, Z1, Z3
 	VMULPD       Z2, Z0, Z0
 	VFNMADD231PD Z0, Z5, Z3
-	VMOVSD       X3, 8(DX)(R8*8)
+	VMOVSD       X3, 8(DX)(R9*8)
 	VADDPD       Z3, Z5, Z0
 	VSUBPD       Z3, Z5, Z1
-	JMP          l90
+	JMP          l104
 
-l89:
-	MOVQ         coef_base+80(FP), DX
-	MOVQ         gamma_base+104(FP), R9
-	VBROADCASTSD (R9)(R8*8), Z1
-	VBROADCASTSD (DX)(R8*8), Z2
+l103:
+	MOVQ         coef_base+104(FP), DX
+	MOVQ         gamma_base+128(FP), R10
+	VBROADCASTSD (R10)(R9*8), Z1
+	VBROADCASTSD (DX)(R9*8), Z2
 	VMULPD       Z1, Z2, Z2
 	VFMSUB231PD  Z1, Z0, Z2
-	VMOVSD       X2, (DX)(R8*8)
+	VMOVSD       X2, (DX)(R9*8)
 	VXORPD       Z1, Z1, Z1
 	VADDPD       Z1, Z2, Z0
 	VSUBPD       Z1, Z2, Z1
 
-l90:
+l104:
+	VXORPD Z2, Z2, Z2
+	VXORPD Z2, Z2, Z2
+	VXORPD Z2, Z2, Z2
+	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
@@ -4354,84 +4717,79 @@ l90:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
 	XORQ   DX, DX
-	JMP    l92
+	JMP    l106
 
-l91:
-	MOVQ         (AX), R8
-	XORQ         8(AX), R8
-	MOVQ         R8, (SP)
-	MOVQ         (AX), R8
-	MOVQ         R8, 8(SP)
+l105:
 	VMOVUPD      (BX)(DX*8), Z2
 	VMOVUPD      (SI)(DX*8), Z3
-	KMOVB        (SP), K1
+	KMOVB        8(AX)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z15
 	VFNMADD231PD Z15, Z3, Z2
-	KMOVB        8(SP), K1
+	KMOVB        (AX), K1
 	VXORPD       Z4, Z2, K1, Z2
 	VMOVUPD      Z2, (BX)(DX*8)
 	VMOVUPD      64(BX)(DX*8), Z2
 	VMOVUPD      64(SI)(DX*8), Z3
-	KMOVB        1(SP), K1
+	KMOVB        9(AX)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z16
 	VFNMADD231PD Z16, Z3, Z2
-	KMOVB        9(SP), K1
+	KMOVB        1(AX), K1
 	VXORPD       Z4, Z2, K1, Z2
 	VMOVUPD      Z2, 64(BX)(DX*8)
 	VMOVUPD      128(BX)(DX*8), Z2
 	VMOVUPD      128(SI)(DX*8), Z3
-	KMOVB        2(SP), K1
+	KMOVB        10(AX)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z17
 	VFNMADD231PD Z17, Z3, Z2
-	KMOVB        10(SP), K1
+	KMOVB        2(AX), K1
 	VXORPD       Z4, Z2, K1, Z2
 	VMOVUPD      Z2, 128(BX)(DX*8)
 	VMOVUPD      192(BX)(DX*8), Z2
 	VMOVUPD      192(SI)(DX*8), Z3
-	KMOVB        3(SP), K1
+	KMOVB        11(AX)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z18
 	VFNMADD231PD Z18, Z3, Z2
-	KMOVB        11(SP), K1
+	KMOVB        3(AX), K1
 	VXORPD       Z4, Z2, K1, Z2
 	VMOVUPD      Z2, 192(BX)(DX*8)
 	VMOVUPD      256(BX)(DX*8), Z2
 	VMOVUPD      256(SI)(DX*8), Z3
-	KMOVB        4(SP), K1
+	KMOVB        12(AX)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z19
 	VFNMADD231PD Z19, Z3, Z2
-	KMOVB        12(SP), K1
+	KMOVB        4(AX), K1
 	VXORPD       Z4, Z2, K1, Z2
 	VMOVUPD      Z2, 256(BX)(DX*8)
 	VMOVUPD      320(BX)(DX*8), Z2
 	VMOVUPD      320(SI)(DX*8), Z3
-	KMOVB        5(SP), K1
+	KMOVB        13(AX)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z20
 	VFNMADD231PD Z20, Z3, Z2
-	KMOVB        13(SP), K1
+	KMOVB        5(AX), K1
 	VXORPD       Z4, Z2, K1, Z2
 	VMOVUPD      Z2, 320(BX)(DX*8)
 	VMOVUPD      384(BX)(DX*8), Z2
 	VMOVUPD      384(SI)(DX*8), Z3
-	KMOVB        6(SP), K1
+	KMOVB        14(AX)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z21
 	VFNMADD231PD Z21, Z3, Z2
-	KMOVB        14(SP), K1
+	KMOVB        6(AX), K1
 	VXORPD       Z4, Z2, K1, Z2
 	VMOVUPD      Z2, 384(BX)(DX*8)
 	VMOVUPD      448(BX)(DX*8), Z2
 	VMOVUPD      448(SI)(DX*8), Z3
-	KMOVB        7(SP), K1
+	KMOVB        15(AX)(R8*1), K1
 	VBLENDMPD    Z1, Z0, K1, Z22
 	VFNMADD231PD Z22, Z3, Z2
-	KMOVB        15(SP), K1
+	KMOVB        7(AX), K1
 	VXORPD       Z4, Z2, K1, Z2
 	VMOVUPD      Z2, 448(BX)(DX*8)
 	ADDQ         CX, AX
 	ADDQ         $0x00000040, DX
 
-l92:
+l106:
 	CMPQ DX, DI
-	JL   l91
+	JL   l105
 	VZEROUPPER
 	RET
 
@@ -4468,9 +4826,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	ANDQ   $-32, SI
-	JMP    l94
+	JMP    l108
 
-l93:
+l107:
 	VMOVUPD     (AX)(BX*8), Z4
 	VFMADD231PD (CX)(BX*8), Z4, Z0
 	VMOVUPD     64(AX)(BX*8), Z4
@@ -4481,25 +4839,25 @@ l93:
 	VFMADD231PD 192(CX)(BX*8), Z4, Z3
 	ADDQ        $0x00000020, BX
 
-l94:
+l108:
 	CMPQ          BX, SI
-	JL            l93
+	JL            l107
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VXORPD        Y0, Y0, Y0
-	JMP           l96
+	JMP           l110
 
-l95:
+l109:
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD (CX)(BX*8), Y2, Y0
 	ADDQ        $0x00000004, BX
 
-l96:
+l110:
 	CMPQ         BX, DX
-	JL           l95
+	JL           l109
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -4523,9 +4881,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
 	ANDQ         $-32, SI
-	JMP          l98
+	JMP          l112
 
-l97:
+l111:
 	VMOVUPD     (AX)(BX*8), Z5
 	VFMADD231PD (CX)(BX*8), Z0, Z5
 	VMOVUPD     Z5, (AX)(BX*8)
@@ -4540,26 +4898,26 @@ l97:
 	VMOVUPD     Z5, 192(AX)(BX*8)
 	ADDQ        $0x00000020, BX
 
-l98:
+l112:
 	CMPQ          BX, SI
-	JL            l97
+	JL            l111
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPD        Y1, Y2, Y2
 	VXORPD        Y1, Y1, Y1
-	JMP           l100
+	JMP           l114
 
-l99:
+l113:
 	VMOVUPD     (AX)(BX*8), Y3
 	VFMADD231PD (CX)(BX*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(BX*8)
 	ADDQ        $0x00000004, BX
 
-l100:
+l114:
 	CMPQ         BX, DX
-	JL           l99
+	JL           l113
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -4578,7 +4936,7 @@ TEXT ·rowStepAVX512(SB), NOSPLIT, $0-112
 	VBROADCASTSD X0, Z0
 	MOVQ         sum_len+32(FP), SI
 	TESTQ        SI, SI
-	JNZ          l101
+	JNZ          l115
 	MOVQ         w_len+8(FP), CX
 	XORQ         SI, SI
 	MOVQ         CX, DI
@@ -4587,9 +4945,9 @@ TEXT ·rowStepAVX512(SB), NOSPLIT, $0-112
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
 	ANDQ         $-32, DI
-	JMP          l103
+	JMP          l117
 
-l102:
+l116:
 	VMOVUPD     (AX)(SI*8), Z5
 	VFMADD231PD (DX)(SI*8), Z0, Z5
 	VMOVUPD     Z5, (AX)(SI*8)
@@ -4608,27 +4966,27 @@ l102:
 	VFMADD231PD 192(BX)(SI*8), Z5, Z4
 	ADDQ        $0x00000020, SI
 
-l103:
+l117:
 	CMPQ          SI, DI
-	JL            l102
+	JL            l116
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPD        Y1, Y2, Y2
 	VXORPD        Y1, Y1, Y1
-	JMP           l105
+	JMP           l119
 
-l104:
+l118:
 	VMOVUPD     (AX)(SI*8), Y3
 	VFMADD231PD (DX)(SI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(SI*8)
 	VFMADD231PD (BX)(SI*8), Y3, Y1
 	ADDQ        $0x00000004, SI
 
-l105:
+l119:
 	CMPQ         SI, CX
-	JL           l104
+	JL           l118
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -4637,7 +4995,7 @@ l105:
 	MOVSD        X0, ret+104(FP)
 	RET
 
-l101:
+l115:
 	MOVQ   w_len+8(FP), SI
 	XORQ   DI, DI
 	MOVQ   SI, R8
@@ -4646,9 +5004,9 @@ l101:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	ANDQ   $-32, R8
-	JMP    l107
+	JMP    l121
 
-l106:
+l120:
 	VMOVUPD     (AX)(DI*8), Z5
 	VFMADD231PD (DX)(DI*8), Z0, Z5
 	VMOVUPD     Z5, (AX)(DI*8)
@@ -4675,18 +5033,18 @@ l106:
 	VMOVUPD     Z5, 192(CX)(DI*8)
 	ADDQ        $0x00000020, DI
 
-l107:
+l121:
 	CMPQ          DI, R8
-	JL            l106
+	JL            l120
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPD        Y1, Y2, Y2
 	VXORPD        Y1, Y1, Y1
-	JMP           l109
+	JMP           l123
 
-l108:
+l122:
 	VMOVUPD     (AX)(DI*8), Y3
 	VFMADD231PD (DX)(DI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(DI*8)
@@ -4695,9 +5053,9 @@ l108:
 	VMOVUPD     Y3, (CX)(DI*8)
 	ADDQ        $0x00000004, DI
 
-l109:
+l123:
 	CMPQ         DI, SI
-	JL           l108
+	JL           l122
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -4723,18 +5081,18 @@ TEXT ·momentsAVX512(SB), NOSPLIT, $0-144
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
-	JMP          l111
+	JMP          l125
 
-l110:
+l124:
 	VADDPD (AX)(R9*8), Z1, Z1
 	VADDPD 64(AX)(R9*8), Z2, Z2
 	VADDPD 128(AX)(R9*8), Z3, Z3
 	VADDPD 192(AX)(R9*8), Z4, Z4
 	ADDQ   $0x00000020, R9
 
-l111:
+l125:
 	CMPQ       R9, DI
-	JL         l110
+	JL         l124
 	VADDPD     Z2, Z1, Z1
 	VADDPD     Z4, Z3, Z3
 	VADDPD     Z3, Z1, Z1
@@ -4747,11 +5105,11 @@ l111:
 	VXORPD     Z2, Z2, Z2
 	MOVQ       c_len+32(FP), R9
 	TESTQ      R9, R9
-	JNZ        l112
+	JNZ        l126
 	XORQ       CX, CX
-	JMP        l114
+	JMP        l128
 
-l113:
+l127:
 	VADDPD Z0, Z1, Z1
 	XORQ   SI, SI
 	VXORPD Z3, Z3, Z3
@@ -4762,9 +5120,9 @@ l113:
 	VXORPD Z7, Z7, Z7
 	VXORPD Z7, Z7, Z7
 	VXORPD Z7, Z7, Z7
-	JMP    l116
+	JMP    l130
 
-l115:
+l129:
 	VMOVUPD     (AX)(SI*8), Z7
 	VFMADD231PD (DX)(SI*8), Z7, Z7
 	VFMADD231PD (BX)(SI*8), Z1, Z7
@@ -4787,9 +5145,9 @@ l115:
 	VADDPD      Z7, Z6, Z6
 	ADDQ        $0x00000020, SI
 
-l116:
+l130:
 	CMPQ       SI, DI
-	JL         l115
+	JL         l129
 	VADDPD     Z4, Z3, Z3
 	VADDPD     Z6, Z5, Z5
 	VADDPD     Z5, Z3, Z3
@@ -4802,9 +5160,9 @@ l116:
 	VMOVAPD    Z3, Z1
 	ADDQ       $0x00000001, CX
 
-l114:
+l128:
 	CMPQ       CX, R8
-	JL         l113
+	JL         l127
 	VSHUFF64X2 $0x4e, Z2, Z2, Z0
 	VADDPD     Z0, Z2, Z2
 	VPERMPD    $0x4e, Z2, Z0
@@ -4815,11 +5173,11 @@ l114:
 	MOVSD      X2, ret+136(FP)
 	RET
 
-l112:
+l126:
 	XORQ R9, R9
-	JMP  l118
+	JMP  l132
 
-l117:
+l131:
 	VADDPD Z0, Z1, Z1
 	XORQ   R10, R10
 	VXORPD Z3, Z3, Z3
@@ -4830,9 +5188,9 @@ l117:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
-	JMP    l120
+	JMP    l134
 
-l119:
+l133:
 	VMOVUPD      (AX)(R10*8), Z11
 	VFMADD231PD  (DX)(R10*8), Z11, Z11
 	VFMADD231PD  (BX)(R10*8), Z1, Z11
@@ -4875,9 +5233,9 @@ l119:
 	VADDPD       Z12, Z10, Z10
 	ADDQ         $0x00000020, R10
 
-l120:
+l134:
 	CMPQ        R10, DI
-	JL          l119
+	JL          l133
 	VADDPD      Z4, Z3, Z3
 	VADDPD      Z6, Z5, Z5
 	VADDPD      Z5, Z3, Z3
@@ -4895,9 +5253,9 @@ l120:
 	VMOVAPD     Z3, Z1
 	ADDQ        $0x00000001, R9
 
-l118:
+l132:
 	CMPQ       R9, R8
-	JL         l117
+	JL         l131
 	VSHUFF64X2 $0x4e, Z2, Z2, Z0
 	VADDPD     Z0, Z2, Z2
 	VPERMPD    $0x4e, Z2, Z0

@@ -23,12 +23,14 @@ var (
 
 func main() {
 	hashKernel()
+	prefetchKernel()
 	signDotsAVX2()
 	signSpreadAVX2()
 	signDotsAVX512()
 	spreadOctetsAVX512()
 	for _, set := range []isa{avx2, avx512} {
-		set.normals()
+		set.normals("normals", true)
+		set.normals("firstNormals", false)
 		set.signSteps()
 		set.dot()
 		set.axpy()

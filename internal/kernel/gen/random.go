@@ -92,10 +92,12 @@ func (v isa) radius(words bundle) bundle {
 	})
 }
 
-func (v isa) normals() {
-	v.function("normals", "func(dst []float64, words []uint64, scale []float64)")
+func (v isa) normals(name string, pairs bool) {
+	v.function(name, "func(dst []float64, words []uint64, scale []float64)")
 	dst, words, scale, half, i := base("dst"), base("words"), base("scale"), length("dst"), counter()
-	SHRQ(Imm(1), half)
+	if pairs {
+		SHRQ(Imm(1), half)
+	}
 	j := clone(half)
 	read := func(slice, index Register) bundle {
 		return v.bundleOf(func(way int, out VecVirtual) { VMOVUPD(element(slice, index).Offset(way*v.bytes()), out) })
@@ -113,7 +115,9 @@ func (v isa) normals() {
 			}
 		}
 		write(i, v.apply(VXORPD, v.series(square, 11, taylor(0)), v.apply(VPSLLQ, read(words, j), Imm(63))))
-		write(j, v.apply(VMULPD, v.series(square, 10, taylor(1)), angle))
+		if pairs {
+			write(j, v.apply(VMULPD, v.series(square, 10, taylor(1)), angle))
+		}
 		ADDQ(U32(bundleSize*v.lanes), j)
 	})
 	finish()

@@ -17,7 +17,7 @@ import (
 type stepper struct {
 	signBlock
 	u, sigma, n, s   Register
-	scratch          Mem
+	toProducts       Register // from a word of bits to its place in scratch
 	sigmaSum, negate VecVirtual
 
 	dotFirst, dotSecond, overlap VecVirtual // what a pass leaves for the next pair
@@ -25,14 +25,18 @@ type stepper struct {
 }
 
 func (v isa) signSteps() {
-	v.function("signSteps", "func(u, sigma []float64, bits []uint64, stride int, coef, gamma []float64)")
+	v.function("signSteps", "func(u, sigma []float64, bits, scratch []uint64, stride int, coef, gamma []float64)")
 	k := stepper{
-		signBlock: v.signBlock(), u: base("u"), sigma: base("sigma"), n: length("u"), s: counter(),
+		signBlock: v.signBlock(), u: base("u"), sigma: base("sigma"), n: length("u"),
 		dotFirst: v.vector(), dotSecond: v.vector(), overlap: v.vector(), like: v.vector(), unlike: v.vector(),
 	}
 	if v == avx512 {
-		k.scratch, k.sigmaSum, k.negate = AllocLocal(24), v.sumOf(k.sigma, k.n), v.load(word(1<<63))
+		k.sigmaSum, k.negate = v.sumOf(k.sigma, k.n), v.load(word(1<<63))
 	}
+	k.toProducts = base("scratch")
+	SUBQ(k.bits, k.toProducts)
+	k.multiplySigns()
+	k.s = counter()
 	k.pass(false, true)
 	SUBQ(Imm(2), k.count)
 	loop(k.s, k.count, 2, func() {
@@ -80,35 +84,43 @@ func (k stepper) solve(pair bool) {
 	}
 }
 
-// product returns the product of two samples' signs, in a form that the instruction set can apply.
-func (k stepper) product(slot int, words ...Mem) Op {
+// multiplySigns writes a∘c in the place of each a, and a∘b in that of each b.
+func (k stepper) multiplySigns() {
+	k.overWords(k.n, func(_ Register, word Mem) {
+		s, at := counter(), Mem{Base: clone(word.Base)}
+		loop(s, k.count, k.lanes, func() {
+			bits, others := k.load(at), k.load(at.Offset(16))
+			VUNPCKLPD(bits, others, others)
+			VXORPD(bits, others, others)
+			VMOVUPD(others, at.Idx(k.toProducts, 1))
+			ADDQ(Imm(uint64(k.bytes())), at.Base)
+		})
+	})
+}
+
+// operand returns a word of signs in the form that the instruction set applies best.
+func (k stepper) operand(word Mem) Op {
+	if k.isa == avx512 {
+		return word
+	}
 	bits := GP64()
-	MOVQ(words[0], bits)
-	for _, other := range words[1:] {
-		XORQ(other, bits)
-	}
-	if k.isa == avx2 {
-		return bits
-	}
-	MOVQ(bits, k.scratch.Offset(8*slot))
-	return k.scratch.Offset(8 * slot)
+	MOVQ(word, bits)
+	return bits
 }
 
 // pass goes over u once. The first has no update to make, and the last nothing to measure.
 func (k stepper) pass(update, measure bool) {
-	sums, signed, overlaps := k.zeros(2), k.zeros(2), k.zeros(2)
+	ways := k.lanes / 2
+	sums, signed, overlaps := k.zeros(ways), k.zeros(ways), k.zeros(2)
 	k.overWords(k.n, func(i Register, word Mem) {
-		var within, withinNext Op
-		next, frames := word, []Mem{word}
-		if update {
-			within, next = k.product(0, word, word.Offset(8)), word.Offset(16)
-		}
-		if update && measure {
-			frames = append(frames, next)
-		}
-		flip := k.product(1, frames...)
-		if measure {
-			withinNext = k.product(2, next, next.Offset(8))
+		var within, flip, withinNext Op
+		switch products := word.Idx(k.toProducts, 1); {
+		case !update:
+			flip, withinNext = k.operand(word), k.operand(products.Offset(8))
+		case !measure:
+			flip, within = k.operand(word), k.operand(products.Offset(8))
+		default:
+			flip, within, withinNext = k.operand(products), k.operand(products.Offset(8)), k.operand(products.Offset(24))
 		}
 		for j := range wordBits / k.lanes {
 			at := element(k.u, i).Offset(j * k.bytes())
@@ -123,8 +135,8 @@ func (k stepper) pass(update, measure bool) {
 			}
 			VMOVUPD(x, at)
 			if measure {
-				VADDPD(x, sums[j%2], sums[j%2])
-				k.addSigned(withinNext, j, [2]VecVirtual{x, signed[j%2]}, [2]VecVirtual{sigma, overlaps[j%2]})
+				VADDPD(x, sums[j%ways], sums[j%ways])
+				k.addSigned(withinNext, j, [2]VecVirtual{x, signed[j%ways]}, [2]VecVirtual{sigma, overlaps[j%2]})
 			}
 		}
 	})

@@ -11,10 +11,10 @@ import (
 // A sample exists only as the bits of z.
 type signs struct {
 	sampler
-	u, sigma    []float64
-	bits        []uint64
-	stride      int
-	noise, coef []float64
+	u, sigma      []float64
+	bits, scratch []uint64
+	stride        int
+	noise, coef   []float64
 }
 
 // signBlock keeps a block's bits in the first-level cache beside u and σ.
@@ -32,9 +32,14 @@ func newSigns(c *Config, kernels *kernel.Set, block int) *signs {
 	width := kernel.Pad(int(c.D), kernel.WordBits)
 	s := &signs{
 		sampler: newSampler(c, kernels, block), stride: block,
-		u: kernel.Aligned[float64](width), sigma: kernel.Aligned[float64](width),
 		bits: kernel.Aligned[uint64](width/kernel.WordBits*block + kernel.SignGroup),
 		coef: kernel.Aligned[float64](block),
+	}
+	// A load of σ would wait for a store to u whose address is the same modulo 4 KiB, so σ lies a little ahead.
+	both := kernel.Aligned[float64](2*width + kernel.WordBits)
+	s.u, s.sigma = both[:width:width], both[width+kernel.WordBits:]
+	if c.B == 1 {
+		s.scratch = kernel.Aligned[uint64](len(s.bits))
 	}
 	for i := range int(c.D) {
 		m := c.modeAt(float64(i+1), 1)
@@ -58,7 +63,7 @@ func (s *signs) load(indices []uint64) {
 // step never touches sum inside the loop. With g_k the coefficient of step k = 0..m−1,
 // the m iterates add up to m·u_last + σ∘Σ k·g_k·z_k, which is one pass for the whole block.
 func (s *signs) step(gammas, sum []float64) {
-	s.kernels.SignSteps(s.u, s.sigma, s.bits, s.stride, s.noise, gammas)
+	s.kernels.SignSteps(s.u, s.sigma, s.bits, s.scratch, s.stride, s.noise, gammas)
 	if sum == nil {
 		return
 	}

@@ -60,7 +60,7 @@ func newModel(c *Config, kernels *kernel.Set) (m model, block int, modes []mode,
 		for k, sigma := range spectrum.Values {
 			modes = append(modes, mode{sigma, spectrum.Optimum[k], 1})
 		}
-		block = fit(64)
+		block = fit(maxBlock)
 		return newDataRows(c, spectrum, kernels, block), block, modes, nil
 	case c.Gaussian:
 		block = int(max(1, min(int64(fit(64)), 2048/c.D)))

@@ -132,7 +132,7 @@ func newSampler(c *Config, kernels *kernel.Set, block int) sampler {
 	s := sampler{
 		kernels: kernels, key: streamKey(c.Seed, purposeSamples),
 		keys: kernel.Aligned[uint64](size), words: kernel.Aligned[uint64](2 * size),
-		noise: kernel.Aligned[float64](2 * size), deviations: kernel.Aligned[float64](2 * size),
+		noise: kernel.Aligned[float64](size), deviations: kernel.Aligned[float64](size),
 	}
 	for i := range s.deviations {
 		s.deviations[i] = c.Noise
@@ -148,7 +148,7 @@ func (s *sampler) draw(indices []uint64) (keys []uint64, noise []float64) {
 	s.wordsAt(s.words, keys, 0)
 	s.wordsAt(s.words[half:], keys, 1)
 	// Only the first variate of each pair is used, since a sample depends on its own key alone.
-	s.kernels.Normals(s.noise[:2*half], s.words, s.deviations)
+	s.kernels.FirstNormals(s.noise[:half], s.words, s.deviations)
 	return keys, s.noise[:len(indices)]
 }
 
