@@ -117,7 +117,8 @@ func arrange(app *cli.App, words []string) ([]string, error) {
 // checkArguments reads a command's ArgsUsage: [OPTIONAL], REQUIRED, and ... for any number.
 func checkArguments(command *cli.Command, given []string) error {
 	wanted := strings.Fields(command.ArgsUsage)
-	if len(given) < len(wanted) && !strings.HasPrefix(wanted[len(given)], "[") {
+	required, _, _ := strings.Cut(command.ArgsUsage, "[")
+	if len(given) < len(strings.Fields(required)) {
 		return usage.Errorf("%s is missing; usage: %s", strings.TrimSuffix(wanted[len(given)], "..."), command.UsageText)
 	}
 	if len(given) > len(wanted) && !strings.Contains(command.ArgsUsage, "...") {

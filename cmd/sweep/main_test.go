@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -28,7 +29,6 @@ func TestMain(m *testing.M) {
 	sweep.ServeChild()
 	// The race detector would pause each of many short processes for a second.
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
-	_ = os.Unsetenv("SWEEP_DB")
 	testscript.Main(m, map[string]func(){"sweep": main})
 }
 
@@ -69,7 +69,7 @@ func (fragile) Solve(ctx context.Context, task solver.Task, run solver.Run) (sol
 		}
 	case "noise":
 		rng := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(run.ID))))
-		return solver.Result{Metrics: solver.Values{"excess_risk": 1 + rng.NormFloat64()/task.Params.Float("n")}}, nil
+		return solver.Result{Metrics: solver.Values{"excess_risk": 1 + rng.NormFloat64()*task.Params.Float("spread")/task.Params.Float("n")}}, nil
 	case "nap":
 		time.Sleep(10 * time.Millisecond)
 	}
@@ -133,7 +133,7 @@ type process struct {
 func (l *lab) startProgram(name string, args ...string) *process {
 	l.Helper()
 	p := &process{Cmd: exec.Command(name, args...), lab: l}
-	p.Dir, p.Env, p.Stdout, p.Stderr, p.WaitDelay = l.dir, append(os.Environ(), l.env...), &p.stdout, &p.stderr, time.Second
+	p.Dir, p.Env, p.Stdout, p.Stderr, p.WaitDelay = l.dir, slices.Concat(os.Environ(), []string{"SWEEP_DB="}, l.env), &p.stdout, &p.stderr, time.Second
 	l.must(p.Start())
 	l.Cleanup(func() { _ = p.Process.Kill(); _ = p.Wait() })
 	return p
@@ -191,7 +191,7 @@ func (l *lab) has(n int, from string) {
 // await has a deadline only so that a fault is reported, and not as a hang.
 func (l *lab) await(what string, holds func() bool) {
 	l.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(15 * time.Millisecond) {
+	for deadline := time.Now().Add(90 * time.Second); !holds(); time.Sleep(15 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			l.Fatalf("waited in vain for %s", what)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweep/sweep/internal/fit"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/testkit"
 )
@@ -72,21 +73,26 @@ assert types == ["int64", "double", "double", "double", "string"], types
 func TestBestOverOnPureNoiseReportsNoGain(t *testing.T) {
 	l := newLab(t)
 	// Every setting has the true mean 1, and larger n has less noise, so the winner's luck alone would make a slope.
-	l.sweep("run", "--solver=fragile", "does=noise", "n=1,4,16", "setting={from: 1, to: 20, step: 1}", "--replicates=40")
-	honest := l.rows("report", "rates", "--best-over=setting")[0]
-	lucky := l.rows("report", "best", "--over=setting")
-	if honest["slope_low"].(float64) > 0 || honest["slope_high"].(float64) < 0 || lucky[0]["mean"].(float64) > 0.9 {
-		t.Errorf("the fit is %v, and the winners are %v", honest, lucky)
+	l.sweep("run", "--solver=fragile", "does=noise", "spread=0.5", "n=1,4,16", "copy={from: 1, to: 40, step: 1}", "setting={from: 1, to: 10, step: 1}", "--replicates=10")
+	column := func(name string, rows []map[string]any) (s fit.Sample) {
+		for _, row := range rows {
+			s.Values = append(s.Values, row[name].(float64))
+		}
+		return s
+	}
+	honest, lucky := column("slope", l.rows("report", "rates", "--best-over=setting")), column("mean", l.rows("report", "best", "--over=setting"))
+	if math.Abs(honest.Mean()) > 4*honest.StandardError() || lucky.Mean() > 1-4*lucky.StandardError() {
+		t.Errorf("the mean slope is %v ± %v, and the winners' own mean is %v", honest.Mean(), honest.StandardError(), lucky.Mean())
 	}
 }
 
 func TestPrecisionAddsSeedsOnlyWhereNeeded(t *testing.T) {
 	l := newLab(t)
-	l.write("a.yaml", "precision: 0.05\nmax_replicates: 300\ngrid: {r: 0, nu: 0.5, d: 32, n: [30, 100, 300], schedule: minibatch, noise: [0, 3]}")
+	l.write("a.yaml", "precision: 0.05\nmax_replicates: 300\nsolver: fragile\ngrid: {does: noise, n: [1, 2, 4], spread: [0.01, 0.3]}")
 	l.sweep("plan", "a.yaml")
 	l.start("resume").exits(0, "adding")
-	l.has(3*16, "results WHERE noise = 0")
-	if noisy := l.count("results WHERE noise = 3"); noisy <= 3*16 || noisy >= 3*300 {
+	l.has(3*16, "results WHERE point ->> 'spread' = 0.01")
+	if noisy := l.count("results WHERE point ->> 'spread' = 0.3"); noisy <= 3*16 || noisy >= 3*300 {
 		t.Errorf("the noisy group has %d runs", noisy)
 	}
 	for _, row := range l.rows("report", "rates") {
@@ -95,6 +101,6 @@ func TestPrecisionAddsSeedsOnlyWhereNeeded(t *testing.T) {
 		}
 	}
 	l.start("run", "a.yaml").exits(0, "nothing to compute")
-	l.start("run", "a.yaml", "noise=50", "n=3,4,5").exits(0, "")
-	l.has(3*300, "results WHERE noise = 50")
+	l.start("run", "a.yaml", "spread=3", "n=4,5,6").exits(0, "")
+	l.has(3*300, "results WHERE point ->> 'spread' = 3")
 }

@@ -71,8 +71,11 @@ func (s Submission) sbatchArgs(dir string, tasks int) []string {
 	if s.AtOnce > 0 {
 		array += "%" + strconv.Itoa(s.AtOnce)
 	}
-	// The log's name is relative, since Slurm reads % and \ in it as patterns.
-	args := []string{"--parsable", "--job-name=sweep", array, "--chdir=" + dir, "--output=%a.log", "--open-mode=append"}
+	log := filepath.Join(strings.ReplaceAll(dir, "%", "%%"), "%a.log")
+	if strings.Contains(dir, `\`) {
+		log = os.DevNull // Slurm cannot be told such a name, and would fail the job
+	}
+	args := []string{"--parsable", "--job-name=sweep", array, "--output=" + log, "--open-mode=append"}
 	return append(append(args, s.Args...), scriptPath(dir))
 }
 

@@ -24,7 +24,7 @@ func Nearest(wrong string, names []string) (string, bool) {
 		distance := levenshtein.ComputeDistance(a, b)
 		if min(len(a), len(b)) > 2 && (strings.Contains(b, a) || strings.Contains(a, b)) {
 			distance = min(distance, 2)
-		} else if len(a) > 3 && distance == 2 && len(a) == len(b) && strings.Trim(a, b) == "" {
+		} else if len(a) > 2 && distance == 2 && len(a) == len(b) && strings.Trim(a, b) == "" {
 			distance = 1 // two letters swapped
 		}
 		if distance < least {
