@@ -33,7 +33,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 	l.has(1, "jobs")
 	failed := l.rows("show", l.rows("query", "SELECT run_id FROM results WHERE state = 'failed'")[0]["run_id"].(string))[0]
-	if failed["log"] != "log\n" || len(failed["attempts"].([]any)) != 2 || failed["provenance"].(map[string]any)["host"] != "laptop" {
+	if failed["log"] != "log\n" || len(failed["attempts"].([]any)) != 4 || failed["provenance"].(map[string]any)["host"] != "laptop" {
 		t.Errorf("the failed run is %v", failed)
 	}
 	if rows := l.rows("report", "rates", "rates"); len(rows) != 2 || rows[0]["points"] != 3.0 {

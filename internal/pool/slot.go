@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"time"
@@ -95,6 +96,11 @@ func (r request) check() error {
 	}
 	if _, err := kernel.Selected(); err != nil {
 		return err
+	}
+	if len(r.Setup.Command) > 0 {
+		if _, err := os.Stat(r.Run.SpecDir); err != nil {
+			return fmt.Errorf("the program cannot start in the spec's folder (if that has moved, give --spec-dir): %w", err)
+		}
 	}
 	for _, input := range r.Setup.Inputs {
 		path := digest.Path(r.Run.SpecDir, input.Path)

@@ -10,8 +10,8 @@ import (
 
 const (
 	mostCached = 32
-	firstWait  = time.Second
-	laterWait  = 300 * time.Millisecond // when there is an older value to show
+	firstWait  = 600 * time.Millisecond
+	laterWait  = 200 * time.Millisecond // when there is an older value to show
 	restFactor = 4                      // so that an open page costs the workers at most a fifth of a core
 )
 
