@@ -83,7 +83,8 @@ func (db *DB) nextRound(ctx context.Context, sweep store.Sweep) (r round, err er
 // seedsFor aims a little past the count at which the margin should reach the precision. It grows by
 // a quarter at least, so that few looks are taken, and fourfold at most, since early margins are rough.
 func seedsFor(have int, margin float64, s settings.Sweep) int {
-	growth := min(4, max(1.25, 1.1*math.Pow(margin/s.Precision, 2)))
+	excess := margin / s.Precision
+	growth := min(4, max(1.25, 1.1*excess*excess))
 	return int(min(float64(s.MaxReplicates), math.Ceil(growth*float64(have))))
 }
 

@@ -28,7 +28,7 @@ func main() {
 
 func exitStatus(ctx context.Context, err error) int {
 	stop, interrupted := errors.AsType[interruption](context.Cause(ctx))
-	if err != nil && !(interrupted && (errors.Is(err, context.Canceled) || err.Error() == stop.Error())) {
+	if expected := interrupted && err != nil && (errors.Is(err, context.Canceled) || err.Error() == stop.Error()); err != nil && !expected {
 		say("sweep: %v", err)
 	}
 	switch {

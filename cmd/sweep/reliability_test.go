@@ -109,9 +109,9 @@ func TestSignalsAtRandomMoments(t *testing.T) {
 	t.Logf("%d signals landed: %d before the plan was stored, and %d during work", landed, midPlan, midWork)
 }
 
-func (l *lab) startWaiting(args ...string) *process {
+func (l *lab) startWaiting() *process {
 	l.write("a.yaml", "solver: fragile\nreplicates: 2\ngrid: {does: [nothing, wait]}")
-	p := l.start(append([]string{"run", "a.yaml", "--workers=4"}, args...)...)
+	p := l.start("run", "a.yaml", "--workers=4")
 	l.awaitRows(2, done)
 	l.awaitRows(2, running)
 	return p

@@ -36,7 +36,7 @@ func fourierFeatures(o Options, kernels *kernel.Set) (*Set, error) {
 			frequencies[m*source.Stride+j] = rng.NormFloat64() / set.Bandwidth
 		}
 	}
-	set.X = newMatrix(set.Rows * set.Stride)
+	set.X = kernel.Aligned[float64](set.Rows * set.Stride)
 	amplitude := math.Sqrt(2 / float64(o.Features))
 	for i := range set.Rows {
 		x, features := source.Row(i), set.Row(i)

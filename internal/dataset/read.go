@@ -129,7 +129,7 @@ func survey(o Options) (*reading, error) {
 
 // fill encodes the rows that have no missing cell.
 func (r *reading) fill(set *Set, firstFeature []int) error {
-	set.X, set.Y = newMatrix(r.rows*set.Stride), newMatrix(r.rows)
+	set.X, set.Y = kernel.Aligned[float64](r.rows*set.Stride), make([]float64, r.rows)
 	err := r.eachRow(func(line int, cells []string) error {
 		if set.Rows == r.rows {
 			return fmt.Errorf("%s changed while it was read", r.path)

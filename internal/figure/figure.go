@@ -118,7 +118,7 @@ func (f *Figure) layOut() *layout {
 
 func (l *layout) draw(c draw.Canvas) {
 	c.SetColor(color.White)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	for i, line := range l.title {
 		c.FillText(centred(textStyle(12)), vg.Point{X: l.width / 2, Y: l.height - margin - (vg.Length(i)+0.4)*lineHeight}, line)
 	}

@@ -62,9 +62,6 @@ type Set struct {
 	// RowStep adds a·x to w, then adds w to sum unless sum is empty, and returns ⟨w,next⟩.
 	RowStep func(w, sum, x, next []float64, a float64) float64
 
-	// Prefetch starts to bring x into the cache.
-	Prefetch func(x []float64)
-
 	// Moments repeats S = Σp + noise; p ← p + shrink∘p + S·gain. Unless c is empty, each
 	// step also sets c ← c − rate∘c + p, and the result is Σ(2c − p) over modes and steps.
 	Moments func(p, c, shrink, gain, rate []float64, noise float64, steps int) float64

@@ -2,11 +2,10 @@ package kernel
 
 import (
 	"math"
-	"runtime"
 )
 
 var portable = Set{
-	Name: "portable", Hash: hash, Normals: normals, FirstNormals: firstNormals, Prefetch: prefetch,
+	Name: "portable", Hash: hash, Normals: normals, FirstNormals: firstNormals,
 	SignSteps: signSteps, SignDots: signDots, SignSpread: signSpread,
 	Dot: dot, Axpy: axpy, RowStep: rowStep, Moments: moments,
 }
@@ -49,9 +48,6 @@ func firstNormals(dst []float64, words []uint64, scale []float64) {
 		dst[i] = radius * math.Cos(angle) * sign * scale[i]
 	}
 }
-
-// prefetch has only loads to work with. Nothing waits for them, so their misses overlap.
-func prefetch(x []float64) { runtime.KeepAlive(x[0] == x[len(x)/2] || x[0] == x[len(x)-1]) }
 
 // signSteps holds u as u∘z_s, so that the update needs no signs, and one flip makes the next dot product a plain sum.
 func signSteps(u, sigma []float64, bits, _ []uint64, stride int, coef, gamma []float64) {

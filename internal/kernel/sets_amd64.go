@@ -20,7 +20,7 @@ func vectorSets() []*Set {
 	}
 	// AVX2 has no 64-bit multiply, so the scalar hash is as fast as a vector one.
 	avx2 := &Set{
-		Name: "avx2", Hash: hash, Normals: normalsAVX2, FirstNormals: firstNormalsAVX2, Prefetch: prefetchAVX2,
+		Name: "avx2", Hash: hash, Normals: normalsAVX2, FirstNormals: firstNormalsAVX2,
 		SignSteps: signStepsAVX2, SignDots: signDotsAVX2, SignSpread: signSpreadAVX2,
 		Dot: dotAVX2, Axpy: axpyAVX2, RowStep: rowStepAVX2, Moments: momentsAVX2,
 	}
@@ -28,7 +28,7 @@ func vectorSets() []*Set {
 		return []*Set{avx2}
 	}
 	return []*Set{{
-		Name: "avx512", Hash: hashAVX512, Normals: normalsAVX512, FirstNormals: firstNormalsAVX512, Prefetch: prefetchAVX2,
+		Name: "avx512", Hash: hashAVX512, Normals: normalsAVX512, FirstNormals: firstNormalsAVX512,
 		SignSteps: signStepsAVX512, SignDots: signDotsAVX512, SignSpread: signSpreadAVX512,
 		Dot: dotAVX512, Axpy: axpyAVX512, RowStep: rowStepAVX512, Moments: momentsAVX512,
 	}, avx2}

@@ -6,9 +6,6 @@ package kernel
 func hashAVX512(dst []uint64, src []uint64, mul uint64, add uint64)
 
 //go:noescape
-func prefetchAVX2(x []float64)
-
-//go:noescape
 func signDotsAVX2(u []float64, bits []uint64, stride int, coef []float64, scale float64)
 
 //go:noescape

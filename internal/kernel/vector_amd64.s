@@ -58,24 +58,6 @@ DATA lanes_94d049bb133111eb<>+48(SB)/8, $0x94d049bb133111eb
 DATA lanes_94d049bb133111eb<>+56(SB)/8, $0x94d049bb133111eb
 GLOBL lanes_94d049bb133111eb<>(SB), RODATA|NOPTR, $64
 
-// func prefetchAVX2(x []float64)
-// Requires: MMX+
-TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
-	MOVQ x_base+0(FP), AX
-	MOVQ x_len+8(FP), CX
-	XORQ DX, DX
-	JMP  l4
-
-l3:
-	PREFETCHT0 (AX)(DX*8)
-	ADDQ       $0x00000008, DX
-
-l4:
-	CMPQ       DX, CX
-	JL         l3
-	PREFETCHT0 -8(AX)(CX*8)
-	RET
-
 // func signDotsAVX2(u []float64, bits []uint64, stride int, coef []float64, scale float64)
 // Requires: AVX, AVX2, BMI2, FMA3, SSE2
 TEXT ·signDotsAVX2(SB), NOSPLIT, $0-88
@@ -90,9 +72,9 @@ TEXT ·signDotsAVX2(SB), NOSPLIT, $0-88
 	MOVSD        scale+80(FP), X0
 	VBROADCASTSD X0, Y0
 	XORQ         R9, R9
-	JMP          l6
+	JMP          l4
 
-l5:
+l3:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -103,9 +85,9 @@ l5:
 	VXORPD Y8, Y8, Y8
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l8
+	JMP    l6
 
-l7:
+l5:
 	VMOVUPD     (DI)(R10*8), Y9
 	RORXQ       $0x3b, (R11), R12
 	ANDL        $0x000001e0, R12
@@ -317,9 +299,9 @@ l7:
 	ADDQ        CX, R11
 	ADDQ        $0x00000040, R10
 
-l8:
+l6:
 	CMPQ       R10, R8
-	JL         l7
+	JL         l5
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y2, Y1, Y1
 	VHADDPD    Y3, Y1, Y1
@@ -335,9 +317,9 @@ l8:
 	ADDQ       $0x20, AX
 	ADDQ       $0x00000004, R9
 
-l6:
+l4:
 	CMPQ R9, BX
-	JL   l5
+	JL   l3
 	VZEROUPPER
 	RET
 
@@ -484,9 +466,9 @@ TEXT ·signSpreadAVX2(SB), NOSPLIT, $0-104
 	MOVQ sigma_base+24(FP), R8
 	MOVQ dst_len+8(FP), R9
 	XORQ R10, R10
-	JMP  l10
+	JMP  l8
 
-l9:
+l7:
 	XORQ   R11, R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -496,9 +478,9 @@ l9:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	JMP    l12
+	JMP    l10
 
-l11:
+l9:
 	VBROADCASTSD (DX)(R11*8), Y8
 	MOVQ         (AX)(R11*8), R12
 	RORXQ        $0x3b, R12, R13
@@ -527,9 +509,9 @@ l11:
 	VFMADD231PD  (SI)(R12*1), Y8, Y7
 	ADDQ         $0x00000001, R11
 
-l12:
+l10:
 	CMPQ        R11, BX
-	JL          l11
+	JL          l9
 	VMOVUPD     (R8)(R10*8), Y8
 	VFMADD213PD (DI)(R10*8), Y8, Y0
 	VMOVUPD     Y0, (DI)(R10*8)
@@ -563,9 +545,9 @@ l12:
 	VXORPD      Y5, Y5, Y5
 	VXORPD      Y6, Y6, Y6
 	VXORPD      Y7, Y7, Y7
-	JMP         l14
+	JMP         l12
 
-l13:
+l11:
 	VBROADCASTSD (DX)(R11*8), Y8
 	MOVQ         (AX)(R11*8), R12
 	RORXQ        $0x1b, R12, R13
@@ -594,9 +576,9 @@ l13:
 	VFMADD231PD  (SI)(R12*1), Y8, Y7
 	ADDQ         $0x00000001, R11
 
-l14:
+l12:
 	CMPQ        R11, BX
-	JL          l13
+	JL          l11
 	VMOVUPD     256(R8)(R10*8), Y8
 	VFMADD213PD 256(DI)(R10*8), Y8, Y0
 	VMOVUPD     Y0, 256(DI)(R10*8)
@@ -624,9 +606,9 @@ l14:
 	ADDQ        CX, AX
 	ADDQ        $0x00000040, R10
 
-l10:
+l8:
 	CMPQ R10, R9
-	JL   l9
+	JL   l7
 	VZEROUPPER
 	RET
 
@@ -643,14 +625,14 @@ TEXT ·signDotsAVX512(SB), NOSPLIT, $0-88
 	MOVSD        scale+80(FP), X0
 	VBROADCASTSD X0, Z0
 	XORQ         R8, R8
-	VMOVUPD      table_l15<>+0(SB), Z1
-	VMOVUPD      table_l16<>+0(SB), Z2
-	VMOVUPD      table_l17<>+0(SB), Z3
+	VMOVUPD      table_l13<>+0(SB), Z1
+	VMOVUPD      table_l14<>+0(SB), Z2
+	VMOVUPD      table_l15<>+0(SB), Z3
 	MOVQ         BX, R9
 	SUBQ         $0x38, R9
-	JMP          l19
+	JMP          l17
 
-l18:
+l16:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -661,9 +643,9 @@ l18:
 	VXORPD Z11, Z11, Z11
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l21
+	JMP    l19
 
-l20:
+l18:
 	VMOVUPD          (R11), Z12
 	VMOVUPD          64(R11), Z13
 	VMOVUPD          128(R11), Z14
@@ -1155,9 +1137,9 @@ l20:
 	ADDQ             CX, R11
 	ADDQ             $0x00000040, R10
 
-l21:
+l19:
 	CMPQ    R10, DI
-	JL      l20
+	JL      l18
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
@@ -1185,21 +1167,21 @@ l21:
 	ADDQ    $0x00000200, AX
 	ADDQ    $0x00000040, R8
 
-l19:
+l17:
 	CMPQ R8, R9
-	JL   l18
+	JL   l16
 	MOVQ BX, R9
 	SUBQ $0x08, R9
-	JMP  l23
+	JMP  l21
 
-l22:
+l20:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l25
+	JMP    l23
 
-l24:
+l22:
 	VMOVUPD          (R11), Z6
 	VMOVUPD          64(R11), Z7
 	VMULPD.BCST      (SI)(R10*8), Z1, Z8
@@ -1397,9 +1379,9 @@ l24:
 	ADDQ             CX, R11
 	ADDQ             $0x00000040, R10
 
-l25:
+l23:
 	CMPQ    R10, DI
-	JL      l24
+	JL      l22
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
@@ -1409,19 +1391,19 @@ l25:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000010, R8
 
-l23:
+l21:
 	CMPQ R8, R9
-	JL   l22
+	JL   l20
 	SUBQ $0x00, BX
-	JMP  l27
+	JMP  l25
 
-l26:
+l24:
 	VXORPD Z4, Z4, Z4
 	XORQ   R9, R9
 	MOVQ   AX, R10
-	JMP    l29
+	JMP    l27
 
-l28:
+l26:
 	VMOVUPD          (R10), Z5
 	VMULPD.BCST      (SI)(R9*8), Z1, Z6
 	VFMADD231PD.BCST 8(SI)(R9*8), Z2, Z6
@@ -1570,50 +1552,50 @@ l28:
 	ADDQ             CX, R10
 	ADDQ             $0x00000040, R9
 
-l29:
+l27:
 	CMPQ    R9, DI
-	JL      l28
+	JL      l26
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000008, R8
 
-l27:
+l25:
 	CMPQ R8, BX
-	JL   l26
+	JL   l24
 	VZEROUPPER
 	RET
 
+DATA table_l13<>+0(SB)/8, $(1.0)
+DATA table_l13<>+8(SB)/8, $(-1.0)
+DATA table_l13<>+16(SB)/8, $(1.0)
+DATA table_l13<>+24(SB)/8, $(-1.0)
+DATA table_l13<>+32(SB)/8, $(1.0)
+DATA table_l13<>+40(SB)/8, $(-1.0)
+DATA table_l13<>+48(SB)/8, $(1.0)
+DATA table_l13<>+56(SB)/8, $(-1.0)
+GLOBL table_l13<>(SB), RODATA|NOPTR, $64
+
+DATA table_l14<>+0(SB)/8, $(1.0)
+DATA table_l14<>+8(SB)/8, $(1.0)
+DATA table_l14<>+16(SB)/8, $(-1.0)
+DATA table_l14<>+24(SB)/8, $(-1.0)
+DATA table_l14<>+32(SB)/8, $(1.0)
+DATA table_l14<>+40(SB)/8, $(1.0)
+DATA table_l14<>+48(SB)/8, $(-1.0)
+DATA table_l14<>+56(SB)/8, $(-1.0)
+GLOBL table_l14<>(SB), RODATA|NOPTR, $64
+
 DATA table_l15<>+0(SB)/8, $(1.0)
-DATA table_l15<>+8(SB)/8, $(-1.0)
+DATA table_l15<>+8(SB)/8, $(1.0)
 DATA table_l15<>+16(SB)/8, $(1.0)
-DATA table_l15<>+24(SB)/8, $(-1.0)
-DATA table_l15<>+32(SB)/8, $(1.0)
+DATA table_l15<>+24(SB)/8, $(1.0)
+DATA table_l15<>+32(SB)/8, $(-1.0)
 DATA table_l15<>+40(SB)/8, $(-1.0)
-DATA table_l15<>+48(SB)/8, $(1.0)
+DATA table_l15<>+48(SB)/8, $(-1.0)
 DATA table_l15<>+56(SB)/8, $(-1.0)
 GLOBL table_l15<>(SB), RODATA|NOPTR, $64
-
-DATA table_l16<>+0(SB)/8, $(1.0)
-DATA table_l16<>+8(SB)/8, $(1.0)
-DATA table_l16<>+16(SB)/8, $(-1.0)
-DATA table_l16<>+24(SB)/8, $(-1.0)
-DATA table_l16<>+32(SB)/8, $(1.0)
-DATA table_l16<>+40(SB)/8, $(1.0)
-DATA table_l16<>+48(SB)/8, $(-1.0)
-DATA table_l16<>+56(SB)/8, $(-1.0)
-GLOBL table_l16<>(SB), RODATA|NOPTR, $64
-
-DATA table_l17<>+0(SB)/8, $(1.0)
-DATA table_l17<>+8(SB)/8, $(1.0)
-DATA table_l17<>+16(SB)/8, $(1.0)
-DATA table_l17<>+24(SB)/8, $(1.0)
-DATA table_l17<>+32(SB)/8, $(-1.0)
-DATA table_l17<>+40(SB)/8, $(-1.0)
-DATA table_l17<>+48(SB)/8, $(-1.0)
-DATA table_l17<>+56(SB)/8, $(-1.0)
-GLOBL table_l17<>(SB), RODATA|NOPTR, $64
 
 // func spreadOctetsAVX512(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -1625,16 +1607,16 @@ TEXT ·spreadOctetsAVX512(SB), $8256-104
 	SHLQ    $0x03, CX
 	MOVQ    dst_base+0(FP), SI
 	MOVQ    sigma_base+24(FP), DI
-	VMOVUPD table_l30<>+0(SB), Z0
-	VMOVUPD table_l31<>+0(SB), Z1
-	VMOVUPD table_l32<>+0(SB), Z2
+	VMOVUPD table_l28<>+0(SB), Z0
+	VMOVUPD table_l29<>+0(SB), Z1
+	VMOVUPD table_l30<>+0(SB), Z2
 	LEAQ    63(SP), R8
 	ANDQ    $-64, R8
 	XORQ    R9, R9
 	MOVQ    R8, R10
-	JMP     l34
+	JMP     l32
 
-l33:
+l31:
 	VMULPD.BCST      (DX)(R9*8), Z0, Z3
 	VFMADD231PD.BCST 8(DX)(R9*8), Z1, Z3
 	VFMADD231PD.BCST 16(DX)(R9*8), Z2, Z3
@@ -1646,9 +1628,9 @@ l33:
 	ADDQ             $0x00000080, R10
 	ADDQ             $0x00000004, R9
 
-l34:
+l32:
 	CMPQ    R9, BX
-	JL      l33
+	JL      l31
 	VMOVUPD lanes_0101010101010101<>+0(SB), Z0
 	VMOVUPD lanes_0202020202020202<>+0(SB), Z1
 	VMOVUPD lanes_0404040404040404<>+0(SB), Z2
@@ -1657,13 +1639,13 @@ l34:
 	VMOVUPD lanes_2020202020202020<>+0(SB), Z5
 	VMOVUPD lanes_4040404040404040<>+0(SB), Z6
 	VMOVUPD lanes_8080808080808080<>+0(SB), Z7
-	VMOVUPD table_l35<>+0(SB), Z8
-	VMOVUPD table_l36<>+0(SB), Z9
+	VMOVUPD table_l33<>+0(SB), Z8
+	VMOVUPD table_l34<>+0(SB), Z9
 	MOVQ    dst_len+8(FP), DX
 	XORQ    R9, R9
-	JMP     l38
+	JMP     l36
 
-l37:
+l35:
 	XORQ   R10, R10
 	MOVQ   R8, R11
 	VXORPD Z10, Z10, Z10
@@ -1674,9 +1656,9 @@ l37:
 	VXORPD Z15, Z15, Z15
 	VXORPD Z16, Z16, Z16
 	VXORPD Z17, Z17, Z17
-	JMP    l40
+	JMP    l38
 
-l39:
+l37:
 	VXORPD    Z18, Z18, Z18
 	KMOVQ     (AX)(R10*8), K1
 	VPADDB    Z0, Z18, K1, Z18
@@ -1751,9 +1733,9 @@ l39:
 	ADDQ      $0x00000100, R11
 	ADDQ      $0x00000008, R10
 
-l40:
+l38:
 	CMPQ        R10, BX
-	JL          l39
+	JL          l37
 	VMOVUPD     (DI)(R9*8), Z18
 	VFMADD213PD (SI)(R9*8), Z18, Z10
 	VMOVUPD     Z10, (SI)(R9*8)
@@ -1781,41 +1763,41 @@ l40:
 	ADDQ        CX, AX
 	ADDQ        $0x00000040, R9
 
-l38:
+l36:
 	CMPQ R9, DX
-	JL   l37
+	JL   l35
 	VZEROUPPER
 	RET
 
+DATA table_l28<>+0(SB)/8, $(1.0)
+DATA table_l28<>+8(SB)/8, $(-1.0)
+DATA table_l28<>+16(SB)/8, $(1.0)
+DATA table_l28<>+24(SB)/8, $(-1.0)
+DATA table_l28<>+32(SB)/8, $(1.0)
+DATA table_l28<>+40(SB)/8, $(-1.0)
+DATA table_l28<>+48(SB)/8, $(1.0)
+DATA table_l28<>+56(SB)/8, $(-1.0)
+GLOBL table_l28<>(SB), RODATA|NOPTR, $64
+
+DATA table_l29<>+0(SB)/8, $(1.0)
+DATA table_l29<>+8(SB)/8, $(1.0)
+DATA table_l29<>+16(SB)/8, $(-1.0)
+DATA table_l29<>+24(SB)/8, $(-1.0)
+DATA table_l29<>+32(SB)/8, $(1.0)
+DATA table_l29<>+40(SB)/8, $(1.0)
+DATA table_l29<>+48(SB)/8, $(-1.0)
+DATA table_l29<>+56(SB)/8, $(-1.0)
+GLOBL table_l29<>(SB), RODATA|NOPTR, $64
+
 DATA table_l30<>+0(SB)/8, $(1.0)
-DATA table_l30<>+8(SB)/8, $(-1.0)
+DATA table_l30<>+8(SB)/8, $(1.0)
 DATA table_l30<>+16(SB)/8, $(1.0)
-DATA table_l30<>+24(SB)/8, $(-1.0)
-DATA table_l30<>+32(SB)/8, $(1.0)
+DATA table_l30<>+24(SB)/8, $(1.0)
+DATA table_l30<>+32(SB)/8, $(-1.0)
 DATA table_l30<>+40(SB)/8, $(-1.0)
-DATA table_l30<>+48(SB)/8, $(1.0)
+DATA table_l30<>+48(SB)/8, $(-1.0)
 DATA table_l30<>+56(SB)/8, $(-1.0)
 GLOBL table_l30<>(SB), RODATA|NOPTR, $64
-
-DATA table_l31<>+0(SB)/8, $(1.0)
-DATA table_l31<>+8(SB)/8, $(1.0)
-DATA table_l31<>+16(SB)/8, $(-1.0)
-DATA table_l31<>+24(SB)/8, $(-1.0)
-DATA table_l31<>+32(SB)/8, $(1.0)
-DATA table_l31<>+40(SB)/8, $(1.0)
-DATA table_l31<>+48(SB)/8, $(-1.0)
-DATA table_l31<>+56(SB)/8, $(-1.0)
-GLOBL table_l31<>(SB), RODATA|NOPTR, $64
-
-DATA table_l32<>+0(SB)/8, $(1.0)
-DATA table_l32<>+8(SB)/8, $(1.0)
-DATA table_l32<>+16(SB)/8, $(1.0)
-DATA table_l32<>+24(SB)/8, $(1.0)
-DATA table_l32<>+32(SB)/8, $(-1.0)
-DATA table_l32<>+40(SB)/8, $(-1.0)
-DATA table_l32<>+48(SB)/8, $(-1.0)
-DATA table_l32<>+56(SB)/8, $(-1.0)
-GLOBL table_l32<>(SB), RODATA|NOPTR, $64
 
 DATA lanes_0101010101010101<>+0(SB)/8, $0x0101010101010101
 DATA lanes_0101010101010101<>+8(SB)/8, $0x0101010101010101
@@ -1897,105 +1879,105 @@ DATA lanes_8080808080808080<>+48(SB)/8, $0x8080808080808080
 DATA lanes_8080808080808080<>+56(SB)/8, $0x8080808080808080
 GLOBL lanes_8080808080808080<>(SB), RODATA|NOPTR, $64
 
-DATA table_l35<>+0(SB)/1, $0x00
-DATA table_l35<>+1(SB)/1, $0x08
-DATA table_l35<>+2(SB)/1, $0x01
-DATA table_l35<>+3(SB)/1, $0x09
-DATA table_l35<>+4(SB)/1, $0x02
-DATA table_l35<>+5(SB)/1, $0x0a
-DATA table_l35<>+6(SB)/1, $0x03
-DATA table_l35<>+7(SB)/1, $0x0b
-DATA table_l35<>+8(SB)/1, $0x04
-DATA table_l35<>+9(SB)/1, $0x0c
-DATA table_l35<>+10(SB)/1, $0x05
-DATA table_l35<>+11(SB)/1, $0x0d
-DATA table_l35<>+12(SB)/1, $0x06
-DATA table_l35<>+13(SB)/1, $0x0e
-DATA table_l35<>+14(SB)/1, $0x07
-DATA table_l35<>+15(SB)/1, $0x0f
-DATA table_l35<>+16(SB)/1, $0x00
-DATA table_l35<>+17(SB)/1, $0x08
-DATA table_l35<>+18(SB)/1, $0x01
-DATA table_l35<>+19(SB)/1, $0x09
-DATA table_l35<>+20(SB)/1, $0x02
-DATA table_l35<>+21(SB)/1, $0x0a
-DATA table_l35<>+22(SB)/1, $0x03
-DATA table_l35<>+23(SB)/1, $0x0b
-DATA table_l35<>+24(SB)/1, $0x04
-DATA table_l35<>+25(SB)/1, $0x0c
-DATA table_l35<>+26(SB)/1, $0x05
-DATA table_l35<>+27(SB)/1, $0x0d
-DATA table_l35<>+28(SB)/1, $0x06
-DATA table_l35<>+29(SB)/1, $0x0e
-DATA table_l35<>+30(SB)/1, $0x07
-DATA table_l35<>+31(SB)/1, $0x0f
-DATA table_l35<>+32(SB)/1, $0x00
-DATA table_l35<>+33(SB)/1, $0x08
-DATA table_l35<>+34(SB)/1, $0x01
-DATA table_l35<>+35(SB)/1, $0x09
-DATA table_l35<>+36(SB)/1, $0x02
-DATA table_l35<>+37(SB)/1, $0x0a
-DATA table_l35<>+38(SB)/1, $0x03
-DATA table_l35<>+39(SB)/1, $0x0b
-DATA table_l35<>+40(SB)/1, $0x04
-DATA table_l35<>+41(SB)/1, $0x0c
-DATA table_l35<>+42(SB)/1, $0x05
-DATA table_l35<>+43(SB)/1, $0x0d
-DATA table_l35<>+44(SB)/1, $0x06
-DATA table_l35<>+45(SB)/1, $0x0e
-DATA table_l35<>+46(SB)/1, $0x07
-DATA table_l35<>+47(SB)/1, $0x0f
-DATA table_l35<>+48(SB)/1, $0x00
-DATA table_l35<>+49(SB)/1, $0x08
-DATA table_l35<>+50(SB)/1, $0x01
-DATA table_l35<>+51(SB)/1, $0x09
-DATA table_l35<>+52(SB)/1, $0x02
-DATA table_l35<>+53(SB)/1, $0x0a
-DATA table_l35<>+54(SB)/1, $0x03
-DATA table_l35<>+55(SB)/1, $0x0b
-DATA table_l35<>+56(SB)/1, $0x04
-DATA table_l35<>+57(SB)/1, $0x0c
-DATA table_l35<>+58(SB)/1, $0x05
-DATA table_l35<>+59(SB)/1, $0x0d
-DATA table_l35<>+60(SB)/1, $0x06
-DATA table_l35<>+61(SB)/1, $0x0e
-DATA table_l35<>+62(SB)/1, $0x07
-DATA table_l35<>+63(SB)/1, $0x0f
-GLOBL table_l35<>(SB), RODATA|NOPTR, $64
+DATA table_l33<>+0(SB)/1, $0x00
+DATA table_l33<>+1(SB)/1, $0x08
+DATA table_l33<>+2(SB)/1, $0x01
+DATA table_l33<>+3(SB)/1, $0x09
+DATA table_l33<>+4(SB)/1, $0x02
+DATA table_l33<>+5(SB)/1, $0x0a
+DATA table_l33<>+6(SB)/1, $0x03
+DATA table_l33<>+7(SB)/1, $0x0b
+DATA table_l33<>+8(SB)/1, $0x04
+DATA table_l33<>+9(SB)/1, $0x0c
+DATA table_l33<>+10(SB)/1, $0x05
+DATA table_l33<>+11(SB)/1, $0x0d
+DATA table_l33<>+12(SB)/1, $0x06
+DATA table_l33<>+13(SB)/1, $0x0e
+DATA table_l33<>+14(SB)/1, $0x07
+DATA table_l33<>+15(SB)/1, $0x0f
+DATA table_l33<>+16(SB)/1, $0x00
+DATA table_l33<>+17(SB)/1, $0x08
+DATA table_l33<>+18(SB)/1, $0x01
+DATA table_l33<>+19(SB)/1, $0x09
+DATA table_l33<>+20(SB)/1, $0x02
+DATA table_l33<>+21(SB)/1, $0x0a
+DATA table_l33<>+22(SB)/1, $0x03
+DATA table_l33<>+23(SB)/1, $0x0b
+DATA table_l33<>+24(SB)/1, $0x04
+DATA table_l33<>+25(SB)/1, $0x0c
+DATA table_l33<>+26(SB)/1, $0x05
+DATA table_l33<>+27(SB)/1, $0x0d
+DATA table_l33<>+28(SB)/1, $0x06
+DATA table_l33<>+29(SB)/1, $0x0e
+DATA table_l33<>+30(SB)/1, $0x07
+DATA table_l33<>+31(SB)/1, $0x0f
+DATA table_l33<>+32(SB)/1, $0x00
+DATA table_l33<>+33(SB)/1, $0x08
+DATA table_l33<>+34(SB)/1, $0x01
+DATA table_l33<>+35(SB)/1, $0x09
+DATA table_l33<>+36(SB)/1, $0x02
+DATA table_l33<>+37(SB)/1, $0x0a
+DATA table_l33<>+38(SB)/1, $0x03
+DATA table_l33<>+39(SB)/1, $0x0b
+DATA table_l33<>+40(SB)/1, $0x04
+DATA table_l33<>+41(SB)/1, $0x0c
+DATA table_l33<>+42(SB)/1, $0x05
+DATA table_l33<>+43(SB)/1, $0x0d
+DATA table_l33<>+44(SB)/1, $0x06
+DATA table_l33<>+45(SB)/1, $0x0e
+DATA table_l33<>+46(SB)/1, $0x07
+DATA table_l33<>+47(SB)/1, $0x0f
+DATA table_l33<>+48(SB)/1, $0x00
+DATA table_l33<>+49(SB)/1, $0x08
+DATA table_l33<>+50(SB)/1, $0x01
+DATA table_l33<>+51(SB)/1, $0x09
+DATA table_l33<>+52(SB)/1, $0x02
+DATA table_l33<>+53(SB)/1, $0x0a
+DATA table_l33<>+54(SB)/1, $0x03
+DATA table_l33<>+55(SB)/1, $0x0b
+DATA table_l33<>+56(SB)/1, $0x04
+DATA table_l33<>+57(SB)/1, $0x0c
+DATA table_l33<>+58(SB)/1, $0x05
+DATA table_l33<>+59(SB)/1, $0x0d
+DATA table_l33<>+60(SB)/1, $0x06
+DATA table_l33<>+61(SB)/1, $0x0e
+DATA table_l33<>+62(SB)/1, $0x07
+DATA table_l33<>+63(SB)/1, $0x0f
+GLOBL table_l33<>(SB), RODATA|NOPTR, $64
 
-DATA table_l36<>+0(SB)/2, $0x0000
-DATA table_l36<>+2(SB)/2, $0x0008
-DATA table_l36<>+4(SB)/2, $0x0010
-DATA table_l36<>+6(SB)/2, $0x0018
-DATA table_l36<>+8(SB)/2, $0x0001
-DATA table_l36<>+10(SB)/2, $0x0009
-DATA table_l36<>+12(SB)/2, $0x0011
-DATA table_l36<>+14(SB)/2, $0x0019
-DATA table_l36<>+16(SB)/2, $0x0002
-DATA table_l36<>+18(SB)/2, $0x000a
-DATA table_l36<>+20(SB)/2, $0x0012
-DATA table_l36<>+22(SB)/2, $0x001a
-DATA table_l36<>+24(SB)/2, $0x0003
-DATA table_l36<>+26(SB)/2, $0x000b
-DATA table_l36<>+28(SB)/2, $0x0013
-DATA table_l36<>+30(SB)/2, $0x001b
-DATA table_l36<>+32(SB)/2, $0x0004
-DATA table_l36<>+34(SB)/2, $0x000c
-DATA table_l36<>+36(SB)/2, $0x0014
-DATA table_l36<>+38(SB)/2, $0x001c
-DATA table_l36<>+40(SB)/2, $0x0005
-DATA table_l36<>+42(SB)/2, $0x000d
-DATA table_l36<>+44(SB)/2, $0x0015
-DATA table_l36<>+46(SB)/2, $0x001d
-DATA table_l36<>+48(SB)/2, $0x0006
-DATA table_l36<>+50(SB)/2, $0x000e
-DATA table_l36<>+52(SB)/2, $0x0016
-DATA table_l36<>+54(SB)/2, $0x001e
-DATA table_l36<>+56(SB)/2, $0x0007
-DATA table_l36<>+58(SB)/2, $0x000f
-DATA table_l36<>+60(SB)/2, $0x0017
-DATA table_l36<>+62(SB)/2, $0x001f
-GLOBL table_l36<>(SB), RODATA|NOPTR, $64
+DATA table_l34<>+0(SB)/2, $0x0000
+DATA table_l34<>+2(SB)/2, $0x0008
+DATA table_l34<>+4(SB)/2, $0x0010
+DATA table_l34<>+6(SB)/2, $0x0018
+DATA table_l34<>+8(SB)/2, $0x0001
+DATA table_l34<>+10(SB)/2, $0x0009
+DATA table_l34<>+12(SB)/2, $0x0011
+DATA table_l34<>+14(SB)/2, $0x0019
+DATA table_l34<>+16(SB)/2, $0x0002
+DATA table_l34<>+18(SB)/2, $0x000a
+DATA table_l34<>+20(SB)/2, $0x0012
+DATA table_l34<>+22(SB)/2, $0x001a
+DATA table_l34<>+24(SB)/2, $0x0003
+DATA table_l34<>+26(SB)/2, $0x000b
+DATA table_l34<>+28(SB)/2, $0x0013
+DATA table_l34<>+30(SB)/2, $0x001b
+DATA table_l34<>+32(SB)/2, $0x0004
+DATA table_l34<>+34(SB)/2, $0x000c
+DATA table_l34<>+36(SB)/2, $0x0014
+DATA table_l34<>+38(SB)/2, $0x001c
+DATA table_l34<>+40(SB)/2, $0x0005
+DATA table_l34<>+42(SB)/2, $0x000d
+DATA table_l34<>+44(SB)/2, $0x0015
+DATA table_l34<>+46(SB)/2, $0x001d
+DATA table_l34<>+48(SB)/2, $0x0006
+DATA table_l34<>+50(SB)/2, $0x000e
+DATA table_l34<>+52(SB)/2, $0x0016
+DATA table_l34<>+54(SB)/2, $0x001e
+DATA table_l34<>+56(SB)/2, $0x0007
+DATA table_l34<>+58(SB)/2, $0x000f
+DATA table_l34<>+60(SB)/2, $0x0017
+DATA table_l34<>+62(SB)/2, $0x001f
+GLOBL table_l34<>(SB), RODATA|NOPTR, $64
 
 // func normalsAVX2(dst []float64, words []uint64, scale []float64)
 // Requires: AVX, AVX2, FMA3
@@ -2007,9 +1989,9 @@ TEXT ·normalsAVX2(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	SHRQ $0x01, BX
 	MOVQ BX, DI
-	JMP  l42
+	JMP  l40
 
-l41:
+l39:
 	VMOVUPD     (CX)(SI*8), Y0
 	VMOVUPD     32(CX)(SI*8), Y1
 	VPSRLQ      $0x0c, Y0, Y0
@@ -2174,9 +2156,9 @@ l41:
 	ADDQ        $0x00000008, DI
 	ADDQ        $0x00000008, SI
 
-l42:
+l40:
 	CMPQ SI, BX
-	JL   l41
+	JL   l39
 	VZEROUPPER
 	RET
 
@@ -2579,9 +2561,9 @@ TEXT ·firstNormalsAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), BX
 	XORQ SI, SI
 	MOVQ BX, DI
-	JMP  l44
+	JMP  l42
 
-l43:
+l41:
 	VMOVUPD     (CX)(SI*8), Y0
 	VMOVUPD     32(CX)(SI*8), Y1
 	VPSRLQ      $0x0c, Y0, Y0
@@ -2707,9 +2689,9 @@ l43:
 	ADDQ        $0x00000008, DI
 	ADDQ        $0x00000008, SI
 
-l44:
+l42:
 	CMPQ SI, BX
-	JL   l43
+	JL   l41
 	VZEROUPPER
 	RET
 
@@ -2729,14 +2711,14 @@ TEXT ·signStepsAVX2(SB), NOSPLIT, $8-152
 	SUBQ AX, R9
 	XORQ R10, R10
 	MOVQ AX, R11
+	JMP  l44
+
+l43:
+	XORQ R12, R12
+	MOVQ R11, R13
 	JMP  l46
 
 l45:
-	XORQ R12, R12
-	MOVQ R11, R13
-	JMP  l48
-
-l47:
 	VMOVUPD   (R13), Y0
 	VMOVUPD   16(R13), Y1
 	VUNPCKLPD Y0, Y1, Y1
@@ -2745,15 +2727,15 @@ l47:
 	ADDQ      $0x20, R13
 	ADDQ      $0x00000004, R12
 
-l48:
+l46:
 	CMPQ R12, DX
-	JL   l47
+	JL   l45
 	ADDQ CX, R11
 	ADDQ $0x00000040, R10
 
-l46:
+l44:
 	CMPQ   R10, R8
-	JL     l45
+	JL     l43
 	XORQ   R10, R10
 	VXORPD Y0, Y0, Y0
 	VXORPD Y3, Y3, Y3
@@ -2763,9 +2745,9 @@ l46:
 	VXORPD Y5, Y5, Y5
 	XORQ   R11, R11
 	MOVQ   AX, R12
-	JMP    l50
+	JMP    l48
 
-l49:
+l47:
 	MOVQ        (R12), R13
 	MOVQ        8(R12)(R9*1), R14
 	VMOVUPD     (SI)(R11*8), Y6
@@ -2963,9 +2945,9 @@ l49:
 	ADDQ        CX, R12
 	ADDQ        $0x00000040, R11
 
-l50:
+l48:
 	CMPQ       R11, R8
-	JL         l49
+	JL         l47
 	VADDPD     Y3, Y0, Y0
 	VADDPD     Y4, Y1, Y1
 	VADDPD     Y5, Y2, Y2
@@ -2985,9 +2967,9 @@ l50:
 	VADDPD     Y3, Y2, Y2
 	VMOVAPD    Y2, Y2
 	SUBQ       $0x02, DX
-	JMP        l52
+	JMP        l50
 
-l51:
+l49:
 	MOVQ         coef_base+104(FP), R11
 	MOVQ         gamma_base+128(FP), R12
 	VBROADCASTSD (R12)(R10*8), Y3
@@ -3013,9 +2995,9 @@ l51:
 	VXORPD       Y7, Y7, Y7
 	XORQ         R11, R11
 	MOVQ         AX, R12
-	JMP          l54
+	JMP          l52
 
-l53:
+l51:
 	MOVQ         (R12)(R9*1), R13
 	MOVQ         8(R12)(R9*1), R14
 	MOVQ         24(R12)(R9*1), R15
@@ -3294,9 +3276,9 @@ l53:
 	ADDQ         CX, R12
 	ADDQ         $0x00000040, R11
 
-l54:
+l52:
 	CMPQ       R11, R8
-	JL         l53
+	JL         l51
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y6, Y5, Y5
 	VADDPD     Y7, Y2, Y2
@@ -3318,11 +3300,11 @@ l54:
 	ADDQ       $0x10, AX
 	ADDQ       $0x00000002, R10
 
-l52:
+l50:
 	CMPQ         R10, DX
-	JL           l51
+	JL           l49
 	CMPQ         R10, DX
-	JG           l55
+	JG           l53
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R10*8), Y3
@@ -3340,9 +3322,9 @@ l52:
 	VMOVSD       X3, 8(DX)(R10*8)
 	VMOVAPD      Y4, Y0
 	VMOVAPD      Y3, Y1
-	JMP          l56
+	JMP          l54
 
-l55:
+l53:
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R10*8), Y1
@@ -3354,7 +3336,7 @@ l55:
 	VMOVAPD      Y2, Y0
 	VMOVAPD      Y1, Y1
 
-l56:
+l54:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
@@ -3362,9 +3344,9 @@ l56:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
 	XORQ   DX, DX
-	JMP    l58
+	JMP    l56
 
-l57:
+l55:
 	MOVQ         (AX), R10
 	MOVQ         8(AX)(R9*1), R11
 	VMOVUPD      (SI)(DX*8), Y2
@@ -3546,9 +3528,9 @@ l57:
 	ADDQ         CX, AX
 	ADDQ         $0x00000040, DX
 
-l58:
+l56:
 	CMPQ DX, R8
-	JL   l57
+	JL   l55
 	VZEROUPPER
 	RET
 
@@ -3565,9 +3547,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	ANDQ   $-16, SI
-	JMP    l60
+	JMP    l58
 
-l59:
+l57:
 	VMOVUPD     (AX)(BX*8), Y4
 	VFMADD231PD (CX)(BX*8), Y4, Y0
 	VMOVUPD     32(AX)(BX*8), Y4
@@ -3578,23 +3560,23 @@ l59:
 	VFMADD231PD 96(CX)(BX*8), Y4, Y3
 	ADDQ        $0x00000010, BX
 
-l60:
+l58:
 	CMPQ   BX, SI
-	JL     l59
+	JL     l57
 	VADDPD Y1, Y0, Y0
 	VADDPD Y3, Y2, Y2
 	VADDPD Y2, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	JMP    l62
+	JMP    l60
 
-l61:
+l59:
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD (CX)(BX*8), Y2, Y1
 	ADDQ        $0x00000004, BX
 
-l62:
+l60:
 	CMPQ         BX, DX
-	JL           l61
+	JL           l59
 	VADDPD       Y0, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -3618,9 +3600,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	ANDQ         $-16, SI
-	JMP          l64
+	JMP          l62
 
-l63:
+l61:
 	VMOVUPD     (AX)(BX*8), Y5
 	VFMADD231PD (CX)(BX*8), Y0, Y5
 	VMOVUPD     Y5, (AX)(BX*8)
@@ -3635,24 +3617,24 @@ l63:
 	VMOVUPD     Y5, 96(AX)(BX*8)
 	ADDQ        $0x00000010, BX
 
-l64:
+l62:
 	CMPQ   BX, SI
-	JL     l63
+	JL     l61
 	VADDPD Y2, Y1, Y1
 	VADDPD Y4, Y3, Y3
 	VADDPD Y3, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	JMP    l66
+	JMP    l64
 
-l65:
+l63:
 	VMOVUPD     (AX)(BX*8), Y3
 	VFMADD231PD (CX)(BX*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(BX*8)
 	ADDQ        $0x00000004, BX
 
-l66:
+l64:
 	CMPQ         BX, DX
-	JL           l65
+	JL           l63
 	VADDPD       Y1, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X2, X0, X0
@@ -3671,7 +3653,7 @@ TEXT ·rowStepAVX2(SB), NOSPLIT, $0-112
 	VBROADCASTSD X0, Y0
 	MOVQ         sum_len+32(FP), SI
 	TESTQ        SI, SI
-	JNZ          l67
+	JNZ          l65
 	MOVQ         w_len+8(FP), CX
 	XORQ         SI, SI
 	MOVQ         CX, DI
@@ -3680,9 +3662,9 @@ TEXT ·rowStepAVX2(SB), NOSPLIT, $0-112
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	ANDQ         $-16, DI
-	JMP          l69
+	JMP          l67
 
-l68:
+l66:
 	VMOVUPD     (AX)(SI*8), Y5
 	VFMADD231PD (DX)(SI*8), Y0, Y5
 	VMOVUPD     Y5, (AX)(SI*8)
@@ -3701,25 +3683,25 @@ l68:
 	VFMADD231PD 96(BX)(SI*8), Y5, Y4
 	ADDQ        $0x00000010, SI
 
-l69:
+l67:
 	CMPQ   SI, DI
-	JL     l68
+	JL     l66
 	VADDPD Y2, Y1, Y1
 	VADDPD Y4, Y3, Y3
 	VADDPD Y3, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	JMP    l71
+	JMP    l69
 
-l70:
+l68:
 	VMOVUPD     (AX)(SI*8), Y3
 	VFMADD231PD (DX)(SI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(SI*8)
 	VFMADD231PD (BX)(SI*8), Y3, Y2
 	ADDQ        $0x00000004, SI
 
-l71:
+l69:
 	CMPQ         SI, CX
-	JL           l70
+	JL           l68
 	VADDPD       Y1, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X2, X0, X0
@@ -3728,7 +3710,7 @@ l71:
 	MOVSD        X0, ret+104(FP)
 	RET
 
-l67:
+l65:
 	MOVQ   w_len+8(FP), SI
 	XORQ   DI, DI
 	MOVQ   SI, R8
@@ -3737,9 +3719,9 @@ l67:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	ANDQ   $-16, R8
-	JMP    l73
+	JMP    l71
 
-l72:
+l70:
 	VMOVUPD     (AX)(DI*8), Y5
 	VFMADD231PD (DX)(DI*8), Y0, Y5
 	VMOVUPD     Y5, (AX)(DI*8)
@@ -3766,16 +3748,16 @@ l72:
 	VMOVUPD     Y5, 96(CX)(DI*8)
 	ADDQ        $0x00000010, DI
 
-l73:
+l71:
 	CMPQ   DI, R8
-	JL     l72
+	JL     l70
 	VADDPD Y2, Y1, Y1
 	VADDPD Y4, Y3, Y3
 	VADDPD Y3, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	JMP    l75
+	JMP    l73
 
-l74:
+l72:
 	VMOVUPD     (AX)(DI*8), Y3
 	VFMADD231PD (DX)(DI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(DI*8)
@@ -3784,9 +3766,9 @@ l74:
 	VMOVUPD     Y3, (CX)(DI*8)
 	ADDQ        $0x00000004, DI
 
-l75:
+l73:
 	CMPQ         DI, SI
-	JL           l74
+	JL           l72
 	VADDPD       Y1, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X2, X0, X0
@@ -3812,18 +3794,18 @@ TEXT ·momentsAVX2(SB), NOSPLIT, $0-144
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
-	JMP          l77
+	JMP          l75
 
-l76:
+l74:
 	VADDPD (AX)(R9*8), Y1, Y1
 	VADDPD 32(AX)(R9*8), Y2, Y2
 	VADDPD 64(AX)(R9*8), Y3, Y3
 	VADDPD 96(AX)(R9*8), Y4, Y4
 	ADDQ   $0x00000010, R9
 
-l77:
+l75:
 	CMPQ       R9, DI
-	JL         l76
+	JL         l74
 	VADDPD     Y2, Y1, Y1
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y3, Y1, Y1
@@ -3834,11 +3816,11 @@ l77:
 	VXORPD     Y2, Y2, Y2
 	MOVQ       c_len+32(FP), R9
 	TESTQ      R9, R9
-	JNZ        l78
+	JNZ        l76
 	XORQ       CX, CX
-	JMP        l80
+	JMP        l78
 
-l79:
+l77:
 	VADDPD Y0, Y1, Y1
 	XORQ   SI, SI
 	VXORPD Y3, Y3, Y3
@@ -3849,9 +3831,9 @@ l79:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y7, Y7, Y7
 	VXORPD Y7, Y7, Y7
-	JMP    l82
+	JMP    l80
 
-l81:
+l79:
 	VMOVUPD     (AX)(SI*8), Y7
 	VFMADD231PD (DX)(SI*8), Y7, Y7
 	VFMADD231PD (BX)(SI*8), Y1, Y7
@@ -3874,9 +3856,9 @@ l81:
 	VADDPD      Y7, Y6, Y6
 	ADDQ        $0x00000010, SI
 
-l82:
+l80:
 	CMPQ       SI, DI
-	JL         l81
+	JL         l79
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y6, Y5, Y5
 	VADDPD     Y5, Y3, Y3
@@ -3887,9 +3869,9 @@ l82:
 	VMOVAPD    Y3, Y1
 	ADDQ       $0x00000001, CX
 
-l80:
+l78:
 	CMPQ       CX, R8
-	JL         l79
+	JL         l77
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VADDPD     Y0, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y0
@@ -3898,11 +3880,11 @@ l80:
 	MOVSD      X2, ret+136(FP)
 	RET
 
-l78:
+l76:
 	XORQ R9, R9
-	JMP  l84
+	JMP  l82
 
-l83:
+l81:
 	VADDPD Y0, Y1, Y1
 	XORQ   R10, R10
 	VXORPD Y3, Y3, Y3
@@ -3913,9 +3895,9 @@ l83:
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
-	JMP    l86
+	JMP    l84
 
-l85:
+l83:
 	VMOVUPD      (AX)(R10*8), Y11
 	VFMADD231PD  (DX)(R10*8), Y11, Y11
 	VFMADD231PD  (BX)(R10*8), Y1, Y11
@@ -3958,9 +3940,9 @@ l85:
 	VADDPD       Y12, Y10, Y10
 	ADDQ         $0x00000010, R10
 
-l86:
+l84:
 	CMPQ        R10, DI
-	JL          l85
+	JL          l83
 	VADDPD      Y4, Y3, Y3
 	VADDPD      Y6, Y5, Y5
 	VADDPD      Y5, Y3, Y3
@@ -3976,9 +3958,9 @@ l86:
 	VMOVAPD     Y3, Y1
 	ADDQ        $0x00000001, R9
 
-l84:
+l82:
 	CMPQ       R9, R8
-	JL         l83
+	JL         l81
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VADDPD     Y0, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y0
@@ -3997,9 +3979,9 @@ TEXT ·normalsAVX512(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	SHRQ $0x01, BX
 	MOVQ BX, DI
-	JMP  l88
+	JMP  l86
 
-l87:
+l85:
 	VMOVUPD     (CX)(SI*8), Z0
 	VMOVUPD     64(CX)(SI*8), Z1
 	VPSRLQ      $0x0c, Z0, Z0
@@ -4164,9 +4146,9 @@ l87:
 	ADDQ        $0x00000010, DI
 	ADDQ        $0x00000010, SI
 
-l88:
+l86:
 	CMPQ SI, BX
-	JL   l87
+	JL   l85
 	VZEROUPPER
 	RET
 
@@ -4179,9 +4161,9 @@ TEXT ·firstNormalsAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), BX
 	XORQ SI, SI
 	MOVQ BX, DI
-	JMP  l90
+	JMP  l88
 
-l89:
+l87:
 	VMOVUPD     (CX)(SI*8), Z0
 	VMOVUPD     64(CX)(SI*8), Z1
 	VPSRLQ      $0x0c, Z0, Z0
@@ -4307,9 +4289,9 @@ l89:
 	ADDQ        $0x00000010, DI
 	ADDQ        $0x00000010, SI
 
-l90:
+l88:
 	CMPQ SI, BX
-	JL   l89
+	JL   l87
 	VZEROUPPER
 	RET
 
@@ -4329,18 +4311,18 @@ TEXT ·signStepsAVX512(SB), NOSPLIT, $0-152
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
-	JMP    l92
+	JMP    l90
 
-l91:
+l89:
 	VADDPD (SI)(R8*8), Z3, Z3
 	VADDPD 64(SI)(R8*8), Z0, Z0
 	VADDPD 128(SI)(R8*8), Z1, Z1
 	VADDPD 192(SI)(R8*8), Z2, Z2
 	ADDQ   $0x00000020, R8
 
-l92:
+l90:
 	CMPQ    R8, DI
-	JL      l91
+	JL      l89
 	VADDPD  Z0, Z3, Z3
 	VADDPD  Z2, Z1, Z1
 	VADDPD  Z1, Z3, Z3
@@ -4349,14 +4331,14 @@ l92:
 	SUBQ    AX, R8
 	XORQ    R9, R9
 	MOVQ    AX, R10
-	JMP     l94
+	JMP     l92
 
-l93:
+l91:
 	XORQ R11, R11
 	MOVQ R10, R12
-	JMP  l96
+	JMP  l94
 
-l95:
+l93:
 	VMOVUPD   (R12), Z0
 	VMOVUPD   16(R12), Z1
 	VUNPCKLPD Z0, Z1, Z1
@@ -4365,15 +4347,15 @@ l95:
 	ADDQ      $0x40, R12
 	ADDQ      $0x00000008, R11
 
-l96:
+l94:
 	CMPQ R11, DX
-	JL   l95
+	JL   l93
 	ADDQ CX, R10
 	ADDQ $0x00000040, R9
 
-l94:
+l92:
 	CMPQ   R9, DI
-	JL     l93
+	JL     l91
 	XORQ   R9, R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z5, Z5, Z5
@@ -4387,9 +4369,9 @@ l94:
 	VXORPD Z27, Z27, Z27
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l98
+	JMP    l96
 
-l97:
+l95:
 	VMOVUPD (BX)(R10*8), Z28
 	VMOVUPD (SI)(R10*8), Z29
 	KMOVB   (R11), K1
@@ -4465,9 +4447,9 @@ l97:
 	ADDQ    CX, R11
 	ADDQ    $0x00000040, R10
 
-l98:
+l96:
 	CMPQ        R10, DI
-	JL          l97
+	JL          l95
 	VADDPD      Z5, Z0, Z0
 	VADDPD      Z23, Z6, Z6
 	VADDPD      Z6, Z0, Z0
@@ -4499,9 +4481,9 @@ l98:
 	VADDPD      Z5, Z2, Z2
 	VMOVAPD     Z2, Z2
 	SUBQ        $0x02, DX
-	JMP         l100
+	JMP         l98
 
-l99:
+l97:
 	MOVQ         coef_base+104(FP), R10
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R9*8), Z5
@@ -4531,9 +4513,9 @@ l99:
 	VXORPD       Z29, Z29, Z29
 	XORQ         R10, R10
 	MOVQ         AX, R11
-	JMP          l102
+	JMP          l100
 
-l101:
+l99:
 	VMOVUPD      (BX)(R10*8), Z30
 	VMOVUPD      (SI)(R10*8), Z31
 	KMOVB        8(R11)(R8*1), K1
@@ -4633,9 +4615,9 @@ l101:
 	ADDQ         CX, R11
 	ADDQ         $0x00000040, R10
 
-l102:
+l100:
 	CMPQ        R10, DI
-	JL          l101
+	JL          l99
 	VADDPD      Z6, Z5, Z5
 	VADDPD      Z24, Z23, Z23
 	VADDPD      Z23, Z5, Z5
@@ -4669,11 +4651,11 @@ l102:
 	ADDQ        $0x10, AX
 	ADDQ        $0x00000002, R9
 
-l100:
+l98:
 	CMPQ         R9, DX
-	JL           l99
+	JL           l97
 	CMPQ         R9, DX
-	JG           l103
+	JG           l101
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R10
 	VBROADCASTSD (R10)(R9*8), Z3
@@ -4691,9 +4673,9 @@ l100:
 	VMOVSD       X3, 8(DX)(R9*8)
 	VADDPD       Z3, Z5, Z0
 	VSUBPD       Z3, Z5, Z1
-	JMP          l104
+	JMP          l102
 
-l103:
+l101:
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R10
 	VBROADCASTSD (R10)(R9*8), Z1
@@ -4705,7 +4687,7 @@ l103:
 	VADDPD       Z1, Z2, Z0
 	VSUBPD       Z1, Z2, Z1
 
-l104:
+l102:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
@@ -4717,9 +4699,9 @@ l104:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
 	XORQ   DX, DX
-	JMP    l106
+	JMP    l104
 
-l105:
+l103:
 	VMOVUPD      (BX)(DX*8), Z2
 	VMOVUPD      (SI)(DX*8), Z3
 	KMOVB        8(AX)(R8*1), K1
@@ -4787,9 +4769,9 @@ l105:
 	ADDQ         CX, AX
 	ADDQ         $0x00000040, DX
 
-l106:
+l104:
 	CMPQ DX, DI
-	JL   l105
+	JL   l103
 	VZEROUPPER
 	RET
 
@@ -4826,9 +4808,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	ANDQ   $-32, SI
-	JMP    l108
+	JMP    l106
 
-l107:
+l105:
 	VMOVUPD     (AX)(BX*8), Z4
 	VFMADD231PD (CX)(BX*8), Z4, Z0
 	VMOVUPD     64(AX)(BX*8), Z4
@@ -4839,25 +4821,25 @@ l107:
 	VFMADD231PD 192(CX)(BX*8), Z4, Z3
 	ADDQ        $0x00000020, BX
 
-l108:
+l106:
 	CMPQ          BX, SI
-	JL            l107
+	JL            l105
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VXORPD        Y0, Y0, Y0
-	JMP           l110
+	JMP           l108
 
-l109:
+l107:
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD (CX)(BX*8), Y2, Y0
 	ADDQ        $0x00000004, BX
 
-l110:
+l108:
 	CMPQ         BX, DX
-	JL           l109
+	JL           l107
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -4881,9 +4863,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
 	ANDQ         $-32, SI
-	JMP          l112
+	JMP          l110
 
-l111:
+l109:
 	VMOVUPD     (AX)(BX*8), Z5
 	VFMADD231PD (CX)(BX*8), Z0, Z5
 	VMOVUPD     Z5, (AX)(BX*8)
@@ -4898,26 +4880,26 @@ l111:
 	VMOVUPD     Z5, 192(AX)(BX*8)
 	ADDQ        $0x00000020, BX
 
-l112:
+l110:
 	CMPQ          BX, SI
-	JL            l111
+	JL            l109
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPD        Y1, Y2, Y2
 	VXORPD        Y1, Y1, Y1
-	JMP           l114
+	JMP           l112
 
-l113:
+l111:
 	VMOVUPD     (AX)(BX*8), Y3
 	VFMADD231PD (CX)(BX*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(BX*8)
 	ADDQ        $0x00000004, BX
 
-l114:
+l112:
 	CMPQ         BX, DX
-	JL           l113
+	JL           l111
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -4936,7 +4918,7 @@ TEXT ·rowStepAVX512(SB), NOSPLIT, $0-112
 	VBROADCASTSD X0, Z0
 	MOVQ         sum_len+32(FP), SI
 	TESTQ        SI, SI
-	JNZ          l115
+	JNZ          l113
 	MOVQ         w_len+8(FP), CX
 	XORQ         SI, SI
 	MOVQ         CX, DI
@@ -4945,9 +4927,9 @@ TEXT ·rowStepAVX512(SB), NOSPLIT, $0-112
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
 	ANDQ         $-32, DI
-	JMP          l117
+	JMP          l115
 
-l116:
+l114:
 	VMOVUPD     (AX)(SI*8), Z5
 	VFMADD231PD (DX)(SI*8), Z0, Z5
 	VMOVUPD     Z5, (AX)(SI*8)
@@ -4966,27 +4948,27 @@ l116:
 	VFMADD231PD 192(BX)(SI*8), Z5, Z4
 	ADDQ        $0x00000020, SI
 
-l117:
+l115:
 	CMPQ          SI, DI
-	JL            l116
+	JL            l114
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPD        Y1, Y2, Y2
 	VXORPD        Y1, Y1, Y1
-	JMP           l119
+	JMP           l117
 
-l118:
+l116:
 	VMOVUPD     (AX)(SI*8), Y3
 	VFMADD231PD (DX)(SI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(SI*8)
 	VFMADD231PD (BX)(SI*8), Y3, Y1
 	ADDQ        $0x00000004, SI
 
-l119:
+l117:
 	CMPQ         SI, CX
-	JL           l118
+	JL           l116
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -4995,7 +4977,7 @@ l119:
 	MOVSD        X0, ret+104(FP)
 	RET
 
-l115:
+l113:
 	MOVQ   w_len+8(FP), SI
 	XORQ   DI, DI
 	MOVQ   SI, R8
@@ -5004,9 +4986,9 @@ l115:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	ANDQ   $-32, R8
-	JMP    l121
+	JMP    l119
 
-l120:
+l118:
 	VMOVUPD     (AX)(DI*8), Z5
 	VFMADD231PD (DX)(DI*8), Z0, Z5
 	VMOVUPD     Z5, (AX)(DI*8)
@@ -5033,18 +5015,18 @@ l120:
 	VMOVUPD     Z5, 192(CX)(DI*8)
 	ADDQ        $0x00000020, DI
 
-l121:
+l119:
 	CMPQ          DI, R8
-	JL            l120
+	JL            l118
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPD        Y1, Y2, Y2
 	VXORPD        Y1, Y1, Y1
-	JMP           l123
+	JMP           l121
 
-l122:
+l120:
 	VMOVUPD     (AX)(DI*8), Y3
 	VFMADD231PD (DX)(DI*8), Y0, Y3
 	VMOVUPD     Y3, (AX)(DI*8)
@@ -5053,9 +5035,9 @@ l122:
 	VMOVUPD     Y3, (CX)(DI*8)
 	ADDQ        $0x00000004, DI
 
-l123:
+l121:
 	CMPQ         DI, SI
-	JL           l122
+	JL           l120
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -5081,18 +5063,18 @@ TEXT ·momentsAVX512(SB), NOSPLIT, $0-144
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
-	JMP          l125
+	JMP          l123
 
-l124:
+l122:
 	VADDPD (AX)(R9*8), Z1, Z1
 	VADDPD 64(AX)(R9*8), Z2, Z2
 	VADDPD 128(AX)(R9*8), Z3, Z3
 	VADDPD 192(AX)(R9*8), Z4, Z4
 	ADDQ   $0x00000020, R9
 
-l125:
+l123:
 	CMPQ       R9, DI
-	JL         l124
+	JL         l122
 	VADDPD     Z2, Z1, Z1
 	VADDPD     Z4, Z3, Z3
 	VADDPD     Z3, Z1, Z1
@@ -5105,11 +5087,11 @@ l125:
 	VXORPD     Z2, Z2, Z2
 	MOVQ       c_len+32(FP), R9
 	TESTQ      R9, R9
-	JNZ        l126
+	JNZ        l124
 	XORQ       CX, CX
-	JMP        l128
+	JMP        l126
 
-l127:
+l125:
 	VADDPD Z0, Z1, Z1
 	XORQ   SI, SI
 	VXORPD Z3, Z3, Z3
@@ -5120,9 +5102,9 @@ l127:
 	VXORPD Z7, Z7, Z7
 	VXORPD Z7, Z7, Z7
 	VXORPD Z7, Z7, Z7
-	JMP    l130
+	JMP    l128
 
-l129:
+l127:
 	VMOVUPD     (AX)(SI*8), Z7
 	VFMADD231PD (DX)(SI*8), Z7, Z7
 	VFMADD231PD (BX)(SI*8), Z1, Z7
@@ -5145,9 +5127,9 @@ l129:
 	VADDPD      Z7, Z6, Z6
 	ADDQ        $0x00000020, SI
 
-l130:
+l128:
 	CMPQ       SI, DI
-	JL         l129
+	JL         l127
 	VADDPD     Z4, Z3, Z3
 	VADDPD     Z6, Z5, Z5
 	VADDPD     Z5, Z3, Z3
@@ -5160,9 +5142,9 @@ l130:
 	VMOVAPD    Z3, Z1
 	ADDQ       $0x00000001, CX
 
-l128:
+l126:
 	CMPQ       CX, R8
-	JL         l127
+	JL         l125
 	VSHUFF64X2 $0x4e, Z2, Z2, Z0
 	VADDPD     Z0, Z2, Z2
 	VPERMPD    $0x4e, Z2, Z0
@@ -5173,11 +5155,11 @@ l128:
 	MOVSD      X2, ret+136(FP)
 	RET
 
-l126:
+l124:
 	XORQ R9, R9
-	JMP  l132
+	JMP  l130
 
-l131:
+l129:
 	VADDPD Z0, Z1, Z1
 	XORQ   R10, R10
 	VXORPD Z3, Z3, Z3
@@ -5188,9 +5170,9 @@ l131:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
-	JMP    l134
+	JMP    l132
 
-l133:
+l131:
 	VMOVUPD      (AX)(R10*8), Z11
 	VFMADD231PD  (DX)(R10*8), Z11, Z11
 	VFMADD231PD  (BX)(R10*8), Z1, Z11
@@ -5233,9 +5215,9 @@ l133:
 	VADDPD       Z12, Z10, Z10
 	ADDQ         $0x00000020, R10
 
-l134:
+l132:
 	CMPQ        R10, DI
-	JL          l133
+	JL          l131
 	VADDPD      Z4, Z3, Z3
 	VADDPD      Z6, Z5, Z5
 	VADDPD      Z5, Z3, Z3
@@ -5253,9 +5235,9 @@ l134:
 	VMOVAPD     Z3, Z1
 	ADDQ        $0x00000001, R9
 
-l132:
+l130:
 	CMPQ       R9, R8
-	JL         l131
+	JL         l129
 	VSHUFF64X2 $0x4e, Z2, Z2, Z0
 	VADDPD     Z0, Z2, Z2
 	VPERMPD    $0x4e, Z2, Z0

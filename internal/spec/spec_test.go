@@ -19,12 +19,12 @@ import (
 var errEnough = errors.New("enough")
 
 // expand returns one parameter of each of the first points, or with no name all of them.
-func expand(source Source, name string) (values []string, tally Tally, err error) {
+func expand(source Source, name string) (values []string, err error) {
 	s, err := Load(source)
 	if err != nil {
-		return nil, tally, err
+		return nil, err
 	}
-	tally, err = s.Expand(context.Background(), func(p Point) error {
+	_, err = s.Expand(context.Background(), func(p Point) error {
 		if name == "" {
 			values = append(values, value.JSON(map[string]any(p.Task.Params)))
 		} else {
@@ -35,7 +35,7 @@ func expand(source Source, name string) (values []string, tally Tally, err error
 		}
 		return nil
 	})
-	return values, tally, err
+	return values, err
 }
 
 const base = "grid:\n  r: 0\n  nu: 0.5\n"
@@ -56,7 +56,7 @@ func TestGridsExpand(t *testing.T) {
 		{"  n: 10\nreplicates: 2\nsolver: [sgd, exact]", "seed", "1 2 null"},
 		{"  n: 10\n  x: [no, \"010\", 1e3, [1, a], true]\ncommand: [go]", "x", `"no" "010" 1000 [1,"a"] true`},
 	} {
-		got, _, err := expand(Source{Text: base + c.text}, c.name)
+		got, err := expand(Source{Text: base + c.text}, c.name)
 		if err != nil || strings.Join(got, " ") != c.want {
 			t.Errorf("%q: %s is %v, want %s (%v)", c.text, c.name, got, c.want, err)
 		}
@@ -65,7 +65,7 @@ func TestGridsExpand(t *testing.T) {
 
 func TestWordsReplaceAxesAndNameTheSweep(t *testing.T) {
 	source := Source{Text: "name: a\n" + base + "  n: 10", Words: []string{"n=1e3,20", "γ=0.1"}}
-	got, _, err := expand(source, "n")
+	got, err := expand(source, "n")
 	if s, _ := Load(source); err != nil || !slices.Equal(got, []string{"1000", "20"}) || s.Name != "a+n=1e3,20+γ=0.1" {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -75,7 +75,7 @@ func TestRaisingASamplesCountKeepsItsPoints(t *testing.T) {
 	for _, method := range []string{"random", "halton"} {
 		draw := func(count int) []string {
 			text := fmt.Sprintf("  n: {from: 10, to: 1e6, scale: log}\n  gamma: {from: 0.01, to: 0.1}\nsample: {count: %d, method: %s}", count, method)
-			got, _, err := expand(Source{Text: base + text}, "")
+			got, err := expand(Source{Text: base + text}, "")
 			if err != nil || len(got) != count {
 				t.Fatalf("%s: %d points, %v", method, len(got), err)
 			}
@@ -90,7 +90,7 @@ func TestRaisingASamplesCountKeepsItsPoints(t *testing.T) {
 func TestSpecsAsPeopleTypeThem(t *testing.T) {
 	const clean = "replicates: 2\ngrid:\n  r: 0.5\n  nu: [0.5, 1]\n  n: 1000\n  gamma: 0.01\n  design: gaussian\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	want, _, _ := expand(Source{Text: clean}, "")
+	want, _ := expand(Source{Text: clean}, "")
 	for name, text := range map[string]string{
 		"BOM": "\uFEFF" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": utf16, "capitals": strings.ToUpper(clean),
 		"Greek":   strings.NewReplacer("nu", "ν", "gamma", "γ").Replace(clean),
@@ -103,7 +103,7 @@ func TestSpecsAsPeopleTypeThem(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if got, _, err := expand(Source{File: path}, ""); err != nil || len(got) != 4 || !slices.Equal(got, want) {
+		if got, err := expand(Source{File: path}, ""); err != nil || len(got) != 4 || !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
@@ -139,7 +139,7 @@ var mistakes = map[string]string{
 
 func TestMistakesAreRefusedWithTheirPlaceAndCause(t *testing.T) {
 	for text, want := range mistakes {
-		if _, _, err := expand(Source{Text: base + text}, ""); !usage.Is(err) || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "spec:") {
+		if _, err := expand(Source{Text: base + text}, ""); !usage.Is(err) || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "spec:") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}

@@ -23,10 +23,10 @@ const memberJoin = ` FROM members m CROSS JOIN runs x ON x.id = m.run LEFT JOIN 
 
 // field returns SQL for a name that may be a metric, a parameter or a coordinate, and adds its arguments.
 func field(name string, args *[]any) string {
-	switch {
-	case name == "excess_risk" || name == "seconds":
+	switch name {
+	case "excess_risk", "seconds":
 		return "o." + name
-	case name == "theoretical_rate" || name == "run_id" || name == "solver":
+	case "theoretical_rate", "run_id", "solver":
 		return "x." + name
 	}
 	path := "$." + value.JSON(name)

@@ -23,7 +23,6 @@ var (
 
 func main() {
 	hashKernel()
-	prefetchKernel()
 	signDotsAVX2()
 	signSpreadAVX2()
 	signDotsAVX512()

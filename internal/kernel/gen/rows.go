@@ -86,11 +86,3 @@ func (v isa) rowStep() {
 		}))
 	})
 }
-
-func prefetchKernel() {
-	avx2.function("prefetch", "func(x []float64)")
-	x, n, i := base("x"), length("x"), counter()
-	loop(i, n, 8, func() { PREFETCHT0(element(x, i)) })
-	PREFETCHT0(element(x, n).Offset(-8))
-	RET()
-}

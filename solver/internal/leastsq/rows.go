@@ -13,32 +13,23 @@ type rows struct {
 	w       []float64
 	x       [][]float64
 	y, coef []float64
-	ahead   [][]float64 // the row to fetch while each one is used; empty if the rows are in the cache
 }
 
 func newRows(kernels *kernel.Set, width, block int) rows {
-	return rows{kernels, kernel.Aligned[float64](width), make([][]float64, block), make([]float64, block), make([]float64, block), nil}
+	return rows{kernels, kernel.Aligned[float64](width), make([][]float64, block), make([]float64, block), make([]float64, block)}
 }
 
 func (r *rows) iterate() []float64 { return r.w }
 
-func (r *rows) fetchAhead(k int) {
-	if k < len(r.ahead) {
-		r.kernels.Prefetch(r.ahead[k])
-	}
-}
-
 func (r *rows) step(gammas, sum []float64) {
 	prediction := r.kernels.Dot(r.w, r.x[0])
 	for k, gamma := range gammas {
-		r.fetchAhead(k)
 		prediction = r.kernels.RowStep(r.w, sum, r.x[k], r.x[min(k+1, len(gammas)-1)], gamma*(r.y[k]-prediction))
 	}
 }
 
 func (r *rows) descend(dst []float64, from, to int, scale float64) {
 	for k := from; k < to; k++ {
-		r.fetchAhead(k)
 		r.coef[k] = scale * (r.y[k] - r.kernels.Dot(r.w, r.x[k]))
 	}
 	for k := from; k < to; k++ {
@@ -99,6 +90,7 @@ type dataRows struct {
 	config   *Config
 	spectrum *dataset.Spectrum
 	key      uint64
+	touched  float64
 }
 
 func newDataRows(c *Config, spectrum *dataset.Spectrum, kernels *kernel.Set, block int) *dataRows {
@@ -107,20 +99,16 @@ func newDataRows(c *Config, spectrum *dataset.Spectrum, kernels *kernel.Set, blo
 
 func (d *dataRows) risk(w []float64) float64 { return d.spectrum.ExcessRisk(d.kernels, w) }
 
-// load has each row fetched some kilobytes before its turn, so that the misses overlap with the steps.
 func (d *dataRows) load(indices []uint64) {
-	data := d.config.Data
+	data, touched := d.config.Data, 0.0
 	for k, row := range indices {
 		if !d.config.WholeFile {
 			row = below(word(d.key, row), uint64(data.Rows))
 		}
-		d.x[k], d.y[k] = data.Row(int(row)), data.Y[row]
+		x := data.Row(int(row))
+		d.x[k], d.y[k] = x, data.Y[row]
+		// Reading ahead here lets the cache misses of a whole block overlap.
+		touched += x[0] + x[len(x)/2] + x[len(x)-1]
 	}
-	const cached, lookahead = 1 << 15, 256 // numbers
-	if lead := min(len(indices), 1+lookahead/data.Stride); len(data.X) > cached && data.Stride <= lookahead {
-		d.ahead = d.x[lead:len(indices)]
-		for _, x := range d.x[:lead] {
-			d.kernels.Prefetch(x)
-		}
-	}
+	d.touched = touched
 }

@@ -3,11 +3,9 @@ package program
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -36,12 +34,27 @@ const (
 	drainGrace  = 100 * time.Millisecond // for the pipes to close before strays are looked for
 )
 
+var located sync.Map
+
+// onPath searches the PATH once for each name, since that costs a short program a tenth of its time.
+func onPath(name string) string {
+	if path, known := located.Load(name); known {
+		return path.(string)
+	}
+	path, err := exec.LookPath(name)
+	if err != nil || filepath.Base(name) != name {
+		return name
+	}
+	located.Store(name, path)
+	return path
+}
+
 // Run runs the program to its end. If ctx ends first, it ends the program and its descendants.
 func Run(ctx context.Context, call Call) (Output, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	cmd := exec.Command(call.Args[0], call.Args[1:]...)
-	cmd.Dir = call.Dir
+	cmd := exec.Command(onPath(call.Args[0]), call.Args[1:]...)
+	cmd.Args[0], cmd.Dir = call.Args[0], call.Dir
 	cmd.Env = append(cmd.Environ(), call.Env...)
 	log := &log{}
 	metrics := newMetrics(log, abort)
@@ -92,53 +105,4 @@ func Run(ctx context.Context, call Call) (Output, error) {
 		err = fmt.Errorf("%w: %.200s", err, lines[strings.LastIndexAny(lines, "\r\n")+1:])
 	}
 	return out, err
-}
-
-// pipes connects a program's standard files. Unlike those of os/exec, they let the program's
-// exit be seen while a descendant still holds them open.
-type pipes struct {
-	ours, theirs []*os.File
-	copying      sync.WaitGroup
-	err          error
-}
-
-func (p *pipes) feed(text string) *os.File {
-	reader, writer, err := os.Pipe()
-	p.ours, p.theirs, p.err = append(p.ours, writer), append(p.theirs, reader), errors.Join(p.err, err)
-	go func() {
-		_, _ = writer.WriteString(text) // the program need not read it
-		_ = writer.Close()
-	}()
-	return reader
-}
-
-func (p *pipes) drain(into io.Writer) *os.File {
-	reader, writer, err := os.Pipe()
-	p.ours, p.theirs, p.err = append(p.ours, reader), append(p.theirs, writer), errors.Join(p.err, err)
-	p.copying.Go(func() { _, _ = io.Copy(into, reader) })
-	return writer
-}
-
-func (p *pipes) drained(patience time.Duration) bool {
-	done := make(chan struct{})
-	go func() { p.copying.Wait(); close(done) }()
-	select {
-	case <-done:
-		return true
-	case <-time.After(patience):
-		return false
-	}
-}
-
-func (p *pipes) closeTheirs() {
-	for _, file := range p.theirs {
-		_ = file.Close()
-	}
-}
-
-func (p *pipes) close() {
-	for _, file := range append(p.ours, p.theirs...) {
-		_ = file.Close()
-	}
-	p.copying.Wait()
 }

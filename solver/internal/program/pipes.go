@@ -1,0 +1,64 @@
+package program
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"time"
+)
+
+// pipes connects a program's standard files. Unlike those of os/exec, they let the program's
+// exit be seen while a descendant still holds them open.
+type pipes struct {
+	ours, theirs []*os.File
+	copying      sync.WaitGroup
+	err          error
+}
+
+func (p *pipes) feed(text string) *os.File {
+	reader, writer, err := os.Pipe()
+	p.ours, p.theirs, p.err = append(p.ours, writer), append(p.theirs, reader), errors.Join(p.err, err)
+	go func() {
+		_, _ = writer.WriteString(text) // the program need not read it
+		_ = writer.Close()
+	}()
+	return reader
+}
+
+var buffers = sync.Pool{New: func() any { return new([1 << 15]byte) }}
+
+func (p *pipes) drain(into io.Writer) *os.File {
+	reader, writer, err := os.Pipe()
+	p.ours, p.theirs, p.err = append(p.ours, reader), append(p.theirs, writer), errors.Join(p.err, err)
+	p.copying.Go(func() {
+		buffer := buffers.Get().(*[1 << 15]byte)
+		defer buffers.Put(buffer)
+		_, _ = io.CopyBuffer(into, struct{ io.Reader }{reader}, buffer[:]) // a bare file would make its own buffer
+	})
+	return writer
+}
+
+func (p *pipes) drained(patience time.Duration) bool {
+	done := make(chan struct{})
+	go func() { p.copying.Wait(); close(done) }()
+	select {
+	case <-done:
+		return true
+	case <-time.After(patience):
+		return false
+	}
+}
+
+func (p *pipes) closeTheirs() {
+	for _, file := range p.theirs {
+		_ = file.Close()
+	}
+}
+
+func (p *pipes) close() {
+	for _, file := range append(p.ours, p.theirs...) {
+		_ = file.Close()
+	}
+	p.copying.Wait()
+}
