@@ -43,7 +43,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"semicolons.csv": replace(",", ";"), "tabs.tsv": replace(",", "\t"), "decimal-commas.csv": replace(",", ";", ".", ","),
 		"quoted.csv": replace("size,kind,age,price", `"size","kind","age","price"`), "bom.csv": "\uFEFF" + clean, "utf16.txt": utf16,
-		"crlf.csv": replace("\n", "\r\n"), "title.csv": "Sales of the year\n\n" + clean, "empty-rows.csv": replace("\n0.75", "\n\n,,,\n0.75") + "\n\n",
+		"crlf.csv": replace("\n", "\r\n"), "macintosh.csv": replace("\n", "\r"), "title.csv": "Sales of the year\n\n" + clean, "empty-rows.csv": replace("\n0.75", "\n\n,,,\n0.75") + "\n\n",
 		"case.csv": replace("price", " PRICE ", "house,4", "House ,4"), "zipped.csv.gz": zipped.String(), "thousands.csv": replace("1250.5", `"1,250.5"`),
 		"missing.csv": clean + "NA,flat,3,4\n1,flat,,4\n1,flat,#N/A,4\n1,flat,3,nan\n1,flat,-,4\n",
 	} {

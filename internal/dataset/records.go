@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/sweep/sweep/internal/suggest"
@@ -27,6 +28,7 @@ const (
 type layout struct {
 	path       string
 	separator  rune
+	macintosh  bool // a carriage return alone ends a row, as in Excel's Macintosh CSV
 	headerLine int
 	names      []string
 }
@@ -47,10 +49,18 @@ func withText(path string, use func(io.Reader) error) error {
 	return use(bufio.NewReaderSize(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), 1<<16))
 }
 
-func newReader(text io.Reader, separator rune) *csv.Reader {
+func (l layout) reader(text io.Reader) *csv.Reader {
+	if l.macintosh {
+		text = transform.NewReader(text, runes.Map(func(r rune) rune {
+			if r == '\r' {
+				return '\n'
+			}
+			return r
+		}))
+	}
 	reader := csv.NewReader(text)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
-	reader.LazyQuotes, reader.TrimLeadingSpace = true, separator != '\t'
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = l.separator, -1, true
+	reader.LazyQuotes, reader.TrimLeadingSpace = true, l.separator != '\t'
 	return reader
 }
 
@@ -82,13 +92,13 @@ func findLayout(path, target string) (layout, error) {
 		return layout{}, fmt.Errorf("cannot read %s: %w", path, err)
 	case bytes.ContainsRune(head, 0):
 		return layout{}, fmt.Errorf("%s is not a text table; save it as CSV in UTF-8, and end its name in .gz if it is gzipped", path)
-	case bytes.ContainsRune(head, '\r') && !bytes.ContainsRune(head, '\n'):
-		return layout{}, fmt.Errorf("%s ends its lines with a carriage return alone; save it as ordinary CSV, not Macintosh CSV", path)
 	}
+	macintosh := bytes.Count(head, []byte{'\r'}) > 2*bytes.Count(head, []byte{'\n'})
 	var found, widest layout
 	var foundWidth, widestWidth int
 	for _, separator := range ",;\t|" {
-		reader := newReader(bytes.NewReader(head), separator)
+		row := layout{path: path, separator: separator, macintosh: macintosh}
+		reader := row.reader(bytes.NewReader(head))
 		for range headerRows {
 			record, err := reader.Read()
 			if err != nil {
@@ -96,7 +106,7 @@ func findLayout(path, target string) (layout, error) {
 			}
 			width := tidy(record)
 			line, _ := reader.FieldPos(0)
-			row := layout{path, separator, line, slices.Clone(record)}
+			row.headerLine, row.names = line, slices.Clone(record)
 			if width > foundWidth && slices.ContainsFunc(record, func(cell string) bool { return nameKey(cell) == nameKey(target) }) {
 				found, foundWidth = row, width
 			}
@@ -152,7 +162,7 @@ func (l layout) label(i int) string {
 // repeats of the header, and one-cell notes below the table.
 func (l layout) eachRow(visit func(line int, cells []string) error) error {
 	return withText(l.path, func(text io.Reader) error {
-		reader := newReader(text, l.separator)
+		reader := l.reader(text)
 		width, named, noteLine := len(l.names), len(l.names), 0
 		for named > 0 && l.names[named-1] == "" {
 			named--
