@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -45,8 +43,6 @@ func parseDocument(text, source string) (map[string]*node, error) {
 	return root.fields("the spec", topKeys)
 }
 
-var yamlError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-
 // parseYAML reads the one document of a text, or returns nil if it is empty.
 // If at has a line, places get their own; if not, they all are at.
 func parseYAML(text string, at place) (*node, error) {
@@ -70,29 +66,6 @@ func parseYAML(text string, at place) (*node, error) {
 			root = n
 		}
 	}
-}
-
-func syntaxError(err error, text string, at place) error {
-	cause, line := err.Error(), 0
-	if match := yamlError.FindStringSubmatch(cause); match != nil {
-		line, _ = strconv.Atoi(match[1])
-		cause = match[2]
-	}
-	for i, content := range strings.Split(text, "\n") {
-		if strings.HasPrefix(strings.TrimLeft(content, " "), "\t") && i+1 >= line && i <= line {
-			cause, line = "a tab indents this line; YAML allows only spaces", i+1
-			break
-		}
-	}
-	if strings.Contains(cause, "expected ','") {
-		cause += `; close every bracket, and quote a word that holds braces or a colon, such as "--lr={lr}"`
-	} else if strings.Contains(cause, "UTF-8") {
-		cause = "the file is not in UTF-8; save it in that encoding"
-	}
-	if at.line > 0 {
-		at.line = line
-	}
-	return at.errorf("%s", cause)
 }
 
 func convert(y *yaml.Node, at place, budget *int, depth int) (*node, error) {
