@@ -25,7 +25,7 @@ def excess_risk(w: Array) -> float:
 def signs(n: int, d: int, seed: int) -> tuple[Array, Array]:
     rng = np.random.default_rng(seed)
     sigma, optimum = problem(d)
-    x = (2 * rng.integers(0, 2, (n, d), dtype=np.int8) - 1) * np.sqrt(sigma)
+    x: Array = (2 * rng.integers(0, 2, (n, d), dtype=np.int8) - 1) * np.sqrt(sigma)
     return x, x @ optimum + rng.standard_normal(n)
 
 
@@ -54,7 +54,8 @@ def numba_loop(x: Array, y: Array, passes: int = 1) -> Array:
                 for j in range(d):
                     w[j] -= step * x[i, j]
                     total[j] += w[j]
-    return total / (passes * n // 2)
+    total /= passes * n // 2
+    return total
 
 
 def numpy_batches(x: Array, y: Array, b: int) -> Array:

@@ -9,7 +9,7 @@ DIMENSION = 24
 def train(r: float, nu: float, n: int, seed: int) -> float:
     """Print a learning curve, and return the excess risk of the tail mean."""
     rng = random.Random(seed)
-    scales = [i ** (-0.5 / nu) for i in range(1, DIMENSION + 1)]
+    scales: list[float] = [i ** (-0.5 / nu) for i in range(1, DIMENSION + 1)]
     optimum = [s ** (2 * r) / i**0.5 for i, s in enumerate(scales, 1)]
     step = 0.2 / sum(s * s for s in scales) * n ** (-(2 * r + nu) / (2 * r + 1 + nu))
     tail = (n + 1) // 2
