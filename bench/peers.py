@@ -25,7 +25,7 @@ def excess_risk(w: Array) -> float:
 def signs(n: int, d: int, seed: int) -> tuple[Array, Array]:
     rng = np.random.default_rng(seed)
     sigma, optimum = problem(d)
-    x: Array = (2 * rng.integers(0, 2, (n, d), dtype=np.int8) - 1) * np.sqrt(sigma)
+    x = np.asarray((2 * rng.integers(0, 2, (n, d), dtype=np.int8) - 1) * np.sqrt(sigma), dtype=np.float64)
     return x, x @ optimum + rng.standard_normal(n)
 
 
