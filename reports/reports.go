@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/sweep/sweep/internal/fit"
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/settings"
@@ -18,15 +19,17 @@ import (
 // Options are the flags of `sweep report`. The zero value asks for the rates of the sweep planned last.
 type Options struct {
 	Sweep  string
-	Kind   string // rates, grid, best, curves or bounds
+	Kind   string // rates, grid, best, curves, bounds or means
 	Metric string
+	Where  string  // a condition on the axes
+	Width  float64 // of the picture, in inches
 
 	X, Along, Theory    string // of rates
 	From, To, Tolerance float64
 	BestOver            []string
 	Local               bool
 
-	Rows  []string // of grid
+	Rows  []string // of grid: any number of axes down the side, and one across the top
 	Cols  string
 	Lines bool
 
@@ -38,16 +41,26 @@ func (o Options) settings() settings.Report {
 	return settings.Report{
 		Kind: cmp.Or(o.Kind, "rates"), Metric: o.Metric, X: o.X, Along: o.Along, Theory: o.Theory, From: o.From, To: o.To, Tolerance: o.Tolerance,
 		BestOver: o.BestOver, Local: o.Local, Rows: o.Rows, Cols: o.Cols, Lines: o.Lines, Over: o.Over, Maximize: o.Maximize,
+		Where: o.Where, Width: o.Width,
 	}
 }
+
+// The verdicts: where a slope's whole interval lies, against the tolerance around theory.
+const (
+	Agrees       = fit.Agrees
+	Slower       = fit.Slower
+	Faster       = fit.Faster
+	Inconclusive = fit.Inconclusive
+)
 
 // A Rate is the fit of one group of runs. A number that could not be had is NaN.
 type Rate struct {
 	Group            solver.Values // the coordinates that its runs share
+	X, Metric        string        // what was fitted
 	Points           int
 	Slope, Low, High float64 // with the ends of its 95% interval
 	Theory           float64
-	Verdict          string // agrees, slower, faster, inconclusive, or empty without a theory or a fit
+	Verdict          string // empty without a theory or a fit
 	Notes            []string
 }
 
@@ -67,7 +80,7 @@ func Rates(ctx context.Context, db *sweep.DB, o Options) ([]Rate, error) {
 		for _, axis := range fitted.GroupBy {
 			group[axis] = fitted.Coord(r.First, axis)
 		}
-		rates = append(rates, Rate{group, len(r.Samples), r.Slope.Value, r.Slope.Low(), r.Slope.High(), r.Theory, r.Verdict, r.Notes})
+		rates = append(rates, Rate{group, r.X, r.Metric, len(r.Samples), r.Slope.Value, r.Slope.Low(), r.Slope.High(), r.Theory, r.Verdict, r.Notes})
 	}
 	return rates, nil
 }

@@ -1,10 +1,13 @@
 package solver
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/sweep/sweep/internal/dataset"
 	"github.com/sweep/sweep/internal/digest"
+	"github.com/sweep/sweep/internal/value"
 )
 
 var dataParams = []Param{
@@ -68,12 +71,17 @@ func resolveData(p Point) (*dataset.Set, error) {
 	return set, nil
 }
 
-// exclusive refuses a point that sets two parameters of which each fixes the other.
-func exclusive(p Point, pairs ...[2]string) error {
-	for _, pair := range pairs {
-		if p.Given[pair[0]] && p.Given[pair[1]] {
-			return refuse(pair[1], "%s already sets %s; give only one of them", pair[0], pair[1])
-		}
+// dataNotes says what a report on a data set should not leave unsaid.
+func dataNotes(set *dataset.Set) []string {
+	if set == nil || set.RowsDropped == 0 {
+		return nil
 	}
-	return nil
+	emptiest := slices.MaxFunc(set.Columns, func(a, b dataset.Column) int {
+		return cmp.Compare(a.Missing%(set.Rows+set.RowsDropped), b.Missing%(set.Rows+set.RowsDropped)) // an empty column costs no row
+	})
+	note := fmt.Sprintf("%d of %s of the data have a missing cell, and were dropped", set.RowsDropped, value.Count(set.Rows+set.RowsDropped, "row"))
+	if emptiest.Name != set.Target && 10*emptiest.Missing > set.Rows {
+		note += fmt.Sprintf("; %d lack %q, which ignore would leave out", emptiest.Missing, emptiest.Name)
+	}
+	return []string{note}
 }

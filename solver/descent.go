@@ -74,7 +74,7 @@ func (descent) Resolve(p Point) (Task, error) {
 	} else if c.T == 0 {
 		c.T = int64(c.Data.Rows)
 	}
-	var notes []string
+	notes := dataNotes(c.Data)
 	if tuned := value.Tidy(c.Radius / (g * math.Sqrt(float64(c.T)))); c.Eta == 0 {
 		c.Eta = tuned
 	} else if c.Eta != tuned {

@@ -1,8 +1,10 @@
 package solver
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/sweep/sweep/internal/suggest"
@@ -21,7 +23,7 @@ func (v Values) Float(name string) float64 {
 
 // Int returns a whole number, or 0 if there is none.
 func (v Values) Int(name string) int64 {
-	if n, ok := v[name].(int64); ok {
+	if n, ok := value.Plain(v[name]).(int64); ok {
 		return n
 	}
 	return int64(v.Float(name))
@@ -39,9 +41,9 @@ type Kind string
 // The kinds of parameter.
 const (
 	Number Kind = "number"
-	Whole  Kind = "whole number"
+	Whole  Kind = "whole"
 	Text   Kind = "text"
-	Bool   Kind = "true or false"
+	Bool   Kind = "bool"
 	File   Kind = "file"  // a path relative to the spec; its content, not its name, identifies the run
 	Names  Kind = "names" // one name or a list of them, which is one value and not an axis
 )
@@ -57,7 +59,7 @@ type Param struct {
 	Range    *Range   // the values allowed for a number, if they are limited
 }
 
-// A Range is an interval that includes Max, and includes Min unless Above is set.
+// A Range is an interval that includes Max, which may be infinite, and includes Min unless Above is set.
 type Range struct {
 	Min, Max float64
 	Above    bool
@@ -83,6 +85,19 @@ func (r Range) String() string {
 	return fmt.Sprintf("%s%g, %s]", opening, r.Min, strings.Replace(fmt.Sprintf("%.9g", r.Max), "e+", "e", 1))
 }
 
+// checkDeclaration finds a parameter that no value, or not even its default, could satisfy.
+func (p Param) checkDeclaration() (err error) {
+	switch r := p.Range; {
+	case !slices.Contains([]Kind{Number, Whole, Text, Bool, File, Names}, p.Kind):
+		return fmt.Errorf("%s has no known Kind", p.Name)
+	case r != nil && (r.Max < r.Min || r.Above && r.Max == r.Min):
+		return fmt.Errorf("the range %v of %s is empty; for no upper end, set Max to math.Inf(1)", r, p.Name)
+	case p.Default != nil:
+		_, err = p.Check(p.Default)
+	}
+	return err
+}
+
 // Check returns v in the parameter's own type and spelling, or says what is wrong with it.
 func (p Param) Check(v any) (any, error) {
 	if v == nil {
@@ -91,7 +106,7 @@ func (p Param) Check(v any) (any, error) {
 	_, isList := v.([]any)
 	switch {
 	case p.Kind == Number || p.Kind == Whole:
-		return p.checkNumber(v)
+		return p.checkNumber(value.Plain(v))
 	case p.Kind == Names && isList:
 		var names []any
 		for _, name := range v.([]any) {
@@ -126,7 +141,7 @@ func (p Param) checkNumber(v any) (any, error) {
 		if v, err = value.ParseNumber(text); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Name, err)
 		} else if v == nil {
-			return nil, fmt.Errorf("%s is %.60q, but must be a number%s", p.Name, text, value.NumberHint(text))
+			return nil, fmt.Errorf("%s is %.60q, but must be a number%s", p.Name, text, cmp.Or(value.NumberHint(text), value.AxisHint(text)))
 		}
 	}
 	x, numeric := value.Float(v)

@@ -24,8 +24,10 @@ func (sgd) Describe() Info { return sgdInfo }
 
 func (sgd) Resolve(p Point) (Task, error) {
 	v := p.Values
-	if err := exclusive(p, [2]string{"data", "d"}, [2]string{"data", "noise"}, [2]string{"data", "design"}); err != nil {
-		return Task{}, err
+	for _, name := range []string{"d", "noise", "design"} {
+		if p.Given["data"] && p.Given[name] {
+			return Task{}, refuse(name, "%s describes the synthetic problem, which data replaces; give only one of them", name)
+		}
 	}
 	data, err := resolveData(p)
 	if err != nil {
@@ -61,7 +63,7 @@ func (sgd) Resolve(p Point) (Task, error) {
 		perCoordinate = 0.5e-9
 	}
 	cost := 1e-5 + 5e-8*float64(c.D) + samples*(1e-8+perCoordinate*float64(c.D))
-	return Task{Params: v, Cost: cost, Theory: rateTheory(v), Notes: stepNotes(v, kappa2)}, nil
+	return Task{Params: v, Cost: cost, Theory: rateTheory(v), Notes: append(stepNotes(v, kappa2), dataNotes(data)...)}, nil
 }
 
 func resolveOnData(p Point, data *dataset.Set) error {

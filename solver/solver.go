@@ -18,6 +18,7 @@ type Solver interface {
 	Describe() Info
 	// Resolve completes a point into a task without running it. It is called once, at planning.
 	// An *Error can blame a parameter, or leave the point out; any other error refuses the spec.
+	// For a spec with a precision, nothing in the task but "seed" itself may depend on the seed.
 	Resolve(Point) (Task, error)
 	// Solve runs a task, perhaps in another process or on another host. It must return soon
 	// after ctx ends. An error fails the run, and the result's Log and Curve are still kept.
@@ -36,7 +37,7 @@ type Info struct {
 // A Point is one grid point. Its declared values have passed their checks.
 type Point struct {
 	Values  Values          // with the declared defaults filled in; Resolve may keep or change it
-	Given   map[string]bool // the names that the spec sets
+	Given   map[string]bool // the names that the spec sets; shared between points, so not to be changed
 	Dir     string          // the spec's folder
 	Command []string        // the spec's command
 	Inputs  []string        // the spec's inputs
@@ -48,9 +49,11 @@ type Task struct {
 	Params  Values
 	Command []string
 	Inputs  []string // files, relative to the spec's folder; File parameters are added by the planner
-	Cost    float64  // the work, roughly in seconds; long runs start first
-	Theory  Theory
-	Notes   []string // caveats for reports to repeat
+
+	// The rest are for planning and reports, and are zero when Solve gets the task.
+	Cost   float64 // the work, roughly in seconds; long runs start first
+	Theory Theory
+	Notes  []string // caveats for reports to repeat
 }
 
 // Theory says what a rate report should fit, and what it should find.
@@ -100,18 +103,33 @@ func refuse(param, format string, args ...any) error {
 
 func skip(reason string) error { return &Error{Reason: reason, Skip: true} }
 
+// exclusive refuses a point that sets two parameters of which each fixes the other.
+func exclusive(p Point, pairs ...[2]string) error {
+	for _, pair := range pairs {
+		if p.Given[pair[0]] && p.Given[pair[1]] {
+			return refuse(pair[1], "%s already sets %s; give only one of them", pair[0], pair[1])
+		}
+	}
+	return nil
+}
+
 var registry = struct {
 	sync.RWMutex
 	solvers []Solver
 }{solvers: []Solver{sgd{}, exact{}, descent{}, command{}}}
 
-// Register makes a solver available to specs and workers. It panics if the name is taken.
+// Register makes a solver available to specs and workers. It panics if the name is taken, or a parameter is ill declared.
 func Register(s Solver) {
 	registry.Lock()
 	defer registry.Unlock()
 	name := s.Describe().Name
 	if name == "" || slices.ContainsFunc(registry.solvers, func(old Solver) bool { return strings.EqualFold(old.Describe().Name, name) }) {
 		panic(fmt.Sprintf("solver: the name %q is empty or taken", name))
+	}
+	for _, p := range s.Describe().Params {
+		if err := p.checkDeclaration(); err != nil {
+			panic(fmt.Sprintf("solver %s: %v", name, err))
+		}
 	}
 	registry.solvers = append(registry.solvers, s)
 }

@@ -86,6 +86,9 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 		for _, note := range point.Task.Notes {
 			plan.Caveats[series.Gist(note)]++
 		}
+		if point.Unrepeated {
+			plan.Caveats["it takes no seed, so it runs once for all replicates"]++
+		}
 		if fits := &s.parsed.Settings.Fits; !slices.Contains(*fits, member.Setup.Fit) {
 			*fits = append(*fits, member.Setup.Fit)
 		}

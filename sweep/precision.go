@@ -11,6 +11,7 @@ import (
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/spec"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -23,7 +24,9 @@ func (db *DB) addSeeds(ctx context.Context, names []string, notice func(string))
 			continue
 		}
 		round, err := db.nextRound(ctx, sweep)
-		if err != nil {
+		if usage.Is(err) && len(names) == 0 {
+			notice(fmt.Sprintf("%s: no seeds are added, as its report cannot be made: %v", sweep.Name, err))
+		} else if err != nil {
 			return false, err
 		}
 		if round.runs == 0 {
@@ -40,7 +43,6 @@ func (db *DB) addSeeds(ctx context.Context, names []string, notice func(string))
 
 // A round is the seeds to add to some cells.
 type round struct {
-	grid   *series.Grid
 	cells  []*series.Cell
 	tasks  []store.Member // one of each cell
 	target map[int64]int  // seeds, by the cell's run
@@ -53,12 +55,18 @@ func (db *DB) nextRound(ctx context.Context, sweep store.Sweep) (r round, err er
 		reports = []settings.Report{{}}
 	}
 	r.target = map[int64]int{}
+	var cells []*series.Cell
+	seen := map[string]bool{}
 	for _, report := range reports {
 		rates, err := series.FitRates(ctx, db.store(), sweep, report)
 		if err != nil || slices.ContainsFunc(rates.Cells, func(c *series.Cell) bool { return c.Pending > 0 }) {
 			return round{}, err
 		}
-		r.grid = rates.Grid
+		for _, c := range rates.Cells {
+			if key := value.JSON(c.Coords); !seen[key] {
+				seen[key], cells = true, append(cells, c)
+			}
+		}
 		for _, rate := range rates.Rates {
 			for _, c := range rate.Cells {
 				if c.Seeded && c.Diverged == 0 && rate.Slope.Margin > sweep.Settings.Precision {
@@ -68,7 +76,7 @@ func (db *DB) nextRound(ctx context.Context, sweep store.Sweep) (r round, err er
 		}
 	}
 	var runs []int64
-	for _, c := range r.grid.Cells {
+	for _, c := range cells {
 		if more := int64(r.target[c.Run] - c.Runs()); more > 0 {
 			r.cells, runs, r.runs = append(r.cells, c), append(runs, c.Run), r.runs+more
 		}

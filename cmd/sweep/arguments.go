@@ -8,6 +8,7 @@ import (
 
 	"github.com/sweep/sweep/internal/suggest"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/solver"
 )
 
 func findFlag(flags []cli.Flag, name string) cli.Flag {
@@ -24,6 +25,12 @@ func flagNames(flags []cli.Flag) (names []string) {
 		}
 	}
 	return names
+}
+
+func isParameter(name string) bool {
+	return slices.ContainsFunc(solver.All(), func(s solver.Solver) bool {
+		return slices.ContainsFunc(s.Describe().Params, func(p solver.Param) bool { return p.Name == name })
+	})
 }
 
 func commandNames(commands []*cli.Command) (names []string) {
@@ -107,6 +114,8 @@ func arrange(app *cli.App, words []string) ([]string, error) {
 			hint := suggest.Hint("--"+name, flagNames(line.command.Flags))
 			if line.command.Name == "submit" {
 				hint += "; options of sbatch go after --"
+			} else if strings.Contains(line.command.ArgsUsage, "name=") && isParameter(name) {
+				hint = "; write a parameter as " + name + "=VALUE"
 			}
 			return nil, usage.Errorf("`sweep %s` has no flag --%s%s", strings.Join(line.path, " "), name, hint)
 		}

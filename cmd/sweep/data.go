@@ -45,8 +45,6 @@ func dataOptions(c *cli.Context) (dataset.Options, error) {
 		o.Ignore = append(o.Ignore, names...)
 	}
 	switch {
-	case o.Target == "":
-		return o, usage.Errorf("name the column to predict with --target")
 	case !slices.Contains([]string{"", "point", "comma"}, o.Decimal):
 		return o, usage.Errorf("--decimal is %q, but must be point or comma", o.Decimal)
 	case o.Features < 0 || o.Features > dataset.MaxFeatures:

@@ -73,6 +73,9 @@ func loadSpec(c *cli.Context) (*sweep.Spec, error) {
 		case source.File != "" || err != nil && len(source.Words) > 0:
 			return nil, usage.Errorf("%q is not name=value; give one spec file, and write a list without spaces: n=100,1000", argument)
 		default:
+			if _, other := os.Stat(argument + ".yaml"); err != nil && other == nil {
+				return nil, usage.Errorf("there is no file %s; did you mean %[1]s.yaml?", argument)
+			}
 			source.File = argument
 		}
 	}

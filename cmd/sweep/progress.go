@@ -93,7 +93,7 @@ func (p *progress) update(ctx context.Context, all []store.Status, named bool) {
 	switch share /= float64(total); {
 	case ctx.Err() != nil || total == 0:
 	case p.bar == nil:
-		say("%s  %2.0f%%  %s", time.Now().Format(time.DateTime), 100*share, text)
+		say("%s  %2.0f%% of the work, %s", time.Now().Format(time.DateTime), 100*share, text)
 	default:
 		p.bar.Describe(text)
 		_ = p.bar.Set(min(barSteps-1, int(share*barSteps)))

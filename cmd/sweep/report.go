@@ -3,9 +3,12 @@ package main
 import (
 	"cmp"
 	"errors"
+	"os"
+	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/store"
@@ -23,12 +26,16 @@ var reportHelp = map[string]struct{ usage, example string }{
 	"best":   {"find the settings with the best mean", "--over schedule"},
 	"curves": {"show a metric against the step", "--metric last_risk --plot curves.png"},
 	"bounds": {"set each result beside the theorem's terms or the regret bound", "--format csv"},
+	"means":  {"list the mean over seeds at each point", "--where 'n >= 1e4'"},
 }
 
 func plotFlag(doc string) cli.Flag {
 	return &cli.StringFlag{Name: "plot", Usage: doc, Action: func(_ *cli.Context, path string) error {
 		if _, err := settings.PlotFormat(path); err != nil {
 			return usage.Errorf("%w", err)
+		}
+		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+			return usage.Errorf("cannot draw %s: %w", path, err)
 		}
 		return nil
 	}}
@@ -96,7 +103,7 @@ func showOwnReports(c *cli.Context, db *store.Store, sweep store.Sweep) error {
 		return err
 	}
 	first := reports[0]
-	if first.Options.Plot = cmp.Or(c.String("plot"), first.Options.Plot); first.Options.Kind == "means" && !forPrograms(c) {
+	if first.Options.Plot = cmp.Or(c.String("plot"), first.Options.Plot); first.Options.Kind == "means" && len(sweep.Settings.Reports) == 0 && !forPrograms(c) {
 		first.Shorten(shortTable)
 	}
 	return errors.Join(showReports(c, reports...), err)
@@ -128,5 +135,8 @@ func draw(r *report.Report, path string) error {
 		return err
 	}
 	say("drew %s", path)
+	if panels := len(r.Figure.Panels); panels > figure.MaxPanels {
+		say("it shows the first %d of %d panels; --where chooses others", figure.MaxPanels, panels)
+	}
 	return nil
 }

@@ -25,6 +25,7 @@ func resumeCommand() *cli.Command {
 			if err := work(c.Context, db, sweep.WorkOptions{Sweeps: names, Workers: c.Int("workers"), SpecDir: c.String("spec-dir")}); err != nil {
 				return err
 			}
+			say("`sweep report` prints the results")
 			// Failures in a sweep that was already over, and was not asked for, are old news.
 			for _, s := range before {
 				if !c.Args().Present() && s.Pending+s.Running > 0 && !s.Cancelled {

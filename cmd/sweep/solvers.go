@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -41,7 +42,7 @@ func parameters(info solver.Info) *table.Table {
 		} else if p.Default != nil {
 			fallback = value.Text(p.Default)
 		}
-		values := string(p.Kind)
+		values := cmp.Or(map[solver.Kind]string{solver.Whole: "whole number", solver.Bool: "true or false"}[p.Kind], string(p.Kind))
 		if len(p.Words) > 0 {
 			values = strings.Join(p.Words, ", ")
 		} else if p.Range != nil {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sweep/sweep/internal/value"
 )
@@ -67,6 +68,15 @@ func isNumber(cell string) bool {
 		_, ok = parseCell(cell, comma)
 	}
 	return ok
+}
+
+// category is what the spellings of one value of a text column share. Folding would make all bytes
+// that are not UTF-8 the same, so such a cell stays as it is.
+func category(cell string) string {
+	if !utf8.ValidString(cell) {
+		return cell
+	}
+	return strings.ToLower(cell)
 }
 
 // isMissing reports whether a cell stands for no value in any column.

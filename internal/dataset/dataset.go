@@ -13,7 +13,7 @@ import (
 
 // Limits on the prepared matrix.
 const (
-	MaxCells    = 200_000_000
+	maxCells    = 200_000_000
 	MaxFeatures = 8192
 )
 
@@ -92,7 +92,7 @@ func Load(o Options) (*Set, error) {
 	defer cache.Unlock()
 	entry.size = len(set.X)
 	for i, held := len(cache.entries)-1, 0; i >= 0; i-- {
-		if held += cache.entries[i].size; held > MaxCells && cache.entries[i] != entry {
+		if held += cache.entries[i].size; held > maxCells && cache.entries[i] != entry {
 			cache.entries = slices.Delete(cache.entries, i, i+1)
 		}
 	}
@@ -126,7 +126,7 @@ func checkSize(path string, rows, dim int) error {
 	switch {
 	case dim > MaxFeatures+1: // the intercept is free
 		return fmt.Errorf("%s gives %d features, but the limit is 8,192; leave columns out with ignore", path, dim)
-	case rows*dim > MaxCells:
+	case rows*dim > maxCells:
 		return fmt.Errorf("%s gives at least %d rows of %d features, but the limit is 200 million cells", path, rows, dim)
 	}
 	return nil

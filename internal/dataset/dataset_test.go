@@ -45,11 +45,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"quoted.csv": replace("size,kind,age,price", `"size","kind","age","price"`), "bom.csv": "\uFEFF" + clean, "utf16.txt": utf16,
 		"crlf.csv": replace("\n", "\r\n"), "macintosh.csv": replace("\n", "\r"), "title.csv": "Sales of the year\n\n" + clean, "empty-rows.csv": replace("\n0.75", "\n\n,,,\n0.75") + "\n\n",
 		"case.csv": replace("price", " PRICE ", "house,4", "House ,4"), "zipped.csv.gz": zipped.String(), "thousands.csv": replace("1250.5", `"1,250.5"`),
-		"missing.csv": clean + "NA,flat,3,4\n1,flat,,4\n1,flat,#N/A,4\n1,flat,3,nan\n1,flat,-,4\n",
+		"latin1.csv":  replace("house", "fl\xe8t", "barn", "B\xe9", "flat", "fl\xe7t"),
+		"missing.csv": clean + "West,,,\nNA,flat,3,4\n1,flat,,4\n1,flat,#N/A,4\n1,flat,3,nan\n1,flat,-,4\n",
 	} {
 		if got, err := load(t, name, text, Options{}); err != nil || !slices.Equal(got.X, want.X) || !slices.Equal(got.Y, want.Y) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
-		} else if name == "missing.csv" && got.RowsDropped != 5 {
+		} else if name == "missing.csv" && got.RowsDropped != 6 {
 			t.Errorf("%d rows were dropped", got.RowsDropped)
 		}
 	}
@@ -70,6 +71,13 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		column("day", func(i int) string { return fmt.Sprintf("2024-01-0%d", i%3) }): "holds dates",
 		"a;price\n1,234;5\n2,500;6\n":                                                "set decimal to point or comma",
 		"a,price\n1,2\n1,2,3\n":                                                      ":3: the row has 3 cells",
+		column("PassengerId", func(i int) string { return fmt.Sprint(i + 1) }):       `ignore: "PassengerId"`,
+		column("when", func(i int) string { return fmt.Sprint(20240101 + i%9) }):     "holds dates",
+		"a,price,kind\n1,2,x\n2,3,\"y\n3,5,x\n4,4,y\n":                               ":3: a quote opens a cell",
+		"a\tprice\n950\t5\n1.200\t6\n":                                               "set decimal to point or comma",
+		"k,a,price\nx,1,2\ny,2,4\nTotal,3,6\nAverage,1.5,3\n":                        ":4: this row is a total",
+		"a,price\n1,2\n2,7\n5,1\n8,10\n":                                             ":5: the last row is the sum",
+		"a,pric\xe9\n1,2\n":                                                          "the header is not UTF-8",
 		"a,prize\n1,2\n":                                                             `did you mean "prize"?`,
 		"1,2\n3,4\n":                                                                 "has no header",
 		"a,price\n":                                                                  "no rows",

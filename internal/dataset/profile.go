@@ -14,7 +14,10 @@ const (
 	fewRows       = 10 // below this, a column of distinct values need not be an id
 )
 
-var idName = regexp.MustCompile(`(?i)^(id|.*[ _.]id|index|idx|row|unnamed: 0)$`)
+var (
+	idName     = regexp.MustCompile(`^((?i:id|.*[ _.]id|index|idx|row|unnamed: 0)|.*[a-z]I[dD])$`)
+	packedDate = regexp.MustCompile(`^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$`)
+)
 
 // A sighting is a cell worth quoting in an error.
 type sighting struct {
@@ -34,7 +37,8 @@ type profile struct {
 	numbers, words, missing  int
 	fractions, blanks, dates int
 	unnamed, unordered       bool
-	last                     float64
+	bare, padded             bool    // some number has no mark; some ambiguous one ends in 0
+	last, before, largest    float64 // the last number, and the sum and the largest size of those before it
 	categories               map[string]int
 	word, ambiguous          sighting
 	only                     [2]sighting // a number that only this style can read
@@ -57,6 +61,9 @@ func (p *profile) see(line int, cell string) {
 	switch {
 	case asPoint && asComma && x != y:
 		p.ambiguous.keepFirst(line, cell)
+		p.padded = p.padded || strings.HasSuffix(cell, "0")
+	case asPoint && asComma:
+		p.bare = p.bare || x >= 100
 	case asPoint && !asComma:
 		p.only[point].keepFirst(line, cell)
 	case asComma && !asPoint:
@@ -70,7 +77,10 @@ func (p *profile) see(line int, cell string) {
 		p.fractions++
 	}
 	p.unordered = p.unordered || p.numbers > 0 && x <= p.last
-	p.numbers, p.last = p.numbers+1, x
+	if len(cell) == 8 && p.dates == p.numbers && packedDate.MatchString(cell) {
+		p.dates++
+	}
+	p.numbers, p.last, p.before, p.largest = p.numbers+1, x, p.before+p.last, max(p.largest, math.Abs(p.last))
 	p.addCategory(cell)
 }
 
@@ -91,13 +101,28 @@ func (p *profile) addCategory(cell string) {
 	if len(p.categories) > maxCategories {
 		return
 	}
-	key := strings.ToLower(cell)
+	key := category(cell)
 	if _, seen := p.categories[key]; !seen {
 		p.categories[strings.Clone(key)] = 0
 	}
 }
 
 func (p *profile) empty() bool { return p.numbers+p.words == 0 }
+
+// endsInSums reports whether the last row adds up the others, in each of at least two numeric columns.
+func endsInSums(profiles []*profile) bool {
+	sums := 0
+	for _, p := range profiles {
+		if p.words > 0 || p.numbers < 4 {
+			continue
+		} else if math.Abs(p.last-p.before) > 1e-3*math.Abs(p.last) {
+			return false
+		} else if math.Abs(p.last) > p.largest {
+			sums++
+		}
+	}
+	return sums >= 2
+}
 
 // decide settles whether the column holds numbers or categories, or says why it is neither.
 func (p *profile) decide(path string, isTarget bool) error {
@@ -110,6 +135,8 @@ func (p *profile) decide(path string, isTarget bool) error {
 			(!p.unordered || p.numbers >= fewRows && len(p.categories) >= min(p.numbers, maxCategories))
 		if isID && !isTarget {
 			return fmt.Errorf("%s: column %q looks like an id, which is no feature; %s", path, p.name, ignore)
+		} else if p.dates == p.numbers && p.numbers > 2 && !isTarget {
+			return fmt.Errorf("%s: column %q holds dates, such as %.0f; %s", path, p.name, p.last, ignore)
 		}
 	case p.numbers >= p.words || p.fractions > 0 && 10*p.numbers >= p.words:
 		return fmt.Errorf("%s:%d: column %q holds numbers, but this row has %.60q; mend or empty the cell, or %s", path, p.word.line, p.name, p.word.cell, ignore)
@@ -118,8 +145,8 @@ func (p *profile) decide(path string, isTarget bool) error {
 	case len(p.categories) > maxCategories || cells >= fewRows && 2*len(p.categories) > cells || cells > 2 && len(p.categories) == cells && namedAsID:
 		return fmt.Errorf("%s:%d: column %q looks like an id or free text, such as %.60q: it has too many values to be categories; %s", path, p.word.line, p.name, p.word.cell, ignore)
 	default:
-		for i, category := range p.sortedCategories() {
-			p.categories[category] = i
+		for i, key := range p.sortedCategories() {
+			p.categories[key] = i
 		}
 	}
 	return nil
@@ -153,7 +180,7 @@ func chooseStyles(l layout, profiles []*profile, option string) error {
 		case hasComma || seen[comma] && !seen[point]:
 			p.style = comma
 		case seen[point] && !seen[comma]:
-		case l.separator == ';' || strings.Contains(p.ambiguous.cell, ","):
+		case l.separator == ';' || l.separator != ',' && p.bare && p.padded || strings.Contains(p.ambiguous.cell, ","):
 			return fmt.Errorf("%s:%d: %s in column %q could have a decimal mark or a thousands separator; set decimal to point or comma",
 				l.path, p.ambiguous.line, p.ambiguous.cell, p.name)
 		}

@@ -11,6 +11,9 @@ import (
 	"github.com/sweep/sweep/internal/value"
 )
 
+// summaryRows is how many rows a total and its like may take at the foot of a table.
+const summaryRows = 5
+
 var totalLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
 
 // A reading is a file whose columns are understood. A second pass then fills the matrix,
@@ -94,7 +97,8 @@ func survey(o Options) (*reading, error) {
 		r.profiles[i] = nil
 	}
 	used := slices.DeleteFunc(slices.Clone(r.profiles), func(p *profile) bool { return p == nil })
-	var lastRow sighting
+	var total sighting
+	var lastLine, totalRow int
 	err = l.eachRow(func(line int, cells []string) error {
 		for i, p := range r.profiles {
 			if p != nil {
@@ -102,7 +106,9 @@ func survey(o Options) (*reading, error) {
 			}
 		}
 		r.rows++
-		lastRow = sighting{line, cells[0]}
+		if lastLine = line; len(cells[0]) < 16 && cells[0] >= "A" && totalLabel.MatchString(cells[0]) {
+			total, totalRow = sighting{line, cells[0]}, r.rows
+		}
 		return checkSize(o.Path, r.rows, len(used)-1)
 	})
 	switch {
@@ -110,8 +116,10 @@ func survey(o Options) (*reading, error) {
 		return nil, err
 	case r.rows == 0:
 		return nil, fmt.Errorf("%s has no rows below its header", o.Path)
-	case totalLabel.MatchString(lastRow.cell):
-		return nil, fmt.Errorf("%s:%d: the last row is a total, not an example; delete it", o.Path, lastRow.line)
+	case total.line > 0 && r.rows-totalRow < summaryRows:
+		return nil, fmt.Errorf("%s:%d: this row is a total, not an example; delete it, and any below it", o.Path, total.line)
+	case endsInSums(used):
+		return nil, fmt.Errorf("%s:%d: the last row is the sum of the others, not an example; delete it", o.Path, lastLine)
 	}
 	for i, p := range r.profiles {
 		if p == nil {
@@ -151,13 +159,13 @@ func (r *reading) fill(set *Set, firstFeature []int) error {
 			case !ok:
 				return fmt.Errorf("%s:%d: %.60q in column %q does not have the decimal mark that was set", r.path, line, cells[i], p.name)
 			case i == r.target && !p.numeric:
-				set.Y[set.Rows] = float64(p.categories[strings.ToLower(cells[i])])
+				set.Y[set.Rows] = float64(p.categories[category(cells[i])])
 			case i == r.target:
 				set.Y[set.Rows] = x
 			case p.numeric:
 				row[place] = x
 			default:
-				row[place+p.categories[strings.ToLower(cells[i])]] = 1
+				row[place+p.categories[category(cells[i])]] = 1
 			}
 		}
 		set.Rows++

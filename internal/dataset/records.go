@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/runes"
@@ -107,7 +108,7 @@ func findLayout(path, target string) (layout, error) {
 			width := tidy(record)
 			line, _ := reader.FieldPos(0)
 			row.headerLine, row.names = line, slices.Clone(record)
-			if width > foundWidth && slices.ContainsFunc(record, func(cell string) bool { return nameKey(cell) == nameKey(target) }) {
+			if width > foundWidth && target != "" && slices.ContainsFunc(record, func(cell string) bool { return nameKey(cell) == nameKey(target) }) {
 				found, foundWidth = row, width
 			}
 			if width > widestWidth && (widestWidth < 2 || separator == widest.separator || line <= widest.headerLine) {
@@ -125,6 +126,8 @@ func findLayout(path, target string) (layout, error) {
 		return layout{}, fmt.Errorf("%s has only one column; separate columns with commas, semicolons or tabs", path)
 	case !slices.ContainsFunc(widest.names, func(cell string) bool { _, ok := parseCell(cell, point); return !ok }):
 		return layout{}, fmt.Errorf("%s has no header; add a first row that names the columns", path)
+	case target == "":
+		return layout{}, fmt.Errorf("%s: name the column to predict with --target%s", path, suggest.Hint("", widest.names))
 	}
 	_, err = widest.column(target)
 	return layout{}, err
@@ -143,6 +146,11 @@ func (l layout) column(name string) (int, error) {
 	}
 	switch len(matches) {
 	case 0:
+		if !utf8.ValidString(strings.Join(l.names, "")) {
+			return 0, fmt.Errorf("%s:%d: there is no column %q, and the header is not UTF-8; save the file as CSV in UTF-8", l.path, l.headerLine, name)
+		} else if strings.Contains(name, ",") {
+			return 0, fmt.Errorf("%s:%d: there is no column %q; write several as a list, in brackets", l.path, l.headerLine, name)
+		}
 		return 0, fmt.Errorf("%s:%d: there is no column %q%s", l.path, l.headerLine, name, suggest.Hint(name, l.names))
 	case 1:
 		return matches[0], nil
@@ -158,12 +166,26 @@ func (l layout) label(i int) string {
 	return l.names[i]
 }
 
+// holdsRows reports whether a quoted cell runs over lines that are all rows of the table,
+// which shows that its quote was a stray one.
+func (l layout) holdsRows(cell string) bool {
+	if strings.IndexByte(cell, '\n') < 0 {
+		return false
+	}
+	lines := strings.Split(cell, "\n")
+	inner := slices.DeleteFunc(lines[1:len(lines)-1], func(line string) bool { return strings.TrimSpace(line) == "" })
+	return len(inner) > 0 && !slices.ContainsFunc(inner[:min(len(inner), 3)], func(line string) bool {
+		cells := strings.Split(line, string(l.separator))
+		return len(cells) < len(l.names) || !slices.ContainsFunc(cells, isNumber)
+	})
+}
+
 // eachRow visits the data rows, each as wide as the header. It passes over empty rows, comments,
-// repeats of the header, and one-cell notes below the table.
+// repeats of the header, and one-cell notes below the table. Within the table, such a row counts as all missing.
 func (l layout) eachRow(visit func(line int, cells []string) error) error {
 	return withText(l.path, func(text io.Reader) error {
 		reader := l.reader(text)
-		width, named, noteLine := len(l.names), len(l.names), 0
+		width, named, noteLine, lone := len(l.names), len(l.names), 0, 0
 		for named > 0 && l.names[named-1] == "" {
 			named--
 		}
@@ -175,6 +197,9 @@ func (l layout) eachRow(visit func(line int, cells []string) error) error {
 				return fmt.Errorf("cannot read %s: %w", l.path, err)
 			}
 			line, _ := reader.FieldPos(0)
+			if slices.ContainsFunc(record, l.holdsRows) {
+				return fmt.Errorf("%s:%d: a quote opens a cell and does not close it, so it swallows the rows below; close or delete it", l.path, line)
+			}
 			filled := tidy(record)
 			isNote := filled == 1 && record[0] != "" && (len(record) == 1 || !isNumber(record[0]) && named > 2)
 			switch {
@@ -186,11 +211,17 @@ func (l layout) eachRow(visit func(line int, cells []string) error) error {
 				if noteLine == 0 && len(record) == 1 {
 					noteLine = line
 				}
+				lone++
 				continue
 			case noteLine != 0:
 				return fmt.Errorf("%s:%d: the row has one cell, but the header has %d", l.path, noteLine, named)
 			case len(record) < named || len(record) > width && tidy(record[width:]) > 0:
 				return fmt.Errorf("%s:%d: the row has %d cells, but the header has %d; quote any cell that holds a %q", l.path, line, len(record), named, l.separator)
+			}
+			for ; lone > 0; lone-- {
+				if err := visit(line, make([]string, width)); err != nil {
+					return err
+				}
 			}
 			for len(record) < width {
 				record = append(record, "")

@@ -26,6 +26,7 @@ type Figure struct {
 	Scale  string // what a heat map's colours measure
 	Panels []Panel
 	Keys   []Series // legend entries beyond those of the named series
+	Inches float64  // the width, or 0 for what suits the panels
 }
 
 // An Axis has a label. With Log it is logarithmic, provided that all its values are positive.
@@ -43,10 +44,11 @@ type Panel struct {
 	X, Y   Axis // replace the figure's, if they have labels
 }
 
-// Width and height of one panel, and of a panel that stands alone.
+// Width and height of one panel, of a panel that stands alone, and of the smallest that can be read.
 const (
 	panelWidth, panelHeight vg.Length = 230, 175
 	aloneWidth, aloneHeight vg.Length = 420, 270
+	leastWidth, leastHeight vg.Length = 150, 145
 	margin, lineHeight      vg.Length = 8, 15
 )
 
@@ -99,16 +101,22 @@ func (f *Figure) layOut() *layout {
 	if l.columns = int(math.Ceil(math.Sqrt(float64(count)))); count <= 3 {
 		l.columns = count
 	}
-	l.rows = (count + l.columns - 1) / l.columns
 	width, height := panelWidth, panelHeight
 	if count == 1 {
 		width, height = aloneWidth, aloneHeight
-	} else if l.rows == 1 || l.panels[0].Heat != nil {
+	} else if l.columns == count || l.panels[0].Heat != nil {
 		width, height = 1.25*panelWidth, 1.25*panelHeight
 	}
 	if l.panels[0].Heat != nil {
 		l.colours, l.rightSide = newColourScale(l.panels), colourBarWidth
 	}
+	if f.Inches > 0 {
+		room := vg.Length(f.Inches)*vg.Inch - l.rightSide - 2*margin
+		l.columns = max(1, min(l.columns, int(room/leastWidth)))
+		fitted := room / vg.Length(l.columns)
+		width, height = fitted, max(leastHeight, height*fitted/width)
+	}
+	l.rows = (count + l.columns - 1) / l.columns
 	l.width = vg.Length(l.columns)*width + l.rightSide + 2*margin
 	l.title, l.legend = wrap(title, textStyle(12), l.width-2*margin), l.legendRows(l.width-4*margin)
 	l.head, l.foot = margin+vg.Length(len(l.title))*lineHeight, margin+vg.Length(len(l.legend))*lineHeight

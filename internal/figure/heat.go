@@ -143,6 +143,6 @@ func (h heatPlotter) drawCell(c draw.Canvas, corners []vg.Point, v float64) {
 		style.Color = color.Gray{0x11}
 	}
 	if size.X > style.Width("0.00088") && size.Y > 9 {
-		c.FillText(style, corners[0].Add(size.Scale(0.5)), strings.NewReplacer("e-0", "e-", "e+0", "e").Replace(strconv.FormatFloat(v, 'g', 2, 64)))
+		c.FillText(style, corners[0].Add(size.Scale(0.5)), value.ShortExponent(strconv.FormatFloat(v, 'g', 2, 64)))
 	}
 }

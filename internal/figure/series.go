@@ -134,7 +134,7 @@ func addSeries(p *plot.Plot, panel Panel) {
 		p.Add(s)
 	}
 	if len(xs) == 0 {
-		p.Add(notice("nothing to draw yet"))
+		p.Add(notice("no result to draw"))
 		p.X.Tick.Marker, p.Y.Tick.Marker = plot.ConstantTicks{}, plot.ConstantTicks{}
 		return
 	}

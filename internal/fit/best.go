@@ -1,33 +1,77 @@
 package fit
 
-import "slices"
+import (
+	"maps"
+	"math"
+	"slices"
+)
 
-// Best returns the candidate with the best mean, and what choosing is honestly worth: each half of
-// the seeds is measured on the candidate that the other half prefers, so that a winner's luck is not
-// counted. The candidates must have the same seeds, in the same order.
-func Best(candidates []Sample, maximize bool) (winner int, heldOut Sample) {
-	choose := func(on func(k int) bool) int {
-		totals := make([]float64, len(candidates))
-		for i, c := range candidates {
-			for k, v := range c.Values {
-				if on(k) {
-					totals[i] += v
-				}
+// A Choice is the outcome of comparing candidates.
+type Choice struct {
+	Winner int // has the best mean
+	// HeldOut is what choosing is honestly worth: each half of the seeds is measured on the
+	// candidate that the other half prefers, so that a winner's luck is not counted.
+	HeldOut Sample
+	Barred  int // candidates that lacked a seed in one of the halves
+}
+
+// Best chooses among candidates that each have a value. An exact one has its value at every seed.
+func Best(candidates []Sample, maximize bool) Choice {
+	seeds, halfOf := halveSeeds(candidates)
+	var all, whole []int
+	halves, random := make([][2]Sample, len(candidates)), false
+	for i, c := range candidates {
+		if c.Exact {
+			c.Seeds, c.Values = seeds, slices.Repeat(c.Values[:1], len(seeds))
+		}
+		for k, seed := range c.Seeds {
+			half := &halves[i][halfOf[seed]]
+			half.Seeds, half.Values = append(half.Seeds, seed), append(half.Values, c.Values[k])
+		}
+		if all = append(all, i); len(halves[i][0].Values) > 0 && len(halves[i][1].Values) > 0 {
+			whole, random = append(whole, i), random || !c.Exact
+		}
+	}
+	choose := func(among []int, sample func(i int) Sample) (chosen int) {
+		least := math.NaN()
+		for _, i := range among {
+			loss := sample(i).Mean()
+			if maximize {
+				loss = -loss
+			}
+			if !(loss >= least) {
+				chosen, least = i, loss
 			}
 		}
-		if maximize {
-			return slices.Index(totals, slices.Max(totals))
+		return chosen
+	}
+	entire := func(i int) Sample { return candidates[i] }
+	if !random {
+		winner := choose(all, entire)
+		return Choice{Winner: winner, HeldOut: candidates[winner]}
+	}
+	choice := Choice{Winner: choose(whole, entire), Barred: len(all) - len(whole)}
+	first, second := choose(whole, func(i int) Sample { return halves[i][1] }), choose(whole, func(i int) Sample { return halves[i][0] })
+	if choice.HeldOut = candidates[first]; first != second {
+		a, b := halves[first][0], halves[second][1]
+		choice.HeldOut = Sample{Seeds: slices.Concat(a.Seeds, b.Seeds), Values: slices.Concat(a.Values, b.Values)}
+	}
+	return choice
+}
+
+// halveSeeds deals the seeds of the random candidates into two halves, in turn.
+func halveSeeds(candidates []Sample) (seeds []int, halfOf map[int]int) {
+	halfOf = map[int]int{}
+	for _, c := range candidates {
+		if !c.Exact {
+			for _, seed := range c.Seeds {
+				halfOf[seed] = 0
+			}
 		}
-		return slices.Index(totals, slices.Min(totals))
 	}
-	winner = choose(func(int) bool { return true })
-	if heldOut = candidates[winner]; len(heldOut.Values) < 2 {
-		return winner, heldOut
+	seeds = slices.Sorted(maps.Keys(halfOf))
+	for rank, seed := range seeds {
+		halfOf[seed] = rank % 2
 	}
-	chosenFor := [2]int{choose(func(k int) bool { return k%2 == 1 }), choose(func(k int) bool { return k%2 == 0 })}
-	heldOut.Values = make([]float64, len(heldOut.Values))
-	for k := range heldOut.Values {
-		heldOut.Values[k] = candidates[chosenFor[k%2]].Values[k]
-	}
-	return winner, heldOut
+	return seeds, halfOf
 }

@@ -58,11 +58,30 @@ func TestChoosingAmongPureNoiseGainsNothing(t *testing.T) {
 		for i := range candidates {
 			candidates[i] = noisy(rng, 1, 6)
 		}
-		winner, heldOut := Best(candidates, false)
-		honest, lucky = append(honest, heldOut.Mean()), append(lucky, candidates[winner].Mean())
+		choice := Best(candidates, false)
+		honest, lucky = append(honest, choice.HeldOut.Mean()), append(lucky, candidates[choice.Winner].Mean())
 	}
 	got := Sample{Values: honest}
 	if math.Abs(got.Mean()-1) > 4*got.StandardError() || stat.Mean(lucky, nil) > 0.5 {
 		t.Errorf("the true mean is 1; held out it is %v, and the winner's own is %v", got.Mean(), stat.Mean(lucky, nil))
+	}
+}
+
+func TestUnequalCandidatesCompete(t *testing.T) {
+	full := Sample{Seeds: []int{0, 1, 2, 3}, Values: []float64{4, 5, 6, 5}}
+	for name, c := range map[string]struct {
+		rival          Sample
+		winner, barred int
+		heldOut        float64
+	}{
+		"exact and better":   {Sample{Seeds: []int{9}, Values: []float64{2}, Exact: true}, 1, 0, 2},
+		"exact and worse":    {Sample{Seeds: []int{9}, Values: []float64{8}, Exact: true}, 0, 0, 5},
+		"one seed failed":    {Sample{Seeds: []int{0, 1, 3}, Values: []float64{1, 2, 3}}, 1, 0, 2},
+		"one seed finished":  {Sample{Seeds: []int{2}, Values: []float64{1}}, 0, 1, 5},
+		"better in one half": {Sample{Seeds: []int{0, 1, 2, 3}, Values: []float64{1, 7, 1, 7}}, 1, 0, 6},
+	} {
+		if got := Best([]Sample{full, c.rival}, false); got.Winner != c.winner || got.Barred != c.barred || got.HeldOut.Mean() != c.heldOut {
+			t.Errorf("%s: got %+v", name, got)
+		}
 	}
 }

@@ -21,7 +21,8 @@ import (
 
 // A Formula is a compiled expression. It is not safe for concurrent use.
 type Formula struct {
-	Names   []string // of its variables, as they are written
+	Names   []string            // of its variables, as they are written
+	Words   map[string][]string // the quoted words with which each name is compared
 	program *vm.Program
 	machine vm.VM
 	env     map[string]any
@@ -40,12 +41,21 @@ func rounding(f func(float64) float64) function {
 	return unary(func(x float64) float64 { return f(value.Tidy(x)) })
 }
 
+// modulo has the sign of y, as in Python, R and Julia.
+func modulo(x, y float64) float64 {
+	rest := math.Mod(x, y)
+	if rest*y < 0 {
+		rest += y
+	}
+	return rest
+}
+
 var functions = map[string]function{
 	"sqrt": unary(math.Sqrt), "exp": unary(math.Exp), "abs": unary(math.Abs),
 	"log": unary(math.Log), "ln": unary(math.Log), "log2": unary(math.Log2), "log10": unary(math.Log10),
 	"ceil": rounding(math.Ceil), "floor": rounding(math.Floor), "round": rounding(math.Round),
 	"pow": {2, 2, func(x []float64) float64 { return math.Pow(x[0], x[1]) }},
-	"mod": {2, 2, func(x []float64) float64 { return math.Mod(value.Tidy(x[0]), value.Tidy(x[1])) }},
+	"mod": {2, 2, func(x []float64) float64 { return modulo(value.Tidy(x[0]), value.Tidy(x[1])) }},
 	"min": {1, math.MaxInt, slices.Min[[]float64]},
 	"max": {1, math.MaxInt, slices.Max[[]float64]},
 }
@@ -75,19 +85,25 @@ var library = func() []expr.Option {
 	return options
 }()
 
-var leadingZero = regexp.MustCompile(`(^|[\s(,*/^<>=]|[^eE][-+])0\d`)
+var (
+	quotedWord  = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+	leadingZero = regexp.MustCompile(`(^|[\s(,*/^<>=]|[^eE][-+])0\d`)
+	comment     = regexp.MustCompile(`/[/*]`) // which expr would pass over in silence
+)
 
 // Compile parses an expression. The caller checks its Names.
 func Compile(text string) (*Formula, error) {
-	if leadingZero.MatchString(text) {
+	if bare := quotedWord.ReplaceAllString(text, `""`); leadingZero.MatchString(bare) {
 		return nil, errors.New("a number has a leading zero or a thousands comma")
+	} else if operator := comment.FindString(bare); operator != "" {
+		return nil, fmt.Errorf("%s is no operator; for whole division, write floor(a / b)", operator)
 	}
-	r := &rewriter{}
+	r := &rewriter{words: map[string][]string{}}
 	program, err := expr.Compile(text, append([]expr.Option{expr.Patch(r)}, library...)...)
 	if err = cmp.Or(r.err, err); err != nil {
 		return nil, plain(err)
 	}
-	f := &Formula{program: program, env: map[string]any{}}
+	f := &Formula{Words: r.words, program: program, env: map[string]any{}}
 	for _, variable := range r.variables {
 		if !slices.Contains(f.Names, variable.Value) {
 			f.Names = append(f.Names, variable.Value)
@@ -127,7 +143,21 @@ func plain(err error) error {
 // and refuses what is not arithmetic or logic.
 type rewriter struct {
 	variables []*ast.IdentifierNode
+	words     map[string][]string
 	err       error
+}
+
+func (r *rewriter) noteWords(name, other ast.Node) {
+	variable, isName := name.(*ast.IdentifierNode)
+	items := []ast.Node{other}
+	if list, isList := other.(*ast.ArrayNode); isList {
+		items = list.Nodes
+	}
+	for _, item := range items {
+		if word, isWord := item.(*ast.StringNode); isName && isWord {
+			r.words[variable.Value] = append(r.words[variable.Value], word.Value)
+		}
+	}
 }
 
 func call(name string, args ...ast.Node) ast.Node {
@@ -144,7 +174,11 @@ func (r *rewriter) Visit(node *ast.Node) {
 		switch n.Operator {
 		case "%":
 			ast.Patch(node, call("mod", n.Left, n.Right))
+		case "in":
+			r.noteWords(n.Left, n.Right)
 		case "==", "!=", "<", "<=", ">", ">=":
+			r.noteWords(n.Left, n.Right)
+			r.noteWords(n.Right, n.Left)
 			n.Left, n.Right = call(comparand, n.Left), call(comparand, n.Right)
 		case "..":
 			r.err = errors.New("a range belongs under grid, as {from: 1, to: 9, step: 1}")

@@ -9,7 +9,9 @@ import (
 
 	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/usage"
 )
 
 func (q request) best(ctx context.Context) (*Report, error) {
@@ -22,10 +24,10 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	if len(over) == 0 {
-		over = g.Varying(beside(g, series.ProblemAxes...))
+		over = g.Varying(beside(g, series.ProblemAxes(q.sweep.Settings)...))
 	}
 	groupBy := beside(g, over...)
-	over = g.Without(groupBy...)
+	over = series.Without(g.Axes, groupBy...)
 	title := fmt.Sprintf("%s mean of %s", map[bool]string{false: "least", true: "largest"}[q.Maximize], strings.Join(metrics, " or "))
 	if len(over) > 0 {
 		title += " over " + strings.Join(over, ", ")
@@ -35,20 +37,31 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		t.Columns[len(groupBy)+i].Style = table.Plain
 	}
 	for _, cells := range g.Group(g.Cells, groupBy) {
-		t.Add(append(g.Key(cells[0], groupBy), q.winnerRow(g, cells, over, metricOf(cells[0], metrics))...)...)
+		metric := metricOf(cells[0], metrics)
+		if i := slices.IndexFunc(cells, func(c *series.Cell) bool { return metricOf(c, metrics) != metric }); i >= 0 {
+			return nil, usage.Errorf("choosing over %s would set %s against %s; narrow --over, or give --metric", strings.Join(over, ", "), metric, metricOf(cells[i], metrics))
+		}
+		t.Add(append(g.Key(cells[0], groupBy), q.winnerRow(g, cells, over, metric)...)...)
 	}
 	t.Notes = []string{"The winner's mean includes its luck. held_out chooses on one half of the seeds and measures on the other."}
+	if !q.Maximize && !slices.ContainsFunc(q.sweep.Settings.Fits, func(f settings.Fit) bool { return slices.Contains(metrics, f.Metric) }) {
+		t.Notes = append(t.Notes, "If larger is better, add --maximize.")
+	}
 	return &Report{Table: t, Figure: q.drawBest(g, groupBy, over, metrics)}, nil
 }
 
 func (q request) winnerRow(g *series.Grid, cells []*series.Cell, over []string, metric string) []any {
-	winner, heldOut := g.Best(cells, metric, q.Maximize)
+	contest := g.Best(cells, metric, q.Maximize)
+	winner, heldOut := contest.Winner, contest.HeldOut
 	if winner == nil {
 		return append(make([]any, len(over)+3), append(remarks(cells...), "no setting has a result"))
 	}
 	notes := series.Missing(cells...)
-	if slices.ContainsFunc(cells, func(c *series.Cell) bool { return c.Diverged > 0 }) {
-		notes = append(notes, "settings with a diverged run did not compete")
+	if series.AnyDiverged(cells) {
+		notes = append(notes, series.DivergedNote)
+	}
+	if contest.Barred {
+		notes = append(notes, series.BarredNote)
 	}
 	mean, standardError := g.Mean(winner, metric)
 	honest := heldOut.Mean()
@@ -68,14 +81,14 @@ func (q request) drawBest(g *series.Grid, groupBy, over, metrics []string) *figu
 	}
 	x := newRuler(g, along)
 	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(metrics...), Log: !q.Maximize}}, groupBy)
-	if others := without(over, g.Sweep.Settings.WithZipped(along)...); len(others) > 0 {
+	if others := series.Without(over, g.Sweep.Settings.WithZipped(along)...); len(others) > 0 {
 		b.Title = "At the best " + label(others...)
 	}
 	for _, cells := range g.Group(g.Cells, groupBy) {
 		metric := metricOf(cells[0], metrics)
 		var winners []*series.Cell
 		for _, rivals := range g.Group(cells, []string{along}) {
-			if winner, _ := g.Best(rivals, metric, q.Maximize); winner != nil {
+			if winner := g.Best(rivals, metric, q.Maximize).Winner; winner != nil {
 				winners = append(winners, winner)
 			}
 		}

@@ -15,9 +15,12 @@ import (
 // theoremTerms add up to the bound of sgd and exact. Solver descent has the one metric "bound".
 var theoremTerms = []string{"bound_approx", "bound_sample", "bound_batch"}
 
+// negligible is the share of the least risk below which a term is not drawn, lest it stretch the axis.
+const negligible = 1e-3
+
 func (q request) bounds(ctx context.Context) (*Report, error) {
 	metrics := series.Metrics(q.sweep.Settings, "")
-	g, err := series.Load(ctx, q.db, q.sweep, slices.Concat(metrics, theoremTerms, []string{"bound"})...)
+	g, err := series.Load(ctx, q.db, q.sweep, q.Where, slices.Concat(metrics, theoremTerms, []string{"bound"})...)
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +62,9 @@ func boundRow(g *series.Grid, c *series.Cell, metrics, terms []string) (row []an
 	} else if math.IsNaN(bound) {
 		notes = append(notes, "these runs record no bound")
 	}
+	if math.IsNaN(bound) {
+		dominant = nil
+	}
 	if row = append(row, bound, measured/bound); terms != nil {
 		row = append(row, dominant)
 	}
@@ -71,14 +77,29 @@ func drawBounds(g *series.Grid, metrics []string) *figure.Figure {
 	b := newBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(metrics...), Log: true}}, groupBy, nil)
 	for _, cells := range g.Group(g.Cells, groupBy) {
 		panel := b.panel(cells[0])
-		panel.Series = []figure.Series{{Name: "measured", Marks: x.marks(), Points: x.trace(cells, metricOf(cells[0], metrics))}}
-		for i, name := range append([]string{"bound"}, theoremTerms...) {
-			s := figure.Series{Name: name, Colour: i + 1, Marks: figure.Dashed, Points: x.trace(cells, name)}
+		measured := x.trace(cells, metricOf(cells[0], metrics))
+		panel.Series = []figure.Series{{Name: "measured", Marks: x.marks(), Points: measured}}
+		bound, floor := x.trace(cells, "bound"), math.Inf(1)
+		var terms [][]figure.Point
+		for _, name := range theoremTerms {
+			terms = append(terms, x.trace(cells, name))
+		}
+		for k, p := range measured {
+			if math.IsNaN(bound[k].Y) {
+				bound[k].Y, bound[k].Spread = terms[0][k].Y+terms[1][k].Y+terms[2][k].Y, 0
+			}
+			if p.Y > 0 {
+				floor = min(floor, p.Y*negligible)
+			}
+		}
+		for i, points := range append([][]figure.Point{bound}, terms...) {
+			s := figure.Series{Name: append([]string{"bound"}, theoremTerms...)[i], Colour: i + 1, Marks: figure.Dashed}
 			if x.Names != nil || len(cells) == 1 {
 				s.Marks = figure.Dots
+			} else if i == 0 {
+				s.Marks = figure.Line
 			}
-			// A term that has underflowed to 0 must not cost the panel its logarithmic axis.
-			if s.Points = slices.DeleteFunc(s.Points, func(p figure.Point) bool { return !(p.Y > 0) }); len(s.Points) > 0 {
+			if s.Points = slices.DeleteFunc(points, func(p figure.Point) bool { return !(p.Y > 0) || i > 0 && p.Y < floor }); len(s.Points) > 0 {
 				panel.Series = append(panel.Series, s)
 			}
 		}

@@ -46,7 +46,7 @@ func meanOf(g *series.Grid, c *series.Cell, metric string) (mean any, standardEr
 // remarks says what is missing from cells, and what their solvers noted.
 func remarks(cells ...*series.Cell) []string {
 	notes := series.Missing(cells...)
-	if slices.ContainsFunc(cells, func(c *series.Cell) bool { return c.Diverged > 0 }) {
+	if series.AnyDiverged(cells) {
 		notes = append(notes, "a point with a diverged run has no mean, since that of the survivors is biased")
 	}
 	return append(notes, series.Caveats(cells...)...)

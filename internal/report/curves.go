@@ -26,7 +26,7 @@ func (q request) curves(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := series.Load(ctx, q.db, q.sweep)
+	g, err := series.Load(ctx, q.db, q.sweep, q.Where)
 	if err != nil {
 		return nil, err
 	}
@@ -37,9 +37,7 @@ func (q request) curves(ctx context.Context) (*Report, error) {
 			if curves[c] == nil {
 				curves[c] = curve{}
 			}
-			if !math.IsNaN(o.Values[0]) {
-				curves[c][step] = append(curves[c][step], o.Values[0])
-			}
+			curves[c][step] = append(curves[c][step], o.Values[0])
 			return nil
 		})
 		if err != nil {
@@ -52,6 +50,9 @@ func (q request) curves(ctx context.Context) (*Report, error) {
 func tabulateCurves(g *series.Grid, metrics []string, curves map[*series.Cell]curve) *Report {
 	t := newTable("mean of "+strings.Join(metrics, " or ")+" at each step", g.Axes,
 		table.Columns(table.Plain, "step", "runs"), table.Columns(table.Measured, "mean", "standard_error"))
+	if len(curves) == 0 {
+		t.Title = "learning curves"
+	}
 	b := autoBoard(g, &figure.Figure{
 		X: figure.Axis{Label: "step", Log: true}, Y: figure.Axis{Label: label(metrics...), Log: true},
 		Keys: []figure.Series{{Name: "± one standard error", Colour: figure.Ink, Marks: figure.Band}},
@@ -60,7 +61,7 @@ func tabulateCurves(g *series.Grid, metrics []string, curves map[*series.Cell]cu
 		line := figure.Series{Marks: figure.Line | figure.Band}
 		for _, step := range slices.Sorted(maps.Keys(curves[c])) {
 			s := fit.Sample{Values: curves[c][step], Exact: c.Exact}
-			if c.Diverged > 0 && len(s.Values) < c.Runs()-c.Pending-c.Failed {
+			if c.Diverged > 0 && (len(s.Values) < c.Runs()-c.Pending-c.Failed || math.IsNaN(s.Mean())) {
 				break
 			}
 			t.Add(append(g.Key(c, g.Axes), step, len(s.Values), s.Mean(), s.StandardError())...)
@@ -69,7 +70,7 @@ func tabulateCurves(g *series.Grid, metrics []string, curves map[*series.Cell]cu
 		b.add(c, line)
 	}
 	t.Notes = series.Missing(g.Cells...)
-	if slices.ContainsFunc(g.Cells, func(c *series.Cell) bool { return c.Diverged > 0 }) {
+	if series.AnyDiverged(g.Cells) {
 		t.Notes = append(t.Notes, "A curve ends where the first of its runs diverged.")
 	}
 	if len(t.Rows) == 0 {

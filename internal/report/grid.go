@@ -17,32 +17,6 @@ import (
 // mostPivotColumns keeps a sparse pivot from growing with the square of the sweep.
 const mostPivotColumns = 200
 
-// load reads the sweep with the chosen metric, or each solver's main one. A parameter serves as a metric too.
-func (q request) load(ctx context.Context) (g *series.Grid, metrics []string, err error) {
-	have, err := q.db.Names(ctx, q.sweep)
-	if err != nil {
-		return nil, nil, err
-	}
-	if q.Metric != "" && len(have.Metrics) > 0 {
-		have.Metrics = append(have.Metrics, have.Params...)
-	}
-	chosen, err := series.FindMetric(q.sweep.Settings, q.Metric, have.Metrics)
-	if err != nil {
-		return nil, nil, err
-	}
-	metrics = series.Metrics(q.sweep.Settings, chosen)
-	g, err = series.Load(ctx, q.db, q.sweep, metrics...)
-	return g, metrics, err
-}
-
-// metricOf returns the one of the loaded metrics that is a cell's.
-func metricOf(c *series.Cell, metrics []string) string {
-	if slices.Contains(metrics, c.Setup.Fit.Metric) {
-		return c.Setup.Fit.Metric
-	}
-	return metrics[0]
-}
-
 // A pivot has some axes down the side and some across the top. The others part it into blocks.
 type pivot struct {
 	*series.Grid
@@ -78,7 +52,7 @@ func (q request) grid(ctx context.Context) (*Report, error) {
 // chooseSides fills in the sides that the user left open, from the last axes that vary.
 func (p *pivot) chooseSides(rows, cols []string) error {
 	withZipped := func(axes []string) []string {
-		return append(axes, without(p.Without(beside(p.Grid, axes...)...), axes...)...)
+		return append(axes, series.Without(series.Without(p.Axes, beside(p.Grid, axes...)...), axes...)...)
 	}
 	lastFree := func() []string {
 		free := p.Varying(beside(p.Grid, slices.Concat(rows, cols)...))
@@ -91,7 +65,7 @@ func (p *pivot) chooseSides(rows, cols []string) error {
 		rows = lastFree()
 	}
 	p.rows, p.cols, p.blocks = withZipped(rows), withZipped(cols), beside(p.Grid, slices.Concat(rows, cols)...)
-	if shared := without(p.rows, without(p.rows, p.cols...)...); len(shared) > 0 {
+	if shared := series.Without(p.rows, series.Without(p.rows, p.cols...)...); len(shared) > 0 {
 		return usage.Errorf("--rows and --cols both move with %s; choose axes that vary on their own", shared[0])
 	}
 	if count := len(p.Group(p.Cells, p.cols)); count > mostPivotColumns {
@@ -172,7 +146,7 @@ func (p pivot) drawLines() *figure.Figure {
 	along := append(slices.Concat(p.rows, p.cols), "")[0]
 	x := newRuler(p.Grid, along)
 	f, groupBy := &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(p.metrics...), Log: true}}, beside(p.Grid, along)
-	b := newBoard(p.Grid, f, without(groupBy, p.cols...), p.cols)
+	b := newBoard(p.Grid, f, series.Without(groupBy, p.cols...), p.cols)
 	if len(p.cols) == 0 || len(p.rows) == 0 {
 		b = autoBoard(p.Grid, f, groupBy)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/value"
 )
 
 const mostMeans = 6 // metrics of a program that has no main one
@@ -17,12 +18,19 @@ func (q request) means(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	metrics := series.Metrics(q.sweep.Settings, "")
-	if len(have.Metrics) > 0 && !slices.ContainsFunc(metrics, func(name string) bool { return slices.Contains(have.Metrics, name) }) {
+	silent := len(have.Metrics) == 0 && slices.Contains(q.sweep.Settings.Solvers, "command")
+	if q.Metric != "" {
+		chosen, err := series.FindMetric(q.sweep.Settings, q.Metric, have.Metrics)
+		if err != nil {
+			return nil, err
+		}
+		metrics = []string{chosen}
+	} else if len(have.Metrics) > 0 && !slices.ContainsFunc(metrics, func(name string) bool { return slices.Contains(have.Metrics, name) }) {
 		metrics = have.Metrics[:min(len(have.Metrics), mostMeans)]
-	} else if len(have.Metrics) == 0 && slices.Contains(q.sweep.Settings.Solvers, "command") {
+	} else if silent {
 		metrics = []string{"seconds"}
 	}
-	g, err := series.Load(ctx, q.db, q.sweep, metrics...)
+	g, err := series.Load(ctx, q.db, q.sweep, q.Where, metrics...)
 	if err != nil {
 		return nil, err
 	}
@@ -44,10 +52,47 @@ func (q request) means(ctx context.Context) (*Report, error) {
 		}
 		t.Add(append(row, remarks(c))...)
 	}
+	if slices.Contains(q.sweep.Settings.Solvers, "command") {
+		t.Notes = programAdvice(g, metrics, silent)
+	}
+	return &Report{Table: t, Figure: drawMeans(g, metrics)}, nil
+}
+
+// programAdvice names the usual slips of a first program.
+func programAdvice(g *series.Grid, metrics []string, silent bool) []string {
+	runs, distinct, seedsMatter, replicated := 0, map[string]bool{}, false, false
+	for _, c := range g.Cells {
+		var means []any
+		for _, metric := range metrics {
+			if values := g.Sample(c, metric).Values; len(values) > 0 {
+				runs, means = runs+1, append(means, values[0])
+				seedsMatter, replicated = seedsMatter || slices.Min(values) != slices.Max(values), replicated || len(values) > 1
+			}
+		}
+		distinct[value.JSON(means)] = true
+	}
+	switch {
+	case silent && runs > 0:
+		return []string{`No run printed a number. A metric is a JSON object on a line of its own, such as {"loss": 0.25}; ` + "`sweep show` has the rest of the output."}
+	case runs > len(metrics) && len(distinct) == 1 && !seedsMatter:
+		return []string{"Every run gave the same. A program gets its parameters as JSON on stdin, or as {name} in its command."}
+	case replicated && !seedsMatter:
+		return []string{"Every seed gave the same. A program gets it as the parameter seed."}
+	}
+	return nil
+}
+
+func drawMeans(g *series.Grid, metrics []string) *figure.Figure {
+	var drawn []string
+	for _, c := range g.Cells {
+		if metric := metricOf(c, metrics); !slices.Contains(drawn, metric) {
+			drawn = append(drawn, metric)
+		}
+	}
 	x := newRuler(g, mainAxis(g))
-	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(metrics[0]), Log: true}}, beside(g, x.axis))
+	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(drawn...), Log: true}}, beside(g, x.axis))
 	for _, cells := range g.Group(g.Cells, beside(g, x.axis)) {
 		b.add(cells[0], figure.Series{Marks: x.marks(), Points: x.trace(cells, metricOf(cells[0], metrics))})
 	}
-	return &Report{Table: t, Figure: b.Figure}, nil
+	return b.Figure
 }

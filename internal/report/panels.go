@@ -40,10 +40,6 @@ func spellKey(key []any) string {
 	return strings.Join(texts, ", ")
 }
 
-func without(axes []string, drop ...string) []string {
-	return slices.DeleteFunc(slices.Clone(axes), func(axis string) bool { return slices.Contains(drop, axis) })
-}
-
 // A board deals groups of cells onto a figure: some axes choose the panel, and others the colour.
 type board struct {
 	*figure.Figure
@@ -65,7 +61,7 @@ func colourAxes(g *series.Grid, axes []string) []string {
 	}
 	for _, axis := range slices.Backward(axes) {
 		if together := g.Sweep.Settings.WithZipped(axis); len(g.Group(g.Cells, together)) <= figure.Colours {
-			return without(axes, without(axes, together...)...)
+			return series.Without(axes, series.Without(axes, together...)...)
 		}
 	}
 	return nil
@@ -74,7 +70,7 @@ func colourAxes(g *series.Grid, axes []string) []string {
 // autoBoard is a board with colourAxes in colour, and the rest as panels.
 func autoBoard(g *series.Grid, f *figure.Figure, axes []string) *board {
 	colourBy := colourAxes(g, axes)
-	return newBoard(g, f, without(axes, colourBy...), colourBy)
+	return newBoard(g, f, series.Without(axes, colourBy...), colourBy)
 }
 
 func (b *board) panel(c *series.Cell) *figure.Panel {
@@ -162,5 +158,5 @@ func mainAxis(g *series.Grid) string {
 
 // beside returns the axes that neither are the given ones nor walk with them.
 func beside(g *series.Grid, axes ...string) []string {
-	return g.Without(g.Sweep.Settings.WithZipped(axes...)...)
+	return series.Without(g.Axes, g.Sweep.Settings.WithZipped(axes...)...)
 }

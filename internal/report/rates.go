@@ -55,14 +55,22 @@ func (q request) tabulateRates(rates *series.Rates) *Report {
 		}
 	}
 	if len(rates.BestOver) > 0 {
-		r.Table.Notes = append(r.Table.Notes, fmt.Sprintf("Each point takes the best %s, chosen on one half of the seeds and measured on the other.",
-			strings.Join(rates.BestOver, ", ")))
+		r.Table.Notes = append(r.Table.Notes, bestOverNote(rates))
+		r.Figure.Title = "At the best " + label(rates.BestOver...)
 	}
 	if q.Check && agreeing < len(rates.Rates) {
 		r.Unmet = fmt.Errorf("the check failed: %d of %s agree with theory within %v",
 			agreeing, value.Count(len(rates.Rates), "slope"), cmp.Or(q.Tolerance, series.DefaultTolerance))
 	}
 	return r
+}
+
+func bestOverNote(rates *series.Rates) string {
+	note := "Each point takes the best " + strings.Join(rates.BestOver, ", ")
+	if slices.ContainsFunc(rates.Cells, func(c *series.Cell) bool { return c.Runs() > 1 }) {
+		note += ", chosen on one half of the seeds and measured on the other. Where settings nearly tie, the interval is somewhat too narrow"
+	}
+	return note + "."
 }
 
 func localSlopes(title string, rates *series.Rates) *table.Table {

@@ -34,7 +34,7 @@ type request struct {
 }
 
 var makers = map[string]func(request, context.Context) (*Report, error){
-	"rates": request.rates, "grid": request.grid, "best": request.best, "curves": request.curves, "bounds": request.bounds,
+	"rates": request.rates, "grid": request.grid, "best": request.best, "curves": request.curves, "bounds": request.bounds, "means": request.means,
 }
 
 // Make makes one report. A sweep that is not finished gives a report that says what is missing.
@@ -42,6 +42,8 @@ func Make(ctx context.Context, db *store.Store, sweep store.Sweep, options setti
 	maker := makers[options.Kind]
 	if maker == nil {
 		return nil, usage.Errorf("there is no report %q%s", options.Kind, suggest.Hint(options.Kind, settings.Kinds))
+	} else if err := options.CheckWidth(); err != nil {
+		return nil, usage.Errorf("%w", err)
 	}
 	r, err := maker(request{options, db, sweep}, ctx)
 	if err != nil {
@@ -52,6 +54,9 @@ func Make(ctx context.Context, db *store.Store, sweep store.Sweep, options setti
 
 func (r *Report) finish(sweep store.Sweep, options settings.Report) *Report {
 	r.Options, r.Table.Title = options, sweep.Name+": "+r.Table.Title
+	if r.Figure.Inches = options.Width; options.Where != "" {
+		r.Table.Title += ", where " + options.Where
+	}
 	if sweep.Partial {
 		r.Table.Notes = append(r.Table.Notes, "This database holds only a shard of the sweep.")
 	}

@@ -26,7 +26,7 @@ type Cell struct {
 
 	point  string    // of the first run
 	seeds  []int     // of the runs that are done
-	values []float64 // for each of those, every loaded name
+	values []float64 // for each of those, every sampled name
 	first  []float64 // the names as the first run has them, in whatever state
 }
 
@@ -44,19 +44,24 @@ type Grid struct {
 	Axes  []string // without the seed
 	Cells []*Cell
 
-	names []string
-	byKey map[string]*Cell
-	seeds map[string]int
+	names   []string
+	sampled int // the first so many names are kept for each run, and the rest for a cell's first
+	byKey   map[string]*Cell
+	seeds   map[string]int
 }
 
-// Load reads a sweep with the named metrics or parameters.
-func Load(ctx context.Context, db *store.Store, sweep store.Sweep, names ...string) (*Grid, error) {
+// levelled are the parameters whose Level is known without being asked for.
+var levelled = []string{"seed", "r", "nu", "gamma", "L"}
+
+// Load reads a sweep with the named metrics or parameters, where a condition holds, if there is one.
+func Load(ctx context.Context, db *store.Store, sweep store.Sweep, where string, names ...string) (*Grid, error) {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	g := &Grid{
-		Sweep: sweep, Axes: slices.DeleteFunc(slices.Clone(sweep.Settings.Axes), func(axis string) bool { return axis == "seed" }),
-		names: slices.Compact(slices.Sorted(slices.Values(append(names, "seed")))), byKey: map[string]*Cell{}, seeds: map[string]int{},
+		Sweep: sweep, Axes: Without(sweep.Settings.Axes, "seed"),
+		names: slices.Concat(names, Without(levelled, names...)), sampled: len(names), byKey: map[string]*Cell{}, seeds: map[string]int{},
 	}
 	seedAt := slices.Index(g.names, "seed")
-	return g, db.Observe(ctx, sweep, g.names, func(o *store.Observation) error {
+	err := db.Observe(ctx, sweep, g.names, func(o *store.Observation) error {
 		key, seed := splitSeed(o.Point)
 		c := g.byKey[key]
 		if c == nil {
@@ -77,7 +82,7 @@ func Load(ctx context.Context, db *store.Store, sweep store.Sweep, names ...stri
 		}
 		switch o.State {
 		case store.Done:
-			c.seeds, c.values = append(c.seeds, g.seeds[seed]), append(c.values, o.Values...)
+			c.seeds, c.values = append(c.seeds, g.seeds[seed]), append(c.values, o.Values[:g.sampled]...)
 		case store.Diverged:
 			c.Diverged++
 		case store.Failed:
@@ -87,6 +92,10 @@ func Load(ctx context.Context, db *store.Store, sweep store.Sweep, names ...stri
 		}
 		return nil
 	})
+	if err == nil && where != "" {
+		err = g.keep(where)
+	}
+	return g, err
 }
 
 // splitSeed takes the seed out of a point's JSON. A flat point needs no parsing, which matters at a million.
@@ -118,8 +127,11 @@ func (g *Grid) CellAt(point string) *Cell {
 // Sample returns the numbers that a cell's finished runs have for a loaded name.
 func (g *Grid) Sample(c *Cell, name string) fit.Sample {
 	s, at := fit.Sample{Exact: c.Exact}, slices.Index(g.names, name)
+	if at >= g.sampled {
+		return s
+	}
 	for k, seed := range c.seeds {
-		if v := c.values[k*len(g.names)+at]; !math.IsNaN(v) {
+		if v := c.values[k*g.sampled+at]; !math.IsNaN(v) {
 			s.Seeds, s.Values = append(s.Seeds, seed), append(s.Values, v)
 		}
 	}
@@ -137,7 +149,7 @@ func (g *Grid) Level(c *Cell, name string) float64 {
 	return s.Mean()
 }
 
-// Mean is Level for a metric, but NaN if a replicate diverged: the mean of the survivors is biased.
+// Mean returns that of a metric over seeds, or NaN if a replicate diverged: the mean of the survivors is biased.
 func (g *Grid) Mean(c *Cell, name string) (mean, standardError float64) {
 	if c.Diverged > 0 {
 		return math.NaN(), math.NaN()
@@ -163,9 +175,9 @@ func (g *Grid) Key(c *Cell, axes []string) []any {
 	return key
 }
 
-// Without returns the axes that are not among the given ones.
-func (g *Grid) Without(axes ...string) []string {
-	return slices.DeleteFunc(slices.Clone(g.Axes), func(axis string) bool { return slices.Contains(axes, axis) })
+// Without returns the names that are not among those to drop.
+func Without(names []string, drop ...string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(drop, name) })
 }
 
 // Varying returns those of the axes that have more than one value.
@@ -185,28 +197,6 @@ func (g *Grid) Group(cells []*Cell, by []string) [][]*Cell {
 		groups[index[key]] = append(groups[index[key]], c)
 	}
 	return groups
-}
-
-// Best chooses among cells; see fit.Best. Cells with a diverged replicate, or with fewer
-// finished seeds than another, do not compete. It returns nil if none can.
-func (g *Grid) Best(cells []*Cell, metric string, maximize bool) (*Cell, fit.Sample) {
-	var eligible []*Cell
-	var candidates []fit.Sample
-	for _, c := range cells {
-		s := g.Sample(c, metric)
-		switch {
-		case c.Diverged > 0 || len(s.Values) == 0:
-		case len(candidates) == 0 || len(s.Values) > len(candidates[0].Values):
-			eligible, candidates = []*Cell{c}, []fit.Sample{s}
-		case slices.Equal(s.Seeds, candidates[0].Seeds) || len(s.Seeds) == 1 && len(candidates[0].Seeds) == 1:
-			eligible, candidates = append(eligible, c), append(candidates, s)
-		}
-	}
-	if len(eligible) == 0 {
-		return nil, fit.Sample{}
-	}
-	winner, heldOut := fit.Best(candidates, maximize)
-	return eligible[winner], heldOut
 }
 
 // FitOf returns what to fit in a cell: the user's choice, or else the solver's.

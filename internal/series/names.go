@@ -12,8 +12,24 @@ import (
 	"github.com/sweep/sweep/internal/usage"
 )
 
-// ProblemAxes say what is being learnt, not how. Choosing among them would only pick the easiest problem.
-var ProblemAxes = []string{"r", "nu", "n", "d", "noise", "design", "data", "target", "loss", "solver"}
+// ProblemAxes returns the axes that say what is being learnt, and not how.
+// Choosing among them would only pick the easiest problem, or the metric that is smallest.
+func ProblemAxes(s settings.Sweep) []string {
+	names := []string{"r", "nu", "n", "d", "noise", "design", "data", "target", "loss", "solver"}
+	if slices.Contains(s.Solvers, "descent") {
+		names = append(names, "radius", "epsilon")
+	}
+	if len(Metrics(s, "")) > 1 {
+		names = append(names, "method")
+	}
+	for _, f := range s.Fits {
+		names = append(names, f.X)
+	}
+	for _, name := range names {
+		names = append(names, s.Sources[name]...)
+	}
+	return names
+}
 
 // FindAxes returns the axes that the user's names mean. A derived name stands for the
 // one varying axis behind it, apart from those of the problem and those that are named too.
@@ -23,7 +39,7 @@ func FindAxes(s settings.Sweep, flag string, written ...string) (axes []string, 
 		if derived, isDerived := settings.Match(name, slices.Collect(maps.Keys(s.Sources))); !ok && isDerived {
 			behind := varyingSources(s, derived)
 			if len(behind) > 1 {
-				behind = slices.DeleteFunc(behind, func(axis string) bool { return slices.Contains(ProblemAxes, axis) || slices.Contains(written, axis) })
+				behind = Without(behind, append(ProblemAxes(s), written...)...)
 			}
 			if len(behind) != 1 {
 				return nil, usage.Errorf("--%s takes axes, but %s is derived; name those behind it: %s", flag, derived, strings.Join(s.Sources[derived], ", "))

@@ -14,10 +14,14 @@ import (
 // visibleDrift is the least change of slope, between the halves of a fit, that earns a note.
 const visibleDrift = 0.01
 
+// offSchedule is how far the exponent of γL in n must lie from the theorem's to earn a note.
+const offSchedule = 0.1
+
 // leftOut records what a fit could not use.
 type leftOut struct {
-	diverged, notPositive []float64 // values of x
-	theoryVaries          bool
+	diverged, notPositive, repeated []float64 // values of x
+	barred                          bool
+	noTheory                        string // the reason
 }
 
 // Missing says how many of the cells' runs have no result, or is empty.
@@ -75,31 +79,51 @@ func (f *fitter) notes(r *Rate, left leftOut) []string {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
-	fitted := len(r.Samples) >= FewestPoints
+	fitted := !math.IsNaN(r.Slope.Value)
 	fewSeeds := func(least int) bool {
 		return slices.ContainsFunc(r.Samples, func(s fit.Sample) bool { return !s.Exact && len(s.Values) < least })
 	}
-	someDiverged := slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Diverged > 0 })
 	add(len(left.diverged) > 0, "runs diverged at %s: left out whole", spellPlaces(r.X, left.diverged))
-	add(someDiverged && len(left.diverged) == 0, "settings with a diverged run did not compete")
+	add(AnyDiverged(r.Cells) && len(left.diverged) == 0, DivergedNote)
+	add(left.barred, BarredNote)
+	add(len(left.repeated) > 0, "no fit: different settings share %s, so the points are no one curve", spellPlaces(r.X, left.repeated))
 	add(len(left.notPositive) > 0, "not positive at %s, so no logarithm: left out", spellPlaces(r.X, left.notPositive))
-	add(!fitted, "a fit needs three values of %s with %s, and has %d", r.X, r.Metric, len(r.Samples))
+	add(len(r.Samples) < FewestPoints, "a fit needs three values of %s with %s, and has %d", r.X, r.Metric, len(r.Samples))
 	add(fitted && fewSeeds(fit.FewestSeeds), "no interval: it needs three seeds at each %s", r.X)
 	add(fitted && !fewSeeds(fit.FewestSeeds) && !value.Finite(r.Slope.Margin), "no interval: a mean is positive only through one seed")
 	add(len(f.BestOver) > 0 && fewSeeds(2), "with one seed, the best is chosen and measured on the same runs")
-	add(left.theoryVaries, "no theory: its slope changes along %s", r.X)
+	add(r.Slope.Margin < 1e-12 && slices.ContainsFunc(r.Samples, func(s fit.Sample) bool { return !s.Exact }), "the seeds do not move the slope, so the interval is a point")
+	add(left.noTheory != "", "no theory: %s", left.noTheory)
 	precision := f.Sweep.Settings.Precision
 	add(precision > 0 && r.Slope.Margin > precision, "the interval is wider than the precision of %v", precision)
 	if fitted {
-		drift := fit.Drift(r.Samples)
-		drifting := math.Abs(drift.Value) > visibleDrift && math.Abs(drift.Value) > drift.Margin
-		add(drifting, "the local slope is still drifting, so %s is too small for the asymptotic rate", r.X)
-		tolerance := cmp.Or(f.options.Tolerance, DefaultTolerance)
-		misses := r.Verdict == fit.Inconclusive && math.Abs(r.Slope.Value-r.Theory) > max(r.Slope.Margin, tolerance/2)
-		add(misses && !drifting, "the interval excludes theory; %s may be too small for the asymptotic rate", r.X)
+		notes = append(notes, f.againstTheory(r)...)
 	}
 	if len(r.Winners) == 0 {
 		return append(notes, Caveats(r.Cells...)...)
 	}
 	return append(notes, Caveats(r.Winners...)...)
+}
+
+// againstTheory says why a fitted slope may not be the asymptotic one.
+func (f *fitter) againstTheory(r *Rate) (notes []string) {
+	differs := r.Verdict != "" && r.Verdict != fit.Agrees && f.theory == nil
+	if differs && len(f.BestOver) == 0 && r.X == "n" {
+		last := len(r.Samples) - 1
+		horizon := func(c *Cell) float64 { return f.Level(c, "gamma") * f.Level(c, "L") }
+		growth := math.Log(horizon(r.Winners[last])/horizon(r.Winners[0])) / math.Log(r.Samples[last].X/r.Samples[0].X)
+		if needed := 1 / (2*f.Level(r.First, "r") + 1 + f.Level(r.First, "nu")); math.Abs(growth-needed) > offSchedule {
+			return []string{fmt.Sprintf("γL grows like n^%.2f, but the theorem's rate needs n^%.2f: set a schedule, or vary gamma and use --best-over", growth, needed)}
+		}
+	}
+	drift := fit.Drift(r.Samples)
+	if math.Abs(drift.Value) > visibleDrift && math.Abs(drift.Value) > drift.Margin {
+		notes = append(notes, fmt.Sprintf("the local slope is still drifting, so %s is too small for the asymptotic rate", r.X))
+	} else if r.Verdict == fit.Inconclusive && math.Abs(r.Slope.Value-r.Theory) > max(r.Slope.Margin, cmp.Or(f.options.Tolerance, DefaultTolerance)/2) {
+		notes = append(notes, fmt.Sprintf("the interval excludes theory; %s may be too small for the asymptotic rate", r.X))
+	}
+	if differs && r.First.Setup.Solver == "descent" {
+		notes = append(notes, "theory is the slope of a worst-case bound; `sweep report bounds` shows whether the bound itself holds")
+	}
+	return notes
 }

@@ -65,10 +65,10 @@ func FitRates(ctx context.Context, db *store.Store, sweep store.Sweep, options s
 	if err != nil {
 		return nil, err
 	}
-	if f.Grid, err = Load(ctx, db, sweep, names...); err != nil {
+	if f.Grid, err = Load(ctx, db, sweep, options.Where, names...); err != nil {
 		return nil, err
 	}
-	f.GroupBy = f.Without(slices.Concat(f.along, f.BestOver)...)
+	f.GroupBy = Without(f.Axes, slices.Concat(f.along, f.BestOver)...)
 	for _, cells := range f.Group(f.Cells, f.GroupBy) {
 		rate, err := f.fitGroup(cells)
 		if err != nil {
@@ -82,7 +82,9 @@ func FitRates(ctx context.Context, db *store.Store, sweep store.Sweep, options s
 // readOptions finds what the user's names mean, and returns the names to load.
 func (f *fitter) readOptions(s settings.Sweep, have store.Names) (names []string, err error) {
 	o := f.options
-	if o.To > 0 && o.From > o.To {
+	if !(min(o.From, o.To, o.Tolerance) >= 0) {
+		return nil, usage.Errorf("from, to and tolerance must be positive")
+	} else if o.To > 0 && o.From > o.To {
 		return nil, usage.Errorf("--from is larger than --to")
 	}
 	if f.chosen.Metric, err = FindMetric(s, o.Metric, have.Metrics); err != nil {
@@ -137,9 +139,10 @@ func (f *fitter) fitGroup(cells []*Cell) (*Rate, error) {
 			continue
 		}
 		r.Cells, r.Places = append(r.Cells, place...), r.Places+1
-		winner, sample := f.Best(place, r.Metric, f.options.Maximize)
-		if winner == nil {
-			if slices.ContainsFunc(place, func(c *Cell) bool { return c.Diverged > 0 }) {
+		contest := f.Best(place, r.Metric, f.options.Maximize)
+		winner, sample := contest.Winner, contest.HeldOut
+		if left.barred = left.barred || contest.Barred; winner == nil {
+			if AnyDiverged(place) {
 				left.diverged = append(left.diverged, f.Level(place[0], r.X))
 			}
 			continue
@@ -152,13 +155,15 @@ func (f *fitter) fitGroup(cells []*Cell) (*Rate, error) {
 			left.notPositive = append(left.notPositive, sample.X)
 		} else if !repeated {
 			r.Samples, r.Winners = slices.Insert(r.Samples, at, sample), slices.Insert(r.Winners, at, winner)
+		} else if r.Winners[at].Run != winner.Run && !slices.Contains(left.repeated, sample.X) {
+			left.repeated = append(left.repeated, sample.X)
 		}
 	}
 	var err error
-	if r.Theory, left.theoryVaries, err = f.theoryOf(r.Fit, cells); err != nil {
+	if r.Theory, left.noTheory, err = f.theoryOf(r.Fit, cells); err != nil {
 		return nil, err
 	}
-	if len(r.Samples) >= FewestPoints {
+	if len(r.Samples) >= FewestPoints && left.repeated == nil {
 		if r.Slope = fit.Slope(r.Samples); !math.IsNaN(r.Theory) {
 			r.Verdict = fit.Verdict(r.Slope, r.Theory, cmp.Or(f.options.Tolerance, DefaultTolerance))
 		}
@@ -167,25 +172,29 @@ func (f *fitter) fitGroup(cells []*Cell) (*Rate, error) {
 	return r, nil
 }
 
-// theoryOf returns the slope that theory gives every cell of a group, or NaN.
-func (f *fitter) theoryOf(fitted settings.Fit, cells []*Cell) (slope float64, varies bool, err error) {
+// theoryOf returns the slope that theory gives every cell of a group, or NaN and perhaps the reason.
+func (f *fitter) theoryOf(fitted settings.Fit, cells []*Cell) (slope float64, whyNot string, err error) {
+	moving := slices.Concat(f.along, f.BestOver)
+	batchMoves := slices.ContainsFunc(append([]string{"b"}, f.Sweep.Settings.Sources["b"]...), func(axis string) bool { return slices.Contains(moving, axis) })
 	for i, c := range cells {
 		own := c.Slope
-		// The count of gradients is T times a constant, so it has T's slope.
-		sameX := fitted.X == c.Setup.Fit.X || fitted.X == "gradient_evaluations" && c.Setup.Fit.X == "T"
+		// The count of gradients is T times b, so with one b it has T's slope.
+		sameX := fitted.X == c.Setup.Fit.X || fitted.X == "gradient_evaluations" && c.Setup.Fit.X == "T" && !batchMoves
 		if f.theory != nil {
 			v, err := f.theory.Eval(func(i int) any { return cmp.Or[any](f.Coord(c, f.uses[i]), f.Level(c, f.uses[i])) })
 			var numeric bool
 			if own, numeric = value.Float(v); err != nil || !numeric {
-				return 0, false, usage.Errorf("--theory must give a number: %w", cmp.Or(err, fmt.Errorf("it gave %v", v)))
+				return 0, "", usage.Errorf("--theory must give a number: %w", cmp.Or(err, fmt.Errorf("it gave %v", v)))
+			} else if !value.Finite(own) {
+				return math.NaN(), "its expression is not finite here", nil
 			}
 		} else if !sameX || fitted.Metric != c.Setup.Fit.Metric {
 			own = math.NaN()
 		}
 		if i > 0 && cmp.Compare(own, slope) != 0 {
-			return math.NaN(), true, nil
+			return math.NaN(), "its slope changes along " + fitted.X, nil
 		}
 		slope = own
 	}
-	return slope, false, nil
+	return slope, "", nil
 }

@@ -28,11 +28,15 @@ type Report struct {
 	Lines     bool     `json:"lines,omitempty"`
 	Over      []string `json:"over,omitempty"`
 	Maximize  bool     `json:"maximize,omitempty"`
+	Where     string   `json:"where,omitempty"`
 	Plot      string   `json:"plot,omitempty"`
+	Width     float64  `json:"width,omitempty"`
 }
 
 // Kinds are the kinds of report.
-var Kinds = []string{"rates", "grid", "best", "curves", "bounds"}
+var Kinds = []string{"rates", "grid", "best", "curves", "bounds", "means"}
+
+var everyKind = strings.Join(Kinds, " ")
 
 // An Option is both a flag of `sweep report` and a key under `report` in a spec.
 type Option struct {
@@ -45,7 +49,7 @@ type Option struct {
 var options = []Option{
 	{"x", "fit against `NAME`: an axis, a parameter or a metric (default: n, or T for descent)", false, "rates", func(r *Report) any { return &r.X }},
 	{"along", "the helper `AXIS` from which x is derived", false, "rates", func(r *Report) any { return &r.Along }},
-	{"metric", "the `NAME` of the metric (default: the solver's main one)", false, "rates grid best curves", func(r *Report) any { return &r.Metric }},
+	{"metric", "the `NAME` of the metric (default: the solver's main one)", false, "rates grid best curves means", func(r *Report) any { return &r.Metric }},
 	{"from", "fit only where x is at least `X`", false, "rates", func(r *Report) any { return &r.From }},
 	{"to", "fit only where x is at most `X`", false, "rates", func(r *Report) any { return &r.To }},
 	{"tolerance", "how far from theory a `SLOPE` may lie and agree (default: 0.05)", false, "rates", func(r *Report) any { return &r.Tolerance }},
@@ -58,7 +62,9 @@ var options = []Option{
 	{"lines", "plot a line for each column, not a heat map", true, "grid", func(r *Report) any { return &r.Lines }},
 	{"over", "the `AXES` to choose among (default: all that do not define the problem)", false, "best", func(r *Report) any { return &r.Over }},
 	{"maximize", "larger values of the metric are better", true, "best rates", func(r *Report) any { return &r.Maximize }},
-	{"plot", "also draw the report in `FILE`: .svg, .png or .pdf", false, "rates grid best curves bounds", func(r *Report) any { return &r.Plot }},
+	{"where", "use only the points whose axes meet a `CONDITION` such as 'r < 1 and b == 16'", false, everyKind, func(r *Report) any { return &r.Where }},
+	{"plot", "also draw the report in `FILE`: .svg, .png or .pdf", false, everyKind, func(r *Report) any { return &r.Plot }},
+	{"width", "make the plot so many `INCHES` wide, with its text at the same size", false, everyKind, func(r *Report) any { return &r.Width }},
 }
 
 // Options returns the options of one kind of report.
@@ -82,6 +88,14 @@ func (o Option) Set(r *Report, text string) (err error) {
 		if *field, _ = value.Float(number); *field <= 0 {
 			return fmt.Errorf("%s is %q, but must be a positive number%s", o.Name, text, value.NumberHint(text))
 		}
+	}
+	return r.CheckWidth()
+}
+
+// CheckWidth refuses a width at which no plot could be read.
+func (r *Report) CheckWidth() error {
+	if r.Width != 0 && !(r.Width >= 3 && r.Width <= 30) {
+		return fmt.Errorf("width is %v, but must lie between 3 and 30 inches", r.Width)
 	}
 	return nil
 }

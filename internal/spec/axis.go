@@ -2,6 +2,7 @@ package spec
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,6 +51,22 @@ func (s *span) point(share float64) any {
 	return value.Number(x)
 }
 
+// draw is point for a sample, in which the whole numbers at the ends are as likely as their neighbours.
+func (s *span) draw(share float64) any {
+	if !s.whole {
+		return s.point(share)
+	}
+	low, high := min(s.from, s.to), max(s.from, s.to)
+	wide := span{from: low - 0.5, to: high + 0.5, log: s.log, whole: true}
+	if s.log {
+		wide.from = max(wide.from, low/2)
+	}
+	x, _ := value.Float(wide.point(share))
+	return value.Number(min(max(x, math.Round(low)), math.Round(high)))
+}
+
+var thousandsPoint = regexp.MustCompile(`^[1-9]\d{0,2}(\.\d{3})+$`)
+
 func readAxis(name string, n *node, kind solver.Kind) (*axis, error) {
 	a := &axis{name: name, place: n.key.place}
 	if n.kind == yaml.MappingNode {
@@ -66,6 +83,9 @@ func readAxis(name string, n *node, kind solver.Kind) (*axis, error) {
 	}
 	values := make([]any, len(a.listed))
 	for i, item := range a.listed {
+		if kind == solver.Whole && thousandsPoint.MatchString(item.raw) {
+			return nil, item.errorf("%s has %s, whose point may be a decimal mark or a thousands separator; write it without one", name, item.raw)
+		}
 		var err error
 		if values[i], err = item.value(name, kind == solver.Text || kind == solver.File || kind == solver.Names); err != nil {
 			return nil, err

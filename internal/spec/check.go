@@ -11,6 +11,23 @@ import (
 	"github.com/sweep/sweep/solver"
 )
 
+// synonyms are other tools' names for what a spec sets.
+var synonyms = map[string]string{
+	"lr": "gamma", "learning_rate": "gamma", "step": "gamma", "step_size": "gamma", "stepsize": "gamma", "batch": "b", "batch_size": "b",
+	"epochs": "passes", "steps": "T", "iterations": "T", "sigma": "noise", "dim": "d", "dimension": "d", "samples": "n",
+	"seeds": "replicates", "repeats": "replicates", "trials": "replicates",
+}
+
+// solverWith names a solver that declares a parameter, or is empty.
+func solverWith(name string) string {
+	for _, each := range solver.All() {
+		if _, declared := findParam([]solver.Solver{each}, name); declared {
+			return each.Describe().Name
+		}
+	}
+	return ""
+}
+
 // checkNames refuses a name that no solver takes and no expression uses.
 func (s *Spec) checkNames() error {
 	known := paramNames(s.solvers...)
@@ -21,6 +38,10 @@ func (s *Spec) checkNames() error {
 		hint := "; `sweep solvers " + s.Settings.Solvers[0] + "` lists its parameters"
 		if key, isKey := suggest.Match(name, topKeys); isKey {
 			hint = "; " + key + " belongs at the top level, not indented"
+		} else if other := solverWith(name); other != "" {
+			hint = "; it is one of solver " + other
+		} else if ours := synonyms[strings.ToLower(name)]; slices.Contains(known, ours) || ours == "replicates" {
+			hint = "; here that is called " + ours
 		} else if _, near := suggest.Nearest(name, known); near {
 			hint = suggest.Hint(name, known)
 		}
@@ -68,6 +89,9 @@ func (s *Spec) checkValues() error {
 		for i := range values {
 			var err error
 			if values[i], err = check(a.at(i)); err != nil {
+				if x, _ := value.Float(a.at(i)); a.name == "L" && x > 0 && x < 1 {
+					return a.placeAt(i).errorf("%w; a share of the steps is called tail", err)
+				}
 				return a.placeAt(i).errorf("%w", err)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ type Point struct {
 	Solver      solver.Info
 	Coordinates string // JSON, in the spec's order
 	Task        solver.Task
+	Unrepeated  bool // the spec asks for several seeds, but the task takes none
 }
 
 // A Tally counts the points of a grid.
@@ -118,6 +120,8 @@ func (w *walk) point() error {
 			point.Coordinates = w.spell(w.coordinates)
 		} else if point.Coordinates = w.spell(w.seedless); point.Coordinates == w.lastSeedless {
 			return nil
+		} else {
+			point.Unrepeated = slices.Contains(w.Settings.Varying, "seed")
 		}
 		w.lastSeedless = point.Coordinates
 		if err = w.visit(point); err == nil {
@@ -185,7 +189,7 @@ func (w *walk) resolve() (solver.Task, error) {
 	for _, p := range w.info.Params {
 		if !w.given[p.Name] {
 			if p.Default != nil {
-				values[p.Name] = p.Default
+				values[p.Name] = value.Plain(p.Default)
 			}
 			continue
 		}
@@ -193,6 +197,9 @@ func (w *walk) resolve() (solver.Task, error) {
 		if values[p.Name], err = p.Check(values[p.Name]); err != nil {
 			if w.axisIndex(p.Name) < 0 {
 				err = fmt.Errorf("%w (derived at %s)", err, w.spell(w.seedless))
+				if x, _ := value.Float(w.values[p.Name]); p.Kind == solver.Whole && x != math.Trunc(x) {
+					err = fmt.Errorf("%w; round it with ceil", err)
+				}
 			}
 			return solver.Task{}, &solver.Error{Param: p.Name, Reason: err.Error()}
 		}

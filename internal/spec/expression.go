@@ -90,6 +90,14 @@ func (s *Spec) bind(e *expression) error {
 	}
 	for _, written := range e.Names {
 		param, declared := findParam(s.solvers, written)
+		if param.Name == "solver" {
+			param.Words = s.Settings.Solvers
+		}
+		for _, word := range e.Words[written] {
+			if len(param.Words) > 0 && !slices.Contains(param.Words, word) {
+				return e.errorf("%s is never %q%s", param.Name, word, suggest.Hint(word, param.Words))
+			}
+		}
 		switch {
 		case slices.Contains(names, param.Name):
 			e.uses = append(e.uses, param.Name)

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -121,12 +122,14 @@ func (s *Spec) readAxes(entries []*node) error {
 			return entry.key.errorf("%s is given twice", param.Name)
 		case len(s.axes) == maxNames:
 			return entry.key.errorf("the spec has more than the limit of 1,000 names")
-		case s.open() && param.Name == "n":
-			param.Kind = solver.Whole // so that a program's range of n is rounded like any other
 		}
 		a, err := readAxis(param.Name, entry, param.Kind)
 		if err != nil {
 			return err
+		}
+		// A program's range of n is rounded like any other, if its ends are counts.
+		if r := a.span; s.open() && a.name == "n" && r != nil {
+			r.whole = min(r.from, r.to) >= 1 && r.from == math.Trunc(r.from) && r.to == math.Trunc(r.to)
 		}
 		seen[a.name] = true
 		s.setAxis(a)

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -23,24 +22,6 @@ type node struct {
 	tight  bool    // a comma with no space joins it to the item before
 	items  []*node // of a list, or the values of a mapping
 	key    *node   // if it is the value of a mapping
-}
-
-var topKeys = []string{
-	"name", "solver", "replicates", "grid", "derive", "where", "zip", "sample", "report", "command", "inputs",
-	"priority", "timeout", "retries", "precision", "max_replicates",
-}
-
-func parseDocument(text, source string) (map[string]*node, error) {
-	root, err := parseYAML(text, place{source, 1})
-	if err != nil || root == nil {
-		return map[string]*node{}, err
-	}
-	for _, item := range root.items {
-		if _, isParam := findParam(solver.All(), cmp.Or(item.key, item).raw); isParam && item.key != nil {
-			return nil, item.key.errorf("%q is a parameter; put it under grid, indented", item.key.raw)
-		}
-	}
-	return root.fields("the spec", topKeys)
 }
 
 // parseYAML reads the one document of a text, or returns nil if it is empty.

@@ -59,9 +59,9 @@ func (s *Spec) readSample(n *node) error {
 		key := kernel.Mix(seed + name.Sum64())
 		a.size, a.at = count, func(i int) any {
 			if v["method"] == "halton" {
-				return a.span.point(halton().At(i, j))
+				return a.span.draw(halton().At(i, j))
 			}
-			return a.span.point(float64(kernel.Mix(key+uint64(i)*kernel.Golden)>>11) / (1 << 53))
+			return a.span.draw(float64(kernel.Mix(key+uint64(i)*kernel.Golden)>>11) / (1 << 53))
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -89,19 +90,26 @@ func (s *Spec) checkReport(r settings.Report, at place) error {
 			return at.errorf("the report names %q, which is not an axis%s", name, suggest.Hint(name, s.Settings.Axes))
 		}
 	}
+	if strings.EqualFold(r.X, "seed") {
+		return at.errorf("x cannot be the seed, since reports average over it")
+	}
 	if _, err := settings.PlotFormat(r.Plot); err != nil && r.Plot != "" {
 		return at.errorf("%w", err)
 	}
-	if r.Theory == "" {
+	return cmp.Or(checkFormula("where", r.Where, s.Settings.Axes, at), checkFormula("theory", r.Theory, slices.Concat(names, paramNames(s.solvers...)), at))
+}
+
+func checkFormula(key, text string, known []string, at place) error {
+	if text == "" {
 		return nil
 	}
-	theory, err := formula.Compile(r.Theory)
+	compiled, err := formula.Compile(text)
 	if err != nil {
-		return at.errorf("bad theory %q: %w", r.Theory, err)
+		return at.errorf("bad %s %q: %w", key, text, err)
 	}
-	for _, name := range theory.Names {
-		if _, ok := settings.Match(name, names); !ok {
-			return at.errorf("unknown name %q in the theory%s", name, suggest.Hint(name, s.Settings.Axes))
+	for _, name := range compiled.Names {
+		if _, ok := settings.Match(name, known); !ok {
+			return at.errorf("unknown name %q in the report's %s%s", name, key, suggest.Hint(name, known))
 		}
 	}
 	return nil

@@ -104,6 +104,24 @@ func Load(source Source) (*Spec, error) {
 	return s, s.chooseName(keys["name"], source)
 }
 
+var topKeys = []string{
+	"name", "solver", "replicates", "grid", "derive", "where", "zip", "sample", "report", "command", "inputs",
+	"priority", "timeout", "retries", "precision", "max_replicates",
+}
+
+func parseDocument(text, source string) (map[string]*node, error) {
+	root, err := parseYAML(text, place{source, 1})
+	if err != nil || root == nil {
+		return map[string]*node{}, err
+	}
+	for _, item := range root.items {
+		if _, isParam := findParam(solver.All(), cmp.Or(item.key, item).raw); isParam && item.key != nil {
+			return nil, item.key.errorf("%q is a parameter; put it under grid, indented", item.key.raw)
+		}
+	}
+	return root.fields("the spec", topKeys)
+}
+
 func readText(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -52,6 +52,9 @@ func TestGridsExpand(t *testing.T) {
 		{"  n: 100000\nderive: {L: ceil(T / 4), T: ceil(n^(1/5))}", "L", "3"},
 		{"  n: 100\n  b: [1, 10, 11]\nwhere: [b <= sqrt(n)]", "b", "1 10"},
 		{"  n: 10\n  L: [5, 11]", "L", "5"},
+		{"  n: {from: 0.1, to: 0.9, count: 3}\ncommand: [go]", "n", "0.1 0.5 0.9"},
+		{"  n: {from: 10, to: 100, count: 3, scale: log}\ncommand: [go]", "n", "10 32 100"},
+		{"  n: 10\nreport: {kind: rates, theory: -1 / b}", "b", "1"},
 		{"  n: 10\nreplicates: 3", "seed", "1 2 3"},
 		{"  n: 10\nreplicates: 2\nsolver: [sgd, exact]", "seed", "1 2 null"},
 		{"  n: 10\n  x: [no, \"010\", 1e3, [1, a], true]\ncommand: [go]", "x", `"no" "010" 1000 [1,"a"] true`},
@@ -87,6 +90,15 @@ func TestRaisingASamplesCountKeepsItsPoints(t *testing.T) {
 	}
 }
 
+func TestASampleFavoursNoWholeNumber(t *testing.T) {
+	got, err := expand(Source{Text: base + "  n: {from: 1, to: 3}\n  c: {from: 0.1, to: 0.2}\nsample: {count: 300, method: halton}"}, "n")
+	for _, n := range []string{"1", "2", "3"} {
+		if count := strings.Count(strings.Join(got, ""), n); err != nil || count < 95 || count > 105 {
+			t.Errorf("n = %s was drawn %d times in 300 (%v)", n, count, err)
+		}
+	}
+}
+
 func TestSpecsAsPeopleTypeThem(t *testing.T) {
 	const clean = "replicates: 2\ngrid:\n  r: 0.5\n  nu: [0.5, 1]\n  n: 1000\n  gamma: 0.01\n  design: gaussian\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
@@ -110,8 +122,18 @@ func TestSpecsAsPeopleTypeThem(t *testing.T) {
 }
 
 var mistakes = map[string]string{
-	"  n: 10\n  gama: 1":                                      `:5: unknown parameter "gama" for solver sgd; did you mean "gamma"?`,
-	"  n: 10\n  tail: [0.5,\n   2]":                           ":6: tail is 2, but must lie in (0, 1]",
+	"  n: 10\n  gama: 1":            `:5: unknown parameter "gama" for solver sgd; did you mean "gamma"?`,
+	"  n: 10\n  tail: [0.5,\n   2]": ":6: tail is 2, but must lie in (0, 1]",
+	"  n: [1.000, 10.000]":          "thousands separator",
+	"  n: 10\n  lr: 1":              "here that is called gamma",
+	"  n: 10\n  method: gd":         "it is one of solver descent",
+	"  n: 10\n  L: 0.5":             "is called tail",
+	"  n: 10\n  b: n / 2":           "belongs under derive",
+	"  n: 1..4":                     "write a range as",
+	"  n: 10\n  c: 0.1, 0.2":        "write a list in brackets",
+	"  n: 10\n  schedule: single\nwhere: [schedule != 'Single']": `schedule is never "Single"; did you mean "single"?`,
+	"  n: 10\nreport: {kind: rates, x: seed}":                    "cannot be the seed",
+	"  n: 10\nreport: {kind: means, where: q > 1}":               `unknown name "q"`,
 	"  n: 2.7":                                                ":4: n is 2.7, but must be a whole number",
 	"  n: 10\nderive:\n  b: n / 4":                            ":6: b is 2.5, but must be a whole number",
 	"  n: 10\nderive: {b: L, L: b}":                           "cycle",

@@ -27,7 +27,7 @@ func Nearest(wrong string, names []string) (string, bool) {
 		} else if len(a) > 2 && distance == 2 && len(a) == len(b) && strings.Trim(a, b) == "" {
 			distance = 1 // two letters swapped
 		}
-		if distance < least {
+		if distance < min(least, len(b)) {
 			best, least = name, distance
 		}
 	}

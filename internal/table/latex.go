@@ -31,6 +31,7 @@ const latexLacks = "ªºðÐþÞąĄęĘįĮųŲđĐŋŊħĦŧŦĸŀĿŉſ"
 
 var latexHeaders = map[string]string{
 	"r": "$r$", "n": "$n$", "b": "$b$", "d": "$d$", "T": "$T$", "L": "$L$", "nu": `$\nu$`, "gamma": `$\gamma$`, "eta": `$\eta$`,
+	"slope_low": "low", "slope_high": "high", "standard_error": "s.e.", "held_out": "held out", "excess_risk": "excess risk",
 }
 
 func latexText(text string) string {

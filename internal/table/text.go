@@ -40,13 +40,13 @@ func Spell(v any) string {
 	switch v := v.(type) {
 	case int64:
 		if digits := strconv.FormatInt(v, 10); len(digits) > 6 && len(strings.Trim(digits, "-0")) <= 2 && v%1e5 == 0 {
-			return shortExponent(strconv.FormatFloat(float64(v), 'e', -1, 64))
+			return value.ShortExponent(strconv.FormatFloat(float64(v), 'e', -1, 64))
 		}
 	case float64:
 		if size := math.Abs(v); size >= 1e5 && size < 1e15 {
 			return strconv.FormatFloat(v, 'f', 1, 64)
 		}
-		return shortExponent(strconv.FormatFloat(v, 'g', 6, 64))
+		return value.ShortExponent(strconv.FormatFloat(v, 'g', 6, 64))
 	}
 	return Printable(value.Text(v), "")
 }
@@ -62,14 +62,12 @@ func Pairs(names []string, values []any) string {
 	return strings.Join(pairs, ", ")
 }
 
-var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace
-
 // Duration writes seconds with the precision that a person wants: 12ms, 4.2s, 3m05s, 2d04h.
 func Duration(seconds float64) string {
 	whole := int64(math.Round(min(seconds, 1e15)))
 	switch {
 	case seconds >= 1000*86400:
-		return shortExponent(fmt.Sprintf("%.2g years", seconds/(365.25*86400)))
+		return value.ShortExponent(fmt.Sprintf("%.2g years", seconds/(365.25*86400)))
 	case whole >= 86400:
 		return fmt.Sprintf("%dd%02dh", whole/86400, whole%86400/3600)
 	case whole >= 3600:

@@ -13,6 +13,8 @@ var (
 	leadingZero   = regexp.MustCompile(`^[-+]?0\d`)
 	commaNumber   = regexp.MustCompile(`^[-+]?[\d.]+([,' ]\d+)+(\.\d+)?([eE][-+]?\d+)?$`)
 	semicolons    = regexp.MustCompile(`^[-+\d.,e]+(; ?[-+\d.,e]+)+$`)
+	span          = regexp.MustCompile(`^[-+\d.e]+ ?(\.\.+|:|to| - ) ?[-+\d.e:]+$|^(range|linspace|logspace|seq)\(`)
+	looseList     = regexp.MustCompile(`^[-+\d.e]+(,? +[-+\d.e]+)+$`)
 	arithmetic    = regexp.MustCompile(`^[-+(]*[\d.]+\)?\s*(\^|\*\*?|/|×)[-+\d.e^*/()\s]+$`)
 )
 
@@ -48,6 +50,19 @@ func NumberHint(text string) string {
 		return "; write the number itself, such as 1e5, or put the expression under derive"
 	case semicolons.MatchString(text):
 		return "; separate values with commas, and write decimals with a point"
+	}
+	return ""
+}
+
+// AxisHint is for text where only a number can stand. It says how to write what was likely meant, or is empty.
+func AxisHint(text string) string {
+	switch {
+	case span.MatchString(text):
+		return "; write a range as {from: 1, to: 9, step: 1}"
+	case looseList.MatchString(text):
+		return "; write a list in brackets, as [0.1, 0.2]"
+	case strings.ContainsAny(text, "*/^("):
+		return "; an expression belongs under derive"
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ package value
 import (
 	"cmp"
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -26,13 +27,32 @@ func Float(v any) (float64, bool) {
 	switch v := v.(type) {
 	case int64:
 		return float64(v), true
-	case int:
-		return float64(v), true
 	case float64:
 		return v, true
 	}
+	switch r := reflect.ValueOf(v); {
+	case r.CanInt():
+		return float64(r.Int()), true
+	case r.CanUint():
+		return float64(r.Uint()), true
+	case r.CanFloat():
+		return r.Float(), true
+	}
 	return 0, false
 }
+
+// Plain returns a number of any Go type as a value, and anything else as it is.
+func Plain(v any) any {
+	if r := reflect.ValueOf(v); r.CanInt() {
+		return r.Int()
+	} else if x, numeric := Float(v); numeric {
+		return Number(x)
+	}
+	return v
+}
+
+// ShortExponent drops the plus sign and the padding from the exponent of a formatted number.
+var ShortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace
 
 // Finite reports whether x is neither infinite nor NaN.
 func Finite(x float64) bool { return x-x == 0 }

@@ -47,7 +47,7 @@ func Expand(words []string, params map[string]any) (args []string, err error) {
 	return args, err
 }
 
-// Scripts checks that the program exists, and returns the files among the arguments that hold its code.
+// Scripts checks that the program exists, and returns the files among the arguments that hold its code, with those that they load.
 // Other files are not returned: an argument may well name one that the program writes.
 func Scripts(args []string, dir string) ([]string, error) {
 	program := args[0]
@@ -82,7 +82,7 @@ func Scripts(args []string, dir string) ([]string, error) {
 			}
 		}
 	}
-	return scripts, nil
+	return withImports(scripts, dir), nil
 }
 
 func isFile(path string) bool {

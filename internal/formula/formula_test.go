@@ -1,0 +1,24 @@
+package formula
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestExpressions(t *testing.T) {
+	for text, want := range map[string]string{
+		"n / 8": "12.5", "n ^ 10 > 0": "true", "-2 ^ 2": "-4", "0.1 * 3 == 0.3": "true", "ceil(1e5 ^ (1/5))": "10",
+		"mod(-1, 3)": "2", "n % -3": "-2", "n > 9 ? 'a//b' : 'run 01'": "a//b",
+		"n // 10": "write floor(a / b)", "n /* 2 */": "no operator", "min(n, 1,000)": "thousands comma", "sqr(n)": `did you mean "sqrt"`,
+	} {
+		f, err := Compile(text)
+		if err != nil {
+			if !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v, want %s", text, err, want)
+			}
+		} else if got, err := f.Eval(func(int) any { return int64(100) }); err != nil || fmt.Sprint(got) != want {
+			t.Errorf("%s: got %v, %v, want %s", text, got, err, want)
+		}
+	}
+}
