@@ -78,8 +78,12 @@ func (s *Spec) Preview(ctx context.Context, first int) (Plan, []Point, error) {
 func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, error) {
 	plan := Plan{Name: s.parsed.Name, Caveats: map[string]int64{}}
 	resolver := newResolver(s.parsed.Dir)
+	var before store.Member
 	tally, err := s.parsed.Expand(ctx, func(point spec.Point) error {
 		member, err := resolver.member(point)
+		if err == nil && s.parsed.Settings.Precision > 0 {
+			err, before = checkSeedOnly(before, member), member
+		}
 		if err != nil {
 			return err
 		}
@@ -116,11 +120,10 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 
 var errEnough = errors.New("enough points were seen")
 
-// Check resolves the first thousand points and stores nothing. It finds most faults of a spec in a moment.
-func (s *Spec) Check(ctx context.Context) error {
-	left := 1000
+// Check resolves the first so many points, or with 0 all, and stores nothing. A few show most faults of a spec.
+func (s *Spec) Check(ctx context.Context, points int) error {
 	_, err := s.expand(ctx, func(store.Member) error {
-		if left--; left == 0 {
+		if points--; points == 0 {
 			return errEnough
 		}
 		return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path/filepath"
 	"slices"
 
 	"github.com/sweep/sweep/internal/series"
@@ -13,6 +14,7 @@ import (
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
 )
 
 // addSeeds plans the next round of each finished sweep that has not reached its precision.
@@ -39,6 +41,18 @@ func (db *DB) addSeeds(ctx context.Context, names []string, notice func(string))
 		added = true
 	}
 	return added, err
+}
+
+// checkSeedOnly refuses a task that differs from that of the seed before in more than the seed, since rounds copy tasks.
+func checkSeedOnly(before, m store.Member) error {
+	if seed, _ := m.Params["seed"].(int64); seed < 2 || before.Setup == nil {
+		return nil
+	}
+	copied := maps.Clone(before.Params)
+	if copied["seed"] = m.Params["seed"]; before.Setup != m.Setup || value.JSON(copied) != m.ParamsJSON {
+		return &solver.Error{Param: "precision", Reason: "precision adds seeds later, so no input or other parameter may depend on the seed"}
+	}
+	return nil
 }
 
 // A round is the seeds to add to some cells.
@@ -84,7 +98,16 @@ func (db *DB) nextRound(ctx context.Context, sweep store.Sweep) (r round, err er
 	if sweep.Points+r.runs > spec.MaxPoints {
 		return round{}, fmt.Errorf("the precision of %s would take it past the limit of 20,000,000 points", sweep.Name)
 	}
+	planned, err := db.store().Provenance(ctx, sweep)
+	if err != nil {
+		return round{}, err
+	}
 	r.tasks, err = db.store().Members(ctx, runs)
+	for _, task := range r.tasks {
+		if planned.SpecPath != "" { // the finished runs may be from before the folder moved
+			task.Setup.Dir = filepath.Dir(planned.SpecPath)
+		}
+	}
 	return r, err
 }
 

@@ -42,6 +42,7 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
+	var names []string
 	for _, name := range o.Sweeps {
 		sweep, err := db.store().Sweep(ctx, name)
 		if err == nil && sweep.Cancelled {
@@ -50,7 +51,7 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 		if err != nil {
 			return Work{}, err
 		}
-		options.Sweeps = append(options.Sweeps, sweep.ID)
+		options.Sweeps, names = append(options.Sweeps, sweep.ID), append(names, sweep.Name)
 	}
 	var work Work
 	for more := true; more && err == nil; {
@@ -58,7 +59,7 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 		round, err = pool.Work(ctx, db.store(), options)
 		work = Work{work.Done + round.Done, work.Diverged + round.Diverged, work.Failed + round.Failed}
 		if err == nil {
-			more, err = db.addSeeds(ctx, o.Sweeps, options.Notice)
+			more, err = db.addSeeds(ctx, names, options.Notice)
 		}
 	}
 	return work, err

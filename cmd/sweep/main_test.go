@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -43,6 +45,8 @@ func TestScripts(t *testing.T) {
 	}})
 }
 
+var realStdout = os.Stdout
+
 // fragile misbehaves as its parameter says.
 type fragile struct{}
 
@@ -70,7 +74,10 @@ func (fragile) Solve(ctx context.Context, task solver.Task, run solver.Run) (sol
 	case "noise":
 		rng := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(run.ID))))
 		return solver.Result{Metrics: solver.Values{"excess_risk": 1 + rng.NormFloat64()*task.Params.Float("spread")/task.Params.Float("n")}}, nil
+	case "misstep":
+		return solver.Result{Curve: []solver.Checkpoint{{Step: math.NaN(), Metric: "value"}}}, nil
 	case "nap":
+		_, _ = fmt.Fprint(realStdout, "no protocol")
 		time.Sleep(10 * time.Millisecond)
 	}
 	return solver.Result{Metrics: solver.Values{"value": 1}}, ctx.Err()

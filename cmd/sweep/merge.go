@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/internal/store"
@@ -40,6 +41,9 @@ func mergeCommand() *cli.Command {
 func sayConflicts(m store.Merger) {
 	for _, name := range m.Renamed {
 		say("a sweep had the name of one here but another grid, so it came in as %s", name)
+	}
+	if m.Unheld > 0 {
+		say("no sweep's grid here holds %s of these; they are stored, with sweep NULL, and any plan that asks for them reuses them", humanize.Comma(m.Unheld))
 	}
 	if m.Disagreed > 0 {
 		say("warning: results disagree for %s; those stored first are kept", value.Count(m.Disagreed, "run"))

@@ -17,7 +17,7 @@ import (
 	"github.com/sweep/sweep/sweep"
 )
 
-const previewPoints = 10
+const previewPoints, checkedPoints = 10, 1000
 
 func specFlags() []cli.Flag {
 	return []cli.Flag{
@@ -50,7 +50,7 @@ func withPlan(action func(*cli.Context, *store.Store, sweep.Plan) error) cli.Act
 			return preview(c, spec)
 		}
 		// A spec that is bad at its first point, as most bad ones are, leaves no empty database behind.
-		if err := spec.Check(c.Context); err != nil {
+		if err := spec.Check(c.Context, checkedPoints); err != nil {
 			return err
 		}
 		return withDB(store.Create, func(c *cli.Context, db *store.Store) error {

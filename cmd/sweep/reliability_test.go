@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strconv"
 	"strings"
 	"syscall"
@@ -118,10 +119,12 @@ func (l *lab) startWaiting() *process {
 }
 
 func TestAnInterruptedRunIsPending(t *testing.T) {
-	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 143, syscall.SIGHUP: 129} {
-		t.Run(signal.String(), func(t *testing.T) {
+	// Children inherit a hangup that is ignored, as under nohup, but not one that is caught.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	for stop, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 143, syscall.SIGHUP: 129} {
+		t.Run(stop.String(), func(t *testing.T) {
 			l := newLab(t)
-			l.startWaiting().signal(signal).exits(status, "sweep resume")
+			l.startWaiting().signal(stop).exits(status, "sweep resume")
 			l.has(2, done)
 			l.has(2, pending)
 		})
@@ -163,6 +166,34 @@ func TestASleepingWorkerKeepsItsRuns(t *testing.T) {
 	l.has(4, "attempts")
 }
 
+func TestAWorkerThatLosesItsLockStops(t *testing.T) {
+	l := newLab(t)
+	p := l.startWaiting()
+	l.must(os.RemoveAll(l.path("sweep.db-locks")))
+	p.exits(1, "moved or deleted")
+	l.write("go", "")
+	l.sweep("resume")
+	l.has(4, done)
+}
+
+func TestADatabaseMadeThroughALinkHasOneLockFolder(t *testing.T) {
+	l := newLab(t)
+	l.must(os.Symlink("real.db", l.path("sweep.db")))
+	l.startWaiting()
+	if status := l.rows("status")[0]; status["running"] != 2.0 {
+		t.Errorf("status is %v", status)
+	}
+}
+
+func TestQuickFailuresDoNotHaltSlowSuccesses(t *testing.T) {
+	l := newLab(t)
+	l.write("a.yaml", "solver: fragile\ngrid: {k: {from: 1, to: 40, step: 1}}\nderive: {does: \"k == 1 ? 'wait' : 'panic'\", cost: 1 / k}")
+	p := l.start("run", "a.yaml", "--workers=2")
+	l.awaitRows(23, "outcomes")
+	l.write("go", "")
+	p.exits(1, "1 done, 0 diverged, 39 failed")
+}
+
 func TestCancelStopsOtherProcesses(t *testing.T) {
 	l := newLab(t)
 	p := l.startWaiting()
@@ -177,7 +208,7 @@ func TestCancelStopsOtherProcesses(t *testing.T) {
 
 func TestAPanicFailsOneRun(t *testing.T) {
 	l := newLab(t)
-	l.start("run", "--solver=fragile", "does=panic,nothing", "--replicates=3").exits(1, "panic: as asked")
+	l.start("run", "--solver=fragile", "does=panic,misstep,nothing", "--replicates=3").exits(1, "panic: as asked").exits(1, "step of value is NaN")
 	l.has(3, done)
 }
 

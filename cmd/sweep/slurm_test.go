@@ -110,6 +110,28 @@ func TestSlurmFaultsLoseNothing(t *testing.T) {
 	l.has(4, done)
 }
 
+func TestSlurmIsolatesARunThatKilledItsTask(t *testing.T) {
+	l := onSlurm(t)
+	l.sweep("plan", "--solver=fragile", "does=die,nothing", "--name=a")
+	l.start("submit", "a", "--tasks=1", "--wait").exits(1, "pending again")
+	l.start("submit", "a", "--tasks=1", "--wait").exits(1, "the run killed its process")
+	l.has(1, done)
+}
+
+func TestSlurmResultsMoveWithTheirFolder(t *testing.T) {
+	l := onSlurm(t)
+	l.sweep("plan", "r=0", "nu=1", "n=10", "--replicates=4", "--name=a")
+	l.sweep("submit", "a", "--tasks=1")
+	l.await("the job to end", func() bool { return strings.Contains(l.sweep("status"), "not yet collected") })
+	l.must(os.Rename(l.dir, l.dir+"-moved"))
+	l.dir += "-moved"
+	l.must(os.Rename(l.path("sweep-jobs"), l.path("away")))
+	l.start("collect").exits(1, "is missing")
+	l.must(os.Rename(l.path("away"), l.path("sweep-jobs")))
+	l.sweep("collect")
+	l.has(4, done)
+}
+
 // closedPort returns a port that this test opened and closed.
 func closedPort(l *lab) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"encoding/gob"
@@ -28,12 +29,6 @@ var (
 	childrenServed atomic.Bool // this executable calls ServeChild, so it can be started as a child
 )
 
-// A response carries metrics as JSON, since gob would need each of their types registered.
-type response struct {
-	Result         solver.Result
-	Metrics, Error string
-}
-
 // ServeChild returns at once, unless this process was started to isolate suspect runs.
 // Then it solves them until its parent is gone, and exits.
 func ServeChild() {
@@ -44,8 +39,6 @@ func ServeChild() {
 	_ = os.Unsetenv(childVariable)
 	// On Linux, offer this process before its parent to the out-of-memory killer.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
-	responses := gob.NewEncoder(os.Stdout)
-	os.Stdout = os.Stderr
 	ctx, cancel := context.WithCancel(context.Background())
 	requests := make(chan request)
 	go func() {
@@ -67,7 +60,7 @@ func ServeChild() {
 		if answer.Result.Metrics = nil; err != nil {
 			answer.Error = err.Error()
 		}
-		_ = responses.Encode(answer) // if the parent is gone, the requests end too
+		answer.write(os.Stdout)
 	}
 	os.Exit(0)
 }
@@ -77,7 +70,7 @@ type child struct {
 	cmd       *exec.Cmd
 	input     io.Closer
 	requests  *gob.Encoder
-	responses *gob.Decoder
+	responses *bufio.Reader
 	stderr    head
 }
 
@@ -105,7 +98,7 @@ func (c *child) start() error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	c.cmd, c.input, c.requests, c.responses = cmd, input, gob.NewEncoder(input), gob.NewDecoder(output)
+	c.cmd, c.input, c.requests, c.responses = cmd, input, gob.NewEncoder(input), bufio.NewReader(output)
 	return nil
 }
 
@@ -120,7 +113,7 @@ func (c *child) solve(ctx context.Context, r request) (solver.Result, error) {
 	var answer response
 	err := c.requests.Encode(r)
 	if err == nil {
-		err = c.responses.Decode(&answer)
+		err = answer.read(c.responses)
 	}
 	if state := c.cmd; !stillOpen() || err != nil {
 		if c.close(); err != nil {

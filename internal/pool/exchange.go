@@ -3,6 +3,8 @@ package pool
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/sweep/sweep/internal/store"
@@ -16,7 +18,12 @@ func (p *pool) exchange(ctx context.Context, claim bool) error {
 		accepted = e.Finish(p.unsaved)
 		for _, f := range accepted {
 			s := p.sweep(f.Sweep)
-			s.halted = cmp.Or(s.halted, s.observe(f, s.Settings.Varying, e.PointOf))
+			s.observe(f, s.Settings.Varying, e.PointOf)
+		}
+		for _, s := range p.sweeps {
+			if s.tripped != nil && !slices.ContainsFunc(slices.Collect(maps.Values(p.held)), func(j *job) bool { return j.Sweep == s.ID }) {
+				s.halted = cmp.Or(s.halted, s.tripped)
+			}
 		}
 		if claim {
 			jobs = p.claim(e)
@@ -60,7 +67,7 @@ func (p *pool) claim(e store.Exchange) (jobs []*job) {
 			}
 			return !full
 		}
-		for s.mayHaveWork && s.halted == nil && !full {
+		for s.mayHaveWork && s.open() && !full {
 			if s.probing() {
 				s.mayHaveWork = !e.ClaimAnywhere(s.ID, want)
 			} else {

@@ -13,7 +13,9 @@ import (
 // and cancelled sweeps, and stops the jobs that are no longer wanted.
 func (p *pool) look(ctx context.Context) error {
 	p.lastLook = time.Now()
-	p.worker.Beat()
+	if err := p.worker.Beat(); err != nil {
+		return err
+	}
 	recovered, err := p.db.Recover(ctx)
 	if err != nil {
 		return err
@@ -25,7 +27,7 @@ func (p *pool) look(ctx context.Context) error {
 		return err
 	}
 	for _, s := range p.sweeps {
-		s.mayHaveWork, s.others = false, nil
+		s.mayHaveWork, s.queued, s.others = false, false, nil
 	}
 	for _, sweep := range view.Sweeps {
 		if len(p.Sweeps) > 0 && !slices.Contains(p.Sweeps, sweep.ID) {
@@ -39,7 +41,7 @@ func (p *pool) look(ctx context.Context) error {
 			p.Notice(sweep.Name + " was cancelled")
 		}
 		if s.Sweep = sweep; !s.Cancelled && s.halted == nil {
-			s.mayHaveWork, s.others = view.Queued[s.ID], view.Others[s.ID]
+			s.mayHaveWork, s.queued, s.others = view.Queued[s.ID], view.Queued[s.ID], view.Others[s.ID]
 		}
 	}
 	slices.SortStableFunc(p.sweeps, func(a, b *sweepState) int { return cmp.Compare(b.Settings.Priority, a.Settings.Priority) })
@@ -61,6 +63,8 @@ func (p *pool) look(ctx context.Context) error {
 // othersAtWork reports whether other workers hold runs of the chosen sweeps, and whether they show signs of life.
 func (p *pool) othersAtWork() (active, suspended bool) {
 	for _, s := range p.sweeps {
+		// Runs that were free at the last look, and could not be claimed, went to a worker that it did not see.
+		active = active || s.queued && len(s.others) == 0
 		for _, worker := range s.others {
 			if latest := p.db.LastBeat(worker); latest != p.beats[worker].value || p.beats[worker].seen.IsZero() {
 				p.beats[worker] = beat{latest, time.Now()}

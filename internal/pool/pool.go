@@ -86,10 +86,13 @@ type sweepState struct {
 	store.Sweep
 	breaker
 	mayHaveWork   bool
+	queued        bool // at the last look
 	others        []string
 	seconds, cost float64 // of its recent runs
 	halted        error
 }
+
+func (s *sweepState) open() bool { return s.halted == nil && s.tripped == nil }
 
 type beat struct {
 	value int64
@@ -159,7 +162,7 @@ func (p *pool) coordinate(ctx context.Context) error {
 }
 
 func (p *pool) mayHaveWork() bool {
-	return slices.ContainsFunc(p.sweeps, func(s *sweepState) bool { return s.mayHaveWork && s.halted == nil })
+	return slices.ContainsFunc(p.sweeps, func(s *sweepState) bool { return s.mayHaveWork && s.open() })
 }
 
 func (p *pool) sweep(id int64) *sweepState {

@@ -133,8 +133,13 @@ func (r request) solve(ctx context.Context) (result solver.Result, err error) {
 	}
 	result, err = s.Solve(ctx, task, r.Run)
 	for _, metric := range result.Metrics {
-		if x, ok := metric.(float64); ok && !value.Finite(x) {
+		if x, ok := value.Float(metric); ok && !value.Finite(x) {
 			result.Diverged = true
+		}
+	}
+	for _, c := range result.Curve {
+		if !value.Finite(c.Step) {
+			return solver.Result{Log: result.Log}, fmt.Errorf("a step of %s is %v", c.Metric, c.Step)
 		}
 	}
 	return result, err

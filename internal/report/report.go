@@ -58,7 +58,7 @@ func (r *Report) finish(sweep store.Sweep, options settings.Report) *Report {
 		r.Table.Title += ", where " + options.Where
 	}
 	if sweep.Partial {
-		r.Table.Notes = append(r.Table.Notes, "This database holds only a shard of the sweep.")
+		r.Table.Notes = append(r.Table.Notes, "This database has the sweep only from shards, so points may be missing.")
 	}
 	return r
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/sweep/sweep/internal/store"
 )
 
-// lockName keeps a collection from taking a job that is still being submitted for one that has ended.
+// lockName keeps a collection or a cancellation from taking a job that is still being submitted for one that has ended.
 const lockName = "slurm"
 
 // A Collection says what came back.
@@ -34,6 +34,11 @@ func Collect(ctx context.Context, db *store.Store, sweep string) (Collection, er
 	return collect(ctx, db, sweep)
 }
 
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 func collect(ctx context.Context, db *store.Store, sweep string) (c Collection, err error) {
 	jobs, err := db.Jobs(ctx, sweep)
 	if err != nil || len(jobs) == 0 {
@@ -43,13 +48,16 @@ func collect(ctx context.Context, db *store.Store, sweep string) (c Collection, 
 	live, askErr := ask(ctx, jobs)
 	var shards []string
 	for _, job := range jobs {
+		if job.SlurmID != "" && missing(job.Dir) {
+			return c, fmt.Errorf("%s, which has the results of job %s, is missing; put it back, or make it anew to have its runs queued again", job.Dir, job.SlurmID)
+		}
 		for _, task := range slices.Sorted(maps.Keys(job.Open)) {
-			if _, err := os.Stat(shardPath(job.Dir, task)); !errors.Is(err, fs.ErrNotExist) {
+			if !missing(shardPath(job.Dir, task)) {
 				shards = append(shards, shardPath(job.Dir, task))
 			}
 		}
 	}
-	if c.Merger, err = db.Merge(ctx, shards); err != nil {
+	if c.Merger, err = db.Collect(ctx, shards); err != nil {
 		return Collection{}, fmt.Errorf("%w; nothing was collected. Delete a damaged shard to have its runs queued again", err)
 	}
 	if askErr != nil {
@@ -66,7 +74,8 @@ func collect(ctx context.Context, db *store.Store, sweep string) (c Collection, 
 func (c *Collection) release(ctx context.Context, db *store.Store, job liveJob) error {
 	ended := slices.DeleteFunc(slices.Collect(maps.Keys(job.Open)), func(task int) bool { return job.states[task] != "" })
 	over := len(job.states) == 0
-	released, err := db.Release(ctx, job.Job, ended, over)
+	died := slices.DeleteFunc(slices.Clone(ended), func(task int) bool { return missing(busyPath(shardPath(job.Dir, task))) })
+	released, err := db.Release(ctx, job.Job, ended, died, over)
 	if c.Live, c.Released = c.Live+len(job.states), c.Released+released; released > 0 {
 		c.LogDirs = append(c.LogDirs, job.Dir)
 	}

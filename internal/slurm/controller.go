@@ -139,6 +139,11 @@ func (j liveJob) describe() string {
 
 // Cancel cancels a sweep's live jobs, and returns their ids. Their tasks publish what they have finished.
 func Cancel(ctx context.Context, db *store.Store, sweep string) (ids []string, err error) {
+	unlock, err := db.Lock(ctx, lockName)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	live, err := liveJobs(ctx, db, sweep)
 	for _, job := range live {
 		id, options := clusterOf(job.SlurmID)

@@ -30,6 +30,9 @@ func scriptPath(dir string) string          { return filepath.Join(dir, "job.sh"
 func programPath(dir string) string         { return filepath.Join(dir, "sweep") }
 func shardPath(dir string, task int) string { return filepath.Join(dir, strconv.Itoa(task)+".db") }
 
+// busyPath names a file that stands from a task's start to its last snapshot, and so outlasts only a task that died.
+func busyPath(shard string) string { return shard + "-busy" }
+
 // Quote makes text one word of a shell command.
 func Quote(text string) string {
 	if plainWord.MatchString(text) {
@@ -113,7 +116,7 @@ func (s Submission) Submit(ctx context.Context, db *store.Store, sweep store.Swe
 			job.SlurmID, err = s.send(lasting, db, job)
 		}
 		if err != nil {
-			_, undoErr := db.Release(lasting, job, nil, true)
+			_, undoErr := db.Release(lasting, job, nil, nil, true)
 			err = errors.Join(err, undoErr, os.RemoveAll(job.Dir))
 			continue
 		}

@@ -48,6 +48,10 @@ func RunTask(ctx context.Context, shard string, work func(*store.Store) error, n
 		}
 		return atomicfile.Copy(shard, snapshot, 0o666)
 	}
+	if err := os.WriteFile(busyPath(shard), nil, 0o666); err != nil {
+		return err
+	}
+	defer os.Remove(busyPath(shard))
 	ended := make(chan error, 1)
 	go func() { ended <- work(db) }()
 	// Early snapshots come quickly. Later ones take a twentieth of the time at most.

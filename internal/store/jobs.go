@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"path/filepath"
 	"time"
 
+	"github.com/sweep/sweep/internal/digest"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -26,7 +28,9 @@ func (s *Store) Submit(ctx context.Context, sweep Sweep, count, perJob int, owne
 			for i, shard := range shards {
 				if i%perJob == 0 {
 					job := Job{Sweep: sweep.Name, Dir: dir(i / perJob), Owner: owner, SubmittedAt: stamp(time.Now()), Open: map[int]int64{}}
-					q.query(`INSERT INTO jobs (sweep, dir, owner, submitted_at) VALUES (?, ?, ?, ?) RETURNING id`, sweep.ID, job.Dir, owner, job.SubmittedAt).first(&job.ID)
+					beside, err := filepath.Rel(filepath.Dir(s.path), job.Dir) // so that the two can move together
+					q.fail(err)
+					q.query(`INSERT INTO jobs (sweep, dir, owner, submitted_at) VALUES (?, ?, ?, ?) RETURNING id`, sweep.ID, beside, owner, job.SubmittedAt).first(&job.ID)
 					jobs = append(jobs, job)
 				}
 				jobs[i/perJob].Open[i%perJob] = shard.Runs
@@ -51,7 +55,7 @@ func (s *Store) Jobs(ctx context.Context, sweep string) (jobs []Job, err error) 
 		var j Job
 		for range q.query(`SELECT j.id, name, dir, owner, slurm_id, submitted_at FROM jobs j JOIN sweeps s ON s.id = j.sweep
 			WHERE ?1 IN ('', name) ORDER BY j.id`, sweep).into(&j.ID, &j.Sweep, &j.Dir, &j.Owner, &j.SlurmID, &j.SubmittedAt) {
-			j.Open = map[int]int64{}
+			j.Dir, j.Open = digest.Path(filepath.Dir(s.path), j.Dir), map[int]int64{}
 			var task int
 			var runs int64
 			for range q.query(`SELECT task, count(*) FROM submitted WHERE job = ? GROUP BY task`, j.ID).into(&task, &runs) {
@@ -64,12 +68,14 @@ func (s *Store) Jobs(ctx context.Context, sweep string) (jobs []Job, err error) 
 }
 
 // Release returns the unfinished runs of tasks that have ended to the local queue, and counts them.
-// With forget, the whole job has ended.
-func (s *Store) Release(ctx context.Context, job Job, tasks []int, forget bool) (runs int64, err error) {
+// Those of tasks that died become suspects. With forget, the whole job has ended.
+func (s *Store) Release(ctx context.Context, job Job, tasks, died []int, forget bool) (runs int64, err error) {
 	err = s.session(ctx, true, func(q *session) {
 		q.write(func() {
 			q.exec(`CREATE TEMP TABLE released AS SELECT run FROM submitted
 				WHERE job = ? AND (? OR task IN (SELECT value FROM json_each(?)))`, job.ID, forget, value.JSON(tasks))
+			q.exec(`UPDATE runs SET losses = losses + 1 WHERE id IN
+				(SELECT run FROM submitted WHERE job = ? AND task IN (SELECT value FROM json_each(?)))`, job.ID, value.JSON(died))
 			runs = q.exec(`DELETE FROM submitted WHERE run IN released`)
 			q.enqueue(`run IN released`)
 			q.exec(`DELETE FROM jobs WHERE id = ? AND ?`, job.ID, forget)

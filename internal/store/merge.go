@@ -13,6 +13,7 @@ import (
 // A Merger counts what a merge did.
 type Merger struct {
 	Results       int64 // that this database lacked, or had only as failed
+	Unheld        int64 // of those, the ones at no point of any sweep here
 	Renamed       []string
 	Disagreements []Disagreement // the first few
 	Disagreed     int64
@@ -28,7 +29,16 @@ var mergedTables = []string{"plans", "setups", "workers", "runs", "members", "at
 
 // Merge brings in everything from other databases, in one transaction. Doing it again changes nothing.
 // A source that is damaged is named, and then nothing at all is merged.
-func (s *Store) Merge(ctx context.Context, sources []string) (m Merger, err error) {
+func (s *Store) Merge(ctx context.Context, sources []string) (Merger, error) {
+	return s.merge(ctx, sources, false)
+}
+
+// Collect is Merge for the shards of this database's own jobs, which alone may fail a submitted run.
+func (s *Store) Collect(ctx context.Context, shards []string) (Merger, error) {
+	return s.merge(ctx, shards, true)
+}
+
+func (s *Store) merge(ctx context.Context, sources []string, ownJobs bool) (m Merger, err error) {
 	err = s.session(ctx, true, func(q *session) {
 		for _, table := range mergedTables {
 			q.exec(`CREATE TEMP TABLE in_` + table + ` AS SELECT 0 AS base, * FROM main.` + table + ` WHERE false`)
@@ -39,8 +49,9 @@ func (s *Store) Merge(ctx context.Context, sources []string) (m Merger, err erro
 		}
 		q.write(func() {
 			q.mergeRuns()
-			m.Results = q.mergeOutcomes()
+			m.Results = q.mergeOutcomes(ownJobs)
 			m.Renamed = q.mergeSweeps(sweeps)
+			q.query(`SELECT count(*) FROM taken WHERE NOT EXISTS (SELECT 1 FROM members WHERE run = taken.run)`).first(&m.Unheld)
 			q.compare(&m, sources)
 		})
 	})
@@ -122,15 +133,16 @@ func (q *session) mergeRuns() {
 
 // mergeOutcomes takes a result where we have none, or only a failure. It takes a failure only
 // for a run that is idle here, and only once, so that merging again does not undo a retry.
-func (q *session) mergeOutcomes() (taken int64) {
+func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 	const ours = ` i CROSS JOIN map_runs ON theirs = base + i.run `
 	q.exec(`CREATE TEMP TABLE taken (run INTEGER PRIMARY KEY, theirs INTEGER, row INTEGER)`)
-	taken = q.exec(`INSERT OR IGNORE INTO taken SELECT ours, theirs, i.rowid FROM in_outcomes` + ours + `
+	taken = q.exec(`INSERT OR IGNORE INTO taken SELECT ours, theirs, i.rowid FROM in_outcomes`+ours+`
 		LEFT JOIN outcomes o ON o.run = ours
 		WHERE iif(i.state = 'failed',
-			o.run IS NULL AND ours NOT IN (SELECT run FROM claims) AND NOT EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt),
+			o.run IS NULL AND ours NOT IN (SELECT run FROM claims) AND (? OR ours NOT IN (SELECT run FROM submitted))
+			AND NOT EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt),
 			coalesce(o.state, 'failed') = 'failed')
-		ORDER BY ours, i.state = 'failed', i.rowid`)
+		ORDER BY ours, i.state = 'failed', i.rowid`, ownJobs)
 	for _, table := range []string{"outcomes", "checkpoints", "claims", "queue", "submitted"} {
 		q.exec(`DELETE FROM ` + table + ` WHERE run IN (SELECT run FROM taken)`)
 	}
@@ -159,6 +171,7 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 		if !found {
 			q.query(`SELECT ours FROM map_plans WHERE theirs = ?`, sweep.plan).first(&sweep.plan)
 			local.ID = q.saveSweep(sweep)
+			q.put(`UPDATE sweeps SET cancelled = ? WHERE id = ?`, sweep.Cancelled, local.ID)
 		}
 		q.put(`UPDATE sweeps SET partial = partial AND ? WHERE id = ?`, sweep.Partial, local.ID)
 		q.put(`INSERT INTO map_sweeps VALUES (?, ?)`, sweep.ID, local.ID)

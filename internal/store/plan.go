@@ -142,7 +142,8 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 				plan: q.savePlan(plan.Provenance), holder: holder, grid: grid,
 			}
 			unchanged := existed && old.grid == grid && !old.Partial
-			if unchanged {
+			// Rounds that were planned in another folder are planned again, which reuses their results.
+			if unchanged = unchanged && (old.Points == points || q.provenance(old.plan).SpecPath == plan.Provenance.SpecPath); unchanged {
 				sweep.Points = old.Points
 			}
 			id := q.saveSweep(sweep)

@@ -92,7 +92,14 @@ func (s *Store) Join(ctx context.Context, slots int) (*Worker, error) {
 func (w *Worker) Leave() { w.unlock() }
 
 // Beat shows others that this worker is not suspended. It has no bearing on its claims.
-func (w *Worker) Beat() { _ = os.Chtimes(w.store.lockPath(w.id), time.Now(), time.Now()) }
+// It fails if the worker's lock is gone, since everyone would then take it for dead.
+func (w *Worker) Beat() error {
+	path := w.store.lockPath(w.id)
+	if err := os.Chtimes(path, time.Now(), time.Now()); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s was moved or deleted during the work; `sweep resume` goes on, wherever the database is now", filepath.Dir(path))
+	}
+	return nil
+}
 
 // LastBeat returns a value that changes whenever the given worker beats.
 func (s *Store) LastBeat(worker string) int64 {

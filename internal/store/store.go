@@ -103,11 +103,17 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// probe returns the file's format, which is 0 for a file with nothing in it.
-func (s *Store) probe(ctx context.Context, access Access) (version int, err error) {
+// followLinks gives every process the same name for the file, and so the same folder of locks.
+func (s *Store) followLinks() {
 	if resolved, err := filepath.EvalSymlinks(s.path); err == nil {
 		s.path = resolved
 	}
+}
+
+// probe returns the file's format, which is 0 for a file with nothing in it.
+func (s *Store) probe(ctx context.Context, access Access) (version int, err error) {
+	s.followLinks()
+	defer s.followLinks() // a link may lead to a file that is only now created
 	// A read-only connection would leave -wal and -shm files behind, and one that
 	// can write would fold an existing log into a stranger's file.
 	options := "mode=rwc"
