@@ -113,11 +113,11 @@ func (p *profile) empty() bool { return p.numbers+p.words == 0 }
 func endsInSums(profiles []*profile) bool {
 	sums := 0
 	for _, p := range profiles {
-		if p.words > 0 || p.numbers < 4 {
-			continue
-		} else if math.Abs(p.last-p.before) > 1e-3*math.Abs(p.last) {
+		switch {
+		case p.words > 0 || p.numbers < 4:
+		case math.Abs(p.last-p.before) > 1e-3*math.Abs(p.last):
 			return false
-		} else if math.Abs(p.last) > p.largest {
+		case math.Abs(p.last) > p.largest:
 			sums++
 		}
 	}

@@ -19,15 +19,16 @@ func (q request) means(ctx context.Context) (*Report, error) {
 	}
 	metrics := series.Metrics(q.sweep.Settings, "")
 	silent := len(have.Metrics) == 0 && slices.Contains(q.sweep.Settings.Solvers, "command")
-	if q.Metric != "" {
+	switch {
+	case q.Metric != "":
 		chosen, err := series.FindMetric(q.sweep.Settings, q.Metric, have.Metrics)
 		if err != nil {
 			return nil, err
 		}
 		metrics = []string{chosen}
-	} else if len(have.Metrics) > 0 && !slices.ContainsFunc(metrics, func(name string) bool { return slices.Contains(have.Metrics, name) }) {
+	case len(have.Metrics) > 0 && !slices.ContainsFunc(metrics, func(name string) bool { return slices.Contains(have.Metrics, name) }):
 		metrics = have.Metrics[:min(len(have.Metrics), mostMeans)]
-	} else if silent {
+	case silent:
 		metrics = []string{"seconds"}
 	}
 	g, err := series.Load(ctx, q.db, q.sweep, q.Where, metrics...)

@@ -151,11 +151,12 @@ func (f *fitter) fitGroup(cells []*Cell) (*Rate, error) {
 			continue
 		}
 		at, repeated := slices.BinarySearchFunc(r.Samples, sample.X, func(s fit.Sample, x float64) int { return cmp.Compare(s.X, x) })
-		if sample.X <= 0 || sample.Mean() <= 0 {
+		switch {
+		case sample.X <= 0 || sample.Mean() <= 0:
 			left.notPositive = append(left.notPositive, sample.X)
-		} else if !repeated {
+		case !repeated:
 			r.Samples, r.Winners = slices.Insert(r.Samples, at, sample), slices.Insert(r.Winners, at, winner)
-		} else if r.Winners[at].Run != winner.Run && !slices.Contains(left.repeated, sample.X) {
+		case r.Winners[at].Run != winner.Run && !slices.Contains(left.repeated, sample.X):
 			left.repeated = append(left.repeated, sample.X)
 		}
 	}
