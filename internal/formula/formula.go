@@ -9,6 +9,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/ast"
@@ -89,7 +90,17 @@ var (
 	quotedWord  = regexp.MustCompile(`"[^"]*"|'[^']*'`)
 	leadingZero = regexp.MustCompile(`(^|[\s(,*/^<>=]|[^eE][-+])0\d`)
 	comment     = regexp.MustCompile(`/[/*]`) // which expr would pass over in silence
+	// A quoted word matches first, so that nothing inside it is taken for an operator.
+	operatorOrQuoted = regexp.MustCompile(quotedWord.String() + `|[<>=!]+|\b(?i:and|or|not|in)\b`)
 )
+
+// fromSQL respells an operator that is written as in the WHERE of a query.
+func fromSQL(token string) string {
+	if quotedWord.MatchString(token) {
+		return token
+	}
+	return cmp.Or(map[string]string{"=": "==", "<>": "!="}[token], strings.ToLower(token))
+}
 
 // Compile parses an expression. The caller checks its Names.
 func Compile(text string) (*Formula, error) {
@@ -99,7 +110,7 @@ func Compile(text string) (*Formula, error) {
 		return nil, fmt.Errorf("%s is no operator; for whole division, write floor(a / b)", operator)
 	}
 	r := &rewriter{words: map[string][]string{}}
-	program, err := expr.Compile(text, append([]expr.Option{expr.Patch(r)}, library...)...)
+	program, err := expr.Compile(operatorOrQuoted.ReplaceAllStringFunc(text, fromSQL), append([]expr.Option{expr.Patch(r)}, library...)...)
 	if err = cmp.Or(r.err, err); err != nil {
 		return nil, plain(err)
 	}
