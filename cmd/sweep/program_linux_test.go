@@ -79,5 +79,5 @@ func TestAFloodOfOutputKeepsItsEnds(t *testing.T) {
 	l := newLab(t)
 	l.write("a.yaml", `{replicates: 1, command: [sh, -c, 'echo first; head -c 700000000 /dev/zero; echo; echo "{\"a\": 1"; echo last']}`)
 	l.capped("run", "a.yaml").exits(0, "1 done")
-	l.has(1, "attempts WHERE length(CAST(log AS BLOB)) BETWEEN 131072 AND 131200 AND log LIKE 'first%' AND instr(CAST(log AS BLOB), CAST('last' AS BLOB))")
+	l.has(1, "logs WHERE length(CAST(log AS BLOB)) BETWEEN 131072 AND 131200 AND log LIKE 'first%' AND instr(CAST(log AS BLOB), CAST('last' AS BLOB))")
 }

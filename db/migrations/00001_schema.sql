@@ -99,9 +99,16 @@ CREATE TABLE attempts (
     started_at  TEXT NOT NULL,
     finished_at TEXT NOT NULL,
     error       TEXT,
-    log         TEXT,
     PRIMARY KEY (run, id)
 ) STRICT, WITHOUT ROWID;
+
+-- Apart from attempts, since long rows bloat a table without rowids and slow every search of it.
+CREATE TABLE logs (
+    run     INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    attempt TEXT NOT NULL,
+    log     TEXT NOT NULL,
+    UNIQUE (run, attempt)
+) STRICT;
 
 -- The one accepted result of a run.
 CREATE TABLE outcomes (

@@ -25,7 +25,7 @@ type Disagreement struct{ RunID, Source, Kept, Other string }
 // Rows of several sources share the staging tables: a source's ids are offset by its number times this.
 const sourceSpan = 1 << 40
 
-var mergedTables = []string{"plans", "setups", "workers", "runs", "members", "attempts", "outcomes", "checkpoints"}
+var mergedTables = []string{"plans", "setups", "workers", "runs", "members", "attempts", "logs", "outcomes", "checkpoints"}
 
 // Merge brings in everything from other databases, in one transaction. Doing it again changes nothing.
 // A source that is damaged is named, and then nothing at all is merged.
@@ -150,8 +150,9 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 		FROM taken t CROSS JOIN in_outcomes i ON i.rowid = t.row`)
 	q.exec(`INSERT INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints` + ours + `
 		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours) ORDER BY ours`)
-	q.exec(`INSERT OR IGNORE INTO attempts SELECT ours, id, worker, ending, kernel, started_at, finished_at, error, log
+	q.exec(`INSERT OR IGNORE INTO attempts SELECT ours, id, worker, ending, kernel, started_at, finished_at, error
 		FROM in_attempts` + ours + `ORDER BY ours`)
+	q.exec(`INSERT OR IGNORE INTO logs SELECT ours, attempt, log FROM in_logs` + ours)
 	return taken
 }
 

@@ -68,8 +68,11 @@ func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
 		}
 		accepted = append(accepted, f)
 		ended := stamp(f.Started.Add(f.Took))
-		q.put(`INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			f.Run, f.Attempt, e.worker.id, f.Ending, orNull(f.Result.Kernel), stamp(f.Started), ended, orNull(f.Error), orNull(f.Result.Log))
+		q.put(`INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			f.Run, f.Attempt, e.worker.id, f.Ending, orNull(f.Result.Kernel), stamp(f.Started), ended, orNull(f.Error))
+		if f.Result.Log != "" {
+			q.put(`INSERT INTO logs VALUES (?, ?, ?)`, f.Run, f.Attempt, f.Result.Log)
+		}
 		switch {
 		case f.Ending == Interrupted:
 			continue

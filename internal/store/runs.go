@@ -85,7 +85,8 @@ func (s *Store) Run(ctx context.Context, prefix string) (d Detail, err error) {
 		}
 		var a Attempt
 		for range q.query(`SELECT ending, a.started_at, finished_at, coalesce(kernel, ''), coalesce(error, ''), coalesce(log, ''), host, version, platform, pid
-			FROM (SELECT worker, ending, started_at, finished_at, kernel, error, log FROM attempts WHERE run = ?1
+			FROM (SELECT worker, ending, started_at, finished_at, kernel, error, (SELECT log FROM logs WHERE run = ?1 AND attempt = id) AS log
+			      FROM attempts WHERE run = ?1
 			      UNION ALL SELECT worker, 'running', started_at, '', NULL, NULL, NULL FROM claims WHERE run = ?1) a
 			JOIN workers w ON w.id = a.worker ORDER BY 2`, id).
 			into(&a.Ending, &a.StartedAt, &a.FinishedAt, &a.Kernel, &a.Error, &a.Log, &a.Host, &a.Version, &a.Platform, &a.PID) {
