@@ -73,8 +73,9 @@ func TestSlurmTaskUsesItsCoresAndSurvivesARequeue(t *testing.T) {
 	l.await("the task to be queued again", func() bool { return strings.Contains(l.sweep("status"), "tasks 1 pending") })
 	l.start("collect").exits(0, "1 task still queued")
 	l.write("go", "")
-	l.startProgram("scontrol", "update", "JobId="+id, "StartTime=now").exits(0, "")
-	l.sweep("collect", "--wait")
+	// Slurm would wait two minutes. It fails a job that starts again within the second in which it was stopped.
+	l.startProgram("scontrol", "update", "JobId="+id, "StartTime=now+2").exits(0, "")
+	l.start("collect", "--wait").exits(0, "collected 8 results")
 	l.has(14, done)
 	l.has(0, "workers WHERE slots <> 2")
 	if ran := strings.Count(l.read("ran"), "\n"); ran != 14 {
