@@ -41,7 +41,7 @@ type Panel struct {
 	Title  string
 	Series []Series
 	Heat   *Heat
-	X, Y   Axis // replace the figure's, if they have labels
+	X, Y   Axis // replace the figure's, if Y has a label
 }
 
 // Width and height of one panel, of a panel that stands alone, and of the smallest that can be read.
@@ -142,7 +142,7 @@ func (l *layout) draw(c draw.Canvas) {
 		p := newPlot()
 		titles = append(titles, wrap(panel.Title, textStyle(9.5), area.Size().X/vg.Length(l.columns)-40))
 		titleRoom = max(titleRoom, 12*vg.Length(len(titles[i])))
-		own := panel.X.Label != ""
+		own := panel.Y.Label != ""
 		if !own {
 			panel.X, panel.Y = l.X, l.Y
 		}

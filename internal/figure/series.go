@@ -36,6 +36,7 @@ const (
 	Line                     // solid
 	Dashed                   // a dashed line
 	Band                     // the spread, as a shaded area
+	Ring                     // around each point
 )
 
 // Colours is how many series can be told apart by colour. Further ones differ in their dots.
@@ -86,6 +87,11 @@ func (s Series) draw(c draw.Canvas, centres, lows, highs []vg.Point) {
 	}
 	if s.Marks&(Line|Dashed) != 0 {
 		c.StrokeLines(line, c.ClipLinesXY(centres)...)
+	}
+	if s.Marks&Ring != 0 {
+		for _, centre := range centres {
+			c.DrawGlyph(draw.GlyphStyle{Color: s.colour(), Radius: 5.5, Shape: draw.RingGlyph{}}, centre)
+		}
 	}
 	if s.Marks&Dots == 0 && (len(centres) != 1 || s.Marks&Line == 0) {
 		return

@@ -36,22 +36,33 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	for i := range over {
 		t.Columns[len(groupBy)+i].Style = table.Plain
 	}
+	var winners []*series.Cell
 	for _, cells := range g.Group(g.Cells, groupBy) {
 		metric := metricOf(cells[0], metrics)
 		if i := slices.IndexFunc(cells, func(c *series.Cell) bool { return metricOf(c, metrics) != metric }); i >= 0 {
 			return nil, usage.Errorf("choosing over %s would set %s against %s; narrow --over, or give --metric", strings.Join(over, ", "), metric, metricOf(cells[i], metrics))
 		}
-		t.Add(append(g.Key(cells[0], groupBy), q.winnerRow(g, cells, over, metric)...)...)
+		contest := g.Best(cells, metric, q.Maximize)
+		t.Add(append(g.Key(cells[0], groupBy), winnerRow(g, cells, contest, over, metric)...)...)
+		if contest.Winner != nil && len(cells) > 1 {
+			winners = append(winners, contest.Winner)
+		}
 	}
 	t.Notes = []string{"The winner's mean includes its luck. held_out chooses on one half of the seeds and measures on the other."}
 	if !q.Maximize && !slices.ContainsFunc(q.sweep.Settings.Fits, func(f settings.Fit) bool { return slices.Contains(metrics, f.Metric) }) {
 		t.Notes = append(t.Notes, "If larger is better, add --maximize.")
 	}
-	return &Report{Table: t, Figure: q.drawBest(g, groupBy, over, metrics)}, nil
+	sampled := sampledAxes(g)
+	if len(sampled) == 0 {
+		return &Report{Table: t, Figure: q.drawBest(g, groupBy, over, metrics)}, nil
+	}
+	if len(t.Rows) == len(g.Cells) && len(series.Without(sampled, over...)) < len(sampled) && len(t.Rows) > 1 {
+		t.Notes = append(t.Notes, "No setting has a rival, since the sample draws its axes together; to choose among the draws, give --over "+strings.Join(sampled, ",")+".")
+	}
+	return &Report{Table: t, Figure: drawScatter(g, [][]string{metrics}, winners)}, nil
 }
 
-func (q request) winnerRow(g *series.Grid, cells []*series.Cell, over []string, metric string) []any {
-	contest := g.Best(cells, metric, q.Maximize)
+func winnerRow(g *series.Grid, cells []*series.Cell, contest series.Contest, over []string, metric string) []any {
 	winner, heldOut := contest.Winner, contest.HeldOut
 	if winner == nil {
 		return append(make([]any, len(over)+3), append(remarks(cells...), "no setting has a result"))

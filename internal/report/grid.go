@@ -41,16 +41,22 @@ func (q request) grid(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	r := &Report{Table: p.tabulate()}
-	if q.Lines || len(p.cols) == 0 || len(p.rows) == 0 {
+	switch sampled := sampledAxes(p.Grid); {
+	case len(sampled) > 1 && len(series.Without(sampled, p.rows...)) == 0:
+		r.Figure = drawScatter(p.Grid, [][]string{p.metrics}, nil)
+	case q.Lines || len(p.cols) == 0 || len(p.rows) == 0:
 		r.Figure = p.drawLines()
-	} else {
+	default:
 		r.Figure = p.drawHeat()
 	}
 	return r, nil
 }
 
-// chooseSides fills in the sides that the user left open, from the last axes that vary.
+// chooseSides fills in the sides that the user left open: rows from a sample, and else from the last axes that vary.
 func (p *pivot) chooseSides(rows, cols []string) error {
+	if len(rows) == 0 {
+		rows = series.Without(sampledAxes(p.Grid), cols...)
+	}
 	withZipped := func(axes []string) []string {
 		return append(axes, series.Without(series.Without(p.Axes, beside(p.Grid, axes...)...), axes...)...)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/sweep/sweep/internal/value"
 )
 
-const mostMeans = 6 // metrics of a program that has no main one
+const mostMetrics = 6 // shown of a program that has no main one
 
 func (q request) means(ctx context.Context) (*Report, error) {
 	have, err := q.db.Names(ctx, q.sweep)
@@ -19,6 +19,7 @@ func (q request) means(ctx context.Context) (*Report, error) {
 	}
 	metrics := series.Metrics(q.sweep.Settings, "")
 	silent := len(have.Metrics) == 0 && slices.Contains(q.sweep.Settings.Solvers, "command")
+	apart := false // a program's own metrics have no unit in common
 	switch {
 	case q.Metric != "":
 		chosen, err := series.FindMetric(q.sweep.Settings, q.Metric, have.Metrics)
@@ -27,7 +28,7 @@ func (q request) means(ctx context.Context) (*Report, error) {
 		}
 		metrics = []string{chosen}
 	case len(have.Metrics) > 0 && !slices.ContainsFunc(metrics, func(name string) bool { return slices.Contains(have.Metrics, name) }):
-		metrics = have.Metrics[:min(len(have.Metrics), mostMeans)]
+		metrics, apart = have.Metrics[:min(len(have.Metrics), mostMetrics)], len(have.Metrics) > 1
 	case silent:
 		metrics = []string{"seconds"}
 	}
@@ -56,7 +57,11 @@ func (q request) means(ctx context.Context) (*Report, error) {
 	if slices.Contains(q.sweep.Settings.Solvers, "command") {
 		t.Notes = programAdvice(g, metrics, silent)
 	}
-	return &Report{Table: t, Figure: drawMeans(g, metrics)}, nil
+	views := [][]string{metrics}
+	if apart {
+		views = slices.Collect(slices.Chunk(metrics, 1))
+	}
+	return &Report{Table: t, Figure: drawMeans(g, views)}, nil
 }
 
 // programAdvice names the usual slips of a first program.
@@ -83,17 +88,31 @@ func programAdvice(g *series.Grid, metrics []string, silent bool) []string {
 	return nil
 }
 
-func drawMeans(g *series.Grid, metrics []string) *figure.Figure {
+// drawMeans gives panels to each view, in which a cell shows its own one of the view's metrics.
+func drawMeans(g *series.Grid, views [][]string) *figure.Figure {
+	if len(sampledAxes(g)) > 0 {
+		return drawScatter(g, views, nil)
+	}
+	x := newRuler(g, mainAxis(g))
+	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: metricAxis(g, views[0])}, beside(g, x.axis))
+	for _, metrics := range views {
+		if len(views) > 1 {
+			b.x, b.y = x.Axis, metricAxis(g, metrics)
+		}
+		for _, cells := range g.Group(g.Cells, beside(g, x.axis)) {
+			b.add(cells[0], figure.Series{Marks: x.marks(), Points: x.trace(cells, metricOf(cells[0], metrics))})
+		}
+	}
+	return b.Figure
+}
+
+// metricAxis is labelled with those of the metrics that some cell shows.
+func metricAxis(g *series.Grid, metrics []string) figure.Axis {
 	var drawn []string
 	for _, c := range g.Cells {
 		if metric := metricOf(c, metrics); !slices.Contains(drawn, metric) {
 			drawn = append(drawn, metric)
 		}
 	}
-	x := newRuler(g, mainAxis(g))
-	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(drawn...), Log: true}}, beside(g, x.axis))
-	for _, cells := range g.Group(g.Cells, beside(g, x.axis)) {
-		b.add(cells[0], figure.Series{Marks: x.marks(), Points: x.trace(cells, metricOf(cells[0], metrics))})
-	}
-	return b.Figure
+	return figure.Axis{Label: label(drawn...), Log: true}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/table"
@@ -46,10 +48,11 @@ type board struct {
 	grid              *series.Grid
 	panelBy, colourBy []string
 	panels, colours   map[string]int
+	x, y              figure.Axis // of the panels that are being filled, if they are not the figure's
 }
 
 func newBoard(g *series.Grid, f *figure.Figure, panelBy, colourBy []string) *board {
-	return &board{f, g, g.Varying(panelBy), g.Varying(colourBy), map[string]int{}, map[string]int{}}
+	return &board{Figure: f, grid: g, panelBy: g.Varying(panelBy), colourBy: g.Varying(colourBy), panels: map[string]int{}, colours: map[string]int{}}
 }
 
 // colourAxes chooses which of the axes that part groups to show as colours: all if the groups
@@ -74,9 +77,9 @@ func autoBoard(g *series.Grid, f *figure.Figure, axes []string) *board {
 }
 
 func (b *board) panel(c *series.Cell) *figure.Panel {
-	key := value.JSON(b.grid.Key(c, b.panelBy))
+	key := value.JSON(append(b.grid.Key(c, b.panelBy), b.x.Label, b.y.Label))
 	if _, known := b.panels[key]; !known {
-		b.panels[key], b.Panels = len(b.Panels), append(b.Panels, figure.Panel{Title: describe(b.grid, c, b.panelBy)})
+		b.panels[key], b.Panels = len(b.Panels), append(b.Panels, figure.Panel{Title: describe(b.grid, c, b.panelBy), X: b.x, Y: b.y})
 	}
 	return &b.Panels[b.panels[key]]
 }
@@ -115,9 +118,18 @@ func newRuler(g *series.Grid, axis string) ruler {
 		}
 	}
 	if len(numbers) == len(r.Names) && len(numbers) > 0 {
-		r.Names, r.Log = nil, slices.Max(numbers) >= 8*slices.Min(numbers)
+		r.Names, r.Log = nil, geometric(numbers)
+	}
+	if scale, sampled := g.Sweep.Settings.Sampled[axis]; sampled {
+		r.Log = scale.Log
 	}
 	return r
+}
+
+// geometric reports whether numbers span a wide range, and crowd at its low end.
+func geometric(numbers []float64) bool {
+	low, high := slices.Min(numbers), slices.Max(numbers)
+	return high >= 8*low && (len(numbers) == 2 || stat.Mean(numbers, nil) < 0.45*(low+high))
 }
 
 // trace returns the means of cells, from left to right.

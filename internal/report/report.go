@@ -3,6 +3,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -63,15 +64,33 @@ func (r *Report) finish(sweep store.Sweep, options settings.Report) *Report {
 	return r
 }
 
+// makeEach makes a report, or one for each of a program's first metrics where the options choose none.
+func makeEach(ctx context.Context, db *store.Store, sweep store.Sweep, options settings.Report) (reports []*Report, err error) {
+	r, err := Make(ctx, db, sweep, options)
+	if err == nil {
+		return []*Report{r}, nil
+	}
+	choice, open := errors.AsType[series.MetricChoice](err)
+	if !open {
+		return nil, err
+	}
+	for _, options.Metric = range choice[:min(len(choice), mostMetrics)] {
+		if r, err = Make(ctx, db, sweep, options); err != nil {
+			break
+		}
+		reports = append(reports, r)
+	}
+	return reports, err
+}
+
 // Own makes the reports that a sweep's spec asks for. Without any, it makes
 // rates where a group has enough values of x, and otherwise a table of means.
 func Own(ctx context.Context, db *store.Store, sweep store.Sweep) (reports []*Report, err error) {
 	for _, options := range sweep.Settings.Reports {
-		r, err := Make(ctx, db, sweep, options)
-		if err != nil {
+		made, err := makeEach(ctx, db, sweep, options)
+		if reports = append(reports, made...); err != nil {
 			return reports, fmt.Errorf("the %s report of %s: %w", options.Kind, sweep.Name, err)
 		}
-		reports = append(reports, r)
 	}
 	if len(reports) > 0 {
 		return reports, nil

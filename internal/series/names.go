@@ -76,7 +76,14 @@ func FindMetric(s settings.Sweep, written string, have []string) (string, error)
 	case len(have) == 1:
 		return have[0], nil
 	}
-	return "", usage.Errorf("choose a metric with --metric: %s", strings.Join(have, ", "))
+	return "", usage.Errorf("%w", MetricChoice(have))
+}
+
+// A MetricChoice is the error that a report needs one of these metrics, and none is the main one.
+type MetricChoice []string
+
+func (m MetricChoice) Error() string {
+	return "choose a metric with --metric: " + strings.Join(m, ", ")
 }
 
 // Metrics returns the chosen metric, or else the main one of each solver.

@@ -15,6 +15,7 @@ type Sweep struct {
 	Axes    []string            `json:"axes"`              // in the spec's order
 	Varying []string            `json:"varying,omitempty"` // the axes with more than one value
 	Zips    [][]string          `json:"zips,omitempty"`
+	Sampled map[string]Scale    `json:"sampled,omitempty"` // the axes that are drawn together
 	Sources map[string][]string `json:"sources,omitempty"` // the axes that each derived name depends on
 	Fits    []Fit               `json:"fits"`              // what the solvers' theories are about
 	Reports []Report            `json:"reports,omitempty"`
@@ -24,6 +25,11 @@ type Sweep struct {
 	Retries       int64         `json:"retries,omitempty"`
 	Precision     float64       `json:"precision,omitempty"`
 	MaxReplicates int64         `json:"max_replicates,omitempty"`
+}
+
+// A Scale says how a sampled axis spreads its values.
+type Scale struct {
+	Log bool `json:"log,omitempty"`
 }
 
 // A Fit names a metric and the quantity against which its rate is taken.

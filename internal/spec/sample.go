@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/samplemv"
 
 	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -53,7 +54,9 @@ func (s *Spec) readSample(n *node) error {
 		samplemv.Halton{Kind: samplemv.Owen, Q: distmv.NewUnitUniform(len(drawn), nil), Src: rand.NewPCG(seed, 0)}.Sample(draws)
 		return draws
 	})
+	s.Settings.Sampled = map[string]settings.Scale{}
 	for j, a := range drawn {
+		s.Settings.Sampled[a.name] = settings.Scale{Log: a.span.log}
 		name := fnv.New64a()
 		_, _ = name.Write([]byte(a.name))
 		key := kernel.Mix(seed + name.Sum64())

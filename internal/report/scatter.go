@@ -1,0 +1,51 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// mostDraws keeps a figure small. The first draws of a sample are a fair part of it.
+const mostDraws = 1000
+
+func sampledAxes(g *series.Grid) []string {
+	return slices.DeleteFunc(g.Varying(g.Axes), func(axis string) bool {
+		_, sampled := g.Sweep.Settings.Sampled[axis]
+		return !sampled
+	})
+}
+
+// drawScatter shows each view of a sample against each sampled axis, and marks the winners, if there are any.
+// No line joins the dots, since neighbours on one axis differ on the others.
+func drawScatter(g *series.Grid, views [][]string, winners []*series.Cell) *figure.Figure {
+	others := series.Without(g.Axes, sampledAxes(g)...)
+	b, groups := autoBoard(g, &figure.Figure{}, others), g.Group(g.Cells, others)
+	if len(groups) == 0 {
+		return b.Figure
+	}
+	for i, cells := range groups {
+		if len(cells) > mostDraws {
+			groups[i], b.Title = cells[:mostDraws], fmt.Sprintf("The first %s of the sample", value.Count(mostDraws, "point"))
+		}
+	}
+	for _, metrics := range views {
+		for _, axis := range sampledAxes(g) {
+			x := newRuler(g, axis)
+			b.x, b.y = x.Axis, metricAxis(g, metrics)
+			for _, cells := range groups {
+				b.add(cells[0], figure.Series{Marks: figure.Dots, Points: x.trace(cells, metricOf(cells[0], metrics))})
+			}
+			for _, c := range winners {
+				panel := b.panel(c)
+				panel.Series = append(panel.Series, figure.Series{
+					Name: "best", Colour: figure.Ink, Marks: figure.Ring, Points: x.trace([]*series.Cell{c}, metricOf(c, metrics)),
+				})
+			}
+		}
+	}
+	return b.Figure
+}
