@@ -82,7 +82,8 @@ func queryText(c *cli.Context) (string, error) {
 	if len(text) > mostQueryBytes {
 		return "", usage.Errorf("the query is longer than the limit of 1 MiB")
 	}
-	return string(text), err
+	// SQLite ends a comment only at a line feed.
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
 }
 
 func query(c *cli.Context, db *store.Store) error {

@@ -33,6 +33,17 @@ func TestNamedQueriesRunInTheSQLiteShellToo(t *testing.T) {
 	}
 }
 
+func TestQueryFilesAsEditorsSaveThem(t *testing.T) {
+	l := newLab(t)
+	l.sweep("plan", "r=0", "nu=1", "n=7")
+	for _, text := range []string{"-- sizes\nSELECT n FROM results;\n", "\ufeff-- sizes\r\nSELECT n FROM results;\r\n", "-- sizes\rSELECT n FROM results;\r"} {
+		l.write("q.sql", text)
+		if got := l.sweep("query", "--file=q.sql", "--format=csv"); got != "n\n7\n" {
+			t.Errorf("%q gives %q", text, got)
+		}
+	}
+}
+
 func TestSQLSlopesEqualTheReports(t *testing.T) {
 	l := varied(t)
 	want := map[string]float64{}

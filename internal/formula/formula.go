@@ -91,13 +91,15 @@ var (
 	leadingZero = regexp.MustCompile(`(^|[\s(,*/^<>=]|[^eE][-+])0\d`)
 	comment     = regexp.MustCompile(`/[/*]`) // which expr would pass over in silence
 	// A quoted word matches first, so that nothing inside it is taken for an operator.
-	operatorOrQuoted = regexp.MustCompile(quotedWord.String() + `|[<>=!]+|\b(?i:and|or|not|in)\b`)
+	operatorOrQuoted = regexp.MustCompile(quotedWord.String() + `|[<>=!]+|\b(?i:in)\s*\((` + quotedWord.String() + `|[^()[\]])*\)|\b(?i:and|or|not|in)\b`)
 )
 
 // fromSQL respells an operator that is written as in the WHERE of a query.
 func fromSQL(token string) string {
-	if quotedWord.MatchString(token) {
+	if token[0] == '"' || token[0] == '\'' {
 		return token
+	} else if _, list, found := strings.Cut(token, "("); found {
+		return "in [" + strings.TrimSuffix(list, ")") + "]"
 	}
 	return cmp.Or(map[string]string{"=": "==", "<>": "!="}[token], strings.ToLower(token))
 }

@@ -11,6 +11,7 @@ func TestExpressions(t *testing.T) {
 		"n / 8": "12.5", "n ^ 10 > 0": "true", "-2 ^ 2": "-4", "0.1 * 3 == 0.3": "true", "ceil(1e5 ^ (1/5))": "10",
 		"mod(-1, 3)": "2", "n % -3": "-2", "n > 9 ? 'a//b' : 'run 01'": "a//b",
 		"n = 100 AND NOT (n <> 100)": "true", "n>=100 OR n=1": "true", "n = 1 ? 'x' : 'A = B OR C'": "A = B OR C",
+		"n IN (10, 100)": "true", "n not in (100)": "false", "'a)' in ('a)', 'in (b)')": "true", "n in ([100])": "true",
 		"n // 10": "write floor(a / b)", "n /* 2 */": "no operator", "min(n, 1,000)": "thousands comma", "sqr(n)": `did you mean "sqrt"`,
 	} {
 		f, err := Compile(text)
