@@ -14,6 +14,7 @@ type descent struct{}
 
 var descentInfo = Info{
 	Name: "descent", Version: 1,
+	Metrics: []string{"regret", "suboptimality", "bound", "optimum_gap", "gradient_evaluations", "G"},
 	Summary: "online, stochastic and full gradient descent on a convex Lipschitz loss, beside its bound",
 	Params: append([]Param{
 		{Name: "method", Kind: Text, Default: "sgd", Words: []string{"ogd", "sgd", "gd"}, Doc: "the next example in file order, b random examples, or all"},

@@ -11,7 +11,7 @@ type exact struct{}
 
 // sampling, data and multipass are declared so that they can be refused with their reason.
 var exactInfo = Info{
-	Name: "exact", Version: 1,
+	Name: "exact", Version: 1, Metrics: stepMetrics,
 	Summary: "the expectation of sgd with fresh samples, with no randomness and at a cost that does not depend on b",
 	Params: append(stepParams(largestWhole, true, "single", "minibatch", "multipass"),
 		Param{Name: "sampling", Kind: Text, Words: []string{"replacement", "shuffle", "fresh", "full"}, Doc: "only fresh has an exact recursion"},

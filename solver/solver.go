@@ -31,7 +31,8 @@ type Info struct {
 	Version int // raise it whenever the solver's numbers change, so that old results are not reused
 	Summary string
 	Params  []Param
-	Open    bool // it also takes parameters that it does not declare, as they are written
+	Metrics []string // all that reports may ask for beyond Params, or nil if that is not known
+	Open    bool     // it also takes parameters that it does not declare, as they are written
 }
 
 // A Point is one grid point. Its declared values have passed their checks.

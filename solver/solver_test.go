@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,6 +49,11 @@ func solve(t *testing.T, s Solver, words string, more Values) Values {
 	result, err := s.Solve(t.Context(), task, Run{})
 	if err != nil || result.Diverged {
 		t.Fatalf("%s: diverged %v, error %v", words, result.Diverged, err)
+	}
+	for name := range result.Metrics {
+		if !slices.Contains(s.Describe().Metrics, name) {
+			t.Fatalf("%s: metric %s is not declared", words, name)
+		}
 	}
 	maps.Copy(result.Metrics, task.Params)
 	return result.Metrics

@@ -13,6 +13,8 @@ var (
 	checkpointsParam = Param{Name: "checkpoints", Kind: Whole, Default: int64(0), Range: &Range{Max: 1000}, Doc: "log-spaced steps of the learning curve to record"}
 )
 
+var stepMetrics = []string{"excess_risk", "last_risk", "effective_dimension", "bound_approx", "bound_sample", "bound_batch", "passes"}
+
 // stepParams declares what sgd and exact share.
 func stepParams(largestD float64, required bool, schedules ...string) []Param {
 	return []Param{

@@ -50,5 +50,8 @@ func parameters(info solver.Info) *table.Table {
 		}
 		t.Add(p.Name, fallback, values, p.Doc)
 	}
+	if info.Metrics != nil {
+		t.Notes = []string{"Metrics: " + strings.Join(info.Metrics, ", ") + "."}
+	}
 	return t
 }

@@ -89,7 +89,8 @@ var library = func() []expr.Option {
 var (
 	quotedWord  = regexp.MustCompile(`"[^"]*"|'[^']*'`)
 	leadingZero = regexp.MustCompile(`(^|[\s(,*/^<>=]|[^eE][-+])0\d`)
-	comment     = regexp.MustCompile(`/[/*]`) // which expr would pass over in silence
+	splitNumber = regexp.MustCompile(`\b\d+,\d[^()[\],]*, |, [^()[\],]*\b\d+,\d`) // a tight comma beside a spaced one
+	comment     = regexp.MustCompile(`/[/*]`)                                     // which expr would pass over in silence
 	// A quoted word matches first, so that nothing inside it is taken for an operator.
 	operatorOrQuoted = regexp.MustCompile(quotedWord.String() + `|[<>=!]+|\b(?i:in)\s*\((` + quotedWord.String() + `|[^()[\]])*\)|\b(?i:and|or|not|in)\b`)
 )
@@ -108,6 +109,8 @@ func fromSQL(token string) string {
 func Compile(text string) (*Formula, error) {
 	if bare := quotedWord.ReplaceAllString(text, `""`); leadingZero.MatchString(bare) {
 		return nil, errors.New("a number has a leading zero or a thousands comma")
+	} else if splitNumber.MatchString(bare) {
+		return nil, errors.New("a comma splits a number; write decimals with a point, and no thousands separator")
 	} else if operator := comment.FindString(bare); operator != "" {
 		return nil, fmt.Errorf("%s is no operator; for whole division, write floor(a / b)", operator)
 	}

@@ -12,6 +12,7 @@ func TestExpressions(t *testing.T) {
 		"mod(-1, 3)": "2", "n % -3": "-2", "n > 9 ? 'a//b' : 'run 01'": "a//b",
 		"n = 100 AND NOT (n <> 100)": "true", "n>=100 OR n=1": "true", "n = 1 ? 'x' : 'A = B OR C'": "A = B OR C",
 		"n IN (10, 100)": "true", "n not in (100)": "false", "'a)' in ('a)', 'in (b)')": "true", "n in ([100])": "true",
+		"max(0,5, 1/n)": "a comma splits", "min(n, 1,500)": "a comma splits", "n in [1, 100] and n in [1,100]": "true", "min(pow(2,3), n)": "8",
 		"n // 10": "write floor(a / b)", "n /* 2 */": "no operator", "min(n, 1,000)": "thousands comma", "sqr(n)": `did you mean "sqrt"`,
 	} {
 		f, err := Compile(text)

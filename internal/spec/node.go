@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"errors"
-	"io"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -22,63 +20,6 @@ type node struct {
 	tight  bool    // a comma with no space joins it to the item before
 	items  []*node // of a list, or the values of a mapping
 	key    *node   // if it is the value of a mapping
-}
-
-// parseYAML reads the one document of a text, or returns nil if it is empty.
-// If at has a line, places get their own; if not, they all are at.
-func parseYAML(text string, at place) (*node, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	var root *node
-	for budget := 2 * maxBytes; ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return root, nil
-		} else if err != nil {
-			return nil, syntaxError(err, text, at)
-		}
-		n, err := convert(document.Content[0], at, &budget, 0)
-		switch {
-		case err != nil:
-			return nil, err
-		case n.empty():
-		case root != nil:
-			return nil, n.errorf("a second document starts here; a spec file holds one sweep")
-		default:
-			root = n
-		}
-	}
-}
-
-func convert(y *yaml.Node, at place, budget *int, depth int) (*node, error) {
-	if at.line > 0 {
-		at.line = y.Line
-	}
-	if *budget -= 1 + len(y.Value)/2; *budget < 0 || depth > 32 {
-		return nil, at.errorf("the spec is nested too deeply, or its aliases expand past the limit of 1 MiB")
-	}
-	if y.Kind == yaml.AliasNode {
-		return convert(y.Alias, at, budget, depth+1)
-	}
-	n := &node{place: at, kind: y.Kind, raw: y.Value, quoted: y.Style&^yaml.TaggedStyle != 0 || y.Style != 0 && y.Tag == "!!str"}
-	var key *node
-	for i, child := range y.Content {
-		item, err := convert(child, at, budget, depth+1)
-		if err != nil {
-			return nil, err
-		}
-		if y.Kind == yaml.MappingNode && i%2 == 0 {
-			key = item
-			continue
-		}
-		if item.key = key; key != nil && item.empty() {
-			item.place = key.place
-		} else if key == nil && i > 0 {
-			before := y.Content[i-1]
-			item.tight = before.Line == child.Line && before.Column+len(before.Value)+1 == child.Column
-		}
-		n.items = append(n.items, item)
-	}
-	return n, nil
 }
 
 func (n *node) empty() bool { return n.kind == yaml.ScalarNode && n.raw == "" && !n.quoted }

@@ -2,30 +2,48 @@ package spec
 
 import (
 	"regexp"
-	"strconv"
+	"sort"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
-var yamlError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+var yamlPlace = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
 // syntaxError words an error of the YAML parser with its place and its likely cause.
 func syntaxError(err error, text string, at place) error {
-	cause, line := err.Error(), 0
-	if match := yamlError.FindStringSubmatch(cause); match != nil {
-		line, _ = strconv.Atoi(match[1])
-		cause = match[2]
-	}
-	if slip, slipLine := findSlip(text, line); slip != "" {
+	all := lines(text)
+	cause, line := yamlPlace.ReplaceAllString(err.Error(), ""), firstFaultyLine(all)
+	switch slip, slipLine := findSlip(all, line); {
+	case slip != "":
 		cause, line = slip, slipLine
-	} else if strings.Contains(cause, "expected ','") {
-		cause += `; close every bracket, and quote a word that holds braces or a colon, such as "--lr={lr}"`
-	} else if strings.Contains(cause, "UTF-8") {
+	case strings.Contains(cause, "expected ','"):
+		cause += `; close every bracket, and inside one, quote a word or expression that holds brackets, braces or a colon, such as "--lr={lr}"`
+	case strings.Contains(cause, "expected key"), strings.Contains(cause, "expected '-'"):
+		cause = "this line is indented unlike those above it, or has text after a closing quote or bracket"
+	case strings.Contains(cause, "mapping values are not allowed"):
+		cause = "this line is indented too far, or its value holds a colon and needs quotes"
+	case strings.Contains(cause, "UTF-8"):
 		cause = "the file is not in UTF-8; save it in that encoding"
 	}
 	if at.line > 0 {
 		at.line = line
 	}
 	return at.errorf("%s", cause)
+}
+
+// firstFaultyLine finds how many lines it takes to get the error of the whole text.
+// The parser's own line is mostly that before the start of the enclosing block.
+func firstFaultyLine(lines []string) int {
+	fault := func(count int) string {
+		for decoder := yaml.NewDecoder(strings.NewReader(strings.Join(lines[:count], "\n") + "\n")); ; {
+			if err := decoder.Decode(new(yaml.Node)); err != nil {
+				return err.Error()
+			}
+		}
+	}
+	whole := fault(len(lines))
+	return 1 + sort.Search(len(lines)-1, func(i int) bool { return fault(i+1) == whole })
 }
 
 // slips are what typing or pasting leaves in a line, and YAML's own messages do not name.
@@ -41,8 +59,7 @@ var slips = []struct {
 }
 
 // findSlip looks for a slip next to the line at which YAML gave up.
-func findSlip(text string, near int) (cause string, line int) {
-	lines := strings.Split(text, "\n")
+func findSlip(lines []string, near int) (cause string, line int) {
 	for line = max(near-1, 1); line <= min(near+1, len(lines)); line++ {
 		for _, slip := range slips {
 			if slip.pattern.MatchString(lines[line-1]) {
