@@ -47,7 +47,7 @@ func (exact) Resolve(p Point) (Task, error) {
 	if v.Float("decay") > 0 {
 		perMode = 4e-9
 	}
-	return Task{Params: v, Cost: 1e-4 + v.Float("T")*(1e-8+modes*perMode), Theory: rateTheory(v), Notes: stepNotes(v, kappa2)}, nil
+	return Task{Params: v, Cost: 1e-4 + v.Float("T")*(1e-8+modes*perMode), Theory: rateTheory(v), Notes: stepNotes(v, kappa2, "fresh")}, nil
 }
 
 func (exact) Solve(ctx context.Context, task Task, _ Run) (Result, error) {

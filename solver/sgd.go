@@ -63,7 +63,7 @@ func (sgd) Resolve(p Point) (Task, error) {
 		perCoordinate = 0.5e-9
 	}
 	cost := 1e-5 + 5e-8*float64(c.D) + samples*(1e-8+perCoordinate*float64(c.D))
-	return Task{Params: v, Cost: cost, Theory: rateTheory(v), Notes: append(stepNotes(v, kappa2), dataNotes(data)...)}, nil
+	return Task{Params: v, Cost: cost, Theory: rateTheory(v), Notes: append(stepNotes(v, kappa2, v.Text("sampling")), dataNotes(data)...)}, nil
 }
 
 func resolveOnData(p Point, data *dataset.Set) error {

@@ -137,12 +137,14 @@ func TestImpossibleSettingsAreNamed(t *testing.T) {
 
 func TestNotesSayWhereTheTheoremEnds(t *testing.T) {
 	for words, want := range map[string]string{
-		"r=0.5":            "",
-		"r=0.5 c=0.25":     "γκ² ≥ ¼: the step is larger than the theorem allows",
-		"r=0.5 d=8":        "(γL)^ν is near d, so truncation shows",
-		"r=1 tail=1":       "uniform averaging saturates (predicted slope -0.571)",
-		"r=0.5 tail=1":     "",
-		"r=0.5 decay=0.25": "the step decays, but the theorem is for a constant step",
+		"r=0.5":                       "",
+		"r=0.5 c=0.25":                "γκ² ≥ ¼: the step is larger than the theorem allows",
+		"r=0.5 d=8":                   "(γL)^ν is near d, so truncation shows",
+		"r=1 tail=1":                  "uniform averaging saturates (predicted slope -0.571 in n)",
+		"r=0.5 b=2000":                "",
+		"r=0.5 b=2000 sampling=fresh": "whole batches of fresh samples take over 1.5 times n, so the risk is that of a larger n",
+		"r=0.5 tail=1":                "",
+		"r=0.5 decay=0.25":            "the step decays, but the theorem is for a constant step",
 	} {
 		if task, err := resolve(sgd{}, "nu=0.5 n=1000 "+words, nil); err != nil || strings.Join(task.Notes, "; ") != want {
 			t.Errorf("%s: got %q, %v", words, task.Notes, err)

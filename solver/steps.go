@@ -119,10 +119,13 @@ func rateTheory(v Values) Theory {
 }
 
 // stepNotes says where a resolved task leaves the theorem's conditions.
-func stepNotes(v Values, kappa2 float64) (notes []string) {
+func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
 	r, nu, gamma := v.Float("r"), v.Float("nu"), v.Float("gamma")
 	if value.Tidy(gamma*kappa2) >= 0.25 {
 		notes = append(notes, "γκ² ≥ ¼: the step is larger than the theorem allows")
+	}
+	if sampling == "fresh" && v.Float("b")*v.Float("T") > 1.5*v.Float("n") {
+		notes = append(notes, "whole batches of fresh samples take over 1.5 times n, so the risk is that of a larger n")
 	}
 	if v.Float("decay") > 0 {
 		notes = append(notes, "the step decays, but the theorem is for a constant step")
@@ -131,7 +134,7 @@ func stepNotes(v Values, kappa2 float64) (notes []string) {
 		notes = append(notes, "(γL)^ν is near d, so truncation shows")
 	}
 	if r > 0.5 && nu > 0 && v.Int("L") == v.Int("T") && v.Int("T") > 1 {
-		notes = append(notes, fmt.Sprintf("uniform averaging saturates (predicted slope %.3f)", -2/(2*r+1+nu)))
+		notes = append(notes, fmt.Sprintf("uniform averaging saturates (predicted slope %.3f in n)", -2/(2*r+1+nu)))
 	}
 	return notes
 }

@@ -63,10 +63,10 @@ func logTicks(low, high float64) (ticks []plot.Tick) {
 			tick := plot.Tick{Value: float64(multiple) * math.Pow10(power)}
 			if label := "10" + raise + typographicMinus(strconv.Itoa(power)); multiple == 1 && power%stride == 0 {
 				tick.Label = label
-			} else if decades < 1.5 && (multiple == 2 || multiple == 5) {
+			} else if decades < 2 && (multiple == 2 || multiple == 5) {
 				tick.Label = strconv.Itoa(multiple) + "×" + label
 			}
-			if tick.Label != "" && decades < 1.5 && low > 0.005 && high < 1e5 {
+			if tick.Label != "" && decades < 2 && low > 0.005 && high < 1e5 {
 				tick.Label = strconv.FormatFloat(tick.Value, 'g', 6, 64)
 			}
 			if tick.Value >= low && tick.Value <= high {

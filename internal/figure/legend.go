@@ -16,16 +16,19 @@ func keyWidth(s Series) vg.Length { return swatchWidth + 4 + textStyle(9).Width(
 
 // legendRows gives each name one entry, and breaks the entries into rows.
 func (l *layout) legendRows(width vg.Length) (rows [][]Series) {
-	var keys []Series
+	var keys, last []Series
 	for _, panel := range l.panels {
 		for _, s := range panel.Series {
 			if s.Name != "" && len(keys) < mostKeys && !slices.ContainsFunc(keys, func(key Series) bool { return key.Name == s.Name }) {
 				keys = append(keys, s)
 			}
+			if len(s.Diverged) > 0 {
+				last = []Series{{Name: "diverged", Colour: Ink, Marks: Cross}}
+			}
 		}
 	}
 	used := width
-	for _, key := range append(keys, l.Keys...) {
+	for _, key := range slices.Concat(keys, l.Keys, last) {
 		key.Name = shorten(key.Name, textStyle(9), width-swatchWidth)
 		if used += keyWidth(key); used > width {
 			rows, used = append(rows, nil), keyWidth(key)
@@ -48,8 +51,8 @@ func (l *layout) drawLegend(c draw.Canvas) {
 				}
 				return points
 			}
-			Series{Colour: key.Colour, Marks: key.Marks &^ (Dots | Ring)}.draw(c, across(0, 0, swatchWidth), across(-3.5, 0, swatchWidth), across(3.5, 0, swatchWidth))
-			Series{Colour: key.Colour, Marks: key.Marks & (Dots | Ring)}.draw(c, across(0, swatchWidth/2), across(-5, swatchWidth/2), across(5, swatchWidth/2))
+			Series{Colour: key.Colour, Marks: key.Marks &^ (Dots | Ring | Cross)}.draw(c, across(0, 0, swatchWidth), across(-3.5, 0, swatchWidth), across(3.5, 0, swatchWidth))
+			Series{Colour: key.Colour, Marks: key.Marks & (Dots | Ring | Cross)}.draw(c, across(0, swatchWidth/2), across(-5, swatchWidth/2), across(5, swatchWidth/2))
 			c.FillText(textStyle(9), at.Add(vg.Point{X: swatchWidth + 4}), key.Name)
 			at.X += keyWidth(key)
 		}

@@ -15,10 +15,11 @@ import (
 
 // A Series is a set of points with one look. If it has a name, the legend shows it.
 type Series struct {
-	Name   string
-	Colour int // an index into the palette, or Ink
-	Marks  Marks
-	Points []Point
+	Name     string
+	Colour   int // an index into the palette, or Ink
+	Marks    Marks
+	Points   []Point
+	Diverged []float64 // values of X, each marked by a cross at the top of the panel
 }
 
 // Ink is the colour of text.
@@ -37,6 +38,7 @@ const (
 	Dashed                   // a dashed line
 	Band                     // the spread, as a shaded area
 	Ring                     // around each point
+	Cross                    // at each point
 )
 
 // Colours is how many series can be told apart by colour. Further ones differ in their dots.
@@ -88,9 +90,13 @@ func (s Series) draw(c draw.Canvas, centres, lows, highs []vg.Point) {
 	if s.Marks&(Line|Dashed) != 0 {
 		c.StrokeLines(line, c.ClipLinesXY(centres)...)
 	}
-	if s.Marks&Ring != 0 {
-		for _, centre := range centres {
+	for _, centre := range centres {
+		if s.Marks&Ring != 0 {
 			c.DrawGlyph(draw.GlyphStyle{Color: s.colour(), Radius: 5.5, Shape: draw.RingGlyph{}}, centre)
+		} else if s.Marks&Cross != 0 {
+			const arm = 2.5
+			c.StrokeLine2(line, centre.X-arm, centre.Y-arm, centre.X+arm, centre.Y+arm)
+			c.StrokeLine2(line, centre.X-arm, centre.Y+arm, centre.X+arm, centre.Y-arm)
 		}
 	}
 	if s.Marks&Dots == 0 && (len(centres) != 1 || s.Marks&Line == 0) {
@@ -128,6 +134,7 @@ func drawable(s Series) Series {
 
 func addSeries(p *plot.Plot, panel Panel) {
 	var xs, ys []float64
+	crossed := false
 	p.Add(&plotter.Grid{Vertical: draw.LineStyle{Color: gridColor, Width: 0.5}, Horizontal: draw.LineStyle{Color: gridColor, Width: 0.5}})
 	for _, s := range panel.Series {
 		s = drawable(s)
@@ -137,6 +144,9 @@ func addSeries(p *plot.Plot, panel Panel) {
 				ys = append(ys, low)
 			}
 		}
+		for _, x := range s.Diverged {
+			xs, crossed = append(xs, tame(x)), true
+		}
 		p.Add(s)
 	}
 	if len(xs) == 0 {
@@ -145,7 +155,32 @@ func addSeries(p *plot.Plot, panel Panel) {
 		return
 	}
 	fitAxis(&p.X, panel.X, slices.Min(xs), slices.Max(xs))
-	fitAxis(&p.Y, panel.Y, slices.Min(ys), slices.Max(ys))
+	if p.Add(crosses(panel.Series)); len(ys) == 0 {
+		p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0, 1, plot.ConstantTicks{}
+		return
+	}
+	const headroom = 0.12 // for the crosses
+	low, high := slices.Min(ys), slices.Max(ys)
+	if crossed && panel.Y.Log && low > 0 {
+		high *= math.Pow(high/low, headroom)
+	} else if crossed {
+		high += headroom * (high - low)
+	}
+	fitAxis(&p.Y, panel.Y, low, high)
+}
+
+// crosses marks where series diverged, one below another if they did so at the same place.
+type crosses []Series
+
+func (all crosses) Plot(c draw.Canvas, p *plot.Plot) {
+	x, _ := p.Transforms(&c)
+	stacked := map[float64]vg.Length{}
+	for _, s := range all {
+		for _, place := range s.Diverged {
+			Series{Colour: s.Colour, Marks: Cross}.draw(c, []vg.Point{{X: x(tame(place)), Y: c.Max.Y - 4 - stacked[place]}}, nil, nil)
+			stacked[place] = min(stacked[place]+6, 6*(Colours-1))
+		}
+	}
 }
 
 type notice string

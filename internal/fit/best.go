@@ -12,13 +12,13 @@ type Choice struct {
 	// HeldOut is what choosing is honestly worth: each half of the seeds is measured on the
 	// candidate that the other half prefers, so that a winner's luck is not counted.
 	HeldOut Sample
-	Barred  int // candidates that lacked a seed in one of the halves
+	Barred  []int // candidates that lacked a seed in one of the halves
 }
 
 // Best chooses among candidates that each have a value. An exact one has its value at every seed.
 func Best(candidates []Sample, maximize bool) Choice {
 	seeds, halfOf := halveSeeds(candidates)
-	var all, whole []int
+	var all, whole, barred []int
 	halves, random := make([][2]Sample, len(candidates)), false
 	for i, c := range candidates {
 		if c.Exact {
@@ -30,6 +30,8 @@ func Best(candidates []Sample, maximize bool) Choice {
 		}
 		if all = append(all, i); len(halves[i][0].Values) > 0 && len(halves[i][1].Values) > 0 {
 			whole, random = append(whole, i), random || !c.Exact
+		} else {
+			barred = append(barred, i)
 		}
 	}
 	choose := func(among []int, sample func(i int) Sample) (chosen int) {
@@ -50,7 +52,7 @@ func Best(candidates []Sample, maximize bool) Choice {
 		winner := choose(all, entire)
 		return Choice{Winner: winner, HeldOut: candidates[winner]}
 	}
-	choice := Choice{Winner: choose(whole, entire), Barred: len(all) - len(whole)}
+	choice := Choice{Winner: choose(whole, entire), Barred: barred}
 	first, second := choose(whole, func(i int) Sample { return halves[i][1] }), choose(whole, func(i int) Sample { return halves[i][0] })
 	if choice.HeldOut = candidates[first]; first != second {
 		a, b := halves[first][0], halves[second][1]

@@ -80,7 +80,7 @@ func TestUnequalCandidatesCompete(t *testing.T) {
 		"one seed finished":  {Sample{Seeds: []int{2}, Values: []float64{1}}, 0, 1, 5},
 		"better in one half": {Sample{Seeds: []int{0, 1, 2, 3}, Values: []float64{1, 7, 1, 7}}, 1, 0, 6},
 	} {
-		if got := Best([]Sample{full, c.rival}, false); got.Winner != c.winner || got.Barred != c.barred || got.HeldOut.Mean() != c.heldOut {
+		if got := Best([]Sample{full, c.rival}, false); got.Winner != c.winner || len(got.Barred) != c.barred || got.HeldOut.Mean() != c.heldOut {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

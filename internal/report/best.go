@@ -71,7 +71,7 @@ func winnerRow(g *series.Grid, cells []*series.Cell, contest series.Contest, ove
 	if series.AnyDiverged(cells) {
 		notes = append(notes, series.DivergedNote)
 	}
-	if contest.Barred {
+	if len(contest.Barred) > 0 {
 		notes = append(notes, series.BarredNote)
 	}
 	mean, standardError := g.Mean(winner, metric)
@@ -97,13 +97,17 @@ func (q request) drawBest(g *series.Grid, groupBy, over, metrics []string) *figu
 	}
 	for _, cells := range g.Group(g.Cells, groupBy) {
 		metric := metricOf(cells[0], metrics)
-		var winners []*series.Cell
+		barred := g.Best(cells, metric, q.Maximize).Barred
+		var shown []*series.Cell
 		for _, rivals := range g.Group(cells, []string{along}) {
+			rivals = slices.DeleteFunc(rivals, func(c *series.Cell) bool { return barred[c] })
 			if winner := g.Best(rivals, metric, q.Maximize).Winner; winner != nil {
-				winners = append(winners, winner)
+				shown = append(shown, winner)
+			} else if i := slices.IndexFunc(rivals, func(c *series.Cell) bool { return c.Diverged > 0 }); i >= 0 {
+				shown = append(shown, rivals[i])
 			}
 		}
-		b.add(cells[0], figure.Series{Marks: x.marks(), Points: x.trace(winners, metric)})
+		b.add(cells[0], x.means(shown, metric))
 	}
 	return b.Figure
 }

@@ -77,14 +77,15 @@ func drawBounds(g *series.Grid, metrics []string) *figure.Figure {
 	b := newBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(metrics...), Log: true}}, groupBy, nil)
 	for _, cells := range g.Group(g.Cells, groupBy) {
 		panel := b.panel(cells[0])
-		measured := x.trace(cells, metricOf(cells[0], metrics))
-		panel.Series = []figure.Series{{Name: "measured", Marks: x.marks(), Points: measured}}
+		measured := x.means(cells, metricOf(cells[0], metrics))
+		measured.Name = "measured"
+		panel.Series = []figure.Series{measured}
 		bound, floor := x.trace(cells, "bound"), math.Inf(1)
 		var terms [][]figure.Point
 		for _, name := range theoremTerms {
 			terms = append(terms, x.trace(cells, name))
 		}
-		for k, p := range measured {
+		for k, p := range measured.Points {
 			if math.IsNaN(bound[k].Y) {
 				bound[k].Y, bound[k].Spread = terms[0][k].Y+terms[1][k].Y+terms[2][k].Y, 0
 			}

@@ -57,8 +57,9 @@ func tabulateCurves(g *series.Grid, metrics []string, curves map[*series.Cell]cu
 		X: figure.Axis{Label: "step", Log: true}, Y: figure.Axis{Label: label(metrics...), Log: true},
 		Keys: []figure.Series{{Name: "± one standard error", Colour: figure.Ink, Marks: figure.Band}},
 	}, g.Axes)
+	thinned := false
 	for _, c := range g.Cells {
-		line := figure.Series{Marks: figure.Line | figure.Band}
+		line, most, whole := figure.Series{Marks: figure.Line | figure.Band}, 0, 0
 		for _, step := range slices.Sorted(maps.Keys(curves[c])) {
 			s := fit.Sample{Values: curves[c][step], Exact: c.Exact}
 			if c.Diverged > 0 && (len(s.Values) < c.Runs()-c.Pending-c.Failed || math.IsNaN(s.Mean())) {
@@ -66,15 +67,30 @@ func tabulateCurves(g *series.Grid, metrics []string, curves map[*series.Cell]cu
 			}
 			t.Add(append(g.Key(c, g.Axes), step, len(s.Values), s.Mean(), s.StandardError())...)
 			line.Points = append(line.Points, figure.Point{X: step, Y: s.Mean(), Spread: s.StandardError()})
+			if len(s.Values) >= most {
+				most, whole = len(s.Values), len(line.Points)
+			}
 		}
-		b.add(c, line)
+		if c.Diverged > 0 && len(line.Points) > 0 {
+			line.Diverged = []float64{line.Points[len(line.Points)-1].X}
+		}
+		if whole == len(line.Points) {
+			b.add(c, line)
+			continue
+		}
+		rest := figure.Series{Marks: figure.Dashed, Points: line.Points[whole-1:]}
+		line.Points, thinned = line.Points[:whole], true
+		b.add(c, line, rest)
 	}
-	t.Notes = series.Missing(g.Cells...)
+	if t.Notes = series.Missing(g.Cells...); thinned {
+		t.Notes = append(t.Notes, "Some runs ended before others, so later means are of fewer runs.")
+		b.Keys = append(b.Keys, figure.Series{Name: "after some runs ended", Colour: figure.Ink, Marks: figure.Dashed})
+	}
 	if series.AnyDiverged(g.Cells) {
 		t.Notes = append(t.Notes, "A curve ends where the first of its runs diverged.")
 	}
 	if len(t.Rows) == 0 {
-		t.Notes = append(t.Notes, "No run has recorded a curve. A built-in solver needs checkpoints, such as checkpoints=30; a program prints lines with a step key.")
+		t.Notes = append(t.Notes, "No run that finished without failing has a curve. A built-in solver needs checkpoints, such as checkpoints=30; a program prints lines with a step key.")
 	}
 	return &Report{Table: t, Figure: b.Figure}
 }

@@ -157,7 +157,7 @@ func (p pivot) drawLines() *figure.Figure {
 		b = autoBoard(p.Grid, f, groupBy)
 	}
 	for _, cells := range p.Group(p.Cells, groupBy) {
-		b.add(cells[0], figure.Series{Marks: x.marks(), Points: x.trace(cells, metricOf(cells[0], p.metrics))})
+		b.add(cells[0], x.means(cells, metricOf(cells[0], p.metrics)))
 	}
 	return f
 }

@@ -45,7 +45,7 @@ func (q request) means(ctx context.Context) (*Report, error) {
 	}
 	t := newTable("means over seeds", g.Axes, table.Columns(table.Plain, "runs"), table.Columns(table.Measured, names...), notesColumn)
 	for _, c := range g.Cells {
-		row := append(g.Key(c, g.Axes), c.Runs())
+		row := append(g.Key(c, g.Axes), c.Runs()-c.Pending-c.Failed)
 		for _, metric := range metrics {
 			mean, standardError := meanOf(g, c, metric)
 			if row = append(row, mean); replicated {
@@ -100,7 +100,7 @@ func drawMeans(g *series.Grid, views [][]string) *figure.Figure {
 			b.x, b.y = x.Axis, metricAxis(g, metrics)
 		}
 		for _, cells := range g.Group(g.Cells, beside(g, x.axis)) {
-			b.add(cells[0], figure.Series{Marks: x.marks(), Points: x.trace(cells, metricOf(cells[0], metrics))})
+			b.add(cells[0], x.means(cells, metricOf(cells[0], metrics)))
 		}
 	}
 	return b.Figure

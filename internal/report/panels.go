@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/table"
@@ -95,63 +93,6 @@ func (b *board) add(c *series.Cell, all ...figure.Series) {
 		s.Colour = b.colours[name]
 		panel.Series = append(panel.Series, s)
 	}
-}
-
-// A ruler lays the values of an axis along a figure's x: by size if they are numbers, and else side by side.
-type ruler struct {
-	figure.Axis
-	grid   *series.Grid
-	axis   string
-	places map[string]int
-}
-
-func newRuler(g *series.Grid, axis string) ruler {
-	r := ruler{figure.Axis{Label: label(axis)}, g, axis, map[string]int{}}
-	var numbers []float64
-	for _, c := range g.Cells {
-		v := g.Coord(c, axis)
-		if _, known := r.places[value.JSON(v)]; !known {
-			r.places[value.JSON(v)], r.Names = len(r.Names), append(r.Names, table.Spell(cmp.Or[any](v, "")))
-			if x, numeric := value.Float(v); numeric {
-				numbers = append(numbers, x)
-			}
-		}
-	}
-	if len(numbers) == len(r.Names) && len(numbers) > 0 {
-		r.Names, r.Log = nil, geometric(numbers)
-	}
-	if scale, sampled := g.Sweep.Settings.Sampled[axis]; sampled {
-		r.Log = scale.Log
-	}
-	return r
-}
-
-// geometric reports whether numbers span a wide range, and crowd at its low end.
-func geometric(numbers []float64) bool {
-	low, high := slices.Min(numbers), slices.Max(numbers)
-	return high >= 8*low && (len(numbers) == 2 || stat.Mean(numbers, nil) < 0.45*(low+high))
-}
-
-// trace returns the means of cells, from left to right.
-func (r ruler) trace(cells []*series.Cell, metric string) (points []figure.Point) {
-	for _, c := range cells {
-		var p figure.Point
-		if p.X, _ = value.Float(r.grid.Coord(c, r.axis)); r.Names != nil {
-			p.X = float64(r.places[value.JSON(r.grid.Coord(c, r.axis))])
-		}
-		p.Y, p.Spread = r.grid.Mean(c, metric)
-		points = append(points, p)
-	}
-	slices.SortStableFunc(points, func(a, b figure.Point) int { return cmp.Compare(a.X, b.X) })
-	return points
-}
-
-// marks joins the dots only where the values between them mean something.
-func (r ruler) marks() figure.Marks {
-	if r.Names != nil {
-		return figure.Dots
-	}
-	return figure.Dots | figure.Line
 }
 
 // mainAxis returns the axis to draw against when the user names none: the size of the problem, if that varies.

@@ -98,6 +98,7 @@ func drawRates(rates *series.Rates, xs, metrics []string) *figure.Figure {
 	}
 	for _, rate := range rates.Rates {
 		dots := figure.Series{Marks: figure.Dots}
+		dots.Diverged = slices.DeleteFunc(slices.Clone(rate.Diverged), math.IsNaN)
 		for _, s := range rate.Samples {
 			dots.Points = append(dots.Points, figure.Point{X: s.X, Y: s.Mean(), Spread: s.StandardError()})
 		}

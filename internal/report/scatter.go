@@ -37,7 +37,9 @@ func drawScatter(g *series.Grid, views [][]string, winners []*series.Cell) *figu
 			x := newRuler(g, axis)
 			b.x, b.y = x.Axis, metricAxis(g, metrics)
 			for _, cells := range groups {
-				b.add(cells[0], figure.Series{Marks: figure.Dots, Points: x.trace(cells, metricOf(cells[0], metrics))})
+				dots := x.means(cells, metricOf(cells[0], metrics))
+				dots.Marks = figure.Dots
+				b.add(cells[0], dots)
 			}
 			for _, c := range winners {
 				panel := b.panel(c)

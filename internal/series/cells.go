@@ -24,14 +24,28 @@ type Cell struct {
 	Seeded, Exact             bool
 	Pending, Diverged, Failed int
 
-	point  string    // of the first run
-	seeds  []int     // of the runs that are done
-	values []float64 // for each of those, every sampled name
-	first  []float64 // the names as the first run has them, in whatever state
+	sampled []string  // the names that are kept for each run
+	point   string    // of the first run
+	seeds   []int     // of the runs that are done
+	values  []float64 // for each of those, every sampled name
+	first   []float64 // the names as the first run has them, in whatever state
 }
 
 // Runs returns the number of replicates, in any state.
 func (c *Cell) Runs() int { return len(c.seeds) + c.Pending + c.Diverged + c.Failed }
+
+// lacking counts the runs that are done without a number for the sampled name at, where others have one.
+func (c *Cell) lacking(at int) (runs int) {
+	for k := range c.seeds {
+		if math.IsNaN(c.values[k*len(c.sampled)+at]) {
+			runs++
+		}
+	}
+	if runs == len(c.seeds) {
+		return 0
+	}
+	return runs
+}
 
 // PointWithSeed returns the JSON of the cell's point with another seed, which must be its last coordinate.
 func (c *Cell) PointWithSeed(seed int) string {
@@ -69,7 +83,7 @@ func Load(ctx context.Context, db *store.Store, sweep store.Sweep, where string,
 			if err != nil {
 				return err
 			}
-			c = &Cell{Coords: make([]any, len(g.Axes)), Setup: o.Setup, Slope: o.Slope, Run: o.Run, Seeded: seed != "", point: o.Point, first: slices.Clone(o.Values)}
+			c = &Cell{Coords: make([]any, len(g.Axes)), Setup: o.Setup, Slope: o.Slope, Run: o.Run, Seeded: seed != "", sampled: names, point: o.Point, first: slices.Clone(o.Values)}
 			// A user's program may be random without saying so.
 			c.Exact = !c.Seeded && math.IsNaN(o.Values[seedAt]) && o.Setup.Solver != "command"
 			for i, axis := range g.Axes {

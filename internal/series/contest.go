@@ -10,7 +10,7 @@ import (
 type Contest struct {
 	Winner  *Cell // nil if no cell could compete
 	HeldOut fit.Sample
-	Barred  bool // some cell had results, but too few
+	Barred  map[*Cell]bool // the cells that had results, but too few
 }
 
 // What reports say of the cells that a contest passed over.
@@ -40,5 +40,9 @@ func (g *Grid) Best(cells []*Cell, metric string, maximize bool) Contest {
 		return Contest{Winner: eligible[0], HeldOut: candidates[0]}
 	}
 	choice := fit.Best(candidates, maximize)
-	return Contest{eligible[choice.Winner], choice.HeldOut, choice.Barred > 0}
+	barred := map[*Cell]bool{}
+	for _, i := range choice.Barred {
+		barred[eligible[i]] = true
+	}
+	return Contest{eligible[choice.Winner], choice.HeldOut, barred}
 }

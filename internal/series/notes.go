@@ -3,6 +3,7 @@ package series
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -19,16 +20,22 @@ const offSchedule = 0.1
 
 // leftOut records what a fit could not use.
 type leftOut struct {
-	diverged, notPositive, repeated []float64 // values of x
-	barred                          bool
-	noTheory                        string // the reason
+	notPositive, repeated []float64 // values of x
+	barred                bool
+	noTheory              string // the reason
 }
 
 // Missing says how many of the cells' runs have no result, or is empty.
 func Missing(cells ...*Cell) []string {
 	var pending, failed int
+	lacking := map[string]int{}
 	for _, c := range cells {
 		pending, failed = pending+c.Pending, failed+c.Failed
+		for at, name := range c.sampled {
+			if runs := c.lacking(at); runs > 0 {
+				lacking[name] += runs
+			}
+		}
 	}
 	var notes []string
 	if pending > 0 {
@@ -36,6 +43,9 @@ func Missing(cells ...*Cell) []string {
 	}
 	if failed > 0 {
 		notes = append(notes, value.Count(failed, "run")+" missing: failed")
+	}
+	for _, name := range slices.Sorted(maps.Keys(lacking)) {
+		notes = append(notes, fmt.Sprintf("%s missing: no number for %s", value.Count(lacking[name], "run"), name))
 	}
 	return notes
 }
@@ -83,8 +93,8 @@ func (f *fitter) notes(r *Rate, left leftOut) []string {
 	fewSeeds := func(least int) bool {
 		return slices.ContainsFunc(r.Samples, func(s fit.Sample) bool { return !s.Exact && len(s.Values) < least })
 	}
-	add(len(left.diverged) > 0, "runs diverged at %s: left out whole", spellPlaces(r.X, left.diverged))
-	add(AnyDiverged(r.Cells) && len(left.diverged) == 0, DivergedNote)
+	add(len(r.Diverged) > 0, "runs diverged at %s: left out whole", spellPlaces(r.X, r.Diverged))
+	add(AnyDiverged(r.Cells) && len(r.Diverged) == 0, DivergedNote)
 	add(left.barred, BarredNote)
 	add(len(left.repeated) > 0, "no fit: different settings share %s, so the points are no one curve", spellPlaces(r.X, left.repeated))
 	add(len(left.notPositive) > 0, "not positive at %s, so no logarithm: left out", spellPlaces(r.X, left.notPositive))
@@ -108,7 +118,9 @@ func (f *fitter) notes(r *Rate, left leftOut) []string {
 // againstTheory says why a fitted slope may not be the asymptotic one.
 func (f *fitter) againstTheory(r *Rate) (notes []string) {
 	differs := r.Verdict != "" && r.Verdict != fit.Agrees && f.theory == nil
-	if differs && len(f.BestOver) == 0 && r.X == "n" {
+	drift := fit.Drift(r.Samples)
+	drifts := math.Abs(drift.Value) > visibleDrift && math.Abs(drift.Value) > drift.Margin
+	if (differs || drifts && r.Verdict != "" && f.theory == nil) && len(f.BestOver) == 0 && r.X == "n" {
 		last := len(r.Samples) - 1
 		horizon := func(c *Cell) float64 { return f.Level(c, "gamma") * f.Level(c, "L") }
 		growth := math.Log(horizon(r.Winners[last])/horizon(r.Winners[0])) / math.Log(r.Samples[last].X/r.Samples[0].X)
@@ -116,8 +128,9 @@ func (f *fitter) againstTheory(r *Rate) (notes []string) {
 			return []string{fmt.Sprintf("γL grows like n^%.2f, but the theorem's rate needs n^%.2f: set a schedule, or vary gamma and use --best-over", growth, needed)}
 		}
 	}
-	drift := fit.Drift(r.Samples)
-	if math.Abs(drift.Value) > visibleDrift && math.Abs(drift.Value) > drift.Margin {
+	if drifts && !slices.Contains([]string{"n", "T", "gradient_evaluations"}, r.X) {
+		notes = append(notes, fmt.Sprintf("the local slope drifts, so this is no one power of %s", r.X))
+	} else if drifts {
 		notes = append(notes, fmt.Sprintf("the local slope is still drifting, so %s is too small for the asymptotic rate", r.X))
 	} else if r.Verdict == fit.Inconclusive && math.Abs(r.Slope.Value-r.Theory) > max(r.Slope.Margin, cmp.Or(f.options.Tolerance, DefaultTolerance)/2) {
 		notes = append(notes, fmt.Sprintf("the interval excludes theory; %s may be too small for the asymptotic rate", r.X))

@@ -34,15 +34,16 @@ type Rates struct {
 // A Rate is the fit of one group.
 type Rate struct {
 	settings.Fit
-	First   *Cell        // of the group, which gives its coordinates
-	Cells   []*Cell      // all of the group's that lie between from and to
-	Samples []fit.Sample // those that could be used, by ascending x
-	Winners []*Cell      // the cell behind each sample
-	Places  int          // values of x, usable or not
-	Slope   fit.Estimate // NaN if there is no fit
-	Theory  float64      // NaN if there is none
-	Verdict string       // empty without theory or fit
-	Notes   []string
+	First    *Cell        // of the group, which gives its coordinates
+	Cells    []*Cell      // all of the group's that lie between from and to
+	Samples  []fit.Sample // those that could be used, by ascending x
+	Winners  []*Cell      // the cell behind each sample
+	Diverged []float64    // the values of x that were left out for that
+	Places   int          // values of x, usable or not
+	Slope    fit.Estimate // NaN if there is no fit
+	Theory   float64      // NaN if there is none
+	Verdict  string       // empty without theory or fit
+	Notes    []string
 }
 
 type fitter struct {
@@ -141,9 +142,9 @@ func (f *fitter) fitGroup(cells []*Cell) (*Rate, error) {
 		r.Cells, r.Places = append(r.Cells, place...), r.Places+1
 		contest := f.Best(place, r.Metric, f.options.Maximize)
 		winner, sample := contest.Winner, contest.HeldOut
-		if left.barred = left.barred || contest.Barred; winner == nil {
+		if left.barred = left.barred || len(contest.Barred) > 0; winner == nil {
 			if AnyDiverged(place) {
-				left.diverged = append(left.diverged, f.Level(place[0], r.X))
+				r.Diverged = append(r.Diverged, f.Level(place[0], r.X))
 			}
 			continue
 		}

@@ -108,7 +108,7 @@ func spellColumn(values []any, style Style) (cells []Cell, right bool) {
 		case numeric && style == Measured:
 			cell.Text = measured(x)
 		case numeric && style == Slope:
-			cell.Text = strconv.FormatFloat(x, 'f', 3, 64)
+			cell.Text = strings.Replace(strconv.FormatFloat(x, 'f', 3, 64), "-0.000", "0.000", 1)
 		case numeric && style == Seconds:
 			cell.Text = Duration(x)
 		case numeric && style == Plain && x == math.Trunc(x) && math.Abs(x) < 1e9:

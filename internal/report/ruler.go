@@ -1,0 +1,81 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// A ruler lays the values of an axis along a figure's x: by size if they are numbers, and else side by side.
+type ruler struct {
+	figure.Axis
+	grid   *series.Grid
+	axis   string
+	places map[string]int
+}
+
+func newRuler(g *series.Grid, axis string) ruler {
+	r := ruler{figure.Axis{Label: label(axis)}, g, axis, map[string]int{}}
+	var numbers []float64
+	for _, c := range g.Cells {
+		v := g.Coord(c, axis)
+		if _, known := r.places[value.JSON(v)]; !known {
+			r.places[value.JSON(v)], r.Names = len(r.Names), append(r.Names, table.Spell(cmp.Or[any](v, "")))
+			if x, numeric := value.Float(v); numeric {
+				numbers = append(numbers, x)
+			}
+		}
+	}
+	if len(numbers) == len(r.Names) && len(numbers) > 0 {
+		r.Names, r.Log = nil, geometric(numbers)
+	}
+	if scale, sampled := g.Sweep.Settings.Sampled[axis]; sampled {
+		r.Log = scale.Log
+	}
+	return r
+}
+
+// geometric reports whether numbers span a wide range, and crowd at its low end.
+func geometric(numbers []float64) bool {
+	low, high := slices.Min(numbers), slices.Max(numbers)
+	return high >= 8*low && (len(numbers) == 2 || stat.Mean(numbers, nil) < 0.45*(low+high))
+}
+
+func (r ruler) place(c *series.Cell) float64 {
+	if r.Names != nil {
+		return float64(r.places[value.JSON(r.grid.Coord(c, r.axis))])
+	}
+	x, _ := value.Float(r.grid.Coord(c, r.axis))
+	return x
+}
+
+// means shows the mean of each cell, or that it diverged. It joins the dots only where the values between them mean something.
+func (r ruler) means(cells []*series.Cell, metric string) figure.Series {
+	s := figure.Series{Marks: figure.Dots, Points: r.trace(cells, metric)}
+	if r.Names == nil {
+		s.Marks |= figure.Line
+	}
+	for _, c := range cells {
+		if c.Diverged > 0 {
+			s.Diverged = append(s.Diverged, r.place(c))
+		}
+	}
+	return s
+}
+
+// trace returns the means of cells, from left to right.
+func (r ruler) trace(cells []*series.Cell, metric string) (points []figure.Point) {
+	for _, c := range cells {
+		p := figure.Point{X: r.place(c)}
+		p.Y, p.Spread = r.grid.Mean(c, metric)
+		points = append(points, p)
+	}
+	slices.SortStableFunc(points, func(a, b figure.Point) int { return cmp.Compare(a.X, b.X) })
+	return points
+}
