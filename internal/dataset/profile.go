@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -39,8 +40,9 @@ type profile struct {
 	unnamed, unordered       bool
 	bare, padded             bool    // some number has no mark; some ambiguous one ends in 0
 	last, before, largest    float64 // the last number, and the sum and the largest size of those before it
+	lastLine                 int     // of the last number
 	categories               map[string]int
-	word, ambiguous          sighting
+	word, ambiguous, garbled sighting
 	only                     [2]sighting // a number that only this style can read
 
 	numeric bool
@@ -81,10 +83,14 @@ func (p *profile) see(line int, cell string) {
 		p.dates++
 	}
 	p.numbers, p.last, p.before, p.largest = p.numbers+1, x, p.before+p.last, max(p.largest, math.Abs(p.last))
+	p.lastLine = line
 	p.addCategory(cell)
 }
 
 func (p *profile) seeWord(line int, cell string) {
+	if !utf8.ValidString(cell) && isNumber(strings.ToValidUTF8(cell, "")) {
+		p.garbled.keepFirst(line, cell)
+	}
 	if isMissingNumber(strings.ToLower(cell)) {
 		p.blanks++
 	} else {
@@ -109,21 +115,6 @@ func (p *profile) addCategory(cell string) {
 
 func (p *profile) empty() bool { return p.numbers+p.words == 0 }
 
-// endsInSums reports whether the last row adds up the others, in each of at least two numeric columns.
-func endsInSums(profiles []*profile) bool {
-	sums := 0
-	for _, p := range profiles {
-		switch {
-		case p.words > 0 || p.numbers < 4:
-		case math.Abs(p.last-p.before) > 1e-3*math.Abs(p.last):
-			return false
-		case math.Abs(p.last) > p.largest:
-			sums++
-		}
-	}
-	return sums >= 2
-}
-
 // decide settles whether the column holds numbers or categories, or says why it is neither.
 func (p *profile) decide(path string, isTarget bool) error {
 	ignore := fmt.Sprintf("leave it out with ignore: %q", p.name)
@@ -138,6 +129,8 @@ func (p *profile) decide(path string, isTarget bool) error {
 		} else if p.dates == p.numbers && p.numbers > 2 && !isTarget {
 			return fmt.Errorf("%s: column %q holds dates, such as %.0f; %s", path, p.name, p.last, ignore)
 		}
+	case p.garbled.line > 0:
+		return fmt.Errorf("%s:%d: the number %.60q in column %q has a sign or space that is not UTF-8; save the file as CSV in UTF-8", path, p.garbled.line, p.garbled.cell, p.name)
 	case p.numbers >= p.words || p.fractions > 0 && 10*p.numbers >= p.words:
 		return fmt.Errorf("%s:%d: column %q holds numbers, but this row has %.60q; mend or empty the cell, or %s", path, p.word.line, p.name, p.word.cell, ignore)
 	case 2*p.dates > min(p.words, maxCategories):

@@ -3,18 +3,12 @@ package dataset
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sweep/sweep/internal/kernel"
 	"github.com/sweep/sweep/internal/value"
 )
-
-// summaryRows is how many rows a total and its like may take at the foot of a table.
-const summaryRows = 5
-
-var totalLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
 
 // A reading is a file whose columns are understood. A second pass then fills the matrix,
 // so that no text is ever held in memory.
@@ -97,8 +91,7 @@ func survey(o Options) (*reading, error) {
 		r.profiles[i] = nil
 	}
 	used := slices.DeleteFunc(slices.Clone(r.profiles), func(p *profile) bool { return p == nil })
-	var total sighting
-	var lastLine, totalRow int
+	summaries := newSummaries(len(r.profiles))
 	err = l.eachRow(func(line int, cells []string) error {
 		for i, p := range r.profiles {
 			if p != nil {
@@ -106,9 +99,7 @@ func survey(o Options) (*reading, error) {
 			}
 		}
 		r.rows++
-		if lastLine = line; len(cells[0]) < 16 && cells[0] >= "A" && totalLabel.MatchString(cells[0]) {
-			total, totalRow = sighting{line, cells[0]}, r.rows
-		}
+		summaries.see(line, cells, r.profiles)
 		return checkSize(o.Path, r.rows, len(used)-1)
 	})
 	switch {
@@ -116,10 +107,9 @@ func survey(o Options) (*reading, error) {
 		return nil, err
 	case r.rows == 0:
 		return nil, fmt.Errorf("%s has no rows below its header", o.Path)
-	case total.line > 0 && r.rows-totalRow < summaryRows:
-		return nil, fmt.Errorf("%s:%d: this row is a total, not an example; delete it, and any below it", o.Path, total.line)
-	case endsInSums(used):
-		return nil, fmt.Errorf("%s:%d: the last row is the sum of the others, not an example; delete it", o.Path, lastLine)
+	}
+	if err := summaries.check(o.Path, r.profiles); err != nil {
+		return nil, err
 	}
 	for i, p := range r.profiles {
 		if p == nil {

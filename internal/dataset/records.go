@@ -117,6 +117,8 @@ func findLayout(path, target string) (layout, error) {
 		}
 	}
 	switch {
+	case foundWidth >= 2 && isNumber(target) && (found.headerLine > widest.headerLine || isExample(found.names)):
+		return layout{}, fmt.Errorf("%s has no header that names a column %q; add a first row that names the columns", path, target)
 	case foundWidth >= 2:
 		found.names[0] = strings.TrimSpace(strings.TrimPrefix(found.names[0], "# "))
 		return found, nil
@@ -131,6 +133,11 @@ func findLayout(path, target string) (layout, error) {
 	}
 	_, err = widest.column(target)
 	return layout{}, err
+}
+
+// isExample reports whether a row has a fraction, which a header of years or of positions has not.
+func isExample(cells []string) bool {
+	return slices.ContainsFunc(cells, func(cell string) bool { return isNumber(cell) && strings.ContainsAny(cell, ".,") })
 }
 
 // column returns the place of the column that name means.
@@ -215,6 +222,8 @@ func (l layout) eachRow(visit func(line int, cells []string) error) error {
 				continue
 			case noteLine != 0:
 				return fmt.Errorf("%s:%d: the row has one cell, but the header has %d", l.path, noteLine, named)
+			case len(record) == width+1 && line == l.headerLine+1 && record[0] == "1" && record[width] != "":
+				return fmt.Errorf("%s:%d: the header has no name for the first column, which seems to number the rows; in R, write with row.names = FALSE", l.path, l.headerLine)
 			case len(record) < named || len(record) > width && tidy(record[width:]) > 0:
 				return fmt.Errorf("%s:%d: the row has %d cells, but the header has %d; quote any cell that holds a %q", l.path, line, len(record), named, l.separator)
 			}
