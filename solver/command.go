@@ -55,7 +55,8 @@ func (command) Solve(ctx context.Context, task Task, run Run) (Result, error) {
 	defer os.Remove(run.FileDir) // succeeds only if the program left it empty
 	out, err := program.Run(ctx, program.Call{
 		Args: args, Dir: run.SpecDir, Stdin: value.JSON(map[string]any(task.Params)) + "\n",
-		Env: []string{"SWEEP_RUN_ID=" + run.ID, "SWEEP_RUN_DIR=" + run.FileDir, "SWEEP_SLOT=" + strconv.Itoa(run.Slot)},
+		// Python would otherwise hold back its output, and lose it in a timeout.
+		Env: []string{"PYTHONUNBUFFERED=1", "SWEEP_RUN_ID=" + run.ID, "SWEEP_RUN_DIR=" + run.FileDir, "SWEEP_SLOT=" + strconv.Itoa(run.Slot)},
 	})
 	result := Result{Metrics: out.Metrics, Log: out.Log}
 	for _, point := range out.Curve {

@@ -15,6 +15,9 @@ import (
 var (
 	pythonImport = regexp.MustCompile(`(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^\n#;]+)`)
 	inclusion    = regexp.MustCompile(`\b(?:include|source)\(\s*["']([^"'\n]+)["']`)
+	shellComment = regexp.MustCompile(`(?m)(^|\s)#.*`)
+	shellWord    = regexp.MustCompile(`(-m\s+)?[\pL\d_./-]+`)
+	shebang      = regexp.MustCompile(`^#!.*\b(python|(?:ba|z|da)?sh\b)`)
 )
 
 // A version is a file as it stood at some time.
@@ -28,7 +31,7 @@ type version struct {
 var mentions sync.Map
 
 // withImports adds the files that scripts load from their own folder: Python's modules,
-// and what Julia's include or R's source names. It reads their text, and runs nothing.
+// what Julia's include or R's source names, and the scripts that a shell script names. It reads their text, and runs nothing.
 func withImports(scripts []string, dir string) (all []string) {
 	for _, script := range scripts {
 		found := []string{script}
@@ -48,27 +51,51 @@ func withImports(scripts []string, dir string) (all []string) {
 
 // mentioned returns the files that a script may mean by what it loads.
 func mentioned(path string) (names []string) {
-	kind := strings.ToLower(filepath.Ext(path))
 	info, err := os.Stat(path)
-	if err != nil || kind != ".py" && kind != ".jl" && kind != ".r" {
+	if err != nil {
 		return nil
 	}
 	key := version{path, info.Size(), info.ModTime()}
 	if known, ok := mentions.Load(key); ok {
 		return known.([]string)
 	}
-	text, _ := os.ReadFile(path) // planning reports a script that cannot be read
-	if kind == ".py" {
-		names = pythonModules(string(text))
-	} else {
-		for _, match := range inclusion.FindAllStringSubmatch(string(text), -1) {
-			if scriptName.MatchString(match[1]) {
-				names = append(names, match[1])
-			}
-		}
+	language := strings.ToLower(filepath.Ext(path))
+	if match := shebang.FindStringSubmatch(firstLine(path)); match != nil {
+		language = match[1]
+	}
+	if scan := scanners[strings.TrimPrefix(language, ".")]; scan != nil {
+		text, _ := os.ReadFile(path) // planning reports a script that cannot be read
+		names = scan(string(text))
 	}
 	mentions.Store(key, names)
 	return names
+}
+
+var scanners = map[string]func(text string) []string{
+	"py": pythonModules, "python": pythonModules, "jl": included, "r": included,
+	"sh": shellScripts, "bash": shellScripts, "zsh": shellScripts, "dash": shellScripts,
+}
+
+func included(text string) (files []string) {
+	for _, match := range inclusion.FindAllStringSubmatch(text, -1) {
+		if scriptName.MatchString(match[1]) {
+			files = append(files, match[1])
+		}
+	}
+	return files
+}
+
+func shellScripts(text string) (files []string) {
+	for _, match := range shellWord.FindAllStringSubmatch(shellComment.ReplaceAllString(text, ""), -1) {
+		if word := strings.TrimPrefix(match[0], match[1]); scriptName.MatchString(word) {
+			_, belowVariable, _ := strings.Cut(word, "/") // as in "$HERE/train.py"
+			files = append(files, word, belowVariable)
+		} else if match[1] != "" {
+			files = append(files, strings.ReplaceAll(word, ".", "/")+".py")
+		}
+	}
+	// A script outside the project, such as that of an environment, is like the interpreter.
+	return slices.DeleteFunc(files, filepath.IsAbs)
 }
 
 func pythonModules(text string) (files []string) {

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -62,6 +61,9 @@ func Scripts(args []string, dir string) ([]string, error) {
 		}
 		return nil, fmt.Errorf("cannot run %s: %w%s", args[0], errors.Unwrap(err), hint)
 	}
+	if local && hasShebang(program) && strings.HasSuffix(firstLine(program), "\r") {
+		return nil, fmt.Errorf("cannot run %s: its #! line ends in a carriage return; save it with Unix line endings", args[0])
+	}
 	var scripts []string
 	if local && (!filepath.IsAbs(args[0]) || hasShebang(program)) {
 		scripts = append(scripts, args[0])
@@ -90,13 +92,17 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func hasShebang(path string) bool {
+func hasShebang(path string) bool { return strings.HasPrefix(firstLine(path), "#!") }
+
+// firstLine returns as much of it as a kernel would read, or nothing if the file cannot be read.
+func firstLine(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return ""
 	}
 	defer file.Close()
-	var start [2]byte
-	_, _ = file.Read(start[:])
-	return bytes.Equal(start[:], []byte("#!"))
+	var start [256]byte
+	size, _ := file.Read(start[:])
+	line, _, _ := strings.Cut(string(start[:size]), "\n")
+	return line
 }
