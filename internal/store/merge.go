@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/sweep/sweep/internal/value"
 )
@@ -162,9 +163,13 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 	q.exec(`CREATE TEMP TABLE map_sweeps (theirs INTEGER PRIMARY KEY, ours INTEGER)`)
 	for _, sweep := range sweeps {
 		all := q.sweeps("main")
+		suffix := "@" + sweep.grid[:min(6, len(sweep.grid))]
+		if own, ok := named(all, strings.TrimSuffix(sweep.Name, suffix)); ok && own.grid == sweep.grid {
+			sweep.Name = own.Name // it has come back from a database that renamed it
+		}
 		local, found := named(all, sweep.Name)
 		if found && local.grid != sweep.grid {
-			sweep.Name += "@" + sweep.grid[:min(6, len(sweep.grid))]
+			sweep.Name += suffix
 			if local, found = named(all, sweep.Name); !slices.Contains(renamed, sweep.Name) {
 				renamed = append(renamed, sweep.Name)
 			}
@@ -172,7 +177,8 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 		if !found {
 			q.query(`SELECT ours FROM map_plans WHERE theirs = ?`, sweep.plan).first(&sweep.plan)
 			local.ID = q.saveSweep(sweep)
-			q.put(`UPDATE sweeps SET cancelled = ? WHERE id = ?`, sweep.Cancelled, local.ID)
+			// It ranks below those that were planned here, so that the default sweep stays.
+			q.put(`UPDATE sweeps SET cancelled = ?, plan_order = ? WHERE id = ?`, sweep.Cancelled, sweep.order-1<<32, local.ID)
 		}
 		q.put(`UPDATE sweeps SET partial = partial AND ? WHERE id = ?`, sweep.Partial, local.ID)
 		q.put(`INSERT INTO map_sweeps VALUES (?, ?)`, sweep.ID, local.ID)
