@@ -13,6 +13,15 @@ func signSpreadAVX512(dst, sigma []float64, bits []uint64, stride int, coef []fl
 	spreadOctetsAVX512(dst, sigma, bits, stride, padded)
 }
 
+// signStepsZen5 chooses between two kernels that give the same bits. Over one word, latency counts for more than throughput.
+func signStepsZen5(u, sigma []float64, bits, scratch []uint64, stride int, coef, gamma []float64) {
+	if len(u) > WordBits {
+		rotatingStepsAVX512(u, sigma, bits, scratch, stride, coef, gamma)
+	} else {
+		signStepsAVX512(u, sigma, bits, scratch, stride, coef, gamma)
+	}
+}
+
 func vectorSets() []*Set {
 	x := cpu.X86
 	if !x.HasAVX2 || !x.HasFMA || !x.HasBMI2 {
@@ -27,9 +36,14 @@ func vectorSets() []*Set {
 	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasAVX512BW {
 		return []*Set{avx2}
 	}
+	// The extended family is 0x0b from Zen 5 on, and lower for every other maker.
+	steps := signStepsAVX512
+	if processorSignature()>>20&0xff >= 0x0b {
+		steps = signStepsZen5
+	}
 	return []*Set{{
 		Name: "avx512", Hash: hashAVX512, Normals: normalsAVX512, FirstNormals: firstNormalsAVX512,
-		SignSteps: signStepsAVX512, SignDots: signDotsAVX512, SignSpread: signSpreadAVX512,
+		SignSteps: steps, SignDots: signDotsAVX512, SignSpread: signSpreadAVX512,
 		Dot: dotAVX512, Axpy: axpyAVX512, RowStep: rowStepAVX512, Moments: momentsAVX512,
 	}, avx2}
 }

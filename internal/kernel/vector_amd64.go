@@ -58,3 +58,8 @@ func rowStepAVX512(w []float64, sum []float64, x []float64, next []float64, a fl
 
 //go:noescape
 func momentsAVX512(p []float64, c []float64, shrink []float64, gain []float64, rate []float64, noise float64, steps int) float64
+
+//go:noescape
+func rotatingStepsAVX512(u []float64, sigma []float64, bits []uint64, scratch []uint64, stride int, coef []float64, gamma []float64)
+
+func processorSignature() uint32

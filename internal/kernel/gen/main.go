@@ -30,12 +30,14 @@ func main() {
 	for _, set := range []isa{avx2, avx512} {
 		set.normals("normals", true)
 		set.normals("firstNormals", false)
-		set.signSteps()
+		set.signSteps("signSteps", false)
 		set.dot()
 		set.axpy()
 		set.rowStep()
 		set.moments()
 	}
+	avx512.signSteps("rotatingSteps", true)
+	processorSignature()
 	Generate()
 }
 

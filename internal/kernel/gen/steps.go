@@ -16,6 +16,7 @@ import (
 // A product of signs is an exclusive or of bits.
 type stepper struct {
 	signBlock
+	rotation         *rotation // nil where write masks or tables apply every sign
 	u, sigma, n, s   Register
 	toProducts       Register // from a word of bits to its place in scratch
 	sigmaSum, negate VecVirtual
@@ -24,14 +25,17 @@ type stepper struct {
 	like, unlike                 VecVirtual // AVX-512: g_a ± g_b. AVX2: g_a and g_b.
 }
 
-func (v isa) signSteps() {
-	v.function("signSteps", "func(u, sigma []float64, bits, scratch []uint64, stride int, coef, gamma []float64)")
+func (v isa) signSteps(name string, rotating bool) {
+	v.function(name, "func(u, sigma []float64, bits, scratch []uint64, stride int, coef, gamma []float64)")
 	k := stepper{
 		signBlock: v.signBlock(), u: base("u"), sigma: base("sigma"), n: length("u"),
 		dotFirst: v.vector(), dotSecond: v.vector(), overlap: v.vector(), like: v.vector(), unlike: v.vector(),
 	}
 	if v == avx512 {
 		k.sigmaSum, k.negate = v.sumOf(k.sigma, k.n), v.load(word(1<<63))
+	}
+	if rotating {
+		k.rotation = newRotation()
 	}
 	k.toProducts = base("scratch")
 	SUBQ(k.bits, k.toProducts)
@@ -78,6 +82,9 @@ func (k stepper) solve(pair bool) {
 	if k.isa == avx512 {
 		VADDPD(second, first, k.like)
 		VSUBPD(second, first, k.unlike)
+		if k.rotation != nil {
+			VUNPCKLPD(k.unlike, k.like, k.like)
+		}
 	} else {
 		VMOVAPD(first, k.like)
 		VMOVAPD(second, k.unlike)
@@ -122,16 +129,17 @@ func (k stepper) pass(update, measure bool) {
 		default:
 			flip, within, withinNext = k.operand(products), k.operand(products.Offset(8)), k.operand(products.Offset(24))
 		}
+		var dealt VecVirtual
+		if k.rotation != nil && update {
+			dealt = k.rotation.deal(flip, within)
+		}
 		for j := range wordBits / k.lanes {
-			at := element(k.u, i).Offset(j * k.bytes())
-			x, sigma := k.load(at), k.load(element(k.sigma, i).Offset(j*k.bytes()))
-			if update {
-				VFNMADD231PD(k.coefficients(within, j), sigma, x)
-			}
-			if k.isa == avx512 {
-				VXORPD(k.negate, x, mask(flip.(Mem), j), x)
+			at, sigma := element(k.u, i).Offset(j*k.bytes()), k.load(element(k.sigma, i).Offset(j*k.bytes()))
+			var x VecVirtual
+			if dealt != nil {
+				x = k.advanceRotating(at, sigma, dealt, j)
 			} else {
-				VXORPD(k.signBits(flip, j), x, x)
+				x = k.advance(at, sigma, within, flip, j)
 			}
 			VMOVUPD(x, at)
 			if measure {
@@ -151,6 +159,20 @@ func (k stepper) pass(update, measure bool) {
 	VMOVAPD(k.sumLanes(sum), k.dotFirst)
 	VMOVAPD(k.sumLanes(second), k.dotSecond)
 	VMOVAPD(k.sumLanes(overlap), k.overlap)
+}
+
+// advance returns vector j of a word, updated unless within is nil, and flipped.
+func (k stepper) advance(at Mem, sigma VecVirtual, within, flip Op, j int) VecVirtual {
+	x := k.load(at)
+	if within != nil {
+		VFNMADD231PD(k.coefficients(within, j), sigma, x)
+	}
+	if k.isa == avx512 {
+		VXORPD(k.negate, x, mask(flip.(Mem), j), x)
+	} else {
+		VXORPD(k.signBits(flip, j), x, x)
+	}
+	return x
 }
 
 // signBits returns a vector whose exclusive or with another applies the signs.
