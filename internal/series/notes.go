@@ -128,11 +128,12 @@ func (f *fitter) againstTheory(r *Rate) (notes []string) {
 			return []string{fmt.Sprintf("γL grows like n^%.2f, but the theorem's rate needs n^%.2f: set a schedule, or vary gamma and use --best-over", growth, needed)}
 		}
 	}
-	if drifts && !slices.Contains([]string{"n", "T", "gradient_evaluations"}, r.X) {
+	switch {
+	case drifts && !slices.Contains([]string{"n", "T", "gradient_evaluations"}, r.X):
 		notes = append(notes, fmt.Sprintf("the local slope drifts, so this is no one power of %s", r.X))
-	} else if drifts {
+	case drifts:
 		notes = append(notes, fmt.Sprintf("the local slope is still drifting, so %s is too small for the asymptotic rate", r.X))
-	} else if r.Verdict == fit.Inconclusive && math.Abs(r.Slope.Value-r.Theory) > max(r.Slope.Margin, cmp.Or(f.options.Tolerance, DefaultTolerance)/2) {
+	case r.Verdict == fit.Inconclusive && math.Abs(r.Slope.Value-r.Theory) > max(r.Slope.Margin, cmp.Or(f.options.Tolerance, DefaultTolerance)/2):
 		notes = append(notes, fmt.Sprintf("the interval excludes theory; %s may be too small for the asymptotic rate", r.X))
 	}
 	if differs && r.First.Setup.Solver == "descent" {
