@@ -16,7 +16,7 @@ const (
 	WordBits    = 64 // sign kernels take one bit of a word for each coordinate
 	HashGroup   = 8  // Hash
 	NormalGroup = 32 // Normals
-	RowGroup    = 4  // Dot, Axpy and RowStep
+	RowGroup    = 4  // Dot, Axpy and RowSteps
 	ModeGroup   = 32 // Moments
 	SignGroup   = 8  // samples; so many readable words must also follow the last of a sign block
 )
@@ -59,8 +59,12 @@ type Set struct {
 	// Axpy adds a·x to dst.
 	Axpy func(dst, x []float64, a float64)
 
-	// RowStep adds a·x to w, then adds w to sum unless sum is empty, and returns ⟨w,next⟩.
-	RowStep func(w, sum, x, next []float64, a float64) float64
+	// RowSteps takes a step for each of at least one gamma: w ← w + gamma[k]·(y[k] − ⟨w,x[k]⟩)·x[k].
+	// After each it adds w to sum, unless sum is empty.
+	RowSteps func(w, sum []float64, x [][]float64, y []*float64, gamma []float64)
+
+	// Fetch brings the start of each row, and its target, into the cache, so that their misses overlap. RowSteps does so itself.
+	Fetch func(x [][]float64, y []*float64)
 
 	// Moments repeats S = Σp + noise; p ← p + shrink∘p + S·gain. Unless c is empty, each
 	// step also sets c ← c − rate∘c + p, and the result is Σ(2c − p) over modes and steps.

@@ -138,17 +138,34 @@ func TestSignKernels(t *testing.T) {
 func TestRowKernels(t *testing.T) {
 	eachSet(t, func(f fixture, set *Set) {
 		for d := RowGroup; d <= 140; d += RowGroup {
-			w, sum, x, next := f.floats(d, 1), f.floats(d, 1), f.floats(d, 1), f.floats(d, 1)
-			wantW, wantSum, wantDot := slices.Clone(w), slices.Clone(sum), 0.0
-			for i := range d {
-				wantW[i] += (0.5 + 0.25 - 2) * x[i]
-				wantSum[i] += wantW[i]
-				wantDot += wantW[i] * next[i]
+			count := 1 + d%37
+			w, sum, y, gamma, x := f.floats(d, 1), f.floats(d, 1), f.floats(count, 1), f.floats(count, 1/float64(d)), make([][]float64, count)
+			targets := make([]*float64, count)
+			for k := range x {
+				x[k], targets[k] = f.floats(d, 1), &y[k]
 			}
-			set.Axpy(w, x, 0.5)
-			set.RowStep(w, nil, x, next, 0.25)
-			fused := set.RowStep(w, sum, x, next, -2)
-			f.near("rows", slices.Concat(w, sum, []float64{fused, set.Dot(w, next)}), slices.Concat(wantW, wantSum, []float64{wantDot, wantDot}))
+			wantW, wantSum := slices.Clone(w), slices.Clone(sum)
+			product := func(row []float64) (sum float64) {
+				for i := range d {
+					sum += wantW[i] * row[i]
+				}
+				return sum
+			}
+			for t := range 2 * count {
+				k := t % count
+				a := gamma[k] * (y[k] - product(x[k]))
+				for i := range d {
+					wantW[i] += a * x[k][i]
+					wantSum[i] += float64(t/count) * wantW[i]
+				}
+			}
+			for i := range d {
+				wantW[i] += 0.5 * x[0][i]
+			}
+			set.RowSteps(w, nil, x, targets, gamma)
+			set.RowSteps(w, sum, x, targets, gamma)
+			set.Axpy(w, x[0], 0.5)
+			f.near("rows", slices.Concat(w, sum, []float64{set.Dot(w, x[0])}), slices.Concat(wantW, wantSum, []float64{product(x[0])}))
 		}
 	})
 }

@@ -7,7 +7,7 @@ import (
 var portable = Set{
 	Name: "portable", Hash: hash, Normals: normals, FirstNormals: firstNormals,
 	SignSteps: signSteps, SignDots: signDots, SignSpread: signSpread,
-	Dot: dot, Axpy: axpy, RowStep: rowStep, Moments: moments,
+	Dot: dot, Axpy: axpy, RowSteps: rowSteps, Fetch: fetch, Moments: moments,
 }
 
 // nibbleSigns maps four random bits to four signs.
@@ -125,10 +125,25 @@ func axpy(dst, x []float64, a float64) {
 	}
 }
 
-func rowStep(w, sum, x, next []float64, a float64) float64 {
-	axpy(w, x, a)
-	axpy(sum, w, 1)
-	return dot(w, next)
+func fetch(x [][]float64, y []*float64) {
+	touched := 0.0
+	for k, row := range x {
+		touched += row[0] + row[len(row)/2] + row[len(row)-1] + *y[k]
+	}
+	keep(touched)
+}
+
+// keep stops the compiler from dropping the reads behind a value.
+//
+//go:noinline
+func keep(float64) {}
+
+func rowSteps(w, sum []float64, x [][]float64, y []*float64, gamma []float64) {
+	fetch(x[:len(gamma)], y)
+	for k, g := range gamma {
+		axpy(w, x[k], g*(*y[k]-dot(w, x[k])))
+		axpy(sum, w, 1)
+	}
 }
 
 func moments(p, c, shrink, gain, rate []float64, noise float64, steps int) float64 {

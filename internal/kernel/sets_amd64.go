@@ -31,7 +31,7 @@ func vectorSets() []*Set {
 	avx2 := &Set{
 		Name: "avx2", Hash: hash, Normals: normalsAVX2, FirstNormals: firstNormalsAVX2,
 		SignSteps: signStepsAVX2, SignDots: signDotsAVX2, SignSpread: signSpreadAVX2,
-		Dot: dotAVX2, Axpy: axpyAVX2, RowStep: rowStepAVX2, Moments: momentsAVX2,
+		Dot: dotAVX2, Axpy: axpyAVX2, RowSteps: rowStepsAVX2, Fetch: fetchAMD64, Moments: momentsAVX2,
 	}
 	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasAVX512BW {
 		return []*Set{avx2}
@@ -44,6 +44,6 @@ func vectorSets() []*Set {
 	return []*Set{{
 		Name: "avx512", Hash: hashAVX512, Normals: normalsAVX512, FirstNormals: firstNormalsAVX512,
 		SignSteps: steps, SignDots: signDotsAVX512, SignSpread: signSpreadAVX512,
-		Dot: dotAVX512, Axpy: axpyAVX512, RowStep: rowStepAVX512, Moments: momentsAVX512,
+		Dot: dotAVX512, Axpy: axpyAVX512, RowSteps: rowStepsAVX512, Fetch: fetchAMD64, Moments: momentsAVX512,
 	}, avx2}
 }

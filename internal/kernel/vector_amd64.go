@@ -6,6 +6,9 @@ package kernel
 func hashAVX512(dst []uint64, src []uint64, mul uint64, add uint64)
 
 //go:noescape
+func fetchAMD64(x [][]float64, y []*float64)
+
+//go:noescape
 func signDotsAVX2(u []float64, bits []uint64, stride int, coef []float64, scale float64)
 
 //go:noescape
@@ -33,7 +36,7 @@ func dotAVX2(x []float64, y []float64) float64
 func axpyAVX2(dst []float64, x []float64, a float64)
 
 //go:noescape
-func rowStepAVX2(w []float64, sum []float64, x []float64, next []float64, a float64) float64
+func rowStepsAVX2(w []float64, sum []float64, x [][]float64, y []*float64, gamma []float64)
 
 //go:noescape
 func momentsAVX2(p []float64, c []float64, shrink []float64, gain []float64, rate []float64, noise float64, steps int) float64
@@ -54,7 +57,7 @@ func dotAVX512(x []float64, y []float64) float64
 func axpyAVX512(dst []float64, x []float64, a float64)
 
 //go:noescape
-func rowStepAVX512(w []float64, sum []float64, x []float64, next []float64, a float64) float64
+func rowStepsAVX512(w []float64, sum []float64, x [][]float64, y []*float64, gamma []float64)
 
 //go:noescape
 func momentsAVX512(p []float64, c []float64, shrink []float64, gain []float64, rate []float64, noise float64, steps int) float64

@@ -58,6 +58,30 @@ DATA lanes_94d049bb133111eb<>+48(SB)/8, $0x94d049bb133111eb
 DATA lanes_94d049bb133111eb<>+56(SB)/8, $0x94d049bb133111eb
 GLOBL lanes_94d049bb133111eb<>(SB), RODATA|NOPTR, $64
 
+// func fetchAMD64(x [][]float64, y []*float64)
+// Requires: MMX+
+TEXT ·fetchAMD64(SB), NOSPLIT, $0-48
+	XORQ AX, AX
+	MOVQ x_len+8(FP), CX
+	JMP  l4
+
+l3:
+	MOVQ       y_base+24(FP), DX
+	MOVQ       (DX)(AX*8), DX
+	PREFETCHT0 (DX)
+	IMUL3Q     $0x03, AX, DX
+	MOVQ       x_base+0(FP), BX
+	MOVQ       (BX)(DX*8), DX
+	PREFETCHT0 (DX)
+	PREFETCHT0 64(DX)
+	PREFETCHT0 128(DX)
+	ADDQ       $0x00000001, AX
+
+l4:
+	CMPQ AX, CX
+	JL   l3
+	RET
+
 // func signDotsAVX2(u []float64, bits []uint64, stride int, coef []float64, scale float64)
 // Requires: AVX, AVX2, BMI2, FMA3, SSE2
 TEXT ·signDotsAVX2(SB), NOSPLIT, $0-88
@@ -72,9 +96,9 @@ TEXT ·signDotsAVX2(SB), NOSPLIT, $0-88
 	MOVSD        scale+80(FP), X0
 	VBROADCASTSD X0, Y0
 	XORQ         R9, R9
-	JMP          l4
+	JMP          l6
 
-l3:
+l5:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -85,9 +109,9 @@ l3:
 	VXORPD Y8, Y8, Y8
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l6
+	JMP    l8
 
-l5:
+l7:
 	VMOVUPD     (DI)(R10*8), Y9
 	RORXQ       $0x3b, (R11), R12
 	ANDL        $0x000001e0, R12
@@ -299,9 +323,9 @@ l5:
 	ADDQ        CX, R11
 	ADDQ        $0x00000040, R10
 
-l6:
+l8:
 	CMPQ       R10, R8
-	JL         l5
+	JL         l7
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y2, Y1, Y1
 	VHADDPD    Y3, Y1, Y1
@@ -317,9 +341,9 @@ l6:
 	ADDQ       $0x20, AX
 	ADDQ       $0x00000004, R9
 
-l4:
+l6:
 	CMPQ R9, BX
-	JL   l3
+	JL   l5
 	VZEROUPPER
 	RET
 
@@ -466,9 +490,9 @@ TEXT ·signSpreadAVX2(SB), NOSPLIT, $0-104
 	MOVQ sigma_base+24(FP), R8
 	MOVQ dst_len+8(FP), R9
 	XORQ R10, R10
-	JMP  l8
+	JMP  l10
 
-l7:
+l9:
 	XORQ   R11, R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -478,9 +502,9 @@ l7:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	JMP    l10
+	JMP    l12
 
-l9:
+l11:
 	VBROADCASTSD (DX)(R11*8), Y8
 	MOVQ         (AX)(R11*8), R12
 	RORXQ        $0x3b, R12, R13
@@ -509,9 +533,9 @@ l9:
 	VFMADD231PD  (SI)(R12*1), Y8, Y7
 	ADDQ         $0x00000001, R11
 
-l10:
+l12:
 	CMPQ        R11, BX
-	JL          l9
+	JL          l11
 	VMOVUPD     (R8)(R10*8), Y8
 	VFMADD213PD (DI)(R10*8), Y8, Y0
 	VMOVUPD     Y0, (DI)(R10*8)
@@ -545,9 +569,9 @@ l10:
 	VXORPD      Y5, Y5, Y5
 	VXORPD      Y6, Y6, Y6
 	VXORPD      Y7, Y7, Y7
-	JMP         l12
+	JMP         l14
 
-l11:
+l13:
 	VBROADCASTSD (DX)(R11*8), Y8
 	MOVQ         (AX)(R11*8), R12
 	RORXQ        $0x1b, R12, R13
@@ -576,9 +600,9 @@ l11:
 	VFMADD231PD  (SI)(R12*1), Y8, Y7
 	ADDQ         $0x00000001, R11
 
-l12:
+l14:
 	CMPQ        R11, BX
-	JL          l11
+	JL          l13
 	VMOVUPD     256(R8)(R10*8), Y8
 	VFMADD213PD 256(DI)(R10*8), Y8, Y0
 	VMOVUPD     Y0, 256(DI)(R10*8)
@@ -606,9 +630,9 @@ l12:
 	ADDQ        CX, AX
 	ADDQ        $0x00000040, R10
 
-l8:
+l10:
 	CMPQ R10, R9
-	JL   l7
+	JL   l9
 	VZEROUPPER
 	RET
 
@@ -625,14 +649,14 @@ TEXT ·signDotsAVX512(SB), NOSPLIT, $0-88
 	MOVSD        scale+80(FP), X0
 	VBROADCASTSD X0, Z0
 	XORQ         R8, R8
-	VMOVUPD      table_l13<>+0(SB), Z1
-	VMOVUPD      table_l14<>+0(SB), Z2
-	VMOVUPD      table_l15<>+0(SB), Z3
+	VMOVUPD      table_l15<>+0(SB), Z1
+	VMOVUPD      table_l16<>+0(SB), Z2
+	VMOVUPD      table_l17<>+0(SB), Z3
 	MOVQ         BX, R9
 	SUBQ         $0x38, R9
-	JMP          l17
+	JMP          l19
 
-l16:
+l18:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -643,9 +667,9 @@ l16:
 	VXORPD Z11, Z11, Z11
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l19
+	JMP    l21
 
-l18:
+l20:
 	VMOVUPD          (R11), Z12
 	VMOVUPD          64(R11), Z13
 	VMOVUPD          128(R11), Z14
@@ -1137,9 +1161,9 @@ l18:
 	ADDQ             CX, R11
 	ADDQ             $0x00000040, R10
 
-l19:
+l21:
 	CMPQ    R10, DI
-	JL      l18
+	JL      l20
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
@@ -1167,21 +1191,21 @@ l19:
 	ADDQ    $0x00000200, AX
 	ADDQ    $0x00000040, R8
 
-l17:
+l19:
 	CMPQ R8, R9
-	JL   l16
+	JL   l18
 	MOVQ BX, R9
 	SUBQ $0x08, R9
-	JMP  l21
+	JMP  l23
 
-l20:
+l22:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l23
+	JMP    l25
 
-l22:
+l24:
 	VMOVUPD          (R11), Z6
 	VMOVUPD          64(R11), Z7
 	VMULPD.BCST      (SI)(R10*8), Z1, Z8
@@ -1379,9 +1403,9 @@ l22:
 	ADDQ             CX, R11
 	ADDQ             $0x00000040, R10
 
-l23:
+l25:
 	CMPQ    R10, DI
-	JL      l22
+	JL      l24
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
@@ -1391,19 +1415,19 @@ l23:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000010, R8
 
-l21:
+l23:
 	CMPQ R8, R9
-	JL   l20
+	JL   l22
 	SUBQ $0x00, BX
-	JMP  l25
+	JMP  l27
 
-l24:
+l26:
 	VXORPD Z4, Z4, Z4
 	XORQ   R9, R9
 	MOVQ   AX, R10
-	JMP    l27
+	JMP    l29
 
-l26:
+l28:
 	VMOVUPD          (R10), Z5
 	VMULPD.BCST      (SI)(R9*8), Z1, Z6
 	VFMADD231PD.BCST 8(SI)(R9*8), Z2, Z6
@@ -1552,50 +1576,50 @@ l26:
 	ADDQ             CX, R10
 	ADDQ             $0x00000040, R9
 
-l27:
+l29:
 	CMPQ    R9, DI
-	JL      l26
+	JL      l28
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000008, R8
 
-l25:
+l27:
 	CMPQ R8, BX
-	JL   l24
+	JL   l26
 	VZEROUPPER
 	RET
 
-DATA table_l13<>+0(SB)/8, $(1.0)
-DATA table_l13<>+8(SB)/8, $(-1.0)
-DATA table_l13<>+16(SB)/8, $(1.0)
-DATA table_l13<>+24(SB)/8, $(-1.0)
-DATA table_l13<>+32(SB)/8, $(1.0)
-DATA table_l13<>+40(SB)/8, $(-1.0)
-DATA table_l13<>+48(SB)/8, $(1.0)
-DATA table_l13<>+56(SB)/8, $(-1.0)
-GLOBL table_l13<>(SB), RODATA|NOPTR, $64
-
-DATA table_l14<>+0(SB)/8, $(1.0)
-DATA table_l14<>+8(SB)/8, $(1.0)
-DATA table_l14<>+16(SB)/8, $(-1.0)
-DATA table_l14<>+24(SB)/8, $(-1.0)
-DATA table_l14<>+32(SB)/8, $(1.0)
-DATA table_l14<>+40(SB)/8, $(1.0)
-DATA table_l14<>+48(SB)/8, $(-1.0)
-DATA table_l14<>+56(SB)/8, $(-1.0)
-GLOBL table_l14<>(SB), RODATA|NOPTR, $64
-
 DATA table_l15<>+0(SB)/8, $(1.0)
-DATA table_l15<>+8(SB)/8, $(1.0)
+DATA table_l15<>+8(SB)/8, $(-1.0)
 DATA table_l15<>+16(SB)/8, $(1.0)
-DATA table_l15<>+24(SB)/8, $(1.0)
-DATA table_l15<>+32(SB)/8, $(-1.0)
+DATA table_l15<>+24(SB)/8, $(-1.0)
+DATA table_l15<>+32(SB)/8, $(1.0)
 DATA table_l15<>+40(SB)/8, $(-1.0)
-DATA table_l15<>+48(SB)/8, $(-1.0)
+DATA table_l15<>+48(SB)/8, $(1.0)
 DATA table_l15<>+56(SB)/8, $(-1.0)
 GLOBL table_l15<>(SB), RODATA|NOPTR, $64
+
+DATA table_l16<>+0(SB)/8, $(1.0)
+DATA table_l16<>+8(SB)/8, $(1.0)
+DATA table_l16<>+16(SB)/8, $(-1.0)
+DATA table_l16<>+24(SB)/8, $(-1.0)
+DATA table_l16<>+32(SB)/8, $(1.0)
+DATA table_l16<>+40(SB)/8, $(1.0)
+DATA table_l16<>+48(SB)/8, $(-1.0)
+DATA table_l16<>+56(SB)/8, $(-1.0)
+GLOBL table_l16<>(SB), RODATA|NOPTR, $64
+
+DATA table_l17<>+0(SB)/8, $(1.0)
+DATA table_l17<>+8(SB)/8, $(1.0)
+DATA table_l17<>+16(SB)/8, $(1.0)
+DATA table_l17<>+24(SB)/8, $(1.0)
+DATA table_l17<>+32(SB)/8, $(-1.0)
+DATA table_l17<>+40(SB)/8, $(-1.0)
+DATA table_l17<>+48(SB)/8, $(-1.0)
+DATA table_l17<>+56(SB)/8, $(-1.0)
+GLOBL table_l17<>(SB), RODATA|NOPTR, $64
 
 // func spreadOctetsAVX512(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -1607,16 +1631,16 @@ TEXT ·spreadOctetsAVX512(SB), $8256-104
 	SHLQ    $0x03, CX
 	MOVQ    dst_base+0(FP), SI
 	MOVQ    sigma_base+24(FP), DI
-	VMOVUPD table_l28<>+0(SB), Z0
-	VMOVUPD table_l29<>+0(SB), Z1
-	VMOVUPD table_l30<>+0(SB), Z2
+	VMOVUPD table_l30<>+0(SB), Z0
+	VMOVUPD table_l31<>+0(SB), Z1
+	VMOVUPD table_l32<>+0(SB), Z2
 	LEAQ    63(SP), R8
 	ANDQ    $-64, R8
 	XORQ    R9, R9
 	MOVQ    R8, R10
-	JMP     l32
+	JMP     l34
 
-l31:
+l33:
 	VMULPD.BCST      (DX)(R9*8), Z0, Z3
 	VFMADD231PD.BCST 8(DX)(R9*8), Z1, Z3
 	VFMADD231PD.BCST 16(DX)(R9*8), Z2, Z3
@@ -1628,9 +1652,9 @@ l31:
 	ADDQ             $0x00000080, R10
 	ADDQ             $0x00000004, R9
 
-l32:
+l34:
 	CMPQ    R9, BX
-	JL      l31
+	JL      l33
 	VMOVUPD lanes_0101010101010101<>+0(SB), Z0
 	VMOVUPD lanes_0202020202020202<>+0(SB), Z1
 	VMOVUPD lanes_0404040404040404<>+0(SB), Z2
@@ -1639,13 +1663,13 @@ l32:
 	VMOVUPD lanes_2020202020202020<>+0(SB), Z5
 	VMOVUPD lanes_4040404040404040<>+0(SB), Z6
 	VMOVUPD lanes_8080808080808080<>+0(SB), Z7
-	VMOVUPD table_l33<>+0(SB), Z8
-	VMOVUPD table_l34<>+0(SB), Z9
+	VMOVUPD table_l35<>+0(SB), Z8
+	VMOVUPD table_l36<>+0(SB), Z9
 	MOVQ    dst_len+8(FP), DX
 	XORQ    R9, R9
-	JMP     l36
+	JMP     l38
 
-l35:
+l37:
 	XORQ   R10, R10
 	MOVQ   R8, R11
 	VXORPD Z10, Z10, Z10
@@ -1656,9 +1680,9 @@ l35:
 	VXORPD Z15, Z15, Z15
 	VXORPD Z16, Z16, Z16
 	VXORPD Z17, Z17, Z17
-	JMP    l38
+	JMP    l40
 
-l37:
+l39:
 	VXORPD    Z18, Z18, Z18
 	KMOVQ     (AX)(R10*8), K1
 	VPADDB    Z0, Z18, K1, Z18
@@ -1733,9 +1757,9 @@ l37:
 	ADDQ      $0x00000100, R11
 	ADDQ      $0x00000008, R10
 
-l38:
+l40:
 	CMPQ        R10, BX
-	JL          l37
+	JL          l39
 	VMOVUPD     (DI)(R9*8), Z18
 	VFMADD213PD (SI)(R9*8), Z18, Z10
 	VMOVUPD     Z10, (SI)(R9*8)
@@ -1763,41 +1787,41 @@ l38:
 	ADDQ        CX, AX
 	ADDQ        $0x00000040, R9
 
-l36:
+l38:
 	CMPQ R9, DX
-	JL   l35
+	JL   l37
 	VZEROUPPER
 	RET
 
-DATA table_l28<>+0(SB)/8, $(1.0)
-DATA table_l28<>+8(SB)/8, $(-1.0)
-DATA table_l28<>+16(SB)/8, $(1.0)
-DATA table_l28<>+24(SB)/8, $(-1.0)
-DATA table_l28<>+32(SB)/8, $(1.0)
-DATA table_l28<>+40(SB)/8, $(-1.0)
-DATA table_l28<>+48(SB)/8, $(1.0)
-DATA table_l28<>+56(SB)/8, $(-1.0)
-GLOBL table_l28<>(SB), RODATA|NOPTR, $64
-
-DATA table_l29<>+0(SB)/8, $(1.0)
-DATA table_l29<>+8(SB)/8, $(1.0)
-DATA table_l29<>+16(SB)/8, $(-1.0)
-DATA table_l29<>+24(SB)/8, $(-1.0)
-DATA table_l29<>+32(SB)/8, $(1.0)
-DATA table_l29<>+40(SB)/8, $(1.0)
-DATA table_l29<>+48(SB)/8, $(-1.0)
-DATA table_l29<>+56(SB)/8, $(-1.0)
-GLOBL table_l29<>(SB), RODATA|NOPTR, $64
-
 DATA table_l30<>+0(SB)/8, $(1.0)
-DATA table_l30<>+8(SB)/8, $(1.0)
+DATA table_l30<>+8(SB)/8, $(-1.0)
 DATA table_l30<>+16(SB)/8, $(1.0)
-DATA table_l30<>+24(SB)/8, $(1.0)
-DATA table_l30<>+32(SB)/8, $(-1.0)
+DATA table_l30<>+24(SB)/8, $(-1.0)
+DATA table_l30<>+32(SB)/8, $(1.0)
 DATA table_l30<>+40(SB)/8, $(-1.0)
-DATA table_l30<>+48(SB)/8, $(-1.0)
+DATA table_l30<>+48(SB)/8, $(1.0)
 DATA table_l30<>+56(SB)/8, $(-1.0)
 GLOBL table_l30<>(SB), RODATA|NOPTR, $64
+
+DATA table_l31<>+0(SB)/8, $(1.0)
+DATA table_l31<>+8(SB)/8, $(1.0)
+DATA table_l31<>+16(SB)/8, $(-1.0)
+DATA table_l31<>+24(SB)/8, $(-1.0)
+DATA table_l31<>+32(SB)/8, $(1.0)
+DATA table_l31<>+40(SB)/8, $(1.0)
+DATA table_l31<>+48(SB)/8, $(-1.0)
+DATA table_l31<>+56(SB)/8, $(-1.0)
+GLOBL table_l31<>(SB), RODATA|NOPTR, $64
+
+DATA table_l32<>+0(SB)/8, $(1.0)
+DATA table_l32<>+8(SB)/8, $(1.0)
+DATA table_l32<>+16(SB)/8, $(1.0)
+DATA table_l32<>+24(SB)/8, $(1.0)
+DATA table_l32<>+32(SB)/8, $(-1.0)
+DATA table_l32<>+40(SB)/8, $(-1.0)
+DATA table_l32<>+48(SB)/8, $(-1.0)
+DATA table_l32<>+56(SB)/8, $(-1.0)
+GLOBL table_l32<>(SB), RODATA|NOPTR, $64
 
 DATA lanes_0101010101010101<>+0(SB)/8, $0x0101010101010101
 DATA lanes_0101010101010101<>+8(SB)/8, $0x0101010101010101
@@ -1879,105 +1903,105 @@ DATA lanes_8080808080808080<>+48(SB)/8, $0x8080808080808080
 DATA lanes_8080808080808080<>+56(SB)/8, $0x8080808080808080
 GLOBL lanes_8080808080808080<>(SB), RODATA|NOPTR, $64
 
-DATA table_l33<>+0(SB)/1, $0x00
-DATA table_l33<>+1(SB)/1, $0x08
-DATA table_l33<>+2(SB)/1, $0x01
-DATA table_l33<>+3(SB)/1, $0x09
-DATA table_l33<>+4(SB)/1, $0x02
-DATA table_l33<>+5(SB)/1, $0x0a
-DATA table_l33<>+6(SB)/1, $0x03
-DATA table_l33<>+7(SB)/1, $0x0b
-DATA table_l33<>+8(SB)/1, $0x04
-DATA table_l33<>+9(SB)/1, $0x0c
-DATA table_l33<>+10(SB)/1, $0x05
-DATA table_l33<>+11(SB)/1, $0x0d
-DATA table_l33<>+12(SB)/1, $0x06
-DATA table_l33<>+13(SB)/1, $0x0e
-DATA table_l33<>+14(SB)/1, $0x07
-DATA table_l33<>+15(SB)/1, $0x0f
-DATA table_l33<>+16(SB)/1, $0x00
-DATA table_l33<>+17(SB)/1, $0x08
-DATA table_l33<>+18(SB)/1, $0x01
-DATA table_l33<>+19(SB)/1, $0x09
-DATA table_l33<>+20(SB)/1, $0x02
-DATA table_l33<>+21(SB)/1, $0x0a
-DATA table_l33<>+22(SB)/1, $0x03
-DATA table_l33<>+23(SB)/1, $0x0b
-DATA table_l33<>+24(SB)/1, $0x04
-DATA table_l33<>+25(SB)/1, $0x0c
-DATA table_l33<>+26(SB)/1, $0x05
-DATA table_l33<>+27(SB)/1, $0x0d
-DATA table_l33<>+28(SB)/1, $0x06
-DATA table_l33<>+29(SB)/1, $0x0e
-DATA table_l33<>+30(SB)/1, $0x07
-DATA table_l33<>+31(SB)/1, $0x0f
-DATA table_l33<>+32(SB)/1, $0x00
-DATA table_l33<>+33(SB)/1, $0x08
-DATA table_l33<>+34(SB)/1, $0x01
-DATA table_l33<>+35(SB)/1, $0x09
-DATA table_l33<>+36(SB)/1, $0x02
-DATA table_l33<>+37(SB)/1, $0x0a
-DATA table_l33<>+38(SB)/1, $0x03
-DATA table_l33<>+39(SB)/1, $0x0b
-DATA table_l33<>+40(SB)/1, $0x04
-DATA table_l33<>+41(SB)/1, $0x0c
-DATA table_l33<>+42(SB)/1, $0x05
-DATA table_l33<>+43(SB)/1, $0x0d
-DATA table_l33<>+44(SB)/1, $0x06
-DATA table_l33<>+45(SB)/1, $0x0e
-DATA table_l33<>+46(SB)/1, $0x07
-DATA table_l33<>+47(SB)/1, $0x0f
-DATA table_l33<>+48(SB)/1, $0x00
-DATA table_l33<>+49(SB)/1, $0x08
-DATA table_l33<>+50(SB)/1, $0x01
-DATA table_l33<>+51(SB)/1, $0x09
-DATA table_l33<>+52(SB)/1, $0x02
-DATA table_l33<>+53(SB)/1, $0x0a
-DATA table_l33<>+54(SB)/1, $0x03
-DATA table_l33<>+55(SB)/1, $0x0b
-DATA table_l33<>+56(SB)/1, $0x04
-DATA table_l33<>+57(SB)/1, $0x0c
-DATA table_l33<>+58(SB)/1, $0x05
-DATA table_l33<>+59(SB)/1, $0x0d
-DATA table_l33<>+60(SB)/1, $0x06
-DATA table_l33<>+61(SB)/1, $0x0e
-DATA table_l33<>+62(SB)/1, $0x07
-DATA table_l33<>+63(SB)/1, $0x0f
-GLOBL table_l33<>(SB), RODATA|NOPTR, $64
+DATA table_l35<>+0(SB)/1, $0x00
+DATA table_l35<>+1(SB)/1, $0x08
+DATA table_l35<>+2(SB)/1, $0x01
+DATA table_l35<>+3(SB)/1, $0x09
+DATA table_l35<>+4(SB)/1, $0x02
+DATA table_l35<>+5(SB)/1, $0x0a
+DATA table_l35<>+6(SB)/1, $0x03
+DATA table_l35<>+7(SB)/1, $0x0b
+DATA table_l35<>+8(SB)/1, $0x04
+DATA table_l35<>+9(SB)/1, $0x0c
+DATA table_l35<>+10(SB)/1, $0x05
+DATA table_l35<>+11(SB)/1, $0x0d
+DATA table_l35<>+12(SB)/1, $0x06
+DATA table_l35<>+13(SB)/1, $0x0e
+DATA table_l35<>+14(SB)/1, $0x07
+DATA table_l35<>+15(SB)/1, $0x0f
+DATA table_l35<>+16(SB)/1, $0x00
+DATA table_l35<>+17(SB)/1, $0x08
+DATA table_l35<>+18(SB)/1, $0x01
+DATA table_l35<>+19(SB)/1, $0x09
+DATA table_l35<>+20(SB)/1, $0x02
+DATA table_l35<>+21(SB)/1, $0x0a
+DATA table_l35<>+22(SB)/1, $0x03
+DATA table_l35<>+23(SB)/1, $0x0b
+DATA table_l35<>+24(SB)/1, $0x04
+DATA table_l35<>+25(SB)/1, $0x0c
+DATA table_l35<>+26(SB)/1, $0x05
+DATA table_l35<>+27(SB)/1, $0x0d
+DATA table_l35<>+28(SB)/1, $0x06
+DATA table_l35<>+29(SB)/1, $0x0e
+DATA table_l35<>+30(SB)/1, $0x07
+DATA table_l35<>+31(SB)/1, $0x0f
+DATA table_l35<>+32(SB)/1, $0x00
+DATA table_l35<>+33(SB)/1, $0x08
+DATA table_l35<>+34(SB)/1, $0x01
+DATA table_l35<>+35(SB)/1, $0x09
+DATA table_l35<>+36(SB)/1, $0x02
+DATA table_l35<>+37(SB)/1, $0x0a
+DATA table_l35<>+38(SB)/1, $0x03
+DATA table_l35<>+39(SB)/1, $0x0b
+DATA table_l35<>+40(SB)/1, $0x04
+DATA table_l35<>+41(SB)/1, $0x0c
+DATA table_l35<>+42(SB)/1, $0x05
+DATA table_l35<>+43(SB)/1, $0x0d
+DATA table_l35<>+44(SB)/1, $0x06
+DATA table_l35<>+45(SB)/1, $0x0e
+DATA table_l35<>+46(SB)/1, $0x07
+DATA table_l35<>+47(SB)/1, $0x0f
+DATA table_l35<>+48(SB)/1, $0x00
+DATA table_l35<>+49(SB)/1, $0x08
+DATA table_l35<>+50(SB)/1, $0x01
+DATA table_l35<>+51(SB)/1, $0x09
+DATA table_l35<>+52(SB)/1, $0x02
+DATA table_l35<>+53(SB)/1, $0x0a
+DATA table_l35<>+54(SB)/1, $0x03
+DATA table_l35<>+55(SB)/1, $0x0b
+DATA table_l35<>+56(SB)/1, $0x04
+DATA table_l35<>+57(SB)/1, $0x0c
+DATA table_l35<>+58(SB)/1, $0x05
+DATA table_l35<>+59(SB)/1, $0x0d
+DATA table_l35<>+60(SB)/1, $0x06
+DATA table_l35<>+61(SB)/1, $0x0e
+DATA table_l35<>+62(SB)/1, $0x07
+DATA table_l35<>+63(SB)/1, $0x0f
+GLOBL table_l35<>(SB), RODATA|NOPTR, $64
 
-DATA table_l34<>+0(SB)/2, $0x0000
-DATA table_l34<>+2(SB)/2, $0x0008
-DATA table_l34<>+4(SB)/2, $0x0010
-DATA table_l34<>+6(SB)/2, $0x0018
-DATA table_l34<>+8(SB)/2, $0x0001
-DATA table_l34<>+10(SB)/2, $0x0009
-DATA table_l34<>+12(SB)/2, $0x0011
-DATA table_l34<>+14(SB)/2, $0x0019
-DATA table_l34<>+16(SB)/2, $0x0002
-DATA table_l34<>+18(SB)/2, $0x000a
-DATA table_l34<>+20(SB)/2, $0x0012
-DATA table_l34<>+22(SB)/2, $0x001a
-DATA table_l34<>+24(SB)/2, $0x0003
-DATA table_l34<>+26(SB)/2, $0x000b
-DATA table_l34<>+28(SB)/2, $0x0013
-DATA table_l34<>+30(SB)/2, $0x001b
-DATA table_l34<>+32(SB)/2, $0x0004
-DATA table_l34<>+34(SB)/2, $0x000c
-DATA table_l34<>+36(SB)/2, $0x0014
-DATA table_l34<>+38(SB)/2, $0x001c
-DATA table_l34<>+40(SB)/2, $0x0005
-DATA table_l34<>+42(SB)/2, $0x000d
-DATA table_l34<>+44(SB)/2, $0x0015
-DATA table_l34<>+46(SB)/2, $0x001d
-DATA table_l34<>+48(SB)/2, $0x0006
-DATA table_l34<>+50(SB)/2, $0x000e
-DATA table_l34<>+52(SB)/2, $0x0016
-DATA table_l34<>+54(SB)/2, $0x001e
-DATA table_l34<>+56(SB)/2, $0x0007
-DATA table_l34<>+58(SB)/2, $0x000f
-DATA table_l34<>+60(SB)/2, $0x0017
-DATA table_l34<>+62(SB)/2, $0x001f
-GLOBL table_l34<>(SB), RODATA|NOPTR, $64
+DATA table_l36<>+0(SB)/2, $0x0000
+DATA table_l36<>+2(SB)/2, $0x0008
+DATA table_l36<>+4(SB)/2, $0x0010
+DATA table_l36<>+6(SB)/2, $0x0018
+DATA table_l36<>+8(SB)/2, $0x0001
+DATA table_l36<>+10(SB)/2, $0x0009
+DATA table_l36<>+12(SB)/2, $0x0011
+DATA table_l36<>+14(SB)/2, $0x0019
+DATA table_l36<>+16(SB)/2, $0x0002
+DATA table_l36<>+18(SB)/2, $0x000a
+DATA table_l36<>+20(SB)/2, $0x0012
+DATA table_l36<>+22(SB)/2, $0x001a
+DATA table_l36<>+24(SB)/2, $0x0003
+DATA table_l36<>+26(SB)/2, $0x000b
+DATA table_l36<>+28(SB)/2, $0x0013
+DATA table_l36<>+30(SB)/2, $0x001b
+DATA table_l36<>+32(SB)/2, $0x0004
+DATA table_l36<>+34(SB)/2, $0x000c
+DATA table_l36<>+36(SB)/2, $0x0014
+DATA table_l36<>+38(SB)/2, $0x001c
+DATA table_l36<>+40(SB)/2, $0x0005
+DATA table_l36<>+42(SB)/2, $0x000d
+DATA table_l36<>+44(SB)/2, $0x0015
+DATA table_l36<>+46(SB)/2, $0x001d
+DATA table_l36<>+48(SB)/2, $0x0006
+DATA table_l36<>+50(SB)/2, $0x000e
+DATA table_l36<>+52(SB)/2, $0x0016
+DATA table_l36<>+54(SB)/2, $0x001e
+DATA table_l36<>+56(SB)/2, $0x0007
+DATA table_l36<>+58(SB)/2, $0x000f
+DATA table_l36<>+60(SB)/2, $0x0017
+DATA table_l36<>+62(SB)/2, $0x001f
+GLOBL table_l36<>(SB), RODATA|NOPTR, $64
 
 // func normalsAVX2(dst []float64, words []uint64, scale []float64)
 // Requires: AVX, AVX2, FMA3
@@ -1989,9 +2013,9 @@ TEXT ·normalsAVX2(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	SHRQ $0x01, BX
 	MOVQ BX, DI
-	JMP  l40
+	JMP  l42
 
-l39:
+l41:
 	VMOVUPD     (CX)(SI*8), Y0
 	VMOVUPD     32(CX)(SI*8), Y1
 	VPSRLQ      $0x0c, Y0, Y0
@@ -2156,9 +2180,9 @@ l39:
 	ADDQ        $0x00000008, DI
 	ADDQ        $0x00000008, SI
 
-l40:
+l42:
 	CMPQ SI, BX
-	JL   l39
+	JL   l41
 	VZEROUPPER
 	RET
 
@@ -2561,9 +2585,9 @@ TEXT ·firstNormalsAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), BX
 	XORQ SI, SI
 	MOVQ BX, DI
-	JMP  l42
+	JMP  l44
 
-l41:
+l43:
 	VMOVUPD     (CX)(SI*8), Y0
 	VMOVUPD     32(CX)(SI*8), Y1
 	VPSRLQ      $0x0c, Y0, Y0
@@ -2689,9 +2713,9 @@ l41:
 	ADDQ        $0x00000008, DI
 	ADDQ        $0x00000008, SI
 
-l42:
+l44:
 	CMPQ SI, BX
-	JL   l41
+	JL   l43
 	VZEROUPPER
 	RET
 
@@ -2711,14 +2735,14 @@ TEXT ·signStepsAVX2(SB), NOSPLIT, $8-152
 	SUBQ AX, R9
 	XORQ R10, R10
 	MOVQ AX, R11
-	JMP  l44
-
-l43:
-	XORQ R12, R12
-	MOVQ R11, R13
 	JMP  l46
 
 l45:
+	XORQ R12, R12
+	MOVQ R11, R13
+	JMP  l48
+
+l47:
 	VMOVUPD   (R13), Y0
 	VMOVUPD   16(R13), Y1
 	VUNPCKLPD Y0, Y1, Y1
@@ -2727,15 +2751,15 @@ l45:
 	ADDQ      $0x20, R13
 	ADDQ      $0x00000004, R12
 
-l46:
+l48:
 	CMPQ R12, DX
-	JL   l45
+	JL   l47
 	ADDQ CX, R11
 	ADDQ $0x00000040, R10
 
-l44:
+l46:
 	CMPQ   R10, R8
-	JL     l43
+	JL     l45
 	XORQ   R10, R10
 	VXORPD Y0, Y0, Y0
 	VXORPD Y3, Y3, Y3
@@ -2745,9 +2769,9 @@ l44:
 	VXORPD Y5, Y5, Y5
 	XORQ   R11, R11
 	MOVQ   AX, R12
-	JMP    l48
+	JMP    l50
 
-l47:
+l49:
 	MOVQ        (R12), R13
 	MOVQ        8(R12)(R9*1), R14
 	VMOVUPD     (DI)(R11*8), Y6
@@ -2945,9 +2969,9 @@ l47:
 	ADDQ        CX, R12
 	ADDQ        $0x00000040, R11
 
-l48:
+l50:
 	CMPQ       R11, R8
-	JL         l47
+	JL         l49
 	VADDPD     Y3, Y0, Y0
 	VADDPD     Y4, Y1, Y1
 	VADDPD     Y5, Y2, Y2
@@ -2967,9 +2991,9 @@ l48:
 	VADDPD     Y3, Y2, Y2
 	VMOVAPD    Y2, Y2
 	SUBQ       $0x02, DX
-	JMP        l50
+	JMP        l52
 
-l49:
+l51:
 	MOVQ         coef_base+104(FP), R11
 	MOVQ         gamma_base+128(FP), R12
 	VBROADCASTSD (R12)(R10*8), Y3
@@ -2995,9 +3019,9 @@ l49:
 	VXORPD       Y7, Y7, Y7
 	XORQ         R11, R11
 	MOVQ         AX, R12
-	JMP          l52
+	JMP          l54
 
-l51:
+l53:
 	MOVQ         (R12)(R9*1), R13
 	MOVQ         8(R12)(R9*1), R14
 	MOVQ         24(R12)(R9*1), R15
@@ -3276,9 +3300,9 @@ l51:
 	ADDQ         CX, R12
 	ADDQ         $0x00000040, R11
 
-l52:
+l54:
 	CMPQ       R11, R8
-	JL         l51
+	JL         l53
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y6, Y5, Y5
 	VADDPD     Y7, Y2, Y2
@@ -3300,11 +3324,11 @@ l52:
 	ADDQ       $0x10, AX
 	ADDQ       $0x00000002, R10
 
-l50:
+l52:
 	CMPQ         R10, DX
-	JL           l49
+	JL           l51
 	CMPQ         R10, DX
-	JG           l53
+	JG           l55
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R10*8), Y3
@@ -3322,9 +3346,9 @@ l50:
 	VMOVSD       X3, 8(DX)(R10*8)
 	VMOVAPD      Y4, Y0
 	VMOVAPD      Y3, Y1
-	JMP          l54
+	JMP          l56
 
-l53:
+l55:
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R10*8), Y1
@@ -3336,7 +3360,7 @@ l53:
 	VMOVAPD      Y2, Y0
 	VMOVAPD      Y1, Y1
 
-l54:
+l56:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
@@ -3344,9 +3368,9 @@ l54:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
 	XORQ   DX, DX
-	JMP    l56
+	JMP    l58
 
-l55:
+l57:
 	MOVQ         (AX), R10
 	MOVQ         8(AX)(R9*1), R11
 	VMOVUPD      (DI)(DX*8), Y2
@@ -3528,9 +3552,9 @@ l55:
 	ADDQ         CX, AX
 	ADDQ         $0x00000040, DX
 
-l56:
+l58:
 	CMPQ DX, R8
-	JL   l55
+	JL   l57
 	VZEROUPPER
 	RET
 
@@ -3543,13 +3567,15 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	XORQ   BX, BX
 	MOVQ   DX, SI
 	VXORPD Y0, Y0, Y0
+	ANDQ   $-16, SI
+	JZ     l59
+	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	ANDQ   $-16, SI
-	JMP    l58
+	JMP    l61
 
-l57:
+l60:
 	VMOVUPD     (AX)(BX*8), Y4
 	VFMADD231PD (CX)(BX*8), Y4, Y0
 	VMOVUPD     32(AX)(BX*8), Y4
@@ -3560,29 +3586,30 @@ l57:
 	VFMADD231PD 96(CX)(BX*8), Y4, Y3
 	ADDQ        $0x00000010, BX
 
-l58:
-	CMPQ   BX, SI
-	JL     l57
-	VADDPD Y1, Y0, Y0
-	VADDPD Y3, Y2, Y2
-	VADDPD Y2, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	JMP    l60
+l61:
+	CMPQ    BX, SI
+	JL      l60
+	VADDPD  Y1, Y0, Y0
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y2, Y0, Y0
+	VMOVAPD Y0, Y0
 
 l59:
-	VMOVUPD     (AX)(BX*8), Y2
-	VFMADD231PD (CX)(BX*8), Y2, Y1
+	JMP l63
+
+l62:
+	VMOVUPD     (AX)(BX*8), Y1
+	VFMADD231PD (CX)(BX*8), Y1, Y0
 	ADDQ        $0x00000004, BX
 
-l60:
+l63:
 	CMPQ         BX, DX
-	JL           l59
-	VADDPD       Y0, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPD       X1, X0, X0
-	VHADDPD      X0, X0, X0
+	JL           l62
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
 	VZEROUPPER
-	MOVSD        X0, ret+48(FP)
+	MOVSD        X1, ret+48(FP)
 	RET
 
 // func axpyAVX2(dst []float64, x []float64, a float64)
@@ -3595,186 +3622,401 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
 	MOVQ         DX, SI
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
 	ANDQ         $-16, SI
-	JMP          l62
-
-l61:
-	VMOVUPD     (AX)(BX*8), Y5
-	VFMADD231PD (CX)(BX*8), Y0, Y5
-	VMOVUPD     Y5, (AX)(BX*8)
-	VMOVUPD     32(AX)(BX*8), Y5
-	VFMADD231PD 32(CX)(BX*8), Y0, Y5
-	VMOVUPD     Y5, 32(AX)(BX*8)
-	VMOVUPD     64(AX)(BX*8), Y5
-	VFMADD231PD 64(CX)(BX*8), Y0, Y5
-	VMOVUPD     Y5, 64(AX)(BX*8)
-	VMOVUPD     96(AX)(BX*8), Y5
-	VFMADD231PD 96(CX)(BX*8), Y0, Y5
-	VMOVUPD     Y5, 96(AX)(BX*8)
-	ADDQ        $0x00000010, BX
-
-l62:
-	CMPQ   BX, SI
-	JL     l61
-	VADDPD Y2, Y1, Y1
-	VADDPD Y4, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	JMP    l64
-
-l63:
-	VMOVUPD     (AX)(BX*8), Y3
-	VFMADD231PD (CX)(BX*8), Y0, Y3
-	VMOVUPD     Y3, (AX)(BX*8)
-	ADDQ        $0x00000004, BX
-
-l64:
-	CMPQ         BX, DX
-	JL           l63
-	VADDPD       Y1, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPD       X2, X0, X0
-	VHADDPD      X0, X0, X0
-	VZEROUPPER
-	RET
-
-// func rowStepAVX2(w []float64, sum []float64, x []float64, next []float64, a float64) float64
-// Requires: AVX, AVX2, FMA3, SSE2
-TEXT ·rowStepAVX2(SB), NOSPLIT, $0-112
-	MOVQ         w_base+0(FP), AX
-	MOVQ         sum_base+24(FP), CX
-	MOVQ         x_base+48(FP), DX
-	MOVQ         next_base+72(FP), BX
-	MOVSD        a+96(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVQ         sum_len+32(FP), SI
-	TESTQ        SI, SI
-	JNZ          l65
-	MOVQ         w_len+8(FP), CX
-	XORQ         SI, SI
-	MOVQ         CX, DI
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	ANDQ         $-16, DI
-	JMP          l67
-
-l66:
-	VMOVUPD     (AX)(SI*8), Y5
-	VFMADD231PD (DX)(SI*8), Y0, Y5
-	VMOVUPD     Y5, (AX)(SI*8)
-	VFMADD231PD (BX)(SI*8), Y5, Y1
-	VMOVUPD     32(AX)(SI*8), Y5
-	VFMADD231PD 32(DX)(SI*8), Y0, Y5
-	VMOVUPD     Y5, 32(AX)(SI*8)
-	VFMADD231PD 32(BX)(SI*8), Y5, Y2
-	VMOVUPD     64(AX)(SI*8), Y5
-	VFMADD231PD 64(DX)(SI*8), Y0, Y5
-	VMOVUPD     Y5, 64(AX)(SI*8)
-	VFMADD231PD 64(BX)(SI*8), Y5, Y3
-	VMOVUPD     96(AX)(SI*8), Y5
-	VFMADD231PD 96(DX)(SI*8), Y0, Y5
-	VMOVUPD     Y5, 96(AX)(SI*8)
-	VFMADD231PD 96(BX)(SI*8), Y5, Y4
-	ADDQ        $0x00000010, SI
-
-l67:
-	CMPQ   SI, DI
-	JL     l66
-	VADDPD Y2, Y1, Y1
-	VADDPD Y4, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	JMP    l69
-
-l68:
-	VMOVUPD     (AX)(SI*8), Y3
-	VFMADD231PD (DX)(SI*8), Y0, Y3
-	VMOVUPD     Y3, (AX)(SI*8)
-	VFMADD231PD (BX)(SI*8), Y3, Y2
-	ADDQ        $0x00000004, SI
-
-l69:
-	CMPQ         SI, CX
-	JL           l68
-	VADDPD       Y1, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPD       X2, X0, X0
-	VHADDPD      X0, X0, X0
-	VZEROUPPER
-	MOVSD        X0, ret+104(FP)
-	RET
+	JZ           l64
+	JMP          l66
 
 l65:
-	MOVQ   w_len+8(FP), SI
-	XORQ   DI, DI
-	MOVQ   SI, R8
+	VMOVUPD     (AX)(BX*8), Y1
+	VFMADD231PD (CX)(BX*8), Y0, Y1
+	VMOVUPD     Y1, (AX)(BX*8)
+	VMOVUPD     32(AX)(BX*8), Y1
+	VFMADD231PD 32(CX)(BX*8), Y0, Y1
+	VMOVUPD     Y1, 32(AX)(BX*8)
+	VMOVUPD     64(AX)(BX*8), Y1
+	VFMADD231PD 64(CX)(BX*8), Y0, Y1
+	VMOVUPD     Y1, 64(AX)(BX*8)
+	VMOVUPD     96(AX)(BX*8), Y1
+	VFMADD231PD 96(CX)(BX*8), Y0, Y1
+	VMOVUPD     Y1, 96(AX)(BX*8)
+	ADDQ        $0x00000010, BX
+
+l66:
+	CMPQ BX, SI
+	JL   l65
+
+l64:
+	JMP l68
+
+l67:
+	VMOVUPD     (AX)(BX*8), Y1
+	VFMADD231PD (CX)(BX*8), Y0, Y1
+	VMOVUPD     Y1, (AX)(BX*8)
+	ADDQ        $0x00000004, BX
+
+l68:
+	CMPQ BX, DX
+	JL   l67
+	VZEROUPPER
+	RET
+
+// func rowStepsAVX2(w []float64, sum []float64, x [][]float64, y []*float64, gamma []float64)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·rowStepsAVX2(SB), NOSPLIT, $0-120
+	MOVQ    w_base+0(FP), AX
+	MOVQ    sum_base+24(FP), CX
+	MOVQ    w_len+8(FP), DX
+	MOVQ    gamma_len+104(FP), BX
+	XORQ    SI, SI
+	XORQ    DI, DI
+	LEAQ    24(SI), R8
+	LEAQ    -1(BX), R9
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	JMP     l70
+
+l69:
+	MOVQ       y_base+72(FP), R9
+	MOVQ       (R9)(DI*8), R9
+	PREFETCHT0 (R9)
+	IMUL3Q     $0x03, DI, R9
+	MOVQ       x_base+48(FP), R10
+	MOVQ       (R10)(R9*8), R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       $0x00000001, DI
+
+l70:
+	CMPQ   DI, R8
+	JL     l69
+	IMUL3Q $0x03, SI, DI
+	MOVQ   x_base+48(FP), R8
+	MOVQ   (R8)(DI*8), DI
+	XORQ   R8, R8
+	MOVQ   DX, R9
+	VXORPD Y0, Y0, Y0
+	ANDQ   $-16, R9
+	JZ     l71
+	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	ANDQ   $-16, R8
-	JMP    l71
-
-l70:
-	VMOVUPD     (AX)(DI*8), Y5
-	VFMADD231PD (DX)(DI*8), Y0, Y5
-	VMOVUPD     Y5, (AX)(DI*8)
-	VFMADD231PD (BX)(DI*8), Y5, Y1
-	VADDPD      (CX)(DI*8), Y5, Y5
-	VMOVUPD     Y5, (CX)(DI*8)
-	VMOVUPD     32(AX)(DI*8), Y5
-	VFMADD231PD 32(DX)(DI*8), Y0, Y5
-	VMOVUPD     Y5, 32(AX)(DI*8)
-	VFMADD231PD 32(BX)(DI*8), Y5, Y2
-	VADDPD      32(CX)(DI*8), Y5, Y5
-	VMOVUPD     Y5, 32(CX)(DI*8)
-	VMOVUPD     64(AX)(DI*8), Y5
-	VFMADD231PD 64(DX)(DI*8), Y0, Y5
-	VMOVUPD     Y5, 64(AX)(DI*8)
-	VFMADD231PD 64(BX)(DI*8), Y5, Y3
-	VADDPD      64(CX)(DI*8), Y5, Y5
-	VMOVUPD     Y5, 64(CX)(DI*8)
-	VMOVUPD     96(AX)(DI*8), Y5
-	VFMADD231PD 96(DX)(DI*8), Y0, Y5
-	VMOVUPD     Y5, 96(AX)(DI*8)
-	VFMADD231PD 96(BX)(DI*8), Y5, Y4
-	VADDPD      96(CX)(DI*8), Y5, Y5
-	VMOVUPD     Y5, 96(CX)(DI*8)
-	ADDQ        $0x00000010, DI
-
-l71:
-	CMPQ   DI, R8
-	JL     l70
-	VADDPD Y2, Y1, Y1
-	VADDPD Y4, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VXORPD Y2, Y2, Y2
 	JMP    l73
 
 l72:
-	VMOVUPD     (AX)(DI*8), Y3
-	VFMADD231PD (DX)(DI*8), Y0, Y3
-	VMOVUPD     Y3, (AX)(DI*8)
-	VFMADD231PD (BX)(DI*8), Y3, Y2
-	VADDPD      (CX)(DI*8), Y3, Y3
-	VMOVUPD     Y3, (CX)(DI*8)
-	ADDQ        $0x00000004, DI
+	VMOVUPD     (AX)(R8*8), Y4
+	VFMADD231PD (DI)(R8*8), Y4, Y0
+	VMOVUPD     32(AX)(R8*8), Y4
+	VFMADD231PD 32(DI)(R8*8), Y4, Y1
+	VMOVUPD     64(AX)(R8*8), Y4
+	VFMADD231PD 64(DI)(R8*8), Y4, Y2
+	VMOVUPD     96(AX)(R8*8), Y4
+	VFMADD231PD 96(DI)(R8*8), Y4, Y3
+	ADDQ        $0x00000010, R8
 
 l73:
-	CMPQ         DI, SI
-	JL           l72
-	VADDPD       Y1, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPD       X2, X0, X0
-	VHADDPD      X0, X0, X0
+	CMPQ    R8, R9
+	JL      l72
+	VADDPD  Y1, Y0, Y0
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y2, Y0, Y0
+	VMOVAPD Y0, Y0
+
+l71:
+	JMP l75
+
+l74:
+	VMOVUPD     (AX)(R8*8), Y1
+	VFMADD231PD (DI)(R8*8), Y1, Y0
+	ADDQ        $0x00000004, R8
+
+l75:
+	CMPQ         R8, DX
+	JL           l74
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	MOVQ         sum_len+32(FP), R8
+	TESTQ        R8, R8
+	JNZ          l76
+	JMP          l78
+
+l77:
+	LEAQ         24(SI), CX
+	LEAQ         -1(BX), R8
+	CMPQ         CX, R8
+	CMOVQGT      R8, CX
+	MOVQ         y_base+72(FP), R8
+	MOVQ         (R8)(CX*8), R8
+	PREFETCHT0   (R8)
+	IMUL3Q       $0x03, CX, CX
+	MOVQ         x_base+48(FP), R8
+	MOVQ         (R8)(CX*8), CX
+	PREFETCHT0   (CX)
+	PREFETCHT0   64(CX)
+	PREFETCHT0   128(CX)
+	LEAQ         1(SI), CX
+	LEAQ         -1(BX), R8
+	CMPQ         CX, R8
+	CMOVQGT      R8, CX
+	IMUL3Q       $0x03, CX, CX
+	MOVQ         x_base+48(FP), R8
+	MOVQ         (R8)(CX*8), CX
+	MOVQ         y_base+72(FP), R8
+	MOVQ         (R8)(SI*8), R8
+	VMOVSD       (R8), X0
+	VSUBSD       X1, X0, X0
+	MOVQ         gamma_base+96(FP), R8
+	VMULSD       (R8)(SI*8), X0, X0
+	VBROADCASTSD X0, Y3
+	LEAQ         4(SI), R8
+	LEAQ         -1(BX), R9
+	CMPQ         R8, R9
+	CMOVQGT      R9, R8
+	IMUL3Q       $0x03, R8, R8
+	MOVQ         x_base+48(FP), R9
+	MOVQ         (R9)(R8*8), R8
+	XORQ         R9, R9
+	MOVQ         DX, R10
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y1, Y1, Y1
+	ANDQ         $-16, R10
+	JZ           l79
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y6, Y6, Y6
+	JMP          l81
+
+l80:
+	PREFETCHT1  (R8)(R9*8)
+	VMOVUPD     (AX)(R9*8), Y10
+	VMOVUPD     (DI)(R9*8), Y11
+	VMOVUPD     (CX)(R9*8), Y12
+	VFMADD231PD Y12, Y10, Y2
+	VFMADD231PD Y12, Y11, Y1
+	VFMADD231PD Y11, Y3, Y10
+	VMOVUPD     Y10, (AX)(R9*8)
+	PREFETCHT1  32(R8)(R9*8)
+	VMOVUPD     32(AX)(R9*8), Y10
+	VMOVUPD     32(DI)(R9*8), Y11
+	VMOVUPD     32(CX)(R9*8), Y12
+	VFMADD231PD Y12, Y10, Y7
+	VFMADD231PD Y12, Y11, Y4
+	VFMADD231PD Y11, Y3, Y10
+	VMOVUPD     Y10, 32(AX)(R9*8)
+	PREFETCHT1  64(R8)(R9*8)
+	VMOVUPD     64(AX)(R9*8), Y10
+	VMOVUPD     64(DI)(R9*8), Y11
+	VMOVUPD     64(CX)(R9*8), Y12
+	VFMADD231PD Y12, Y10, Y8
+	VFMADD231PD Y12, Y11, Y5
+	VFMADD231PD Y11, Y3, Y10
+	VMOVUPD     Y10, 64(AX)(R9*8)
+	PREFETCHT1  96(R8)(R9*8)
+	VMOVUPD     96(AX)(R9*8), Y10
+	VMOVUPD     96(DI)(R9*8), Y11
+	VMOVUPD     96(CX)(R9*8), Y12
+	VFMADD231PD Y12, Y10, Y9
+	VFMADD231PD Y12, Y11, Y6
+	VFMADD231PD Y11, Y3, Y10
+	VMOVUPD     Y10, 96(AX)(R9*8)
+	ADDQ        $0x00000010, R9
+
+l81:
+	CMPQ    R9, R10
+	JL      l80
+	VADDPD  Y7, Y2, Y2
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y2, Y2
+	VMOVAPD Y2, Y2
+	VADDPD  Y4, Y1, Y1
+	VADDPD  Y6, Y5, Y5
+	VADDPD  Y5, Y1, Y1
+	VMOVAPD Y1, Y1
+
+l79:
+	JMP l83
+
+l82:
+	PREFETCHT1  (R8)(R9*8)
+	VMOVUPD     (AX)(R9*8), Y4
+	VMOVUPD     (DI)(R9*8), Y5
+	VMOVUPD     (CX)(R9*8), Y6
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y6, Y5, Y1
+	VFMADD231PD Y5, Y3, Y4
+	VMOVUPD     Y4, (AX)(R9*8)
+	ADDQ        $0x00000004, R9
+
+l83:
+	CMPQ         R9, DX
+	JL           l82
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPD       X2, X3, X3
+	VHADDPD      X3, X3, X3
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X1, X2, X2
+	VHADDPD      X2, X2, X2
+	VMOVAPD      X3, X1
+	VFMADD231SD  X2, X0, X1
+	MOVQ         CX, DI
+	ADDQ         $0x00000001, SI
+
+l78:
+	CMPQ SI, BX
+	JL   l77
 	VZEROUPPER
-	MOVSD        X0, ret+104(FP)
+	RET
+
+l76:
+	JMP l85
+
+l84:
+	LEAQ         24(SI), R8
+	LEAQ         -1(BX), R9
+	CMPQ         R8, R9
+	CMOVQGT      R9, R8
+	MOVQ         y_base+72(FP), R9
+	MOVQ         (R9)(R8*8), R9
+	PREFETCHT0   (R9)
+	IMUL3Q       $0x03, R8, R8
+	MOVQ         x_base+48(FP), R9
+	MOVQ         (R9)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	LEAQ         1(SI), R8
+	LEAQ         -1(BX), R9
+	CMPQ         R8, R9
+	CMOVQGT      R9, R8
+	IMUL3Q       $0x03, R8, R8
+	MOVQ         x_base+48(FP), R9
+	MOVQ         (R9)(R8*8), R8
+	MOVQ         y_base+72(FP), R9
+	MOVQ         (R9)(SI*8), R9
+	VMOVSD       (R9), X0
+	VSUBSD       X1, X0, X0
+	MOVQ         gamma_base+96(FP), R9
+	VMULSD       (R9)(SI*8), X0, X0
+	VBROADCASTSD X0, Y3
+	LEAQ         4(SI), R9
+	LEAQ         -1(BX), R10
+	CMPQ         R9, R10
+	CMOVQGT      R10, R9
+	IMUL3Q       $0x03, R9, R9
+	MOVQ         x_base+48(FP), R10
+	MOVQ         (R10)(R9*8), R9
+	XORQ         R10, R10
+	MOVQ         DX, R11
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y1, Y1, Y1
+	ANDQ         $-16, R11
+	JZ           l86
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y6, Y6, Y6
+	JMP          l88
+
+l87:
+	PREFETCHT1  (R9)(R10*8)
+	VMOVUPD     (AX)(R10*8), Y10
+	VMOVUPD     (DI)(R10*8), Y11
+	VMOVUPD     (R8)(R10*8), Y12
+	VFMADD231PD Y12, Y10, Y2
+	VFMADD231PD Y12, Y11, Y1
+	VFMADD231PD Y11, Y3, Y10
+	VMOVUPD     Y10, (AX)(R10*8)
+	VADDPD      (CX)(R10*8), Y10, Y10
+	VMOVUPD     Y10, (CX)(R10*8)
+	PREFETCHT1  32(R9)(R10*8)
+	VMOVUPD     32(AX)(R10*8), Y10
+	VMOVUPD     32(DI)(R10*8), Y11
+	VMOVUPD     32(R8)(R10*8), Y12
+	VFMADD231PD Y12, Y10, Y7
+	VFMADD231PD Y12, Y11, Y4
+	VFMADD231PD Y11, Y3, Y10
+	VMOVUPD     Y10, 32(AX)(R10*8)
+	VADDPD      32(CX)(R10*8), Y10, Y10
+	VMOVUPD     Y10, 32(CX)(R10*8)
+	PREFETCHT1  64(R9)(R10*8)
+	VMOVUPD     64(AX)(R10*8), Y10
+	VMOVUPD     64(DI)(R10*8), Y11
+	VMOVUPD     64(R8)(R10*8), Y12
+	VFMADD231PD Y12, Y10, Y8
+	VFMADD231PD Y12, Y11, Y5
+	VFMADD231PD Y11, Y3, Y10
+	VMOVUPD     Y10, 64(AX)(R10*8)
+	VADDPD      64(CX)(R10*8), Y10, Y10
+	VMOVUPD     Y10, 64(CX)(R10*8)
+	PREFETCHT1  96(R9)(R10*8)
+	VMOVUPD     96(AX)(R10*8), Y10
+	VMOVUPD     96(DI)(R10*8), Y11
+	VMOVUPD     96(R8)(R10*8), Y12
+	VFMADD231PD Y12, Y10, Y9
+	VFMADD231PD Y12, Y11, Y6
+	VFMADD231PD Y11, Y3, Y10
+	VMOVUPD     Y10, 96(AX)(R10*8)
+	VADDPD      96(CX)(R10*8), Y10, Y10
+	VMOVUPD     Y10, 96(CX)(R10*8)
+	ADDQ        $0x00000010, R10
+
+l88:
+	CMPQ    R10, R11
+	JL      l87
+	VADDPD  Y7, Y2, Y2
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y2, Y2
+	VMOVAPD Y2, Y2
+	VADDPD  Y4, Y1, Y1
+	VADDPD  Y6, Y5, Y5
+	VADDPD  Y5, Y1, Y1
+	VMOVAPD Y1, Y1
+
+l86:
+	JMP l90
+
+l89:
+	PREFETCHT1  (R9)(R10*8)
+	VMOVUPD     (AX)(R10*8), Y4
+	VMOVUPD     (DI)(R10*8), Y5
+	VMOVUPD     (R8)(R10*8), Y6
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y6, Y5, Y1
+	VFMADD231PD Y5, Y3, Y4
+	VMOVUPD     Y4, (AX)(R10*8)
+	VADDPD      (CX)(R10*8), Y4, Y4
+	VMOVUPD     Y4, (CX)(R10*8)
+	ADDQ        $0x00000004, R10
+
+l90:
+	CMPQ         R10, DX
+	JL           l89
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPD       X2, X3, X3
+	VHADDPD      X3, X3, X3
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X1, X2, X2
+	VHADDPD      X2, X2, X2
+	VMOVAPD      X3, X1
+	VFMADD231SD  X2, X0, X1
+	MOVQ         R8, DI
+	ADDQ         $0x00000001, SI
+
+l85:
+	CMPQ SI, BX
+	JL   l84
+	VZEROUPPER
 	RET
 
 // func momentsAVX2(p []float64, c []float64, shrink []float64, gain []float64, rate []float64, noise float64, steps int) float64
@@ -3794,18 +4036,18 @@ TEXT ·momentsAVX2(SB), NOSPLIT, $0-144
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
-	JMP          l75
+	JMP          l92
 
-l74:
+l91:
 	VADDPD (AX)(R9*8), Y1, Y1
 	VADDPD 32(AX)(R9*8), Y2, Y2
 	VADDPD 64(AX)(R9*8), Y3, Y3
 	VADDPD 96(AX)(R9*8), Y4, Y4
 	ADDQ   $0x00000010, R9
 
-l75:
+l92:
 	CMPQ       R9, DI
-	JL         l74
+	JL         l91
 	VADDPD     Y2, Y1, Y1
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y3, Y1, Y1
@@ -3816,11 +4058,11 @@ l75:
 	VXORPD     Y2, Y2, Y2
 	MOVQ       c_len+32(FP), R9
 	TESTQ      R9, R9
-	JNZ        l76
+	JNZ        l93
 	XORQ       CX, CX
-	JMP        l78
+	JMP        l95
 
-l77:
+l94:
 	VADDPD Y0, Y1, Y1
 	XORQ   SI, SI
 	VXORPD Y3, Y3, Y3
@@ -3831,9 +4073,9 @@ l77:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y7, Y7, Y7
 	VXORPD Y7, Y7, Y7
-	JMP    l80
+	JMP    l97
 
-l79:
+l96:
 	VMOVUPD     (AX)(SI*8), Y7
 	VFMADD231PD (DX)(SI*8), Y7, Y7
 	VFMADD231PD (BX)(SI*8), Y1, Y7
@@ -3856,9 +4098,9 @@ l79:
 	VADDPD      Y7, Y6, Y6
 	ADDQ        $0x00000010, SI
 
-l80:
+l97:
 	CMPQ       SI, DI
-	JL         l79
+	JL         l96
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y6, Y5, Y5
 	VADDPD     Y5, Y3, Y3
@@ -3869,9 +4111,9 @@ l80:
 	VMOVAPD    Y3, Y1
 	ADDQ       $0x00000001, CX
 
-l78:
+l95:
 	CMPQ       CX, R8
-	JL         l77
+	JL         l94
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VADDPD     Y0, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y0
@@ -3880,11 +4122,11 @@ l78:
 	MOVSD      X2, ret+136(FP)
 	RET
 
-l76:
+l93:
 	XORQ R9, R9
-	JMP  l82
+	JMP  l99
 
-l81:
+l98:
 	VADDPD Y0, Y1, Y1
 	XORQ   R10, R10
 	VXORPD Y3, Y3, Y3
@@ -3895,9 +4137,9 @@ l81:
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
-	JMP    l84
+	JMP    l101
 
-l83:
+l100:
 	VMOVUPD      (AX)(R10*8), Y11
 	VFMADD231PD  (DX)(R10*8), Y11, Y11
 	VFMADD231PD  (BX)(R10*8), Y1, Y11
@@ -3940,9 +4182,9 @@ l83:
 	VADDPD       Y12, Y10, Y10
 	ADDQ         $0x00000010, R10
 
-l84:
+l101:
 	CMPQ        R10, DI
-	JL          l83
+	JL          l100
 	VADDPD      Y4, Y3, Y3
 	VADDPD      Y6, Y5, Y5
 	VADDPD      Y5, Y3, Y3
@@ -3958,9 +4200,9 @@ l84:
 	VMOVAPD     Y3, Y1
 	ADDQ        $0x00000001, R9
 
-l82:
+l99:
 	CMPQ       R9, R8
-	JL         l81
+	JL         l98
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VADDPD     Y0, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y0
@@ -3979,9 +4221,9 @@ TEXT ·normalsAVX512(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	SHRQ $0x01, BX
 	MOVQ BX, DI
-	JMP  l86
+	JMP  l103
 
-l85:
+l102:
 	VMOVUPD     (CX)(SI*8), Z0
 	VMOVUPD     64(CX)(SI*8), Z1
 	VPSRLQ      $0x0c, Z0, Z0
@@ -4146,9 +4388,9 @@ l85:
 	ADDQ        $0x00000010, DI
 	ADDQ        $0x00000010, SI
 
-l86:
+l103:
 	CMPQ SI, BX
-	JL   l85
+	JL   l102
 	VZEROUPPER
 	RET
 
@@ -4161,9 +4403,9 @@ TEXT ·firstNormalsAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), BX
 	XORQ SI, SI
 	MOVQ BX, DI
-	JMP  l88
+	JMP  l105
 
-l87:
+l104:
 	VMOVUPD     (CX)(SI*8), Z0
 	VMOVUPD     64(CX)(SI*8), Z1
 	VPSRLQ      $0x0c, Z0, Z0
@@ -4289,9 +4531,9 @@ l87:
 	ADDQ        $0x00000010, DI
 	ADDQ        $0x00000010, SI
 
-l88:
+l105:
 	CMPQ SI, BX
-	JL   l87
+	JL   l104
 	VZEROUPPER
 	RET
 
@@ -4311,18 +4553,18 @@ TEXT ·signStepsAVX512(SB), NOSPLIT, $0-152
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
-	JMP    l90
+	JMP    l107
 
-l89:
+l106:
 	VADDPD (SI)(R8*8), Z3, Z3
 	VADDPD 64(SI)(R8*8), Z0, Z0
 	VADDPD 128(SI)(R8*8), Z1, Z1
 	VADDPD 192(SI)(R8*8), Z2, Z2
 	ADDQ   $0x00000020, R8
 
-l90:
+l107:
 	CMPQ    R8, DI
-	JL      l89
+	JL      l106
 	VADDPD  Z0, Z3, Z3
 	VADDPD  Z2, Z1, Z1
 	VADDPD  Z1, Z3, Z3
@@ -4331,14 +4573,14 @@ l90:
 	SUBQ    AX, R8
 	XORQ    R9, R9
 	MOVQ    AX, R10
-	JMP     l92
+	JMP     l109
 
-l91:
+l108:
 	XORQ R11, R11
 	MOVQ R10, R12
-	JMP  l94
+	JMP  l111
 
-l93:
+l110:
 	VMOVUPD   (R12), Z0
 	VMOVUPD   16(R12), Z1
 	VUNPCKLPD Z0, Z1, Z1
@@ -4347,15 +4589,15 @@ l93:
 	ADDQ      $0x40, R12
 	ADDQ      $0x00000008, R11
 
-l94:
+l111:
 	CMPQ R11, DX
-	JL   l93
+	JL   l110
 	ADDQ CX, R10
 	ADDQ $0x00000040, R9
 
-l92:
+l109:
 	CMPQ   R9, DI
-	JL     l91
+	JL     l108
 	XORQ   R9, R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z5, Z5, Z5
@@ -4369,9 +4611,9 @@ l92:
 	VXORPD Z27, Z27, Z27
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l96
+	JMP    l113
 
-l95:
+l112:
 	VMOVUPD (SI)(R10*8), Z28
 	VMOVUPD (BX)(R10*8), Z29
 	KMOVB   (R11), K1
@@ -4447,9 +4689,9 @@ l95:
 	ADDQ    CX, R11
 	ADDQ    $0x00000040, R10
 
-l96:
+l113:
 	CMPQ        R10, DI
-	JL          l95
+	JL          l112
 	VADDPD      Z5, Z0, Z0
 	VADDPD      Z23, Z6, Z6
 	VADDPD      Z6, Z0, Z0
@@ -4481,9 +4723,9 @@ l96:
 	VADDPD      Z5, Z2, Z2
 	VMOVAPD     Z2, Z2
 	SUBQ        $0x02, DX
-	JMP         l98
+	JMP         l115
 
-l97:
+l114:
 	MOVQ         coef_base+104(FP), R10
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R9*8), Z5
@@ -4513,9 +4755,9 @@ l97:
 	VXORPD       Z29, Z29, Z29
 	XORQ         R10, R10
 	MOVQ         AX, R11
-	JMP          l100
+	JMP          l117
 
-l99:
+l116:
 	VMOVUPD      (SI)(R10*8), Z30
 	VMOVUPD      (BX)(R10*8), Z31
 	KMOVB        8(R11)(R8*1), K1
@@ -4615,9 +4857,9 @@ l99:
 	ADDQ         CX, R11
 	ADDQ         $0x00000040, R10
 
-l100:
+l117:
 	CMPQ        R10, DI
-	JL          l99
+	JL          l116
 	VADDPD      Z6, Z5, Z5
 	VADDPD      Z24, Z23, Z23
 	VADDPD      Z23, Z5, Z5
@@ -4651,11 +4893,11 @@ l100:
 	ADDQ        $0x10, AX
 	ADDQ        $0x00000002, R9
 
-l98:
+l115:
 	CMPQ         R9, DX
-	JL           l97
+	JL           l114
 	CMPQ         R9, DX
-	JG           l101
+	JG           l118
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R10
 	VBROADCASTSD (R10)(R9*8), Z3
@@ -4673,9 +4915,9 @@ l98:
 	VMOVSD       X3, 8(DX)(R9*8)
 	VADDPD       Z3, Z5, Z0
 	VSUBPD       Z3, Z5, Z1
-	JMP          l102
+	JMP          l119
 
-l101:
+l118:
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R10
 	VBROADCASTSD (R10)(R9*8), Z1
@@ -4687,7 +4929,7 @@ l101:
 	VADDPD       Z1, Z2, Z0
 	VSUBPD       Z1, Z2, Z1
 
-l102:
+l119:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
@@ -4699,9 +4941,9 @@ l102:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
 	XORQ   DX, DX
-	JMP    l104
+	JMP    l121
 
-l103:
+l120:
 	VMOVUPD      (SI)(DX*8), Z2
 	VMOVUPD      (BX)(DX*8), Z3
 	KMOVB        8(AX)(R8*1), K1
@@ -4769,9 +5011,9 @@ l103:
 	ADDQ         CX, AX
 	ADDQ         $0x00000040, DX
 
-l104:
+l121:
 	CMPQ DX, DI
-	JL   l103
+	JL   l120
 	VZEROUPPER
 	RET
 
@@ -4803,14 +5045,16 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	XORQ   BX, BX
 	MOVQ   DX, SI
+	VXORPD Y0, Y0, Y0
+	ANDQ   $-32, SI
+	JZ     l122
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	ANDQ   $-32, SI
-	JMP    l106
+	JMP    l124
 
-l105:
+l123:
 	VMOVUPD     (AX)(BX*8), Z4
 	VFMADD231PD (CX)(BX*8), Z4, Z0
 	VMOVUPD     64(AX)(BX*8), Z4
@@ -4821,26 +5065,27 @@ l105:
 	VFMADD231PD 192(CX)(BX*8), Z4, Z3
 	ADDQ        $0x00000020, BX
 
-l106:
+l124:
 	CMPQ          BX, SI
-	JL            l105
+	JL            l123
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
-	VXORPD        Y0, Y0, Y0
-	JMP           l108
+	VMOVAPD       Y1, Y0
 
-l107:
-	VMOVUPD     (AX)(BX*8), Y2
-	VFMADD231PD (CX)(BX*8), Y2, Y0
+l122:
+	JMP l126
+
+l125:
+	VMOVUPD     (AX)(BX*8), Y1
+	VFMADD231PD (CX)(BX*8), Y1, Y0
 	ADDQ        $0x00000004, BX
 
-l108:
+l126:
 	CMPQ         BX, DX
-	JL           l107
-	VADDPD       Y1, Y0, Y0
+	JL           l125
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
 	VHADDPD      X1, X1, X1
@@ -4849,7 +5094,7 @@ l108:
 	RET
 
 // func axpyAVX512(dst []float64, x []float64, a float64)
-// Requires: AVX, AVX512DQ, AVX512F, FMA3, SSE2
+// Requires: AVX, AVX512F, FMA3, SSE2
 TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
@@ -4858,192 +5103,409 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
 	MOVQ         DX, SI
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
-	VXORPD       Z4, Z4, Z4
 	ANDQ         $-32, SI
-	JMP          l110
+	JZ           l127
+	JMP          l129
 
-l109:
-	VMOVUPD     (AX)(BX*8), Z5
-	VFMADD231PD (CX)(BX*8), Z0, Z5
-	VMOVUPD     Z5, (AX)(BX*8)
-	VMOVUPD     64(AX)(BX*8), Z5
-	VFMADD231PD 64(CX)(BX*8), Z0, Z5
-	VMOVUPD     Z5, 64(AX)(BX*8)
-	VMOVUPD     128(AX)(BX*8), Z5
-	VFMADD231PD 128(CX)(BX*8), Z0, Z5
-	VMOVUPD     Z5, 128(AX)(BX*8)
-	VMOVUPD     192(AX)(BX*8), Z5
-	VFMADD231PD 192(CX)(BX*8), Z0, Z5
-	VMOVUPD     Z5, 192(AX)(BX*8)
+l128:
+	VMOVUPD     (AX)(BX*8), Z1
+	VFMADD231PD (CX)(BX*8), Z0, Z1
+	VMOVUPD     Z1, (AX)(BX*8)
+	VMOVUPD     64(AX)(BX*8), Z1
+	VFMADD231PD 64(CX)(BX*8), Z0, Z1
+	VMOVUPD     Z1, 64(AX)(BX*8)
+	VMOVUPD     128(AX)(BX*8), Z1
+	VFMADD231PD 128(CX)(BX*8), Z0, Z1
+	VMOVUPD     Z1, 128(AX)(BX*8)
+	VMOVUPD     192(AX)(BX*8), Z1
+	VFMADD231PD 192(CX)(BX*8), Z0, Z1
+	VMOVUPD     Z1, 192(AX)(BX*8)
 	ADDQ        $0x00000020, BX
 
-l110:
-	CMPQ          BX, SI
-	JL            l109
-	VADDPD        Z2, Z1, Z1
-	VADDPD        Z4, Z3, Z3
-	VADDPD        Z3, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y2
-	VADDPD        Y1, Y2, Y2
-	VXORPD        Y1, Y1, Y1
-	JMP           l112
+l129:
+	CMPQ BX, SI
+	JL   l128
 
-l111:
-	VMOVUPD     (AX)(BX*8), Y3
-	VFMADD231PD (CX)(BX*8), Y0, Y3
-	VMOVUPD     Y3, (AX)(BX*8)
+l127:
+	JMP l131
+
+l130:
+	VMOVUPD     (AX)(BX*8), Y1
+	VFMADD231PD (CX)(BX*8), Y0, Y1
+	VMOVUPD     Y1, (AX)(BX*8)
 	ADDQ        $0x00000004, BX
 
-l112:
-	CMPQ         BX, DX
-	JL           l111
-	VADDPD       Y2, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPD       X1, X0, X0
-	VHADDPD      X0, X0, X0
+l131:
+	CMPQ BX, DX
+	JL   l130
 	VZEROUPPER
 	RET
 
-// func rowStepAVX512(w []float64, sum []float64, x []float64, next []float64, a float64) float64
-// Requires: AVX, AVX512DQ, AVX512F, FMA3, SSE2
-TEXT ·rowStepAVX512(SB), NOSPLIT, $0-112
-	MOVQ         w_base+0(FP), AX
-	MOVQ         sum_base+24(FP), CX
-	MOVQ         x_base+48(FP), DX
-	MOVQ         next_base+72(FP), BX
-	MOVSD        a+96(FP), X0
-	VBROADCASTSD X0, Z0
-	MOVQ         sum_len+32(FP), SI
-	TESTQ        SI, SI
-	JNZ          l113
-	MOVQ         w_len+8(FP), CX
-	XORQ         SI, SI
-	MOVQ         CX, DI
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
-	VXORPD       Z4, Z4, Z4
-	ANDQ         $-32, DI
-	JMP          l115
+// func rowStepsAVX512(w []float64, sum []float64, x [][]float64, y []*float64, gamma []float64)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, FMA3, MMX+
+TEXT ·rowStepsAVX512(SB), NOSPLIT, $0-120
+	MOVQ    w_base+0(FP), AX
+	MOVQ    sum_base+24(FP), CX
+	MOVQ    w_len+8(FP), DX
+	MOVQ    gamma_len+104(FP), BX
+	XORQ    SI, SI
+	XORQ    DI, DI
+	LEAQ    24(SI), R8
+	LEAQ    -1(BX), R9
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	JMP     l133
 
-l114:
-	VMOVUPD     (AX)(SI*8), Z5
-	VFMADD231PD (DX)(SI*8), Z0, Z5
-	VMOVUPD     Z5, (AX)(SI*8)
-	VFMADD231PD (BX)(SI*8), Z5, Z1
-	VMOVUPD     64(AX)(SI*8), Z5
-	VFMADD231PD 64(DX)(SI*8), Z0, Z5
-	VMOVUPD     Z5, 64(AX)(SI*8)
-	VFMADD231PD 64(BX)(SI*8), Z5, Z2
-	VMOVUPD     128(AX)(SI*8), Z5
-	VFMADD231PD 128(DX)(SI*8), Z0, Z5
-	VMOVUPD     Z5, 128(AX)(SI*8)
-	VFMADD231PD 128(BX)(SI*8), Z5, Z3
-	VMOVUPD     192(AX)(SI*8), Z5
-	VFMADD231PD 192(DX)(SI*8), Z0, Z5
-	VMOVUPD     Z5, 192(AX)(SI*8)
-	VFMADD231PD 192(BX)(SI*8), Z5, Z4
-	ADDQ        $0x00000020, SI
+l132:
+	MOVQ       y_base+72(FP), R9
+	MOVQ       (R9)(DI*8), R9
+	PREFETCHT0 (R9)
+	IMUL3Q     $0x03, DI, R9
+	MOVQ       x_base+48(FP), R10
+	MOVQ       (R10)(R9*8), R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	ADDQ       $0x00000001, DI
 
-l115:
-	CMPQ          SI, DI
-	JL            l114
-	VADDPD        Z2, Z1, Z1
-	VADDPD        Z4, Z3, Z3
-	VADDPD        Z3, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y2
-	VADDPD        Y1, Y2, Y2
-	VXORPD        Y1, Y1, Y1
-	JMP           l117
-
-l116:
-	VMOVUPD     (AX)(SI*8), Y3
-	VFMADD231PD (DX)(SI*8), Y0, Y3
-	VMOVUPD     Y3, (AX)(SI*8)
-	VFMADD231PD (BX)(SI*8), Y3, Y1
-	ADDQ        $0x00000004, SI
-
-l117:
-	CMPQ         SI, CX
-	JL           l116
-	VADDPD       Y2, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPD       X1, X0, X0
-	VHADDPD      X0, X0, X0
-	VZEROUPPER
-	MOVSD        X0, ret+104(FP)
-	RET
-
-l113:
-	MOVQ   w_len+8(FP), SI
-	XORQ   DI, DI
-	MOVQ   SI, R8
+l133:
+	CMPQ   DI, R8
+	JL     l132
+	IMUL3Q $0x03, SI, DI
+	MOVQ   x_base+48(FP), R8
+	MOVQ   (R8)(DI*8), DI
+	XORQ   R8, R8
+	MOVQ   DX, R9
+	VXORPD Y0, Y0, Y0
+	ANDQ   $-32, R9
+	JZ     l134
+	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	ANDQ   $-32, R8
-	JMP    l119
+	JMP    l136
 
-l118:
-	VMOVUPD     (AX)(DI*8), Z5
-	VFMADD231PD (DX)(DI*8), Z0, Z5
-	VMOVUPD     Z5, (AX)(DI*8)
-	VFMADD231PD (BX)(DI*8), Z5, Z1
-	VADDPD      (CX)(DI*8), Z5, Z5
-	VMOVUPD     Z5, (CX)(DI*8)
-	VMOVUPD     64(AX)(DI*8), Z5
-	VFMADD231PD 64(DX)(DI*8), Z0, Z5
-	VMOVUPD     Z5, 64(AX)(DI*8)
-	VFMADD231PD 64(BX)(DI*8), Z5, Z2
-	VADDPD      64(CX)(DI*8), Z5, Z5
-	VMOVUPD     Z5, 64(CX)(DI*8)
-	VMOVUPD     128(AX)(DI*8), Z5
-	VFMADD231PD 128(DX)(DI*8), Z0, Z5
-	VMOVUPD     Z5, 128(AX)(DI*8)
-	VFMADD231PD 128(BX)(DI*8), Z5, Z3
-	VADDPD      128(CX)(DI*8), Z5, Z5
-	VMOVUPD     Z5, 128(CX)(DI*8)
-	VMOVUPD     192(AX)(DI*8), Z5
-	VFMADD231PD 192(DX)(DI*8), Z0, Z5
-	VMOVUPD     Z5, 192(AX)(DI*8)
-	VFMADD231PD 192(BX)(DI*8), Z5, Z4
-	VADDPD      192(CX)(DI*8), Z5, Z5
-	VMOVUPD     Z5, 192(CX)(DI*8)
-	ADDQ        $0x00000020, DI
+l135:
+	VMOVUPD     (AX)(R8*8), Z4
+	VFMADD231PD (DI)(R8*8), Z4, Z0
+	VMOVUPD     64(AX)(R8*8), Z4
+	VFMADD231PD 64(DI)(R8*8), Z4, Z1
+	VMOVUPD     128(AX)(R8*8), Z4
+	VFMADD231PD 128(DI)(R8*8), Z4, Z2
+	VMOVUPD     192(AX)(R8*8), Z4
+	VFMADD231PD 192(DI)(R8*8), Z4, Z3
+	ADDQ        $0x00000020, R8
 
-l119:
-	CMPQ          DI, R8
-	JL            l118
-	VADDPD        Z2, Z1, Z1
-	VADDPD        Z4, Z3, Z3
-	VADDPD        Z3, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y2
-	VADDPD        Y1, Y2, Y2
-	VXORPD        Y1, Y1, Y1
-	JMP           l121
+l136:
+	CMPQ          R8, R9
+	JL            l135
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y0, Y1, Y1
+	VMOVAPD       Y1, Y0
 
-l120:
-	VMOVUPD     (AX)(DI*8), Y3
-	VFMADD231PD (DX)(DI*8), Y0, Y3
-	VMOVUPD     Y3, (AX)(DI*8)
-	VFMADD231PD (BX)(DI*8), Y3, Y1
-	VADDPD      (CX)(DI*8), Y3, Y3
-	VMOVUPD     Y3, (CX)(DI*8)
-	ADDQ        $0x00000004, DI
+l134:
+	JMP l138
 
-l121:
-	CMPQ         DI, SI
-	JL           l120
-	VADDPD       Y2, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPD       X1, X0, X0
-	VHADDPD      X0, X0, X0
+l137:
+	VMOVUPD     (AX)(R8*8), Y1
+	VFMADD231PD (DI)(R8*8), Y1, Y0
+	ADDQ        $0x00000004, R8
+
+l138:
+	CMPQ         R8, DX
+	JL           l137
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	MOVQ         sum_len+32(FP), R8
+	TESTQ        R8, R8
+	JNZ          l139
+	JMP          l141
+
+l140:
+	LEAQ         24(SI), CX
+	LEAQ         -1(BX), R8
+	CMPQ         CX, R8
+	CMOVQGT      R8, CX
+	MOVQ         y_base+72(FP), R8
+	MOVQ         (R8)(CX*8), R8
+	PREFETCHT0   (R8)
+	IMUL3Q       $0x03, CX, CX
+	MOVQ         x_base+48(FP), R8
+	MOVQ         (R8)(CX*8), CX
+	PREFETCHT0   (CX)
+	PREFETCHT0   64(CX)
+	PREFETCHT0   128(CX)
+	LEAQ         1(SI), CX
+	LEAQ         -1(BX), R8
+	CMPQ         CX, R8
+	CMOVQGT      R8, CX
+	IMUL3Q       $0x03, CX, CX
+	MOVQ         x_base+48(FP), R8
+	MOVQ         (R8)(CX*8), CX
+	MOVQ         y_base+72(FP), R8
+	MOVQ         (R8)(SI*8), R8
+	VMOVSD       (R8), X0
+	VSUBSD       X1, X0, X0
+	MOVQ         gamma_base+96(FP), R8
+	VMULSD       (R8)(SI*8), X0, X0
+	VBROADCASTSD X0, Z3
+	LEAQ         4(SI), R8
+	LEAQ         -1(BX), R9
+	CMPQ         R8, R9
+	CMOVQGT      R9, R8
+	IMUL3Q       $0x03, R8, R8
+	MOVQ         x_base+48(FP), R9
+	MOVQ         (R9)(R8*8), R8
+	XORQ         R9, R9
+	MOVQ         DX, R10
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y1, Y1, Y1
+	ANDQ         $-32, R10
+	JZ           l142
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z6, Z6, Z6
+	JMP          l144
+
+l143:
+	PREFETCHT1  (R8)(R9*8)
+	VMOVUPD     (AX)(R9*8), Z10
+	VMOVUPD     (DI)(R9*8), Z11
+	VMOVUPD     (CX)(R9*8), Z12
+	VFMADD231PD Z12, Z10, Z2
+	VFMADD231PD Z12, Z11, Z1
+	VFMADD231PD Z11, Z3, Z10
+	VMOVUPD     Z10, (AX)(R9*8)
+	PREFETCHT1  64(R8)(R9*8)
+	VMOVUPD     64(AX)(R9*8), Z10
+	VMOVUPD     64(DI)(R9*8), Z11
+	VMOVUPD     64(CX)(R9*8), Z12
+	VFMADD231PD Z12, Z10, Z7
+	VFMADD231PD Z12, Z11, Z4
+	VFMADD231PD Z11, Z3, Z10
+	VMOVUPD     Z10, 64(AX)(R9*8)
+	PREFETCHT1  128(R8)(R9*8)
+	VMOVUPD     128(AX)(R9*8), Z10
+	VMOVUPD     128(DI)(R9*8), Z11
+	VMOVUPD     128(CX)(R9*8), Z12
+	VFMADD231PD Z12, Z10, Z8
+	VFMADD231PD Z12, Z11, Z5
+	VFMADD231PD Z11, Z3, Z10
+	VMOVUPD     Z10, 128(AX)(R9*8)
+	PREFETCHT1  192(R8)(R9*8)
+	VMOVUPD     192(AX)(R9*8), Z10
+	VMOVUPD     192(DI)(R9*8), Z11
+	VMOVUPD     192(CX)(R9*8), Z12
+	VFMADD231PD Z12, Z10, Z9
+	VFMADD231PD Z12, Z11, Z6
+	VFMADD231PD Z11, Z3, Z10
+	VMOVUPD     Z10, 192(AX)(R9*8)
+	ADDQ        $0x00000020, R9
+
+l144:
+	CMPQ          R9, R10
+	JL            l143
+	VADDPD        Z7, Z2, Z2
+	VADDPD        Z9, Z8, Z8
+	VADDPD        Z8, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y7
+	VADDPD        Y2, Y7, Y7
+	VMOVAPD       Y7, Y2
+	VADDPD        Z4, Z1, Z1
+	VADDPD        Z6, Z5, Z5
+	VADDPD        Z5, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y4
+	VADDPD        Y1, Y4, Y4
+	VMOVAPD       Y4, Y1
+
+l142:
+	JMP l146
+
+l145:
+	VMOVUPD     (AX)(R9*8), Y4
+	VMOVUPD     (DI)(R9*8), Y5
+	VMOVUPD     (CX)(R9*8), Y6
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y6, Y5, Y1
+	VFMADD231PD Y5, Y3, Y4
+	VMOVUPD     Y4, (AX)(R9*8)
+	ADDQ        $0x00000004, R9
+
+l146:
+	CMPQ         R9, DX
+	JL           l145
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPD       X2, X3, X3
+	VHADDPD      X3, X3, X3
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X1, X2, X2
+	VHADDPD      X2, X2, X2
+	VMOVAPD      X3, X1
+	VFMADD231SD  X2, X0, X1
+	MOVQ         CX, DI
+	ADDQ         $0x00000001, SI
+
+l141:
+	CMPQ SI, BX
+	JL   l140
 	VZEROUPPER
-	MOVSD        X0, ret+104(FP)
+	RET
+
+l139:
+	JMP l148
+
+l147:
+	LEAQ         24(SI), R8
+	LEAQ         -1(BX), R9
+	CMPQ         R8, R9
+	CMOVQGT      R9, R8
+	MOVQ         y_base+72(FP), R9
+	MOVQ         (R9)(R8*8), R9
+	PREFETCHT0   (R9)
+	IMUL3Q       $0x03, R8, R8
+	MOVQ         x_base+48(FP), R9
+	MOVQ         (R9)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	LEAQ         1(SI), R8
+	LEAQ         -1(BX), R9
+	CMPQ         R8, R9
+	CMOVQGT      R9, R8
+	IMUL3Q       $0x03, R8, R8
+	MOVQ         x_base+48(FP), R9
+	MOVQ         (R9)(R8*8), R8
+	MOVQ         y_base+72(FP), R9
+	MOVQ         (R9)(SI*8), R9
+	VMOVSD       (R9), X0
+	VSUBSD       X1, X0, X0
+	MOVQ         gamma_base+96(FP), R9
+	VMULSD       (R9)(SI*8), X0, X0
+	VBROADCASTSD X0, Z3
+	LEAQ         4(SI), R9
+	LEAQ         -1(BX), R10
+	CMPQ         R9, R10
+	CMOVQGT      R10, R9
+	IMUL3Q       $0x03, R9, R9
+	MOVQ         x_base+48(FP), R10
+	MOVQ         (R10)(R9*8), R9
+	XORQ         R10, R10
+	MOVQ         DX, R11
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y1, Y1, Y1
+	ANDQ         $-32, R11
+	JZ           l149
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z6, Z6, Z6
+	JMP          l151
+
+l150:
+	PREFETCHT1  (R9)(R10*8)
+	VMOVUPD     (AX)(R10*8), Z10
+	VMOVUPD     (DI)(R10*8), Z11
+	VMOVUPD     (R8)(R10*8), Z12
+	VFMADD231PD Z12, Z10, Z2
+	VFMADD231PD Z12, Z11, Z1
+	VFMADD231PD Z11, Z3, Z10
+	VMOVUPD     Z10, (AX)(R10*8)
+	VADDPD      (CX)(R10*8), Z10, Z10
+	VMOVUPD     Z10, (CX)(R10*8)
+	PREFETCHT1  64(R9)(R10*8)
+	VMOVUPD     64(AX)(R10*8), Z10
+	VMOVUPD     64(DI)(R10*8), Z11
+	VMOVUPD     64(R8)(R10*8), Z12
+	VFMADD231PD Z12, Z10, Z7
+	VFMADD231PD Z12, Z11, Z4
+	VFMADD231PD Z11, Z3, Z10
+	VMOVUPD     Z10, 64(AX)(R10*8)
+	VADDPD      64(CX)(R10*8), Z10, Z10
+	VMOVUPD     Z10, 64(CX)(R10*8)
+	PREFETCHT1  128(R9)(R10*8)
+	VMOVUPD     128(AX)(R10*8), Z10
+	VMOVUPD     128(DI)(R10*8), Z11
+	VMOVUPD     128(R8)(R10*8), Z12
+	VFMADD231PD Z12, Z10, Z8
+	VFMADD231PD Z12, Z11, Z5
+	VFMADD231PD Z11, Z3, Z10
+	VMOVUPD     Z10, 128(AX)(R10*8)
+	VADDPD      128(CX)(R10*8), Z10, Z10
+	VMOVUPD     Z10, 128(CX)(R10*8)
+	PREFETCHT1  192(R9)(R10*8)
+	VMOVUPD     192(AX)(R10*8), Z10
+	VMOVUPD     192(DI)(R10*8), Z11
+	VMOVUPD     192(R8)(R10*8), Z12
+	VFMADD231PD Z12, Z10, Z9
+	VFMADD231PD Z12, Z11, Z6
+	VFMADD231PD Z11, Z3, Z10
+	VMOVUPD     Z10, 192(AX)(R10*8)
+	VADDPD      192(CX)(R10*8), Z10, Z10
+	VMOVUPD     Z10, 192(CX)(R10*8)
+	ADDQ        $0x00000020, R10
+
+l151:
+	CMPQ          R10, R11
+	JL            l150
+	VADDPD        Z7, Z2, Z2
+	VADDPD        Z9, Z8, Z8
+	VADDPD        Z8, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y7
+	VADDPD        Y2, Y7, Y7
+	VMOVAPD       Y7, Y2
+	VADDPD        Z4, Z1, Z1
+	VADDPD        Z6, Z5, Z5
+	VADDPD        Z5, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y4
+	VADDPD        Y1, Y4, Y4
+	VMOVAPD       Y4, Y1
+
+l149:
+	JMP l153
+
+l152:
+	VMOVUPD     (AX)(R10*8), Y4
+	VMOVUPD     (DI)(R10*8), Y5
+	VMOVUPD     (R8)(R10*8), Y6
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y6, Y5, Y1
+	VFMADD231PD Y5, Y3, Y4
+	VMOVUPD     Y4, (AX)(R10*8)
+	VADDPD      (CX)(R10*8), Y4, Y4
+	VMOVUPD     Y4, (CX)(R10*8)
+	ADDQ        $0x00000004, R10
+
+l153:
+	CMPQ         R10, DX
+	JL           l152
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPD       X2, X3, X3
+	VHADDPD      X3, X3, X3
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X1, X2, X2
+	VHADDPD      X2, X2, X2
+	VMOVAPD      X3, X1
+	VFMADD231SD  X2, X0, X1
+	MOVQ         R8, DI
+	ADDQ         $0x00000001, SI
+
+l148:
+	CMPQ SI, BX
+	JL   l147
+	VZEROUPPER
 	RET
 
 // func momentsAVX512(p []float64, c []float64, shrink []float64, gain []float64, rate []float64, noise float64, steps int) float64
@@ -5063,18 +5525,18 @@ TEXT ·momentsAVX512(SB), NOSPLIT, $0-144
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
-	JMP          l123
+	JMP          l155
 
-l122:
+l154:
 	VADDPD (AX)(R9*8), Z1, Z1
 	VADDPD 64(AX)(R9*8), Z2, Z2
 	VADDPD 128(AX)(R9*8), Z3, Z3
 	VADDPD 192(AX)(R9*8), Z4, Z4
 	ADDQ   $0x00000020, R9
 
-l123:
+l155:
 	CMPQ       R9, DI
-	JL         l122
+	JL         l154
 	VADDPD     Z2, Z1, Z1
 	VADDPD     Z4, Z3, Z3
 	VADDPD     Z3, Z1, Z1
@@ -5087,11 +5549,11 @@ l123:
 	VXORPD     Z2, Z2, Z2
 	MOVQ       c_len+32(FP), R9
 	TESTQ      R9, R9
-	JNZ        l124
+	JNZ        l156
 	XORQ       CX, CX
-	JMP        l126
+	JMP        l158
 
-l125:
+l157:
 	VADDPD Z0, Z1, Z1
 	XORQ   SI, SI
 	VXORPD Z3, Z3, Z3
@@ -5102,9 +5564,9 @@ l125:
 	VXORPD Z7, Z7, Z7
 	VXORPD Z7, Z7, Z7
 	VXORPD Z7, Z7, Z7
-	JMP    l128
+	JMP    l160
 
-l127:
+l159:
 	VMOVUPD     (AX)(SI*8), Z7
 	VFMADD231PD (DX)(SI*8), Z7, Z7
 	VFMADD231PD (BX)(SI*8), Z1, Z7
@@ -5127,9 +5589,9 @@ l127:
 	VADDPD      Z7, Z6, Z6
 	ADDQ        $0x00000020, SI
 
-l128:
+l160:
 	CMPQ       SI, DI
-	JL         l127
+	JL         l159
 	VADDPD     Z4, Z3, Z3
 	VADDPD     Z6, Z5, Z5
 	VADDPD     Z5, Z3, Z3
@@ -5142,9 +5604,9 @@ l128:
 	VMOVAPD    Z3, Z1
 	ADDQ       $0x00000001, CX
 
-l126:
+l158:
 	CMPQ       CX, R8
-	JL         l125
+	JL         l157
 	VSHUFF64X2 $0x4e, Z2, Z2, Z0
 	VADDPD     Z0, Z2, Z2
 	VPERMPD    $0x4e, Z2, Z0
@@ -5155,11 +5617,11 @@ l126:
 	MOVSD      X2, ret+136(FP)
 	RET
 
-l124:
+l156:
 	XORQ R9, R9
-	JMP  l130
+	JMP  l162
 
-l129:
+l161:
 	VADDPD Z0, Z1, Z1
 	XORQ   R10, R10
 	VXORPD Z3, Z3, Z3
@@ -5170,9 +5632,9 @@ l129:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
-	JMP    l132
+	JMP    l164
 
-l131:
+l163:
 	VMOVUPD      (AX)(R10*8), Z11
 	VFMADD231PD  (DX)(R10*8), Z11, Z11
 	VFMADD231PD  (BX)(R10*8), Z1, Z11
@@ -5215,9 +5677,9 @@ l131:
 	VADDPD       Z12, Z10, Z10
 	ADDQ         $0x00000020, R10
 
-l132:
+l164:
 	CMPQ        R10, DI
-	JL          l131
+	JL          l163
 	VADDPD      Z4, Z3, Z3
 	VADDPD      Z6, Z5, Z5
 	VADDPD      Z5, Z3, Z3
@@ -5235,9 +5697,9 @@ l132:
 	VMOVAPD     Z3, Z1
 	ADDQ        $0x00000001, R9
 
-l130:
+l162:
 	CMPQ       R9, R8
-	JL         l129
+	JL         l161
 	VSHUFF64X2 $0x4e, Z2, Z2, Z0
 	VADDPD     Z0, Z2, Z2
 	VPERMPD    $0x4e, Z2, Z0
@@ -5264,37 +5726,37 @@ TEXT ·rotatingStepsAVX512(SB), NOSPLIT, $0-152
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
-	JMP    l134
+	JMP    l166
 
-l133:
+l165:
 	VADDPD (SI)(R8*8), Z3, Z3
 	VADDPD 64(SI)(R8*8), Z0, Z0
 	VADDPD 128(SI)(R8*8), Z1, Z1
 	VADDPD 192(SI)(R8*8), Z2, Z2
 	ADDQ   $0x00000020, R8
 
-l134:
+l166:
 	CMPQ    R8, DI
-	JL      l133
+	JL      l165
 	VADDPD  Z0, Z3, Z3
 	VADDPD  Z2, Z1, Z1
 	VADDPD  Z1, Z3, Z3
 	VMOVUPD lanes_8000000000000000<>+0(SB), Z4
-	VMOVUPD table_l135<>+0(SB), Z5
-	VMOVUPD table_l136<>+0(SB), Z6
+	VMOVUPD table_l167<>+0(SB), Z5
+	VMOVUPD table_l168<>+0(SB), Z6
 	VMOVUPD lanes_8080808080808080<>+0(SB), Z7
 	MOVQ    scratch_base+72(FP), R8
 	SUBQ    AX, R8
 	XORQ    R9, R9
 	MOVQ    AX, R10
-	JMP     l138
+	JMP     l170
 
-l137:
+l169:
 	XORQ R11, R11
 	MOVQ R10, R12
-	JMP  l140
+	JMP  l172
 
-l139:
+l171:
 	VMOVUPD   (R12), Z0
 	VMOVUPD   16(R12), Z1
 	VUNPCKLPD Z0, Z1, Z1
@@ -5303,15 +5765,15 @@ l139:
 	ADDQ      $0x40, R12
 	ADDQ      $0x00000008, R11
 
-l140:
+l172:
 	CMPQ R11, DX
-	JL   l139
+	JL   l171
 	ADDQ CX, R10
 	ADDQ $0x00000040, R9
 
-l138:
+l170:
 	CMPQ   R9, DI
-	JL     l137
+	JL     l169
 	XORQ   R9, R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z8, Z8, Z8
@@ -5325,9 +5787,9 @@ l138:
 	VXORPD Z14, Z14, Z14
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l142
+	JMP    l174
 
-l141:
+l173:
 	VMOVUPD (SI)(R10*8), Z15
 	VMOVUPD (BX)(R10*8), Z16
 	KMOVB   (R11), K1
@@ -5403,9 +5865,9 @@ l141:
 	ADDQ    CX, R11
 	ADDQ    $0x00000040, R10
 
-l142:
+l174:
 	CMPQ        R10, DI
-	JL          l141
+	JL          l173
 	VADDPD      Z8, Z0, Z0
 	VADDPD      Z10, Z9, Z9
 	VADDPD      Z9, Z0, Z0
@@ -5437,9 +5899,9 @@ l142:
 	VADDPD      Z8, Z2, Z2
 	VMOVAPD     Z2, Z2
 	SUBQ        $0x02, DX
-	JMP         l144
+	JMP         l176
 
-l143:
+l175:
 	MOVQ         coef_base+104(FP), R10
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R9*8), Z8
@@ -5470,9 +5932,9 @@ l143:
 	VXORPD       Z15, Z15, Z15
 	XORQ         R10, R10
 	MOVQ         AX, R11
-	JMP          l146
+	JMP          l178
 
-l145:
+l177:
 	VBROADCASTSD (R11)(R8*1), Z16
 	VBROADCASTSD 8(R11)(R8*1), Z17
 	VPROLVQ      Z5, Z16, Z16
@@ -5560,9 +6022,9 @@ l145:
 	ADDQ         CX, R11
 	ADDQ         $0x00000040, R10
 
-l146:
+l178:
 	CMPQ        R10, DI
-	JL          l145
+	JL          l177
 	VADDPD      Z8, Z1, Z1
 	VADDPD      Z10, Z9, Z9
 	VADDPD      Z9, Z1, Z1
@@ -5596,11 +6058,11 @@ l146:
 	ADDQ        $0x10, AX
 	ADDQ        $0x00000002, R9
 
-l144:
+l176:
 	CMPQ         R9, DX
-	JL           l143
+	JL           l175
 	CMPQ         R9, DX
-	JG           l147
+	JG           l179
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R10
 	VBROADCASTSD (R10)(R9*8), Z3
@@ -5619,9 +6081,9 @@ l144:
 	VADDPD       Z3, Z8, Z0
 	VSUBPD       Z3, Z8, Z1
 	VUNPCKLPD    Z1, Z0, Z0
-	JMP          l148
+	JMP          l180
 
-l147:
+l179:
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R10
 	VBROADCASTSD (R10)(R9*8), Z1
@@ -5634,7 +6096,7 @@ l147:
 	VSUBPD       Z1, Z2, Z1
 	VUNPCKLPD    Z1, Z0, Z0
 
-l148:
+l180:
 	VXORPD Z1, Z1, Z1
 	VXORPD Z1, Z1, Z1
 	VXORPD Z1, Z1, Z1
@@ -5646,9 +6108,9 @@ l148:
 	VXORPD Z1, Z1, Z1
 	VXORPD Z1, Z1, Z1
 	XORQ   DX, DX
-	JMP    l150
+	JMP    l182
 
-l149:
+l181:
 	VBROADCASTSD (AX), Z1
 	VBROADCASTSD 8(AX)(R8*1), Z2
 	VPROLVQ      Z5, Z1, Z1
@@ -5704,31 +6166,31 @@ l149:
 	ADDQ         CX, AX
 	ADDQ         $0x00000040, DX
 
-l150:
+l182:
 	CMPQ DX, DI
-	JL   l149
+	JL   l181
 	VZEROUPPER
 	RET
 
-DATA table_l135<>+0(SB)/8, $0x000000000000003f
-DATA table_l135<>+8(SB)/8, $0x000000000000003e
-DATA table_l135<>+16(SB)/8, $0x000000000000003d
-DATA table_l135<>+24(SB)/8, $0x000000000000003c
-DATA table_l135<>+32(SB)/8, $0x000000000000003b
-DATA table_l135<>+40(SB)/8, $0x000000000000003a
-DATA table_l135<>+48(SB)/8, $0x0000000000000039
-DATA table_l135<>+56(SB)/8, $0x0000000000000038
-GLOBL table_l135<>(SB), RODATA|NOPTR, $64
+DATA table_l167<>+0(SB)/8, $0x000000000000003f
+DATA table_l167<>+8(SB)/8, $0x000000000000003e
+DATA table_l167<>+16(SB)/8, $0x000000000000003d
+DATA table_l167<>+24(SB)/8, $0x000000000000003c
+DATA table_l167<>+32(SB)/8, $0x000000000000003b
+DATA table_l167<>+40(SB)/8, $0x000000000000003a
+DATA table_l167<>+48(SB)/8, $0x0000000000000039
+DATA table_l167<>+56(SB)/8, $0x0000000000000038
+GLOBL table_l167<>(SB), RODATA|NOPTR, $64
 
-DATA table_l136<>+0(SB)/8, $0x0000000000000001
-DATA table_l136<>+8(SB)/8, $0x0000000000000000
-DATA table_l136<>+16(SB)/8, $0x000000000000003f
-DATA table_l136<>+24(SB)/8, $0x000000000000003e
-DATA table_l136<>+32(SB)/8, $0x000000000000003d
-DATA table_l136<>+40(SB)/8, $0x000000000000003c
-DATA table_l136<>+48(SB)/8, $0x000000000000003b
-DATA table_l136<>+56(SB)/8, $0x000000000000003a
-GLOBL table_l136<>(SB), RODATA|NOPTR, $64
+DATA table_l168<>+0(SB)/8, $0x0000000000000001
+DATA table_l168<>+8(SB)/8, $0x0000000000000000
+DATA table_l168<>+16(SB)/8, $0x000000000000003f
+DATA table_l168<>+24(SB)/8, $0x000000000000003e
+DATA table_l168<>+32(SB)/8, $0x000000000000003d
+DATA table_l168<>+40(SB)/8, $0x000000000000003c
+DATA table_l168<>+48(SB)/8, $0x000000000000003b
+DATA table_l168<>+56(SB)/8, $0x000000000000003a
+GLOBL table_l168<>(SB), RODATA|NOPTR, $64
 
 // func processorSignature() uint32
 // Requires: CPUID

@@ -23,6 +23,7 @@ var (
 
 func main() {
 	hashKernel()
+	fetchKernel()
 	signDotsAVX2()
 	signSpreadAVX2()
 	signDotsAVX512()
@@ -33,7 +34,7 @@ func main() {
 		set.signSteps("signSteps", false)
 		set.dot()
 		set.axpy()
-		set.rowStep()
+		set.rowSteps()
 		set.moments()
 	}
 	avx512.signSteps("rotatingSteps", true)

@@ -8,11 +8,11 @@ import (
 
 const unroll = 4
 
-// A slot is one vector's worth of a row. Its sum register accumulates a dot product.
+// A slot is one vector's worth of a row. Its sums accumulate dot products.
 type slot struct {
 	isa
-	at  func(slice Register) Mem
-	sum VecVirtual
+	at   func(slice Register) Mem
+	sums []VecVirtual
 }
 
 // fit views a full-width register at the slot's width.
@@ -24,25 +24,43 @@ func (s slot) fit(x VecVirtual) Op {
 }
 
 // overRow emits body over n elements, unrolled at full width and then four at a time,
-// and returns the total of the slots' sums.
-func (v isa) overRow(n Register, body func(slot)) Register {
-	i, bulk, sums := counter(), clone(n), v.zeros(unroll)
+// and returns the total of each of the slots' sums.
+func (v isa) overRow(n Register, sums int, body func(slot)) (totals []Register) {
+	i, bulk, rest, narrow := counter(), clone(n), avx2.zeros(sums), newLabel()
 	ANDQ(I32(-unroll*v.lanes), bulk)
+	JZ(LabelRef(narrow))
+	var ways [unroll][]VecVirtual
+	for k := range ways {
+		ways[k] = v.zeros(sums)
+	}
 	loop(i, bulk, unroll*v.lanes, func() {
-		for k, sum := range sums {
-			body(slot{v, func(slice Register) Mem { return element(slice, i).Offset(k * v.bytes()) }, sum})
+		for k, way := range ways {
+			body(slot{v, func(slice Register) Mem { return element(slice, i).Offset(k * v.bytes()) }, way})
 		}
 	})
-	bulkSum, restSum := v.narrow(fold(sums)), avx2.zeros(1)[0]
+	for j, sum := range rest {
+		var parts []VecVirtual
+		for _, way := range ways {
+			parts = append(parts, way[j])
+		}
+		VMOVAPD(v.narrow(fold(parts)), sum)
+	}
+	Label(narrow)
 	loop(i, n, avx2.lanes, func() {
-		body(slot{avx2, func(slice Register) Mem { return element(slice, i) }, restSum})
+		body(slot{avx2, func(slice Register) Mem { return element(slice, i) }, rest})
 	})
-	total := XMM()
-	VADDPD(bulkSum, restSum, restSum)
-	VEXTRACTF128(Imm(1), restSum, total)
-	VADDPD(restSum.AsX(), total, total)
-	VHADDPD(total, total, total)
-	return total
+	for _, sum := range rest {
+		total := XMM()
+		VEXTRACTF128(Imm(1), sum, total)
+		VADDPD(sum.AsX(), total, total)
+		VHADDPD(total, total, total)
+		totals = append(totals, total)
+	}
+	return totals
+}
+
+func (v isa) product(x, y, n Register) Register {
+	return v.overRow(n, 1, func(s slot) { VFMADD231PD(s.at(y), s.load(s.at(x)), s.sums[0]) })[0]
 }
 
 func returnFloat(x Register) {
@@ -53,36 +71,96 @@ func returnFloat(x Register) {
 
 func (v isa) dot() {
 	v.function("dot", "func(x, y []float64) float64")
-	x, y := base("x"), base("y")
-	returnFloat(v.overRow(length("x"), func(s slot) { VFMADD231PD(s.at(y), s.load(s.at(x)), s.sum) }))
-}
-
-// addScaled adds a·x to dst within the slot, and returns the new value.
-func (s slot) addScaled(dst, x Register, a VecVirtual) VecVirtual {
-	value := s.load(s.at(dst))
-	VFMADD231PD(s.at(x), s.fit(a), value)
-	VMOVUPD(value, s.at(dst))
-	return value
+	returnFloat(v.product(base("x"), base("y"), length("x")))
 }
 
 func (v isa) axpy() {
 	v.function("axpy", "func(dst, x []float64, a float64)")
 	dst, x, a := base("dst"), base("x"), v.floatParam("a")
-	v.overRow(length("dst"), func(s slot) { s.addScaled(dst, x, a) })
+	v.overRow(length("dst"), 0, func(s slot) {
+		value := s.load(s.at(dst))
+		VFMADD231PD(s.at(x), s.fit(a), value)
+		VMOVUPD(value, s.at(dst))
+	})
 	finish()
 }
 
-func (v isa) rowStep() {
-	v.function("rowStep", "func(w, sum, x, next []float64, a float64) float64")
-	w, sum, x, next, a := base("w"), base("sum"), base("x"), base("next"), v.floatParam("a")
+// rowSteps takes the next prediction as ⟨w,next⟩ + a·⟨x,next⟩ with w before its update by a·x,
+// so that two steps are in flight. Meanwhile it asks memory for a later sample.
+func (v isa) rowSteps() {
+	const ahead = 24
+	v.function("rowSteps", "func(w, sum []float64, x [][]float64, y []*float64, gamma []float64)")
+	w, sum, n, count := base("w"), base("sum"), length("w"), length("gamma")
+	clamped := func(k Register, later int) Register {
+		index, last := GP64(), GP64()
+		LEAQ(Mem{Base: k, Disp: later}, index)
+		LEAQ(Mem{Base: count, Disp: -1}, last)
+		CMPQ(index, last)
+		CMOVQGT(last, index)
+		return index
+	}
+	k, first := counter(), counter()
+	loop(first, clamped(k, ahead), 1, func() { fetchSample(first) })
+	x := rowAt(k)
+	prediction := v.product(w, x, n)
 	ifEmpty("sum", func(empty bool) {
-		returnFloat(v.overRow(length("w"), func(s slot) {
-			value := s.addScaled(w, x, a)
-			VFMADD231PD(s.at(next), value, s.sum)
-			if !empty {
-				VADDPD(s.at(sum), value, value)
-				VMOVUPD(value, s.at(sum))
-			}
-		}))
+		loop(k, count, 1, func() {
+			fetchSample(clamped(k, ahead))
+			scalar, next := XMM(), rowAt(clamped(k, 1))
+			VMOVSD(targetAt(k), scalar)
+			VSUBSD(prediction, scalar, scalar)
+			VMULSD(element(base("gamma"), k), scalar, scalar)
+			a := v.broadcast(scalar)
+			later := rowAt(clamped(k, 4))
+			products := v.overRow(n, 2, func(s slot) {
+				if s.isa == v {
+					PREFETCHT1(s.at(later))
+				}
+				value, this, other := s.load(s.at(w)), s.load(s.at(x)), s.load(s.at(next))
+				VFMADD231PD(other, value, s.sums[0])
+				VFMADD231PD(other, this, s.sums[1])
+				VFMADD231PD(this, s.fit(a), value)
+				VMOVUPD(value, s.at(w))
+				if !empty {
+					VADDPD(s.at(sum), value, value)
+					VMOVUPD(value, s.at(sum))
+				}
+			})
+			VMOVAPD(products[0], prediction)
+			VFMADD231SD(products[1], scalar, prediction)
+			MOVQ(next, x)
+		})
+		finish()
 	})
+}
+
+func fetchKernel() {
+	TEXT("fetchAMD64", NOSPLIT, "func(x [][]float64, y []*float64)")
+	Pragma("noescape")
+	k := counter()
+	loop(k, length("x"), 1, func() { fetchSample(k) })
+	RET()
+}
+
+func rowAt(k Register) Register {
+	const sliceWords = 3
+	row := GP64()
+	IMUL3Q(Imm(sliceWords), k, row)
+	MOVQ(element(base("x"), row), row)
+	return row
+}
+
+func targetAt(k Register) Mem {
+	target := GP64()
+	MOVQ(element(base("y"), k), target)
+	return Mem{Base: target}
+}
+
+// fetchSample asks for a target, and for the first three cache lines of its row. The processor follows a longer row by itself.
+func fetchSample(k Register) {
+	PREFETCHT0(targetAt(k))
+	row := rowAt(k)
+	for line := range 3 {
+		PREFETCHT0(Mem{Base: row, Disp: 64 * line})
+	}
 }

@@ -12,25 +12,21 @@ type rows struct {
 	kernels *kernel.Set
 	w       []float64
 	x       [][]float64
-	y, coef []float64
+	y       []*float64
+	coef    []float64
 }
 
 func newRows(kernels *kernel.Set, width, block int) rows {
-	return rows{kernels, kernel.Aligned[float64](width), make([][]float64, block), make([]float64, block), make([]float64, block)}
+	return rows{kernels, kernel.Aligned[float64](width), make([][]float64, block), make([]*float64, block), make([]float64, block)}
 }
 
 func (r *rows) iterate() []float64 { return r.w }
 
-func (r *rows) step(gammas, sum []float64) {
-	prediction := r.kernels.Dot(r.w, r.x[0])
-	for k, gamma := range gammas {
-		prediction = r.kernels.RowStep(r.w, sum, r.x[k], r.x[min(k+1, len(gammas)-1)], gamma*(r.y[k]-prediction))
-	}
-}
+func (r *rows) step(gammas, sum []float64) { r.kernels.RowSteps(r.w, sum, r.x, r.y, gammas) }
 
 func (r *rows) descend(dst []float64, from, to int, scale float64) {
 	for k := from; k < to; k++ {
-		r.coef[k] = scale * (r.y[k] - r.kernels.Dot(r.w, r.x[k]))
+		r.coef[k] = scale * (*r.y[k] - r.kernels.Dot(r.w, r.x[k]))
 	}
 	for k := from; k < to; k++ {
 		r.kernels.Axpy(dst, r.x[k], r.coef[k])
@@ -77,8 +73,8 @@ func (g *gaussianRows) risk(gap []float64) float64 {
 
 func (g *gaussianRows) load(indices []uint64) {
 	keys, noise := g.sampler.draw(indices)
-	copy(g.y, noise)
 	for k := range indices {
+		g.y[k] = &noise[k]
 		g.kernels.Hash(g.words, g.offsets, kernel.Golden, keys[k])
 		g.kernels.Normals(g.x[k], g.words, g.deviations)
 	}
@@ -90,7 +86,6 @@ type dataRows struct {
 	config   *Config
 	spectrum *dataset.Spectrum
 	key      uint64
-	touched  float64
 }
 
 func newDataRows(c *Config, spectrum *dataset.Spectrum, kernels *kernel.Set, block int) *dataRows {
@@ -100,15 +95,14 @@ func newDataRows(c *Config, spectrum *dataset.Spectrum, kernels *kernel.Set, blo
 func (d *dataRows) risk(w []float64) float64 { return d.spectrum.ExcessRisk(d.kernels, w) }
 
 func (d *dataRows) load(indices []uint64) {
-	data, touched := d.config.Data, 0.0
+	data := d.config.Data
 	for k, row := range indices {
 		if !d.config.WholeFile {
 			row = below(word(d.key, row), uint64(data.Rows))
 		}
-		x := data.Row(int(row))
-		d.x[k], d.y[k] = x, data.Y[row]
-		// Reading ahead here lets the cache misses of a whole block overlap.
-		touched += x[0] + x[len(x)/2] + x[len(x)-1]
+		d.x[k], d.y[k] = data.Row(int(row)), &data.Y[row]
 	}
-	d.touched = touched
+	if d.config.B > 1 {
+		d.kernels.Fetch(d.x[:len(indices)], d.y)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/sweep/sweep/internal/dataset"
 	"github.com/sweep/sweep/internal/kernel"
 )
 
@@ -162,6 +163,27 @@ func BenchmarkSimulate(b *testing.B) {
 					b.ReportMetric(float64(b.Elapsed())/float64(int64(b.N)*n), "ns/sample")
 				})
 			}
+		}
+	}
+}
+
+func BenchmarkDataRows(b *testing.B) {
+	for _, shape := range [][2]int{{2000, 20}, {1e6, 20}, {1e5, 200}, {2e4, 1024}} {
+		rows, width := shape[0], shape[1]
+		data := &dataset.Set{Rows: rows, Dim: width, Stride: width, X: kernel.Aligned[float64](rows * width), Y: make([]float64, rows)}
+		for i := range data.X {
+			data.X[i], data.Y[i/width] = float64(kernel.Mix(uint64(i))%3)-1, float64(i%5)
+		}
+		data.Spectrum = func() (*dataset.Spectrum, error) { return &dataset.Spectrum{}, nil }
+		for _, batch := range []int64{1, 16} {
+			b.Run(fmt.Sprintf("%dx%d/b=%d", rows, width, batch), func(b *testing.B) {
+				n := int64(2e7 / width)
+				c := &Config{Data: data, WholeFile: true, N: int64(rows), B: batch, T: n / batch, L: n / batch / 2, Gamma: 1e-4, Sampling: "replacement"}
+				for b.Loop() {
+					_, _ = Simulate(b.Context(), c, kernel.Available()[0])
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(int64(b.N)*n), "ns/sample")
+			})
 		}
 	}
 }
