@@ -58,15 +58,16 @@ func logTicks(low, high float64) (ticks []plot.Tick) {
 		return linearTicks(low, high)
 	}
 	stride := int(decades/7) + 1
+	narrow := decades < 1.5 || math.Floor(math.Log10(high)) <= math.Ceil(math.Log10(low))
 	for power := int(math.Floor(math.Log10(low))); power <= int(math.Ceil(math.Log10(high))); power++ {
 		for multiple := 1; multiple == 1 || multiple < 10 && decades < 6; multiple++ {
 			tick := plot.Tick{Value: float64(multiple) * math.Pow10(power)}
 			if label := "10" + raise + typographicMinus(strconv.Itoa(power)); multiple == 1 && power%stride == 0 {
 				tick.Label = label
-			} else if decades < 2 && (multiple == 2 || multiple == 5) {
+			} else if narrow && (multiple == 2 || multiple == 5) {
 				tick.Label = strconv.Itoa(multiple) + "×" + label
 			}
-			if tick.Label != "" && decades < 2 && low > 0.005 && high < 1e5 {
+			if tick.Label != "" && narrow && low > 0.005 && high < 1e5 {
 				tick.Label = strconv.FormatFloat(tick.Value, 'g', 6, 64)
 			}
 			if tick.Value >= low && tick.Value <= high {
