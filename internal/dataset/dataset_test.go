@@ -78,8 +78,9 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		"k,a,price\nx,1,2\ny,2,4\nTotal,3,6\nAverage,1.5,3\n":                        ":4: this row is a total",
 		"a,price\n1,2\n2,7\n5,1\n8,10\n":                                             ":5: the last row is the sum",
 		"a,k,price\n3,x,4\n4,x,4\n4,x,3\n11,x Total,11\n1,y,1\n":                     ":5: this row is a total",
+		"a,k,price\n1,x,2\n2,x,4\n3,Total,6\n5,y,1\n1,y,1\n6,Total,2\n":              ":4: this row is a total",
 		"a,k,price\n1,x,2\n2,y,4\n6,x,3\n3,Average,3\n":                              ":5: this row is a mean",
-		"a,b,c,price\n1,9,1,2\n2,7,1,7\n5,2,4,1\n8,6,2,10\n":                         ":5: the last row is the sum",
+		"a,b,c,price\n2,9,1,3\n3,7,1,4\n3,2,4,3\n8,6,2,10\n":                         ":5: the last row is the sum",
 		"a,price\n10 \x80,2\n40 \x80,3\n":                                            "save the file as CSV in UTF-8",
 		"a price\tprice\n1\t4\t2\n2\t5\t3\n":                                         "row.names = FALSE",
 		"a,pric\xe9\n1,2\n":                                                          "the header is not UTF-8",
@@ -99,6 +100,9 @@ func TestCategoriesAreNotTakenForSummaries(t *testing.T) {
 	for _, text := range []string{
 		"a,k,price\n1,Good,2\n2,Poor,4\n6,Good,3\n5,Average,9\n",
 		"k,a,price\nTotal,1,2\nPartial,2,4\nTotal,3,6\nPartial,1,3\n",
+		"a,k,price\n1,mean,2\n2,sum,4\n3,mean,5\n4,sum,1\n",
+		"a,k,price\n1,Partial,2\n2,Partial,1\n20,Total,40\n3,Partial,5\n30,Total,70\n",
+		"n,bytes,price\n1024,8,1\n1024,8,3\n2048,16,2\n4096,32,9\n8192,64,4\n",
 		"a,k,price\n1,Partial,2\n2,Total,4\n3,Partial,5\n",
 	} {
 		if _, err := load(t, "a.csv", text, Options{}); err != nil {
@@ -109,7 +113,7 @@ func TestCategoriesAreNotTakenForSummaries(t *testing.T) {
 
 func TestANumberNamesAColumnOnlyInAHeader(t *testing.T) {
 	for text, isHeader := range map[string]bool{
-		"4,5\n1.5,2\n2,3\n3,7\n": true, "1,2\n3,4\n4,5\n2,3\n3,7\n": false, "1.5,5\n1,2\n2,3\n3,7\n": false,
+		"4,5\n1.5,2\n2,3\n3,7\n": true, "1,2\n3,4\n4,5\n2,3\n3,7\n": false, "7.5,5\n1,2\n2,3\n3,7\n": false, "4.5,5\n1,2\n2,3\n3,7\n": true,
 	} {
 		if _, err := load(t, "a.csv", text, Options{Target: "5"}); isHeader && err != nil || !isHeader && !strings.Contains(fmt.Sprint(err), "has no header") {
 			t.Errorf("%q: %v", text, err)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -135,9 +136,15 @@ func findLayout(path, target string) (layout, error) {
 	return layout{}, err
 }
 
-// isExample reports whether a row has a fraction, which a header of years or of positions has not.
+// isExample reports whether a row has fractions and no order, unlike a header of years, positions or wavelengths.
 func isExample(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return isNumber(cell) && strings.ContainsAny(cell, ".,") })
+	var numbers []float64
+	for _, cell := range cells {
+		if x, ok := parsePlain(strings.Replace(cell, ",", ".", 1), point); ok {
+			numbers = append(numbers, x)
+		}
+	}
+	return !slices.IsSorted(numbers) && slices.ContainsFunc(numbers, func(x float64) bool { return x != math.Trunc(x) })
 }
 
 // column returns the place of the column that name means.
