@@ -17,6 +17,7 @@ var (
 	inclusion    = regexp.MustCompile(`\b(?:include|source)\(\s*["']([^"'\n]+)["']`)
 	shellComment = regexp.MustCompile(`(?m)(^|\s)#.*`)
 	shellWord    = regexp.MustCompile(`(-m\s+)?[\pL\d_./-]+`)
+	shellTarget  = regexp.MustCompile(`(?:[^=-]>|\btee\s|\b(?:cp|mv|ln)\s+(?:-\w+\s+)*\S+\s|\bsed\s+-i.*[ \t])\s*([^\s;&|]+)`)
 	shebang      = regexp.MustCompile(`^#!.*\b(python|(?:ba|z|da)?sh\b)`)
 )
 
@@ -30,15 +31,19 @@ type version struct {
 // mentions caches what each version of a script names, since every point of a grid asks.
 var mentions sync.Map
 
-// withImports adds the files that scripts load from their own folder: Python's modules,
-// what Julia's include or R's source names, and the scripts that a shell script names. It reads their text, and runs nothing.
+// withImports adds the files that scripts load from their own folder: Python's modules, what Julia's include
+// or R's source names, and the scripts that a shell script names but does not write. It reads their text, and runs nothing.
 func withImports(scripts []string, dir string) (all []string) {
 	for _, script := range scripts {
 		found := []string{script}
+		var written []string
 		for i := 0; i < len(found); i++ {
-			for _, name := range mentioned(digest.Path(dir, found[i])) {
+			names := mentioned(digest.Path(dir, found[i]))
+			written = append(written, names.written...)
+			for _, name := range names.loaded {
 				for _, base := range []string{filepath.Dir(script), filepath.Dir(found[i]), "."} {
-					if path := digest.Path(base, name); !slices.Contains(found, path) && isFile(digest.Path(dir, path)) {
+					path := digest.Path(base, name)
+					if !slices.Contains(found, path) && !slices.Contains(written, filepath.Base(path)) && isFile(digest.Path(dir, path)) {
 						found = append(found, path)
 					}
 				}
@@ -49,31 +54,37 @@ func withImports(scripts []string, dir string) (all []string) {
 	return all
 }
 
-// mentioned returns the files that a script may mean by what it loads.
-func mentioned(path string) (names []string) {
+// A mention holds the paths that a script may mean by what it loads, and the names of the files that it writes.
+type mention struct{ loaded, written []string }
+
+func mentioned(path string) (m mention) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil
+		return m
 	}
 	key := version{path, info.Size(), info.ModTime()}
 	if known, ok := mentions.Load(key); ok {
-		return known.([]string)
+		return known.(mention)
 	}
-	language := strings.ToLower(filepath.Ext(path))
-	if match := shebang.FindStringSubmatch(firstLine(path)); match != nil {
-		language = match[1]
+	text := sync.OnceValue(func() string {
+		content, _ := os.ReadFile(path) // planning reports a script that cannot be read
+		return string(content)
+	})
+	for _, language := range append(shebang.FindStringSubmatch(firstLine(path)), strings.ToLower(filepath.Ext(path))) {
+		switch strings.TrimPrefix(language, ".") {
+		case "py", "python":
+			m.loaded = append(m.loaded, pythonModules(text())...)
+		case "jl", "r":
+			m.loaded = append(m.loaded, included(text())...)
+		case "sh", "bash", "zsh", "dash":
+			code := shellComment.ReplaceAllString(text(), "")
+			m.loaded, m.written = append(m.loaded, shellScripts(code)...), shellTargets(code)
+		}
 	}
-	if scan := scanners[strings.TrimPrefix(language, ".")]; scan != nil {
-		text, _ := os.ReadFile(path) // planning reports a script that cannot be read
-		names = scan(string(text))
-	}
-	mentions.Store(key, names)
-	return names
-}
-
-var scanners = map[string]func(text string) []string{
-	"py": pythonModules, "python": pythonModules, "jl": included, "r": included,
-	"sh": shellScripts, "bash": shellScripts, "zsh": shellScripts, "dash": shellScripts,
+	slices.Sort(m.loaded)
+	m.loaded = slices.Compact(m.loaded)
+	mentions.Store(key, m)
+	return m
 }
 
 func included(text string) (files []string) {
@@ -86,7 +97,7 @@ func included(text string) (files []string) {
 }
 
 func shellScripts(text string) (files []string) {
-	for _, match := range shellWord.FindAllStringSubmatch(shellComment.ReplaceAllString(text, ""), -1) {
+	for _, match := range shellWord.FindAllStringSubmatch(text, -1) {
 		if word := strings.TrimPrefix(match[0], match[1]); scriptName.MatchString(word) {
 			_, belowVariable, _ := strings.Cut(word, "/") // as in "$HERE/train.py"
 			files = append(files, word, belowVariable)
@@ -96,6 +107,13 @@ func shellScripts(text string) (files []string) {
 	}
 	// A script outside the project, such as that of an environment, is like the interpreter.
 	return slices.DeleteFunc(files, filepath.IsAbs)
+}
+
+func shellTargets(text string) (names []string) {
+	for _, match := range shellTarget.FindAllStringSubmatch(text, -1) {
+		names = append(names, filepath.Base(strings.Trim(match[1], `"'`)))
+	}
+	return names
 }
 
 func pythonModules(text string) (files []string) {
@@ -109,6 +127,5 @@ func pythonModules(text string) (files []string) {
 			}
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files)
+	return files
 }
