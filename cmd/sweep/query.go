@@ -83,7 +83,7 @@ func queryText(c *cli.Context) (string, error) {
 		return "", usage.Errorf("the query is longer than the limit of 1 MiB")
 	}
 	// SQLite ends a comment only at a line feed.
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
+	return strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(string(text)), err
 }
 
 func query(c *cli.Context, db *store.Store) error {

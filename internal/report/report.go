@@ -71,7 +71,7 @@ func makeEach(ctx context.Context, db *store.Store, sweep store.Sweep, options s
 		return []*Report{r}, nil
 	}
 	choice, open := errors.AsType[series.MetricChoice](err)
-	if !open {
+	if !open || options.Plot != "" {
 		return nil, err
 	}
 	for _, options.Metric = range choice[:min(len(choice), mostMetrics)] {

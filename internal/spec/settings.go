@@ -93,13 +93,17 @@ func (s *Spec) checkReport(r settings.Report, at place) error {
 	if strings.EqualFold(r.X, "seed") {
 		return at.errorf("x cannot be the seed, since reports average over it")
 	}
-	known := slices.Concat(names, paramNames(s.solvers...), []string{"seconds"})
+	var metrics []string
 	for _, of := range s.solvers {
-		known = append(known, of.Describe().Metrics...)
+		metrics = append(metrics, of.Describe().Metrics...)
 	}
+	known := slices.Concat(metrics, names, paramNames(s.solvers...), []string{"seconds"})
 	declared := !slices.ContainsFunc(s.solvers, func(of solver.Solver) bool { return of.Describe().Metrics == nil })
 	for _, option := range [][2]string{{"metric", r.Metric}, {"x", r.X}} {
 		if _, ok := settings.Match(option[1], known); declared && !ok && option[1] != "" {
+			if _, near := suggest.Nearest(option[1], known); !near {
+				known = slices.Compact(slices.Sorted(slices.Values(metrics)))
+			}
 			return at.errorf("the report's %s is %q, which no run will have%s", option[0], option[1], suggest.Hint(option[1], known))
 		}
 	}

@@ -196,7 +196,7 @@ func (q *session) saveSweep(s Sweep) (id int64) {
 	text, err := json.Marshal(s.Settings)
 	q.fail(err)
 	q.query(`INSERT INTO sweeps (name, plan, holder, grid, settings, points, partial, planned_at, plan_order)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT coalesce(max(plan_order), 0) + 1 FROM sweeps))
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT coalesce(max(plan_order), 0) + 1 FROM sweeps WHERE plan_order > 0))
 		ON CONFLICT (name) DO UPDATE SET (plan, holder, grid, settings, points, partial, planned_at, plan_order) =
 			(excluded.plan, excluded.holder, excluded.grid, excluded.settings, excluded.points, excluded.partial, excluded.planned_at, excluded.plan_order)
 		RETURNING id`, s.Name, s.plan, s.holder, s.grid, string(text), s.Points, s.Partial, s.PlannedAt).first(&id)
