@@ -9,6 +9,7 @@ import (
 
 const (
 	swatchWidth, keyGap vg.Length = 20, 16
+	pointMarks                    = Dots | Ring | Cross // drawn once in a swatch, and not across it
 	mostKeys                      = 40
 )
 
@@ -51,8 +52,8 @@ func (l *layout) drawLegend(c draw.Canvas) {
 				}
 				return points
 			}
-			Series{Colour: key.Colour, Marks: key.Marks &^ (Dots | Ring | Cross)}.draw(c, across(0, 0, swatchWidth), across(-3.5, 0, swatchWidth), across(3.5, 0, swatchWidth))
-			Series{Colour: key.Colour, Marks: key.Marks & (Dots | Ring | Cross)}.draw(c, across(0, swatchWidth/2), across(-5, swatchWidth/2), across(5, swatchWidth/2))
+			Series{Colour: key.Colour, Marks: key.Marks &^ pointMarks}.draw(c, across(0, 0, swatchWidth), across(-3.5, 0, swatchWidth), across(3.5, 0, swatchWidth))
+			Series{Colour: key.Colour, Marks: key.Marks & pointMarks}.draw(c, across(0, swatchWidth/2), across(-5, swatchWidth/2), across(5, swatchWidth/2))
 			c.FillText(textStyle(9), at.Add(vg.Point{X: swatchWidth + 4}), key.Name)
 			at.X += keyWidth(key)
 		}

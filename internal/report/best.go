@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		t.Columns[len(groupBy)+i].Style = table.Plain
 	}
 	var winners []*series.Cell
+	barred := map[*series.Cell]bool{}
 	for _, cells := range g.Group(g.Cells, groupBy) {
 		metric := metricOf(cells[0], metrics)
 		if i := slices.IndexFunc(cells, func(c *series.Cell) bool { return metricOf(c, metrics) != metric }); i >= 0 {
@@ -44,6 +46,7 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		}
 		contest := g.Best(cells, metric, q.Maximize)
 		t.Add(append(g.Key(cells[0], groupBy), winnerRow(g, cells, contest, over, metric)...)...)
+		maps.Copy(barred, contest.Barred)
 		if contest.Winner != nil && len(cells) > 1 {
 			winners = append(winners, contest.Winner)
 		}
@@ -54,7 +57,7 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	}
 	sampled := sampledAxes(g)
 	if len(sampled) == 0 {
-		return &Report{Table: t, Figure: q.drawBest(g, groupBy, over, metrics)}, nil
+		return &Report{Table: t, Figure: q.drawBest(g, groupBy, over, metrics, barred)}, nil
 	}
 	if len(t.Rows) == len(g.Cells) && len(series.Without(sampled, over...)) < len(sampled) && len(t.Rows) > 1 {
 		t.Notes = append(t.Notes, "No setting has a rival, since the sample draws its axes together; to choose among the draws, give --over "+strings.Join(sampled, ",")+".")
@@ -83,7 +86,7 @@ func winnerRow(g *series.Grid, cells []*series.Cell, contest series.Contest, ove
 }
 
 // drawBest shows how sharp each optimum is: the metric along one of the axes, at the best of the others.
-func (q request) drawBest(g *series.Grid, groupBy, over, metrics []string) *figure.Figure {
+func (q request) drawBest(g *series.Grid, groupBy, over, metrics []string, barred map[*series.Cell]bool) *figure.Figure {
 	along, most := "", 0
 	for _, axis := range over {
 		if values := len(g.Group(g.Cells, []string{axis})); values >= most {
@@ -97,7 +100,6 @@ func (q request) drawBest(g *series.Grid, groupBy, over, metrics []string) *figu
 	}
 	for _, cells := range g.Group(g.Cells, groupBy) {
 		metric := metricOf(cells[0], metrics)
-		barred := g.Best(cells, metric, q.Maximize).Barred
 		var shown []*series.Cell
 		for _, rivals := range g.Group(cells, []string{along}) {
 			rivals = slices.DeleteFunc(rivals, func(c *series.Cell) bool { return barred[c] })

@@ -95,11 +95,12 @@ func drawMeans(g *series.Grid, views [][]string) *figure.Figure {
 	}
 	x := newRuler(g, mainAxis(g))
 	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: metricAxis(g, views[0])}, beside(g, x.axis))
+	groups := g.Group(g.Cells, beside(g, x.axis))
 	for _, metrics := range views {
 		if len(views) > 1 {
 			b.x, b.y = x.Axis, metricAxis(g, metrics)
 		}
-		for _, cells := range g.Group(g.Cells, beside(g, x.axis)) {
+		for _, cells := range groups {
 			b.add(cells[0], x.means(cells, metricOf(cells[0], metrics)))
 		}
 	}

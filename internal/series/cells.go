@@ -24,20 +24,20 @@ type Cell struct {
 	Seeded, Exact             bool
 	Pending, Diverged, Failed int
 
-	sampled []string  // the names that are kept for each run
-	point   string    // of the first run
-	seeds   []int     // of the runs that are done
-	values  []float64 // for each of those, every sampled name
-	first   []float64 // the names as the first run has them, in whatever state
+	kept   []string  // the names that are kept for each run
+	point  string    // of the first run
+	seeds  []int     // of the runs that are done
+	values []float64 // for each of those, every kept name
+	first  []float64 // the names as the first run has them, in whatever state
 }
 
 // Runs returns the number of replicates, in any state.
 func (c *Cell) Runs() int { return len(c.seeds) + c.Pending + c.Diverged + c.Failed }
 
-// lacking counts the runs that are done without a number for the sampled name at, where others have one.
+// lacking counts the runs that are done without a number for the kept name at, where others have one.
 func (c *Cell) lacking(at int) (runs int) {
 	for k := range c.seeds {
-		if math.IsNaN(c.values[k*len(c.sampled)+at]) {
+		if math.IsNaN(c.values[k*len(c.kept)+at]) {
 			runs++
 		}
 	}
@@ -58,10 +58,9 @@ type Grid struct {
 	Axes  []string // without the seed
 	Cells []*Cell
 
-	names   []string
-	sampled int // the first so many names are kept for each run, and the rest for a cell's first
-	byKey   map[string]*Cell
-	seeds   map[string]int
+	names []string // those that cells keep for each run, and then those known only of a cell's first
+	byKey map[string]*Cell
+	seeds map[string]int
 }
 
 // levelled are the parameters whose Level is known without being asked for.
@@ -72,7 +71,7 @@ func Load(ctx context.Context, db *store.Store, sweep store.Sweep, where string,
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	g := &Grid{
 		Sweep: sweep, Axes: Without(sweep.Settings.Axes, "seed"),
-		names: slices.Concat(names, Without(levelled, names...)), sampled: len(names), byKey: map[string]*Cell{}, seeds: map[string]int{},
+		names: slices.Concat(names, Without(levelled, names...)), byKey: map[string]*Cell{}, seeds: map[string]int{},
 	}
 	seedAt := slices.Index(g.names, "seed")
 	err := db.Observe(ctx, sweep, g.names, func(o *store.Observation) error {
@@ -83,7 +82,7 @@ func Load(ctx context.Context, db *store.Store, sweep store.Sweep, where string,
 			if err != nil {
 				return err
 			}
-			c = &Cell{Coords: make([]any, len(g.Axes)), Setup: o.Setup, Slope: o.Slope, Run: o.Run, Seeded: seed != "", sampled: names, point: o.Point, first: slices.Clone(o.Values)}
+			c = &Cell{Coords: make([]any, len(g.Axes)), Setup: o.Setup, Slope: o.Slope, Run: o.Run, Seeded: seed != "", kept: names, point: o.Point, first: slices.Clone(o.Values)}
 			// A user's program may be random without saying so.
 			c.Exact = !c.Seeded && math.IsNaN(o.Values[seedAt]) && o.Setup.Solver != "command"
 			for i, axis := range g.Axes {
@@ -96,7 +95,7 @@ func Load(ctx context.Context, db *store.Store, sweep store.Sweep, where string,
 		}
 		switch o.State {
 		case store.Done:
-			c.seeds, c.values = append(c.seeds, g.seeds[seed]), append(c.values, o.Values[:g.sampled]...)
+			c.seeds, c.values = append(c.seeds, g.seeds[seed]), append(c.values, o.Values[:len(c.kept)]...)
 		case store.Diverged:
 			c.Diverged++
 		case store.Failed:
@@ -141,11 +140,11 @@ func (g *Grid) CellAt(point string) *Cell {
 // Sample returns the numbers that a cell's finished runs have for a loaded name.
 func (g *Grid) Sample(c *Cell, name string) fit.Sample {
 	s, at := fit.Sample{Exact: c.Exact}, slices.Index(g.names, name)
-	if at >= g.sampled {
+	if at >= len(c.kept) {
 		return s
 	}
 	for k, seed := range c.seeds {
-		if v := c.values[k*g.sampled+at]; !math.IsNaN(v) {
+		if v := c.values[k*len(c.kept)+at]; !math.IsNaN(v) {
 			s.Seeds, s.Values = append(s.Seeds, seed), append(s.Values, v)
 		}
 	}

@@ -31,7 +31,7 @@ func Missing(cells ...*Cell) []string {
 	lacking := map[string]int{}
 	for _, c := range cells {
 		pending, failed = pending+c.Pending, failed+c.Failed
-		for at, name := range c.sampled {
+		for at, name := range c.kept {
 			if runs := c.lacking(at); runs > 0 {
 				lacking[name] += runs
 			}

@@ -70,7 +70,7 @@ func mentioned(path string) (m mention) {
 		content, _ := os.ReadFile(path) // planning reports a script that cannot be read
 		return string(content)
 	})
-	for _, language := range append(shebang.FindStringSubmatch(firstLine(path)), strings.ToLower(filepath.Ext(path))) {
+	for _, language := range append(shebang.FindStringSubmatch(shebangLine(path)), strings.ToLower(filepath.Ext(path))) {
 		switch strings.TrimPrefix(language, ".") {
 		case "py", "python":
 			m.loaded = append(m.loaded, pythonModules(text())...)

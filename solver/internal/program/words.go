@@ -61,12 +61,15 @@ func Scripts(args []string, dir string) ([]string, error) {
 		}
 		return nil, fmt.Errorf("cannot run %s: %w%s", args[0], errors.Unwrap(err), hint)
 	}
-	if local && hasShebang(program) && strings.HasSuffix(firstLine(program), "\r") {
-		return nil, fmt.Errorf("cannot run %s: its #! line ends in a carriage return; save it with Unix line endings", args[0])
-	}
 	var scripts []string
-	if local && (!filepath.IsAbs(args[0]) || hasShebang(program)) {
-		scripts = append(scripts, args[0])
+	if local {
+		line := shebangLine(program)
+		if strings.HasSuffix(line, "\r") {
+			return nil, fmt.Errorf("cannot run %s: its #! line ends in a carriage return; save it with Unix line endings", args[0])
+		}
+		if line != "" || !filepath.IsAbs(args[0]) {
+			scripts = append(scripts, args[0])
+		}
 	}
 	for i, arg := range args[1:] {
 		interpreted := interpreter.MatchString(filepath.Base(args[i]))
@@ -79,7 +82,7 @@ func Scripts(args []string, dir string) ([]string, error) {
 		}
 		candidates = append(candidates, strings.FieldsFunc(arg, func(r rune) bool { return strings.ContainsRune(" \t\n;&|='\"", r) })...)
 		for _, name := range candidates {
-			if path := digest.Path(dir, name); isFile(path) && (interpreted || scriptName.MatchString(name) || !filepath.IsAbs(name) && hasShebang(path)) {
+			if path := digest.Path(dir, name); isFile(path) && (interpreted || scriptName.MatchString(name) || !filepath.IsAbs(name) && shebangLine(path) != "") {
 				scripts = append(scripts, name)
 			}
 		}
@@ -92,10 +95,8 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func hasShebang(path string) bool { return strings.HasPrefix(firstLine(path), "#!") }
-
-// firstLine returns as much of it as a kernel would read, or nothing if the file cannot be read.
-func firstLine(path string) string {
+// shebangLine returns as much of a file's #! line as a kernel would read, or nothing if it has none or cannot be read.
+func shebangLine(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
 		return ""
@@ -104,5 +105,8 @@ func firstLine(path string) string {
 	var start [256]byte
 	size, _ := file.Read(start[:])
 	line, _, _ := strings.Cut(string(start[:size]), "\n")
+	if !strings.HasPrefix(line, "#!") {
+		return ""
+	}
 	return line
 }
