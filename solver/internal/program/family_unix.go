@@ -3,20 +3,16 @@
 package program
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
-
-	"github.com/sweep/sweep/internal/executable"
 )
 
 // A family is a program with its descendants. They share a process group, unless one leaves it;
@@ -27,47 +23,32 @@ type family struct {
 	guard io.Writer
 }
 
-const guardVariable = "SWEEP_GUARD"
-
 var (
 	workerMark = "SWEEP_FAMILY=" + rand.Text() + "."
 	families   atomic.Int64
 )
 
-// The guard is a copy of this executable, so it must take over before any main function runs.
-func init() {
-	if mark := os.Getenv(guardVariable); mark != "" {
-		guard(os.Stdin, mark)
-		os.Exit(0)
-	}
-}
-
-// guard follows the process groups that a worker starts (+id) and ends (−id). Its input
-// closes when the worker dies, in whatever way, and then it kills what is left.
-func guard(worker io.Reader, mark string) {
-	signal.Ignore(syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
-	groups := map[int]bool{}
-	for lines := bufio.NewScanner(worker); lines.Scan(); {
-		if id, _ := strconv.Atoi(lines.Text()); id > 1 {
-			groups[id] = true
-		} else {
-			delete(groups, -id)
-		}
-	}
-	for group := range groups {
-		_ = syscall.Kill(-group, syscall.SIGKILL)
-	}
-	family{mark: mark}.killStrays()
-}
+// guardScript follows the process groups that a worker starts (id) and ends (-id). Its input closes
+// when the worker dies, in whatever way. Then it kills those groups, and every process with the mark $1.
+// It is a shell script, since a copy of this executable would run the main function of the host program.
+const guardScript = `trap '' TERM INT HUP
+groups=' '
+while read -r id; do
+  case $id in
+    -*) id=${id#-}; groups="${groups%% $id *} ${groups#* $id }" ;;
+    *) groups="$groups$id " ;;
+  esac
+done
+for id in $groups; do kill -KILL "-$id"; done
+for round in 1 2 3 4 5 6 7 8; do
+  strays=$(grep -lsz "^$1" /proc/[0-9]*/environ)
+  [ -n "$strays" ] || exit 0
+  for file in $strays; do file=${file#/proc/}; kill -KILL "${file%/environ}"; done
+done`
 
 var startGuard = sync.OnceValues(func() (io.Writer, error) {
-	self, err := executable.Path()
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.Command(self)
-	cmd.Args[0] = "sweep-guard"
-	cmd.Env = []string{guardVariable + "=" + workerMark}
+	cmd := exec.Command("/bin/sh", "-c", guardScript, "sweep-guard", workerMark)
+	cmd.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	input, err := cmd.StdinPipe()
 	if err != nil {

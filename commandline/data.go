@@ -1,0 +1,80 @@
+package commandline
+
+import (
+	"cmp"
+	"encoding/csv"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sweep/sweep/internal/dataset"
+	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/usage"
+)
+
+func dataCommand() *cli.Command {
+	return &cli.Command{
+		Name: "data", ArgsUsage: "FILE", Usage: "show how a data file is read, its spectrum, and estimates of r and ν",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "target", Usage: "the `COLUMN` to predict"},
+			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out these `COLUMNS`, separated by commas; may be repeated"},
+			&cli.BoolFlag{Name: "standardize", Value: true, Usage: "scale the columns and add an intercept; turn off with --standardize=false"},
+			&cli.StringFlag{Name: "decimal", Usage: "the decimal `MARK`, where the file leaves it open: point or comma"},
+			&cli.IntFlag{Name: "features", Usage: "map rows to `COUNT` random Fourier features", DefaultText: "none"},
+			&cli.Float64Flag{Name: "bandwidth", Usage: "the `WIDTH` of their Gaussian kernel", DefaultText: "the median distance between rows"},
+			&cli.StringFlag{Name: "table", Usage: "print only `PART`, in full: summary, columns or spectrum (default: all, or summary for csv and json)"},
+			plotFlag("also draw the spectrum and the effective dimension in `FILE`: .svg, .png or .pdf"), formatFlag(),
+		},
+		Description: describe("The flags are the data parameters of a spec, so this shows what a sweep will see.", "sweep data sample.csv --target y --plot spectrum.svg"),
+		Action:      data,
+	}
+}
+
+func dataOptions(c *cli.Context) (dataset.Options, error) {
+	o := dataset.Options{
+		Path: c.Args().First(), Target: c.String("target"), Decimal: strings.ToLower(c.String("decimal")), Raw: !c.Bool("standardize"),
+		Features: c.Int("features"), Bandwidth: c.Float64("bandwidth"),
+	}
+	for _, list := range c.StringSlice("ignore") {
+		names, err := csv.NewReader(strings.NewReader(list)).Read()
+		if err != nil {
+			return o, usage.Errorf("--ignore %s: %w", list, err)
+		}
+		o.Ignore = append(o.Ignore, names...)
+	}
+	switch {
+	case !slices.Contains([]string{"", "point", "comma"}, o.Decimal):
+		return o, usage.Errorf("--decimal is %q, but must be point or comma", o.Decimal)
+	case o.Features < 0 || o.Features > dataset.MaxFeatures:
+		return o, usage.Errorf("--features is %d, but the limit is 8,192", o.Features)
+	case c.IsSet("bandwidth") && (!(o.Bandwidth > 0) || o.Features == 0):
+		return o, usage.Errorf("--bandwidth must be positive, and needs --features")
+	case !slices.Contains([]string{"", "summary", "columns", "spectrum"}, c.String("table")):
+		return o, usage.Errorf("--table is %q, but must be summary, columns or spectrum", c.String("table"))
+	}
+	return o, nil
+}
+
+func data(c *cli.Context) error {
+	options, err := dataOptions(c)
+	if err != nil {
+		return err
+	}
+	set, err := dataset.Load(options)
+	if err != nil {
+		return usage.Errorf("%w", err)
+	}
+	d, err := report.DescribeData(options.Path, set)
+	if err != nil {
+		return err
+	}
+	parts := map[string][]*table.Table{"": {d.Table, d.Columns, d.Spectrum}, "summary": {d.Table}, "columns": {d.Columns}, "spectrum": {d.Spectrum}}
+	if forPrograms(c) {
+		parts[""], parts["summary"] = []*table.Table{d.Summary}, []*table.Table{d.Summary}
+	} else if c.String("table") == "" {
+		d.Thin()
+	}
+	return cmp.Or(show(c, parts[c.String("table")]...), draw(&d.Report, c.String("plot")))
+}

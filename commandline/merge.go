@@ -1,0 +1,54 @@
+package commandline
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/dustin/go-humanize"
+	"github.com/urfave/cli/v2"
+
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/value"
+)
+
+func mergeCommand() *cli.Command {
+	return &cli.Command{
+		Name: "merge", ArgsUsage: "DB...", Usage: "bring in shards or a colleague's database", Flags: []cli.Flag{dbFlag()},
+		Description: describe("All sources are merged or none, and merging again changes nothing. Where two results disagree, the stored one stays and the difference is reported.",
+			"sweep merge shards/*.db"),
+		Action: func(c *cli.Context) error {
+			// A bad source must not leave a new, empty database behind.
+			if _, err := os.Stat(databaseName(c)); err != nil {
+				for _, source := range c.Args().Slice() {
+					if err := store.Check(c.Context, source); err != nil {
+						return fmt.Errorf("%w; nothing was merged", err)
+					}
+				}
+			}
+			return withDB(store.Create, func(c *cli.Context, db *store.Store) error {
+				merger, err := db.Merge(c.Context, c.Args().Slice())
+				if err != nil {
+					return fmt.Errorf("%w; nothing was merged", err)
+				}
+				say("merged %s: %s", value.Count(c.NArg(), "database"), value.Count(merger.Results, "new result"))
+				sayConflicts(merger)
+				return nil
+			})(c)
+		},
+	}
+}
+
+func sayConflicts(m store.Merger) {
+	for _, name := range m.Renamed {
+		say("a sweep had the name of one here but another grid, so it came in as %s", name)
+	}
+	if m.Unheld > 0 {
+		say("no sweep's grid here holds %s of these; they are stored, with sweep NULL, and any plan that asks for them reuses them", humanize.Comma(m.Unheld))
+	}
+	if m.Disagreed > 0 {
+		say("warning: results disagree for %s; those stored first are kept", value.Count(m.Disagreed, "run"))
+	}
+	for _, d := range m.Disagreements {
+		say("  run %s has %s here, but %s in %s", d.RunID, d.Kept, d.Other, d.Source)
+	}
+}

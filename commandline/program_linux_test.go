@@ -1,0 +1,83 @@
+package commandline
+
+import (
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestNoDescendantSurvives(t *testing.T) {
+	for name, end := range map[string]func(*lab, *process){
+		"timeout": func(_ *lab, p *process) { p.exits(1, "timed out after 2s") },
+		"cancel":  func(l *lab, p *process) { l.sweep("cancel", "a"); p.exits(0, "") },
+		"Ctrl-C":  func(_ *lab, p *process) { p.signal(syscall.SIGINT).exits(130, "") },
+		"kill -9": func(_ *lab, p *process) { p.signal(syscall.SIGKILL).exits(-1, "") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t)
+			spec := `{replicates: 1, command: [sh, -c, 'trap "" TERM; sleep 300 & a=$!; setsid sleep 300 & echo $$ $a $! > p; mv p pids; wait']`
+			if name == "timeout" {
+				spec += ", timeout: 2s"
+			}
+			l.write("a.yaml", spec+"}")
+			p := l.start("run", "a.yaml")
+			l.await("the program", func() bool { return l.read("pids") != "" })
+			end(l, p)
+			for pid := range strings.FieldsSeq(l.read("pids")) {
+				l.await("the end of "+pid, func() bool {
+					stat := (&lab{dir: "/proc"}).read(pid + "/stat")
+					return stat == "" || strings.Contains(stat, ") Z")
+				})
+			}
+		})
+	}
+}
+
+// capped runs sweep with little memory and processor time, so that only a quick refusal can pass.
+func (l *lab) capped(args ...string) *process {
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		l.Skip("the race detector needs more memory than the cap")
+	}
+	return l.startProgram("sh", append([]string{"-c", `ulimit -d 500000 && ulimit -t 20 && exec sweep "$@"`, "sh"}, args...)...)
+}
+
+func TestInputPastALimitIsRefusedQuickly(t *testing.T) {
+	l := newLab(t)
+	var axes []string
+	bomb := "grid:\n  a0: &a0 [1, 2]\n"
+	for i := range 30 {
+		axes = append(axes, fmt.Sprintf("a%d=1,2", i))
+		bomb += fmt.Sprintf("  a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
+	}
+	l.write("program.yaml", "command: ['true']")
+	l.write("bomb.yaml", bomb)
+	l.write("big.yaml", "grid: {n: 1}\n#"+strings.Repeat("x", 1<<20))
+	l.write("line.yaml", `{replicates: 1, command: [sh, -c, 'printf "{\"a\": \""; yes | tr -d "\n"']}`)
+	var cells strings.Builder
+	cells.WriteString("a,b,y\n")
+	for i := range 110_000 {
+		fmt.Fprintf(&cells, "k%d,k%[1]d,%d\n", i%990, i%7)
+	}
+	l.write("cells.csv", cells.String())
+	for cause, args := range map[string][]string{
+		"1073741824 points, but the limit is 20,000,000": append([]string{"program.yaml"}, axes...),
+		"the limit of 1 MiB":                             {"big.yaml"},
+		"aliases expand":                                 {"bomb.yaml"},
+		"16777216":                                       {"r=0", "nu=1", "n=1", "d=16777217"},
+		"[0, 8192]":                                      {"data=cells.csv", "target=y", "features=8193"},
+		"200 million cells":                              {"data=cells.csv", "target=y"},
+	} {
+		l.capped(append([]string{"run"}, args...)...).exits(2, cause)
+	}
+	l.capped("run", "line.yaml").exits(1, "longer than the limit of 1 MiB")
+}
+
+func TestAFloodOfOutputKeepsItsEnds(t *testing.T) {
+	l := newLab(t)
+	l.write("a.yaml", `{replicates: 1, command: [sh, -c, 'echo first; head -c 700000000 /dev/zero; echo; echo "{\"a\": 1"; echo last']}`)
+	l.capped("run", "a.yaml").exits(0, "1 done")
+	l.has(1, "logs WHERE length(CAST(log AS BLOB)) BETWEEN 131072 AND 131200 AND log LIKE 'first%' AND instr(CAST(log AS BLOB), CAST('last' AS BLOB))")
+}

@@ -1,0 +1,43 @@
+package commandline
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/table"
+)
+
+func showCommand() *cli.Command {
+	return &cli.Command{
+		Name: "show", ArgsUsage: "RUN", Usage: "show one run: parameters, metrics, attempts, provenance and log",
+		Flags:       []cli.Flag{dbFlag(), formatFlag()},
+		Description: describe("RUN is the start of a run_id.", "sweep show 3fa9c2"),
+		Action: withDB(store.Read, func(c *cli.Context, db *store.Store) error {
+			detail, err := db.Run(c.Context, c.Args().First())
+			if err != nil {
+				return err
+			}
+			run := report.Describe(detail)
+			switch options, _ := renderOptions(c); {
+			case forPrograms(c):
+				return show(c, run.Record)
+			case run.Log == "":
+				return show(c, run.Tables...)
+			case options.Format != "table":
+				log := &table.Table{Columns: table.Columns(table.Plain, "log")}
+				for line := range strings.Lines(run.Log) {
+					log.Add(strings.TrimSuffix(line, "\n"))
+				}
+				return show(c, append(run.Tables, log)...)
+			}
+			if err = show(c, run.Tables...); err == nil {
+				_, err = fmt.Printf("\nLog\n\n%s\n", strings.TrimSuffix(run.Log, "\n"))
+			}
+			return err
+		}),
+	}
+}

@@ -1,0 +1,142 @@
+//go:build unix
+
+package commandline
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/sweep/sweep/internal/testkit"
+)
+
+// onSlurm uses only the cluster that .ci/slurm started for the tests, never one that the machine belongs to.
+// Its arrays hold three tasks at most. The lab's folder has an awkward name.
+func onSlurm(t *testing.T) *lab {
+	config := filepath.Join(testkit.Variable(t, "SWEEP_TEST_SLURM"), "slurm.conf")
+	l := newLab(t)
+	l.dir, l.env = l.path(`it's 100%a $(touch x) "q"`), []string{"SLURM_CONF=" + config}
+	l.must(os.Mkdir(l.dir, 0o777))
+	return l
+}
+
+// Runs with a seed above 6 wait for the file "go".
+const gatedSpec = `
+command: [sh, -c, 'echo {seed} >> started; while [ {seed} -gt 6 ] && [ ! -e go ]; do sleep 0.05; done; echo {seed} >> ran; echo "{\"step\": 1, \"x\": {seed}}"']
+replicates: 14
+`
+
+func TestSlurmCancelCollectAndSubmitAgain(t *testing.T) {
+	l := onSlurm(t)
+	l.write("a.yaml", gatedSpec)
+	l.sweep("plan", "a.yaml")
+	id := strings.TrimSpace(l.sweep("submit", "a", "--tasks=2", "--", "--time=5"))
+	l.await("both tasks to reach the gate", func() bool { return strings.Count(l.read("started"), "\n") == 8 })
+	l.start("resume").exits(0, "on Slurm")
+	l.start("submit", "a", "--tasks=2").exits(0, "nothing to submit")
+	if status := l.sweep("status"); !strings.Contains(status, "Slurm job "+id+": tasks 2 running") {
+		t.Errorf("status is\n%s", status)
+	}
+	l.start("cancel", "a").exits(0, "cancelled Slurm job "+id)
+	l.start("collect", "--wait").exits(0, "8 runs left, now pending again")
+	l.has(6, done)
+	l.write("go", "")
+	if ids := l.sweep("submit", "a", "--tasks=7", "--wait"); strings.Count(ids, "\n") != 3 {
+		t.Errorf("seven tasks went into the arrays %q", ids)
+	}
+	if ran := strings.Count(l.read("ran"), "\n"); ran != 14 {
+		t.Errorf("the program finished %d times", ran)
+	}
+	l.sweep("run", "a.yaml", "--db=local.db")
+	if l.outcomes("sweep.db") != l.outcomes("local.db") {
+		t.Error("the rows differ from those of a local run")
+	}
+	l.sound()
+	l.has(0, "jobs")
+	if logs, _ := filepath.Glob(l.path("sweep-jobs/*/*.log")); len(logs) != 9 {
+		t.Errorf("the logs are %q", logs)
+	}
+}
+
+func TestSlurmTaskUsesItsCoresAndSurvivesARequeue(t *testing.T) {
+	l := onSlurm(t)
+	l.write("a.yaml", gatedSpec)
+	l.sweep("plan", "a.yaml")
+	id := strings.TrimSpace(l.sweep("submit", "a", "--tasks=1", "--", "--cpus-per-task=2", "--requeue"))
+	l.await("two runs to wait at the gate", func() bool { return strings.Count(l.read("started"), "\n") == 8 })
+	l.await("a snapshot", func() bool { l.sweep("collect"); return l.count(done) == 6 })
+	l.startProgram("scontrol", "requeue", id).exits(0, "")
+	l.await("the task to be queued again", func() bool { return strings.Contains(l.sweep("status"), "tasks 1 pending") })
+	l.start("collect").exits(0, "1 task still queued")
+	l.write("go", "")
+	// Slurm would wait two minutes. It fails a job that starts again within the second in which it was stopped.
+	l.startProgram("scontrol", "update", "JobId="+id, "StartTime=now+2").exits(0, "")
+	l.start("collect", "--wait").exits(0, "collected 8 results")
+	l.has(14, done)
+	l.has(0, "workers WHERE slots <> 2")
+	if ran := strings.Count(l.read("ran"), "\n"); ran != 14 {
+		t.Errorf("the program finished %d times", ran)
+	}
+}
+
+func TestSlurmFaultsLoseNothing(t *testing.T) {
+	l := onSlurm(t)
+	l.sweep("plan", "r=0", "nu=1", "n=10", "--replicates=4", "--name=a")
+	l.start("submit", "a", "--tasks=2", "--", "--partition=none").exits(1, "sbatch failed")
+	l.has(4, "queue")
+	l.sweep("submit", "a", "--tasks=2", "--", "--hold")
+
+	// Nothing listens on the port of this copy of the configuration.
+	config, err := os.ReadFile(strings.TrimPrefix(l.env[0], "SLURM_CONF="))
+	l.must(err)
+	l.write("down.conf", regexp.MustCompile(`SlurmctldPort=\d+`).ReplaceAllString(string(config), "SlurmctldPort="+closedPort(l)+"\nMessageTimeout=1"))
+	down := &lab{t, l.dir, []string{"SLURM_CONF=" + l.path("down.conf")}}
+	down.start("collect").exits(1, "cannot tell which jobs have ended")
+	if status := down.sweep("status"); !strings.Contains(status, "state unknown") {
+		t.Errorf("status is\n%s", status)
+	}
+	l.has(4, "submitted")
+
+	shards, _ := filepath.Glob(l.path("sweep-jobs/*/1.db"))
+	l.must(os.Truncate(shards[0], 5000))
+	l.sweep("cancel", "a")
+	l.start("collect", "--wait").exits(1, "1.db")
+	l.has(4, "submitted")
+	l.must(os.Remove(shards[0]))
+	l.sweep("submit", "a", "--tasks=1", "--wait")
+	l.has(4, done)
+}
+
+func TestSlurmIsolatesARunThatKilledItsTask(t *testing.T) {
+	l := onSlurm(t)
+	l.sweep("plan", "--solver=fragile", "does=die,nothing", "--name=a")
+	l.start("submit", "a", "--tasks=1", "--wait").exits(1, "pending again")
+	l.start("submit", "a", "--tasks=1", "--wait").exits(1, "the run killed its process")
+	l.has(1, done)
+}
+
+func TestSlurmResultsMoveWithTheirFolder(t *testing.T) {
+	l := onSlurm(t)
+	l.sweep("plan", "r=0", "nu=1", "n=10", "--replicates=4", "--name=a")
+	l.sweep("submit", "a", "--tasks=1")
+	l.await("the job to end", func() bool { return strings.Contains(l.sweep("status"), "not yet collected") })
+	l.must(os.Rename(l.dir, l.dir+"-moved"))
+	l.dir += "-moved"
+	l.must(os.Rename(l.path("sweep-jobs"), l.path("away")))
+	l.start("collect").exits(1, "is missing")
+	l.must(os.Rename(l.path("away"), l.path("sweep-jobs")))
+	l.sweep("collect")
+	l.has(4, done)
+}
+
+// closedPort returns a port that this test opened and closed.
+func closedPort(l *lab) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	l.must(err)
+	defer listener.Close()
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}

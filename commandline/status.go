@@ -1,0 +1,58 @@
+package commandline
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/slurm"
+	"github.com/sweep/sweep/internal/store"
+)
+
+func statusCommand() *cli.Command {
+	return &cli.Command{
+		Name: "status", ArgsUsage: "[SWEEP...]", Usage: "count each sweep's runs by state, with the time left and any Slurm jobs",
+		Flags: []cli.Flag{dbFlag(), formatFlag(), &cli.BoolFlag{Name: "watch", Usage: "keep printing until nothing is left to run", DisableDefaultText: true}},
+		Description: describe("The time left comes from each run's cost, for the workers now at it or else for this machine.",
+			"sweep status", "sweep status rates --watch"),
+		Action: withDB(store.Read, status),
+	}
+}
+
+func status(c *cli.Context, db *store.Store) error {
+	names, err := namedSweeps(c, db)
+	if err != nil {
+		return err
+	}
+	for {
+		start := time.Now()
+		all, err := db.Status(c.Context, names...)
+		if err != nil {
+			return err
+		}
+		jobs, err := slurm.Describe(c.Context, db)
+		if err != nil {
+			return err
+		}
+		if c.Bool("watch") && isTerminal(os.Stdout) {
+			fmt.Print("\x1b[H\x1b[2J")
+		}
+		unfinished := slices.ContainsFunc(all, func(s store.Status) bool { return s.Running > 0 || s.Pending > 0 && !s.Cancelled })
+		if err := show(c, report.Status(all, jobs)); err != nil || !c.Bool("watch") || !unfinished {
+			return err
+		}
+		pause := max(time.Second, 10*time.Since(start))
+		if len(jobs) > 0 {
+			pause += 10 * time.Second // a controller serves many users
+		}
+		select {
+		case <-c.Done():
+			return nil
+		case <-time.After(pause):
+		}
+	}
+}

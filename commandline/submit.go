@@ -1,0 +1,72 @@
+package commandline
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sweep/sweep/internal/slurm"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/value"
+)
+
+func submitCommand() *cli.Command {
+	return &cli.Command{
+		Name: "submit", ArgsUsage: "SWEEP [-- SBATCH-OPTIONS...]", Usage: "send a planned sweep's pending runs to Slurm",
+		Flags: []cli.Flag{
+			&cli.IntFlag{Name: "tasks", Usage: "cut the runs into `COUNT` array tasks", DefaultText: "required"},
+			&cli.IntFlag{Name: "at-once", Usage: "let at most `COUNT` tasks of an array run together", DefaultText: "no limit"},
+			&cli.BoolFlag{Name: "wait", Usage: "wait for the jobs to end, and collect them", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "dry-run", Usage: "show the sbatch command and script, and change nothing", DisableDefaultText: true},
+			dbFlag(),
+		},
+		Description: describe("Submitting again sends only what is neither finished nor in a live job. The database's folder must be visible to the nodes.",
+			"sweep submit rates --tasks 50 --wait -- --time=2:00:00 --cpus-per-task=8"),
+		Action: withSweep(store.Write, submit),
+	}
+}
+
+func submit(c *cli.Context, db *store.Store, sweep store.Sweep) error {
+	submission := slurm.Submission{Tasks: c.Int("tasks"), AtOnce: c.Int("at-once"), Args: c.Args().Tail()}
+	if !c.IsSet("tasks") {
+		return usage.Errorf("say with --tasks how many array tasks to cut the runs into")
+	} else if err := submission.Check(); err != nil {
+		return err
+	}
+	if c.Bool("dry-run") {
+		return previewSubmission(c, db, sweep, submission)
+	}
+	done := finishWhatever()
+	collection, jobs, err := submission.Submit(c.Context, db, sweep)
+	done()
+	if collection.Results+collection.Released > 0 {
+		sayCollected(collection)
+	}
+	for _, job := range jobs {
+		var runs int64
+		for _, count := range job.Open {
+			runs += count
+		}
+		say("submitted job %s: %s in %s, with logs in %s", job.SlurmID, value.Count(runs, "run"), value.Count(len(job.Open), "task"), job.Dir)
+		fmt.Println(job.SlurmID)
+	}
+	if err == nil && len(jobs) == 0 {
+		say("nothing to submit: every run of %s is finished or being worked on", sweep.Name)
+	}
+	if err != nil || !c.Bool("wait") {
+		return err
+	}
+	return collect(c, db, sweep.Name)
+}
+
+func previewSubmission(c *cli.Context, db *store.Store, sweep store.Sweep, submission slurm.Submission) error {
+	all, err := db.Status(c.Context, sweep.Name)
+	for _, s := range all {
+		runs := s.Pending - s.Submitted
+		if say("would send %s in %s", value.Count(runs, "run"), value.Count(min(runs, int64(submission.Tasks)), "task")); runs > 0 {
+			fmt.Print(submission.DryRun(db, runs))
+		}
+	}
+	return err
+}
