@@ -3,9 +3,9 @@ package leastsq
 import "math"
 
 // addBounds adds the effective dimension and the three terms of the theorem,
-// which holds for a constant step. The batch term needs ν.
+// which holds for plain SGD at a constant step. The batch term needs ν.
 func (c *Config) addBounds(metrics map[string]float64, modes []mode) {
-	if c.Decay != 0 {
+	if c.Decay != 0 || !c.Plain() {
 		return
 	}
 	horizon := c.Gamma * float64(c.L)

@@ -2,6 +2,7 @@ package leastsq
 
 import (
 	"context"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -40,26 +41,38 @@ func newExpectation(c *Config, kernels *kernel.Set) *expectation {
 	return e
 }
 
+// mostSteppedSteps is the length up to which plain SGD is followed one step at a time.
+// Stored results of such runs repeat to the bit only that way.
+const mostSteppedSteps = 1e7
+
+// Stepped reports whether Expect takes every step, and no stretches.
+func (c *Config) Stepped() bool { return c.Plain() && c.T <= mostSteppedSteps }
+
 // Expect returns the expectation of what Simulate returns with fresh sampling.
-func Expect(ctx context.Context, c *Config, kernels *kernel.Set) (Outcome, error) {
-	e := newExpectation(c, kernels)
-	outcome, err := c.run(ctx, e, len(e.p), 1<<24/int64(len(e.p)))
+func Expect(ctx context.Context, c *Config, kernels *kernel.Set) (outcome Outcome, err error) {
+	if c.Stepped() {
+		e := newExpectation(c, kernels)
+		outcome, err = c.run(ctx, e, len(e.p), 1<<24/int64(len(e.p)))
+	} else {
+		in := newExactIntegrator(c)
+		outcome, err = c.run(ctx, in, windowParts*len(in.modes), c.T)
+	}
 	if outcome.Metrics != nil {
-		c.addBounds(outcome.Metrics, e.modes)
+		c.addBounds(outcome.Metrics, c.modes())
 	}
 	return outcome, err
 }
 
 func (e *expectation) advance(ctx context.Context, from, steps int64, open []*window) error {
-	stretch := steps
-	if e.Decay != 0 {
-		stretch = 1
+	alike, sizes := steps, e.stepSizes(float64(e.T))
+	if !sizes.constant() {
+		alike = 1
 	}
-	for t := from; t < from+steps; t += stretch {
+	for t := from; t < from+steps; t += alike {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		e.advanceAt(e.stepSize(t+1), stretch, open)
+		e.advanceAt(sizes.at(float64(t), float64(e.T-t)), alike, open)
 	}
 	return nil
 }
@@ -103,7 +116,7 @@ func (e *expectation) meanRisk(w *window, length int64) float64 {
 }
 
 func resolved(risk float64) float64 {
-	if risk >= 0 && risk < resolution {
+	if math.Abs(risk) < resolution {
 		return 0
 	}
 	return risk

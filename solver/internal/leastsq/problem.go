@@ -2,6 +2,7 @@
 package leastsq
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/integrate/quad"
@@ -23,13 +24,18 @@ type Config struct {
 	Sampling     string
 	Seed         int64
 	Checkpoints  int
+	Method
 }
 
-func (c *Config) stepSize(t int64) float64 {
-	if c.Decay == 0 {
-		return c.Gamma
-	}
-	return c.Gamma * math.Pow(float64(t), -c.Decay)
+// Plain reports whether the run is SGD with nothing but a decay added.
+func (c *Config) Plain() bool { return c.Method == Method{} }
+
+// learnt returns how many coordinates the model has.
+func (c *Config) learnt() int64 { return cmp.Or(c.ModelSize, c.D) }
+
+// unlearnt returns Σ σ_i w*_i² over the coordinates after the first learnt of d.
+func (c *Config) unlearnt(learnt, d float64) float64 {
+	return powerSumAfter(1+(2*c.R+1)/c.Nu, learnt, d)
 }
 
 // negligible is far below any risk that matters, and its square is still a normal number.
@@ -49,6 +55,10 @@ type mode struct{ sigma, optimum, weight float64 }
 // modeAt gives σ_i = i^(−1/ν) and w*_i = σ_i^r·i^(−1/2).
 func (c *Config) modeAt(i, weight float64) mode {
 	logSigma := -math.Log(i) / c.Nu
+	if c.R < 0 && logSigma < math.Log(sigmaFloor) {
+		// A hard target's share σ·w*² of the risk still counts where σ is too small ever to be learnt.
+		return mode{sigmaFloor, math.Exp((c.R+0.5)*logSigma) / math.Sqrt(i*sigmaFloor), weight}
+	}
 	return mode{flush(math.Exp(logSigma)), flush(math.Exp(c.R*logSigma) / math.Sqrt(i)), weight}
 }
 
@@ -60,23 +70,29 @@ const (
 	nodesPerUnit = 6
 )
 
+// modes returns those of the coordinates that are learnt.
 func (c *Config) modes() []mode {
-	kept := c.D
-	if c.D > SummedModes {
-		kept = leadingModes
+	if c.learnt() <= SummedModes {
+		return c.leadingModes(c.learnt())
 	}
-	modes := make([]mode, kept)
+	return append(c.leadingModes(leadingModes), c.modesAfter(leadingModes, float64(c.learnt()), 1, nodesPerUnit)...)
+}
+
+func (c *Config) leadingModes(count int64) []mode {
+	modes := make([]mode, count)
 	for i := range modes {
 		modes[i] = c.modeAt(float64(i+1), 1)
 	}
-	if kept == c.D {
-		return modes
-	}
-	from, to := math.Log(leadingModes+0.5), math.Log(float64(c.D)+0.5)
-	panels := math.Ceil(to - from)
+	return modes
+}
+
+// modesAfter stands for the modes after the first so many by Gauss–Legendre panels, each at most so wide in log i.
+func (c *Config) modesAfter(first, last, widest float64, nodesInPanel int) (modes []mode) {
+	from, to := math.Log(first+0.5), math.Log(last+0.5)
+	panels := math.Ceil((to - from) / widest)
 	width := (to - from) / panels
-	var nodes, weights [nodesPerUnit]float64
-	quad.Legendre{}.FixedLocations(nodes[:], weights[:], 0, width)
+	nodes, weights := make([]float64, nodesInPanel), make([]float64, nodesInPanel)
+	quad.Legendre{}.FixedLocations(nodes, weights, 0, width)
 	for panel := range int(panels) {
 		for k, node := range nodes {
 			i := math.Exp(from + float64(panel)*width + node)
@@ -86,8 +102,7 @@ func (c *Config) modes() []mode {
 	return modes
 }
 
-// PowerSum returns Σ i^(−s) over i = 1..d, to rounding, by the Euler–Maclaurin formula.
-// With s = 1/ν it is κ².
+// PowerSum returns Σ i^(−s) over i = 1..d, to rounding. With s = 1/ν it is κ².
 func PowerSum(s float64, d int64) float64 {
 	const direct = 32
 	sum := 0.0
@@ -97,10 +112,28 @@ func PowerSum(s float64, d int64) float64 {
 	if d <= direct || s > 20 {
 		return sum
 	}
-	span := math.Log(float64(d) / direct)
+	return addPowers(sum, s, direct, float64(d))
+}
+
+// powerSumAfter returns Σ i^(−s) over i = after+1..d. A difference of two PowerSums would lose a small tail.
+func powerSumAfter(s, after, d float64) float64 {
+	direct := min(d-after, math.Ceil(32+4*min(s, 1000)))
+	sum := 0.0
+	for k := direct; k >= 1; k-- {
+		sum += math.Pow(after+k, -s)
+	}
+	if after+direct >= d {
+		return sum
+	}
+	return addPowers(sum, s, after+direct, d)
+}
+
+// addPowers adds Σ i^(−s) over i = after+1..d to sum, by the Euler–Maclaurin formula.
+func addPowers(sum, s, after, d float64) float64 {
+	span := math.Log(d / after)
 	integral := span
 	if s != 1 {
-		integral = math.Pow(direct, 1-s) * math.Expm1((1-s)*span) / (1 - s)
+		integral = math.Pow(after, 1-s) * math.Expm1((1-s)*span) / (1 - s)
 	}
 	edge := func(x float64) float64 {
 		correction, derivative := 0.5, -s/x
@@ -110,7 +143,7 @@ func PowerSum(s float64, d int64) float64 {
 		}
 		return correction * math.Pow(x, -s)
 	}
-	return sum + integral + edge(float64(d)) - edge(direct)
+	return sum + integral + edge(d) - edge(after)
 }
 
 // contraction returns a^k and the sum of a^j over j = 1..k, for a = 1 − h, without cancellation.

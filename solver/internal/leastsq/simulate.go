@@ -24,6 +24,7 @@ type simulation struct {
 	model
 	kernels        *kernel.Set
 	order          *order
+	sizes          stepSizes
 	indices        []uint64
 	gammas         []float64
 	move, gathered []float64
@@ -72,7 +73,7 @@ func newModel(c *Config, kernels *kernel.Set) (m model, block int, modes []mode,
 
 func newSimulation(c *Config, m model, kernels *kernel.Set, block int) *simulation {
 	s := &simulation{
-		Config: c, model: m, kernels: kernels, order: newOrder(c, kernels),
+		Config: c, model: m, kernels: kernels, order: newOrder(c, kernels), sizes: c.stepSizes(float64(c.T)),
 		indices: kernel.Aligned[uint64](kernel.Pad(block, kernel.HashGroup))[:block], gammas: make([]float64, block),
 	}
 	for i := range s.gammas {
@@ -100,9 +101,9 @@ func (s *simulation) advance(ctx context.Context, from, steps int64, open []*win
 			return err
 		}
 		count := max(1, min(end-t, int64(len(s.indices))/s.B))
-		if s.Decay != 0 {
+		if !s.sizes.constant() {
 			for k := range count {
-				s.gammas[k] = s.stepSize(t + k + 1)
+				s.gammas[k] = s.sizes.at(float64(t+k), float64(s.T-t-k))
 			}
 		}
 		if s.move == nil {

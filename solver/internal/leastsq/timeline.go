@@ -79,12 +79,15 @@ func (c *Config) OpenMeans() int {
 	return most
 }
 
+// divergenceLimit returns the risk past which a run with the given start has diverged.
+func divergenceLimit(start float64) float64 { return 1e8 * (1 + start) }
+
 // run drives a process of the given width to step T. It looks for divergence at every multiple of
 // interval and at each end of a window: at steps that depend on the configuration alone.
 func (c *Config) run(ctx context.Context, p process, width int, interval int64) (Outcome, error) {
 	checkpoints := LogSteps(c.T, c.Checkpoints)
 	waiting := c.windows(checkpoints)
-	limit := 1e8 * (1 + p.lastRisk())
+	limit := divergenceLimit(p.lastRisk())
 	var outcome Outcome
 	var open []*window
 	for t := int64(0); t < c.T; {
