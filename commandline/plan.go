@@ -108,6 +108,9 @@ func summarise(plan sweep.Plan, reuse string) {
 	for _, caveat := range slices.Sorted(maps.Keys(plan.Caveats)) {
 		say("  note on %s: %s", value.Count(plan.Caveats[caveat], "point"), caveat)
 	}
+	for _, warning := range plan.Warnings {
+		say("  warning: %s", warning)
+	}
 	if plan.Dropped > 0 {
 		say("  %s left the grid; finished ones stay stored", value.Count(plan.Dropped, "run"))
 	}

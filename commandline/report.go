@@ -20,15 +20,6 @@ import (
 // shortTable is how many rows of means people are shown when they asked for no report.
 const shortTable = 40
 
-var reportHelp = map[string]struct{ usage, example string }{
-	"rates":  {"fit a slope in each group, and compare it with theory", "--from 1e4 --format latex"},
-	"grid":   {"pivot the means over two axes", "--rows r --cols n --plot grid.svg"},
-	"best":   {"find the settings with the best mean", "--over schedule"},
-	"curves": {"show a metric against the step", "--metric last_risk --plot curves.png"},
-	"bounds": {"set each result beside the theorem's terms or the regret bound", "--format csv"},
-	"means":  {"list the mean over seeds at each point", "--where 'n >= 1e4'"},
-}
-
 func plotFlag(doc string) cli.Flag {
 	return &cli.StringFlag{Name: "plot", Usage: doc, Action: func(_ *cli.Context, path string) error {
 		if _, err := settings.PlotFormat(path); err != nil {
@@ -49,42 +40,43 @@ func reportCommand() *cli.Command {
 			"sweep report", "sweep report rates --plot rates.pdf"),
 		Action: withDB(store.Read, func(c *cli.Context, db *store.Store) error {
 			sweep, err := db.Sweep(c.Context, c.Args().First())
-			if _, near := suggest.Nearest(c.Args().First(), settings.Kinds); usage.Is(err) && near || c.NArg() > 1 {
-				return usage.Errorf("there is no report %q%s", c.Args().First(), suggest.Hint(c.Args().First(), settings.Kinds))
+			kinds := settings.KindNames(report.Kinds())
+			if _, near := suggest.Nearest(c.Args().First(), kinds); usage.Is(err) && near || c.NArg() > 1 {
+				return usage.Errorf("there is no report %q%s", c.Args().First(), suggest.Hint(c.Args().First(), kinds))
 			} else if err != nil {
 				return err
 			}
 			return showOwnReports(c, db, sweep)
 		}),
 	}
-	for _, kind := range settings.Kinds {
+	for _, kind := range report.Kinds() {
 		command.Subcommands = append(command.Subcommands, kindCommand(kind))
 	}
 	return command
 }
 
-func kindCommand(kind string) *cli.Command {
+func kindCommand(kind settings.Kind) *cli.Command {
 	var flags []cli.Flag
-	for _, option := range settings.Options(kind) {
+	for _, option := range kind.Options {
 		switch {
-		case option.Name == "plot":
+		case option.Takes == settings.PlotFile:
 			flags = append(flags, plotFlag(option.Doc))
-		case option.Switch:
+		case option.Takes == settings.Switch:
 			flags = append(flags, &cli.BoolFlag{Name: option.Name, Usage: option.Doc, DisableDefaultText: true})
 		default:
 			flags = append(flags, &cli.StringFlag{Name: option.Name, Usage: option.Doc})
 		}
 	}
 	return &cli.Command{
-		Name: kind, ArgsUsage: "[SWEEP]", Usage: reportHelp[kind].usage, Flags: append(flags, dbFlag(), formatFlag()),
-		Description: describe("SWEEP defaults to the one planned last.", "sweep report "+kind+" "+reportHelp[kind].example),
+		Name: kind.Name, ArgsUsage: "[SWEEP]", Usage: kind.Usage, Flags: append(flags, dbFlag(), formatFlag()),
+		Description: describe("SWEEP defaults to the one planned last.", "sweep report "+kind.Name+" "+kind.Example),
 		Action: withSweep(store.Read, func(c *cli.Context, db *store.Store, sweep store.Sweep) error {
-			options := settings.Report{Kind: kind}
-			for _, option := range settings.Options(kind) {
+			options := settings.NewReport(kind.Name)
+			for _, option := range kind.Options {
 				if !c.IsSet(option.Name) {
 					continue
 				}
-				if err := option.Set(&options, c.String(option.Name)); err != nil {
+				if err := option.Set(options, c.String(option.Name)); err != nil {
 					return usage.Errorf("--%w", err)
 				}
 			}
@@ -103,7 +95,8 @@ func showOwnReports(c *cli.Context, db *store.Store, sweep store.Sweep) error {
 		return err
 	}
 	first := reports[0]
-	if first.Options.Plot = cmp.Or(c.String("plot"), first.Options.Plot); first.Options.Kind == "means" && len(sweep.Settings.Reports) == 0 && !forPrograms(c) {
+	first.Plot = cmp.Or(c.String("plot"), first.Plot)
+	if first.Kind == "means" && len(sweep.Settings.Reports) == 0 && !forPrograms(c) {
 		first.Shorten(shortTable)
 	}
 	return errors.Join(showReports(c, reports...), err)
@@ -121,7 +114,7 @@ func showReports(c *cli.Context, reports ...*report.Report) error {
 				notify(note)
 			}
 		}
-		err = errors.Join(err, draw(r, r.Options.Plot), r.Unmet)
+		err = errors.Join(err, draw(r, r.Plot), r.Unmet)
 	}
 	return err
 }

@@ -52,7 +52,8 @@ func work(ctx context.Context, db *store.Store, options sweep.WorkOptions) error
 	}
 	all, err := db.Status(ctx, options.Sweeps...)
 	for _, s := range all {
-		if s.Partial = false; s.Pending > 0 {
+		s.Partial = false // that is no news to someone who works on a shard
+		if s.Pending > 0 {
 			for _, remark := range report.StatusRemarks(s) {
 				say("%s: %s", s.Name, remark)
 			}

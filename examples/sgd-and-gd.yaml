@@ -5,6 +5,7 @@ grid:
   gradients: {from: 6e3, to: 6e6, count: 4, scale: log}
   method: [sgd, gd]
   loss: absolute
+  gradient_bound: mean   # full descent needs a bound on the mean gradient only, which allows a longer step
   data: sample.csv
   target: y
 derive:

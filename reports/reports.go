@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/sweep/sweep/internal/fit"
+	"github.com/sweep/sweep/internal/notes"
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/settings"
@@ -21,7 +22,7 @@ type Options struct {
 	Sweep  string
 	Kind   string // rates, grid, best, curves, bounds or means
 	Metric string
-	Where  string  // a condition on the axes
+	Where  string  // a condition on axes, derived values and parameters
 	Width  float64 // of the picture, in inches
 
 	X, Along, Theory    string // of rates
@@ -39,13 +40,14 @@ type Options struct {
 
 func (o Options) settings() settings.Report {
 	return settings.Report{
-		Kind: cmp.Or(o.Kind, "rates"), Metric: o.Metric, X: o.X, Along: o.Along, Theory: o.Theory, From: o.From, To: o.To, Tolerance: o.Tolerance,
-		BestOver: o.BestOver, Local: o.Local, Rows: o.Rows, Cols: o.Cols, Lines: o.Lines, Over: o.Over, Maximize: o.Maximize,
-		Where: o.Where, Width: o.Width,
+		"kind": cmp.Or(o.Kind, "rates"), "metric": o.Metric, "where": o.Where, "width": o.Width,
+		"x": o.X, "along": o.Along, "theory": o.Theory, "from": o.From, "to": o.To, "tolerance": o.Tolerance, "best_over": o.BestOver, "local": o.Local,
+		"rows": o.Rows, "cols": o.Cols, "lines": o.Lines, "over": o.Over, "maximize": o.Maximize,
 	}
 }
 
 // The verdicts: where a slope's whole interval lies, against the tolerance around theory.
+// Agrees also needs the predicted limit, and the slope over the later points, to lie within it.
 const (
 	Agrees       = fit.Agrees
 	Slower       = fit.Slower
@@ -62,6 +64,8 @@ type Rate struct {
 	Theory           float64
 	Verdict          string // empty without a theory or a fit
 	Notes            []string
+	Predicted        float64 // the limit of the slope, for the settings as they were run
+	Needed           float64 // the x from which the slope stays within the tolerance of Predicted
 }
 
 // Rates fits the log of the mean metric against log x in each group.
@@ -70,8 +74,15 @@ func Rates(ctx context.Context, db *sweep.DB, o Options) ([]Rate, error) {
 	if err != nil {
 		return nil, err
 	}
-	fitted, err := series.FitRates(ctx, (*store.Store)(db), found, o.settings())
+	study, err := series.Open(ctx, (*store.Store)(db), found)
 	if err != nil {
+		return nil, err
+	}
+	fitted, err := study.FitRates(ctx, report.RateOptions(o.settings()))
+	if err != nil {
+		return nil, err
+	}
+	if err := fitted.Judge(ctx); err != nil {
 		return nil, err
 	}
 	var rates []Rate
@@ -80,7 +91,10 @@ func Rates(ctx context.Context, db *sweep.DB, o Options) ([]Rate, error) {
 		for _, axis := range fitted.GroupBy {
 			group[axis] = fitted.Coord(r.First, axis)
 		}
-		rates = append(rates, Rate{group, r.X, r.Metric, len(r.Samples), r.Slope.Value, r.Slope.Low(), r.Slope.High(), r.Theory, r.Verdict, r.Notes})
+		rates = append(rates, Rate{
+			Group: group, X: r.X.Name, Metric: r.Metric.Name, Points: len(r.Samples), Slope: r.Slope.Value, Low: r.Slope.Low(), High: r.Slope.High(),
+			Theory: r.Theory, Verdict: r.Verdict, Notes: notes.Texts(r.Notes), Predicted: r.Predicted, Needed: r.Needed,
+		})
 	}
 	return rates, nil
 }

@@ -15,7 +15,7 @@ type command struct{}
 
 func (command) Describe() Info {
 	return Info{
-		Name: "command", Version: 1, Open: true,
+		Name: "command", Version: 1, Open: true, External: true, Bound: &Bound{Metric: "bound"},
 		Summary: "your own program, started with the spec's command; it takes any parameters, and prints metrics as JSON lines",
 	}
 }

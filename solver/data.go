@@ -11,8 +11,8 @@ import (
 )
 
 var dataParams = []Param{
-	{Name: "data", Kind: File, Doc: "a CSV file to use as the population"},
-	{Name: "target", Kind: Text, Doc: "the column of data to predict"},
+	{Name: "data", Role: RoleProblem, Kind: File, Doc: "a CSV file to use as the population"},
+	{Name: "target", Role: RoleProblem, Kind: Text, Doc: "the column of data to predict"},
 	{Name: "ignore", Kind: Names, Doc: "columns of data to leave out"},
 	{Name: "standardize", Kind: Bool, Default: true, Doc: "scale the columns of data and add an intercept"},
 	{Name: "decimal", Kind: Text, Words: []string{"point", "comma"}, Doc: "the decimal mark of data, where the file leaves it open"},

@@ -3,6 +3,7 @@ package solver
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/sweep/sweep/internal/kernel"
 	"github.com/sweep/sweep/internal/value"
@@ -13,20 +14,21 @@ import (
 type descent struct{}
 
 var descentInfo = Info{
-	Name: "descent", Version: 1,
+	Name: "descent", Version: 1, Metric: "suboptimality", Bound: &Bound{Metric: "bound"}, Diagnostics: []string{"optimum_gap"},
 	Metrics: []string{"regret", "suboptimality", "bound", "optimum_gap", "gradient_evaluations", "G"},
 	Summary: "online, stochastic and full gradient descent on a convex Lipschitz loss, beside its bound",
 	Params: append([]Param{
 		{Name: "method", Kind: Text, Default: "sgd", Words: []string{"ogd", "sgd", "gd"}, Doc: "the next example in file order, b random examples, or all"},
-		{Name: "loss", Kind: Text, Default: "squared", Words: []string{"squared", "absolute", "logistic", "linear"}, Doc: "linear is for ogd alone, and takes no data"},
-		{Name: "radius", Kind: Number, Default: int64(1), Range: &Range{Max: 1e50, Above: true}, Doc: "R, of the ball"},
-		{Name: "T", Kind: Whole, Range: counting, Doc: "steps; the number of rows if not given"},
-		{Name: "epsilon", Kind: Number, Range: positive, Doc: "sets T to ceil((R * G / epsilon)^2)"},
-		{Name: "eta", Kind: Number, Range: positive, Doc: "step size; R / (G * sqrt(T)) if not given"},
-		{Name: "b", Kind: Whole, Default: int64(1), Range: counting, Doc: "batch size of method sgd"},
+		{Name: "loss", Role: RoleProblem, Kind: Text, Default: "squared", Words: []string{"squared", "absolute", "logistic", "linear"}, Doc: "linear is for ogd alone, and takes no data"},
+		{Name: "radius", Role: RoleProblem, Kind: Number, Default: int64(1), Range: &Range{Max: 1e50, Above: true}, Doc: "R, of the ball"},
+		{Name: "T", Role: RoleEffort, Synonyms: stepsSynonyms, Kind: Whole, Range: counting, Doc: "steps; the number of rows if not given"},
+		{Name: "epsilon", Role: RoleSize, Sets: "T", Kind: Number, Range: positive, Doc: "sets T to ceil((R * G / epsilon)^2)"},
+		{Name: "eta", Synonyms: stepSizeSynonyms, Kind: Number, Range: positive, Doc: "step size; R / (G * sqrt(T)) if not given"},
+		{Name: "b", Synonyms: batchSynonyms, Kind: Whole, Default: int64(1), Range: counting, Doc: "batch size of method sgd"},
 		{Name: "gradient_noise", Kind: Number, Default: int64(0), Range: &Range{Max: 1e50}, Doc: "deviation of Gaussian noise on each coordinate of the gradient"},
 		{Name: "quantize", Kind: Whole, Default: int64(0), Range: nonNegative, Doc: "levels of unbiased random rounding of the gradient; 0 for none"},
 		{Name: "project", Kind: Bool, Default: true, Doc: "project on the ball after each step"},
+		{Name: "gradient_bound", Added: true, Kind: Text, Default: "example", Words: []string{"example", "mean"}, Doc: "whose gradient G bounds for method gd: one example's, or the mean, which is all that it needs"},
 		seedParam, checkpointsParam,
 	}, dataParams...),
 }
@@ -37,6 +39,7 @@ func descentConfig(v Values) *convex.Config {
 	return &convex.Config{
 		Method: v.Text("method"), Loss: v.Text("loss"), Radius: v.Float("radius"), Eta: v.Float("eta"), T: v.Int("T"), B: v.Int("b"),
 		GradientNoise: v.Float("gradient_noise"), Levels: v.Int("quantize"), Project: v["project"] == true, Seed: v.Int("seed"),
+		MeanBound: v["gradient_bound"] == "mean" && v["method"] == "gd",
 	}
 }
 
@@ -67,7 +70,13 @@ func (descent) Resolve(p Point) (Task, error) {
 	} else if c.Method == "gd" {
 		c.B = int64(c.Data.Rows)
 	}
-	g := c.GradientBound()
+	if !c.MeanBound {
+		delete(v, "gradient_bound")
+	}
+	g, err := c.GradientBound()
+	if err != nil {
+		return Task{}, refuse("data", "%v", err)
+	}
 	if p.Given["epsilon"] {
 		if c.T = ceilTimes(math.Pow(c.Radius*g/v.Float("epsilon"), 2), 1, 1); c.T == 0 {
 			return Task{}, skip("epsilon needs more than the limit of 1e18 steps")
@@ -91,6 +100,19 @@ func (descent) Resolve(p Point) (Task, error) {
 	}
 	cost := 1e-4 + float64(c.T)*(float64(c.B)+2)*(1e-8+0.5e-9*v.Float("d"))
 	return Task{Params: v, Cost: cost, Theory: descentTheory(c.Method), Notes: notes}, nil
+}
+
+// Predict knows no limit, since the bounds are worst cases.
+func (descent) Predict(s Series) Prediction {
+	p := Prediction{Explanations: []string{"theory is the slope of a worst-case bound; `sweep report bounds` shows whether the bound itself holds"}}
+	// The count of gradients is T times b, so with one b it has T's slope.
+	g := &growth{points: s.Points}
+	g.requireConstant("b", "method")
+	theory := descentTheory(g.last().Text("method"))
+	if s.X == "gradient_evaluations" && s.Metric == theory.Metric && !g.failed && !slices.Contains(s.Tuned, "b") {
+		p.Theory = theory.Slope
+	}
+	return p
 }
 
 // resolveLinear drops the data, so that the linear loss can share a grid with losses that need it.

@@ -11,15 +11,17 @@ type exact struct{}
 
 // sampling, data and multipass are declared so that they can be refused with their reason.
 var exactInfo = Info{
-	Name: "exact", Version: 1, Metrics: stepMetrics,
+	Name: "exact", Version: 1, Metrics: stepMetrics, Bound: stepBound,
 	Summary: "the expectation of sgd with fresh samples, with no randomness and at a cost that does not depend on b",
 	Params: append(stepParams(largestWhole, true, "single", "minibatch", "multipass"),
-		Param{Name: "sampling", Kind: Text, Words: []string{"replacement", "shuffle", "fresh", "full"}, Doc: "only fresh has an exact recursion"},
+		Param{Name: "sampling", Default: "fresh", Kind: Text, Words: []string{"replacement", "shuffle", "fresh", "full"}, Doc: "only fresh has an exact recursion"},
 		Param{Name: "data", Kind: Text, Doc: "refused: the recursion holds for the synthetic problem only"},
 	),
 }
 
 func (exact) Describe() Info { return exactInfo }
+
+func (exact) Predict(s Series) Prediction { return predictSteps(s) }
 
 func (exact) Resolve(p Point) (Task, error) {
 	const oncePerSample = "the exact recursion holds only while no sample is used twice"

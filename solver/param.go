@@ -57,6 +57,15 @@ type Param struct {
 	Required bool
 	Words    []string // the values allowed for Text, if they are limited
 	Range    *Range   // the values allowed for a number, if they are limited
+
+	Role     Role
+	Sets     string   // the parameter that Resolve computes from this one, if any
+	Synonyms []string // other tools' names for it, which an error message corrects
+	// Hint may add to the error for a number that is refused, by saying what was probably meant.
+	Hint func(refused float64) string
+	// Added marks a parameter that came after the solver's first release. Older specs may use its name
+	// for a helper, so it stays a helper in a spec whose expressions use the name without "params.".
+	Added bool
 }
 
 // A Range is an interval that includes Max, which may be infinite, and includes Min unless Above is set.
@@ -92,6 +101,8 @@ func (p Param) checkDeclaration() (err error) {
 		return fmt.Errorf("%s has no known Kind", p.Name)
 	case r != nil && (r.Max < r.Min || r.Above && r.Max == r.Min):
 		return fmt.Errorf("the range %v of %s is empty; for no upper end, set Max to math.Inf(1)", r, p.Name)
+	case !slices.Contains([]Role{"", RoleProblem, RoleExponent, RoleSize, RoleEffort, RoleMethod, RoleSeed}, p.Role):
+		return fmt.Errorf("%s has no known Role", p.Name)
 	case p.Default != nil:
 		_, err = p.Check(p.Default)
 	}
@@ -146,13 +157,17 @@ func (p Param) checkNumber(v any) (any, error) {
 	}
 	x, numeric := value.Float(v)
 	whole, isWhole := v.(int64)
+	hint := ""
+	if p.Hint != nil {
+		hint = p.Hint(x)
+	}
 	switch r := p.Range; {
 	case !numeric:
 		return nil, fmt.Errorf("%s is %.60s, but must be a number", p.Name, value.JSON(v))
 	case r != nil && (x < r.Min || x > r.Max || r.Above && x == r.Min):
-		return nil, fmt.Errorf("%s is %v, but must lie in %v", p.Name, v, r)
+		return nil, fmt.Errorf("%s is %v, but must lie in %v%s", p.Name, v, r, hint)
 	case p.Kind == Whole && (!isWhole || whole > largestWhole || whole < -largestWhole):
-		return nil, fmt.Errorf("%s is %v, but must be a whole number up to 1e18", p.Name, v)
+		return nil, fmt.Errorf("%s is %v, but must be a whole number up to 1e18%s", p.Name, v, hint)
 	}
 	return v, nil
 }

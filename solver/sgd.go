@@ -12,7 +12,7 @@ import (
 type sgd struct{}
 
 var sgdInfo = Info{
-	Name: "sgd", Version: 1, Metrics: stepMetrics,
+	Name: "sgd", Version: 1, Metrics: stepMetrics, Bound: stepBound,
 	Summary: "tail-averaged mini-batch SGD for least squares, on the synthetic problem (which needs r, nu and n) or on a data file",
 	Params: slices.Concat(stepParams(1<<24, false, "single", "minibatch", "multipass"), []Param{
 		{Name: "sampling", Kind: Text, Default: "replacement", Words: []string{"replacement", "shuffle", "fresh", "full"}, Doc: "how batches are drawn from the n samples"},
@@ -21,6 +21,8 @@ var sgdInfo = Info{
 }
 
 func (sgd) Describe() Info { return sgdInfo }
+
+func (sgd) Predict(s Series) Prediction { return predictSteps(s) }
 
 func (sgd) Resolve(p Point) (Task, error) {
 	v := p.Values

@@ -16,9 +16,8 @@ import (
 type Solver interface {
 	// Describe declares the solver. Validation and help come from this alone.
 	Describe() Info
-	// Resolve completes a point into a task without running it. It is called once, at planning.
+	// Resolve completes a point into a task without running it. It is called at planning, and by some reports.
 	// An *Error can blame a parameter, or leave the point out; any other error refuses the spec.
-	// For a spec with a precision, nothing in the task but "seed" itself may depend on the seed.
 	Resolve(Point) (Task, error)
 	// Solve runs a task, perhaps in another process or on another host. It must return soon
 	// after ctx ends. An error fails the run, and the result's Log and Curve are still kept.
@@ -33,6 +32,13 @@ type Info struct {
 	Params  []Param
 	Metrics []string // all that reports may ask for beyond Params, or nil if that is not known
 	Open    bool     // it also takes parameters that it does not declare, as they are written
+
+	Metric      string   // the main one, which reports show unless they are given another; excess_risk if empty
+	Bound       *Bound   // on the main metric, if the results hold one
+	Diagnostics []string // metrics that may differ between two sound runs of one task, such as a rounding error
+	// External means that the work is done by a user's code, which the spec names.
+	// Such a run may be random without a seed, and its Cost has no unit.
+	External bool
 }
 
 // A Point is one grid point. Its declared values have passed their checks.
@@ -55,12 +61,6 @@ type Task struct {
 	Cost   float64 // the work, roughly in seconds; long runs start first
 	Theory Theory
 	Notes  []string // caveats for reports to repeat
-}
-
-// Theory says what a rate report should fit, and what it should find.
-type Theory struct {
-	X, Metric string   // n and excess_risk if empty
-	Slope     *float64 // of log Metric against log X, if it is known
 }
 
 // A Run says where a task is being solved.
@@ -133,6 +133,14 @@ func Register(s Solver) {
 		}
 	}
 	registry.solvers = append(registry.solvers, s)
+}
+
+// Default returns the solver of a spec that names none, but has the given keys.
+func Default(keys ...string) Solver {
+	if slices.Contains(keys, "command") {
+		return command{}
+	}
+	return sgd{}
 }
 
 // All returns the built-in solvers, then the registered ones.

@@ -1,7 +1,7 @@
 package solver
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 
 	"github.com/sweep/sweep/internal/value"
@@ -9,29 +9,53 @@ import (
 )
 
 var (
-	seedParam        = Param{Name: "seed", Kind: Whole, Default: int64(1), Doc: "points that share a seed share their data"}
+	seedParam        = Param{Name: "seed", Role: RoleSeed, Kind: Whole, Default: int64(1), Doc: "points that share a seed share their data"}
 	checkpointsParam = Param{Name: "checkpoints", Kind: Whole, Default: int64(0), Range: &Range{Max: 1000}, Doc: "log-spaced steps of the learning curve to record"}
 )
 
 var stepMetrics = []string{"excess_risk", "last_risk", "effective_dimension", "bound_approx", "bound_sample", "bound_batch", "passes"}
 
+var (
+	batchSynonyms    = []string{"batch", "batch_size"}
+	stepsSynonyms    = []string{"steps", "iterations"}
+	stepSizeSynonyms = []string{"lr", "learning_rate", "step", "step_size", "stepsize"}
+)
+
+// stepBound is the theorem's. The stored terms of the noise are those of labels with the variance 1.
+var stepBound = &Bound{
+	Terms: []BoundTerm{
+		{Name: "approx", Metric: "bound_approx"},
+		{Name: "sample", Metric: "bound_sample", Factor: "noise^2"},
+		{Name: "batch", Metric: "bound_batch", Factor: "noise^2"},
+	},
+	Remark: "The bound is the sum of the three terms, and holds up to a constant: look for a ratio that stays level. " +
+		"The terms of the sample and the batch include the factor noise².",
+}
+
+func shareHint(tail float64) string {
+	if tail > 0 && tail < 1 {
+		return "; a share of the steps is called tail"
+	}
+	return ""
+}
+
 // stepParams declares what sgd and exact share.
 func stepParams(largestD float64, required bool, schedules ...string) []Param {
 	return []Param{
-		{Name: "r", Kind: Number, Required: required, Range: nonNegative, Doc: "regularity of the optimum"},
-		{Name: "nu", Kind: Number, Required: required, Range: fraction, Doc: "capacity: eigenvalue i is i^(-1/nu)"},
-		{Name: "n", Kind: Whole, Required: required, Range: counting, Doc: "size of the training set"},
-		{Name: "b", Kind: Whole, Default: int64(1), Range: counting, Doc: "batch size"},
-		{Name: "T", Kind: Whole, Range: counting, Doc: "steps; ceil(passes * n / b) if not given"},
-		{Name: "passes", Kind: Number, Default: int64(1), Range: positive, Doc: "sets T"},
-		{Name: "L", Kind: Whole, Range: counting, Doc: "last iterates to average; ceil(tail * T) if not given"},
-		{Name: "tail", Kind: Number, Default: 0.5, Range: fraction, Doc: "sets L; 1 is uniform averaging"},
-		{Name: "gamma", Kind: Number, Range: positive, Doc: "step size; c / κ² if not given"},
-		{Name: "c", Kind: Number, Default: 0.2, Range: positive, Doc: "sets gamma; the theorem needs c < 1/4"},
+		{Name: "r", Role: RoleExponent, Kind: Number, Required: required, Range: nonNegative, Doc: "regularity of the optimum"},
+		{Name: "nu", Role: RoleExponent, Kind: Number, Required: required, Range: fraction, Doc: "capacity: eigenvalue i is i^(-1/nu)"},
+		{Name: "n", Role: RoleSize, Synonyms: []string{"samples"}, Kind: Whole, Required: required, Range: counting, Doc: "size of the training set"},
+		{Name: "b", Synonyms: batchSynonyms, Kind: Whole, Default: int64(1), Range: counting, Doc: "batch size"},
+		{Name: "T", Role: RoleEffort, Synonyms: stepsSynonyms, Kind: Whole, Range: counting, Doc: "steps; ceil(passes * n / b) if not given"},
+		{Name: "passes", Role: RoleEffort, Sets: "T", Synonyms: []string{"epochs"}, Kind: Number, Default: int64(1), Range: positive, Doc: "sets T"},
+		{Name: "L", Hint: shareHint, Kind: Whole, Range: counting, Doc: "last iterates to average; ceil(tail * T) if not given"},
+		{Name: "tail", Sets: "L", Kind: Number, Default: 0.5, Range: fraction, Doc: "sets L; 1 is uniform averaging"},
+		{Name: "gamma", Synonyms: stepSizeSynonyms, Kind: Number, Range: positive, Doc: "step size; c / κ² if not given"},
+		{Name: "c", Sets: "gamma", Kind: Number, Default: 0.2, Range: positive, Doc: "sets gamma; the theorem needs c < 1/4"},
 		{Name: "schedule", Kind: Text, Default: "none", Words: append([]string{"none"}, schedules...), Doc: "sets b, T and gamma from n as the theory prescribes"},
-		{Name: "d", Kind: Whole, Default: int64(1024), Range: &Range{Min: 1, Max: largestD}, Doc: "dimension"},
-		{Name: "noise", Kind: Number, Default: int64(1), Range: &Range{Max: 1e100}, Doc: "standard deviation of the noise in y"},
-		{Name: "design", Kind: Text, Default: "rademacher", Words: []string{"rademacher", "gaussian"}, Doc: "distribution of the coordinates"},
+		{Name: "d", Role: RoleProblem, Synonyms: []string{"dim", "dimension"}, Kind: Whole, Default: int64(1024), Range: &Range{Min: 1, Max: largestD}, Doc: "dimension"},
+		{Name: "noise", Role: RoleProblem, Synonyms: []string{"sigma"}, Kind: Number, Default: int64(1), Range: &Range{Max: 1e100}, Doc: "standard deviation of the noise in y"},
+		{Name: "design", Role: RoleProblem, Kind: Text, Default: "rademacher", Words: []string{"rademacher", "gaussian"}, Doc: "distribution of the coordinates"},
 		{Name: "decay", Kind: Number, Default: int64(0), Range: nonNegative, Doc: "step t has size gamma * t^(-decay)"},
 		checkpointsParam,
 	}
@@ -134,7 +158,7 @@ func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
 		notes = append(notes, "(γL)^ν is near d, so truncation shows")
 	}
 	if r > 0.5 && nu > 0 && v.Int("L") == v.Int("T") && v.Int("T") > 1 {
-		notes = append(notes, fmt.Sprintf("uniform averaging saturates (predicted slope %.3f in n)", -2/(2*r+1+nu)))
+		notes = append(notes, "uniform averaging saturates for r above ½")
 	}
 	return notes
 }
@@ -143,7 +167,7 @@ func stepConfig(v Values) *leastsq.Config {
 	return &leastsq.Config{
 		R: v.Float("r"), Nu: v.Float("nu"), Noise: v.Float("noise"), D: v.Int("d"), Gaussian: v.Text("design") == "gaussian",
 		N: v.Int("n"), B: v.Int("b"), T: v.Int("T"), L: v.Int("L"), Gamma: v.Float("gamma"), Decay: v.Float("decay"),
-		Sampling: v.Text("sampling"), Seed: v.Int("seed"), Checkpoints: int(v.Int("checkpoints")),
+		Sampling: cmp.Or(v.Text("sampling"), "fresh"), Seed: v.Int("seed"), Checkpoints: int(v.Int("checkpoints")),
 	}
 }
 

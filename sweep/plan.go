@@ -6,7 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/identity"
+	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/spec"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
@@ -34,12 +35,16 @@ type Spec struct {
 func Load(source Source) (*Spec, error) {
 	parsed, err := spec.Load(spec.Source{
 		File: source.File, Text: source.Text, Words: source.Words, Name: source.Name, Solver: source.Solver, Replicates: source.Replicates,
+		Kinds: report.Kinds(),
 	})
 	if err != nil {
 		return nil, err
 	}
 	return &Spec{parsed, source}, nil
 }
+
+// mostCaveats bounds a plan whose solver words a note of its own for each point.
+const mostCaveats = 100
 
 // A Plan counts what a spec comes to.
 type Plan struct {
@@ -53,6 +58,8 @@ type Plan struct {
 	Finished     int64 // of the reused
 	Dropped      int64 // were in the sweep's earlier grid; their results stay stored
 	OtherVersion bool  // results of another version of the solver are stored, and are not reused
+
+	Warnings []string // on how the spec was read
 }
 
 // A Point is a grid point with the run that it resolves to.
@@ -76,19 +83,17 @@ func (s *Spec) Preview(ctx context.Context, first int) (Plan, []Point, error) {
 }
 
 func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, error) {
-	plan := Plan{Name: s.parsed.Name, Caveats: map[string]int64{}}
-	resolver := newResolver(s.parsed.Dir)
-	var before store.Member
+	plan := Plan{Name: s.parsed.Name, Caveats: map[string]int64{}, Warnings: s.parsed.Warnings}
+	resolver := identity.NewResolver(s.parsed.Dir)
 	tally, err := s.parsed.Expand(ctx, func(point spec.Point) error {
-		member, err := resolver.member(point)
-		if err == nil && s.parsed.Settings.Precision > 0 {
-			err, before = checkSeedOnly(before, member), member
-		}
+		member, err := resolver.Member(point)
 		if err != nil {
 			return err
 		}
 		for _, note := range point.Task.Notes {
-			plan.Caveats[series.Gist(note)]++
+			if len(plan.Caveats) < mostCaveats || plan.Caveats[note] > 0 {
+				plan.Caveats[note]++
+			}
 		}
 		if point.Unrepeated {
 			plan.Caveats["it takes no seed, so it runs once for all replicates"]++
@@ -123,7 +128,8 @@ var errEnough = errors.New("enough points were seen")
 // Check resolves the first so many points, or with 0 all, and stores nothing. A few show most faults of a spec.
 func (s *Spec) Check(ctx context.Context, points int) error {
 	_, err := s.expand(ctx, func(store.Member) error {
-		if points--; points == 0 {
+		points--
+		if points == 0 {
 			return errEnough
 		}
 		return nil

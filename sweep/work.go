@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/sweep/sweep/internal/feedback"
 	"github.com/sweep/sweep/internal/pool"
 	"github.com/sweep/sweep/internal/usage"
 )
@@ -59,7 +60,7 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 		round, err = pool.Work(ctx, db.store(), options)
 		work = Work{work.Done + round.Done, work.Diverged + round.Diverged, work.Failed + round.Failed}
 		if err == nil {
-			more, err = db.addSeeds(ctx, names, options.Notice)
+			more, err = feedback.Extend(ctx, db.store(), feedback.Options{Sweeps: names, SpecDir: options.SpecDir, Notice: options.Notice})
 		}
 	}
 	return work, err

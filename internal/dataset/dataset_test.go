@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -145,44 +144,6 @@ func TestFourierFeaturesApproximateTheGaussianKernel(t *testing.T) {
 		if got, want := floats.Dot(mapped.Row(0), mapped.Row(i)), math.Exp(-distance*distance/2); math.Abs(got-want) > 4/math.Sqrt(MaxFeatures) {
 			t.Errorf("row %d: got %v, want %v", i, got, want)
 		}
-	}
-}
-
-func synthetic(r, nu float64, rows, dim int) string {
-	rng := rand.New(rand.NewPCG(1, 2))
-	var text strings.Builder
-	for i := range dim {
-		fmt.Fprintf(&text, "x%d,", i)
-	}
-	text.WriteString("price\n")
-	for range rows {
-		y := 0.001 * rng.NormFloat64()
-		for i := 1.0; i <= float64(dim); i++ {
-			x := math.Pow(i, -0.5/nu) * rng.NormFloat64()
-			y += math.Pow(i, -r/nu-0.5) * x
-			fmt.Fprintf(&text, "%.6g,", x)
-		}
-		fmt.Fprintf(&text, "%.9g\n", y)
-	}
-	return text.String()
-}
-
-func TestExponentsAreRecovered(t *testing.T) {
-	for _, want := range [][2]float64{{0, 0.5}, {0.25, 1}, {0.5, 0.75}, {1, 0.5}} {
-		set, err := load(t, "a.csv", synthetic(want[0], want[1], 5000, 30), Options{Raw: true})
-		if err != nil {
-			t.Fatal(err)
-		}
-		spectrum, _ := set.Spectrum()
-		nu, r := spectrum.Exponents(set.Rows)
-		if t.Logf("r %.3f, ν %.3f for %v", r.Value, nu.Value, want); !(math.Abs(r.Value-want[0]) <= 0.15 && math.Abs(nu.Value-want[1]) <= 0.1) {
-			t.Errorf("got r %+v and ν %+v, want %v", r, nu, want)
-		}
-	}
-	flat, _ := load(t, "a.csv", synthetic(0.5, 0.5, 2000, 30), Options{})
-	spectrum, _ := flat.Spectrum()
-	if nu, _ := spectrum.Exponents(flat.Rows); !math.IsNaN(nu.Value) || !strings.Contains(nu.Note, "no power law") {
-		t.Errorf("a flat spectrum gave %+v", nu)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A Choice is the outcome of comparing candidates.
@@ -28,7 +30,8 @@ func Best(candidates []Sample, maximize bool) Choice {
 			half := &halves[i][halfOf[seed]]
 			half.Seeds, half.Values = append(half.Seeds, seed), append(half.Values, c.Values[k])
 		}
-		if all = append(all, i); len(halves[i][0].Values) > 0 && len(halves[i][1].Values) > 0 {
+		all = append(all, i)
+		if len(halves[i][0].Values) > 0 && len(halves[i][1].Values) > 0 {
 			whole, random = append(whole, i), random || !c.Exact
 		} else {
 			barred = append(barred, i)
@@ -54,9 +57,21 @@ func Best(candidates []Sample, maximize bool) Choice {
 	}
 	choice := Choice{Winner: choose(whole, entire), Barred: barred}
 	first, second := choose(whole, func(i int) Sample { return halves[i][1] }), choose(whole, func(i int) Sample { return halves[i][0] })
-	if choice.HeldOut = candidates[first]; first != second {
+	choice.HeldOut = candidates[first]
+	if first != second {
 		a, b := halves[first][0], halves[second][1]
 		choice.HeldOut = Sample{Seeds: slices.Concat(a.Seeds, b.Seeds), Values: slices.Concat(a.Values, b.Values)}
+	}
+	var losses [][2]Sample
+	for _, i := range whole {
+		if maximize {
+			floats.Scale(-1, halves[i][0].Values)
+			floats.Scale(-1, halves[i][1].Values)
+		}
+		losses = append(losses, halves[i])
+	}
+	if rivals := contenders(losses); len(rivals) > 1 {
+		choice.HeldOut.rivalry = &rivalry{rivals}
 	}
 	return choice
 }

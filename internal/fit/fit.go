@@ -19,6 +19,10 @@ type Sample struct {
 	Seeds  []int
 	Values []float64
 	Exact  bool // there is no randomness
+	// Sequential means that seeds were added until the interval was narrow enough.
+	Sequential bool
+
+	rivalry *rivalry // if Best chose the values, and might have chosen others
 }
 
 // Mean returns the mean over seeds, or NaN if there is none.
@@ -107,9 +111,20 @@ func contrast(samples []Sample, weights []float64) Estimate {
 			ordered = append(ordered, shifts[seed])
 		}
 		t := distuv.StudentsT{Sigma: 1, Nu: float64(fewest - 1)}.Quantile(0.975)
-		e.Margin = t * math.Sqrt(float64(len(ordered)-1)*stat.PopVariance(ordered, nil))
+		variance := float64(len(ordered)-1) * stat.PopVariance(ordered, nil)
+		if samples[0].Sequential && variance > 0 {
+			variance *= stoppingBias(ordered)
+		}
+		e.Margin = t * math.Sqrt(variance+choiceVariance(samples, weights))
 	}
 	return e
+}
+
+// stoppingBias undoes the luck of stopping when a variance first looks small. That shrinks
+// its estimate by about its own relative variance, (kurtosis − 1)/N.
+func stoppingBias(shifts []float64) float64 {
+	kurtosis := stat.Moment(4, shifts, nil) / math.Pow(stat.Moment(2, shifts, nil), 2)
+	return 1 + (kurtosis-1)/float64(len(shifts))
 }
 
 // The verdicts on a slope.

@@ -107,6 +107,7 @@ func fromSQL(token string) string {
 
 // Compile parses an expression. The caller checks its Names.
 func Compile(text string) (*Formula, error) {
+	text, masked := maskNames(text)
 	if bare := quotedWord.ReplaceAllString(text, `""`); leadingZero.MatchString(bare) {
 		return nil, errors.New("a number has a leading zero or a thousands comma")
 	} else if splitNumber.MatchString(bare) {
@@ -114,8 +115,8 @@ func Compile(text string) (*Formula, error) {
 	} else if operator := comment.FindString(bare); operator != "" {
 		return nil, fmt.Errorf("%s is no operator; for whole division, write floor(a / b)", operator)
 	}
-	r := &rewriter{words: map[string][]string{}}
-	program, err := expr.Compile(operatorOrQuoted.ReplaceAllStringFunc(text, fromSQL), append([]expr.Option{expr.Patch(r)}, library...)...)
+	r := &rewriter{names: masked, words: map[string][]string{}}
+	program, err := expr.Compile(loosenNot(operatorOrQuoted.ReplaceAllStringFunc(text, fromSQL)), append([]expr.Option{expr.Patch(r)}, library...)...)
 	if err = cmp.Or(r.err, err); err != nil {
 		return nil, plain(err)
 	}
@@ -158,6 +159,7 @@ func plain(err error) error {
 // A rewriter makes every number a float, since expr's integers wrap in silence,
 // and refuses what is not arithmetic or logic.
 type rewriter struct {
+	names     map[string]string // by their masks
 	variables []*ast.IdentifierNode
 	words     map[string][]string
 	err       error
@@ -185,6 +187,7 @@ func (r *rewriter) Visit(node *ast.Node) {
 	case *ast.IntegerNode:
 		ast.Patch(node, &ast.FloatNode{Value: float64(n.Value)})
 	case *ast.IdentifierNode:
+		n.Value = cmp.Or(r.names[n.Value], n.Value)
 		r.variables = append(r.variables, n)
 	case *ast.BinaryNode:
 		switch n.Operator {
@@ -192,6 +195,7 @@ func (r *rewriter) Visit(node *ast.Node) {
 			ast.Patch(node, call("mod", n.Left, n.Right))
 		case "in":
 			r.noteWords(n.Left, n.Right)
+			n.Left = call(comparand, n.Left)
 		case "==", "!=", "<", "<=", ">", ">=":
 			r.noteWords(n.Left, n.Right)
 			r.noteWords(n.Right, n.Left)

@@ -9,14 +9,23 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/notes"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
 )
 
+var overOption = settings.Option{Name: "over", Takes: settings.Axes, Doc: "the `AXES` to choose among (default: all that do not define the problem)"}
+
+var bestKind = kind{settings.Kind{
+	Name: "best", Usage: "find the settings with the best mean", Example: "--over schedule",
+	Options: []settings.Option{metricOption, overOption, maximizeOption},
+}, request.best}
+
 func (q request) best(ctx context.Context) (*Report, error) {
-	over, err := series.FindAxes(q.sweep.Settings, "over", q.Over...)
+	over, err := q.FindAxes("over", q.List(overOption)...)
 	if err != nil {
 		return nil, err
 	}
@@ -25,34 +34,34 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	if len(over) == 0 {
-		over = g.Varying(beside(g, series.ProblemAxes(q.sweep.Settings)...))
+		over = g.MethodAxes()
 	}
-	groupBy := beside(g, over...)
+	groupBy := g.Beside(over...)
 	over = series.Without(g.Axes, groupBy...)
-	title := fmt.Sprintf("%s mean of %s", map[bool]string{false: "least", true: "largest"}[q.Maximize], strings.Join(metrics, " or "))
+	title := fmt.Sprintf("%s mean of %s", map[bool]string{false: "least", true: "largest"}[q.On(maximizeOption)], either(metrics))
 	if len(over) > 0 {
 		title += " over " + strings.Join(over, ", ")
 	}
-	t := newTable(title, slices.Concat(groupBy, over), table.Columns(table.Measured, "mean", "standard_error", "held_out"), notesColumn)
+	t := newTable(title, g, slices.Concat(groupBy, over), table.Columns(table.Measured, "mean", "standard_error", "held_out"), notesColumn)
 	for i := range over {
 		t.Columns[len(groupBy)+i].Style = table.Plain
 	}
 	var winners []*series.Cell
 	barred := map[*series.Cell]bool{}
 	for _, cells := range g.Group(g.Cells, groupBy) {
-		metric := metricOf(cells[0], metrics)
-		if i := slices.IndexFunc(cells, func(c *series.Cell) bool { return metricOf(c, metrics) != metric }); i >= 0 {
-			return nil, usage.Errorf("choosing over %s would set %s against %s; narrow --over, or give --metric", strings.Join(over, ", "), metric, metricOf(cells[i], metrics))
+		metric := series.MetricOf(cells[0], metrics)
+		if i := slices.IndexFunc(cells, func(c *series.Cell) bool { return series.MetricOf(c, metrics) != metric }); i >= 0 {
+			return nil, usage.Errorf("choosing over %s would set %s against %s; narrow --over, or give --metric", strings.Join(over, ", "), metric.Name, series.MetricOf(cells[i], metrics).Name)
 		}
-		contest := g.Best(cells, metric, q.Maximize)
-		t.Add(append(g.Key(cells[0], groupBy), winnerRow(g, cells, contest, over, metric)...)...)
+		contest := series.Best(cells, metric, q.On(maximizeOption))
+		t.Add(append(g.Key(cells[0], groupBy), winnerRow(g, contest, over)...)...)
 		maps.Copy(barred, contest.Barred)
 		if contest.Winner != nil && len(cells) > 1 {
 			winners = append(winners, contest.Winner)
 		}
 	}
 	t.Notes = []string{"The winner's mean includes its luck. held_out chooses on one half of the seeds and measures on the other."}
-	if !q.Maximize && !slices.ContainsFunc(q.sweep.Settings.Fits, func(f settings.Fit) bool { return slices.Contains(metrics, f.Metric) }) {
+	if !q.On(maximizeOption) && !slices.Contains(q.MainMetrics(), metrics[0]) {
 		t.Notes = append(t.Notes, "If larger is better, add --maximize.")
 	}
 	sampled := sampledAxes(g)
@@ -62,31 +71,29 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	if len(t.Rows) == len(g.Cells) && len(series.Without(sampled, over...)) < len(sampled) && len(t.Rows) > 1 {
 		t.Notes = append(t.Notes, "No setting has a rival, since the sample draws its axes together; to choose among the draws, give --over "+strings.Join(sampled, ",")+".")
 	}
-	return &Report{Table: t, Figure: drawScatter(g, [][]string{metrics}, winners)}, nil
+	return &Report{Table: t, Figure: drawScatter(g, [][]names.Field{metrics}, winners)}, nil
 }
 
-func winnerRow(g *series.Grid, cells []*series.Cell, contest series.Contest, over []string, metric string) []any {
+func winnerRow(g *series.Grid, contest series.Contest, over []string) []any {
 	winner, heldOut := contest.Winner, contest.HeldOut
 	if winner == nil {
-		return append(make([]any, len(over)+3), append(remarks(cells...), "no setting has a result"))
+		return append(make([]any, len(over)+3), append(remarks(contest.Cells...), notes.NoWinner.String()))
 	}
-	notes := series.Missing(cells...)
-	if series.AnyDiverged(cells) {
-		notes = append(notes, series.DivergedNote)
+	var said []notes.Note
+	for _, edge := range g.Edges(contest, over) {
+		said = append(said, edge)
 	}
-	if len(contest.Barred) > 0 {
-		notes = append(notes, series.BarredNote)
-	}
-	mean, standardError := g.Mean(winner, metric)
+	said = slices.Concat(said, series.Missing(contest.Cells...), contest.PassedOver(), series.Caveats(winner))
+	mean, standardError := winner.Mean(contest.Metric)
 	honest := heldOut.Mean()
 	if len(heldOut.Values) < 2 && !heldOut.Exact {
 		honest = math.NaN()
 	}
-	return append(g.Key(winner, over), mean, standardError, honest, append(notes, series.Caveats(winner)...))
+	return append(g.Key(winner, over), mean, standardError, honest, notes.Texts(said))
 }
 
 // drawBest shows how sharp each optimum is: the metric along one of the axes, at the best of the others.
-func (q request) drawBest(g *series.Grid, groupBy, over, metrics []string, barred map[*series.Cell]bool) *figure.Figure {
+func (q request) drawBest(g *series.Grid, groupBy, over []string, metrics []names.Field, barred map[*series.Cell]bool) *figure.Figure {
 	along, most := "", 0
 	for _, axis := range over {
 		if values := len(g.Group(g.Cells, []string{axis})); values >= most {
@@ -94,16 +101,16 @@ func (q request) drawBest(g *series.Grid, groupBy, over, metrics []string, barre
 		}
 	}
 	x := newRuler(g, along)
-	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(metrics...), Log: !q.Maximize}}, groupBy)
+	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: fieldLabel(metrics...), Log: !q.On(maximizeOption)}}, groupBy)
 	if others := series.Without(over, g.Sweep.Settings.WithZipped(along)...); len(others) > 0 {
 		b.Title = "At the best " + label(others...)
 	}
 	for _, cells := range g.Group(g.Cells, groupBy) {
-		metric := metricOf(cells[0], metrics)
+		metric := series.MetricOf(cells[0], metrics)
 		var shown []*series.Cell
 		for _, rivals := range g.Group(cells, []string{along}) {
 			rivals = slices.DeleteFunc(rivals, func(c *series.Cell) bool { return barred[c] })
-			if winner := g.Best(rivals, metric, q.Maximize).Winner; winner != nil {
+			if winner := series.Best(rivals, metric, q.On(maximizeOption)).Winner; winner != nil {
 				shown = append(shown, winner)
 			} else if i := slices.IndexFunc(rivals, func(c *series.Cell) bool { return c.Diverged > 0 }); i >= 0 {
 				shown = append(shown, rivals[i])

@@ -4,106 +4,169 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/notes"
 	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
 )
 
-// theoremTerms add up to the bound of sgd and exact. Solver descent has the one metric "bound".
-var theoremTerms = []string{"bound_approx", "bound_sample", "bound_batch"}
+var boundsKind = kind{settings.Kind{
+	Name: "bounds", Usage: "set each result beside its solver's bound", Example: "--format csv",
+}, request.bounds}
 
 // negligible is the share of the least risk below which a term is not drawn, lest it stretch the axis.
 const negligible = 1e-3
 
+// A boundTable holds what the solvers' bounds come to in each cell.
+type boundTable struct {
+	*series.Grid
+	metrics []names.Field
+	wholes  []names.Field // the metrics that hold a whole bound
+	terms   []solver.BoundTerm
+	sizes   map[*series.Cell][]float64 // of the terms, with their factors
+}
+
+func termField(term solver.BoundTerm) names.Field {
+	return names.Field{Source: names.Metric, Name: term.Metric}
+}
+
 func (q request) bounds(ctx context.Context) (*Report, error) {
-	metrics := series.Metrics(q.sweep.Settings, "")
-	g, err := series.Load(ctx, q.db, q.sweep, q.Where, slices.Concat(metrics, theoremTerms, []string{"bound"})...)
-	if err != nil {
+	// Any program can print a metric of this name.
+	b := boundTable{metrics: q.MainMetrics(), wholes: names.Of(names.Metric, "bound")}
+	var fields []names.Field
+	var remarks []string
+	for _, bound := range q.Declared.Bounds {
+		if bound.Metric != "" {
+			b.wholes = append(b.wholes, names.Of(names.Metric, bound.Metric)...)
+		}
+		for _, term := range bound.Terms {
+			if !slices.Contains(b.terms, term) {
+				b.terms, fields = append(b.terms, term), append(fields, termField(term))
+			}
+		}
+		if bound.Remark != "" && !slices.Contains(remarks, bound.Remark) {
+			remarks = append(remarks, bound.Remark)
+		}
+	}
+	var err error
+	if b.Grid, err = q.Load(ctx, q.Text(whereOption), slices.Concat(b.metrics, b.wholes, fields)...); err != nil {
 		return nil, err
 	}
-	var terms []string
+	if err := b.weighTerms(ctx); err != nil {
+		return nil, err
+	}
 	var dominant []table.Column
-	if slices.Contains(metrics, "excess_risk") {
-		terms, dominant = theoremTerms, table.Columns(table.Plain, "dominant")
+	if b.terms != nil {
+		dominant = table.Columns(table.Plain, "dominant")
 	}
-	t := newTable(strings.Join(metrics, " or ")+" beside the bound", g.Axes,
-		table.Columns(table.Measured, slices.Concat(metrics, []string{"standard_error"}, terms, []string{"bound", "ratio"})...), dominant, notesColumn)
-	for _, c := range g.Cells {
-		t.Add(append(g.Key(c, g.Axes), boundRow(g, c, metrics, terms)...)...)
+	measured := slices.Concat(names.Bare(b.metrics...), []string{"standard_error"}, names.Bare(fields...), []string{"bound", "ratio"})
+	t := newTable(either(b.metrics)+" beside the bound", b.Grid, b.Axes, table.Columns(table.Measured, measured...), dominant, notesColumn)
+	for _, c := range b.Cells {
+		t.Add(append(b.Key(c, b.Axes), b.row(c)...)...)
 	}
-	if terms != nil {
-		t.Notes = []string{"The bound is the sum of the three terms, and holds up to a constant: look for a ratio that stays level."}
-	}
-	return &Report{Table: t, Figure: drawBounds(g, metrics)}, nil
+	t.Notes = remarks
+	return &Report{Table: t, Figure: b.draw()}, nil
 }
 
-func boundRow(g *series.Grid, c *series.Cell, metrics, terms []string) (row []any) {
-	mean, standardError := meanOf(g, c, metricOf(c, metrics))
-	row = append(make([]any, len(metrics)), standardError)
-	row[slices.Index(metrics, metricOf(c, metrics))] = mean
-	var dominant any
-	var sum, largest float64
-	for _, term := range terms {
-		size := g.Level(c, term)
-		if row, sum = append(row, size), sum+size; size > largest {
-			dominant, largest = strings.TrimPrefix(term, "bound_"), size
+// weighTerms multiplies each term by its factor, in the cells that have the factor's parameters.
+func (b *boundTable) weighTerms(ctx context.Context) error {
+	b.sizes = map[*series.Cell][]float64{}
+	for _, term := range b.terms {
+		factor, err := b.Compile("factor", term.Factor)
+		factors := make([]any, len(b.Cells))
+		if err == nil {
+			// A cell in which the factor cannot be evaluated has nil.
+			if factors, err = b.Evaluate(ctx, factor, b.Cells); err != nil && !usage.Is(err) {
+				return err
+			}
+		}
+		for i, c := range b.Cells {
+			size := c.Level(termField(term))
+			if x, numeric := value.Float(factors[i]); numeric {
+				size *= x
+			}
+			b.sizes[c] = append(b.sizes[c], size)
 		}
 	}
-	bound, notes := g.Level(c, "bound"), remarks(c)
-	if math.IsNaN(bound) && terms != nil {
-		bound = sum
+	return nil
+}
+
+// whole returns a cell's bound, or NaN.
+func (b *boundTable) whole(c *series.Cell) float64 {
+	for _, field := range b.wholes {
+		if bound := c.Level(field); !math.IsNaN(bound) {
+			return bound
+		}
 	}
-	measured, known := value.Float(mean)
-	if !known {
-		measured = math.NaN()
-	} else if math.IsNaN(bound) {
-		notes = append(notes, "these runs record no bound")
+	if b.terms == nil {
+		return math.NaN()
 	}
-	if math.IsNaN(bound) {
-		dominant = nil
+	var sum float64
+	for _, size := range b.sizes[c] {
+		sum += size
 	}
-	if row = append(row, bound, measured/bound); terms != nil {
+	return sum
+}
+
+func (b *boundTable) row(c *series.Cell) []any {
+	metric := series.MetricOf(c, b.metrics)
+	mean, standardError := meanOf(c, metric)
+	row := append(make([]any, len(b.metrics)), standardError)
+	row[slices.Index(b.metrics, metric)] = mean
+	for _, size := range b.sizes[c] {
+		row = append(row, size)
+	}
+	bound, said := b.whole(c), remarks(c)
+	measured, _ := c.Mean(metric)
+	if math.IsNaN(bound) && !math.IsNaN(measured) {
+		said = append(said, notes.NoBound.String())
+	}
+	row = append(row, bound, measured/bound)
+	if b.terms != nil {
+		var dominant any
+		if largest := slices.Index(b.sizes[c], slices.Max(b.sizes[c])); largest >= 0 {
+			dominant = b.terms[largest].Name
+		}
 		row = append(row, dominant)
 	}
-	return append(row, notes)
+	return append(row, said)
 }
 
-func drawBounds(g *series.Grid, metrics []string) *figure.Figure {
-	x := newRuler(g, mainAxis(g))
-	groupBy := beside(g, x.axis)
-	b := newBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(metrics...), Log: true}}, groupBy, nil)
-	for _, cells := range g.Group(g.Cells, groupBy) {
-		panel := b.panel(cells[0])
-		measured := x.means(cells, metricOf(cells[0], metrics))
+func (b *boundTable) draw() *figure.Figure {
+	x := newRuler(b.Grid, mainAxis(b.Grid))
+	groupBy := b.Beside(x.axis)
+	board := newBoard(b.Grid, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: fieldLabel(b.metrics...), Log: true}}, groupBy, nil)
+	for _, cells := range b.Group(b.Cells, groupBy) {
+		panel := board.panel(cells[0])
+		measured := x.means(cells, series.MetricOf(cells[0], b.metrics))
 		measured.Name = "measured"
 		panel.Series = []figure.Series{measured}
-		bound, floor := x.trace(cells, "bound"), math.Inf(1)
-		var terms [][]figure.Point
-		for _, name := range theoremTerms {
-			terms = append(terms, x.trace(cells, name))
-		}
-		for k, p := range measured.Points {
-			if math.IsNaN(bound[k].Y) {
-				bound[k].Y, bound[k].Spread = terms[0][k].Y+terms[1][k].Y+terms[2][k].Y, 0
-			}
+		floor := math.Inf(1)
+		for _, p := range measured.Points {
 			if p.Y > 0 {
 				floor = min(floor, p.Y*negligible)
 			}
 		}
-		for i, points := range append([][]figure.Point{bound}, terms...) {
-			s := figure.Series{Name: append([]string{"bound"}, theoremTerms...)[i], Colour: i + 1, Marks: figure.Dashed}
+		add := func(s figure.Series, least float64, size func(*series.Cell) float64) {
 			if x.Names != nil || len(cells) == 1 {
 				s.Marks = figure.Dots
-			} else if i == 0 {
-				s.Marks = figure.Line
 			}
-			if s.Points = slices.DeleteFunc(points, func(p figure.Point) bool { return !(p.Y > 0) || i > 0 && p.Y < floor }); len(s.Points) > 0 {
+			s.Points = x.points(cells, func(c *series.Cell) (float64, float64) { return size(c), 0 })
+			s.Points = slices.DeleteFunc(s.Points, func(p figure.Point) bool { return !(p.Y > least) })
+			if len(s.Points) > 0 {
 				panel.Series = append(panel.Series, s)
 			}
 		}
+		add(figure.Series{Name: "bound", Colour: 1, Marks: figure.Line}, 0, b.whole)
+		for i, term := range b.terms {
+			add(figure.Series{Name: term.Metric, Colour: i + 2, Marks: figure.Dashed}, floor, func(c *series.Cell) float64 { return b.sizes[c][i] })
+		}
 	}
-	return b.Figure
+	return board.Figure
 }

@@ -2,23 +2,28 @@ package report
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/notes"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
 )
 
 var notesColumn = table.Columns(table.Remarks, "notes")
 
 // newTable starts a table with a column for each axis, then the report's own.
 // An axis gives way if it has the name of one of those.
-func newTable(title string, axes []string, own ...[]table.Column) *table.Table {
+func newTable(title string, g *series.Grid, axes []string, own ...[]table.Column) *table.Table {
 	t, rest := &table.Table{Title: title}, slices.Concat(own...)
 	for _, axis := range axes {
 		column := table.Column{Name: axis, Style: table.Setting}
-		if axis == "r" || axis == "nu" {
-			column.Style = table.Plain // these define the theory, so they always show
-		} else if slices.ContainsFunc(rest, func(c table.Column) bool { return c.Name == axis }) {
+		if g.Declared.Roles[axis] == solver.RoleExponent {
+			column.Style = table.Plain // it defines the theory, so it always shows
+		}
+		if slices.ContainsFunc(rest, func(c table.Column) bool { return c.Name == axis }) {
 			column.Name = "axis_" + axis
 		}
 		t.Columns = append(t.Columns, column)
@@ -28,8 +33,8 @@ func newTable(title string, axes []string, own ...[]table.Column) *table.Table {
 }
 
 // meanOf returns a cell's mean, or the reason why it has none.
-func meanOf(g *series.Grid, c *series.Cell, metric string) (mean any, standardError float64) {
-	x, standardError := g.Mean(c, metric)
+func meanOf(c *series.Cell, metric names.Field) (mean any, standardError float64) {
+	x, standardError := c.Mean(metric)
 	switch {
 	case value.Finite(x):
 		return x, standardError
@@ -45,9 +50,12 @@ func meanOf(g *series.Grid, c *series.Cell, metric string) (mean any, standardEr
 
 // remarks says what is missing from cells, and what their solvers noted.
 func remarks(cells ...*series.Cell) []string {
-	notes := series.Missing(cells...)
+	all := series.Missing(cells...)
 	if series.AnyDiverged(cells) {
-		notes = append(notes, "a point with a diverged run has no mean, since that of the survivors is biased")
+		all = append(all, notes.NoMean)
 	}
-	return append(notes, series.Caveats(cells...)...)
+	return notes.Texts(append(all, series.Caveats(cells...)...))
 }
+
+// either spells the fields of which each row has one.
+func either(fields []names.Field) string { return strings.Join(names.Bare(fields...), " or ") }

@@ -5,40 +5,40 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/fit"
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/notes"
 	"github.com/sweep/sweep/internal/series"
-	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/table"
 )
 
 // A curve holds the values of a cell's runs at each step.
 type curve map[float64][]float64
 
+var curvesKind = kind{settings.Kind{
+	Name: "curves", Usage: "show a metric against the step", Example: "--metric last_risk --plot curves.png",
+	Options: []settings.Option{metricOption},
+}, request.curves}
+
 func (q request) curves(ctx context.Context) (*Report, error) {
-	have, err := q.db.Names(ctx, q.sweep)
+	metrics, err := q.FindCurves(q.Text(metricOption))
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := series.FindMetric(q.sweep.Settings, q.Metric, have.Curves)
+	g, err := q.Load(ctx, q.Text(whereOption))
 	if err != nil {
 		return nil, err
 	}
-	g, err := series.Load(ctx, q.db, q.sweep, q.Where)
-	if err != nil {
-		return nil, err
-	}
-	metrics, curves := series.Metrics(q.sweep.Settings, chosen), map[*series.Cell]curve{}
+	curves := map[*series.Cell]curve{}
 	for _, metric := range metrics {
-		err := q.db.ObserveCurves(ctx, q.sweep, metric, func(o *store.Observation, step float64) error {
-			c := g.CellAt(o.Point)
+		err := g.EachCheckpoint(ctx, metric.Name, func(c *series.Cell, step, y float64) {
 			if curves[c] == nil {
 				curves[c] = curve{}
 			}
-			curves[c][step] = append(curves[c][step], o.Values[0])
-			return nil
+			curves[c][step] = append(curves[c][step], y)
 		})
 		if err != nil {
 			return nil, err
@@ -47,14 +47,14 @@ func (q request) curves(ctx context.Context) (*Report, error) {
 	return tabulateCurves(g, metrics, curves), nil
 }
 
-func tabulateCurves(g *series.Grid, metrics []string, curves map[*series.Cell]curve) *Report {
-	t := newTable("mean of "+strings.Join(metrics, " or ")+" at each step", g.Axes,
+func tabulateCurves(g *series.Grid, metrics []names.Field, curves map[*series.Cell]curve) *Report {
+	t := newTable("mean of "+either(metrics)+" at each step", g, g.Axes,
 		table.Columns(table.Plain, "step", "runs"), table.Columns(table.Measured, "mean", "standard_error"))
 	if len(curves) == 0 {
 		t.Title = "learning curves"
 	}
 	b := autoBoard(g, &figure.Figure{
-		X: figure.Axis{Label: "step", Log: true}, Y: figure.Axis{Label: label(metrics...), Log: true},
+		X: figure.Axis{Label: "step", Log: true}, Y: figure.Axis{Label: fieldLabel(metrics...), Log: true},
 		Keys: []figure.Series{{Name: "± one standard error", Colour: figure.Ink, Marks: figure.Band}},
 	}, g.Axes)
 	thinned := false
@@ -82,7 +82,8 @@ func tabulateCurves(g *series.Grid, metrics []string, curves map[*series.Cell]cu
 		line.Points, thinned = line.Points[:whole], true
 		b.add(c, line, rest)
 	}
-	if t.Notes = series.Missing(g.Cells...); thinned {
+	t.Notes = notes.Texts(series.Missing(g.Cells...))
+	if thinned {
 		t.Notes = append(t.Notes, "Some runs ended before others, so later means are of fewer runs.")
 		b.Keys = append(b.Keys, figure.Series{Name: "after some runs ended", Colour: figure.Ink, Marks: figure.Dashed})
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver/exponents"
 )
 
 // Data describes a data set. Its Report holds the summary as people read it, and the figure.
@@ -24,7 +25,7 @@ func DescribeData(name string, set *dataset.Set) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	nu, r := spectrum.Exponents(set.Rows)
+	nu, r := exponents.Estimate(exponents.Spectrum{Values: spectrum.Values, Optimum: spectrum.Optimum, LeastRisk: spectrum.LeastRisk, Rows: set.Rows})
 	d := &Data{
 		Report:  Report{Table: &table.Table{Title: name, Columns: table.Columns(table.Plain, "name", "value", "meaning")}},
 		Summary: &table.Table{Rows: [][]any{nil}},
@@ -43,7 +44,7 @@ func DescribeData(name string, set *dataset.Set) (*Data, error) {
 	d.put("least_risk", spectrum.LeastRisk, "of the best linear fit")
 	d.put("largest_eigenvalue", spectrum.Values[0], "full batches are stable for gamma below 2 over this")
 	d.put("kappa2", set.Kappa2, "κ², the largest ‖x‖²")
-	d.put("safe_gamma", 0.2/set.Kappa2, "0.2/κ², which the theorem allows at any batch size")
+	d.put("safe_gamma", exponents.SafeStep(set.Kappa2), "0.2/κ², which the theorem allows at any batch size")
 	d.putExponent("nu", nu)
 	d.putExponent("r", r)
 	d.Summary.Columns, d.Summary.Rows[0] = append(d.Summary.Columns, notesColumn...), append(d.Summary.Rows[0], d.Table.Notes)
@@ -69,7 +70,7 @@ func (d *Data) put(name string, v any, meaning string) {
 	d.Table.Add(name, v, meaning)
 }
 
-func (d *Data) putExponent(name string, e dataset.Exponent) {
+func (d *Data) putExponent(name string, e exponents.Exponent) {
 	meaning := "not estimated"
 	if value.Finite(e.Value) {
 		meaning = fmt.Sprintf("fitted on modes %d to %d, with R² = %.3f", e.From, e.To, e.R2)
@@ -92,14 +93,14 @@ func (d *Data) Thin() {
 	})
 }
 
-func drawSpectrum(s *dataset.Spectrum, nu dataset.Exponent) *figure.Figure {
+func drawSpectrum(s *dataset.Spectrum, nu exponents.Exponent) *figure.Figure {
 	values, dimension := figure.Series{Marks: figure.Dots}, figure.Series{Marks: figure.Line}
 	var offset, weights float64 // of the power law, with the weight that the fit gives each mode
 	for i, sigma := range s.Values {
 		mode := float64(i + 1)
 		values.Points = append(values.Points, figure.Point{X: mode, Y: sigma})
 		if i < nu.To {
-			offset, weights = offset+(math.Log(sigma)+math.Log(mode)/nu.Value)/mode, weights+1/mode
+			offset, weights = offset+math.Log(sigma/exponents.Eigenvalue(mode, nu.Value))/mode, weights+1/mode
 		}
 	}
 	for lambda := s.Values[len(s.Values)-1] / 10; lambda < 2*s.Values[0]; lambda *= 1.2 {
@@ -109,7 +110,7 @@ func drawSpectrum(s *dataset.Spectrum, nu dataset.Exponent) *figure.Figure {
 	if value.Finite(nu.Value) {
 		law := figure.Series{Name: fmt.Sprintf("power law with ν = %.2f", nu.Value), Colour: 1, Marks: figure.Dashed}
 		for _, mode := range []float64{1, float64(nu.To)} {
-			law.Points = append(law.Points, figure.Point{X: mode, Y: math.Exp(offset/weights) * math.Pow(mode, -1/nu.Value)})
+			law.Points = append(law.Points, figure.Point{X: mode, Y: math.Exp(offset/weights) * exponents.Eigenvalue(mode, nu.Value)})
 		}
 		spectrum.Series = append(spectrum.Series, law)
 	}

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
@@ -20,16 +22,27 @@ const mostPivotColumns = 200
 // A pivot has some axes down the side and some across the top. The others part it into blocks.
 type pivot struct {
 	*series.Grid
-	metrics            []string
+	metrics            []names.Field
 	blocks, rows, cols []string
 }
 
+var (
+	rowsOption  = settings.Option{Name: "rows", Takes: settings.Axes, Doc: "the `AXES` down the side"}
+	colsOption  = settings.Option{Name: "cols", Takes: settings.Axis, Doc: "the `AXIS` across the top"}
+	linesOption = settings.Option{Name: "lines", Takes: settings.Switch, Doc: "plot a line for each column, not a heat map"}
+)
+
+var gridKind = kind{settings.Kind{
+	Name: "grid", Usage: "pivot the means over two axes", Example: "--rows r --cols n --plot grid.svg",
+	Options: []settings.Option{metricOption, rowsOption, colsOption, linesOption},
+}, request.grid}
+
 func (q request) grid(ctx context.Context) (*Report, error) {
-	rows, err := series.FindAxes(q.sweep.Settings, "rows", q.Rows...)
+	rows, err := q.FindAxes("rows", q.List(rowsOption)...)
 	if err != nil {
 		return nil, err
 	}
-	cols, err := series.FindAxes(q.sweep.Settings, "cols", strings.Fields(q.Cols)...)
+	cols, err := q.FindAxes("cols", q.List(colsOption)...)
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +56,8 @@ func (q request) grid(ctx context.Context) (*Report, error) {
 	r := &Report{Table: p.tabulate()}
 	switch sampled := sampledAxes(p.Grid); {
 	case len(sampled) > 1 && len(series.Without(sampled, p.rows...)) == 0:
-		r.Figure = drawScatter(p.Grid, [][]string{p.metrics}, nil)
-	case q.Lines || len(p.cols) == 0 || len(p.rows) == 0:
+		r.Figure = drawScatter(p.Grid, [][]names.Field{p.metrics}, nil)
+	case q.On(linesOption) || len(p.cols) == 0 || len(p.rows) == 0:
 		r.Figure = p.drawLines()
 	default:
 		r.Figure = p.drawHeat()
@@ -58,19 +71,19 @@ func (p *pivot) chooseSides(rows, cols []string) error {
 		rows = series.Without(sampledAxes(p.Grid), cols...)
 	}
 	withZipped := func(axes []string) []string {
-		return append(axes, series.Without(series.Without(p.Axes, beside(p.Grid, axes...)...), axes...)...)
+		return append(axes, series.Without(series.Without(p.Axes, p.Beside(axes...)...), axes...)...)
 	}
 	lastFree := func() []string {
-		free := p.Varying(beside(p.Grid, slices.Concat(rows, cols)...))
+		free := p.Varying(p.Beside(slices.Concat(rows, cols)...))
 		return free[max(0, len(free)-1):]
 	}
-	if last := lastFree(); len(cols) == 0 && len(p.Varying(beside(p.Grid, last...))) > 0 && len(p.Group(p.Cells, last)) <= mostPivotColumns {
+	if last := lastFree(); len(cols) == 0 && len(p.Varying(p.Beside(last...))) > 0 && len(p.Group(p.Cells, last)) <= mostPivotColumns {
 		cols = last
 	}
 	if len(rows) == 0 {
 		rows = lastFree()
 	}
-	p.rows, p.cols, p.blocks = withZipped(rows), withZipped(cols), beside(p.Grid, slices.Concat(rows, cols)...)
+	p.rows, p.cols, p.blocks = withZipped(rows), withZipped(cols), p.Beside(slices.Concat(rows, cols)...)
 	if shared := series.Without(p.rows, series.Without(p.rows, p.cols...)...); len(shared) > 0 {
 		return usage.Errorf("--rows and --cols both move with %s; choose axes that vary on their own", shared[0])
 	}
@@ -114,26 +127,26 @@ func (p pivot) columns() (heads []*series.Cell, spread func(row []*series.Cell) 
 
 func (p pivot) tabulate() *table.Table {
 	heads, spread := p.columns()
-	var names []string
+	var headings []string
 	for _, head := range heads {
 		var parts []string
 		for _, axis := range p.cols {
 			parts = append(parts, axis+"="+value.Text(p.Coord(head, axis)))
 		}
-		names = append(names, strings.Join(parts, ","))
+		headings = append(headings, strings.Join(parts, ","))
 	}
 	if len(p.cols) == 0 {
-		names = []string{"mean"}
+		headings = []string{"mean"}
 	}
 	side := slices.Concat(p.blocks, p.rows)
-	t := newTable(fmt.Sprintf("mean %s", strings.Join(p.metrics, " or ")), side, table.Columns(table.Measured, names...))
+	t := newTable(fmt.Sprintf("mean %s", either(p.metrics)), p.Grid, side, table.Columns(table.Measured, headings...))
 	for _, block := range p.Group(p.Cells, p.blocks) {
 		for _, cells := range p.levels(block, p.rows) {
 			row := p.Key(cells[0], side)
 			for _, c := range spread(cells) {
 				var mean any
 				if c != nil {
-					mean, _ = meanOf(p.Grid, c, metricOf(c, p.metrics))
+					mean, _ = meanOf(c, series.MetricOf(c, p.metrics))
 				}
 				row = append(row, mean)
 			}
@@ -141,9 +154,7 @@ func (p pivot) tabulate() *table.Table {
 		}
 	}
 	for _, remark := range remarks(p.Cells...) {
-		if note := "In some cells: " + series.Gist(remark); !slices.Contains(t.Notes, note) {
-			t.Notes = append(t.Notes, note)
-		}
+		t.Notes = append(t.Notes, "In some cells: "+remark)
 	}
 	return t
 }
@@ -151,19 +162,19 @@ func (p pivot) tabulate() *table.Table {
 func (p pivot) drawLines() *figure.Figure {
 	along := append(slices.Concat(p.rows, p.cols), "")[0]
 	x := newRuler(p.Grid, along)
-	f, groupBy := &figure.Figure{X: x.Axis, Y: figure.Axis{Label: label(p.metrics...), Log: true}}, beside(p.Grid, along)
+	f, groupBy := &figure.Figure{X: x.Axis, Y: figure.Axis{Label: fieldLabel(p.metrics...), Log: true}}, p.Beside(along)
 	b := newBoard(p.Grid, f, series.Without(groupBy, p.cols...), p.cols)
 	if len(p.cols) == 0 || len(p.rows) == 0 {
 		b = autoBoard(p.Grid, f, groupBy)
 	}
 	for _, cells := range p.Group(p.Cells, groupBy) {
-		b.add(cells[0], x.means(cells, metricOf(cells[0], p.metrics)))
+		b.add(cells[0], x.means(cells, series.MetricOf(cells[0], p.metrics)))
 	}
 	return f
 }
 
 func (p pivot) drawHeat() *figure.Figure {
-	f := &figure.Figure{X: figure.Axis{Label: label(p.cols...)}, Y: figure.Axis{Label: label(p.rows...)}, Scale: label(p.metrics...)}
+	f := &figure.Figure{X: figure.Axis{Label: label(p.cols...)}, Y: figure.Axis{Label: label(p.rows...)}, Scale: fieldLabel(p.metrics...)}
 	b := newBoard(p.Grid, f, p.blocks, nil)
 	heads, spread := p.columns()
 	for _, block := range p.Group(p.Cells, p.blocks) {
@@ -177,7 +188,7 @@ func (p pivot) drawHeat() *figure.Figure {
 				if c != nil && c.Diverged > 0 {
 					values[i] = math.Inf(1)
 				} else if c != nil {
-					values[i], _ = p.Mean(c, metricOf(c, p.metrics))
+					values[i], _ = c.Mean(series.MetricOf(c, p.metrics))
 				}
 			}
 			heat.Rows, heat.Values = append(heat.Rows, spellKey(p.Key(cells[0], p.rows))), append(heat.Values, values)

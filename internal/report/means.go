@@ -2,62 +2,65 @@ package report
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
 )
 
 const mostMetrics = 6 // shown of a program that has no main one
 
+var meansKind = kind{settings.Kind{
+	Name: "means", Usage: "list the mean over seeds at each point", Example: "--where 'n >= 1e4'",
+	Options: []settings.Option{metricOption},
+}, request.means}
+
 func (q request) means(ctx context.Context) (*Report, error) {
-	have, err := q.db.Names(ctx, q.sweep)
-	if err != nil {
-		return nil, err
-	}
-	metrics := series.Metrics(q.sweep.Settings, "")
-	silent := len(have.Metrics) == 0 && slices.Contains(q.sweep.Settings.Solvers, "command")
-	apart := false // a program's own metrics have no unit in common
+	have := q.Names.Metrics
+	metrics, err := q.FindMetrics(q.Text(metricOption))
+	silent := len(have) == 0 && q.Declared.External
+	_, apart := errors.AsType[series.MetricChoice](err) // a program's own metrics have no unit in common
 	switch {
-	case q.Metric != "":
-		chosen, err := series.FindMetric(q.sweep.Settings, q.Metric, have.Metrics)
-		if err != nil {
-			return nil, err
-		}
-		metrics = []string{chosen}
-	case len(have.Metrics) > 0 && !slices.ContainsFunc(metrics, func(name string) bool { return slices.Contains(have.Metrics, name) }):
-		metrics, apart = have.Metrics[:min(len(have.Metrics), mostMetrics)], len(have.Metrics) > 1
-	case silent:
-		metrics = []string{"seconds"}
+	case apart:
+		metrics = names.Of(names.Metric, have[:min(len(have), mostMetrics)]...)
+	case err != nil:
+		return nil, err
+	case silent && q.Text(metricOption) == "":
+		metrics = []names.Field{names.Seconds}
 	}
-	g, err := series.Load(ctx, q.db, q.sweep, q.Where, metrics...)
+	g, err := q.Load(ctx, q.Text(whereOption), metrics...)
 	if err != nil {
 		return nil, err
 	}
 	replicated := slices.ContainsFunc(g.Cells, func(c *series.Cell) bool { return c.Runs() > 1 })
-	var names []string
+	var headings []string
 	for _, metric := range metrics {
-		if names = append(names, metric); replicated {
-			names = append(names, metric+"_se")
+		headings = append(headings, metric.Name)
+		if replicated {
+			headings = append(headings, metric.Name+"_se")
 		}
 	}
-	t := newTable("means over seeds", g.Axes, table.Columns(table.Plain, "runs"), table.Columns(table.Measured, names...), notesColumn)
+	t := newTable("means over seeds", g, g.Axes, table.Columns(table.Plain, "runs"), table.Columns(table.Measured, headings...), notesColumn)
 	for _, c := range g.Cells {
 		row := append(g.Key(c, g.Axes), c.Runs()-c.Pending-c.Failed)
 		for _, metric := range metrics {
-			mean, standardError := meanOf(g, c, metric)
-			if row = append(row, mean); replicated {
+			mean, standardError := meanOf(c, metric)
+			row = append(row, mean)
+			if replicated {
 				row = append(row, standardError)
 			}
 		}
 		t.Add(append(row, remarks(c))...)
 	}
-	if slices.Contains(q.sweep.Settings.Solvers, "command") {
+	if q.Declared.External {
 		t.Notes = programAdvice(g, metrics, silent)
 	}
-	views := [][]string{metrics}
+	views := [][]names.Field{metrics}
 	if apart {
 		views = slices.Collect(slices.Chunk(metrics, 1))
 	}
@@ -65,12 +68,12 @@ func (q request) means(ctx context.Context) (*Report, error) {
 }
 
 // programAdvice names the usual slips of a first program.
-func programAdvice(g *series.Grid, metrics []string, silent bool) []string {
+func programAdvice(g *series.Grid, metrics []names.Field, silent bool) []string {
 	runs, distinct, seedsMatter, replicated := 0, map[string]bool{}, false, false
 	for _, c := range g.Cells {
 		var means []any
 		for _, metric := range metrics {
-			if values := g.Sample(c, metric).Values; len(values) > 0 {
+			if values := c.Sample(metric).Values; len(values) > 0 {
 				runs, means = runs+1, append(means, values[0])
 				seedsMatter, replicated = seedsMatter || slices.Min(values) != slices.Max(values), replicated || len(values) > 1
 			}
@@ -89,31 +92,31 @@ func programAdvice(g *series.Grid, metrics []string, silent bool) []string {
 }
 
 // drawMeans gives panels to each view, in which a cell shows its own one of the view's metrics.
-func drawMeans(g *series.Grid, views [][]string) *figure.Figure {
+func drawMeans(g *series.Grid, views [][]names.Field) *figure.Figure {
 	if len(sampledAxes(g)) > 0 {
 		return drawScatter(g, views, nil)
 	}
 	x := newRuler(g, mainAxis(g))
-	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: metricAxis(g, views[0])}, beside(g, x.axis))
-	groups := g.Group(g.Cells, beside(g, x.axis))
+	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: metricAxis(g, views[0])}, g.Beside(x.axis))
+	groups := g.Group(g.Cells, g.Beside(x.axis))
 	for _, metrics := range views {
 		if len(views) > 1 {
 			b.x, b.y = x.Axis, metricAxis(g, metrics)
 		}
 		for _, cells := range groups {
-			b.add(cells[0], x.means(cells, metricOf(cells[0], metrics)))
+			b.add(cells[0], x.means(cells, series.MetricOf(cells[0], metrics)))
 		}
 	}
 	return b.Figure
 }
 
 // metricAxis is labelled with those of the metrics that some cell shows.
-func metricAxis(g *series.Grid, metrics []string) figure.Axis {
-	var drawn []string
+func metricAxis(g *series.Grid, metrics []names.Field) figure.Axis {
+	var drawn []names.Field
 	for _, c := range g.Cells {
-		if metric := metricOf(c, metrics); !slices.Contains(drawn, metric) {
+		if metric := series.MetricOf(c, metrics); !slices.Contains(drawn, metric) {
 			drawn = append(drawn, metric)
 		}
 	}
-	return figure.Axis{Label: label(drawn...), Log: true}
+	return figure.Axis{Label: fieldLabel(drawn...), Log: true}
 }

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
 )
 
 var symbols = map[string]string{
@@ -16,12 +18,14 @@ var symbols = map[string]string{
 }
 
 // label spells names for a figure.
-func label(names ...string) string {
-	return table.Printable(strings.Join(labels(names), ", "), "")
+func label(all ...string) string {
+	return table.Printable(strings.Join(labels(all), ", "), "")
 }
 
-func labels(names []string) (spelt []string) {
-	for _, name := range names {
+func fieldLabel(fields ...names.Field) string { return label(names.Bare(fields...)...) }
+
+func labels(all []string) (spelt []string) {
+	for _, name := range all {
 		spelt = append(spelt, cmp.Or(symbols[name], name))
 	}
 	return spelt
@@ -95,21 +99,16 @@ func (b *board) add(c *series.Cell, all ...figure.Series) {
 	}
 }
 
-// mainAxis returns the axis to draw against when the user names none: the size of the problem, if that varies.
+// mainAxis returns the axis to draw against when the user names none: the size of the problem, or else the effort, if that varies.
 func mainAxis(g *series.Grid) string {
 	varying := g.Varying(g.Axes)
-	for _, size := range []string{"n", "T", "epsilon"} {
-		if slices.Contains(varying, size) {
-			return size
+	for _, name := range g.Declared.With(solver.RoleSize, solver.RoleEffort) {
+		if slices.Contains(varying, name) {
+			return name
 		}
 	}
 	if len(varying) == 0 {
 		return ""
 	}
 	return varying[len(varying)-1]
-}
-
-// beside returns the axes that neither are the given ones nor walk with them.
-func beside(g *series.Grid, axes ...string) []string {
-	return series.Without(g.Axes, g.Sweep.Settings.WithZipped(axes...)...)
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,24 +11,57 @@ import (
 
 	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/fit"
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/notes"
 	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
 )
 
+var (
+	xOption         = settings.Option{Name: "x", Takes: settings.Quantity, Doc: "fit against `NAME`: an axis, a parameter or a metric (default: that of the solver's theory)"}
+	alongOption     = settings.Option{Name: "along", Takes: settings.Axis, Doc: "the helper `AXIS` from which x is derived"}
+	fromOption      = settings.Option{Name: "from", Takes: settings.Positive, Doc: "fit only where x is at least `X`"}
+	toOption        = settings.Option{Name: "to", Takes: settings.Positive, Doc: "fit only where x is at most `X`"}
+	toleranceOption = settings.Option{Name: "tolerance", Takes: settings.Positive, Doc: "how far from theory a `SLOPE` may lie and agree (default: 0.05)"}
+	theoryOption    = settings.Option{Name: "theory", Takes: settings.Formula, Doc: "the slope to compare with, as an `EXPRESSION` such as '-1/(1+p)'"}
+	bestOverOption  = settings.Option{Name: "best-over", Takes: settings.Axes, Doc: "at each x, take the best value of these `AXES`"}
+	localOption     = settings.Option{Name: "local", Takes: settings.Switch, Doc: "show the slope between each two neighbouring values of x"}
+	checkOption     = settings.Option{Name: "check", Takes: settings.Switch, Doc: "exit with status 1 unless the sweep is finished and every verdict is agrees"}
+)
+
+var ratesKind = kind{settings.Kind{
+	Name: "rates", Usage: "fit a slope in each group, and compare it with theory", Example: "--from 1e4 --format latex",
+	Options: []settings.Option{
+		xOption, alongOption, metricOption, fromOption, toOption, toleranceOption, theoryOption, bestOverOption, localOption, checkOption, maximizeOption,
+	},
+}, request.rates}
+
 var slopeColumns = table.Columns(table.Slope, "slope", "slope_low", "slope_high", "theory")
 
+// RateOptions reads the options of a rates report.
+func RateOptions(r settings.Report) series.RateOptions {
+	return series.RateOptions{
+		X: r.Text(xOption), Along: r.Text(alongOption), Metric: r.Text(metricOption), Theory: r.Text(theoryOption), Where: r.Text(whereOption),
+		From: r.Number(fromOption), To: r.Number(toOption), Tolerance: r.Number(toleranceOption),
+		BestOver: r.List(bestOverOption), Maximize: r.On(maximizeOption),
+	}
+}
+
 func (q request) rates(ctx context.Context) (*Report, error) {
-	rates, err := series.FitRates(ctx, q.db, q.sweep, q.Report)
+	rates, err := q.FitRates(ctx, RateOptions(q.Report))
 	if err != nil {
 		return nil, err
 	}
-	return q.tabulateRates(rates), nil
+	return q.tabulateRates(ctx, rates)
 }
 
-func (q request) tabulateRates(rates *series.Rates) *Report {
-	var xs, metrics []string
-	agreeing := 0
+func (q request) tabulateRates(ctx context.Context, rates *series.Rates) (*Report, error) {
+	if err := rates.Judge(ctx); err != nil {
+		return nil, err
+	}
+	var xs, metrics []names.Field
 	for _, rate := range rates.Rates {
 		if !slices.Contains(xs, rate.X) {
 			xs = append(xs, rate.X)
@@ -35,62 +69,85 @@ func (q request) tabulateRates(rates *series.Rates) *Report {
 		if !slices.Contains(metrics, rate.Metric) {
 			metrics = append(metrics, rate.Metric)
 		}
-		if rate.Verdict == fit.Agrees {
-			agreeing++
-		}
 	}
-	title := fmt.Sprintf("slope of log %s against log %s, with its 95%% interval", strings.Join(metrics, " or "), strings.Join(xs, " or "))
-	r := &Report{Figure: drawRates(rates, xs, metrics)}
-	if q.Local {
+	title := fmt.Sprintf("slope of log %s against log %s, with its 95%% interval", either(metrics), either(xs))
+	r := &Report{Table: slopes(title, rates), Figure: drawRates(rates, xs, metrics)}
+	if q.On(localOption) {
 		r.Table = localSlopes("local "+title, rates)
-	} else {
-		r.Table = newTable(title, rates.GroupBy, table.Columns(table.Plain, "points"), slopeColumns, table.Columns(table.Outcome, "verdict"), notesColumn)
-		for _, rate := range rates.Rates {
-			var verdict any
-			if rate.Verdict != "" {
-				verdict = rate.Verdict
-			}
-			r.Table.Add(append(rates.Key(rate.First, rates.GroupBy),
-				len(rate.Samples), rate.Slope.Value, rate.Slope.Low(), rate.Slope.High(), rate.Theory, verdict, rate.Notes)...)
-		}
 	}
 	if len(rates.BestOver) > 0 {
 		r.Table.Notes = append(r.Table.Notes, bestOverNote(rates))
 		r.Figure.Title = "At the best " + label(rates.BestOver...)
 	}
-	if q.Check && agreeing < len(rates.Rates) {
-		r.Unmet = fmt.Errorf("the check failed: %d of %s agree with theory within %v",
-			agreeing, value.Count(len(rates.Rates), "slope"), cmp.Or(q.Tolerance, series.DefaultTolerance))
+	if q.On(checkOption) {
+		r.Unmet = q.check(rates)
 	}
-	return r
+	return r, nil
+}
+
+func slopes(title string, rates *series.Rates) *table.Table {
+	t := newTable(title, rates.Grid, rates.GroupBy, table.Columns(table.Plain, "points"), slopeColumns, table.Columns(table.Outcome, "verdict"), notesColumn,
+		[]table.Column{{Name: "predicted", Style: table.Slope, After: "theory"}, {Name: "n_needed", Style: table.Size, After: "verdict"}})
+	for _, rate := range rates.Rates {
+		var verdict any
+		if rate.Verdict != "" {
+			verdict = rate.Verdict
+		}
+		t.Add(append(rates.Key(rate.First, rates.GroupBy), len(rate.Samples), rate.Slope.Value, rate.Slope.Low(), rate.Slope.High(),
+			rate.Theory, verdict, notes.Texts(rate.Notes), rate.Predicted, rate.Needed)...)
+	}
+	return t
+}
+
+// check returns the reason why the fits cannot be taken to confirm theory, if there is one.
+func (q request) check(rates *series.Rates) error {
+	var agreeing, unfinished int
+	for _, rate := range rates.Rates {
+		if rate.Verdict == fit.Agrees {
+			agreeing++
+		}
+		for _, c := range rate.Cells {
+			unfinished += c.Pending + c.Failed
+		}
+	}
+	switch {
+	case unfinished > 0:
+		return fmt.Errorf("the check failed: the sweep is not finished, with %s pending or failed", value.Count(unfinished, "run"))
+	case q.Sweep.Partial:
+		return errors.New("the check failed: this database has the sweep only from shards, so it may not be finished")
+	case agreeing < len(rates.Rates):
+		return fmt.Errorf("the check failed: %d of %s agree with theory within %v",
+			agreeing, value.Count(len(rates.Rates), "slope"), cmp.Or(q.Number(toleranceOption), series.DefaultTolerance))
+	}
+	return nil
 }
 
 func bestOverNote(rates *series.Rates) string {
 	note := "Each point takes the best " + strings.Join(rates.BestOver, ", ")
 	if slices.ContainsFunc(rates.Cells, func(c *series.Cell) bool { return c.Runs() > 1 }) {
-		note += ", chosen on one half of the seeds and measured on the other. Where settings nearly tie, the interval is somewhat too narrow"
+		note += ", chosen on one half of the seeds and measured on the other. The interval allows for that choice"
 	}
 	return note + "."
 }
 
 func localSlopes(title string, rates *series.Rates) *table.Table {
-	t := newTable(title, rates.GroupBy, table.Columns(table.Plain, "from", "to"), slopeColumns, notesColumn)
+	t := newTable(title, rates.Grid, rates.GroupBy, table.Columns(table.Plain, "from", "to"), slopeColumns, notesColumn)
 	for _, rate := range rates.Rates {
 		key := slices.Clip(rates.Key(rate.First, rates.GroupBy))
 		for i := 1; i < len(rate.Samples); i++ {
 			slope := fit.Slope(rate.Samples[i-1 : i+1])
-			t.Add(append(key, rate.Samples[i-1].X, rate.Samples[i].X, slope.Value, slope.Low(), slope.High(), rate.Theory, remarks(rate.Winners[i-1:i+1]...))...)
+			t.Add(append(key, rate.Samples[i-1].X, rate.Samples[i].X, slope.Value, slope.Low(), slope.High(), rate.Theory, remarks(rate.Winners()[i-1:i+1]...))...)
 		}
 		if len(rate.Samples) < 2 {
-			t.Add(append(key, nil, nil, nil, nil, nil, rate.Theory, rate.Notes)...)
+			t.Add(append(key, nil, nil, nil, nil, nil, rate.Theory, notes.Texts(rate.Notes))...)
 		}
 	}
 	return t
 }
 
-func drawRates(rates *series.Rates, xs, metrics []string) *figure.Figure {
+func drawRates(rates *series.Rates, xs, metrics []names.Field) *figure.Figure {
 	b := autoBoard(rates.Grid, &figure.Figure{
-		X: figure.Axis{Label: label(xs...), Log: true}, Y: figure.Axis{Label: label(metrics...), Log: true},
+		X: figure.Axis{Label: fieldLabel(xs...), Log: true}, Y: figure.Axis{Label: fieldLabel(metrics...), Log: true},
 		Keys: []figure.Series{{Name: "fitted line", Colour: figure.Ink, Marks: figure.Line}},
 	}, rates.GroupBy)
 	if slices.ContainsFunc(rates.Rates, func(r *series.Rate) bool { return r.Verdict != "" }) {

@@ -21,61 +21,63 @@ import (
 
 // A Report is a table with its picture.
 type Report struct {
-	Options settings.Report
-	Table   *table.Table
-	Figure  *figure.Figure
-	Unmet   error // why the check failed, if one was asked for
-}
-
-// A request is one report to be made of one sweep.
-type request struct {
-	settings.Report
-	db    *store.Store
-	sweep store.Sweep
-}
-
-var makers = map[string]func(request, context.Context) (*Report, error){
-	"rates": request.rates, "grid": request.grid, "best": request.best, "curves": request.curves, "bounds": request.bounds, "means": request.means,
+	Kind   string
+	Plot   string // the file to draw it in, if one was named
+	Table  *table.Table
+	Figure *figure.Figure
+	Unmet  error // why the check failed, if one was asked for
 }
 
 // Make makes one report. A sweep that is not finished gives a report that says what is missing.
 func Make(ctx context.Context, db *store.Store, sweep store.Sweep, options settings.Report) (*Report, error) {
-	maker := makers[options.Kind]
-	if maker == nil {
-		return nil, usage.Errorf("there is no report %q%s", options.Kind, suggest.Hint(options.Kind, settings.Kinds))
-	} else if err := options.CheckWidth(); err != nil {
-		return nil, usage.Errorf("%w", err)
-	}
-	r, err := maker(request{options, db, sweep}, ctx)
+	study, err := series.Open(ctx, db, sweep)
 	if err != nil {
 		return nil, err
 	}
-	return r.finish(sweep, options), nil
+	return request{options, study}.make(ctx)
 }
 
-func (r *Report) finish(sweep store.Sweep, options settings.Report) *Report {
-	r.Options, r.Table.Title = options, sweep.Name+": "+r.Table.Title
-	if r.Figure.Inches = options.Width; options.Where != "" {
-		r.Table.Title += ", where " + options.Where
+func (q request) make(ctx context.Context) (*Report, error) {
+	at := slices.IndexFunc(kinds, func(k kind) bool { return k.Name == q.Kind() })
+	if at < 0 {
+		return nil, usage.Errorf("there is no report %q%s", q.Kind(), suggest.Hint(q.Kind(), settings.KindNames(Kinds())))
 	}
-	if sweep.Partial {
+	for _, option := range kinds[at].declaration().Options {
+		if err := option.Check(q.Report); err != nil {
+			return nil, usage.Errorf("%w", err)
+		}
+	}
+	r, err := kinds[at].build(q, ctx)
+	if err != nil {
+		return nil, err
+	}
+	return q.finish(r), nil
+}
+
+func (q request) finish(r *Report) *Report {
+	r.Kind, r.Plot, r.Figure.Inches = q.Kind(), q.Text(plotOption), q.Number(widthOption)
+	r.Table.Title = q.Sweep.Name + ": " + r.Table.Title
+	if where := q.Text(whereOption); where != "" {
+		r.Table.Title += ", where " + where
+	}
+	if q.Sweep.Partial {
 		r.Table.Notes = append(r.Table.Notes, "This database has the sweep only from shards, so points may be missing.")
 	}
 	return r
 }
 
 // makeEach makes a report, or one for each of a program's first metrics where the options choose none.
-func makeEach(ctx context.Context, db *store.Store, sweep store.Sweep, options settings.Report) (reports []*Report, err error) {
-	r, err := Make(ctx, db, sweep, options)
+func (q request) makeEach(ctx context.Context) (reports []*Report, err error) {
+	r, err := q.make(ctx)
 	if err == nil {
 		return []*Report{r}, nil
 	}
 	choice, open := errors.AsType[series.MetricChoice](err)
-	if !open || options.Plot != "" {
+	if !open || q.Text(plotOption) != "" {
 		return nil, err
 	}
-	for _, options.Metric = range choice[:min(len(choice), mostMetrics)] {
-		if r, err = Make(ctx, db, sweep, options); err != nil {
+	for _, metric := range choice[:min(len(choice), mostMetrics)] {
+		if r, err = (request{q.With(metricOption, metric), q.Study}).make(ctx); err != nil {
 			break
 		}
 		reports = append(reports, r)
@@ -86,30 +88,34 @@ func makeEach(ctx context.Context, db *store.Store, sweep store.Sweep, options s
 // Own makes the reports that a sweep's spec asks for. Without any, it makes
 // rates where a group has enough values of x, and otherwise a table of means.
 func Own(ctx context.Context, db *store.Store, sweep store.Sweep) (reports []*Report, err error) {
+	study, err := series.Open(ctx, db, sweep)
+	if err != nil {
+		return nil, err
+	}
 	for _, options := range sweep.Settings.Reports {
-		made, err := makeEach(ctx, db, sweep, options)
-		if reports = append(reports, made...); err != nil {
-			return reports, fmt.Errorf("the %s report of %s: %w", options.Kind, sweep.Name, err)
+		made, err := request{options, study}.makeEach(ctx)
+		reports = append(reports, made...)
+		if err != nil {
+			return reports, fmt.Errorf("the %s report of %s: %w", options.Kind(), sweep.Name, err)
 		}
 	}
 	if len(reports) > 0 {
 		return reports, nil
 	}
-	q := request{settings.Report{Kind: "rates"}, db, sweep}
-	rates, err := series.FitRates(ctx, db, sweep, q.Report)
+	q := request{settings.NewReport(ratesKind.Name), study}
+	rates, err := study.FitRates(ctx, series.RateOptions{})
 	var r *Report
 	switch {
 	case err == nil && slices.ContainsFunc(rates.Rates, func(r *series.Rate) bool { return r.Places >= series.FewestPoints }):
-		r = q.tabulateRates(rates)
+		r, err = q.tabulateRates(ctx, rates)
 	case err == nil || usage.Is(err):
-		q.Kind = "means"
-		if r, err = q.means(ctx); err != nil {
-			return nil, err
-		}
-	default:
+		q.Report = settings.NewReport(meansKind.Name)
+		r, err = q.means(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
-	return []*Report{r.finish(sweep, q.Report)}, nil
+	return []*Report{q.finish(r)}, nil
 }
 
 // Shorten keeps the table's first rows, and says how many there are.

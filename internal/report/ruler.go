@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
@@ -56,7 +57,7 @@ func (r ruler) place(c *series.Cell) float64 {
 }
 
 // means shows the mean of each cell, or that it diverged. It joins the dots only where the values between them mean something.
-func (r ruler) means(cells []*series.Cell, metric string) figure.Series {
+func (r ruler) means(cells []*series.Cell, metric names.Field) figure.Series {
 	s := figure.Series{Marks: figure.Dots, Points: r.trace(cells, metric)}
 	if r.Names == nil {
 		s.Marks |= figure.Line
@@ -70,10 +71,14 @@ func (r ruler) means(cells []*series.Cell, metric string) figure.Series {
 }
 
 // trace returns the means of cells, from left to right.
-func (r ruler) trace(cells []*series.Cell, metric string) (points []figure.Point) {
+func (r ruler) trace(cells []*series.Cell, metric names.Field) []figure.Point {
+	return r.points(cells, func(c *series.Cell) (float64, float64) { return c.Mean(metric) })
+}
+
+func (r ruler) points(cells []*series.Cell, measure func(*series.Cell) (y, spread float64)) (points []figure.Point) {
 	for _, c := range cells {
 		p := figure.Point{X: r.place(c)}
-		p.Y, p.Spread = r.grid.Mean(c, metric)
+		p.Y, p.Spread = measure(c)
 		points = append(points, p)
 	}
 	slices.SortStableFunc(points, func(a, b figure.Point) int { return cmp.Compare(a.X, b.X) })

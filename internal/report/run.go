@@ -121,7 +121,7 @@ func drawRun(d store.Detail) *figure.Figure {
 	if len(d.Curve) == 0 {
 		return nil
 	}
-	f := &figure.Figure{X: figure.Axis{Label: "step", Log: d.Solver != "command"}, Y: figure.Axis{Log: true}}
+	f := &figure.Figure{X: figure.Axis{Label: "step", Log: len(d.Setup.Command) == 0}, Y: figure.Axis{Log: true}}
 	for i, c := range d.Curve {
 		if i == 0 || c.Metric != d.Curve[i-1].Metric {
 			f.Panels = append(f.Panels, figure.Panel{Title: label(c.Metric), Series: []figure.Series{{Marks: figure.Line}}})

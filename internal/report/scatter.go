@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -21,7 +22,7 @@ func sampledAxes(g *series.Grid) []string {
 
 // drawScatter shows each view of a sample against each sampled axis, and marks the winners, if there are any.
 // No line joins the dots, since neighbours on one axis differ on the others.
-func drawScatter(g *series.Grid, views [][]string, winners []*series.Cell) *figure.Figure {
+func drawScatter(g *series.Grid, views [][]names.Field, winners []*series.Cell) *figure.Figure {
 	others := series.Without(g.Axes, sampledAxes(g)...)
 	b, groups := autoBoard(g, &figure.Figure{}, others), g.Group(g.Cells, others)
 	if len(groups) == 0 {
@@ -37,14 +38,14 @@ func drawScatter(g *series.Grid, views [][]string, winners []*series.Cell) *figu
 			x := newRuler(g, axis)
 			b.x, b.y = x.Axis, metricAxis(g, metrics)
 			for _, cells := range groups {
-				dots := x.means(cells, metricOf(cells[0], metrics))
+				dots := x.means(cells, series.MetricOf(cells[0], metrics))
 				dots.Marks = figure.Dots
 				b.add(cells[0], dots)
 			}
 			for _, c := range winners {
 				panel := b.panel(c)
 				panel.Series = append(panel.Series, figure.Series{
-					Name: "best", Colour: figure.Ink, Marks: figure.Ring, Points: x.trace([]*series.Cell{c}, metricOf(c, metrics)),
+					Name: "best", Colour: figure.Ink, Marks: figure.Ring, Points: x.trace([]*series.Cell{c}, series.MetricOf(c, metrics)),
 				})
 			}
 		}

@@ -4,45 +4,88 @@ import (
 	"slices"
 
 	"github.com/sweep/sweep/internal/fit"
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/notes"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
 )
 
 // A Contest is the choice of the best among cells; see fit.Best.
 type Contest struct {
+	Cells   []*Cell
+	Metric  names.Field
 	Winner  *Cell // nil if no cell could compete
 	HeldOut fit.Sample
 	Barred  map[*Cell]bool // the cells that had results, but too few
 }
 
-// What reports say of the cells that a contest passed over.
-const (
-	DivergedNote = "settings with a diverged run did not compete"
-	BarredNote   = "settings with too few finished seeds did not compete"
-)
-
-// AnyDiverged reports whether a run of any of the cells diverged.
-func AnyDiverged(cells []*Cell) bool {
-	return slices.ContainsFunc(cells, func(c *Cell) bool { return c.Diverged > 0 })
-}
-
 // Best holds a contest. A cell with a diverged replicate does not compete.
-func (g *Grid) Best(cells []*Cell, metric string, maximize bool) Contest {
+func Best(cells []*Cell, metric names.Field, maximize bool) Contest {
+	contest := Contest{Cells: cells, Metric: metric}
 	var eligible []*Cell
 	var candidates []fit.Sample
 	for _, c := range cells {
-		if s := g.Sample(c, metric); c.Diverged == 0 && len(s.Values) > 0 {
+		if s := c.Sample(metric); c.Diverged == 0 && len(s.Values) > 0 {
 			eligible, candidates = append(eligible, c), append(candidates, s)
 		}
 	}
 	switch len(eligible) {
 	case 0:
-		return Contest{}
 	case 1:
-		return Contest{Winner: eligible[0], HeldOut: candidates[0]}
+		contest.Winner, contest.HeldOut = eligible[0], candidates[0]
+	default:
+		choice := fit.Best(candidates, maximize)
+		contest.Winner, contest.HeldOut, contest.Barred = eligible[choice.Winner], choice.HeldOut, map[*Cell]bool{}
+		for _, i := range choice.Barred {
+			contest.Barred[eligible[i]] = true
+		}
 	}
-	choice := fit.Best(candidates, maximize)
-	barred := map[*Cell]bool{}
-	for _, i := range choice.Barred {
-		barred[eligible[i]] = true
+	return contest
+}
+
+// Edges returns the axes on which the winner has the last value that was tried in one direction.
+// That is no edge if the parameter can go no further, or if the axis makes no difference there.
+func (g *Grid) Edges(contest Contest, over []string) (edges []notes.OnEdge) {
+	if contest.Winner == nil {
+		return nil
 	}
-	return Contest{eligible[choice.Winner], choice.HeldOut, barred}
+	best, _ := contest.Winner.Mean(contest.Metric)
+	for _, axis := range over {
+		own, numeric := value.Float(g.Coord(contest.Winner, axis))
+		var smaller, larger, tied bool
+		for _, c := range contest.Cells {
+			other, comparable := value.Float(g.Coord(c, axis))
+			// A run that diverged shows that the optimum is not there. One that is unfinished shows nothing.
+			if !numeric || !comparable || other == own || c.Diverged == 0 && len(c.seeds) == 0 {
+				continue
+			}
+			mean, _ := c.Mean(contest.Metric)
+			smaller, larger, tied = smaller || other < own, larger || other > own, tied || mean == best
+		}
+		if smaller != larger && !tied && !atLimit(contest.Winner.Setup.Solver, axis, own, smaller) {
+			edges = append(edges, notes.OnEdge{Axis: axis, Largest: smaller})
+		}
+	}
+	return edges
+}
+
+// atLimit reports whether x is the largest, or the smallest, value that a solver's parameter can have.
+func atLimit(solverName, name string, x float64, largest bool) bool {
+	found, err := solver.Lookup(solverName)
+	if err != nil {
+		return false
+	}
+	param, _ := found.Describe().Param(name)
+	return param.Range != nil && (largest && x == param.Range.Max || !largest && x == param.Range.Min)
+}
+
+// PassedOver says which cells could not compete.
+func (c Contest) PassedOver() (all []notes.Note) {
+	if AnyDiverged(c.Cells) && c.Winner != nil {
+		all = append(all, notes.DivergedRivals)
+	}
+	if len(c.Barred) > 0 {
+		all = append(all, notes.BarredRivals)
+	}
+	return slices.Clip(all)
 }

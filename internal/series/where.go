@@ -1,36 +1,92 @@
 package series
 
 import (
+	"context"
 	"slices"
 
 	"github.com/sweep/sweep/internal/formula"
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/suggest"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
 
-// keep drops the cells whose coordinates fail a condition.
-func (g *Grid) keep(where string) error {
-	condition, err := formula.Compile(where)
+// An Expression is a formula in axes, derived values and parameters.
+type Expression struct {
+	compiled *formula.Formula
+	uses     []string // the name behind each of its variables
+}
+
+// Compile reads the expression that a flag holds.
+func (s *Study) Compile(flag, text string) (Expression, error) {
+	compiled, err := formula.Compile(text)
 	if err != nil {
-		return usage.Errorf("bad --where %q: %w", where, err)
+		return Expression{}, usage.Errorf("bad --%s %q: %w", flag, text, err)
 	}
-	axes := make([]string, len(condition.Names))
-	for i, written := range condition.Names {
-		var ok bool
-		if axes[i], ok = settings.Match(written, g.Axes); !ok {
-			return usage.Errorf("--where names %q, which is not an axis (a word needs quotes)%s", written, suggest.Hint(written, g.Axes))
+	e, known := Expression{compiled: compiled}, Without(s.Names.Params, "seed")
+	for _, written := range compiled.Names {
+		name, ok := names.MatchParam(written, known)
+		if !ok {
+			return e, usage.Errorf("--%s names %q, which is no axis, derived value or parameter (a word needs quotes)%s",
+				flag, written, suggest.Hint(written, Without(s.Sweep.Settings.Names(), "seed")))
+		}
+		e.uses = append(e.uses, name)
+	}
+	return e, nil
+}
+
+// Evaluate returns an expression's value in each cell. Where it has none, the value is nil, and the error is a usage error.
+func (g *Grid) Evaluate(ctx context.Context, e Expression, cells []*Cell) ([]any, error) {
+	params := make([]map[string]any, len(cells))
+	if len(Without(e.uses, g.Axes...)) > 0 {
+		tasks, err := g.Tasks(ctx, cells)
+		if err != nil {
+			return nil, err
+		}
+		for i, task := range tasks {
+			params[i] = task.Params
 		}
 	}
+	results := make([]any, len(cells))
+	var fault error
+	for i, c := range cells {
+		result, err := e.compiled.Eval(func(k int) any { return g.valueOf(c, params[i], e.uses[k]) })
+		if err == nil {
+			results[i] = result
+		} else if fault == nil {
+			fault = usage.Errorf("%w", err)
+		}
+	}
+	return results, fault
+}
+
+func (g *Grid) valueOf(c *Cell, params map[string]any, name string) any {
+	if slices.Contains(g.Axes, name) {
+		return g.Coord(c, name)
+	}
+	if v, stored := params[name]; stored {
+		return v
+	}
+	return g.derived(g.Coordinates(c), name)
+}
+
+// keep drops the cells that fail a condition.
+func (g *Grid) keep(ctx context.Context, where string) error {
+	condition, err := g.Compile("where", where)
+	if err != nil {
+		return err
+	}
+	results, err := g.Evaluate(ctx, condition, g.Cells)
+	if usage.Is(err) {
+		return usage.Errorf("cannot evaluate --where %q: %w", where, err)
+	} else if err != nil {
+		return err
+	}
 	var kept []*Cell
-	for _, c := range g.Cells {
-		switch holds, err := condition.Eval(func(i int) any { return g.Coord(c, axes[i]) }); {
-		case err != nil:
-			return usage.Errorf("cannot evaluate --where %q: %w", where, err)
-		case holds == true:
-			kept = append(kept, c)
-		case holds != false:
+	for i, holds := range results {
+		if holds == true {
+			kept = append(kept, g.Cells[i])
+		} else if holds != false {
 			return usage.Errorf("--where %q is %s, but must be true or false", where, value.JSON(holds))
 		}
 	}
@@ -38,6 +94,6 @@ func (g *Grid) keep(where string) error {
 		return usage.Errorf("--where %q holds at no point of %s", where, g.Sweep.Name)
 	}
 	isConstant := func(axis string) bool { return len(g.Group(kept, []string{axis})) == 1 }
-	g.Cells, g.Sweep.Settings.Varying = kept, slices.DeleteFunc(slices.Clone(g.Sweep.Settings.Varying), isConstant)
+	g.Cells, g.varying = kept, slices.DeleteFunc(slices.Clone(g.varying), isConstant)
 	return nil
 }

@@ -2,100 +2,134 @@ package settings
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sweep/sweep/internal/value"
 )
 
-// A Report says which report to make, and how.
-type Report struct {
-	Kind      string   `json:"kind"`
-	X         string   `json:"x,omitempty"`
-	Along     string   `json:"along,omitempty"`
-	Metric    string   `json:"metric,omitempty"`
-	From      float64  `json:"from,omitempty"`
-	To        float64  `json:"to,omitempty"`
-	Tolerance float64  `json:"tolerance,omitempty"`
-	Theory    string   `json:"theory,omitempty"`
-	BestOver  []string `json:"best_over,omitempty"`
-	Local     bool     `json:"local,omitempty"`
-	Check     bool     `json:"check,omitempty"`
-	Rows      []string `json:"rows,omitempty"`
-	Cols      string   `json:"cols,omitempty"`
-	Lines     bool     `json:"lines,omitempty"`
-	Over      []string `json:"over,omitempty"`
-	Maximize  bool     `json:"maximize,omitempty"`
-	Where     string   `json:"where,omitempty"`
-	Plot      string   `json:"plot,omitempty"`
-	Width     float64  `json:"width,omitempty"`
+// A Report says which report to make, and how: its kind, and its options by their keys.
+type Report map[string]any
+
+// NewReport asks for a kind of report with no options.
+func NewReport(kind string) Report { return Report{"kind": kind} }
+
+// Kind returns the name of the report's kind.
+func (r Report) Kind() string { return r.Text(Option{Name: "kind"}) }
+
+// With returns a copy in which an option has another value.
+func (r Report) With(o Option, v any) Report {
+	changed := maps.Clone(r)
+	changed[o.Key()] = v
+	return changed
 }
 
-// Kinds are the kinds of report.
-var Kinds = []string{"rates", "grid", "best", "curves", "bounds", "means"}
+// Text returns the value of an option, or "".
+func (r Report) Text(o Option) string {
+	text, _ := r[o.Key()].(string)
+	return text
+}
 
-var everyKind = strings.Join(Kinds, " ")
+// Number returns the value of an option, or 0.
+func (r Report) Number(o Option) float64 {
+	x, _ := value.Float(r[o.Key()])
+	return x
+}
+
+// On reports whether a switch is on.
+func (r Report) On(o Option) bool { return r[o.Key()] == true }
+
+// List returns the items of an option. One that was read back from JSON holds them as values.
+func (r Report) List(o Option) (items []string) {
+	switch v := r[o.Key()].(type) {
+	case []string:
+		return v
+	case string:
+		return strings.Fields(v)
+	case []any:
+		for _, item := range v {
+			items = append(items, value.Text(item))
+		}
+	}
+	return items
+}
+
+// A Kind declares a kind of report to those who read its options.
+type Kind struct {
+	Name, Usage, Example string
+	Options              []Option
+}
+
+// KindNames returns the names of kinds.
+func KindNames(kinds []Kind) (names []string) {
+	for _, kind := range kinds {
+		names = append(names, kind.Name)
+	}
+	return names
+}
 
 // An Option is both a flag of `sweep report` and a key under `report` in a spec.
 type Option struct {
 	Name, Doc string
-	Switch    bool
-	kinds     string
-	field     func(*Report) any
+	Takes     Form
 }
 
-var options = []Option{
-	{"x", "fit against `NAME`: an axis, a parameter or a metric (default: n, or T for descent)", false, "rates", func(r *Report) any { return &r.X }},
-	{"along", "the helper `AXIS` from which x is derived", false, "rates", func(r *Report) any { return &r.Along }},
-	{"metric", "the `NAME` of the metric (default: the solver's main one)", false, "rates grid best curves means", func(r *Report) any { return &r.Metric }},
-	{"from", "fit only where x is at least `X`", false, "rates", func(r *Report) any { return &r.From }},
-	{"to", "fit only where x is at most `X`", false, "rates", func(r *Report) any { return &r.To }},
-	{"tolerance", "how far from theory a `SLOPE` may lie and agree (default: 0.05)", false, "rates", func(r *Report) any { return &r.Tolerance }},
-	{"theory", "the slope to compare with, as an `EXPRESSION` such as '-2/(2*r+1+nu)'", false, "rates", func(r *Report) any { return &r.Theory }},
-	{"best-over", "at each x, take the best value of these `AXES`", false, "rates", func(r *Report) any { return &r.BestOver }},
-	{"local", "show the slope between each two neighbouring values of x", true, "rates", func(r *Report) any { return &r.Local }},
-	{"check", "exit with status 1 unless every verdict is agrees", true, "rates", func(r *Report) any { return &r.Check }},
-	{"rows", "the `AXES` down the side", false, "grid", func(r *Report) any { return &r.Rows }},
-	{"cols", "the `AXIS` across the top", false, "grid", func(r *Report) any { return &r.Cols }},
-	{"lines", "plot a line for each column, not a heat map", true, "grid", func(r *Report) any { return &r.Lines }},
-	{"over", "the `AXES` to choose among (default: all that do not define the problem)", false, "best", func(r *Report) any { return &r.Over }},
-	{"maximize", "larger values of the metric are better", true, "best rates", func(r *Report) any { return &r.Maximize }},
-	{"where", "use only the points whose axes meet a `CONDITION` such as 'r < 1 and b == 16'", false, everyKind, func(r *Report) any { return &r.Where }},
-	{"plot", "also draw the report in `FILE`: .svg, .png or .pdf", false, everyKind, func(r *Report) any { return &r.Plot }},
-	{"width", "make the plot so many `INCHES` wide, with its text at the same size", false, everyKind, func(r *Report) any { return &r.Width }},
-}
+// A Form is what an option takes. A spec checks each form before any run is computed.
+type Form int
 
-// Options returns the options of one kind of report.
-func Options(kind string) []Option {
-	return slices.DeleteFunc(slices.Clone(options), func(o Option) bool { return !strings.Contains(o.kinds, kind) })
-}
+// The forms.
+const (
+	Switch   Form = iota
+	Positive      // a number
+	Inches        // a length on paper
+	Axis          // one name
+	Axes          // names, separated by commas
+	Quantity      // the name of an axis, a parameter or a metric
+	Metric        // likewise, but metrics come first
+	Formula       // an expression in axes and parameters
+	PlotFile      // a path, which in a spec starts at its folder
+)
 
-// Set stores the option in r. A list is separated by commas.
-func (o Option) Set(r *Report, text string) (err error) {
-	switch field := o.field(r).(type) {
-	case *string:
-		*field = text
-	case *[]string:
-		*field = strings.FieldsFunc(text, func(c rune) bool { return c == ',' || c == ' ' })
-	case *bool:
-		if *field, err = strconv.ParseBool(text); err != nil {
+// Key returns the option's name as a spec spells it.
+func (o Option) Key() string { return strings.ReplaceAll(o.Name, "-", "_") }
+
+// Set reads the option's value from a text, and stores it in r.
+func (o Option) Set(r Report, text string) error {
+	switch o.Takes {
+	case Switch:
+		on, err := strconv.ParseBool(text)
+		if err != nil {
 			return fmt.Errorf("%s is %q, but must be true or false", o.Name, text)
 		}
-	case *float64:
+		r[o.Key()] = on
+	case Positive, Inches:
 		number, _ := value.ParseNumber(text)
-		if *field, _ = value.Float(number); *field <= 0 {
+		x, _ := value.Float(number)
+		if x <= 0 {
 			return fmt.Errorf("%s is %q, but must be a positive number%s", o.Name, text, value.NumberHint(text))
 		}
+		r[o.Key()] = x
+	case Axes:
+		r[o.Key()] = strings.FieldsFunc(text, func(c rune) bool { return c == ',' || c == ' ' })
+	default:
+		r[o.Key()] = text
 	}
-	return r.CheckWidth()
+	return o.Check(r)
 }
 
-// CheckWidth refuses a width at which no plot could be read.
-func (r *Report) CheckWidth() error {
-	if r.Width != 0 && !(r.Width >= 3 && r.Width <= 30) {
-		return fmt.Errorf("width is %v, but must lie between 3 and 30 inches", r.Width)
+// Check refuses a value that no sweep could make sense of.
+func (o Option) Check(r Report) error {
+	x := r.Number(o)
+	switch {
+	case o.Takes == Inches && x != 0 && !(x >= 3 && x <= 30):
+		return fmt.Errorf("%s is %v, but must lie between 3 and 30 inches", o.Name, x)
+	case o.Takes == Positive && !(x >= 0):
+		return fmt.Errorf("%s is %v, but must be positive", o.Name, x)
+	case o.Takes == PlotFile && r.Text(o) != "":
+		_, err := PlotFormat(r.Text(o))
+		return err
 	}
 	return nil
 }

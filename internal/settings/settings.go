@@ -3,22 +3,22 @@
 package settings
 
 import (
+	"maps"
 	"slices"
 	"time"
-
-	"github.com/sweep/sweep/internal/suggest"
 )
 
 // Sweep is the shape of a grid and the rules for working it off.
 type Sweep struct {
-	Solvers []string            `json:"solvers"`
-	Axes    []string            `json:"axes"`              // in the spec's order
-	Varying []string            `json:"varying,omitempty"` // the axes with more than one value
-	Zips    [][]string          `json:"zips,omitempty"`
-	Sampled map[string]Scale    `json:"sampled,omitempty"` // the axes that are drawn together
-	Sources map[string][]string `json:"sources,omitempty"` // the axes that each derived name depends on
-	Fits    []Fit               `json:"fits"`              // what the solvers' theories are about
-	Reports []Report            `json:"reports,omitempty"`
+	Solvers  []string            `json:"solvers"`
+	Axes     []string            `json:"axes"`              // in the spec's order
+	Varying  []string            `json:"varying,omitempty"` // the axes with more than one value
+	Zips     [][]string          `json:"zips,omitempty"`
+	Sampled  map[string]Scale    `json:"sampled,omitempty"` // the axes that are drawn together
+	Sources  map[string][]string `json:"sources,omitempty"` // the axes that each derived name depends on
+	Fits     []Fit               `json:"fits"`              // what the solvers' theories are about
+	Declared *Declaration        `json:"declared,omitempty"`
+	Reports  []Report            `json:"reports,omitempty"`
 
 	Priority      int64         `json:"priority,omitempty"`
 	Timeout       time.Duration `json:"timeout_ns,omitempty"`
@@ -38,6 +38,11 @@ type Fit struct {
 	Metric string `json:"metric"`
 }
 
+// Names returns the axes, then the derived names.
+func (s Sweep) Names() []string {
+	return slices.Concat(s.Axes, slices.Sorted(maps.Keys(s.Sources)))
+}
+
 // WithZipped returns the given axes and all that walk together with them.
 func (s Sweep) WithZipped(axes ...string) []string {
 	all := slices.Clone(axes)
@@ -47,24 +52,4 @@ func (s Sweep) WithZipped(axes ...string) []string {
 		}
 	}
 	return all
-}
-
-// Match finds the one of names that given means: in another letter case, or as a Greek letter.
-func Match(given string, names []string) (string, bool) {
-	return suggest.Match(Latin(given), names)
-}
-
-// Latin spells out the Greek names of parameters.
-func Latin(name string) string {
-	switch name {
-	case "ν":
-		return "nu"
-	case "γ":
-		return "gamma"
-	case "η":
-		return "eta"
-	case "ε":
-		return "epsilon"
-	}
-	return name
 }

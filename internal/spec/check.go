@@ -11,11 +11,20 @@ import (
 	"github.com/sweep/sweep/solver"
 )
 
-// synonyms are other tools' names for what a spec sets.
-var synonyms = map[string]string{
-	"lr": "gamma", "learning_rate": "gamma", "step": "gamma", "step_size": "gamma", "stepsize": "gamma", "batch": "b", "batch_size": "b",
-	"epochs": "passes", "steps": "T", "iterations": "T", "sigma": "noise", "dim": "d", "dimension": "d", "samples": "n",
-	"seeds": "replicates", "repeats": "replicates", "trials": "replicates",
+// properName returns what a spec calls something that other tools name otherwise, or "".
+func (s *Spec) properName(other string) string {
+	other = strings.ToLower(other)
+	if slices.Contains([]string{"seeds", "repeats", "trials"}, other) {
+		return "replicates"
+	}
+	for _, each := range s.solvers {
+		for _, p := range each.Describe().Params {
+			if slices.Contains(p.Synonyms, other) {
+				return p.Name
+			}
+		}
+	}
+	return ""
 }
 
 // solverWith names a solver that declares a parameter, or is empty.
@@ -40,7 +49,7 @@ func (s *Spec) checkNames() error {
 			hint = "; " + key + " belongs at the top level, not indented"
 		} else if other := solverWith(name); other != "" {
 			hint = "; it is one of solver " + other
-		} else if ours := synonyms[strings.ToLower(name)]; slices.Contains(known, ours) || ours == "replicates" {
+		} else if ours := s.properName(name); ours != "" {
 			hint = "; here that is called " + ours
 		} else if _, near := suggest.Nearest(name, known); near {
 			hint = suggest.Hint(name, known)
@@ -89,9 +98,6 @@ func (s *Spec) checkValues() error {
 		for i := range values {
 			var err error
 			if values[i], err = check(a.at(i)); err != nil {
-				if x, _ := value.Float(a.at(i)); a.name == "L" && x > 0 && x < 1 {
-					return a.placeAt(i).errorf("%w; a share of the steps is called tail", err)
-				}
 				return a.placeAt(i).errorf("%w", err)
 			}
 		}

@@ -61,6 +61,7 @@ type walk struct {
 	coordinates, seedless []string
 	given                 map[string]bool
 	values                map[string]any
+	unlike                []string // notes on defaults that another solver of the spec does not share
 	lastSeedless          string
 	refusal               error // the first that only left a point out
 }
@@ -83,6 +84,7 @@ func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Point) error) 
 			w.coordinates = append(w.coordinates, name)
 		}
 	}
+	w.unlike = s.unlikeDefaults(w.info)
 	w.seedless = slices.DeleteFunc(slices.Clone(w.coordinates), func(name string) bool { return name == "seed" })
 	return w
 }
@@ -115,6 +117,7 @@ func (w *walk) point() error {
 	}
 	task, err := w.resolve()
 	if err == nil {
+		task.Notes = append(task.Notes, w.unlike...)
 		point := Point{Solver: w.info, Task: task}
 		if _, random := task.Params["seed"]; random || w.used("seed") {
 			point.Coordinates = w.spell(w.coordinates)
@@ -155,12 +158,21 @@ func (w *walk) leaveOut(reason string) {
 	w.tally.LeftOut[reason]++
 }
 
+func (w *walk) derive() error {
+	for _, e := range w.derived {
+		v, err := e.eval(w.values)
+		if err != nil {
+			return err
+		}
+		w.values[e.name] = v
+	}
+	return nil
+}
+
 // evaluate computes the derived values, and reports whether the point meets every condition.
 func (w *walk) evaluate() (kept bool, err error) {
-	for _, e := range w.derived {
-		if w.values[e.name], err = e.eval(w.values); err != nil {
-			return false, err
-		}
+	if err := w.derive(); err != nil {
+		return false, err
 	}
 	for _, e := range w.where {
 		switch holds, err := e.eval(w.values); {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/formula"
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/suggest"
 )
 
@@ -84,12 +84,16 @@ func (s *Spec) readExpressions(derive, where *node) error {
 
 // bind finds the name that each variable of an expression means.
 func (s *Spec) bind(e *expression) error {
-	names := s.names()
+	known := s.names()
 	if len(s.solvers) > 1 {
-		names = append(names, "solver")
+		known = append(known, "solver")
 	}
 	for _, written := range e.Names {
-		param, declared := findParam(s.solvers, written)
+		meant := written
+		if !slices.Contains(known, written) {
+			meant, _ = names.CutParamPrefix(written)
+		}
+		param, declared := findParam(s.solvers, meant)
 		if param.Name == "solver" {
 			param.Words = s.Settings.Solvers
 		}
@@ -99,12 +103,12 @@ func (s *Spec) bind(e *expression) error {
 			}
 		}
 		switch {
-		case slices.Contains(names, param.Name):
+		case slices.Contains(known, param.Name):
 			e.uses = append(e.uses, param.Name)
 		case declared:
 			return e.errorf("%q uses %s, which the spec does not set; add it to grid or derive", e.text, param.Name)
 		default:
-			return e.errorf("unknown name %q in %q (a word needs quotes)%s", written, e.text, suggest.Hint(settings.Latin(written), names))
+			return e.errorf("unknown name %q in %q (a word needs quotes)%s", written, e.text, suggest.Hint(names.Latin(written), known))
 		}
 	}
 	return nil

@@ -1,11 +1,12 @@
 package spec
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -23,6 +24,7 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 	}
 	for _, step := range []func() error{
 		func() error { return s.readSolvers(keys) },
+		func() error { return s.keepHelpers(keys["derive"], keys["where"]) },
 		func() error { return s.readAxes(grid) },
 		func() error { return s.readAxes(words) },
 		func() error { return s.readReplicates(keys) },
@@ -46,15 +48,14 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 			s.Settings.Varying = append(s.Settings.Varying, a.name)
 		}
 	}
+	s.Settings.Declared = new(s.Settings.Declaration())
 	return nil
 }
 
 func (s *Spec) readSolvers(keys map[string]*node) (err error) {
 	written := keys["solver"].list()
-	if len(written) == 0 && keys["command"] != nil {
-		written = []*node{scalar("command", s.file)}
-	} else if len(written) == 0 {
-		written = []*node{scalar("sgd", s.file)}
+	if len(written) == 0 {
+		written = []*node{scalar(solver.Default(slices.Collect(maps.Keys(keys))...).Describe().Name, s.file)}
 	}
 	for _, n := range written {
 		found, err := solver.Lookup(n.raw)
@@ -71,7 +72,7 @@ func (s *Spec) readSolvers(keys map[string]*node) (err error) {
 	}
 	for _, key := range []string{"command", "inputs"} {
 		if keys[key] != nil && !s.open() {
-			return keys[key].key.errorf("%s is for solver command, not %s", key, s.Settings.Solvers[0])
+			return keys[key].key.errorf("%s is for solver %s, not %s", key, solver.Default("command").Describe().Name, s.Settings.Solvers[0])
 		}
 	}
 	if words := keys["command"].list(); len(words) == 1 && words[0] == keys["command"] && strings.Contains(words[0].raw, " ") {
@@ -96,14 +97,14 @@ func paramNames(solvers ...solver.Solver) (names []string) {
 }
 
 func findParam(solvers []solver.Solver, written string) (solver.Param, bool) {
-	name, _ := settings.Match(written, paramNames(solvers...))
+	name, _ := names.Match(written, paramNames(solvers...))
 	for _, each := range solvers {
 		params := each.Describe().Params
 		if i := slices.IndexFunc(params, func(p solver.Param) bool { return p.Name == name }); i >= 0 {
 			return params[i], true
 		}
 	}
-	return solver.Param{Name: settings.Latin(written)}, false
+	return solver.Param{Name: names.Latin(written)}, false
 }
 
 func (s *Spec) axisIndex(name string) int {
@@ -127,8 +128,8 @@ func (s *Spec) readAxes(entries []*node) error {
 		if err != nil {
 			return err
 		}
-		// A program's range of n is rounded like any other, if its ends are counts.
-		if r := a.span; s.open() && a.name == "n" && r != nil {
+		// A program's range of a size is rounded like any other, if its ends are counts.
+		if r := a.span; r != nil && param.Kind == "" && s.solvers[0].Describe().RoleOf(a.name, nil) == solver.RoleSize {
 			r.whole = min(r.from, r.to) >= 1 && r.from == math.Trunc(r.from) && r.to == math.Trunc(r.to)
 		}
 		seen[a.name] = true

@@ -35,6 +35,8 @@ type Source struct {
 	Name       string
 	Solver     string
 	Replicates int
+	Dir        string          // where relative paths start, if not in the file's folder
+	Kinds      []settings.Kind // of report; without them, the key report is passed over
 }
 
 // A Spec is a checked spec. Only faults that depend on a point remain to be found, by Expand.
@@ -45,8 +47,11 @@ type Spec struct {
 	Text     string
 	Words    []string
 	Settings settings.Sweep
+	Warnings []string
 
 	file            place
+	kinds           []settings.Kind
+	helpers         []string // names of added parameters that this spec uses as helpers
 	solvers         []solver.Solver
 	axes            []*axis
 	derived, where  []*expression // derived is in the order of evaluation
@@ -75,6 +80,7 @@ func Load(source Source) (*Spec, error) {
 	if s.Dir, err = filepath.Abs(filepath.Dir(source.File)); err != nil {
 		return nil, err
 	}
+	s.Dir, s.kinds = cmp.Or(source.Dir, s.Dir), source.Kinds
 	if source.File != "" {
 		s.Path = filepath.Join(s.Dir, filepath.Base(source.File))
 	} else if source.Text == "" {

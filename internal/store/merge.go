@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -26,7 +27,7 @@ type Disagreement struct{ RunID, Source, Kept, Other string }
 // Rows of several sources share the staging tables: a source's ids are offset by its number times this.
 const sourceSpan = 1 << 40
 
-var mergedTables = []string{"plans", "setups", "workers", "runs", "members", "attempts", "logs", "outcomes", "checkpoints"}
+var mergedTables = []string{"plans", "setups", "workers", "runs", "members", "theories", "attempts", "logs", "outcomes", "checkpoints"}
 
 // Merge brings in everything from other databases, in one transaction. Doing it again changes nothing.
 // A source that is damaged is named, and then nothing at all is merged.
@@ -99,13 +100,14 @@ func (q *session) stageSource(path string, base int64) (sweeps []Sweep) {
 		members := false
 		for _, sweep := range q.sweeps("source") {
 			// A shard adds no point to the sweep that it was cut from.
-			if local, ok := named(q.sweeps("main"), sweep.Name); !ok || !sweep.Partial || local.Partial {
+			if local, ok := q.sweepNamed(sweep.Name); !ok || !sweep.Partial || local.Partial {
 				sweep.ID, sweep.plan, members = base+sweep.ID, base+sweep.plan, true
 				sweeps = append(sweeps, sweep)
 			}
 		}
 		for _, table := range mergedTables {
-			if table != "members" || members {
+			present := source.version == format || newTables[table] == ""
+			if present && (table != "members" || members) {
 				q.exec(`INSERT INTO in_`+table+` SELECT ?, * FROM source.`+table, base)
 			}
 		}
@@ -162,15 +164,15 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 	q.exec(`CREATE TEMP TABLE map_sweeps (theirs INTEGER PRIMARY KEY, ours INTEGER)`)
 	for _, sweep := range sweeps {
-		all := q.sweeps("main")
 		suffix := "@" + sweep.grid[:min(6, len(sweep.grid))]
-		if own, ok := named(all, strings.TrimSuffix(sweep.Name, suffix)); ok && own.grid == sweep.grid {
+		if own, ok := q.sweepNamed(strings.TrimSuffix(sweep.Name, suffix)); ok && own.grid == sweep.grid {
 			sweep.Name = own.Name // it has come back from a database that renamed it
 		}
-		local, found := named(all, sweep.Name)
+		local, found := q.sweepNamed(sweep.Name)
 		if found && local.grid != sweep.grid {
 			sweep.Name += suffix
-			if local, found = named(all, sweep.Name); !slices.Contains(renamed, sweep.Name) {
+			local, found = q.sweepNamed(sweep.Name)
+			if !slices.Contains(renamed, sweep.Name) {
 				renamed = append(renamed, sweep.Name)
 			}
 		}
@@ -183,6 +185,10 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 		q.put(`UPDATE sweeps SET partial = partial AND ? WHERE id = ?`, sweep.Partial, local.ID)
 		q.put(`INSERT INTO map_sweeps VALUES (?, ?)`, sweep.ID, local.ID)
 	}
+	// A point that is here already keeps the theory that it has here.
+	q.exec(`INSERT OR IGNORE INTO theories SELECT s.ours, position, x.ours, u.ours, slope, rate FROM in_theories i
+		CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run CROSS JOIN map_setups u ON u.theirs = base + setup
+		WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours)`)
 	q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, min(position), x.ours, point FROM in_members i
 		CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run
 		WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours AND m.point = i.point)
@@ -195,31 +201,34 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 func (q *session) compare(m *Merger, sources []string) {
 	const listed = 20
 	var base int64
-	var runID, keptState, otherState, kept, other string
-	for range q.query(`SELECT base, (SELECT run_id FROM runs WHERE id = ours), o.state, i.state, o.metrics, i.metrics
-		FROM in_outcomes i CROSS JOIN map_runs ON theirs = base + i.run CROSS JOIN outcomes o ON o.run = ours
-		WHERE i.state <> 'failed' AND (o.state <> i.state OR o.metrics <> i.metrics)`).into(&base, &runID, &keptState, &otherState, &kept, &other) {
+	var runID, solverName, keptState, otherState, kept, other string
+	for range q.query(`SELECT base, run_id, solver, o.state, i.state, o.metrics, i.metrics
+		FROM in_outcomes i CROSS JOIN map_runs ON theirs = base + i.run CROSS JOIN outcomes o ON o.run = ours CROSS JOIN runs x ON x.id = ours
+		WHERE i.state <> 'failed' AND (o.state <> i.state OR o.metrics <> i.metrics)`).into(&base, &runID, &solverName, &keptState, &otherState, &kept, &other) {
 		if keptState != otherState {
 			kept, other = keptState, otherState
-		} else if kept, other = firstDifference(kept, other); kept == other {
+		} else {
+			kept, other = firstDifference(kept, other, settings.Sweep{Solvers: []string{solverName}}.Declaration().Diagnostics)
+		}
+		if kept == other {
 			continue
 		}
-		if m.Disagreed++; m.Disagreed <= listed {
+		m.Disagreed++
+		if m.Disagreed <= listed {
 			m.Disagreements = append(m.Disagreements, Disagreement{runID, sources[base/sourceSpan], kept, other})
 		}
 	}
 }
 
 // firstDifference spells the first metric on which two results differ by more than two kernels may.
-func firstDifference(aText, bText string) (string, string) {
+func firstDifference(aText, bText string, ignored []string) (string, string) {
 	a, _ := value.ParseObject(aText)
 	b, _ := value.ParseObject(bText)
 	for _, name := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))) {
 		x, xNumeric := value.Float(a[name])
 		y, yNumeric := value.Float(b[name])
 		near := xNumeric && yNumeric && math.Abs(x-y) <= 1e-9*max(math.Abs(x), math.Abs(y))
-		// The certificate of descent is itself rounding error.
-		if !near && name != "optimum_gap" && value.JSON(a[name]) != value.JSON(b[name]) {
+		if !near && !slices.Contains(ignored, name) && value.JSON(a[name]) != value.JSON(b[name]) {
 			return name + " " + value.JSON(a[name]), name + " " + value.JSON(b[name])
 		}
 	}

@@ -2,10 +2,12 @@ package store
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -19,23 +21,38 @@ type Observation struct {
 	Values []float64 // NaN where there is no number; reused between calls
 }
 
-const memberJoin = ` FROM members m CROSS JOIN runs x ON x.id = m.run LEFT JOIN outcomes o ON o.run = m.run `
+const (
+	theoryJoin = ` LEFT JOIN theories t ON t.sweep = m.sweep AND t.position = m.position AND t.run = m.run `
+	memberJoin = ` FROM members m CROSS JOIN runs x ON x.id = m.run LEFT JOIN outcomes o ON o.run = m.run` + theoryJoin
+)
 
-// field returns SQL for a name that may be a metric, a parameter or a coordinate, and adds its arguments.
-func field(name string, args *[]any) string {
-	switch name {
-	case "excess_risk", "seconds":
-		return "o." + name
-	case "theoretical_rate", "run_id", "solver":
-		return "x." + name
-	}
-	path := "$." + value.JSON(name)
-	if slices.Contains(typedParams, name) {
+var builtInColumns = map[string]string{
+	"seconds":           "o.seconds",
+	"theoretical_rate":  "iif(t.run IS NULL, x.theoretical_rate, t.rate)",
+	"theoretical_slope": "iif(t.run IS NULL, x.theoretical_slope, t.slope)",
+	"run_id":            "x.run_id",
+	"state":             "coalesce(o.state, iif(m.run IN (SELECT run FROM claims), 'running', 'pending'))",
+}
+
+// field returns the SQL for a field of a row of memberJoin, and adds its arguments.
+func field(f names.Field, args *[]any) string {
+	path := "$." + value.JSON(f.Name)
+	switch {
+	case f.Source == names.BuiltIn:
+		return builtInColumns[f.Name]
+	case f.Source == names.Metric && f.Name == "excess_risk":
+		return "o.excess_risk"
+	case f.Source == names.Metric:
 		*args = append(*args, path)
-		return "coalesce(x." + name + ", o.metrics ->> ?)"
+		return "o.metrics ->> ?"
+	case f.Name == "solver":
+		return "x.solver"
 	}
-	*args = append(*args, path, path, path)
-	return "coalesce(o.metrics ->> ?, m.point ->> ?, x.params ->> ?)"
+	*args = append(*args, path, path)
+	if slices.Contains(typedParams, f.Name) {
+		return "coalesce(x." + f.Name + ", m.point ->> ?, x.params ->> ?)"
+	}
+	return "coalesce(m.point ->> ?, x.params ->> ?)"
 }
 
 // number scans a column that may hold anything.
@@ -43,26 +60,28 @@ type number float64
 
 func (n *number) Scan(v any) error {
 	x, ok := value.Float(v)
-	if *n = number(x); !ok {
+	*n = number(x)
+	if !ok {
 		*n = number(math.NaN())
 	}
 	return nil
 }
 
 // Observe visits each point of a sweep, in the grid's order, with the named numbers.
-func (s *Store) Observe(ctx context.Context, sweep Sweep, names []string, visit func(*Observation) error) error {
-	o := Observation{Values: make([]float64, len(names))}
+func (s *Store) Observe(ctx context.Context, sweep Sweep, fields []names.Field, visit func(*Observation) error) error {
+	o := Observation{Values: make([]float64, len(fields))}
 	var setup int64
 	var args []any
-	columns := []string{"m.run", "m.point", "coalesce(o.state, 'pending')", "x.setup", "x.theoretical_slope"}
+	columns := []string{"m.run", "m.point", "coalesce(o.state, 'pending')", "coalesce(t.setup, x.setup)", builtInColumns["theoretical_slope"]}
 	into := []any{&o.Run, &o.Point, &o.State, &setup, (*number)(&o.Slope)}
-	for i, name := range names {
-		columns, into = append(columns, field(name, &args)), append(into, (*number)(&o.Values[i]))
+	for i, f := range fields {
+		columns, into = append(columns, field(f, &args)), append(into, (*number)(&o.Values[i]))
 	}
 	return s.read(ctx, func(q *session) {
 		setups := map[int64]*Setup{}
 		for range q.query(`SELECT `+strings.Join(columns, ", ")+memberJoin+`WHERE m.sweep = ? ORDER BY m.position`, append(args, sweep.ID)...).into(into...) {
-			if o.Setup = q.setup(setups, setup); q.err == nil {
+			o.Setup = q.setup(setups, setup)
+			if q.err == nil {
 				q.fail(visit(&o))
 			}
 		}
@@ -83,40 +102,52 @@ func (s *Store) ObserveCurves(ctx context.Context, sweep Sweep, metric string, v
 }
 
 // Names are the numbers that a sweep offers to reports.
-type Names struct{ Params, Metrics, Curves []string }
+type Names struct {
+	Params, Metrics, Curves []string
+	AnyDone                 bool
+}
 
 // Names looks at about a thousand finished runs from all over a sweep.
-func (s *Store) Names(ctx context.Context, sweep Sweep) (names Names, err error) {
+func (s *Store) Names(ctx context.Context, sweep Sweep) (found Names, err error) {
 	const probes = `WITH RECURSIVE starts (at) AS (SELECT 0 UNION ALL SELECT at + 1 + ?2 / 1000 FROM starts WHERE at < ?2),
 		picked AS (SELECT (SELECT run FROM members WHERE sweep = ?1 AND position > at ORDER BY position) AS run FROM starts
 			UNION SELECT run FROM (SELECT o.run FROM outcomes o CROSS JOIN members m INDEXED BY members_by_run USING (run) WHERE m.sweep = ?1 LIMIT 20)) `
 	err = s.read(ctx, func(q *session) {
-		list := func(query string) (names []string) {
+		list := func(query string) (keys []string) {
 			var name string
 			for range q.query(probes+query+` ORDER BY 1`, sweep.ID, sweep.Points).into(&name) {
-				names = append(names, name)
+				keys = append(keys, name)
 			}
-			return names
+			return keys
 		}
-		names.Params = list(`SELECT DISTINCT key FROM picked CROSS JOIN runs x ON x.id = run, json_each(params) WHERE type IN ('integer', 'real')`)
-		names.Metrics = list(`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics) WHERE type IN ('integer', 'real')`)
-		names.Curves = list(`SELECT DISTINCT metric FROM picked CROSS JOIN checkpoints USING (run)`)
+		found.Params = list(`SELECT DISTINCT key FROM picked CROSS JOIN runs x ON x.id = run, json_each(params)`)
+		// A metric that is not finite is stored as null.
+		found.Metrics = list(`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics)
+			WHERE type IN ('integer', 'real') OR type = 'null' AND state = 'diverged'`)
+		found.AnyDone = list(`SELECT DISTINCT state FROM picked CROSS JOIN outcomes USING (run) WHERE state = 'done'`) != nil
+		found.Curves = list(`SELECT DISTINCT metric FROM picked CROSS JOIN checkpoints USING (run)`)
 	})
-	return names, err
+	return found, err
 }
 
-// Members returns the stored tasks of runs, without their points and ids.
-func (s *Store) Members(ctx context.Context, runs []int64) (members []Member, err error) {
+// A Task is what identifies a stored run.
+type Task struct {
+	RunID  string
+	Params map[string]any
+}
+
+// Tasks returns the tasks of some runs, in their order.
+func (s *Store) Tasks(ctx context.Context, runs []int64) (tasks []Task, err error) {
 	err = s.read(ctx, func(q *session) {
-		setups := map[int64]*Setup{}
-		for _, run := range runs {
-			var m Member
-			var setup int64
-			q.query(`SELECT setup, params, cost, theoretical_slope, theoretical_rate FROM runs WHERE id = ?`, run).
-				first(&setup, &m.ParamsJSON, &m.Cost, &m.Slope, &m.Rate)
-			m.Setup = q.setup(setups, setup)
-			members = append(members, m)
+		var runID, text string
+		for range q.query(`SELECT run_id, params FROM json_each(?) wanted CROSS JOIN runs x ON x.id = wanted.value`, value.JSON(runs)).into(&runID, &text) {
+			params, err := value.ParseObject(text)
+			q.fail(err)
+			tasks = append(tasks, Task{runID, params})
+		}
+		if len(tasks) < len(runs) {
+			q.fail(errors.New("the sweep was removed while it was being read"))
 		}
 	})
-	return members, err
+	return tasks, err
 }

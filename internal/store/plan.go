@@ -99,6 +99,7 @@ func (q *session) stage(produce func(add func(Member) error) error) (points int6
 }
 
 // adopt stores the staged runs that are new, and maps each staged position to its run in temp.adopted.
+// temp.revised gets the positions whose theory is not that of their stored run.
 // Runs are numbered in the order in which they will be worked off, which keeps a worker's writes together.
 func (q *session) adopt(plan int64) (added int64) {
 	q.exec(`INSERT OR IGNORE INTO setups (body) SELECT body FROM staged_setups`)
@@ -116,6 +117,12 @@ func (q *session) adopt(plan int64) (added int64) {
 			WHERE runs.id = a.run AND a.run <= ? AND runs.setup <> u.local
 			  AND NOT EXISTS (SELECT 1 FROM outcomes WHERE run = a.run AND state <> 'failed')`, lastOld)
 	}
+	q.exec(`CREATE TEMP TABLE revised AS
+		SELECT position, a.run, u.local AS setup, s.theoretical_slope AS slope, s.theoretical_rate AS rate
+		FROM adopted a CROSS JOIN staged s USING (position) CROSS JOIN staged_setups u ON u.id = s.setup CROSS JOIN runs x ON x.id = a.run
+		WHERE ? AND (x.theoretical_slope IS NOT s.theoretical_slope OR x.setup <> u.local AND EXISTS (
+			SELECT 1 FROM setups WHERE id = x.setup AND (body -> 'fit', body -> 'notes') IS NOT (u.body -> 'fit', u.body -> 'notes')))`,
+		added < q.count(`adopted`))
 	return added
 }
 
@@ -124,6 +131,7 @@ func (q *session) addMembers(sweep, after int64) {
 	q.exec(`INSERT INTO queue SELECT run, ?, cost, count(*) FROM adopted GROUP BY run
 		HAVING run NOT IN (SELECT run FROM outcomes) AND run NOT IN (SELECT run FROM submitted)
 		ON CONFLICT DO UPDATE SET points = points + excluded.points`, sweep)
+	q.exec(`INSERT INTO theories SELECT ?, position + ?, run, setup, slope, rate FROM revised`, sweep, after)
 }
 
 // Plan stores a sweep in one transaction, or replaces the grid of the one with its name.
@@ -141,18 +149,21 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 				Name: plan.Name, Settings: *plan.Settings, Points: points, PlannedAt: stamp(time.Now()),
 				plan: q.savePlan(plan.Provenance), holder: holder, grid: grid,
 			}
-			unchanged := existed && old.grid == grid && !old.Partial
-			// Rounds that were planned in another folder are planned again, which reuses their results.
-			if unchanged = unchanged && (old.Points == points || q.provenance(old.plan).SpecPath == plan.Provenance.SpecPath); unchanged {
+			change.New = q.adopt(sweep.plan)
+			// Rounds that were planned in another folder or under another theory are planned again, which reuses their results.
+			sameFolder := old.Points == points || q.provenance(old.plan).SpecPath == plan.Provenance.SpecPath
+			sameTheory := q.count(`revised`) == 0 && q.count(`theories WHERE sweep = ?`, old.ID) == 0
+			unchanged := existed && old.grid == grid && !old.Partial && sameFolder && sameTheory
+			if unchanged {
 				sweep.Points = old.Points
 			}
 			id := q.saveSweep(sweep)
-			change.New = q.adopt(sweep.plan)
 			q.countReused(&change, points)
 			if !unchanged {
 				q.query(`SELECT count(DISTINCT run) FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM adopted)`, id).first(&change.Left)
 				q.exec(`DELETE FROM queue WHERE sweep = ?`, id)
 				q.exec(`DELETE FROM members WHERE sweep = ?`, id)
+				q.exec(`DELETE FROM theories WHERE sweep = ?`, id)
 				q.addMembers(id, 0)
 			}
 		})
@@ -173,7 +184,8 @@ func (q *session) countReused(change *Change, points int64) {
 // checkName refuses to take over a name that another spec holds. A spec is the same one if it has
 // the same path, the same path from the database (both were moved), or the same text (it was renamed).
 func (q *session) checkName(plan Plan, holder string) (old Sweep, existed bool) {
-	if old, existed = named(q.sweeps("main"), plan.Name); !existed || plan.Replace {
+	old, existed = q.sweepNamed(plan.Name)
+	if !existed || plan.Replace {
 		return old, existed
 	}
 	before, now := q.provenance(old.plan), plan.Provenance

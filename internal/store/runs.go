@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/solver"
 )
@@ -119,23 +120,24 @@ func (s *Store) Failures(ctx context.Context, sweep Sweep, limit int) (failures 
 
 // A Condition compares a coordinate, parameter or metric with a value.
 type Condition struct {
-	Name, Operator string
-	Value          any
+	Field    names.Field
+	Operator string
+	Value    any
 }
 
 // A Listing chooses a page of a sweep's runs.
 type Listing struct {
-	Columns       []string
+	Columns       []names.Field
 	State         string
 	Conditions    []Condition
-	Sort          string // a column; the grid's order if empty
+	Sort          names.Field // the grid's order if it has no name
 	Descending    bool
 	Offset, Limit int
 }
 
 // List returns a page of runs: each one's id, state and columns.
 func (s *Store) List(ctx context.Context, sweep Sweep, l Listing) (page [][]any, err error) {
-	const state = `coalesce(o.state, iif(m.run IN (SELECT run FROM claims), 'running', 'pending'))`
+	state := builtInColumns["state"]
 	var args []any
 	columns := []string{"x.run_id", state}
 	for _, name := range l.Columns {
@@ -151,20 +153,17 @@ func (s *Store) List(ctx context.Context, sweep Sweep, l Listing) (page [][]any,
 		if !slices.Contains([]string{"=", "!=", "<", "<=", ">", ">="}, c.Operator) {
 			return nil, fmt.Errorf("unknown comparison %q", c.Operator)
 		}
-		where += " AND " + field(c.Name, &args) + " " + c.Operator + " ?"
+		where += " AND " + field(c.Field, &args) + " " + c.Operator + " ?"
 		args = append(args, c.Value)
 	}
-	if l.Sort != "" {
-		key := state
-		if l.Sort != "state" {
-			key = field(l.Sort, &args)
-		}
+	if l.Sort.Name != "" {
+		key := field(l.Sort, &args)
 		if l.Descending {
 			key += " DESC"
 		}
 		order = key + " NULLS LAST, " + order
 	}
-	chosen := `SELECT m.run, m.point FROM members m LEFT JOIN runs x ON x.id = m.run LEFT JOIN outcomes o ON o.run = m.run
+	chosen := `SELECT m.* FROM members m LEFT JOIN runs x ON x.id = m.run LEFT JOIN outcomes o ON o.run = m.run` + theoryJoin + `
 		WHERE ` + where + ` ORDER BY ` + order + ` LIMIT ? OFFSET ?`
 	row, into := make([]any, len(columns)), make([]any, len(columns))
 	for i := range into {

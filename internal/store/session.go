@@ -30,6 +30,9 @@ func (s *Store) session(ctx context.Context, scratch bool, use func(*session)) e
 	if err := s.retry(ctx, func() (err error) { q.conn, err = s.pool.Conn(ctx); return err }); err != nil {
 		return s.explain(err)
 	}
+	if s.version < format {
+		q.standInForNewTables()
+	}
 	use(q)
 	for _, statement := range q.prepared {
 		_ = statement.Close()
@@ -42,6 +45,16 @@ func (s *Store) session(ctx context.Context, scratch bool, use func(*session)) e
 		return context.Cause(ctx)
 	}
 	return s.explain(q.err)
+}
+
+// newTables are those that a file of format 1 lacks, with their columns.
+var newTables = map[string]string{"theories": "sweep, position, run, setup, slope, rate"}
+
+// standInForNewTables lets a file of an older format be read as it is, through empty temporary tables.
+func (q *session) standInForNewTables() {
+	for table, columns := range newTables {
+		q.exec(`CREATE TEMP TABLE IF NOT EXISTS ` + table + ` (` + columns + `)`)
+	}
 }
 
 // read runs body on one snapshot of the database.
@@ -156,6 +169,12 @@ func (c cursor) first(destinations ...any) bool {
 		return true
 	}
 	return false
+}
+
+// count returns the number of rows in a table, which may be followed by a WHERE clause.
+func (q *session) count(table string, args ...any) (rows int64) {
+	q.query(`SELECT count(*) FROM `+table, args...).first(&rows)
+	return rows
 }
 
 // retry repeats try while the database is locked. It gives up when the holder of the lock has

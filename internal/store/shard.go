@@ -98,10 +98,12 @@ func (q *session) fillShard(sweep Sweep, shard int) {
 	const mine = `(SELECT run FROM assigned WHERE shard = ?1)`
 	q.exec(`INSERT INTO shard.plans SELECT * FROM main.plans WHERE id IN (SELECT plan FROM main.runs WHERE id IN `+mine+`
 		UNION SELECT plan FROM main.sweeps WHERE id = ?2)`, shard, sweep.ID)
-	q.exec(`INSERT INTO shard.setups SELECT * FROM main.setups WHERE id IN (SELECT setup FROM main.runs WHERE id IN `+mine+`)`, shard)
+	q.exec(`INSERT INTO shard.setups SELECT * FROM main.setups WHERE id IN (SELECT setup FROM main.runs WHERE id IN `+mine+`
+		UNION SELECT setup FROM main.theories WHERE sweep = ?2)`, shard, sweep.ID)
 	q.exec(`INSERT INTO shard.sweeps SELECT * FROM main.sweeps WHERE id = ?`, sweep.ID)
 	q.exec(`INSERT INTO shard.runs SELECT * FROM main.runs WHERE id IN `+mine, shard)
 	points := q.exec(`INSERT INTO shard.members SELECT * FROM main.members INDEXED BY members_by_run WHERE run IN `+mine+` AND sweep = ?2`, shard, sweep.ID)
+	q.exec(`INSERT INTO shard.theories SELECT t.* FROM shard.members CROSS JOIN main.theories t USING (sweep, position, run)`)
 	q.exec(`INSERT INTO shard.queue SELECT run, sweep, cost, count(*) FROM shard.members JOIN shard.runs x ON x.id = run GROUP BY run`)
 	q.exec(`UPDATE shard.sweeps SET points = ?, partial = 1, cancelled = 0`, points)
 }

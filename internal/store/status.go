@@ -81,12 +81,13 @@ func (q *session) status(sweep Sweep, alive map[string]bool) Status {
 	}
 	st.SecondsLeft = max(longest, work/float64(slots), bookkeeping*float64(queued))
 	// A program's cost has no unit until one of its runs has been timed.
-	if st.Submitted > 0 || queued > 0 && sweep.spentCost == 0 && slices.Contains(sweep.Settings.Solvers, "command") {
+	if st.Submitted > 0 || queued > 0 && sweep.spentCost == 0 && sweep.Settings.Declaration().External {
 		st.SecondsLeft = -1
 	}
 	finished := float64(sweep.Points - queued - st.Submitted)
 	spent := sweep.spentSeconds + bookkeeping*finished
-	if st.Share = finished / float64(max(1, sweep.Points)); st.Submitted == 0 && spent > 0 {
+	st.Share = finished / float64(max(1, sweep.Points))
+	if st.Submitted == 0 && spent > 0 {
 		st.Share = spent / (spent + max(0, work) + bookkeeping*float64(queued))
 	}
 	return st

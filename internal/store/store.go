@@ -22,7 +22,7 @@ import (
 
 const (
 	applicationID = 0x53574550 // "SWEP"
-	format        = 1          // the number of the last migration
+	format        = 2          // the number of the last migration
 )
 
 // A Store is an open database. It is safe for concurrent use.
@@ -31,6 +31,8 @@ type Store struct {
 	path string // absolute, and free of links
 	pool *sql.DB
 	mode string // how to open it again without writing
+
+	version int // of the file's format, which is an older one if the file is only read
 }
 
 // Access says what a caller will do with a database.
@@ -67,7 +69,9 @@ func Open(ctx context.Context, name string, access Access) (*Store, error) {
 		options = s.mode
 	}
 	s.pool = connect(s.path, options)
-	if access != Read || version < format {
+	s.version = version
+	if access != Read {
+		s.version = format
 		if err := s.migrate(ctx, version); err != nil {
 			_ = s.pool.Close()
 			return nil, s.explain(err)

@@ -33,11 +33,17 @@ type Provenance struct {
 }
 
 // sweeps reads the sweeps of a schema, oldest first.
-func (q *session) sweeps(schema string) (all []Sweep) {
+func (q *session) sweeps(schema string) []Sweep { return q.sweepsWhere(schema, "true") }
+
+func (q *session) sweepNamed(name string) (Sweep, bool) {
+	return named(q.sweepsWhere("main", "name = ?", name), name)
+}
+
+func (q *session) sweepsWhere(schema, condition string, args ...any) (all []Sweep) {
 	var s Sweep
 	var text string
 	for range q.query(`SELECT id, name, settings, points, partial, cancelled, planned_at, plan, plan_order, holder, grid, spent_seconds, spent_cost
-		FROM `+schema+`.sweeps ORDER BY id`).into(
+		FROM `+schema+`.sweeps WHERE `+condition+` ORDER BY id`, args...).into(
 		&s.ID, &s.Name, &text, &s.Points, &s.Partial, &s.Cancelled, &s.PlannedAt, &s.plan, &s.order, &s.holder, &s.grid, &s.spentSeconds, &s.spentCost) {
 		s.Settings = settings.Sweep{}
 		q.fail(json.Unmarshal([]byte(text), &s.Settings))
@@ -61,10 +67,16 @@ func (s *Store) Sweeps(ctx context.Context) (all []Sweep, err error) {
 
 // Sweep returns the sweep of that name, or with no name the one planned last.
 func (s *Store) Sweep(ctx context.Context, name string) (Sweep, error) {
-	all, err := s.Sweeps(ctx)
-	switch found, ok := named(all, name); {
-	case err != nil || ok:
+	var found Sweep
+	var ok bool
+	err := s.read(ctx, func(q *session) { found, ok = q.sweepNamed(name) })
+	if err != nil || ok {
 		return found, err
+	}
+	all, err := s.Sweeps(ctx)
+	switch {
+	case err != nil:
+		return Sweep{}, err
 	case name == "" && len(all) == 0:
 		return Sweep{}, fmt.Errorf("%s holds no sweep yet; `sweep run` plans one", s.name)
 	case name == "":

@@ -23,6 +23,9 @@ type Table struct {
 type Column struct {
 	Name  string
 	Style Style
+	// After marks a column that was added later. Programs get it last, since they may count on
+	// the places of the others. People see it after the named column, and only if it holds a value.
+	After string
 }
 
 // A Style is a way to show values to people.
@@ -34,6 +37,7 @@ const (
 	Setting               // Plain, but moved to the caption if it is the same in every row
 	Measured              // four significant digits, in one notation down the column
 	Slope                 // three decimals
+	Size                  // a rough count, with an exponent from 1,000 up
 	Seconds               // a duration
 	Outcome               // a state or a verdict, coloured
 	Remarks               // shown as footnotes
@@ -46,7 +50,7 @@ type Absent string
 func Columns(style Style, names ...string) []Column {
 	columns := make([]Column, len(names))
 	for i, name := range names {
-		columns[i] = Column{name, style}
+		columns[i] = Column{Name: name, Style: style}
 	}
 	return columns
 }

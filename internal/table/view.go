@@ -36,8 +36,8 @@ func (t *Table) View() View {
 	v := View{Title: Printable(t.Title, ""), Rows: make([][]Cell, len(t.Rows))}
 	var foldedNames, footnotes []string
 	var folded []any
-	for c, column := range t.Columns {
-		values := make([]any, len(t.Rows))
+	for _, c := range t.shownColumns() {
+		column, values := t.Columns[c], make([]any, len(t.Rows))
 		for r, row := range t.Rows {
 			values[r] = row[c]
 		}
@@ -46,7 +46,8 @@ func (t *Table) View() View {
 			continue
 		}
 		if column.Style == Remarks {
-			if footnotes = numberRemarks(values); len(footnotes) == 0 {
+			footnotes = numberRemarks(values)
+			if len(footnotes) == 0 {
 				continue
 			}
 		}
@@ -65,6 +66,24 @@ func (t *Table) View() View {
 		v.Notes = append(v.Notes, Printable(note, ""))
 	}
 	return v
+}
+
+// shownColumns returns the indices of the columns, in the order in which people see them.
+func (t *Table) shownColumns() (shown []int) {
+	for c, column := range t.Columns {
+		after := slices.IndexFunc(shown, func(other int) bool { return t.Columns[other].Name == column.After })
+		switch {
+		case column.After == "" || after < 0 && t.holdsValue(c):
+			shown = append(shown, c)
+		case t.holdsValue(c):
+			shown = slices.Insert(shown, after+1, c)
+		}
+	}
+	return shown
+}
+
+func (t *Table) holdsValue(column int) bool {
+	return slices.ContainsFunc(t.Rows, func(row []any) bool { return Datum(row[column]) != nil })
 }
 
 // numberRemarks replaces each list of remarks with their marks, and returns the footnotes.
@@ -109,12 +128,15 @@ func spellColumn(values []any, style Style) (cells []Cell, right bool) {
 			cell.Text = measured(x)
 		case numeric && style == Slope:
 			cell.Text = strings.Replace(strconv.FormatFloat(x, 'f', 3, 64), "-0.000", "0.000", 1)
+		case numeric && style == Size && x >= 1000:
+			cell.Text = strings.NewReplacer("e+0", "e", "e+", "e").Replace(strconv.FormatFloat(x, 'e', 1, 64))
 		case numeric && style == Seconds:
 			cell.Text = Duration(x)
 		case numeric && style == Plain && x == math.Trunc(x) && math.Abs(x) < 1e9:
 			cell.Text = value.JSON(datum) // most likely a count
 		default:
-			if cell.Text = Spell(datum); style == Outcome {
+			cell.Text = Spell(datum)
+			if style == Outcome {
 				cell.Tone = tones[cell.Text]
 			}
 		}

@@ -82,7 +82,7 @@ func finished(s store.Status) int64 { return s.Done + s.Diverged + s.Failed }
 // gather makes a sweep's own reports, or the one of a given kind.
 func gather(ctx context.Context, db *store.Store, s store.Status, kind string) (*findings, error) {
 	if kind != "" {
-		s.Settings.Reports = []settings.Report{{Kind: kind}}
+		s.Settings.Reports = []settings.Report{settings.NewReport(kind)}
 	}
 	f := &findings{Finished: finished(s)}
 	reports, err := report.Own(ctx, db, s.Sweep)

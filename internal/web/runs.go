@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/suggest"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
@@ -89,42 +89,56 @@ func (s *server) runs(r *http.Request) (any, error) {
 }
 
 func list(ctx context.Context, db *store.Store, sweep store.Sweep, query url.Values, offset int) (*listing, error) {
-	have, err := db.Names(ctx, sweep)
+	study, err := series.Open(ctx, db, sweep)
 	if err != nil {
 		return nil, err
 	}
-	metrics := slices.DeleteFunc(slices.Clone(have.Metrics), func(name string) bool {
-		return !slices.ContainsFunc(sweep.Settings.Fits, func(f settings.Fit) bool { return f.Metric == name })
-	})
+	known := study.Names
+	metrics := slices.DeleteFunc(study.MainMetrics(), func(f names.Field) bool { return !slices.Contains(known.Metrics, f.Name) })
 	if len(metrics) == 0 {
-		metrics = have.Metrics[:min(len(have.Metrics), mostMetrics)]
+		metrics = names.Of(names.Metric, known.Metrics[:min(len(known.Metrics), mostMetrics)]...)
 	}
-	wanted := store.Listing{Columns: slices.Concat(sweep.Settings.Varying, metrics, []string{"seconds"}), State: query.Get("state"), Offset: offset, Limit: runsOnPage + 1}
+	wanted := store.Listing{State: query.Get("state"), Offset: offset, Limit: runsOnPage + 1}
+	t := table.Table{Columns: table.Columns(table.Outcome, "run_id", "state")}
+	show := func(style table.Style, fields ...names.Field) {
+		for _, field := range fields {
+			wanted.Columns, t.Columns = append(wanted.Columns, field), append(t.Columns, table.Column{Name: known.Spell(field), Style: style})
+		}
+	}
+	show(table.Plain, names.Of(names.Param, sweep.Settings.Varying...)...)
+	show(table.Measured, metrics...)
+	show(table.Seconds, names.Seconds)
 	if sort := query.Get("sort"); sort != "" {
-		wanted.Sort, wanted.Descending = sort[1:], sort[0] == '-'
+		wanted.Sort, _ = known.Resolve(sort[1:])
+		if sort[1:] == "run_id" || sort[1:] == "state" {
+			wanted.Sort = names.Field{Source: names.BuiltIn, Name: sort[1:]}
+		}
+		wanted.Descending = sort[0] == '-'
 	}
-	if wanted.Conditions, err = parseFilter(query.Get("where"), slices.Concat(sweep.Settings.Axes, have.Params, have.Metrics, []string{"seconds"})); err != nil {
+	if wanted.Conditions, err = parseFilter(query.Get("where"), known); err != nil {
 		return nil, err
 	}
 	rows, err := db.List(ctx, sweep, wanted)
-	t := table.Table{Rows: rows[:min(len(rows), runsOnPage)], Columns: slices.Concat(
-		table.Columns(table.Outcome, "run_id", "state"), table.Columns(table.Plain, sweep.Settings.Varying...),
-		table.Columns(table.Measured, metrics...), table.Columns(table.Seconds, "seconds"))}
-	return &listing{t.View(), append([]string{"run_id", "state"}, wanted.Columns...), len(rows) > runsOnPage}, err
+	t.Rows = rows[:min(len(rows), runsOnPage)]
+	page := &listing{View: t.View(), More: len(rows) > runsOnPage}
+	for _, column := range t.Columns {
+		page.Columns = append(page.Columns, column.Name)
+	}
+	return page, err
 }
 
 // parseFilter reads comparisons that are separated by commas: "n >= 1e4, schedule = single".
-func parseFilter(text string, known []string) (conditions []store.Condition, err error) {
+func parseFilter(text string, known names.Catalogue) (conditions []store.Condition, err error) {
 	for _, part := range strings.FieldsFunc(strings.ReplaceAll(text, " and ", ","), func(r rune) bool { return r == ',' }) {
 		match := condition.FindStringSubmatch(part)
 		if match == nil {
 			return nil, usage.Errorf("%q is no comparison; write one such as n >= 1e4", strings.TrimSpace(part))
 		}
-		name, ok := settings.Match(match[1], known)
+		field, ok := known.Resolve(match[1])
 		if !ok {
-			return nil, usage.Errorf("the runs have no %q%s", match[1], suggest.Hint(match[1], known))
+			return nil, usage.Errorf("the runs have no %q%s", match[1], known.Hint(match[1]))
 		}
-		c := store.Condition{Name: name, Operator: strings.Replace(match[2], "==", "=", 1), Value: strings.Trim(match[3], `"'`)}
+		c := store.Condition{Field: field, Operator: strings.Replace(match[2], "==", "=", 1), Value: strings.Trim(match[3], `"'`)}
 		if number, _ := value.ParseNumber(match[3]); number != nil {
 			c.Value = number
 		} else if match[3] == "true" || match[3] == "false" {

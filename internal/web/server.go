@@ -101,7 +101,7 @@ func (s *server) overview(r *http.Request) (any, error) {
 	found, err := s.findings.get(fmt.Sprint(one.ID, " ", kind), version(one), func(ctx context.Context) (*findings, error) {
 		return gather(ctx, s.db, one, kind)
 	})
-	page.Sections = []section{{Status: one, Found: found, Live: true, Kind: kind, Kinds: settings.Kinds}}
+	page.Sections = []section{{Status: one, Found: found, Live: true, Kind: kind, Kinds: settings.KindNames(report.Kinds())}}
 	return page, err
 }
 

@@ -24,6 +24,7 @@ type Config struct {
 	Levels        int64 // of quantisation, or 0
 	Project       bool
 	Seed          int64
+	MeanBound     bool // G bounds the mean gradient, and not that of each example
 }
 
 // A Checkpoint holds the regret or the suboptimality after a step, and a bound on its error.
@@ -42,32 +43,52 @@ type problemKey struct {
 // Sweeps ask for the same gradient bounds and optima run after run.
 var gradientBounds, optima sync.Map
 
-// GradientBound returns G: the largest gradient norm of one example over the ball,
-// raised to cover noise and quantisation in mean square.
-func (c *Config) GradientBound() float64 {
+// GradientBound returns G: the largest gradient norm over the ball, raised to cover noise and quantisation in mean square.
+func (c *Config) GradientBound() (float64, error) {
 	square, dim := 1.0, 1.0
 	if c.Data != nil {
 		square, dim = c.Data.Kappa2, float64(c.Data.Dim)
 	}
-	if c.Loss == "squared" {
-		key := problemKey{data: weak.Make(c.Data), radius: c.Radius}
-		largest, known := gradientBounds.Load(key)
-		if !known {
-			g := 0.0
-			for i, y := range c.Data.Y {
-				norm := floats.Norm(c.Data.Row(i), 2)
-				g = max(g, norm*(c.Radius*norm+math.Abs(y)))
-			}
-			largest = g * g
-			gradientBounds.Store(key, largest)
+	if c.MeanBound {
+		spectrum, err := c.Data.Spectrum()
+		if err != nil {
+			return 0, err
 		}
-		square = largest.(float64)
+		square = c.squaredMeanBound(spectrum)
+	} else if c.Loss == "squared" {
+		square = c.squaredExampleBound()
 	}
 	square += dim * c.GradientNoise * c.GradientNoise
 	if s := float64(c.Levels); s > 0 {
 		square *= 1 + min(dim/(4*s*s), math.Sqrt(dim)/s)
 	}
-	return math.Sqrt(square)
+	return math.Sqrt(square), nil
+}
+
+// squaredExampleBound is for the squared loss, whose gradient is the residual times x.
+func (c *Config) squaredExampleBound() float64 {
+	key := problemKey{data: weak.Make(c.Data), radius: c.Radius}
+	if known, ok := gradientBounds.Load(key); ok {
+		return known.(float64)
+	}
+	g := 0.0
+	for i, y := range c.Data.Y {
+		norm := floats.Norm(c.Data.Row(i), 2)
+		g = max(g, norm*(c.Radius*norm+math.Abs(y)))
+	}
+	gradientBounds.Store(key, g*g)
+	return g * g
+}
+
+// squaredMeanBound uses the largest eigenvalue σ. A mean of a_i·x_i with |a_i| ≤ 1 has a norm of at most √σ,
+// and the mean gradient of the squared loss, Σw − Σw*, one of at most σR + ‖Σw*‖.
+func (c *Config) squaredMeanBound(spectrum *dataset.Spectrum) float64 {
+	largest := spectrum.Values[0]
+	if c.Loss != "squared" {
+		return largest
+	}
+	atZero := floats.Norm(floats.MulTo(make([]float64, len(spectrum.Values)), spectrum.Values, spectrum.Optimum), 2)
+	return math.Pow(largest*c.Radius+atZero, 2)
 }
 
 type descent struct {

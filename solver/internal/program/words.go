@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/digest"
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -30,7 +30,7 @@ func Expand(words []string, params map[string]any) (args []string, err error) {
 	for _, word := range words {
 		args = append(args, placeholder.ReplaceAllStringFunc(word, func(match string) string {
 			name := match[1 : len(match)-1]
-			v, known := params[settings.Latin(name)]
+			v, known := params[names.Latin(name)]
 			switch {
 			case match[0] == '$':
 			case name[0] == '{':

@@ -1,4 +1,5 @@
-package sweep
+// Package identity turns resolved points into the members of a sweep, and gives each its run id.
+package identity
 
 import (
 	"cmp"
@@ -45,22 +46,24 @@ func identify(m *store.Member) {
 	m.RunID = hex.EncodeToString(sum[:12])
 }
 
-// A resolver turns the points of one spec into members. It reads each input once, and shares equal setups.
-type resolver struct {
+// A Resolver turns the points of one spec into members. It reads each input once, and shares equal setups.
+type Resolver struct {
 	dir     string
 	digests map[string]string
 	setups  map[string]*store.Setup
 }
 
-func newResolver(dir string) *resolver {
-	return &resolver{dir, map[string]string{}, map[string]*store.Setup{}}
+// NewResolver returns one for a spec in the given folder.
+func NewResolver(dir string) *Resolver {
+	return &Resolver{dir, map[string]string{}, map[string]*store.Setup{}}
 }
 
-func (r *resolver) member(point spec.Point) (store.Member, error) {
-	task := point.Task
+// Member returns what is stored of a point.
+func (r *Resolver) Member(point spec.Point) (store.Member, error) {
+	task, theory := point.Task, point.Solver.Complete(point.Task.Theory)
 	setup := store.Setup{
 		Solver: point.Solver.Name, Version: point.Solver.Version, Dir: r.dir, Command: task.Command, Notes: task.Notes,
-		Fit: settings.Fit{X: cmp.Or(task.Theory.X, "n"), Metric: cmp.Or(task.Theory.Metric, "excess_risk")},
+		Fit: settings.Fit{X: theory.X, Metric: theory.Metric},
 	}
 	for _, path := range task.Inputs {
 		setup.Inputs = append(setup.Inputs, store.Input{Path: filepath.ToSlash(filepath.Clean(path))})

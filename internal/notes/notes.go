@@ -1,0 +1,193 @@
+// Package notes holds what reports say beside their numbers. A note is a value with its details,
+// and this package alone words it.
+package notes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/value"
+)
+
+// A Note is one remark. Code that must know which, asks for its type.
+type Note = fmt.Stringer
+
+// Texts words some notes, each once.
+func Texts(all []Note) (texts []string) {
+	for _, note := range all {
+		if text := note.String(); !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// A Fixed note has no details.
+type Fixed string
+
+func (f Fixed) String() string { return string(f) }
+
+// The notes without details.
+const (
+	DivergedRivals  Fixed = "settings with a diverged run did not compete"
+	BarredRivals    Fixed = "settings with too few finished seeds did not compete"
+	NoWinner        Fixed = "no setting has a result"
+	NoMean          Fixed = "a point with a diverged run has no mean, since that of the survivors is biased"
+	NoBound         Fixed = "these runs record no bound"
+	OneSeedPositive Fixed = "no interval: a mean is positive only through one seed"
+	ChosenOnOneSeed Fixed = "with one seed, the best is chosen and measured on the same runs"
+	SeedsDoNotMove  Fixed = "the seeds do not move the slope, so the interval is a point"
+	TheoryNotFinite Fixed = "no theory: its expression is not finite here"
+)
+
+// FromSolver is a caveat in a solver's own words.
+type FromSolver string
+
+func (f FromSolver) String() string { return string(f) }
+
+// Missing counts the runs that give no number.
+type Missing struct {
+	Runs   int
+	Failed bool
+	Name   string // that the runs lack although they are done, if that is the reason
+}
+
+func (m Missing) String() string {
+	reason := "not finished yet"
+	if m.Failed {
+		reason = "failed"
+	} else if m.Name != "" {
+		reason = "no number for " + m.Name
+	}
+	return value.Count(m.Runs, "run") + " missing: " + reason
+}
+
+// Places are some values of x.
+type Places struct {
+	X      string
+	Values []float64
+}
+
+func (p Places) spell() string {
+	if len(p.Values) > 4 {
+		return fmt.Sprintf("%d values of %s", len(p.Values), p.X)
+	}
+	var texts []string
+	for _, x := range p.Values {
+		texts = append(texts, value.JSON(x))
+	}
+	return p.X + " = " + strings.Join(texts, ", ")
+}
+
+// Diverged names the places that a fit left out, since runs diverged there.
+type Diverged Places
+
+func (d Diverged) String() string {
+	return "runs diverged at " + Places(d).spell() + ": left out whole"
+}
+
+// Repeated names the places that have several settings.
+type Repeated Places
+
+func (r Repeated) String() string {
+	return "no fit: different settings share " + Places(r).spell() + ", so the points are no one curve"
+}
+
+// NotPositive names the places that have no logarithm.
+type NotPositive Places
+
+func (n NotPositive) String() string {
+	return "not positive at " + Places(n).spell() + ", so no logarithm: left out"
+}
+
+// OnEdge says that the best value of an axis is the last that was tried in one direction.
+type OnEdge struct {
+	Axis    string
+	Largest bool
+	At      Places // empty if there is no x
+}
+
+func (e OnEdge) String() string {
+	side, beyond, where := "smallest", "smaller", ""
+	if e.Largest {
+		side, beyond = "largest", "larger"
+	}
+	if len(e.At.Values) > 0 {
+		where = " at " + e.At.spell()
+	}
+	return fmt.Sprintf("the winner is on the edge of its grid%s, with the %s %s, so it may not be the best; add %s values", where, side, e.Axis, beyond)
+}
+
+// TooFewPoints says why there is no fit.
+type TooFewPoints struct {
+	X, Metric string
+	Have      int
+}
+
+func (t TooFewPoints) String() string {
+	return fmt.Sprintf("a fit needs three values of %s with %s, and has %d", t.X, t.Metric, t.Have)
+}
+
+// TooFewSeeds says why there is no interval.
+type TooFewSeeds struct{ X string }
+
+func (t TooFewSeeds) String() string { return "no interval: it needs three seeds at each " + t.X }
+
+// TheoryChanges says that the points of one fit have different theories.
+type TheoryChanges struct{ X string }
+
+func (t TheoryChanges) String() string { return "no theory: its slope changes along " + t.X }
+
+// Imprecise says that a sweep's precision was not reached.
+type Imprecise struct{ Precision float64 }
+
+func (i Imprecise) String() string {
+	return fmt.Sprintf("the interval is wider than the precision of %v", i.Precision)
+}
+
+// Drifts says that the two halves of a fit have different slopes.
+type Drifts struct{ X string }
+
+func (d Drifts) String() string {
+	return fmt.Sprintf("the local slope is drifting, so over this range the points are no one power of %s", d.X)
+}
+
+// OtherLimit says that the settings as they were run do not have the theory's slope in the end.
+type OtherLimit struct{}
+
+func (OtherLimit) String() string {
+	return "the slope of these settings tends to the predicted one, which is not that of theory"
+}
+
+// LateSlope says that the fit over the largest values of x is not that of theory.
+type LateSlope struct {
+	X      string
+	Points int
+	Slope  float64
+}
+
+func (l LateSlope) String() string {
+	return fmt.Sprintf("over the last %d values of %s the slope is %.3f, which is beyond the tolerance", l.Points, l.X, l.Slope)
+}
+
+// BeforeLimit says that the fit starts before the slope has come near its limit.
+type BeforeLimit struct{ X string }
+
+func (b BeforeLimit) String() string {
+	return fmt.Sprintf("the fit starts at an %s too small for the limit; n_needed says from where the slope stays near it", b.X)
+}
+
+// ExcludesTheory says that a slope is inconclusive although it is measured well.
+type ExcludesTheory struct{}
+
+func (ExcludesTheory) String() string {
+	return "the interval excludes theory, but reaches within the tolerance"
+}
+
+// NoPredictor says that the report lacks a part of the solver's theory.
+type NoPredictor struct{ Solver string }
+
+func (n NoPredictor) String() string {
+	return fmt.Sprintf("solver %s predicts its own limit, so only the program that has it can say that a slope agrees", n.Solver)
+}

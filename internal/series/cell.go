@@ -1,0 +1,106 @@
+package series
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/sweep/sweep/internal/fit"
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/notes"
+	"github.com/sweep/sweep/internal/store"
+)
+
+// A Cell holds the replicates of one point: the runs that differ in nothing but the seed.
+type Cell struct {
+	Coords                    []any // by the grid's axes; nil where the solver has no such axis
+	Setup                     *store.Setup
+	Slope                     float64 // of theory, or NaN
+	Run                       int64   // its first run
+	Point                     string  // of that run, as JSON
+	Seeded, Exact             bool
+	Pending, Diverged, Failed int
+
+	fields []names.Field // that were loaded
+	seeds  []int         // of the runs that are done
+	values []float64     // for each of those, every field
+	first  []float64     // the fields as the first run has them, in whatever state
+}
+
+// Runs returns the number of replicates, in any state.
+func (c *Cell) Runs() int { return len(c.seeds) + c.Pending + c.Diverged + c.Failed }
+
+// Sample returns the numbers that the finished runs have for a loaded field.
+func (c *Cell) Sample(field names.Field) fit.Sample {
+	s, at := fit.Sample{Exact: c.Exact}, slices.Index(c.fields, field)
+	for k, seed := range c.seeds {
+		if v := c.values[k*len(c.fields)+at]; !math.IsNaN(v) {
+			s.Seeds, s.Values = append(s.Seeds, seed), append(s.Values, v)
+		}
+	}
+	return s
+}
+
+// Level returns a loaded field's value: the parameter itself, or the mean of the metric.
+func (c *Cell) Level(field names.Field) float64 {
+	s := c.Sample(field)
+	switch {
+	case len(s.Values) == 0:
+		return c.first[slices.Index(c.fields, field)]
+	case slices.Min(s.Values) == slices.Max(s.Values):
+		return s.Values[0]
+	}
+	return s.Mean()
+}
+
+// Mean returns that of a metric over seeds, or NaN if a replicate diverged: the mean of the survivors is biased.
+func (c *Cell) Mean(field names.Field) (mean, standardError float64) {
+	if c.Diverged > 0 {
+		return math.NaN(), math.NaN()
+	}
+	s := c.Sample(field)
+	return s.Mean(), s.StandardError()
+}
+
+// AnyDiverged reports whether a run of any of the cells diverged.
+func AnyDiverged(cells []*Cell) bool {
+	return slices.ContainsFunc(cells, func(c *Cell) bool { return c.Diverged > 0 })
+}
+
+// Missing says how many of the cells' runs have no result, or lack a number that others have.
+func Missing(cells ...*Cell) (all []notes.Note) {
+	var pending, failed int
+	lacking := map[string]int{}
+	for _, c := range cells {
+		pending, failed = pending+c.Pending, failed+c.Failed
+		for _, field := range c.fields {
+			if have := len(c.Sample(field).Values); have > 0 && have < len(c.seeds) {
+				lacking[field.Name] += len(c.seeds) - have
+			}
+		}
+	}
+	if pending > 0 {
+		all = append(all, notes.Missing{Runs: pending})
+	}
+	if failed > 0 {
+		all = append(all, notes.Missing{Runs: failed, Failed: true})
+	}
+	for _, name := range slices.Sorted(maps.Keys(lacking)) {
+		all = append(all, notes.Missing{Runs: lacking[name], Name: name})
+	}
+	return all
+}
+
+// Caveats returns what the solvers said of the cells' runs, each once.
+func Caveats(cells ...*Cell) (all []notes.Note) {
+	seen := map[string]bool{}
+	for _, c := range cells {
+		for _, text := range c.Setup.Notes {
+			if !seen[text] {
+				seen[text] = true
+				all = append(all, notes.FromSolver(text))
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,85 @@
+package series
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/notes"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// manyGroups is the size of a report from which solvers are asked for a quick answer.
+const manyGroups = 200
+
+// predict shows a group to its solver, if that is a solver.Predictor.
+func (f *Rates) predict(ctx context.Context, r *Rate) (solver.Prediction, error) {
+	name := r.First.Setup.Solver
+	found, _ := solver.Lookup(name)
+	predictor, predicts := found.(solver.Predictor)
+	mixed := slices.ContainsFunc(r.Winners(), func(c *Cell) bool { return c.Setup.Solver != name })
+	switch {
+	case !predicts && slices.Contains(f.Declared.Predictors, name):
+		return solver.Prediction{Doubt: notes.NoPredictor{Solver: name}.String()}, nil
+	case !predicts || mixed || len(r.Samples) < 2 || r.repeated != nil || r.Metric.Source != names.Metric:
+		return solver.Prediction{}, nil
+	}
+	last := r.Contests[len(r.Contests)-1]
+	s := solver.Series{X: r.X.Name, Metric: r.Metric.Name, Tolerance: f.options.Tolerance, Quick: len(f.Rates) > manyGroups, At: f.continuation(r, last.Winner)}
+	cells := f.likeLastWinner(r)
+	tasks, err := f.Tasks(ctx, cells)
+	if err != nil {
+		return solver.Prediction{}, err
+	}
+	for i, task := range tasks {
+		s.Points = append(s.Points, solver.SeriesPoint{X: r.Samples[i].X, Params: task.Params})
+	}
+	// A winner that never changes, or that has met the end of its grid, is in effect a fixed setting.
+	if !slices.Equal(cells, r.Winners()) && len(f.Edges(last, f.BestOver)) == 0 {
+		if s.Tuned, err = f.differingParams(ctx, last.Cells); err != nil {
+			return solver.Prediction{}, err
+		}
+	}
+	return predictor.Predict(s), nil
+}
+
+// likeLastWinner returns, at each x, the rival with the settings that won at the last x, or else the winner.
+func (f *Rates) likeLastWinner(r *Rate) []*Cell {
+	cells := r.Winners()
+	chosen := value.JSON(f.Key(cells[len(cells)-1], f.BestOver))
+	for i, contest := range r.Contests {
+		if k := slices.IndexFunc(contest.Cells, func(c *Cell) bool { return value.JSON(f.Key(c, f.BestOver)) == chosen }); k >= 0 {
+			cells[i] = contest.Cells[k]
+		}
+	}
+	return cells
+}
+
+func (f *Rates) differingParams(ctx context.Context, cells []*Cell) ([]string, error) {
+	tasks, err := f.Tasks(ctx, cells)
+	differing := map[string]bool{}
+	for _, task := range tasks {
+		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(task.Params)), maps.Keys(tasks[0].Params)) {
+			if name != "seed" && value.JSON(task.Params[name]) != value.JSON(tasks[0].Params[name]) {
+				differing[name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(differing)), err
+}
+
+// continuation resolves a cell's settings at other values of x. That needs x to be an axis that moves alone.
+func (f *Rates) continuation(r *Rate, c *Cell) func(x float64) (solver.Values, bool) {
+	alone := r.X.Source == names.Param && slices.Contains(f.Axes, r.X.Name) && len(Without(f.along, r.X.Name)) == 0
+	return func(x float64) (solver.Values, bool) {
+		if !alone {
+			return nil, false
+		}
+		coordinates := f.Coordinates(c)
+		coordinates[r.X.Name] = value.Number(x)
+		point, ok := f.resolve(coordinates)
+		return point.Task.Params, ok
+	}
+}

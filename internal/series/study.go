@@ -1,0 +1,75 @@
+// Package series gathers a sweep's runs into cells and groups, and fits a rate to each group.
+package series
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/spec"
+	"github.com/sweep/sweep/internal/store"
+)
+
+// A Study is a stored sweep, with the names that a report may ask of it.
+type Study struct {
+	Sweep    store.Sweep
+	Declared settings.Declaration
+	Names    names.Catalogue
+	Curves   []string // the metrics that have one
+
+	db      *store.Store
+	anyDone bool
+	planned store.Provenance
+
+	mutex   sync.Mutex // guards the locator
+	locator func() *spec.Locator
+}
+
+// Open finds out which names a sweep has.
+func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, error) {
+	found, err := db.Names(ctx, sweep)
+	if err != nil {
+		return nil, err
+	}
+	s := &Study{
+		Sweep: sweep, Declared: sweep.Settings.Declaration(), Curves: found.Curves, db: db, anyDone: found.AnyDone,
+		Names: names.Catalogue{Params: slices.Concat(sweep.Settings.Names(), found.Params), Metrics: found.Metrics},
+	}
+	s.locator = sync.OnceValue(s.reloadSpec)
+	s.planned, err = db.Provenance(ctx, sweep)
+	return s, err
+}
+
+// reloadSpec returns nil if this program cannot read the spec, as when it lacks the solver.
+func (s *Study) reloadSpec() *spec.Locator {
+	reloaded, err := spec.Reload(s.planned.SpecText, s.planned.SpecPath, s.planned.Words, filepath.Dir(s.planned.SpecPath))
+	if err != nil {
+		return nil
+	}
+	return reloaded.Locator()
+}
+
+// derived returns a value that the spec derives at some coordinates, or nil. Helpers are stored nowhere else.
+func (s *Study) derived(coordinates map[string]any, name string) any {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.locator() == nil {
+		return nil
+	}
+	values, _ := s.locator().Values(coordinates)
+	return values[name]
+}
+
+// resolve returns the spec's point at some coordinates, which need not lie on its grid.
+func (s *Study) resolve(coordinates map[string]any) (spec.Point, bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.locator() == nil {
+		return spec.Point{}, false
+	}
+	point, err := s.locator().Resolve(coordinates)
+	return point, err == nil
+}

@@ -1,0 +1,72 @@
+package settings
+
+import (
+	"slices"
+
+	"github.com/sweep/sweep/solver"
+)
+
+// A Declaration is what a sweep's solvers say of themselves. It is stored, so that a program
+// without those solvers can still report on the sweep.
+type Declaration struct {
+	Roles       map[string]solver.Role `json:"roles,omitempty"` // without those of the method
+	Sets        map[string]string      `json:"sets,omitempty"`
+	Bounds      []solver.Bound         `json:"bounds,omitempty"`
+	Diagnostics []string               `json:"diagnostics,omitempty"`
+	External    bool                   `json:"external,omitempty"`
+	Predictors  []string               `json:"predictors,omitempty"` // the solvers that are one
+}
+
+// Declaration asks the sweep's solvers, or if this program lacks one, returns what they said at planning.
+func (s Sweep) Declaration() Declaration {
+	d := Declaration{Roles: map[string]solver.Role{}, Sets: map[string]string{}}
+	for _, name := range s.Solvers {
+		found, err := solver.Lookup(name)
+		switch {
+		case err == nil:
+			d.add(found.Describe(), s.Names())
+			if _, predicts := found.(solver.Predictor); predicts {
+				d.Predictors = append(d.Predictors, name)
+			}
+		case s.Declared != nil:
+			return *s.Declared
+		default:
+			d.add(solver.Info{Open: true}, s.Names())
+		}
+	}
+	return d
+}
+
+func (d *Declaration) add(info solver.Info, given []string) {
+	names := slices.Clone(given)
+	for _, p := range info.Params {
+		names = append(names, p.Name)
+		if p.Sets != "" {
+			d.Sets[p.Name] = p.Sets
+		}
+	}
+	for _, name := range names {
+		if role := info.RoleOf(name, given); role != solver.RoleMethod {
+			d.Roles[name] = role
+		}
+	}
+	if info.Bound != nil {
+		d.Bounds = append(d.Bounds, *info.Bound)
+	}
+	d.Diagnostics = append(d.Diagnostics, info.Diagnostics...)
+	d.External = d.External || info.External
+}
+
+// With returns the names that have one of the roles, by role and then by name.
+func (d Declaration) With(roles ...solver.Role) (names []string) {
+	for _, role := range roles {
+		first := len(names)
+		for name, its := range d.Roles {
+			if its == role {
+				names = append(names, name)
+			}
+		}
+		slices.Sort(names[first:])
+	}
+	return names
+}

@@ -1,0 +1,97 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// slack is how far two exponents may differ and still count as one.
+const slack = 0.02
+
+// Growth returns the exponent with which a quantity grows along the series, or false if it is no one power of X.
+// Where the spec can be continued past the points that were run, it looks there, since a count
+// that is rounded up hides its exponent while it is small.
+func (s Series) Growth(quantity func(Values) float64) (exponent float64, ok bool) {
+	return growthOver(s.farPoints(), quantity)
+}
+
+// farPoints returns the series at the largest values of X that resolve, or else the points that were run.
+func (s Series) farPoints() []SeriesPoint {
+	const wanted, fewest = 13, 5
+	var points []SeriesPoint
+	for halves := 36.0; len(points) < wanted; halves-- {
+		x := math.Round(math.Pow(10, halves/2))
+		if x < s.Points[0].X || halves < 0 {
+			break
+		}
+		if params, ok := s.At(x); ok {
+			points = append(points, SeriesPoint{x, params})
+		}
+	}
+	if len(points) < fewest {
+		return s.Points
+	}
+	slices.Reverse(points)
+	return points
+}
+
+// growthOver fits an exponent, and checks it on the later half. A quantity that is always 0 has the exponent 0.
+func growthOver(points []SeriesPoint, quantity func(Values) float64) (exponent float64, ok bool) {
+	var logX, logY, weights []float64
+	for _, p := range points {
+		y := quantity(p.Params)
+		// Rounding to a whole number blurs a small count most.
+		weight := 1.0
+		if y == math.Trunc(y) {
+			weight = math.Pow(min(y, 1000)/1000, 2)
+		}
+		logX, logY, weights = append(logX, math.Log(p.X)), append(logY, math.Log(y)), append(weights, weight)
+	}
+	if slices.Min(logY) == slices.Max(logY) {
+		return 0, true
+	}
+	slope := func(from int) float64 {
+		_, slope := stat.LinearRegression(logX[from:], logY[from:], scaledToCount(weights[from:]), false)
+		return slope
+	}
+	exponent = slope(0)
+	return exponent, math.Abs(exponent-slope((len(points)-1)/2)) <= slack
+}
+
+// scaledToCount makes weights add up to their number, since gonum takes them for frequencies.
+func scaledToCount(weights []float64) []float64 {
+	mean, scaled := stat.Mean(weights, nil), make([]float64, len(weights))
+	for i, weight := range weights {
+		scaled[i] = weight / mean
+	}
+	return scaled
+}
+
+// A growth measures several quantities on the same points, and remembers whether each was a power.
+type growth struct {
+	points []SeriesPoint
+	failed bool
+}
+
+func (g *growth) of(quantity func(Values) float64) float64 {
+	exponent, ok := growthOver(g.points, quantity)
+	g.failed = g.failed || !ok
+	return exponent
+}
+
+func (g *growth) ofParam(name string) float64 {
+	return g.of(func(v Values) float64 { return v.Float(name) })
+}
+
+// last returns the parameters at the largest X.
+func (g *growth) last() Values { return g.points[len(g.points)-1].Params }
+
+// requireConstant fails unless each of the parameters has one value.
+func (g *growth) requireConstant(names ...string) {
+	for _, name := range names {
+		differs := func(p SeriesPoint) bool { return p.Params[name] != g.last()[name] }
+		g.failed = g.failed || slices.ContainsFunc(g.points, differs)
+	}
+}

@@ -1,0 +1,185 @@
+package solver
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver/internal/leastsq"
+)
+
+// predictSteps gives the limit of the slope for sgd and exact, from how their settings grow.
+func predictSteps(s Series) (p Prediction) {
+	first := s.Points[0].Params
+	if first["data"] != nil || s.Metric != "excess_risk" && s.Metric != "last_risk" {
+		return p
+	}
+	g := &growth{points: s.farPoints()}
+	powers := measurePowers(g, s.Metric)
+	if g.failed || powers.N < slack && powers.T < slack {
+		return p
+	}
+	if powers.Gamma > slack && len(s.Tuned) == 0 {
+		p.Doubt = fmt.Sprintf("γ grows like %s^%.2f, so the run diverges in the end", s.X, powers.Gamma)
+		return p
+	}
+	limit := powers.Limit()
+	if slices.Equal(s.Tuned, []string{"gamma"}) {
+		limit = limitAtBestStep(powers)
+	} else if len(s.Tuned) > 0 {
+		return p
+	}
+	dimension := g.ofParam("d")
+	outgrown := dimension > slack && dimension < powers.Nu*powers.Horizon()-slack
+	if math.IsNaN(limit) || outgrown {
+		return p
+	}
+	p.Slope = new(limit + 0) // never −0
+	if len(s.Tuned) == 0 {
+		p.Explanations = explainLimit(powers, limit, s.X)
+	}
+	if s.Quick {
+		return p
+	}
+	if caveat := truncation(s); caveat != "" {
+		p.Caveats = append(p.Caveats, caveat)
+	}
+	powers.Sampling = "fresh"
+	if len(s.Tuned) == 0 && math.Abs(powers.Limit()-limit) < slack {
+		p.Needed = neededSize(g.points[len(g.points)-1], powers, s.Metric, limit, s.Tolerance)
+	}
+	return p
+}
+
+func measurePowers(g *growth, metric string) leastsq.Powers {
+	g.requireConstant("r", "nu", "decay", "design", "sampling", "anneal", "warmup", "cooldown", "momentum", "nesterov")
+	c := stepConfig(g.last())
+	powers := leastsq.Powers{
+		R: c.R, Nu: c.Nu, Decay: c.Decay, Method: c.Method, Noiseless: c.Noise == 0, Sampling: c.Sampling,
+		N: g.ofParam("n"), B: g.ofParam("b"), T: g.ofParam("T"), Gamma: g.ofParam("gamma"), Noise: g.ofParam("noise"),
+		WeightDecay: g.ofParam("weight_decay"), ModelSize: g.ofParam("model_size"),
+	}
+	switch {
+	case metric == "last_risk":
+		powers.Method.EMA, powers.BeforeTail = 0, powers.T
+	case c.EMA > 0:
+		powers.EMA = g.ofParam("ema")
+	default:
+		powers.L = g.ofParam("L")
+		powers.BeforeTail = g.of(func(v Values) float64 { return float64(max(1, v.Int("T")-v.Int("L"))) })
+	}
+	return powers
+}
+
+// limitAtBestStep lets the step shrink like whichever power is best.
+func limitAtBestStep(powers leastsq.Powers) float64 {
+	const trials = 1000
+	least := math.Inf(1)
+	for i := range trials + 1 {
+		powers.Gamma = -powers.T * float64(i) / trials
+		if limit := powers.Limit(); limit < least {
+			least = limit
+		}
+	}
+	if math.IsInf(least, 1) {
+		return math.NaN()
+	}
+	return least
+}
+
+// explainLimit says which setting keeps the limit from the best rate: the first whose change would improve it.
+func explainLimit(powers leastsq.Powers, limit float64, x string) []string {
+	best := -(2*powers.R + 1) / (2*powers.R + 1 + powers.Nu) * powers.N
+	if limit < best+slack || powers.N < slack {
+		return nil
+	}
+	improves := func(changed leastsq.Powers) bool { return changed.Limit() < limit-slack }
+	tail := powers
+	tail.L, tail.BeforeTail, tail.Method.EMA = powers.T, powers.T, 0
+	switch {
+	case improves(tail) && powers.L > powers.T-slack:
+		return []string{"the average keeps too much of the start, so it saturates; a tail of half the steps does better"}
+	case improves(tail):
+		return []string{"too few iterates are averaged for the theorem's rate; a tail of half the steps does better"}
+	}
+	needed := powers.N / (2*powers.R + 1 + powers.Nu)
+	if math.Abs(powers.Horizon()-needed) > slack {
+		return []string{fmt.Sprintf("the sum of the steps grows like %s^%.2f, but the theorem's rate needs %[1]s^%.2[3]f", x, powers.Horizon(), needed)}
+	}
+	return nil
+}
+
+// sizeOf returns the counts of a run, for the given metric.
+func sizeOf(v Values, metric string) (*leastsq.Config, leastsq.Size) {
+	c := stepConfig(v)
+	size := leastsq.Size{B: v.Float("b"), T: v.Float("T"), L: v.Float("L"), D: v.Float("d"), ModelSize: v.Float("model_size")}
+	if metric == "last_risk" {
+		c.EMA, size.L = 0, 1
+	}
+	return c, size
+}
+
+// truncation says by how much the finite dimension moves the slope of fresh samples, if that is enough to matter.
+func truncation(s Series) string {
+	const visible = 0.02
+	var finite, infinite []SeriesPoint
+	for _, point := range s.Points {
+		c, size := sizeOf(point.Params, s.Metric)
+		finite = append(finite, SeriesPoint{point.X, Values{"risk": c.Estimate(size)}})
+		size.D = math.Inf(1)
+		infinite = append(infinite, SeriesPoint{point.X, Values{"risk": c.Estimate(size)}})
+	}
+	risk := func(v Values) float64 { return v.Float("risk") }
+	asRun, _ := growthOver(finite, risk)
+	unlimited, _ := growthOver(infinite, risk)
+	if shift := unlimited - asRun; value.Finite(shift) && math.Abs(shift) > visible {
+		return fmt.Sprintf("d is too small: a larger one would move the slope by %+.2f", shift)
+	}
+	return ""
+}
+
+// neededSize continues the settings as powers from the anchor, and walks down by decades until the
+// slope of the exact risk leaves the tolerance. It returns nil if that is so already at the top.
+func neededSize(anchor SeriesPoint, powers leastsq.Powers, metric string, limit, tolerance float64) *float64 {
+	const topDecade = 40
+	logRisk := func(decade float64) float64 {
+		c, size := sizeOf(anchor.Params, metric)
+		grown := func(exponent float64) float64 { return math.Pow(math.Pow(10, decade)/anchor.X, exponent) }
+		steps, before := size.T*grown(powers.T), (size.T-size.L)*grown(powers.BeforeTail)
+		tail := size.L * grown(powers.L)
+		if size.L > size.T-size.L {
+			tail = steps - before
+		}
+		c.Gamma, c.Noise, c.WeightDecay = c.Gamma*grown(powers.Gamma), c.Noise*grown(powers.Noise), c.WeightDecay*grown(powers.WeightDecay)
+		if c.EMA > 0 {
+			c.EMA = max(1, c.EMA*grown(powers.EMA))
+		}
+		return math.Log10(c.Estimate(leastsq.Size{
+			B: max(1, size.B*grown(powers.B)), T: steps, L: tail, D: math.Inf(1), ModelSize: size.ModelSize * grown(powers.ModelSize),
+		}))
+	}
+	above, offAbove := logRisk(topDecade), math.NaN()
+	for decade := topDecade - 1.0; decade >= 0; decade-- {
+		here := logRisk(decade)
+		off := math.Abs(above - here - limit)
+		switch {
+		case off <= tolerance:
+			above, offAbove = here, off
+		case math.IsNaN(offAbove):
+			return nil
+		case math.IsNaN(off):
+			return new(math.Pow(10, decade+1))
+		default:
+			// Each slope belongs to the middle of its decade.
+			return new(twoDigits(math.Pow(10, decade+0.5+(off-tolerance)/(off-offAbove))))
+		}
+	}
+	return new(1.0)
+}
+
+// twoDigits rounds a size up to two significant digits.
+func twoDigits(x float64) float64 {
+	unit := math.Pow10(max(0, int(math.Log10(x))-1))
+	return math.Ceil(x/unit) * unit
+}

@@ -1,0 +1,116 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math"
+
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// The states of a run.
+const (
+	Pending  = store.Pending
+	Running  = store.Running
+	Done     = store.Done
+	Diverged = store.Diverged
+	Failed   = store.Failed
+)
+
+// A Status counts the points of a sweep by state. The runs of a worker that died count as pending.
+type Status struct {
+	Name                                             string
+	Points, Pending, Running, Done, Diverged, Failed int64
+	Cancelled                                        bool
+	SecondsLeft                                      float64 // NaN if it is not known
+}
+
+// Status returns the status of the named sweeps, or of all, oldest first.
+func (db *DB) Status(ctx context.Context, sweeps ...string) ([]Status, error) {
+	for _, name := range sweeps {
+		if _, err := db.store().Sweep(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	stored, err := db.store().Status(ctx, sweeps...)
+	var all []Status
+	for _, s := range stored {
+		if s.SecondsLeft < 0 {
+			s.SecondsLeft = math.NaN()
+		}
+		all = append(all, Status{s.Name, s.Points, s.Pending, s.Running, s.Done, s.Diverged, s.Failed, s.Cancelled, s.SecondsLeft})
+	}
+	return all, err
+}
+
+// A Result is one row of the view results. A number that it lacks is NaN.
+type Result struct {
+	Point
+	State, Error                      string
+	Metrics                           solver.Values // nil until the run has finished
+	TheoreticalRate, TheoreticalSlope float64
+	Seconds                           float64
+}
+
+var errStopped = errors.New("the caller has seen enough")
+
+// Results yields each point of a sweep, or with no name of the one planned last, from one snapshot.
+// An error ends the sequence.
+func (db *DB) Results(ctx context.Context, sweep string) iter.Seq2[Result, error] {
+	return func(yield func(Result, error) bool) {
+		found, err := db.store().Sweep(ctx, sweep)
+		if err != nil {
+			yield(Result{}, err)
+			return
+		}
+		stopped := false
+		err = db.store().Scan(ctx, found.Name, func(each func(func(*store.Row) error) error) error {
+			return each(func(row *store.Row) error {
+				result, err := resultOf(row)
+				stopped = err == nil && !yield(result, nil)
+				if stopped {
+					return errStopped
+				}
+				return err
+			})
+		})
+		if err != nil && !stopped {
+			yield(Result{}, err)
+		}
+	}
+}
+
+func resultOf(row *store.Row) (r Result, err error) {
+	object := func(text *string) solver.Values {
+		if text == nil {
+			return nil
+		}
+		parsed, fault := value.ParseObject(*text)
+		err = errors.Join(err, fault)
+		return parsed
+	}
+	number := func(x *float64) float64 {
+		if x == nil {
+			return math.NaN()
+		}
+		return *x
+	}
+	r = Result{
+		Point: Point{RunID: row.RunID, Solver: row.Solver, Coordinates: object(row.Point), Params: object(&row.Params)},
+		State: row.State, Metrics: object(row.Metrics),
+		TheoreticalRate: number(row.Rate), TheoreticalSlope: number(row.Slope), Seconds: number(row.Seconds),
+	}
+	if row.Error != nil {
+		r.Error = *row.Error
+	}
+	return r, err
+}
+
+// Curve returns the checkpoints of a run, by metric and step. The start of its id will do.
+func (db *DB) Curve(ctx context.Context, runID string) ([]solver.Checkpoint, error) {
+	detail, err := db.store().Run(ctx, runID)
+	return detail.Curve, err
+}
