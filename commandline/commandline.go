@@ -24,14 +24,19 @@ func Main() {
 	// Untouched memory that makes collections rarer while the heap is small, which speeds short runs by a tenth.
 	// A higher GOGC would do the same, but multiply the memory of large jobs.
 	ballast := make([]byte, 16<<20)
-	ctx := interruptible()
+	status := Run(interruptible(), os.Args[1:]...)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
+}
+
+// Run runs one command on the standard streams, until ctx ends, and returns its exit status.
+func Run(ctx context.Context, args ...string) int {
 	app := newApp()
-	args, err := arrange(app, os.Args[1:])
+	args, err := arrange(app, args)
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{app.Name}, args...))
 	}
-	runtime.KeepAlive(ballast)
-	os.Exit(exitStatus(ctx, err))
+	return exitStatus(ctx, err)
 }
 
 func exitStatus(ctx context.Context, err error) int {

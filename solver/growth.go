@@ -10,6 +10,9 @@ import (
 // slack is how far two exponents may differ and still count as one.
 const slack = 0.02
 
+// smallCount is the size below which a whole number that changes shows no exponent.
+const smallCount = 16.0
+
 // Growth returns the exponent with which a quantity grows along the series, or false if it is no one power of X.
 // Where the spec can be continued past the points that were run, it looks there, since a count
 // that is rounded up hides its exponent while it is small.
@@ -51,6 +54,9 @@ func growthOver(points []SeriesPoint, quantity func(Values) float64) (exponent f
 	}
 	if slices.Min(logY) == slices.Max(logY) {
 		return 0, true
+	}
+	if slices.Max(weights) < math.Pow(smallCount/1000, 2) {
+		return 0, false
 	}
 	slope := func(from int) float64 {
 		_, slope := stat.LinearRegression(logX[from:], logY[from:], scaledToCount(weights[from:]), false)

@@ -140,7 +140,7 @@ func TestNotesSayWhereTheTheoremEnds(t *testing.T) {
 		"r=0.5":                       "",
 		"r=0.5 c=0.25":                "γκ² ≥ ¼: the step is larger than the theorem allows",
 		"r=0.5 d=8":                   "(γL)^ν is near d, so truncation shows",
-		"r=1 tail=1":                  "uniform averaging saturates (predicted slope -0.571 in n)",
+		"r=1 tail=1":                  "uniform averaging saturates for r above ½",
 		"r=0.5 b=2000":                "",
 		"r=0.5 b=2000 sampling=fresh": "whole batches of fresh samples take over 1.5 times n, so the risk is that of a larger n",
 		"r=0.5 tail=1":                "",

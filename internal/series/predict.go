@@ -3,6 +3,7 @@ package series
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/sweep/sweep/internal/names"
@@ -70,16 +71,44 @@ func (f *Rates) differingParams(ctx context.Context, cells []*Cell) ([]string, e
 	return slices.Sorted(maps.Keys(differing)), err
 }
 
-// continuation resolves a cell's settings at other values of x. That needs x to be an axis that moves alone.
+// continuation resolves a cell's settings at other values of x. That needs one axis that moves x.
 func (f *Rates) continuation(r *Rate, c *Cell) func(x float64) (solver.Values, bool) {
-	alone := r.X.Source == names.Param && slices.Contains(f.Axes, r.X.Name) && len(Without(f.along, r.X.Name)) == 0
+	along := only(f.Axes, f.along)
 	return func(x float64) (solver.Values, bool) {
-		if !alone {
+		if r.X.Source != names.Param || len(along) != 1 {
 			return nil, false
 		}
 		coordinates := f.Coordinates(c)
-		coordinates[r.X.Name] = value.Number(x)
+		if along[0] == r.X.Name {
+			coordinates[r.X.Name] = value.Number(x)
+		} else if !f.moveHelper(coordinates, along[0], r.X.Name, x) {
+			return nil, false
+		}
 		point, ok := f.resolve(coordinates)
 		return point.Task.Params, ok
 	}
+}
+
+// moveHelper finds by bisection the value of a positive axis at which a derived name, which must grow with it, is x.
+func (f *Rates) moveHelper(coordinates map[string]any, axis, name string, x float64) bool {
+	at := func(helper float64) float64 {
+		coordinates[axis] = value.Number(helper)
+		if derived, numeric := value.Float(f.derived(coordinates, name)); numeric {
+			return derived
+		}
+		return math.NaN()
+	}
+	low := 0.0
+	high, _ := value.Float(coordinates[axis])
+	for high > 0 && high < 1e20 && at(high) < x {
+		low, high = high, 2*high
+	}
+	for range 60 {
+		if middle := (low + high) / 2; at(middle) < x {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return math.Abs(at(high)/x-1) < 1e-6
 }

@@ -76,10 +76,16 @@ func (s *Spec) readExpressions(derive, where *node) error {
 			return err
 		}
 	}
-	if s.Settings.Precision > 0 && s.used("seed") {
-		return s.placeOf("precision").errorf("precision adds seeds later, so no expression may use seed")
+	if err := s.orderDerived(); err != nil {
+		return err
 	}
-	return s.orderDerived()
+	isSeeded := func(name string) bool { return name == "seed" || slices.Contains(s.Settings.Sources[name], "seed") }
+	for _, condition := range s.where {
+		if s.Settings.Precision > 0 && slices.ContainsFunc(condition.uses, isSeeded) {
+			return s.placeOf("precision").errorf("precision adds seeds later, so no condition under where may depend on the seed")
+		}
+	}
+	return nil
 }
 
 // bind finds the name that each variable of an expression means.

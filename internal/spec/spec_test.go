@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -20,6 +21,10 @@ var errEnough = errors.New("enough")
 
 // expand returns one parameter of each of the first points, or with no name all of them.
 func expand(source Source, name string) (values []string, err error) {
+	source.Kinds = []settings.Kind{
+		{Name: "rates", Options: []settings.Option{{Name: "x", Takes: settings.Quantity}, {Name: "metric", Takes: settings.Metric}, {Name: "theory", Takes: settings.Formula}, {Name: "best-over", Takes: settings.Axes}}},
+		{Name: "means", Options: []settings.Option{{Name: "where", Takes: settings.Formula}}},
+	}
 	s, err := Load(source)
 	if err != nil {
 		return nil, err

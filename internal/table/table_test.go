@@ -24,7 +24,7 @@ func render(t *testing.T, table *Table, o Options) string {
 func sample() *Table {
 	return &Table{
 		Title:   "risk",
-		Columns: []Column{{"γ", Setting}, {"d", Setting}, {"mean", Measured}, {"slope", Slope}, {"verdict", Outcome}, {"notes", Remarks}},
+		Columns: []Column{{"γ", Setting, ""}, {"d", Setting, ""}, {"mean", Measured, ""}, {"slope", Slope, ""}, {"verdict", Outcome, ""}, {"notes", Remarks, ""}},
 		Rows: [][]any{
 			{0.25, int64(1e9), 0.00123456789, -2.0 / 3, "agrees", []string(nil)},
 			{int64(10), int64(1e9), Absent("diverged"), math.NaN(), nil, []string{"a", "b"}},

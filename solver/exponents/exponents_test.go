@@ -28,7 +28,7 @@ func estimate(t *testing.T, rows int, raw bool, draw func(*rand.Rand) []float64)
 	if err := os.WriteFile(path, []byte(text.String()), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	set, err := dataset.Load(path, dataset.Options{Target: "y", Raw: raw})
+	set, err := dataset.Load(dataset.Options{Path: path, Target: "y", Raw: raw})
 	if err != nil {
 		t.Fatal(err)
 	}

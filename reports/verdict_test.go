@@ -1,0 +1,135 @@
+package reports_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sweep/sweep/internal/testkit/studies"
+	"github.com/sweep/sweep/reports"
+)
+
+// A family has γ ∝ n^step, b = n^batch, T = n/b and L ∝ T^tail.
+type family struct{ r, nu, step, batch, tail, share, noise, first float64 }
+
+// limit is the exponent of the largest term of the risk. It is written from the theory, and shares no code with the solvers.
+func (f family) limit() float64 {
+	steps := 1 - f.batch
+	horizon, window := max(0, f.step+steps), max(0, f.step+f.tail*steps)
+	forgetting := 2*f.r + 1
+	if f.tail == 1 && f.share == 1 {
+		forgetting = min(forgetting, 2)
+	}
+	if f.noise == 0 {
+		return max(-forgetting*horizon, f.step-f.batch-(2-f.nu)*horizon)
+	}
+	return max(-forgetting*horizon, f.step-f.batch+(f.nu-1)*window)
+}
+
+func drawFamily(random *rand.Rand) family {
+	pick := func(values ...float64) float64 { return values[random.IntN(len(values))] }
+	f := family{
+		r: pick(0, 0.25, 0.5, 1), nu: pick(0.25, 0.5, 0.75), batch: pick(0, 0.2, 0.4, 0.6),
+		tail: pick(0, 0.5, 1, 1), share: pick(0.25, 0.5, 1), noise: pick(1, 1, 1, 1, 0), first: pick(1e2, 1e2, 1e3, 1e12),
+	}
+	// Half of the families lie near the theorem's schedules, where a wrong verdict is likeliest.
+	f.step = -pick(0, 0.1, 0.3, 0.5) * (1 - f.batch)
+	if random.IntN(2) == 0 {
+		f.step = min(0, 1/(2*f.r+1+f.nu)-(1-f.batch)+pick(-0.1, -0.03, 0, 0, 0.1))
+	}
+	return f
+}
+
+func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it solves 2,400 points")
+	}
+	const count, tolerance = 600, 0.05
+	random := rand.New(rand.NewPCG(12, 1))
+	var agreeing, misleading, predicted int
+	for range count / 50 {
+		var families []family
+		columns := make([][]string, 8)
+		for len(families) < 50 {
+			f := drawFamily(random)
+			if slices.Contains(families, f) {
+				continue
+			}
+			families = append(families, f)
+			for i, x := range []float64{f.r, f.nu, f.step, f.batch, f.tail, f.share, f.noise, f.first} {
+				columns[i] = append(columns[i], fmt.Sprint(x))
+			}
+		}
+		text := "solver: exact\nzip: [[r, nu, g, beta, lambda, share, noise, first]]\ngrid:\n  d: 1e15\n"
+		for i, name := range []string{"r", "nu", "g", "beta", "lambda", "share", "noise", "first"} {
+			text += fmt.Sprintf("  %s: [%s]\n", name, strings.Join(columns[i], ", "))
+		}
+		text += "  k: [1, 10, 100, 1000]\nderive:\n  n: first * k\n  b: ceil(n^beta)\n  T: ceil(n / b)\n  L: ceil(share * T^lambda)\n  c: 0.2 * n^g\n"
+		rates, err := reports.Rates(t.Context(), studies.Run(t, text), reports.Options{Along: "k"})
+		if err != nil || len(rates) != len(families) {
+			t.Fatal(len(rates), err)
+		}
+		for i, rate := range rates {
+			limit := families[i].limit()
+			off := math.Abs(limit-rate.Theory) > tolerance+1e-9
+			if rate.Verdict == reports.Agrees {
+				agreeing++
+				if off {
+					t.Errorf("%+v has the limit %.3f, but got %+v", families[i], limit, rate)
+				}
+			} else if off && math.Abs(rate.Slope-rate.Theory) <= tolerance {
+				misleading++
+			}
+			if math.Abs(rate.Predicted-limit) <= 0.03 {
+				predicted++
+			} else {
+				t.Logf("%+v has the limit %.3f, but %.3f is predicted", families[i], limit, rate.Predicted)
+			}
+		}
+	}
+	t.Logf("of %d: %d agree, %d only seem to, and %d are predicted within 0.03", count, agreeing, misleading, predicted)
+	if agreeing < 20 || misleading < 10 || predicted < count*95/100 {
+		t.Error("too few")
+	}
+}
+
+func TestVerdictsOutsideTheSchedules(t *testing.T) {
+	for _, c := range []struct {
+		grid, verdict, note string
+		predicted           float64
+	}{
+		{"r: 0.5, nu: 0.5, schedule: minibatch, L: 1, n: [1e4, 1e5, 1e6]", reports.Inconclusive, "too few iterates", -0.6},
+		{"r: 1, nu: 0.5, gamma: 0.003, n: [1e2, 1e3, 1e4, 1e5, 1e6, 1e7]", reports.Inconclusive, "the sum of the steps grows like n^1.00", -0.5},
+		{"r: 0, nu: 0.75, schedule: minibatch, d: 8, n: [1e5, 1e6, 1e7]", reports.Faster, "d is too small", -1 / 1.75},
+		{"r: 2, nu: 0.5, schedule: minibatch, tail: 1, d: 1e9, n: [1e14, 1e16, 1e18]", reports.Slower, "saturates", -2 / 5.5},
+		{"r: 0.5, nu: 0.5, schedule: single, d: 1e9, n: [1e12, 1e15, 1e18]", reports.Agrees, "", -0.8},
+	} {
+		rates, err := reports.Rates(t.Context(), studies.Run(t, "{solver: exact, grid: {"+c.grid+"}}"), reports.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, notes := rates[0], strings.Join(rates[0].Notes, "; ")
+		if got.Verdict != c.verdict || !(math.Abs(got.Predicted-c.predicted) < 0.005) || !strings.Contains(notes, c.note) || strings.Contains(notes, "an n too small") && c.verdict == reports.Faster {
+			t.Errorf("%s: got %+v", c.grid, got)
+		}
+	}
+}
+
+func TestTheSlopeIsNearItsLimitFromTheNeededSize(t *testing.T) {
+	const grid = "{solver: exact, grid: {r: 1, nu: 0.5, schedule: minibatch, d: 1e9, n: [%.0f, %.0f, %.0f]}}"
+	rateAround := func(n float64) reports.Rate {
+		rates, err := reports.Rates(t.Context(), studies.Run(t, fmt.Sprintf(grid, n/3, n, 3*n)), reports.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return rates[0]
+	}
+	needed := rateAround(1e4).Needed
+	before, after := rateAround(needed/10), rateAround(needed*10)
+	if math.Abs(before.Slope-before.Predicted) < 0.05 || !(math.Abs(after.Slope-after.Predicted) < 0.05) {
+		t.Errorf("n_needed is %v, but the slope is %v before it and %v after", needed, before.Slope, after.Slope)
+	}
+}
