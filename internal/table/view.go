@@ -129,7 +129,7 @@ func spellColumn(values []any, style Style) (cells []Cell, right bool) {
 		case numeric && style == Slope:
 			cell.Text = strings.Replace(strconv.FormatFloat(x, 'f', 3, 64), "-0.000", "0.000", 1)
 		case numeric && style == Size && x >= 1000:
-			cell.Text = strings.NewReplacer("e+0", "e", "e+", "e").Replace(strconv.FormatFloat(x, 'e', 1, 64))
+			cell.Text = value.ShortExponent(strconv.FormatFloat(x, 'e', 1, 64))
 		case numeric && style == Seconds:
 			cell.Text = Duration(x)
 		case numeric && style == Plain && x == math.Trunc(x) && math.Abs(x) < 1e9:
