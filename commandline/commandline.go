@@ -71,7 +71,7 @@ func newApp() *cli.App {
 		commands []*cli.Command
 	}{
 		{"1. Run", []*cli.Command{runCommand(), planCommand(), resumeCommand(), statusCommand(), showCommand(), retryCommand(), cancelCommand(), removeCommand()}},
-		{"2. Read results", []*cli.Command{reportCommand(), queryCommand(), exportCommand(), htmlCommand(), serveCommand()}},
+		{"2. Read results", []*cli.Command{reportCommand(), queryCommand(), exportCommand(), htmlCommand(), serveCommand(), backupCommand(), checkCommand()}},
 		{"3. Use other machines", []*cli.Command{submitCommand(), collectCommand(), shardCommand(), mergeCommand(), taskCommand()}},
 		{"4. Get started", []*cli.Command{exampleCommand(), solversCommand(), dataCommand(), completionCommand(), completeCommand()}},
 	} {

@@ -3,6 +3,7 @@ package commandline
 import (
 	"cmp"
 	"encoding/csv"
+	"os"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/sweep/sweep/internal/dataset"
 	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
 )
@@ -66,7 +68,7 @@ func data(c *cli.Context) error {
 	if err != nil {
 		return usage.Errorf("%w", err)
 	}
-	d, err := report.DescribeData(options.Path, set)
+	d, err := report.DescribeData(c.Context, options.Path, set)
 	if err != nil {
 		return err
 	}
@@ -75,6 +77,13 @@ func data(c *cli.Context) error {
 		parts[""], parts["summary"] = []*table.Table{d.Summary}, []*table.Table{d.Summary}
 	} else if c.String("table") == "" {
 		d.Thin()
+	}
+	d.CheckOutput = func(path string) error {
+		target, _ := os.Stat(path)
+		if data, err := os.Stat(c.Args().First()); err == nil && os.SameFile(data, target) {
+			return usage.Errorf("%s is the data file itself; choose another name", path)
+		}
+		return store.RefuseDatabase(path)
 	}
 	return cmp.Or(show(c, parts[c.String("table")]...), draw(&d.Report, c.String("plot")))
 }

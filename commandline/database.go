@@ -2,7 +2,7 @@ package commandline
 
 import (
 	"cmp"
-	"os"
+	"errors"
 
 	"github.com/urfave/cli/v2"
 
@@ -25,11 +25,11 @@ func withDB(access store.Access, action func(*cli.Context, *store.Store) error) 
 		if err != nil {
 			return err
 		}
-		defer db.Close()
-		if warning := db.NetworkWarning(); warning != "" && access != store.Read {
+		for _, warning := range db.Warnings() {
 			say("warning: %s", warning)
 		}
-		return action(c, db)
+		err = action(c, db)
+		return errors.Join(err, db.Close())
 	}
 }
 
@@ -59,15 +59,11 @@ func namedSweeps(c *cli.Context, db *store.Store) (names []string, err error) {
 	return names, nil
 }
 
-// outputFile returns the file that --output names, which is required and must not be the database.
+// outputFile returns the file that --output names, which is required and must not destroy anything of value.
 func outputFile(c *cli.Context, db *store.Store) (string, error) {
 	path := c.String("output")
 	if path == "" {
 		return "", usage.Errorf("name a file with --output")
 	}
-	existing, _ := os.Stat(path)
-	if database, err := os.Stat(db.Path()); err == nil && os.SameFile(existing, database) {
-		return "", usage.Errorf("--output names the database itself")
-	}
-	return path, nil
+	return path, db.CheckOutput(c.Context, path)
 }

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/sweep/sweep/db/migrations"
@@ -31,6 +34,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 	if want, _ := os.ReadFile("testdata/format1.csv"); got != string(want) {
 		t.Errorf("the views give\n%s", got)
 	}
+	l.start("check").exits(0, "no checksum")
+	l.has(1, "pragma_user_version WHERE user_version = 1")
 	l.has(1, "jobs")
 	failed := l.rows("show", l.rows("query", "SELECT run_id FROM results WHERE state = 'failed'")[0]["run_id"].(string))[0]
 	if failed["log"] != "log\n" || len(failed["attempts"].([]any)) != 4 || failed["provenance"].(map[string]any)["host"] != "laptop" {
@@ -42,4 +47,51 @@ func TestFormat1OpensWhole(t *testing.T) {
 	l.start("resume", "queued").exits(0, "took back 1 run")
 	l.start("merge", "copy.db").exits(0, "0 new results")
 	l.sound()
+	if said := l.start("check").exits(0, "is sound").stderr.String(); strings.Contains(said, "no checksum") {
+		t.Errorf("after the migration: %s", said)
+	}
+	if original, _ := os.ReadFile("testdata/format1.db"); l.read("copy.db") != string(original) {
+		t.Error("merging changed its source")
+	}
+}
+
+// The release is built from history, and works on a shard of its own while this program collects from it.
+func TestShardsOfTheReleaseMerge(t *testing.T) {
+	l := newLab(t)
+	if testing.Short() || exec.Command("git", "-C", root, "cat-file", "-e", "65b26bc").Run() != nil {
+		t.Skip("it builds a release from the history")
+	}
+	source, _ := filepath.Abs(root)
+	l.startProgram("sh", "-ec", `mkdir release; git -C "$0" archive 65b26bc | tar -xC release; cd release; go build -o ../old ./cmd/sweep`, source).exits(0, "")
+	old := func(args ...string) *process { return l.startProgram(l.path("old"), args...) }
+	l.write("a.yaml", `{command: [sh, -c, 'while [ {seed} -gt 2 ] && [ ! -e go ]; do sleep 0.05; done; echo "{\"x\": {seed}}"'], replicates: 4}`)
+	old("plan", "a.yaml").exits(0, "")
+	old("shard", "a", "--count=1").exits(0, "")
+	worker := old("resume", "--db=shards/shard-1.db", "--workers=1")
+	l.await("two results", func() bool { l.sweep("merge", "shards/shard-1.db"); return l.count(done) == 2 })
+	l.write("go", "")
+	worker.exits(0, "4 done")
+	l.start("merge", "shards/shard-1.db").exits(0, "2 new results")
+	l.start("check").exits(0, "4 results")
+	old("status", "--db=shards/shard-1.db").exits(0, "")
+
+	// It planned other large numbers on a processor without fused multiply-add.
+	l.write("large.yaml", l.sweep("example", "exact-rates"))
+	l.startProgram("env", "GODEBUG=cpu.fma=off", "./old", "plan", "large.yaml", "--db=unfused.db").exits(0, "")
+	old("plan", "large.yaml", "--db=fused.db").exits(0, "")
+	for _, db := range []string{"--db=unfused.db", "--db=fused.db"} {
+		l.start("plan", "large.yaml", db).exits(0, " 0 new")
+		l.startProgram("env", "GODEBUG=cpu.fma=off", "sweep", "plan", "large.yaml", db, "--name=other").exits(0, " 0 new")
+	}
+}
+
+func TestSQLiteHasTheLibcThatItNames(t *testing.T) {
+	out, err := exec.Command("go", "list", "-m", "-f", "{{.Version}} {{.GoMod}}", "modernc.org/libc", "modernc.org/sqlite").Output()
+	fields := strings.Fields(string(out))
+	if err != nil || len(fields) != 4 {
+		t.Skip(fields, err)
+	}
+	if needs, _ := os.ReadFile(fields[3]); !strings.Contains(string(needs), "modernc.org/libc "+fields[0]+"\n") {
+		t.Errorf("libc is %s, but sqlite needs:\n%s", fields[0], needs)
+	}
 }

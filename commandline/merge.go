@@ -3,6 +3,7 @@ package commandline
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
@@ -17,25 +18,38 @@ func mergeCommand() *cli.Command {
 		Description: describe("All sources are merged or none, and merging again changes nothing. Where two results disagree, the stored one stays and the difference is reported.",
 			"sweep merge shards/*.db"),
 		Action: func(c *cli.Context) error {
+			sources := expandPatterns(c.Args().Slice())
 			// A bad source must not leave a new, empty database behind.
 			if _, err := os.Stat(databaseName(c)); err != nil {
-				for _, source := range c.Args().Slice() {
+				for _, source := range sources {
 					if err := store.Check(c.Context, source); err != nil {
 						return fmt.Errorf("%w; nothing was merged", err)
 					}
 				}
 			}
 			return withDB(store.Create, func(c *cli.Context, db *store.Store) error {
-				merger, err := db.Merge(c.Context, c.Args().Slice())
+				merger, err := db.Merge(c.Context, sources)
 				if err != nil {
 					return fmt.Errorf("%w; nothing was merged", err)
 				}
-				say("merged %s: %s", value.Count(c.NArg(), "database"), value.Count(merger.Results, "new result"))
+				say("merged %s: %s", value.Count(len(sources), "database"), value.Count(merger.Results, "new result"))
 				sayConflicts(merger)
 				return nil
 			})(c)
 		},
 	}
+}
+
+// expandPatterns does what the shells of Windows leave to the program.
+func expandPatterns(words []string) (paths []string) {
+	for _, word := range words {
+		matches, _ := filepath.Glob(word)
+		if _, err := os.Stat(word); err == nil || matches == nil {
+			matches = []string{word}
+		}
+		paths = append(paths, matches...)
+	}
+	return paths
 }
 
 func sayConflicts(m store.Merger) {

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/sweep/sweep/internal/guarded"
+	"github.com/sweep/sweep/internal/memory"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
@@ -17,7 +19,10 @@ import (
 	"github.com/sweep/sweep/queries"
 )
 
-const mostQueryBytes = 1 << 20
+const (
+	mostQueryBytes  = 1 << 20
+	mostQueryMemory = 1 << 30
+)
 
 var namedQueries = shelf{queries.Files, "named query", ".sql"}
 
@@ -73,7 +78,7 @@ func queryText(c *cli.Context) (string, error) {
 		return c.Args().First(), nil
 	case c.IsSet("file"):
 		var err error
-		if input, err = os.Open(c.String("file")); err != nil {
+		if input, err = guarded.Open(c.String("file")); err != nil {
 			return "", usage.Errorf("cannot read the query: %w", err)
 		}
 		defer input.Close()
@@ -92,8 +97,12 @@ func query(c *cli.Context, db *store.Store) error {
 		return err
 	}
 	options, _ := renderOptions(c)
+	budget, err := memory.Budget()
+	if err != nil {
+		return err
+	}
 	var out *table.Writer
-	err = db.Query(c.Context, text, c.Generic("param").(queryParams), func(names []string) error {
+	err = db.Query(c.Context, text, c.Generic("param").(queryParams), min(mostQueryMemory, budget/4), func(names []string) error {
 		out = table.NewWriter(os.Stdout, table.Columns(table.Plain, names...), options)
 		return nil
 	}, func(row []any) error { return out.Add(row) })

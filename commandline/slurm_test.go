@@ -140,3 +140,62 @@ func closedPort(l *lab) string {
 	defer listener.Close()
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
+
+// standIn puts a script in front of one of Slurm's commands. It reaches the real one as $REAL.
+func (l *lab) standIn(name, script string) {
+	l.must(os.MkdirAll(l.path("bin"), 0o777))
+	l.write("bin/"+name, "#!/bin/sh\nREAL="+testkit.Program(l, name)+"\n"+script)
+	l.env = append(l.env, "PATH="+l.path("bin")+":"+os.Getenv("PATH"))
+}
+
+func TestSlurmJobsSurviveOddAnswersOfSbatch(t *testing.T) {
+	l := onSlurm(t)
+	l.sweep("plan", "r=0", "nu=1", "n=10", "--replicates=2", "--name=a")
+	for _, owned := range []string{"--arr=1-2", "-vW", "--test", "--wr=true", "-Ha1"} {
+		l.start("submit", "a", "--tasks=1", "--", owned).exits(2, "cannot be given")
+	}
+	l.env = append(l.env, "SBATCH_WAIT=1")
+	id := strings.TrimSpace(l.start("submit", "a", "--tasks=1", "--", "--quiet", "--hold", "--out", "mine-%a.txt").exits(0, "mine-%a.txt").stdout.String())
+	l.has(2, "submitted")
+	l.start("cancel", "a").exits(0, "cancelled Slurm job "+id)
+	l.start("collect", "--wait").exits(0, "mine-%a.txt")
+
+	l.standIn("sbatch", `"$REAL" "$@" >/dev/null; echo "sbatch: error: Socket timed out" >&2; exit 1`)
+	l.start("submit", "a", "--tasks=1", "--wait").exits(0, "Socket timed out")
+	l.has(2, done)
+}
+
+func TestSlurmCancelSparesAnotherJobWithTheSameID(t *testing.T) {
+	l := onSlurm(t)
+	l.sweep("plan", "r=0", "nu=1", "n=10", "--name=a")
+	l.sweep("submit", "a", "--tasks=1")
+	l.await("the job to end", func() bool { return strings.Contains(l.sweep("status"), "not yet collected") })
+	other := strings.TrimSpace(l.startProgram("sbatch", "--parsable", "--hold", "--array=0", "--wrap=true").exits(0, "").stdout.String())
+	defer func() { l.startProgram("scancel", other).exits(0, "") }()
+	db := l.open()
+	defer db.Close()
+	_, err := db.Exec("UPDATE jobs SET slurm_id = ?", other)
+	l.must(err)
+	l.sweep("cancel", "a")
+	if state := l.startProgram("squeue", "--noheader", "--format=%T", "--job="+other).exits(0, "").stdout.String(); state != "PENDING\n" {
+		t.Errorf("the other job is %q", state)
+	}
+	l.start("collect").exits(0, "collected 1 result; 0 tasks")
+}
+
+func TestSlurmJobsThatAColleagueCannotSeeAreKept(t *testing.T) {
+	l := onSlurm(t)
+	if os.Getuid() != 0 {
+		t.Skip("only root can act as two users")
+	}
+	var err error
+	l.dir, err = os.MkdirTemp("", "sweep") // unlike t.TempDir, another user can reach it
+	l.must(err)
+	defer os.RemoveAll(l.dir)
+	l.sweep("plan", "r=0", "nu=1", "n=10", "--name=a")
+	l.sweep("submit", "a", "--tasks=1", "--", "--hold")
+	l.startProgram("sh", "-c", `cp "$(command -v sweep)" sweep && chmod -R a+rwX .`).exits(0, "")
+	l.startProgram("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "./sweep", "collect").exits(1, "hides each user's jobs")
+	l.has(1, "submitted")
+	l.start("cancel", "a").exits(0, "cancelled Slurm job")
+}

@@ -28,7 +28,7 @@ func submitCommand() *cli.Command {
 }
 
 func submit(c *cli.Context, db *store.Store, sweep store.Sweep) error {
-	submission := slurm.Submission{Tasks: c.Int("tasks"), AtOnce: c.Int("at-once"), Args: c.Args().Tail()}
+	submission := slurm.Submission{Tasks: c.Int("tasks"), AtOnce: c.Int("at-once"), Args: c.Args().Tail(), Notice: notify}
 	if !c.IsSet("tasks") {
 		return usage.Errorf("say with --tasks how many array tasks to cut the runs into")
 	} else if err := submission.Check(); err != nil {
@@ -48,7 +48,7 @@ func submit(c *cli.Context, db *store.Store, sweep store.Sweep) error {
 		for _, count := range job.Open {
 			runs += count
 		}
-		say("submitted job %s: %s in %s, with logs in %s", job.SlurmID, value.Count(runs, "run"), value.Count(len(job.Open), "task"), job.Dir)
+		say("submitted job %s: %s in %s, with logs in %s", job.SlurmID, value.Count(runs, "run"), value.Count(len(job.Open), "task"), slurm.Logs(job))
 		fmt.Println(job.SlurmID)
 	}
 	if err == nil && len(jobs) == 0 {
@@ -64,7 +64,8 @@ func previewSubmission(c *cli.Context, db *store.Store, sweep store.Sweep, submi
 	all, err := db.Status(c.Context, sweep.Name)
 	for _, s := range all {
 		runs := s.Pending - s.Submitted
-		if say("would send %s in %s", value.Count(runs, "run"), value.Count(min(runs, int64(submission.Tasks)), "task")); runs > 0 {
+		say("would send %s in %s", value.Count(runs, "run"), value.Count(min(runs, int64(submission.Tasks)), "task"))
+		if runs > 0 {
 			fmt.Print(submission.DryRun(db, runs))
 		}
 	}

@@ -85,3 +85,12 @@ func dataNotes(set *dataset.Set) []string {
 	}
 	return []string{note}
 }
+
+// decomposition is the work of forming the covariance of a data set, if there is one, and finding its eigenvectors.
+func decomposition(v Values, set *dataset.Set) Shared {
+	if set == nil {
+		return Shared{}
+	}
+	d := float64(set.Dim)
+	return Shared{Key: fmt.Sprint(v["data"], v["target"], v["ignore"], v["standardize"], v["bandwidth"], d), Cost: d * d * (5e-11*float64(set.Rows) + 2e-9*d)}
+}

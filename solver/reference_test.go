@@ -103,7 +103,7 @@ func TestHousingFigures(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	spectrum, _ := whole.Spectrum()
+	spectrum, _ := whole.Spectrum(t.Context())
 	within(t, "the least risk with the text column", spectrum.LeastRisk, 0.176768084, 1e-9)
 
 	file["ignore"] = []any{"ocean_proximity"}
@@ -111,7 +111,7 @@ func TestHousingFigures(t *testing.T) {
 	if err != nil || set.Rows != 20433 || set.Dim != 9 {
 		t.Fatal(set, err)
 	}
-	spectrum, _ = set.Spectrum()
+	spectrum, _ = set.Spectrum(t.Context())
 	within(t, "the least risk", spectrum.LeastRisk, 0.181544157, 1e-9)
 	within(t, "the largest eigenvalue", spectrum.Values[0], 3.907284, 1e-6)
 	within(t, "κ²", set.Kappa2, 1252.98, 0.005)

@@ -65,7 +65,17 @@ func (sgd) Resolve(p Point) (Task, error) {
 		perCoordinate = 0.5e-9
 	}
 	cost := 1e-5 + 5e-8*float64(c.D) + samples*(1e-8+perCoordinate*float64(c.D))
-	return Task{Params: v, Cost: cost, Theory: rateTheory(v), Notes: append(stepNotes(v, kappa2, v.Text("sampling")), dataNotes(data)...)}, nil
+	return Task{Params: v, Cost: cost, Shared: decomposition(v, data), Theory: rateTheory(v), Notes: append(stepNotes(v, kappa2, v.Text("sampling")), dataNotes(data)...)}, nil
+}
+
+// Memory counts the vectors of length d: the problem, the iterate, and the means that are open at once.
+func (sgd) Memory(v Values) int64 {
+	c := stepConfig(v)
+	vectors := int64(7)
+	if c.Checkpoints > 1 {
+		vectors += int64(c.OpenMeans())
+	}
+	return 8 * c.D * vectors
 }
 
 func resolveOnData(p Point, data *dataset.Set) error {

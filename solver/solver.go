@@ -61,6 +61,20 @@ type Task struct {
 	Cost   float64 // the work, roughly in seconds; long runs start first
 	Theory Theory
 	Notes  []string // caveats for reports to repeat
+	Shared Shared
+}
+
+// Shared is work that a process does once for all tasks with the same key, such as decomposing a data set.
+type Shared struct {
+	Key  string
+	Cost float64
+}
+
+// A MemoryUser is a [Solver] whose runs may need much memory. Workers admit runs by
+// the estimate, and planning refuses a run that could never fit.
+type MemoryUser interface {
+	// Memory returns the bytes that solving a task with these parameters holds at most.
+	Memory(params Values) int64
 }
 
 // A Run says where a task is being solved.
@@ -152,8 +166,10 @@ func All() []Solver {
 
 // Lookup finds a solver by its name, in any letter case.
 func Lookup(name string) (Solver, error) {
-	var names []string
-	for _, s := range All() {
+	registry.RLock()
+	defer registry.RUnlock()
+	names := make([]string, 0, 8)
+	for _, s := range registry.solvers {
 		have := s.Describe().Name
 		if strings.EqualFold(have, name) {
 			return s, nil
@@ -161,4 +177,13 @@ func Lookup(name string) (Solver, error) {
 		names = append(names, have)
 	}
 	return nil, fmt.Errorf("unknown solver %q%s", name, suggest.Hint(name, names))
+}
+
+// MemoryOf returns the estimate of the named solver, or 0 if it is no [MemoryUser].
+func MemoryOf(solverName string, params Values) int64 {
+	found, _ := Lookup(solverName)
+	if user, ok := found.(MemoryUser); ok {
+		return user.Memory(params)
+	}
+	return 0
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/sweep/sweep/internal/arithmetic"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
@@ -94,10 +95,10 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 			return refuse("schedule", "a schedule needs r and nu; `sweep data` estimates them")
 		}
 		exponent := 1 / (2*v.Float("r") + 1 + v.Float("nu"))
-		b, steps = n, min(n, int64(value.Ceil(math.Pow(float64(n), exponent))))
+		b, steps = n, min(n, int64(value.Ceil(arithmetic.Standard.Pow(float64(n), exponent))))
 		switch schedule {
 		case "single":
-			b, steps, gamma = 1, n, gamma*math.Pow(float64(n), exponent-1)
+			b, steps, gamma = 1, n, gamma*arithmetic.Standard.Pow(float64(n), exponent-1)
 		case "minibatch":
 			b = ceilDiv(n, steps)
 		}

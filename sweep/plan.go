@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sweep/sweep/internal/identity"
+	"github.com/sweep/sweep/internal/memory"
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/spec"
 	"github.com/sweep/sweep/internal/store"
@@ -25,6 +26,10 @@ type Source struct {
 	Replace    bool // allows taking over a name that another spec holds
 }
 
+func (s Source) internal() spec.Source {
+	return spec.Source{File: s.File, Text: s.Text, Words: s.Words, Name: s.Name, Solver: s.Solver, Replicates: s.Replicates, Kinds: report.Kinds()}
+}
+
 // A Spec is a checked source. It is not safe for concurrent use.
 type Spec struct {
 	parsed *spec.Spec
@@ -33,10 +38,7 @@ type Spec struct {
 
 // Load reads and checks a spec. An error names the file, the line and the cause.
 func Load(source Source) (*Spec, error) {
-	parsed, err := spec.Load(spec.Source{
-		File: source.File, Text: source.Text, Words: source.Words, Name: source.Name, Solver: source.Solver, Replicates: source.Replicates,
-		Kinds: report.Kinds(),
-	})
+	parsed, err := spec.Load(source.internal())
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +92,9 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 		if err != nil {
 			return err
 		}
+		if err := memory.Admit(solver.MemoryOf(point.Solver.Name, point.Task.Params)); err != nil {
+			return err
+		}
 		for _, note := range point.Task.Notes {
 			if len(plan.Caveats) < mostCaveats || plan.Caveats[note] > 0 {
 				plan.Caveats[note]++
@@ -113,7 +118,7 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 	change, err := db.store().Plan(ctx, store.Plan{
 		Name: s.parsed.Name, Settings: &s.parsed.Settings, Provenance: s.provenance(ctx), Replace: s.source.Replace,
 	}, func(add func(store.Member) error) (err error) {
-		plan, err = s.expand(ctx, add)
+		plan, err = s.expand(ctx, s.preferStored(ctx, db.store(), add))
 		return err
 	})
 	if err != nil {

@@ -12,6 +12,24 @@ CREATE TABLE theories (
     PRIMARY KEY (sweep, position, run)
 ) STRICT, WITHOUT ROWID;
 
+-- A hash of each outcome with its curve.
+CREATE TABLE checksums (
+    run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    sum INTEGER NOT NULL
+) STRICT;
+
+-- In a shard, a hash of its points and settings.
+CREATE TABLE seal (sum TEXT NOT NULL) STRICT;
+
+-- One row, which tells a file that has lost its log, or met that of another copy.
+CREATE TABLE log_mark (
+    lineage    TEXT NOT NULL,
+    generation INTEGER NOT NULL,
+    filed      INTEGER NOT NULL,
+    raised     INTEGER NOT NULL
+) STRICT;
+INSERT INTO log_mark VALUES (hex(randomblob(8)), 0, 0, 0);
+
 -- The views keep to SQL that DuckDB reads too.
 DROP VIEW results;
 CREATE VIEW results AS

@@ -2,6 +2,7 @@
 package dataset
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -42,8 +43,9 @@ type Set struct {
 	RowsDropped int
 	Separator   rune
 
-	// Spectrum decomposes the set when it is first called.
-	Spectrum func() (*Spectrum, error)
+	// Spectrum decomposes the set when it is first called. If the context ends, it returns
+	// at once, and the work goes on in the background for the next caller.
+	Spectrum func(context.Context) (*Spectrum, error)
 }
 
 // A Column says how one column of the file was read.
@@ -92,7 +94,8 @@ func Load(o Options) (*Set, error) {
 	defer cache.Unlock()
 	entry.size = len(set.X)
 	for i, held := len(cache.entries)-1, 0; i >= 0; i-- {
-		if held += cache.entries[i].size; held > maxCells && cache.entries[i] != entry {
+		held += cache.entries[i].size
+		if held > maxCells && cache.entries[i] != entry {
 			cache.entries = slices.Delete(cache.entries, i, i+1)
 		}
 	}
@@ -118,7 +121,7 @@ func prepare(o Options) (set *Set, err error) {
 	if !(set.Kappa2 > 0) || math.IsInf(set.Kappa2, 0) {
 		return nil, fmt.Errorf("%s: the features are all zero, or too large to square", o.Path)
 	}
-	set.Spectrum = sync.OnceValues(func() (*Spectrum, error) { return decompose(set, kernels) })
+	set.Spectrum = inBackground(func() (*Spectrum, error) { return decompose(set, kernels) })
 	return set, nil
 }
 

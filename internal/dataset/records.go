@@ -48,7 +48,27 @@ func withText(path string, use func(io.Reader) error) error {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	return use(bufio.NewReaderSize(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), 1<<16))
+	return use(bufio.NewReaderSize(&shortLines{text: transform.NewReader(content, unicode.BOMOverride(transform.Nop))}, 1<<16))
+}
+
+const longestLine = 16 << 20
+
+// shortLines fails on a line past the limit, before a reader has to hold it.
+type shortLines struct {
+	text   io.Reader
+	length int // of the line so far
+}
+
+func (s *shortLines) Read(p []byte) (int, error) {
+	if s.length > longestLine {
+		return 0, errors.New("a line is longer than the limit of 16 MiB, so this is no table")
+	}
+	n, err := s.text.Read(p)
+	s.length += n
+	if end := bytes.LastIndexAny(p[:n], "\r\n"); end >= 0 {
+		s.length = n - end - 1
+	}
+	return n, err
 }
 
 func (l layout) reader(text io.Reader) *csv.Reader {

@@ -1,7 +1,9 @@
 package dataset
 
 import (
+	"context"
 	"errors"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -40,6 +42,28 @@ func (s *Set) Gram(kernels *kernel.Set, rows int, weight func(i int) float64) *m
 		}
 	}
 	return mat.NewSymDense(s.Dim, gram)
+}
+
+// inBackground starts the work at the first call, and lets each caller wait for it.
+func inBackground(work func() (*Spectrum, error)) func(context.Context) (*Spectrum, error) {
+	var spectrum *Spectrum
+	var err error
+	done := make(chan struct{})
+	start := sync.OnceFunc(func() {
+		go func() {
+			spectrum, err = work()
+			close(done)
+		}()
+	})
+	return func(ctx context.Context) (*Spectrum, error) {
+		start()
+		select {
+		case <-done:
+			return spectrum, err
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 }
 
 func decompose(s *Set, kernels *kernel.Set) (*Spectrum, error) {

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/sweep/sweep/internal/guarded"
 )
 
 type entry struct {
@@ -44,7 +46,7 @@ func File(path string) (string, error) {
 	if old, ok := known[path]; ok && os.SameFile(old.info, info) && old.info.Size() == info.Size() && old.info.ModTime().Equal(info.ModTime()) {
 		return old.digest, nil
 	}
-	file, err := os.Open(path)
+	file, err := guarded.Open(path)
 	if err != nil {
 		return "", err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/vm"
 
+	"github.com/sweep/sweep/internal/arithmetic"
 	"github.com/sweep/sweep/internal/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -31,11 +32,15 @@ type Formula struct {
 
 type function struct {
 	least, most int
-	call        func(x []float64) float64
+	call        func(rules arithmetic.Rules, x []float64) float64
 }
 
 func unary(f func(float64) float64) function {
-	return function{1, 1, func(x []float64) float64 { return f(x[0]) }}
+	return function{1, 1, func(_ arithmetic.Rules, x []float64) float64 { return f(x[0]) }}
+}
+
+func variadic(f func([]float64) float64) function {
+	return function{1, math.MaxInt, func(_ arithmetic.Rules, x []float64) float64 { return f(x) }}
 }
 
 func rounding(f func(float64) float64) function {
@@ -52,19 +57,20 @@ func modulo(x, y float64) float64 {
 }
 
 var functions = map[string]function{
-	"sqrt": unary(math.Sqrt), "exp": unary(math.Exp), "abs": unary(math.Abs),
-	"log": unary(math.Log), "ln": unary(math.Log), "log2": unary(math.Log2), "log10": unary(math.Log10),
+	"sqrt": unary(math.Sqrt), "abs": unary(math.Abs),
+	"log": unary(arithmetic.Log), "ln": unary(arithmetic.Log), "log2": unary(arithmetic.Log2), "log10": unary(arithmetic.Log10),
 	"ceil": rounding(math.Ceil), "floor": rounding(math.Floor), "round": rounding(math.Round),
-	"pow": {2, 2, func(x []float64) float64 { return math.Pow(x[0], x[1]) }},
-	"mod": {2, 2, func(x []float64) float64 { return modulo(value.Tidy(x[0]), value.Tidy(x[1])) }},
-	"min": {1, math.MaxInt, slices.Min[[]float64]},
-	"max": {1, math.MaxInt, slices.Max[[]float64]},
+	"exp": {1, 1, func(rules arithmetic.Rules, x []float64) float64 { return rules.Exp(x[0]) }},
+	"pow": {2, 2, func(rules arithmetic.Rules, x []float64) float64 { return rules.Pow(x[0], x[1]) }},
+	"mod": {2, 2, func(_ arithmetic.Rules, x []float64) float64 { return modulo(value.Tidy(x[0]), value.Tidy(x[1])) }},
+	"min": variadic(slices.Min[[]float64]),
+	"max": variadic(slices.Max[[]float64]),
 }
 
 // comparand is the function that rounds each side of a comparison, so that 0.1 * 3 == 0.3.
 const comparand = "$comparand"
 
-var library = func() []expr.Option {
+func library(rules arithmetic.Rules) []expr.Option {
 	options := []expr.Option{expr.DisableAllBuiltins(), expr.Function(comparand, func(args ...any) (any, error) {
 		if x, ok := args[0].(float64); ok {
 			return value.Tidy(x), nil
@@ -80,11 +86,11 @@ var library = func() []expr.Option {
 					return nil, fmt.Errorf("%s needs a number, not %s", name, value.JSON(arg))
 				}
 			}
-			return f.call(x), nil
+			return f.call(rules, x), nil
 		}))
 	}
 	return options
-}()
+}
 
 var (
 	quotedWord  = regexp.MustCompile(`"[^"]*"|'[^']*'`)
@@ -106,7 +112,10 @@ func fromSQL(token string) string {
 }
 
 // Compile parses an expression. The caller checks its Names.
-func Compile(text string) (*Formula, error) {
+func Compile(text string) (*Formula, error) { return CompileWith(arithmetic.Standard, text) }
+
+// CompileWith is Compile under other rules of arithmetic.
+func CompileWith(rules arithmetic.Rules, text string) (*Formula, error) {
 	text, masked := maskNames(text)
 	if bare := quotedWord.ReplaceAllString(text, `""`); leadingZero.MatchString(bare) {
 		return nil, errors.New("a number has a leading zero or a thousands comma")
@@ -116,7 +125,7 @@ func Compile(text string) (*Formula, error) {
 		return nil, fmt.Errorf("%s is no operator; for whole division, write floor(a / b)", operator)
 	}
 	r := &rewriter{names: masked, words: map[string][]string{}}
-	program, err := expr.Compile(loosenNot(operatorOrQuoted.ReplaceAllStringFunc(text, fromSQL)), append([]expr.Option{expr.Patch(r)}, library...)...)
+	program, err := expr.Compile(loosenNot(operatorOrQuoted.ReplaceAllStringFunc(text, fromSQL)), append([]expr.Option{expr.Patch(r)}, library(rules)...)...)
 	if err = cmp.Or(r.err, err); err != nil {
 		return nil, plain(err)
 	}
@@ -193,6 +202,8 @@ func (r *rewriter) Visit(node *ast.Node) {
 		switch n.Operator {
 		case "%":
 			ast.Patch(node, call("mod", n.Left, n.Right))
+		case "^", "**":
+			ast.Patch(node, call("pow", n.Left, n.Right))
 		case "in":
 			r.noteWords(n.Left, n.Right)
 			n.Left = call(comparand, n.Left)

@@ -3,15 +3,12 @@ package identity
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/arithmetic"
 	"github.com/sweep/sweep/internal/digest"
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/spec"
@@ -20,42 +17,17 @@ import (
 	"github.com/sweep/sweep/solver"
 )
 
-// identify sets a member's stored parameters and its run id: a hash of the solver, its version, the
-// parameters, the command's words and the content of the inputs. A file that a parameter names counts
-// by content alone. Stored ids depend on this recipe, so it must never change.
-func identify(m *store.Member) {
-	m.ParamsJSON = value.JSON(m.Params)
-	params, others := m.ParamsJSON, []any{}
-	if len(m.Setup.Inputs) > 0 {
-		byContent := maps.Clone(m.Params)
-		for _, input := range m.Setup.Inputs {
-			if input.Param != "" {
-				byContent[input.Param] = input.Digest
-			} else {
-				others = append(others, []any{input.Path, input.Digest})
-			}
-		}
-		params = value.JSON(byContent)
-	}
-	words := []any{}
-	for _, word := range m.Setup.Command {
-		words = append(words, word)
-	}
-	text := value.AppendJSON(make([]byte, 0, 512), []any{m.Setup.Solver, int64(m.Setup.Version), words, others})
-	sum := sha256.Sum256(append(text, params...))
-	m.RunID = hex.EncodeToString(sum[:12])
-}
-
 // A Resolver turns the points of one spec into members. It reads each input once, and shares equal setups.
 type Resolver struct {
 	dir     string
 	digests map[string]string
 	setups  map[string]*store.Setup
+	shared  map[string]bool // the shared work that a member has been charged with
 }
 
 // NewResolver returns one for a spec in the given folder.
 func NewResolver(dir string) *Resolver {
-	return &Resolver{dir, map[string]string{}, map[string]*store.Setup{}}
+	return &Resolver{dir, map[string]string{}, map[string]*store.Setup{}, map[string]bool{}}
 }
 
 // Member returns what is stored of a point.
@@ -92,9 +64,14 @@ func (r *Resolver) Member(point spec.Point) (store.Member, error) {
 	if task.Cost > 0 {
 		m.Cost = min(task.Cost, 1e100)
 	}
-	if x := task.Params.Float(setup.Fit.X); m.Slope != nil && x > 0 {
-		m.Rate = new(math.Pow(x, *m.Slope))
+	if task.Shared.Cost > 0 && !r.shared[task.Shared.Key] {
+		r.shared[task.Shared.Key] = true
+		m.Cost += task.Shared.Cost
 	}
-	identify(&m)
+	if x := task.Params.Float(setup.Fit.X); m.Slope != nil && x > 0 {
+		m.Rate = new(arithmetic.Standard.Pow(x, *m.Slope))
+	}
+	m.ParamsJSON = value.JSON(m.Params)
+	m.RunID = m.ID()
 	return m, nil
 }

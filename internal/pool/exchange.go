@@ -20,7 +20,8 @@ func (p *pool) exchange(ctx context.Context, claim bool) error {
 			s := p.sweep(f.Sweep)
 			s.observe(f, s.Settings.Varying, e.PointOf)
 		}
-		for _, s := range p.sweeps {
+		for _, f := range p.unsaved {
+			s := p.sweep(f.Sweep)
 			if s.tripped != nil && !slices.ContainsFunc(slices.Collect(maps.Values(p.held)), func(j *job) bool { return j.Sweep == s.ID }) {
 				s.halted = cmp.Or(s.halted, s.tripped)
 			}
@@ -62,7 +63,8 @@ func (p *pool) claim(e store.Exchange) (jobs []*job) {
 			}
 			ahead := len(p.held) + len(jobs) - p.Slots
 			short := s.cost > 0 && j.estimate < shortRun
-			if full = ahead >= 0 && (!short || ahead >= aheadByRuns || estimate > aheadByTime*float64(p.Slots)); !full {
+			full = ahead >= 0 && (!short || ahead >= aheadByRuns || estimate > aheadByTime*float64(p.Slots))
+			if !full {
 				jobs, estimate = append(jobs, j), estimate+j.estimate
 			}
 			return !full

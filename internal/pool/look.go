@@ -12,7 +12,7 @@ import (
 // look catches up with other processes: it takes back the runs of dead workers, learns of new
 // and cancelled sweeps, and stops the jobs that are no longer wanted.
 func (p *pool) look(ctx context.Context) error {
-	p.lastLook = time.Now()
+	defer func() { p.nextLook = time.Now().Add(lookEvery + time.Duration(len(p.sweeps))*lookDelay) }()
 	if err := p.worker.Beat(); err != nil {
 		return err
 	}
@@ -29,6 +29,7 @@ func (p *pool) look(ctx context.Context) error {
 	for _, s := range p.sweeps {
 		s.mayHaveWork, s.queued, s.others = false, false, nil
 	}
+	p.sweeps = p.sweeps[:0]
 	for _, sweep := range view.Sweeps {
 		if len(p.Sweeps) > 0 && !slices.Contains(p.Sweeps, sweep.ID) {
 			continue
@@ -36,11 +37,12 @@ func (p *pool) look(ctx context.Context) error {
 		s := p.sweep(sweep.ID)
 		if s == nil {
 			s = &sweepState{}
-			p.sweeps = append(p.sweeps, s)
+			p.known[sweep.ID] = s
 		} else if sweep.Cancelled && !s.Cancelled {
 			p.Notice(sweep.Name + " was cancelled")
 		}
-		if s.Sweep = sweep; !s.Cancelled && s.halted == nil {
+		s.Sweep, p.sweeps = sweep, append(p.sweeps, s)
+		if !s.Cancelled && s.halted == nil {
 			s.mayHaveWork, s.queued, s.others = view.Queued[s.ID], view.Queued[s.ID], view.Others[s.ID]
 		}
 	}

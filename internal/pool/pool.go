@@ -9,11 +9,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/sweep/sweep/internal/memory"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -23,6 +25,7 @@ const MaxSlots = 1024
 
 const (
 	lookEvery = 200 * time.Millisecond // at the other workers, and for cancellations
+	lookDelay = 200 * time.Microsecond // more for each sweep, so that looking takes a fixed share of the time
 	linger    = 25 * time.Millisecond  // for more results, while the slots have work
 	stopGrace = 650 * time.Millisecond // for solvers to return after a stop
 	silence   = 5 * time.Second        // after which another worker is taken to be suspended
@@ -56,6 +59,7 @@ type job struct {
 	timeout  time.Duration
 	claimed  time.Time
 	estimate float64
+	memory   int64 // set by its slot
 }
 
 // An ending is a finished job, with the reason if this worker cannot run its sweep at all.
@@ -71,13 +75,15 @@ type pool struct {
 	waiting chan *job
 	ended   chan ending
 	machine *semaphore.Weighted // a unit for each slot; a run that must be alone takes all
+	memory  *semaphore.Weighted // in bytes
 
 	held     map[string]*job // by attempt, until they end
 	estimate float64         // of the held jobs together, in seconds
 	unsaved  []store.Finish
-	sweeps   []*sweepState // by falling priority
+	sweeps   []*sweepState // those with runs left, by falling priority
+	known    map[int64]*sweepState
 	beats    map[string]beat
-	lastLook time.Time
+	nextLook time.Time
 	summary  Summary
 }
 
@@ -102,6 +108,10 @@ type beat struct {
 // Work runs until the chosen sweeps have no run left that is pending or in an active worker's hands.
 // When ctx ends, it stores what has finished and leaves the rest pending.
 func Work(ctx context.Context, db *store.Store, options Options) (Summary, error) {
+	budget, err := memory.Budget()
+	if err != nil {
+		return Summary{}, err
+	}
 	worker, err := db.Join(ctx, options.Slots)
 	if err != nil {
 		return Summary{}, err
@@ -110,7 +120,7 @@ func Work(ctx context.Context, db *store.Store, options Options) (Summary, error
 	p := &pool{
 		Options: options, db: db, worker: worker, machine: semaphore.NewWeighted(int64(options.Slots)),
 		waiting: make(chan *job, options.Slots+aheadByRuns), ended: make(chan ending, options.Slots+aheadByRuns),
-		held: map[string]*job{}, beats: map[string]beat{},
+		held: map[string]*job{}, beats: map[string]beat{}, known: map[int64]*sweepState{}, memory: semaphore.NewWeighted(budget),
 	}
 	for slot := range options.Slots {
 		go p.serve(slot)
@@ -119,8 +129,8 @@ func Work(ctx context.Context, db *store.Store, options Options) (Summary, error
 	if stopErr := p.stop(ctx.Err() != nil); ctx.Err() != nil {
 		err = errors.Join(context.Cause(ctx), stopErr)
 	}
-	for _, s := range p.sweeps {
-		if s.halted != nil {
+	for _, id := range slices.Sorted(maps.Keys(p.known)) {
+		if s := p.known[id]; s.halted != nil {
 			err = errors.Join(err, fmt.Errorf("stopped work on %s, and left the rest pending: %w", s.Name, s.halted))
 		}
 	}
@@ -131,7 +141,7 @@ func (p *pool) coordinate(ctx context.Context) error {
 	toldOfWait := false
 	for ctx.Err() == nil {
 		idle := len(p.held) == 0 && len(p.unsaved) == 0 && !p.mayHaveWork()
-		if idle || time.Since(p.lastLook) >= lookEvery {
+		if idle || time.Now().After(p.nextLook) {
 			if err := p.look(ctx); err != nil {
 				return err
 			}
@@ -165,12 +175,7 @@ func (p *pool) mayHaveWork() bool {
 	return slices.ContainsFunc(p.sweeps, func(s *sweepState) bool { return s.mayHaveWork && s.open() })
 }
 
-func (p *pool) sweep(id int64) *sweepState {
-	if i := slices.IndexFunc(p.sweeps, func(s *sweepState) bool { return s.ID == id }); i >= 0 {
-		return p.sweeps[i]
-	}
-	return nil
-}
+func (p *pool) sweep(id int64) *sweepState { return p.known[id] }
 
 // gather waits for a job to end, and then briefly for more, until the slots run low on work.
 func (p *pool) gather(ctx context.Context) {
@@ -179,7 +184,8 @@ func (p *pool) gather(ctx context.Context) {
 	for first := true; ; first = false {
 		select {
 		case e := <-p.ended:
-			if p.record(e); len(p.ended) == 0 && len(p.waiting) <= low {
+			p.record(e)
+			if len(p.ended) == 0 && len(p.waiting) <= low {
 				return
 			} else if first {
 				timer.Reset(linger)

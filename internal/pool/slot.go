@@ -12,6 +12,7 @@ import (
 
 	"github.com/sweep/sweep/internal/digest"
 	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/memory"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
@@ -24,6 +25,14 @@ type request struct {
 	Run    solver.Run
 }
 
+// largeRun is the memory, in bytes, from which a run is worth a collection of garbage.
+const largeRun = 32 << 20
+
+func (r request) memory() int64 {
+	params, _ := value.ParseObject(r.Params) // solving reports parameters that cannot be read
+	return solver.MemoryOf(r.Setup.Solver, params)
+}
+
 // serve is the life of one slot.
 func (p *pool) serve(slot int) {
 	var isolated child
@@ -33,6 +42,11 @@ func (p *pool) serve(slot int) {
 			ID: j.RunID, Slot: slot, SpecDir: cmp.Or(p.SpecDir, j.Setup.Dir), FileDir: filepath.Join(p.FilesDir, j.RunID),
 		}}
 		if err := r.check(); err != nil || j.ctx.Err() != nil {
+			p.ended <- ending{store.Finish{Claim: j.Claim, Ending: store.Unstarted}, err}
+			continue
+		}
+		j.memory = r.memory()
+		if err := memory.Admit(j.memory); err != nil {
 			p.ended <- ending{store.Finish{Claim: j.Claim, Ending: store.Unstarted}, err}
 			continue
 		}
@@ -60,6 +74,13 @@ func (p *pool) attempt(j *job, slots int, solve func(context.Context) (solver.Re
 		return f, err
 	}
 	defer p.machine.Release(int64(slots))
+	if err := p.memory.Acquire(j.ctx, j.memory); err != nil {
+		return f, err
+	}
+	defer p.memory.Release(j.memory)
+	if j.memory > largeRun {
+		defer debug.FreeOSMemory() // before the next run is admitted
+	}
 	ctx := j.ctx
 	if j.timeout > 0 {
 		var cancel context.CancelFunc

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -20,8 +21,8 @@ type Data struct {
 }
 
 // DescribeData says how a file was read, and what the theory makes of it.
-func DescribeData(name string, set *dataset.Set) (*Data, error) {
-	spectrum, err := set.Spectrum()
+func DescribeData(ctx context.Context, name string, set *dataset.Set) (*Data, error) {
+	spectrum, err := set.Spectrum(ctx)
 	if err != nil {
 		return nil, err
 	}

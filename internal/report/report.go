@@ -26,6 +26,8 @@ type Report struct {
 	Table  *table.Table
 	Figure *figure.Figure
 	Unmet  error // why the check failed, if one was asked for
+
+	CheckOutput func(path string) error // refuses a file that the plot must not replace
 }
 
 // Make makes one report. A sweep that is not finished gives a report that says what is missing.
@@ -56,6 +58,7 @@ func (q request) make(ctx context.Context) (*Report, error) {
 
 func (q request) finish(r *Report) *Report {
 	r.Kind, r.Plot, r.Figure.Inches = q.Kind(), q.Text(plotOption), q.Number(widthOption)
+	r.CheckOutput = q.CheckOutput
 	r.Table.Title = q.Sweep.Name + ": " + r.Table.Title
 	if where := q.Text(whereOption); where != "" {
 		r.Table.Title += ", where " + where
@@ -131,6 +134,9 @@ func (r *Report) Draw(path string) error {
 	format, err := settings.PlotFormat(path)
 	if err != nil {
 		return usage.Errorf("%w", err)
+	}
+	if err := r.CheckOutput(path); err != nil {
+		return err
 	}
 	return atomicfile.Write(path, 0o666, func(w io.Writer) error { return r.Figure.Write(w, format) })
 }

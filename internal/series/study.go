@@ -11,6 +11,7 @@ import (
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/spec"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/usage"
 )
 
 // A Study is a stored sweep, with the names that a report may ask of it.
@@ -41,6 +42,15 @@ func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, erro
 	s.locator = sync.OnceValue(s.reloadSpec)
 	s.planned, err = db.Provenance(ctx, sweep)
 	return s, err
+}
+
+// CheckOutput refuses a file that a report must not replace. It may be called after the database is closed.
+func (s *Study) CheckOutput(path string) error {
+	err := s.db.CheckOutput(context.Background(), path)
+	if usage.Is(err) {
+		return err
+	}
+	return store.RefuseDatabase(path)
 }
 
 // reloadSpec returns nil if this program cannot read the spec, as when it lacks the solver.

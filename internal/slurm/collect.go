@@ -76,8 +76,9 @@ func (c *Collection) release(ctx context.Context, db *store.Store, job liveJob) 
 	over := len(job.states) == 0
 	died := slices.DeleteFunc(slices.Clone(ended), func(task int) bool { return missing(busyPath(shardPath(job.Dir, task))) })
 	released, err := db.Release(ctx, job.Job, ended, died, over)
-	if c.Live, c.Released = c.Live+len(job.states), c.Released+released; released > 0 {
-		c.LogDirs = append(c.LogDirs, job.Dir)
+	c.Live, c.Released = c.Live+len(job.states), c.Released+released
+	if released > 0 {
+		c.LogDirs = append(c.LogDirs, Logs(job.Job))
 	}
 	if err != nil || !over {
 		return err

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,36 +22,68 @@ import (
 	"github.com/sweep/sweep/internal/store"
 )
 
-// call runs one of Slurm's commands. The user's defaults for squeue and scancel would hide jobs, so they are dropped.
-func call(ctx context.Context, name string, args ...string) (string, error) {
+// The user's defaults would hide jobs from squeue and scancel, or make sbatch wait for the job's end.
+var droppedVariable = regexp.MustCompile(`^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ARRAY_INX)=)`)
+
+// call runs one of Slurm's commands. It returns the output even if the command failed.
+func call(ctx context.Context, name string, args ...string) (out, warnings string, err error) {
+	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SCANCEL_") })
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
-	exit, failed := errors.AsType[*exec.ExitError](err)
+	cmd.Env = slices.DeleteFunc(os.Environ(), droppedVariable.MatchString)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	err = cmd.Run()
+	out, warnings = stdout.String(), strings.TrimSpace(stderr.String())
+	_, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return "", context.Cause(ctx)
+		err = context.Cause(ctx)
 	case failed:
-		return "", fmt.Errorf("%s failed: %s", name, cmp.Or(strings.TrimSpace(string(exit.Stderr)+string(out)), exit.Error()))
+		err = fmt.Errorf("%s failed: %s", name, cmp.Or(warnings, strings.TrimSpace(out), err.Error()))
 	case err != nil:
-		return "", fmt.Errorf("cannot run %s; is this a Slurm login node? %w", name, err)
+		err = fmt.Errorf("cannot run %s; is this a Slurm login node? %w", name, err)
 	}
-	return string(out), nil
+	return out, warnings, err
 }
 
-var arraySizeSetting = regexp.MustCompile(`(?m)^MaxArraySize\s*=\s*(\d+)`)
+var (
+	arraySizeSetting  = regexp.MustCompile(`(?m)^MaxArraySize\s*=\s*(\d+)`)
+	arrayTasksSetting = regexp.MustCompile(`(?mi)^SchedulerParameters\s*=.*\bmax_array_tasks=(\d+)`)
+	privateJobs       = regexp.MustCompile(`(?m)^PrivateData\s*=.*\bjobs\b`)
+)
 
 // maxArraySize returns how many tasks an array may have if its indices start at 0.
 func maxArraySize(ctx context.Context) (int, error) {
-	out, err := call(ctx, "scontrol", "show", "config")
+	config, _, err := call(ctx, "scontrol", "show", "config")
 	if err != nil {
 		return 0, err
 	}
-	if match := arraySizeSetting.FindStringSubmatch(out); match != nil && match[1] != "0" {
-		return strconv.Atoi(match[1])
+	size := 0
+	if match := arraySizeSetting.FindStringSubmatch(config); match != nil {
+		size, _ = strconv.Atoi(match[1])
 	}
-	return 0, errors.New("this cluster has job arrays turned off; use `sweep shard`, and submit each shard yourself")
+	if match := arrayTasksSetting.FindStringSubmatch(config); match != nil {
+		tasks, _ := strconv.Atoi(match[1])
+		size = min(size, tasks)
+	}
+	if size == 0 {
+		return 0, errors.New("this cluster has job arrays turned off; use `sweep shard`, and submit each shard yourself")
+	}
+	return size, nil
+}
+
+// errHidden means that waiting will not make a job's state known.
+var errHidden = errors.New("this cluster hides each user's jobs from others")
+
+// checkVisible fails if squeue's silence about a job does not mean that it has ended.
+func checkVisible(ctx context.Context, job store.Job, clusterOptions []string) error {
+	if job.Owner == strconv.Itoa(os.Getuid()) || os.Getuid() == 0 {
+		return nil
+	}
+	config, _, err := call(ctx, "scontrol", append(clusterOptions, "show", "config")...)
+	if err == nil && privateJobs.MatchString(config) {
+		return fmt.Errorf("%w, and job %s belongs to user %s, who must do this", errHidden, job.SlurmID, job.Owner)
+	}
+	return err
 }
 
 // endedStates are those from which a task never runs again. Any other state counts as live.
@@ -72,30 +105,43 @@ func clusterOf(slurmID string) (id string, options []string) {
 }
 
 // ask lists the owner's jobs and not the given ids, since squeue fails alike for a purged id and for a controller
-// that is down. So a failure is never taken for an end. A job whose id was never recorded is known by its script.
+// that is down. So a failure is never taken for an end. A job is known by its script, which lies in a folder
+// of its own, since ids come round again and one may never have been recorded.
 func ask(ctx context.Context, jobs []store.Job) (live []liveJob, err error) {
 	answers := map[string]string{}
 	for _, job := range jobs {
-		id, options := clusterOf(job.SlurmID)
-		options = append(options, "--noheader", "--all", "--array", "--states=all", "--user="+job.Owner, "--format=%F|%K|%T|%o")
+		id, cluster := clusterOf(job.SlurmID)
+		options := append(slices.Clip(cluster), "--noheader", "--all", "--array", "--states=all", "--user="+job.Owner, "--format=%F|%K|%T|%o")
 		answer, asked := answers[fmt.Sprint(options)]
 		if !asked {
-			if answer, err = call(ctx, "squeue", options...); err != nil {
+			if answer, _, err = call(ctx, "squeue", options...); err != nil {
 				return nil, err
 			}
 			answers[fmt.Sprint(options)] = answer
 		}
 		j := liveJob{job, map[int]string{}}
+		script := "/" + scriptPath(filepath.Base(job.Dir))
 		for line := range strings.Lines(answer) {
 			fields := strings.SplitN(strings.TrimSpace(line), "|", 4)
-			if len(fields) < 4 || slices.Contains(endedStates, fields[2]) || fields[0] != id && (id != "" || fields[3] != scriptPath(job.Dir)) {
+			if len(fields) < 4 || !strings.HasSuffix(fields[3], script) || id != "" && fields[0] != id {
+				continue
+			}
+			if id == "" {
+				j.SlurmID = fields[0] + job.SlurmID // which may name the cluster
+			}
+			if slices.Contains(endedStates, fields[2]) {
 				continue
 			}
 			task, err := strconv.Atoi(fields[1])
 			if err != nil {
 				return nil, fmt.Errorf("cannot read this line from squeue: %q", line)
 			}
-			j.SlurmID, j.states[task] = cmp.Or(j.SlurmID, fields[0]), fields[2]
+			j.states[task] = fields[2]
+		}
+		if answer == "" {
+			if err := checkVisible(ctx, job, cluster); err != nil {
+				return nil, err
+			}
 		}
 		live = append(live, j)
 	}
@@ -147,7 +193,7 @@ func Cancel(ctx context.Context, db *store.Store, sweep string) (ids []string, e
 	live, err := liveJobs(ctx, db, sweep)
 	for _, job := range live {
 		id, options := clusterOf(job.SlurmID)
-		if _, err := call(ctx, "scancel", append(options, id)...); err != nil {
+		if _, _, err := call(ctx, "scancel", append(options, id)...); err != nil {
 			return ids, err
 		}
 		ids = append(ids, id)
@@ -173,7 +219,9 @@ func Wait(ctx context.Context, db *store.Store, sweep string, notice func(string
 		for _, job := range live {
 			parts = append(parts, fmt.Sprintf("job %s: %s", job.SlurmID, job.describe()))
 		}
-		if err != nil {
+		if errors.Is(err, errHidden) {
+			return err
+		} else if err != nil {
 			parts = []string{fmt.Sprintf("still waiting, although %v", err)}
 		} else if len(live) == 0 {
 			return nil

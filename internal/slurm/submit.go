@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/sweep/sweep/internal/atomicfile"
+	"github.com/sweep/sweep/internal/digest"
 	"github.com/sweep/sweep/internal/executable"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
@@ -24,6 +25,7 @@ type Submission struct {
 	Tasks  int
 	AtOnce int      // the most tasks of an array that run together; 0 for no limit
 	Args   []string // for sbatch
+	Notice func(string)
 }
 
 func scriptPath(dir string) string          { return filepath.Join(dir, "job.sh") }
@@ -42,9 +44,8 @@ func Quote(text string) string {
 }
 
 var (
-	plainWord   = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	ownedOption = regexp.MustCompile(`^(-a|--array|--wrap|-W$|--wait$|--test-only)`)
-	jobID       = regexp.MustCompile(`(?m)^\d+(;\S+)?$`)
+	plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	jobID     = regexp.MustCompile(`(?m)^\d+(;\S+)?$`)
 )
 
 // Check refuses a submission that could not work.
@@ -52,15 +53,7 @@ func (s Submission) Check() error {
 	if s.Tasks < 1 || s.Tasks > store.MaxShards {
 		return usage.Errorf("--tasks is %d, but must lie in [1, %d]", s.Tasks, store.MaxShards)
 	}
-	for _, arg := range s.Args {
-		if ownedOption.MatchString(arg) {
-			return usage.Errorf("sbatch cannot be given %s; use --tasks, --at-once, --wait or --dry-run of `sweep submit`", arg)
-		}
-	}
-	if len(s.Args) > 0 && !strings.HasPrefix(s.Args[0], "-") {
-		return usage.Errorf("%q is no option of sbatch; submit takes one sweep, then -- and options such as --time=2:00:00", s.Args[0])
-	}
-	return nil
+	return checkOptions(s.Args)
 }
 
 // script replaces itself with the worker, so that Slurm's signals reach that.
@@ -112,31 +105,71 @@ func (s Submission) Submit(ctx context.Context, db *store.Store, sweep store.Swe
 	jobs, err := db.Submit(ctx, sweep, s.Tasks, perJob, strconv.Itoa(os.Getuid()), func(job int) string { return stem + strconv.Itoa(job) }, shardPath)
 	lasting := context.WithoutCancel(ctx) // a job is either recorded or undone
 	for _, job := range jobs {
-		if err = cmp.Or(err, context.Cause(ctx)); err == nil {
-			job.SlurmID, err = s.send(lasting, db, job)
+		err = cmp.Or(err, context.Cause(ctx))
+		if err == nil {
+			err = s.prepare(db, job)
 		}
 		if err != nil {
-			_, undoErr := db.Release(lasting, job, nil, nil, true)
-			err = errors.Join(err, undoErr, os.RemoveAll(job.Dir))
+			err = errors.Join(err, undo(lasting, db, job))
 			continue
 		}
-		sent, err = append(sent, job), db.SetSlurmID(lasting, job)
+		if job.SlurmID, err = s.send(lasting, db, job); err == nil {
+			sent, err = append(sent, job), db.SetSlurmID(lasting, job)
+		}
 	}
 	return c, sent, err
 }
 
-// send gives the job its own copy of this program, so that an upgrade or `go run` cannot take it away.
-func (s Submission) send(ctx context.Context, db *store.Store, job store.Job) (slurmID string, err error) {
+// undo takes back a job that Slurm does not have.
+func undo(ctx context.Context, db *store.Store, job store.Job) error {
+	_, err := db.Release(ctx, job, nil, nil, true)
+	return errors.Join(err, os.RemoveAll(job.Dir))
+}
+
+// prepare gives the job its own copy of this program, so that an upgrade or `go run` cannot take it away.
+func (s Submission) prepare(db *store.Store, job store.Job) error {
 	self, err := executable.Path()
 	if err != nil {
-		return "", err
+		return err
 	}
-	if err := errors.Join(atomicfile.Copy(programPath(job.Dir), self, 0o777), os.WriteFile(scriptPath(job.Dir), []byte(script(db, job.Dir)), 0o666)); err != nil {
-		return "", err
+	// Our messages go to stderr, which follows --output unless it has a file of its own.
+	if logs := cmp.Or(lastValue(s.Args, 'e', "error"), os.Getenv("SBATCH_ERROR"), lastValue(s.Args, 'o', "output")); logs != "" {
+		workDir, _ := filepath.Abs(lastValue(s.Args, 'D', "chdir"))
+		err = os.WriteFile(logsNotePath(job.Dir), []byte(digest.Path(workDir, logs)), 0o666)
 	}
-	out, err := call(ctx, "sbatch", s.sbatchArgs(job.Dir, len(job.Open))...)
-	if slurmID = jobID.FindString(out); err == nil && slurmID == "" {
-		err = fmt.Errorf("sbatch gave no job id, but said %q", out)
+	return errors.Join(err, atomicfile.Copy(programPath(job.Dir), self, 0o777), os.WriteFile(scriptPath(job.Dir), []byte(script(db, job.Dir)), 0o666))
+}
+
+// logsNotePath names a file that says where the logs go, if the user chose that.
+func logsNotePath(dir string) string { return filepath.Join(dir, "logs-are-in") }
+
+// Logs returns the folder, or the pattern of names, of a job's logs.
+func Logs(job store.Job) string {
+	chosen, _ := os.ReadFile(logsNotePath(job.Dir))
+	return cmp.Or(string(chosen), job.Dir)
+}
+
+// send calls sbatch. Neither its failure nor its silence means that there is no job, so then the controller is asked.
+func (s Submission) send(ctx context.Context, db *store.Store, job store.Job) (slurmID string, err error) {
+	out, warnings, err := call(ctx, "sbatch", s.sbatchArgs(job.Dir, len(job.Open))...)
+	slurmID = jobID.FindString(out)
+	if slurmID == "" {
+		err = cmp.Or(err, fmt.Errorf("sbatch gave no job id, but said %q", out+warnings))
+		if cluster := cmp.Or(lastValue(s.Args, 'M', "clusters"), os.Getenv("SBATCH_CLUSTERS")); cluster != "" {
+			job.SlurmID = ";" + cluster
+		}
+		known, askErr := ask(ctx, []store.Job{job})
+		logs, _ := filepath.Glob(filepath.Join(job.Dir, "*.log"))
+		switch {
+		case askErr != nil || logs != nil && known[0].SlurmID == job.SlurmID:
+			return "", errors.Join(fmt.Errorf("%w; the job may exist all the same, so it is kept until `sweep collect` can tell", err), db.SetSlurmID(ctx, job))
+		case known[0].SlurmID == job.SlurmID:
+			return "", errors.Join(err, undo(ctx, db, job))
+		}
+		slurmID = known[0].SlurmID
 	}
-	return slurmID, err
+	if warnings != "" {
+		s.Notice(warnings)
+	}
+	return slurmID, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/sweep/sweep/internal/arithmetic"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
@@ -27,19 +28,20 @@ type axis struct {
 type span struct {
 	from, to   float64
 	log, whole bool
+	arithmetic arithmetic.Rules
 }
 
 // point returns the value that lies the given share of the way along.
 func (s *span) point(share float64) any {
-	x := s.from*(1-share) + s.to*share
+	x := float64(s.from*(1-share)) + float64(s.to*share) // never fused, so the same on every processor
 	switch {
 	case share == 0 || share == 1:
 	case s.log:
-		x = s.from * math.Pow(s.to/s.from, share)
+		x = s.from * s.arithmetic.Pow(s.to/s.from, share)
 		// Rounding must not miss a power of ten or two, where no later rounding would mend it.
-		if k := value.Tidy(math.Log10(x)); k == math.Trunc(k) {
+		if k := value.Tidy(arithmetic.Log10(x)); k == math.Trunc(k) {
 			x = math.Pow10(int(k))
-		} else if k := value.Tidy(math.Log2(x)); k == math.Trunc(k) {
+		} else if k := value.Tidy(arithmetic.Log2(x)); k == math.Trunc(k) {
 			x = math.Exp2(k)
 		}
 	case math.Abs(x) < 1e-13*math.Abs(s.to-s.from):
@@ -57,7 +59,7 @@ func (s *span) draw(share float64) any {
 		return s.point(share)
 	}
 	low, high := min(s.from, s.to), max(s.from, s.to)
-	wide := span{from: low - 0.5, to: high + 0.5, log: s.log, whole: true}
+	wide := span{from: low - 0.5, to: high + 0.5, log: s.log, whole: true, arithmetic: s.arithmetic}
 	if s.log {
 		wide.from = max(wide.from, low/2)
 	}
@@ -144,7 +146,7 @@ func (a *axis) readRange(n *node, whole bool) error {
 	default:
 		steps := (s.to - s.from) / step
 		if s.log {
-			steps = math.Log(s.to/s.from) / math.Log(step)
+			steps = arithmetic.Log(s.to/s.from) / arithmetic.Log(step)
 		}
 		if !value.Finite(steps) || steps < 0 {
 			return n.errorf("a step of %v never takes %s from %v to %v (on a log scale, the step is a factor)", step, a.name, s.from, s.to)

@@ -25,12 +25,12 @@ func (e *expression) eval(values map[string]any) (any, error) {
 	return v, nil
 }
 
-func readExpression(name string, n *node) (*expression, error) {
+func (s *Spec) readExpression(name string, n *node) (*expression, error) {
 	text, err := n.text("an expression (quote one that holds a colon)")
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := formula.Compile(text)
+	compiled, err := formula.CompileWith(s.arithmetic, text)
 	if err != nil {
 		hint := ""
 		if strings.Count(text, "(") != strings.Count(text, ")") {
@@ -58,14 +58,14 @@ func (s *Spec) readExpressions(derive, where *node) error {
 		} else if entry.key.raw == "D" && param.Name == "d" {
 			return entry.key.errorf("names match in any letter case, so D would set the dimension; write d for that, or give the helper another name")
 		}
-		e, err := readExpression(param.Name, entry)
+		e, err := s.readExpression(param.Name, entry)
 		if err != nil {
 			return err
 		}
 		s.derived, s.places[e.name] = append(s.derived, e), e.place
 	}
 	for _, condition := range where.list() {
-		e, err := readExpression("", condition)
+		e, err := s.readExpression("", condition)
 		if err != nil {
 			return err
 		}

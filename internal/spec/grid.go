@@ -139,6 +139,9 @@ func (s *Spec) readAxes(entries []*node) error {
 }
 
 func (s *Spec) setAxis(a *axis) {
+	if a.span != nil {
+		a.span.arithmetic = s.arithmetic
+	}
 	if i := s.axisIndex(a.name); i >= 0 {
 		s.axes[i] = a
 	} else {

@@ -15,6 +15,7 @@ import (
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/sweep/sweep/internal/arithmetic"
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/solver"
@@ -37,6 +38,7 @@ type Source struct {
 	Replicates int
 	Dir        string          // where relative paths start, if not in the file's folder
 	Kinds      []settings.Kind // of report; without them, the key report is passed over
+	Arithmetic arithmetic.Rules
 }
 
 // A Spec is a checked spec. Only faults that depend on a point remain to be found, by Expand.
@@ -51,6 +53,7 @@ type Spec struct {
 
 	file            place
 	kinds           []settings.Kind
+	arithmetic      arithmetic.Rules
 	helpers         []string // names of added parameters that this spec uses as helpers
 	solvers         []solver.Solver
 	axes            []*axis
@@ -80,7 +83,7 @@ func Load(source Source) (*Spec, error) {
 	if s.Dir, err = filepath.Abs(filepath.Dir(source.File)); err != nil {
 		return nil, err
 	}
-	s.Dir, s.kinds = cmp.Or(source.Dir, s.Dir), source.Kinds
+	s.Dir, s.kinds, s.arithmetic = cmp.Or(source.Dir, s.Dir), source.Kinds, source.Arithmetic
 	if source.File != "" {
 		s.Path = filepath.Join(s.Dir, filepath.Base(source.File))
 	} else if source.Text == "" {

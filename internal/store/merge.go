@@ -2,9 +2,9 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
@@ -50,6 +50,7 @@ func (s *Store) merge(ctx context.Context, sources []string, ownJobs bool) (m Me
 			sweeps = append(sweeps, q.stageSource(sources[i], int64(i)*sourceSpan)...)
 		}
 		q.write(func() {
+			q.breakSeal()
 			q.mergeRuns()
 			m.Results = q.mergeOutcomes(ownJobs)
 			m.Renamed = q.mergeSweeps(sweeps)
@@ -60,41 +61,18 @@ func (s *Store) merge(ctx context.Context, sources []string, ownJobs bool) (m Me
 	return m, err
 }
 
-// Check reports whether a file is a sound database of ours.
-func Check(ctx context.Context, path string) error {
-	source, err := Open(ctx, path, Read)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	return source.check(ctx)
-}
-
-func (s *Store) check(ctx context.Context) error {
-	return s.read(ctx, func(q *session) {
-		var verdict string
-		if q.query(`PRAGMA integrity_check(1)`).first(&verdict) && verdict != "ok" {
-			q.fail(fmt.Errorf("%s is damaged: %s", s.name, verdict))
-		}
-		const unreadable = `SELECT 1 FROM runs WHERE NOT json_valid(params) UNION ALL SELECT 1 FROM outcomes WHERE NOT json_valid(metrics)
-			UNION ALL SELECT 1 FROM members WHERE NOT json_valid(point) UNION ALL SELECT 1 FROM setups WHERE NOT json_valid(body)
-			UNION ALL SELECT 1 FROM pragma_foreign_key_check`
-		if q.query(unreadable).first(new(int)) {
-			q.fail(fmt.Errorf("%s is damaged: some of its rows are unreadable or incomplete", s.name))
-		}
-	})
-}
-
 func (q *session) stageSource(path string, base int64) (sweeps []Sweep) {
+	if info, err := os.Stat(path); err == nil && os.SameFile(info, q.store.files[""]) {
+		return nil
+	}
 	source, err := Open(q.ctx, path, Read)
-	if q.fail(err); err != nil {
+	if err != nil {
+		q.fail(err)
 		return nil
 	}
 	defer source.Close()
-	if source.path == q.store.path {
-		return nil
-	}
-	q.fail(source.check(q.ctx))
+	_, err = source.Check(q.ctx)
+	q.fail(err)
 	q.exec(`ATTACH ? AS source`, uri(source.path, source.mode))
 	q.read(func() {
 		members := false
@@ -153,6 +131,7 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 		FROM taken t CROSS JOIN in_outcomes i ON i.rowid = t.row`)
 	q.exec(`INSERT INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints` + ours + `
 		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours) ORDER BY ours`)
+	q.addChecksums(`o.run IN (SELECT run FROM taken)`)
 	q.exec(`INSERT OR IGNORE INTO attempts SELECT ours, id, worker, ending, kernel, started_at, finished_at, error
 		FROM in_attempts` + ours + `ORDER BY ours`)
 	q.exec(`INSERT OR IGNORE INTO logs SELECT ours, attempt, log FROM in_logs` + ours)

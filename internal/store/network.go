@@ -2,14 +2,9 @@ package store
 
 import (
 	"fmt"
-	"path/filepath"
 )
 
-// NetworkWarning says what is at risk if the database lies on a network file system, or is empty.
-func (s *Store) NetworkWarning() string {
-	return networkWarning(s.name, networkFileSystem(filepath.Dir(s.path)))
-}
-
+// networkWarning says what is at risk if the database lies on a network file system, or is empty.
 func networkWarning(name, fileSystem string) string {
 	if fileSystem == "" {
 		return ""

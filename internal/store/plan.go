@@ -102,6 +102,7 @@ func (q *session) stage(produce func(add func(Member) error) error) (points int6
 // temp.revised gets the positions whose theory is not that of their stored run.
 // Runs are numbered in the order in which they will be worked off, which keeps a worker's writes together.
 func (q *session) adopt(plan int64) (added int64) {
+	q.breakSeal()
 	q.exec(`INSERT OR IGNORE INTO setups (body) SELECT body FROM staged_setups`)
 	q.exec(`UPDATE staged_setups SET local = (SELECT id FROM setups WHERE body = staged_setups.body)`)
 	var lastOld int64

@@ -60,7 +60,8 @@ func bindings(text string, params map[string]any) (args []any, err error) {
 
 // Query runs a user's statement on a connection that cannot write to any file, and streams its rows.
 // The driver cannot interrupt the search for a later row, so a caller that must stop should not wait for it.
-func (s *Store) Query(ctx context.Context, text string, params map[string]any, header func([]string) error, row func([]any) error) error {
+// The limit on memory, in bytes, holds for all use of SQLite in this process from then on.
+func (s *Store) Query(ctx context.Context, text string, params map[string]any, memory int64, header func([]string) error, row func([]any) error) error {
 	args, err := bindings(text, params)
 	if err != nil {
 		return err
@@ -75,6 +76,9 @@ func (s *Store) Query(ctx context.Context, text string, params map[string]any, h
 	defer conn.Close()
 	// ATTACH and VACUUM INTO would write other files, even from a read-only connection.
 	if _, err := sqlite.Limit(conn, sqlite3.SQLITE_LIMIT_ATTACHED, 0); err != nil {
+		return err
+	}
+	if _, err := conn.ExecContext(ctx, fmt.Sprintf("PRAGMA hard_heap_limit = %d", memory)); err != nil {
 		return err
 	}
 	var rows *sql.Rows
@@ -103,6 +107,9 @@ func (s *Store) Query(ctx context.Context, text string, params map[string]any, h
 
 func (s *Store) explainQuery(err error) error {
 	code := errorCode(err)
+	if code == sqlite3.SQLITE_NOMEM || code == sqlite3.SQLITE_TOOBIG {
+		return errors.New("the query needs more memory than its limit, which is 1 GiB, or less on a small machine; narrow it, or use `sweep export`")
+	}
 	if code != sqlite3.SQLITE_ERROR && code != sqlite3.SQLITE_READONLY {
 		return s.explain(err)
 	}

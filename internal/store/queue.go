@@ -3,7 +3,9 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -80,20 +82,7 @@ func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
 			q.put(`UPDATE runs SET failures = failures + 1 WHERE id = ?`, f.Run)
 			continue
 		}
-		var risk any
-		if x, ok := value.Float(f.Result.Metrics["excess_risk"]); ok && f.Ending == Done {
-			risk = x
-		}
-		q.put(`INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-			f.Run, f.Ending, risk, f.Took.Seconds(), ended, f.Attempt, orNull(f.Error), value.JSON(map[string]any(f.Result.Metrics)))
-		q.put(`DELETE FROM queue WHERE run = ?`, f.Run)
-		for _, c := range f.Result.Curve {
-			var y any
-			if value.Finite(c.Value) {
-				y = c.Value
-			}
-			q.put(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)`, f.Run, c.Metric, value.Number(c.Step), y)
-		}
+		q.storeOutcome(f, ended)
 		if f.Ending == Done {
 			spent[f.Sweep] = [2]float64{spent[f.Sweep][0] + f.Took.Seconds(), spent[f.Sweep][1] + f.Cost}
 		}
@@ -102,6 +91,30 @@ func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
 		q.put(`UPDATE sweeps SET spent_seconds = spent_seconds + ?, spent_cost = spent_cost + ? WHERE id = ?`, sums[0], sums[1], sweep)
 	}
 	return accepted
+}
+
+func (q *session) storeOutcome(f Finish, ended string) {
+	o := outcome{f.RunID, f.Ending, ended, f.Error, value.JSON(map[string]any(f.Result.Metrics)), math.NaN(), f.Took.Seconds()}
+	if x, ok := value.Float(f.Result.Metrics["excess_risk"]); ok && f.Ending == Done {
+		o.risk = x
+	}
+	q.put(`INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, f.Run, o.state, finiteOrNull(o.risk), o.seconds, ended, f.Attempt, orNull(f.Error), o.metrics)
+	q.put(`DELETE FROM queue WHERE run = ?`, f.Run)
+	sum := o.checksum()
+	// Of two values for one step, the later counts.
+	for _, c := range slices.Backward(f.Result.Curve) {
+		if q.put(`INSERT OR IGNORE INTO checkpoints VALUES (?, ?, ?, ?)`, f.Run, c.Metric, value.Number(c.Step), finiteOrNull(c.Value)) == 1 {
+			sum += checkpointSum(c)
+		}
+	}
+	q.put(`INSERT OR REPLACE INTO checksums VALUES (?, ?)`, f.Run, sum)
+}
+
+func finiteOrNull(x float64) any {
+	if !value.Finite(x) {
+		return nil
+	}
+	return x
 }
 
 const claimable = `SELECT x.id, x.run_id, x.setup, x.params, x.cost, x.failures, x.losses
@@ -138,7 +151,8 @@ func (e Exchange) claim(sweep int64, want func(*Claim) bool, candidates cursor) 
 	for range candidates.into(&c.Run, &c.RunID, &setup, &c.Params, &c.Cost, &c.Failures, &c.Losses) {
 		c.Setup, c.Attempt = e.q.setup(e.worker.setups, setup), strconv.FormatUint(rand.Uint64(), 36)
 		offer := c
-		if exhausted = e.q.err == nil && want(&offer); !exhausted {
+		exhausted = e.q.err == nil && want(&offer)
+		if !exhausted {
 			break
 		}
 		taken = append(taken, &offer)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -27,6 +28,9 @@ type session struct {
 // so its temporary tables and attachments go with it.
 func (s *Store) session(ctx context.Context, scratch bool, use func(*session)) error {
 	q := &session{store: s, ctx: ctx, prepared: map[string]*sql.Stmt{}}
+	if err := s.checkPlace(); err != nil {
+		return err
+	}
 	if err := s.retry(ctx, func() (err error) { q.conn, err = s.pool.Conn(ctx); return err }); err != nil {
 		return s.explain(err)
 	}
@@ -44,11 +48,14 @@ func (s *Store) session(ctx context.Context, scratch bool, use func(*session)) e
 	if q.err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	if q.err != nil {
+		q.err = cmp.Or(s.checkPlace(), q.err)
+	}
 	return s.explain(q.err)
 }
 
 // newTables are those that a file of format 1 lacks, with their columns.
-var newTables = map[string]string{"theories": "sweep, position, run, setup, slope, rate"}
+var newTables = map[string]string{"theories": "sweep, position, run, setup, slope, rate", "checksums": "run, sum", "seal": "sum"}
 
 // standInForNewTables lets a file of an older format be read as it is, through empty temporary tables.
 func (q *session) standInForNewTables() {
@@ -70,7 +77,16 @@ func (s *Store) write(ctx context.Context, body func(*session)) error {
 func (q *session) read(body func()) {
 	q.transaction("BEGIN; SELECT 1 FROM sqlite_schema LIMIT 1", body)
 }
-func (q *session) write(body func()) { q.transaction("BEGIN IMMEDIATE", body) }
+
+// write counts as done only what went into the file that the user named.
+func (q *session) write(body func()) {
+	if !q.store.writes {
+		q.fail(fmt.Errorf("%s was opened to be read only", q.store.name))
+	}
+	q.tendLog()
+	q.transaction("BEGIN IMMEDIATE", body)
+	q.fail(q.store.checkPlace())
+}
 
 func (q *session) transaction(begin string, body func()) {
 	if q.err != nil {
@@ -90,7 +106,8 @@ func (q *session) transaction(begin string, body func()) {
 	if q.err != nil {
 		return
 	}
-	if body(); q.err == nil {
+	body()
+	if q.err == nil {
 		q.err = always("COMMIT")
 	}
 	if q.err != nil {
@@ -223,10 +240,12 @@ func (s *Store) explain(err error) error {
 		return fmt.Errorf("cannot use %s: %s, as when a disk is full or a quota is reached; %s", s.name, err.Error(), intact)
 	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
 		return fmt.Errorf("cannot write %s: the file or its folder is read-only, or the folder does not exist", s.name)
+	case sqlite3.SQLITE_NOMEM:
+		return fmt.Errorf("cannot use %s: out of memory", s.name)
 	case sqlite3.SQLITE_NOTADB:
 		return fmt.Errorf("%s is not a sweep database, or is damaged", s.name)
 	case sqlite3.SQLITE_CORRUPT:
-		return fmt.Errorf("%s is damaged: %s", s.name, err.Error())
+		return fmt.Errorf("%s is damaged, or was copied without its log, the file that ends in -wal: %s", s.name, err.Error())
 	}
 	return fmt.Errorf("%s: %s", s.name, err.Error())
 }

@@ -2,13 +2,14 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"sort"
+
+	"github.com/sweep/sweep/internal/atomicfile"
 )
 
 // MaxShards is the most shards that one sweep is cut into.
@@ -55,19 +56,24 @@ func (s *Store) Shard(ctx context.Context, sweep Sweep, count int, path func(i i
 
 func (q *session) writeShards(sweep Sweep, shards []Shard, path func(i int) string) {
 	for i := range shards {
-		if shards[i].Path = path(i); exists(shards[i].Path) {
-			q.fail(fmt.Errorf("%s exists, and may hold results; merge and delete it, or use another folder", shards[i].Path))
+		shards[i].Path = path(i)
+		for _, taken := range []string{shards[i].Path, shards[i].Path + "-wal"} {
+			if size(taken) > 0 {
+				q.fail(fmt.Errorf("%s exists, and may hold results; merge and delete it, or use another folder", taken))
+			}
 		}
 	}
 	if len(shards) == 0 || q.err != nil {
 		return
 	}
-	q.fail(os.MkdirAll(filepath.Dir(shards[0].Path), 0o777))
-	scratch := filepath.Join(filepath.Dir(shards[0].Path), "."+rand.Text())
-	q.fail(os.Mkdir(scratch, 0o777))
-	defer os.RemoveAll(scratch)
-	scratch, err := filepath.Abs(scratch)
+	scratch, err := filepath.Abs(filepath.Join(filepath.Dir(shards[0].Path), ".shards.partial"))
 	q.fail(err)
+	remove, err := atomicfile.Scratch(scratch)
+	if err != nil {
+		q.fail(err)
+		return
+	}
+	defer remove()
 	empty, err := emptyDatabase(q.ctx, scratch)
 	q.fail(err)
 	draft := func(i int) string { return filepath.Join(scratch, fmt.Sprint(i)) }
@@ -106,9 +112,6 @@ func (q *session) fillShard(sweep Sweep, shard int) {
 	q.exec(`INSERT INTO shard.theories SELECT t.* FROM shard.members CROSS JOIN main.theories t USING (sweep, position, run)`)
 	q.exec(`INSERT INTO shard.queue SELECT run, sweep, cost, count(*) FROM shard.members JOIN shard.runs x ON x.id = run GROUP BY run`)
 	q.exec(`UPDATE shard.sweeps SET points = ?, partial = 1, cancelled = 0`, points)
-}
-
-// Snapshot writes the database as it is now to a new, single file, which needs no log to be read.
-func (s *Store) Snapshot(ctx context.Context, path string) error {
-	return s.session(ctx, false, func(q *session) { q.exec(`VACUUM INTO ?`, path) })
+	q.exec(`UPDATE shard.log_mark SET lineage = hex(randomblob(8))`)
+	q.exec(`INSERT INTO shard.seal VALUES (?)`, q.sealOf("shard"))
 }

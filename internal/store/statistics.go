@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql/driver"
+	"errors"
 	"slices"
 	"sync"
 
@@ -28,6 +29,8 @@ var registerStatistics = sync.OnceFunc(func() {
 	}
 })
 
+const mostValues = 50_000_000
+
 // A statistic is an aggregate over the numbers of a column. It passes over NULL and text.
 type statistic struct {
 	least  int
@@ -36,6 +39,9 @@ type statistic struct {
 }
 
 func (s *statistic) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
+	if len(s.values) == mostValues {
+		return errors.New("stddev and median take at most 50,000,000 values")
+	}
 	if x, ok := value.Float(args[0]); ok {
 		s.values = append(s.values, x)
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"runtime"
-	"slices"
 	"time"
 )
 
@@ -30,8 +29,12 @@ func (s *Store) Status(ctx context.Context, names ...string) (all []Status, err 
 		for range q.query(`SELECT DISTINCT worker FROM claims`).into(&worker) {
 			alive[worker] = s.alive(worker)
 		}
+		wanted := map[string]bool{}
+		for _, name := range names {
+			wanted[name] = true
+		}
 		for _, sweep := range q.sweeps("main") {
-			if len(names) == 0 || slices.Contains(names, sweep.Name) {
+			if len(names) == 0 || wanted[sweep.Name] {
 				all = append(all, q.status(sweep, alive))
 			}
 		}

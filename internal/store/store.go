@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -11,13 +12,19 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/sweep/sweep/db/migrations"
+	"github.com/sweep/sweep/internal/atomicfile"
+	"github.com/sweep/sweep/internal/guarded"
 )
 
 const (
@@ -32,7 +39,14 @@ type Store struct {
 	pool *sql.DB
 	mode string // how to open it again without writing
 
-	version int // of the file's format, which is an older one if the file is only read
+	version  int // of the file's format, which is an older one if the file is only read
+	writes   bool
+	lostLog  bool
+	warnings []string
+
+	anchor  *sql.Conn              // open for as long as the store is
+	files   map[string]fs.FileInfo // the file and its log as they were opened, by suffix
+	unguard func()
 }
 
 // Access says what a caller will do with a database.
@@ -45,43 +59,108 @@ const (
 	Create
 )
 
+// Locks that belong to a descriptor survive the closing of another. Only Linux has them, and an
+// embedding program may have used SQLite already; package guarded serves in every case.
+var useDescriptorLocks = sync.OnceFunc(func() { _, _ = sqlite.OFDLocking(true) })
+
 // Open opens a database. It refuses, untouched, a file that is not ours or is of a newer format.
+// Only a caller that will write migrates an older one.
 func Open(ctx context.Context, name string, access Access) (*Store, error) {
-	s := &Store{name: name, mode: "mode=ro"}
-	var err error
-	if s.path, err = filepath.Abs(name); err != nil {
+	useDescriptorLocks()
+	path, err := filepath.Abs(name)
+	if err != nil {
 		return nil, err
 	}
-	info, err := os.Stat(s.path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && access != Create:
-		return nil, fmt.Errorf("there is no database %s; `sweep run` makes one, and --db names another", name)
-	case err == nil && info.IsDir():
-		return nil, fmt.Errorf("%s is a folder, not a database", name)
+	s := &Store{name: name, path: path, mode: "mode=ro", writes: access != Read}
+	s.followLinks()
+	if err := s.checkFile(ctx, access); err != nil {
+		return nil, err
 	}
-	version, err := s.probe(ctx, access)
-	if err != nil {
+	if err := s.probe(ctx, access); err != nil {
 		return nil, s.explain(err)
 	}
 	// Foreign keys are enforced only where deletions must cascade: checking them slows every bulk write by a third.
-	options := "mode=rw&_pragma=synchronous(full)&_pragma=fullfsync(1)&_pragma=journal_size_limit(67108864)"
+	options := "mode=rw&_pragma=synchronous(full)&_pragma=fullfsync(1)&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(0)"
 	if s.mode != "mode=ro" {
 		options = s.mode
 	}
-	s.pool = connect(s.path, options)
-	s.version = version
-	if access != Read {
-		s.version = format
-		if err := s.migrate(ctx, version); err != nil {
-			_ = s.pool.Close()
-			return nil, s.explain(err)
-		}
+	s.pool, s.unguard = connect(s.path, options), guarded.Add(s.path)
+	if err := s.start(ctx); err != nil {
+		s.writes = false
+		return nil, errors.Join(s.explain(err), s.Close())
 	}
 	return s, nil
 }
 
-// Close closes the database.
-func (s *Store) Close() error { return s.pool.Close() }
+func (s *Store) checkFile(ctx context.Context, access Access) error {
+	info, err := os.Stat(s.path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && access != Create:
+		return fmt.Errorf("there is no database %s; `sweep run` makes one, and --db names another", s.name)
+	case err != nil && (exists(s.path+"-wal") || exists(s.path+"-shm")):
+		return s.clearOrphans(ctx)
+	case err != nil:
+		return nil
+	case info.IsDir():
+		return fmt.Errorf("%s is a folder, not a database", s.name)
+	case s.writes && atomicfile.Links(info) > 1:
+		return fmt.Errorf("%s has another name, a hard link, and SQLite corrupts a file that is used under two; "+
+			"remove the other name, or work on a copy from `sweep backup`", s.name)
+	}
+	return nil
+}
+
+func (s *Store) start(ctx context.Context) error {
+	if s.writes && s.lostLog {
+		if err := s.adoptLostLog(ctx); err != nil {
+			return err
+		}
+	}
+	if s.writes {
+		if err := s.migrate(ctx); err != nil {
+			return err
+		}
+	}
+	err := s.retry(ctx, func() (err error) {
+		if s.anchor == nil {
+			if s.anchor, err = s.pool.Conn(ctx); err != nil {
+				return err
+			}
+		}
+		return s.anchor.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema`).Scan(new(int))
+	})
+	s.files = map[string]fs.FileInfo{}
+	for _, suffix := range guarded.Suffixes {
+		if info, err := os.Stat(s.path + suffix); err == nil && (s.writes || suffix == "") {
+			s.files[suffix] = info
+		}
+	}
+	return err
+}
+
+// Close closes the database. It fails if the file cannot take in its log.
+func (s *Store) Close() (err error) {
+	if s.anchor != nil {
+		if s.writes {
+			err = s.fileLog()
+		}
+		_ = s.anchor.Close()
+	}
+	defer s.unguard()
+	return errors.Join(err, s.pool.Close())
+}
+
+// Warnings says what a user of the database should know of its file.
+func (s *Store) Warnings() []string {
+	warnings := slices.Clone(s.warnings)
+	if err := s.LostLog(); err != nil {
+		warnings = append(warnings, err.Error())
+	}
+	if network := networkWarning(s.name, networkFileSystem(filepath.Dir(s.path))); network != "" && s.writes {
+		warnings = append(warnings, network)
+	}
+	return warnings
+}
 
 // Path returns the database's absolute path.
 func (s *Store) Path() string { return s.path }
@@ -114,9 +193,8 @@ func (s *Store) followLinks() {
 	}
 }
 
-// probe returns the file's format, which is 0 for a file with nothing in it.
-func (s *Store) probe(ctx context.Context, access Access) (version int, err error) {
-	s.followLinks()
+// probe finds the file's format, which is 0 for a file with nothing in it, and a way to read it.
+func (s *Store) probe(ctx context.Context, access Access) error {
 	defer s.followLinks() // a link may lead to a file that is only now created
 	// A read-only connection would leave -wal and -shm files behind, and one that
 	// can write would fold an existing log into a stranger's file.
@@ -129,32 +207,46 @@ func (s *Store) probe(ctx context.Context, access Access) (version int, err erro
 		pool := connect(s.path, options)
 		defer pool.Close()
 		return pool.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-			FROM pragma_application_id, pragma_user_version`).Scan(&id, &version, &objects)
+			FROM pragma_application_id, pragma_user_version`).Scan(&id, &s.version, &objects)
 	}
-	err = s.retry(ctx, ask)
-	if code := errorCode(err); access == Read && !exists(s.path+"-wal") && (code == sqlite3.SQLITE_CANTOPEN || code == sqlite3.SQLITE_READONLY) {
-		// The folder is read-only and no process has the file open.
+	err := s.retry(ctx, ask)
+	cannotWrite := []int{sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL}
+	if access == Read && slices.Contains(cannotWrite, errorCode(err)) {
+		// The log's index cannot be made, in a folder that is read-only or full. So no process has the file open.
 		s.mode = "mode=ro&immutable=1"
+		if size(s.path+"-wal") > 0 {
+			s.mode = "mode=ro&_pragma=locking_mode(exclusive)&vfs=" + unlockedFileSystem() // which keeps the index in memory
+		}
 		options = s.mode
 		err = ask()
 	}
+	if err == nil && id == applicationID && s.version <= format || errorCode(err) == sqlite3.SQLITE_CORRUPT {
+		err = cmp.Or(s.checkLog(ctx, options), err)
+	}
 	switch {
 	case err != nil:
-		return 0, err
-	case id != applicationID && (id != 0 || version != 0 || objects > 0):
-		return 0, fmt.Errorf("%s is not a sweep database; name another file with --db", s.name)
-	case version > format:
-		return 0, fmt.Errorf("%s has format %d, which is newer than this program's %d; upgrade sweep", s.name, version, format)
-	case version == 0 && access != Create:
-		return 0, fmt.Errorf("%s holds no sweep yet; `sweep run` plans one", s.name)
+		return err
+	case id != applicationID && (id != 0 || s.version != 0 || objects > 0):
+		return fmt.Errorf("%s is not a sweep database; name another file with --db", s.name)
+	case s.version > format:
+		return fmt.Errorf("%s has format %d, which is newer than this program's %d; upgrade sweep", s.name, s.version, format)
+	case s.version == 0 && access != Create:
+		return fmt.Errorf("%s holds no sweep yet, or was copied without its log, the file that ends in -wal; `sweep run` plans one", s.name)
 	}
-	return version, nil
+	return nil
 }
 
-func (s *Store) migrate(ctx context.Context, version int) error {
+func unlockedFileSystem() string {
+	if runtime.GOOS == "windows" {
+		return "win32-none"
+	}
+	return "unix-none"
+}
+
+func (s *Store) migrate(ctx context.Context) error {
 	err := s.retry(ctx, func() (err error) {
-		if version == 0 {
-			// The mark goes first, so that a creation that is cut short is still known as ours.
+		if s.version == 0 {
+			// This goes first, so that a creation that is cut short is still known as ours.
 			if _, err = s.pool.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d", applicationID)); err != nil {
 				return err
 			}
@@ -162,7 +254,7 @@ func (s *Store) migrate(ctx context.Context, version int) error {
 		_, err = s.pool.ExecContext(ctx, "PRAGMA journal_mode = WAL")
 		return err
 	})
-	if err != nil || version == format {
+	if err != nil || s.version == format {
 		return err
 	}
 	unlock, err := s.Lock(ctx, "migrate")
@@ -170,12 +262,20 @@ func (s *Store) migrate(ctx context.Context, version int) error {
 		return err
 	}
 	defer unlock()
-	return s.retry(ctx, func() error {
+	err = s.retry(ctx, func() error {
 		provider, err := goose.NewProvider(goose.DialectSQLite3, s.pool, migrations.Files, goose.WithDisableGlobalRegistry(true))
 		if err == nil {
 			_, err = provider.Up(ctx)
 		}
 		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.version = format
+	return s.session(ctx, false, func(q *session) {
+		q.checkpoint("PASSIVE")
+		q.write(func() { q.addChecksums(`o.run NOT IN (SELECT run FROM checksums)`) })
 	})
 }
 

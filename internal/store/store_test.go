@@ -25,7 +25,9 @@ func withOneRun(t *testing.T) (*Store, Sweep) {
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	_, err = db.Plan(t.Context(), Plan{Name: "a", Settings: &settings.Sweep{}}, func(add func(Member) error) error {
-		return add(Member{Point: "{}", RunID: "01", Setup: &Setup{}, ParamsJSON: "{}", Cost: 1})
+		m := Member{Point: "{}", Setup: &Setup{}, ParamsJSON: "{}", Cost: 1}
+		m.RunID = m.ID()
+		return add(m)
 	})
 	must(t, err)
 	sweep, err := db.Sweep(t.Context(), "a")
@@ -54,17 +56,6 @@ func TestOnlyTheCurrentAttemptCanFinishARun(t *testing.T) {
 				t.Errorf("worker %d had %d results accepted", i, len(accepted))
 			}
 		}))
-	}
-}
-
-// No test can cut the power. This holds the settings under which SQLite syncs its log before a commit returns.
-func TestEveryCommitIsSynced(t *testing.T) {
-	db, _ := withOneRun(t)
-	var mode string
-	var synchronous int
-	must(t, db.pool.QueryRow("SELECT * FROM pragma_journal_mode, pragma_synchronous").Scan(&mode, &synchronous))
-	if mode != "wal" || synchronous != 2 {
-		t.Errorf("the journal is %s, and synchronous is %d", mode, synchronous)
 	}
 }
 

@@ -32,7 +32,7 @@ func estimate(t *testing.T, rows int, raw bool, draw func(*rand.Rand) []float64)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := set.Spectrum()
+	s, err := set.Spectrum(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -50,7 +50,7 @@ func (c *Config) GradientBound() (float64, error) {
 		square, dim = c.Data.Kappa2, float64(c.Data.Dim)
 	}
 	if c.MeanBound {
-		spectrum, err := c.Data.Spectrum()
+		spectrum, err := c.Data.Spectrum(context.Background())
 		if err != nil {
 			return 0, err
 		}

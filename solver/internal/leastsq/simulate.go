@@ -32,7 +32,7 @@ type simulation struct {
 
 // Simulate runs SGD once.
 func Simulate(ctx context.Context, c *Config, kernels *kernel.Set) (Outcome, error) {
-	m, block, modes, err := newModel(c, kernels)
+	m, block, modes, err := newModel(ctx, c, kernels)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -49,12 +49,12 @@ func Simulate(ctx context.Context, c *Config, kernels *kernel.Set) (Outcome, err
 	return outcome, err
 }
 
-func newModel(c *Config, kernels *kernel.Set) (m model, block int, modes []mode, err error) {
+func newModel(ctx context.Context, c *Config, kernels *kernel.Set) (m model, block int, modes []mode, err error) {
 	// A short run needs no long block.
 	fit := func(block int) int { return kernel.Pad(int(min(int64(block), c.B*c.T)), kernel.HashGroup) }
 	switch {
 	case c.Data != nil:
-		spectrum, err := c.Data.Spectrum()
+		spectrum, err := c.Data.Spectrum(ctx)
 		if err != nil {
 			return nil, 0, nil, err
 		}

@@ -126,7 +126,7 @@ func TestSteppingAllocatesNothing(t *testing.T) {
 	for _, gaussian := range []bool{false, true} {
 		for _, b := range []int64{1, 16, 1000} {
 			c := &Config{Nu: 0.5, Noise: 1, D: 100, Gaussian: gaussian, N: 1000, B: b, T: 1000, L: 1, Gamma: 0.01, Sampling: "shuffle"}
-			m, block, _, _ := newModel(c, kernel.Available()[0])
+			m, block, _, _ := newModel(t.Context(), c, kernel.Available()[0])
 			s, open := newSimulation(c, m, kernel.Available()[0], block), []*window{{sum: make([]float64, len(m.iterate()))}}
 			if n := testing.AllocsPerRun(3, func() { _ = s.advance(context.Background(), 0, 20, open) }); n != 0 {
 				t.Errorf("gaussian %v, b %d: %v allocations", gaussian, b, n)
@@ -174,7 +174,7 @@ func BenchmarkDataRows(b *testing.B) {
 		for i := range data.X {
 			data.X[i], data.Y[i/width] = float64(kernel.Mix(uint64(i))%3)-1, float64(i%5)
 		}
-		data.Spectrum = func() (*dataset.Spectrum, error) { return &dataset.Spectrum{}, nil }
+		data.Spectrum = func(context.Context) (*dataset.Spectrum, error) { return &dataset.Spectrum{}, nil }
 		for _, batch := range []int64{1, 16} {
 			b.Run(fmt.Sprintf("%dx%d/b=%d", rows, width, batch), func(b *testing.B) {
 				n := int64(2e7 / width)

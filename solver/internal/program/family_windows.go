@@ -3,26 +3,45 @@ package program
 import (
 	"os"
 	"os/exec"
-	"strconv"
+	"sync"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
-// A family is a program with its descendants, which taskkill finds by their parents.
-type family struct{ process *os.Process }
+// A family is a program with its descendants, in a job object. The system kills
+// the job when its handle closes, which it does when the worker dies.
+type family struct {
+	job   windows.Handle
+	close func()
+}
 
 func start(cmd *exec.Cmd) (family, error) {
-	err := cmd.Start()
-	return family{cmd.Process}, err
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return family{}, err
+	}
+	f := family{job, sync.OnceFunc(func() { _ = windows.CloseHandle(job) })}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		f.close()
+		return family{}, err
+	}
+	// This fails only for a program that has ended already.
+	_ = cmd.Process.WithHandle(func(process uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(process)) })
+	return f, nil
 }
 
-func (f family) terminate() {
-	_ = exec.Command("taskkill", "/F", "/T", "/PID", strconv.Itoa(f.process.Pid)).Run()
-}
-
-func (f family) kill()     { _ = f.process.Kill() }
-func (family) killStrays() {}
-func (family) forget()     {}
+// Windows has no signal that asks a program to end.
+func (f family) terminate() { f.kill() }
+func (f family) kill()      { _ = windows.TerminateJobObject(f.job, 1) }
+func (family) killStrays()  {}
+func (f family) forget()    { f.close() }
 
 func stoppedFromOutside(state *os.ProcessState) bool {
 	return windows.NTStatus(state.ExitCode()) == windows.STATUS_CONTROL_C_EXIT

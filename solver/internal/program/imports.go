@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sweep/sweep/internal/digest"
+	"github.com/sweep/sweep/internal/guarded"
 )
 
 var (
@@ -67,6 +68,9 @@ func mentioned(path string) (m mention) {
 		return known.(mention)
 	}
 	text := sync.OnceValue(func() string {
+		if guarded.Is(path) {
+			return ""
+		}
 		content, _ := os.ReadFile(path) // planning reports a script that cannot be read
 		return string(content)
 	})

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/digest"
+	"github.com/sweep/sweep/internal/guarded"
 	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/suggest"
 	"github.com/sweep/sweep/internal/value"
@@ -97,7 +98,7 @@ func isFile(path string) bool {
 
 // shebangLine returns as much of a file's #! line as a kernel would read, or nothing if it has none or cannot be read.
 func shebangLine(path string) string {
-	file, err := os.Open(path)
+	file, err := guarded.Open(path)
 	if err != nil {
 		return ""
 	}

@@ -1,0 +1,120 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/value"
+)
+
+// Check reports whether a file is a whole and sound database of ours.
+func Check(ctx context.Context, path string) error {
+	source, err := Open(ctx, path, Read)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	_, err = source.Check(ctx)
+	return err
+}
+
+// A Tally counts what a check has seen.
+type Tally struct {
+	Runs, Results int64
+	Unsummed      int64 // of the results, those that a program of format 1 stored, with no checksum
+}
+
+// Check verifies the file's structure, the id of each run, the checksum of each result, and the seal of a shard.
+func (s *Store) Check(ctx context.Context) (tally Tally, err error) {
+	err = s.read(ctx, func(q *session) {
+		var verdict string
+		if q.query(`PRAGMA main.integrity_check(1)`).first(&verdict) && verdict != "ok" {
+			q.damaged("%s", verdict)
+		}
+		const unreadable = `SELECT 1 FROM outcomes WHERE NOT json_valid(metrics) UNION ALL SELECT 1 FROM members WHERE NOT json_valid(point)
+			UNION ALL SELECT 1 FROM setups WHERE NOT json_valid(body) UNION ALL SELECT 1 FROM pragma_foreign_key_check`
+		if q.query(unreadable).first(new(int)) {
+			q.damaged("some of its rows are unreadable or incomplete")
+		}
+		tally.Runs = q.checkRuns()
+		q.eachChecksum("true", func(run, computed int64, stored *int64) {
+			tally.Results++
+			if stored == nil {
+				tally.Unsummed++
+			} else if computed != *stored {
+				var runID string
+				q.query(`SELECT run_id FROM runs WHERE id = ?`, run).first(&runID)
+				q.damaged("the result of run %s does not match its checksum", runID)
+			}
+		})
+		if q.count(`checksums`) != tally.Results-tally.Unsummed {
+			q.damaged("a result is missing")
+		}
+		var seal string
+		if q.query(`SELECT sum FROM seal`).first(&seal) && seal != q.sealOf("main") {
+			q.damaged("its points or settings are not those that the shard was made with")
+		}
+	})
+	return tally, cmp.Or(s.LostLog(), err)
+}
+
+func (q *session) damaged(format string, args ...any) {
+	q.fail(fmt.Errorf("%s is damaged: %s", q.store.name, fmt.Sprintf(format, args...)))
+}
+
+// checkRuns hashes each run's parameters again, since its id is their checksum.
+func (q *session) checkRuns() (runs int64) {
+	var runID, solverName, params string
+	var setup int64
+	typed, setups := make([]any, len(typedParams)), map[int64]*Setup{}
+	into := []any{&runID, &solverName, &params, &setup}
+	for i := range typed {
+		into = append(into, &typed[i])
+	}
+	for range q.query(`SELECT run_id, solver, params, setup, ` + strings.Join(typedParams, ", ") + ` FROM runs`).into(into...) {
+		runs++
+		parsed, err := value.ParseObject(params)
+		m := Member{Setup: q.setup(setups, setup), Params: parsed, ParamsJSON: params}
+		sound := err == nil && solverName == m.Setup.Solver && runID == m.ID()
+		for i, name := range typedParams {
+			x, numeric := value.Float(parsed[name])
+			copied, _ := value.Float(typed[i])
+			sound = sound && (x == copied || !numeric) && numeric == (typed[i] != nil)
+		}
+		if !sound || slices.ContainsFunc(m.Setup.Inputs, func(in Input) bool { return in.Param != "" && parsed[in.Param] != in.Path }) {
+			q.damaged("the parameters of run %.24q do not match its id", runID)
+		}
+	}
+	return runs
+}
+
+// sealOf hashes what working a shard off never changes.
+func (q *session) sealOf(schema string) string {
+	hash := sha256.New()
+	for _, rows := range []string{
+		`id, name, plan, grid, settings FROM %s.sweeps ORDER BY id`,
+		`id, setup, plan, theoretical_slope, theoretical_rate FROM %s.runs ORDER BY id`,
+		`sweep, position, run, point FROM %s.members ORDER BY sweep, position, run`,
+		`sweep, position, run, setup, slope, rate FROM %s.theories ORDER BY sweep, position, run`,
+		`id, body FROM %s.setups ORDER BY id`,
+		`id, token, spec_text, spec_path, words, git_commit, version, host FROM %s.plans ORDER BY id`,
+	} {
+		columns, _, _ := strings.Cut(rows, " FROM ")
+		row := make([]any, strings.Count(columns, ",")+1)
+		into := make([]any, len(row))
+		for i := range row {
+			into[i] = &row[i]
+		}
+		for range q.query(`SELECT ` + fmt.Sprintf(rows, schema)).into(into...) {
+			_, _ = fmt.Fprintln(hash, row...)
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// breakSeal comes with any change to a shard's grid, which makes it an ordinary database.
+func (q *session) breakSeal() { q.put(`DELETE FROM seal`) }

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"math"
+
+	"github.com/sweep/sweep/solver"
+)
+
+// An outcome is a run's result as it is stored. A number that it lacks is NaN.
+type outcome struct {
+	runID, state, finishedAt, failure, metrics string
+	risk, seconds                              float64
+}
+
+// checksum covers a result without its curve. Stored checksums depend on this recipe, so it must never change.
+func (o outcome) checksum() int64 {
+	return hashOf([]string{o.runID, o.state, o.finishedAt, o.failure, o.metrics}, o.risk, o.seconds)
+}
+
+// checkpointSum is added to the checksum for each point of the curve, so their order does not matter.
+func checkpointSum(c solver.Checkpoint) int64 { return hashOf([]string{c.Metric}, c.Step, c.Value) }
+
+func hashOf(texts []string, numbers ...float64) int64 {
+	bytes := make([]byte, 0, 512)
+	for _, text := range texts {
+		bytes = append(binary.AppendUvarint(bytes, uint64(len(text))), text...)
+	}
+	for _, x := range numbers {
+		if x-x != 0 {
+			x = math.Inf(1) // all that is not finite is stored as NULL
+		}
+		bytes = binary.LittleEndian.AppendUint64(bytes, math.Float64bits(x+0)) // SQLite drops the sign of zero
+	}
+	sum := sha256.Sum256(bytes)
+	return int64(binary.LittleEndian.Uint64(sum[:]))
+}
+
+// eachChecksum computes the checksum of each outcome o that meets a condition.
+func (q *session) eachChecksum(condition string, visit func(run, computed int64, stored *int64)) {
+	var o outcome
+	var run int64
+	var stored *int64
+	var hasCurve bool
+	for range q.query(`SELECT o.run, run_id, state, finished_at, coalesce(error, ''), metrics, excess_risk, seconds,
+		(SELECT sum FROM checksums WHERE run = o.run), EXISTS (SELECT 1 FROM checkpoints WHERE run = o.run)
+		FROM outcomes o CROSS JOIN runs x ON x.id = o.run WHERE `+condition).
+		into(&run, &o.runID, &o.state, &o.finishedAt, &o.failure, &o.metrics, (*number)(&o.risk), &o.seconds, &stored, &hasCurve) {
+		sum := o.checksum()
+		if hasCurve {
+			var c solver.Checkpoint
+			for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ?`, run).into(&c.Metric, (*number)(&c.Step), (*number)(&c.Value)) {
+				sum += checkpointSum(c)
+			}
+		}
+		visit(run, sum, stored)
+	}
+}
+
+// addChecksums gives one to each outcome o that meets a condition.
+func (q *session) addChecksums(condition string) {
+	q.eachChecksum(condition, func(run, computed int64, _ *int64) {
+		q.put(`INSERT OR REPLACE INTO checksums VALUES (?, ?)`, run, computed)
+	})
+}
