@@ -93,7 +93,7 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 			return err
 		}
 		if err := memory.Admit(solver.MemoryOf(point.Solver.Name, point.Task.Params)); err != nil {
-			return err
+			return &solver.Error{Reason: err.Error()}
 		}
 		for _, note := range point.Task.Notes {
 			if len(plan.Caveats) < mostCaveats || plan.Caveats[note] > 0 {

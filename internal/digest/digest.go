@@ -41,12 +41,15 @@ func File(path string) (string, error) {
 	if !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not a regular file", path)
 	}
+	if err := guarded.Check(path); err != nil {
+		return "", err
+	}
 	mu.Lock()
 	defer mu.Unlock()
 	if old, ok := known[path]; ok && os.SameFile(old.info, info) && old.info.Size() == info.Size() && old.info.ModTime().Equal(info.ModTime()) {
 		return old.digest, nil
 	}
-	file, err := guarded.Open(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}

@@ -35,10 +35,18 @@ func Is(path string) (found bool) {
 	return false
 }
 
+// Check refuses a file of a guarded database.
+func Check(path string) error {
+	if Is(path) {
+		return fmt.Errorf("%s is the database in use, which cannot be read as a file; `sweep backup` makes a copy that can", path)
+	}
+	return nil
+}
+
 // Open is os.Open for a file that a user names.
 func Open(path string) (*os.File, error) {
-	if Is(path) {
-		return nil, fmt.Errorf("%s is the database in use, which cannot be read as a file; `sweep backup` makes a copy that can", path)
+	if err := Check(path); err != nil {
+		return nil, err
 	}
 	return os.Open(path)
 }

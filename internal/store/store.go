@@ -177,7 +177,11 @@ func uri(path, options string) string {
 // connect cannot fail, since connections are made when they are first used.
 // The short busy timeout is one turn of the wait in retry.
 func connect(path, options string) *sql.DB {
-	pool, _ := sql.Open("sqlite", uri(path, options+"&_dqs=0&_txlock=immediate&_pragma=busy_timeout(50)&_pragma=cache_size(-32000)"))
+	// The driver sets the cache first, and that would open the log before the locking mode is known.
+	if !strings.Contains(options, "locking_mode") {
+		options += "&_pragma=cache_size(-32000)"
+	}
+	pool, _ := sql.Open("sqlite", uri(path, options+"&_dqs=0&_txlock=immediate&_pragma=busy_timeout(50)"))
 	return pool
 }
 
