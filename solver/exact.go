@@ -1,7 +1,9 @@
 package solver
 
 import (
+	"cmp"
 	"context"
+	"math"
 
 	"github.com/sweep/sweep/internal/kernel"
 	"github.com/sweep/sweep/solver/internal/leastsq"
@@ -12,7 +14,7 @@ type exact struct{}
 // sampling, data and multipass are declared so that they can be refused with their reason.
 var exactInfo = Info{
 	Name: "exact", Version: 1, Metrics: stepMetrics, Bound: stepBound,
-	Summary: "the expectation of sgd with fresh samples, with no randomness and at a cost that does not depend on b",
+	Summary: "the expectation of sgd with fresh samples, with no randomness and at a cost that grows like log T, whatever b is",
 	Params: append(stepParams(largestWhole, true, "single", "minibatch", "multipass"),
 		Param{Name: "sampling", Default: "fresh", Kind: Text, Words: []string{"replacement", "shuffle", "fresh", "full"}, Doc: "only fresh has an exact recursion"},
 		Param{Name: "data", Kind: Text, Doc: "refused: the recursion holds for the synthetic problem only"},
@@ -41,15 +43,23 @@ func (exact) Resolve(p Point) (Task, error) {
 	if err := resolveSteps(p, v.Int("n"), kappa2, "fresh"); err != nil {
 		return Task{}, err
 	}
-	modes := v.Float("d")
+	return Task{Params: v, Cost: exactCost(stepConfig(v)), Theory: rateTheory(v), Notes: stepNotes(v, kappa2, "fresh")}, nil
+}
+
+func exactCost(c *leastsq.Config) float64 {
+	modes, steps := float64(cmp.Or(c.ModelSize, c.D)), float64(c.T)
 	if modes > leastsq.SummedModes {
 		modes = 256
 	}
-	perMode := 0.4e-9
-	if v.Float("decay") > 0 {
-		perMode = 4e-9
+	switch {
+	case c.Momentum > 0:
+		return 1e-4 + 3e-5*modes*math.Log(1+steps)
+	case !c.Stepped():
+		return 1e-4 + 3e-6*modes*math.Log(1+steps)
+	case c.Decay > 0:
+		return 1e-4 + steps*(1e-8+modes*4e-9)
 	}
-	return Task{Params: v, Cost: 1e-4 + v.Float("T")*(1e-8+modes*perMode), Theory: rateTheory(v), Notes: stepNotes(v, kappa2, "fresh")}, nil
+	return 1e-4 + steps*(1e-8+modes*0.4e-9)
 }
 
 func (exact) Solve(ctx context.Context, task Task, _ Run) (Result, error) {

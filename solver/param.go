@@ -68,10 +68,11 @@ type Param struct {
 	Added bool
 }
 
-// A Range is an interval that includes Max, which may be infinite, and includes Min unless Above is set.
+// A Range is an interval that includes Min unless Above is set, and Max, which may be infinite, unless Below is.
 type Range struct {
 	Min, Max float64
 	Above    bool
+	Below    bool
 }
 
 const largestWhole = 1e18
@@ -84,14 +85,17 @@ var (
 )
 
 func (r Range) String() string {
-	opening := "["
+	opening, closing := "[", "]"
+	if r.Below {
+		closing = ")"
+	}
 	if r.Above {
 		opening = "("
 	}
 	if math.IsInf(r.Max, 1) {
 		return fmt.Sprintf("%s%g, ∞)", opening, r.Min)
 	}
-	return fmt.Sprintf("%s%g, %s]", opening, r.Min, strings.Replace(fmt.Sprintf("%.9g", r.Max), "e+", "e", 1))
+	return fmt.Sprintf("%s%g, %s%s", opening, r.Min, strings.Replace(fmt.Sprintf("%.9g", r.Max), "e+", "e", 1), closing)
 }
 
 // checkDeclaration finds a parameter that no value, or not even its default, could satisfy.
@@ -164,7 +168,7 @@ func (p Param) checkNumber(v any) (any, error) {
 	switch r := p.Range; {
 	case !numeric:
 		return nil, fmt.Errorf("%s is %.60s, but must be a number", p.Name, value.JSON(v))
-	case r != nil && (x < r.Min || x > r.Max || r.Above && x == r.Min):
+	case r != nil && (x < r.Min || x > r.Max || r.Above && x == r.Min || r.Below && x == r.Max):
 		return nil, fmt.Errorf("%s is %v, but must lie in %v%s", p.Name, v, r, hint)
 	case p.Kind == Whole && (!isWhole || whole > largestWhole || whole < -largestWhole):
 		return nil, fmt.Errorf("%s is %v, but must be a whole number up to 1e18%s", p.Name, v, hint)

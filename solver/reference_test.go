@@ -35,6 +35,9 @@ func references(t *testing.T, name string) (all []reference) {
 			case "standard_error":
 				r.standardError, _ = strconv.ParseFloat(record[i], 64)
 			default:
+				if record[i] == "" {
+					continue
+				}
 				r.words += column + "=" + record[i] + " "
 			}
 		}
@@ -60,10 +63,10 @@ func TestExactMeetsTheReference(t *testing.T) {
 // Each mean must lie within four standard errors, and together they must show no bias.
 func TestMeanOfSGDMeetsTheReference(t *testing.T) {
 	rows := references(t, "simulated_risk.csv")
-	for _, r := range references(t, "expected_risk.csv") {
+	for _, r := range append(references(t, "expected_risk.csv"), references(t, "methods_risk.csv")...) {
 		rows = append(rows, reference{r.words + "sampling=fresh", r.risk, 0})
 	}
-	budget := 0.3 // in the solver's own estimate of seconds, for each row
+	budget := 0.2 // in the solver's own estimate of seconds, for each row
 	if testing.Short() {
 		budget /= 60
 	}

@@ -26,28 +26,20 @@ func (sgd) Predict(s Series) Prediction { return predictSteps(s) }
 
 func (sgd) Resolve(p Point) (Task, error) {
 	v := p.Values
-	for _, name := range []string{"d", "noise", "design"} {
-		if p.Given["data"] && p.Given[name] {
-			return Task{}, refuse(name, "%s describes the synthetic problem, which data replaces; give only one of them", name)
-		}
-	}
-	data, err := resolveData(p)
+	data, err := resolveProblem(p, "sgd")
 	if err != nil {
 		return Task{}, err
 	}
 	var kappa2 float64
 	if data != nil {
-		kappa2, err = data.Kappa2, resolveOnData(p, data)
+		kappa2 = data.Kappa2
 	} else {
-		for _, name := range []string{"r", "nu", "n"} {
-			if !p.Given[name] {
-				return Task{}, refuse("", "solver sgd needs %s, unless it is given data", name)
-			}
-		}
 		kappa2 = leastsq.PowerSum(1/v.Float("nu"), v.Int("d"))
-		err = resolveSteps(p, v.Int("n"), kappa2, v.Text("sampling"))
 	}
-	if err != nil {
+	if v["training_set"] == "file" && v["sampling"] == "full" {
+		delete(v, "seed")
+	}
+	if err := resolveSteps(p, v.Int("n"), kappa2, v.Text("sampling")); err != nil {
 		return Task{}, err
 	}
 	c := stepConfig(v)
@@ -72,25 +64,50 @@ func (sgd) Resolve(p Point) (Task, error) {
 func (sgd) Memory(v Values) int64 {
 	c := stepConfig(v)
 	vectors := int64(7)
+	if c.Gaussian || !c.Plain() {
+		vectors = 10
+	}
 	if c.Checkpoints > 1 {
 		vectors += int64(c.OpenMeans())
 	}
 	return 8 * c.D * vectors
 }
 
-func resolveOnData(p Point, data *dataset.Set) error {
-	v, sampling := p.Values, p.Values.Text("sampling")
+// resolveProblem settles whether a point is on the synthetic problem or on a data set, which it then returns.
+func resolveProblem(p Point, solverName string) (*dataset.Set, error) {
+	v := p.Values
+	for _, name := range []string{"d", "noise", "design"} {
+		if p.Given["data"] && p.Given[name] {
+			return nil, refuse(name, "%s describes the synthetic problem, which data replaces; give only one of them", name)
+		}
+	}
+	data, err := resolveData(p)
+	if err != nil {
+		return nil, err
+	}
+	if data == nil {
+		for _, name := range []string{"r", "nu", "n"} {
+			if !p.Given[name] {
+				return nil, refuse("", "solver %s needs %s, unless it is given data", solverName, name)
+			}
+		}
+		return nil, nil
+	}
 	delete(v, "noise")
 	delete(v, "design")
-	if p.Given["n"] {
-		return resolveSteps(p, v.Int("n"), data.Kappa2, sampling)
+	if !p.Given["n"] {
+		v["n"], v["training_set"] = int64(data.Rows), "file"
 	}
-	rows := int64(data.Rows)
-	v["n"], v["training_set"] = rows, "file"
-	if sampling == "full" {
-		delete(v, "seed")
+	return data, nil
+}
+
+func configWithData(v Values, run Run) (c *leastsq.Config, err error) {
+	c = stepConfig(v)
+	if v["data"] != nil {
+		c.WholeFile = v["training_set"] == "file"
+		c.Data, err = loadData(v, run.SpecDir)
 	}
-	return resolveSteps(p, rows, data.Kappa2, sampling)
+	return c, err
 }
 
 func (sgd) Solve(ctx context.Context, task Task, run Run) (Result, error) {
@@ -98,12 +115,9 @@ func (sgd) Solve(ctx context.Context, task Task, run Run) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	c := stepConfig(task.Params)
-	if task.Params["data"] != nil {
-		c.WholeFile = task.Params["training_set"] == "file"
-		if c.Data, err = loadData(task.Params, run.SpecDir); err != nil {
-			return Result{}, err
-		}
+	c, err := configWithData(task.Params, run)
+	if err != nil {
+		return Result{}, err
 	}
 	outcome, err := leastsq.Simulate(ctx, c, kernels)
 	return stepResult(c, outcome, kernels.Name), err

@@ -1,5 +1,5 @@
 // Package solver defines what a sweep runs at each grid point, and holds the built-in solvers:
-// sgd, exact, descent and command. A solver knows no database.
+// sgd, exact, ridge, descent and command. A solver knows no database.
 package solver
 
 import (
@@ -48,6 +48,7 @@ type Point struct {
 	Dir     string          // the spec's folder
 	Command []string        // the spec's command
 	Inputs  []string        // the spec's inputs
+	Varying map[string]bool // of the given names, those that may differ between points
 }
 
 // A Task is all that Solve needs. Params, Command and the content of input files identify the run.
@@ -131,7 +132,7 @@ func exclusive(p Point, pairs ...[2]string) error {
 var registry = struct {
 	sync.RWMutex
 	solvers []Solver
-}{solvers: []Solver{sgd{}, exact{}, descent{}, command{}}}
+}{solvers: []Solver{sgd{}, exact{}, ridge{}, descent{}, command{}}}
 
 // Register makes a solver available to specs and workers. It panics if the name is taken, or a parameter is ill declared.
 func Register(s Solver) {

@@ -3,6 +3,7 @@ package solver
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/sweep/sweep/internal/arithmetic"
 	"github.com/sweep/sweep/internal/value"
@@ -42,8 +43,8 @@ func shareHint(tail float64) string {
 
 // stepParams declares what sgd and exact share.
 func stepParams(largestD float64, required bool, schedules ...string) []Param {
-	return []Param{
-		{Name: "r", Role: RoleExponent, Kind: Number, Required: required, Range: nonNegative, Doc: "regularity of the optimum"},
+	return slices.Concat([]Param{
+		{Name: "r", Role: RoleExponent, Kind: Number, Required: required, Range: &Range{Min: -0.5, Max: math.Inf(1), Above: true}, Doc: "regularity of the optimum; below 0 the problem is hard"},
 		{Name: "nu", Role: RoleExponent, Kind: Number, Required: required, Range: fraction, Doc: "capacity: eigenvalue i is i^(-1/nu)"},
 		{Name: "n", Role: RoleSize, Synonyms: []string{"samples"}, Kind: Whole, Required: required, Range: counting, Doc: "size of the training set"},
 		{Name: "b", Synonyms: batchSynonyms, Kind: Whole, Default: int64(1), Range: counting, Doc: "batch size"},
@@ -59,7 +60,7 @@ func stepParams(largestD float64, required bool, schedules ...string) []Param {
 		{Name: "design", Role: RoleProblem, Kind: Text, Default: "rademacher", Words: []string{"rademacher", "gaussian"}, Doc: "distribution of the coordinates"},
 		{Name: "decay", Kind: Number, Default: int64(0), Range: nonNegative, Doc: "step t has size gamma * t^(-decay)"},
 		checkpointsParam,
-	}
+	}, methodParams)
 }
 
 func ceilDiv(a, b int64) int64 { return (a-1)/b + 1 }
@@ -83,6 +84,9 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 	if err := exclusive(p, [2]string{"passes", "T"}, [2]string{"tail", "L"}, [2]string{"c", "gamma"}); err != nil {
 		return err
 	}
+	if err := resolveMethod(p); err != nil {
+		return err
+	}
 	b, steps, gamma := v.Int("b"), v.Int("T"), v.Float("gamma")
 	if !p.Given["gamma"] {
 		gamma = v.Float("c") / kappa2
@@ -95,7 +99,15 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 			return refuse("schedule", "a schedule needs r and nu; `sweep data` estimates them")
 		}
 		exponent := 1 / (2*v.Float("r") + 1 + v.Float("nu"))
-		b, steps = n, min(n, int64(value.Ceil(arithmetic.Standard.Pow(float64(n), exponent))))
+		needed := value.Ceil(arithmetic.Standard.Pow(float64(n), exponent))
+		b, steps = n, int64(min(needed, largestWhole))
+		if exponent <= 1 {
+			steps = min(n, steps)
+		} else if schedule != "multipass" {
+			return skip("with 2r + nu below 0, one pass is too few for the rate: only the multipass schedule reaches it")
+		} else if needed > largestWhole {
+			return skip("T would pass the limit of 1e18")
+		}
 		switch schedule {
 		case "single":
 			b, steps, gamma = 1, n, gamma*arithmetic.Standard.Pow(float64(n), exponent-1)
@@ -110,7 +122,8 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 		b = n
 	}
 	if steps == 0 {
-		if steps = ceilTimes(v.Float("passes"), n, b); steps == 0 {
+		steps = ceilTimes(v.Float("passes"), n, b)
+		if steps == 0 {
 			return skip("T would pass the limit of 1e18")
 		}
 	}
@@ -130,6 +143,9 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 	for _, name := range []string{"passes", "tail", "c", "schedule"} {
 		delete(v, name)
 	}
+	if v["ema"] != nil {
+		delete(v, "L")
+	}
 	return nil
 }
 
@@ -137,7 +153,7 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 func rateTheory(v Values) Theory {
 	r, hasR := value.Float(v["r"])
 	nu, hasNu := value.Float(v["nu"])
-	if !hasR || !hasNu || r < 0 || nu <= 0 {
+	if !hasR || !hasNu || r <= -0.5 || nu <= 0 {
 		return Theory{}
 	}
 	return Theory{Slope: new(-(2*r + 1) / (2*r + 1 + nu))}
@@ -148,6 +164,11 @@ func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
 	r, nu, gamma := v.Float("r"), v.Float("nu"), v.Float("gamma")
 	if value.Tidy(gamma*kappa2) >= 0.25 {
 		notes = append(notes, "γκ² ≥ ¼: the step is larger than the theorem allows")
+	} else if gamma*kappa2/(1-v.Float("momentum")) >= v.Float("b") {
+		notes = append(notes, "momentum lengthens the step by 1/(1 − momentum), which at this batch size is near the edge of stability")
+	}
+	if v.Float("ema") > v.Float("T")/5 {
+		notes = append(notes, "ema is over a fifth of T, so the average still holds a part of the start")
 	}
 	if sampling == "fresh" && v.Float("b")*v.Float("T") > 1.5*v.Float("n") {
 		notes = append(notes, "whole batches of fresh samples take over 1.5 times n, so the risk is that of a larger n")
@@ -155,10 +176,10 @@ func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
 	if v.Float("decay") > 0 {
 		notes = append(notes, "the step decays, but the theorem is for a constant step")
 	}
-	if nu > 0 && math.Pow(gamma*v.Float("L"), nu) >= v.Float("d")/4 {
+	if nu > 0 && v["model_size"] == nil && math.Pow(gamma*cmp.Or(v.Float("L"), v.Float("T"))/(1-v.Float("momentum")), nu) >= v.Float("d")/4 {
 		notes = append(notes, "(γL)^ν is near d, so truncation shows")
 	}
-	if r > 0.5 && nu > 0 && v.Int("L") == v.Int("T") && v.Int("T") > 1 {
+	if r > 0.5 && nu > 0 && v.Int("L") == v.Int("T") && v.Int("T") > 1 && v["warmup"] == nil {
 		notes = append(notes, "uniform averaging saturates for r above ½")
 	}
 	return notes
@@ -167,8 +188,8 @@ func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
 func stepConfig(v Values) *leastsq.Config {
 	return &leastsq.Config{
 		R: v.Float("r"), Nu: v.Float("nu"), Noise: v.Float("noise"), D: v.Int("d"), Gaussian: v.Text("design") == "gaussian",
-		N: v.Int("n"), B: v.Int("b"), T: v.Int("T"), L: v.Int("L"), Gamma: v.Float("gamma"), Decay: v.Float("decay"),
-		Sampling: cmp.Or(v.Text("sampling"), "fresh"), Seed: v.Int("seed"), Checkpoints: int(v.Int("checkpoints")),
+		N: v.Int("n"), B: v.Int("b"), T: v.Int("T"), L: cmp.Or(v.Int("L"), v.Int("T")), Gamma: v.Float("gamma"), Decay: v.Float("decay"),
+		Sampling: cmp.Or(v.Text("sampling"), "fresh"), Seed: v.Int("seed"), Checkpoints: int(v.Int("checkpoints")), Method: methodOf(v),
 	}
 }
 

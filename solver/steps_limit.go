@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -114,6 +115,7 @@ func explainLimit(powers leastsq.Powers, limit float64, x string) []string {
 func sizeOf(v Values, metric string) (*leastsq.Config, leastsq.Size) {
 	c := stepConfig(v)
 	size := leastsq.Size{B: v.Float("b"), T: v.Float("T"), L: v.Float("L"), D: v.Float("d"), ModelSize: v.Float("model_size")}
+	size.L = cmp.Or(size.L, size.T)
 	if metric == "last_risk" {
 		c.EMA, size.L = 0, 1
 	}

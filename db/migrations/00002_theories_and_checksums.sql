@@ -30,6 +30,8 @@ CREATE TABLE log_mark (
 ) STRICT;
 INSERT INTO log_mark VALUES (hex(randomblob(8)), 0, 0, 0);
 
+CREATE INDEX sweeps_by_order ON sweeps (plan_order);
+
 -- The views keep to SQL that DuckDB reads too.
 DROP VIEW results;
 CREATE VIEW results AS

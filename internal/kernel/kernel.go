@@ -16,7 +16,7 @@ const (
 	WordBits    = 64 // sign kernels take one bit of a word for each coordinate
 	HashGroup   = 8  // Hash
 	NormalGroup = 32 // Normals
-	RowGroup    = 4  // Dot, Axpy and RowSteps
+	RowGroup    = 4  // Dot, Axpy, Update and RowSteps
 	ModeGroup   = 32 // Moments
 	SignGroup   = 8  // samples; so many readable words must also follow the last of a sign block
 )
@@ -62,6 +62,12 @@ type Set struct {
 	// RowSteps takes a step for each of at least one gamma: w ← w + gamma[k]·(y[k] − ⟨w,x[k]⟩)·x[k].
 	// After each it adds w to sum, unless sum is empty.
 	RowSteps func(w, sum []float64, x [][]float64, y []*float64, gamma []float64)
+
+	// Update applies a [Rule] with the gradient scale·x.
+	Update func(rule *[5]float64, w, velocity, sum, offset, x []float64, scale float64)
+
+	// SignUpdate applies a [Rule] with the gradient scale·sigma∘z_0, and returns ⟨w,z_1⟩.
+	SignUpdate func(rule *[5]float64, w, velocity, sum, offset, sigma []float64, bits []uint64, stride int, scale float64) float64
 
 	// Fetch brings the start of each row, and its target, into the cache, so that their misses overlap. RowSteps does so itself.
 	Fetch func(x [][]float64, y []*float64)

@@ -32,6 +32,7 @@ func vectorSets() []*Set {
 		Name: "avx2", Hash: hash, Normals: normalsAVX2, FirstNormals: firstNormalsAVX2,
 		SignSteps: signStepsAVX2, SignDots: signDotsAVX2, SignSpread: signSpreadAVX2,
 		Dot: dotAVX2, Axpy: axpyAVX2, RowSteps: rowStepsAVX2, Fetch: fetchAMD64, Moments: momentsAVX2,
+		Update: updateAVX2, SignUpdate: signUpdateAVX2,
 	}
 	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasAVX512BW {
 		return []*Set{avx2}
@@ -45,5 +46,6 @@ func vectorSets() []*Set {
 		Name: "avx512", Hash: hashAVX512, Normals: normalsAVX512, FirstNormals: firstNormalsAVX512,
 		SignSteps: steps, SignDots: signDotsAVX512, SignSpread: signSpreadAVX512,
 		Dot: dotAVX512, Axpy: axpyAVX512, RowSteps: rowStepsAVX512, Fetch: fetchAMD64, Moments: momentsAVX512,
+		Update: updateAVX512, SignUpdate: signUpdateAVX512,
 	}, avx2}
 }

@@ -42,6 +42,12 @@ func rowStepsAVX2(w []float64, sum []float64, x [][]float64, y []*float64, gamma
 func momentsAVX2(p []float64, c []float64, shrink []float64, gain []float64, rate []float64, noise float64, steps int) float64
 
 //go:noescape
+func updateAVX2(rule *[5]float64, w []float64, velocity []float64, sum []float64, offset []float64, x []float64, scale float64)
+
+//go:noescape
+func signUpdateAVX2(rule *[5]float64, w []float64, velocity []float64, sum []float64, offset []float64, sigma []float64, bits []uint64, stride int, scale float64) float64
+
+//go:noescape
 func normalsAVX512(dst []float64, words []uint64, scale []float64)
 
 //go:noescape
@@ -61,6 +67,12 @@ func rowStepsAVX512(w []float64, sum []float64, x [][]float64, y []*float64, gam
 
 //go:noescape
 func momentsAVX512(p []float64, c []float64, shrink []float64, gain []float64, rate []float64, noise float64, steps int) float64
+
+//go:noescape
+func updateAVX512(rule *[5]float64, w []float64, velocity []float64, sum []float64, offset []float64, x []float64, scale float64)
+
+//go:noescape
+func signUpdateAVX512(rule *[5]float64, w []float64, velocity []float64, sum []float64, offset []float64, sigma []float64, bits []uint64, stride int, scale float64) float64
 
 //go:noescape
 func rotatingStepsAVX512(u []float64, sigma []float64, bits []uint64, scratch []uint64, stride int, coef []float64, gamma []float64)

@@ -59,7 +59,7 @@ type walk struct {
 	visit      func(Point) error
 
 	coordinates, seedless []string
-	given                 map[string]bool
+	given, varying        map[string]bool
 	values                map[string]any
 	unlike                []string // notes on defaults that another solver of the spec does not share
 	lastSeedless          string
@@ -69,7 +69,7 @@ type walk struct {
 func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Point) error) *walk {
 	w := &walk{
 		Spec: s, solver: of, info: of.Describe(), dimensions: s.dimensions(of), tally: tally, visit: visit,
-		given: map[string]bool{}, values: map[string]any{},
+		given: map[string]bool{}, varying: map[string]bool{}, values: map[string]any{},
 	}
 	if len(s.solvers) > 1 {
 		w.values["solver"], w.coordinates = w.info.Name, []string{"solver"}
@@ -79,6 +79,9 @@ func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Point) error) 
 		takes := w.info.Open || slices.Contains(known, name)
 		if takes {
 			w.given[name] = true
+			w.varying[name] = slices.ContainsFunc(s.axes, func(a *axis) bool {
+				return a.size > 1 && (a.name == name || slices.Contains(s.Settings.Sources[name], a.name))
+			})
 		}
 		if i < len(s.axes) && (takes || s.used(name)) {
 			w.coordinates = append(w.coordinates, name)
@@ -216,5 +219,5 @@ func (w *walk) resolve() (solver.Task, error) {
 			return solver.Task{}, &solver.Error{Param: p.Name, Reason: err.Error()}
 		}
 	}
-	return w.solver.Resolve(solver.Point{Values: values, Given: w.given, Dir: w.Dir, Command: w.command, Inputs: w.inputs})
+	return w.solver.Resolve(solver.Point{Values: values, Given: w.given, Varying: w.varying, Dir: w.Dir, Command: w.command, Inputs: w.inputs})
 }

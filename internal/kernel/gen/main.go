@@ -36,6 +36,8 @@ func main() {
 		set.axpy()
 		set.rowSteps()
 		set.moments()
+		set.update()
+		set.signUpdate()
 	}
 	avx512.signSteps("rotatingSteps", true)
 	processorSignature()

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/integrate/quad"
 
+	"github.com/sweep/sweep/internal/arithmetic"
 	"github.com/sweep/sweep/internal/dataset"
 )
 
@@ -107,7 +108,7 @@ func PowerSum(s float64, d int64) float64 {
 	const direct = 32
 	sum := 0.0
 	for i := min(d, direct); i >= 1; i-- {
-		sum += math.Pow(float64(i), -s)
+		sum += arithmetic.Standard.Pow(float64(i), -s)
 	}
 	if d <= direct || s > 20 {
 		return sum
@@ -130,10 +131,10 @@ func powerSumAfter(s, after, d float64) float64 {
 
 // addPowers adds Σ i^(−s) over i = after+1..d to sum, by the Euler–Maclaurin formula.
 func addPowers(sum, s, after, d float64) float64 {
-	span := math.Log(d / after)
+	span := arithmetic.Log(d / after)
 	integral := span
 	if s != 1 {
-		integral = math.Pow(after, 1-s) * math.Expm1((1-s)*span) / (1 - s)
+		integral = arithmetic.Standard.Pow(after, 1-s) * math.Expm1((1-s)*span) / (1 - s)
 	}
 	edge := func(x float64) float64 {
 		correction, derivative := 0.5, -s/x

@@ -3,6 +3,8 @@ package leastsq
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/sweep/sweep/internal/dataset"
 	"github.com/sweep/sweep/internal/kernel"
 )
@@ -41,6 +43,7 @@ type gaussianRows struct {
 	sampler        sampler
 	deviations     []float64
 	offsets, words []uint64
+	unlearnt       [2]struct{ from, to int } // the places of the even and of the odd coordinates that never move
 }
 
 func newGaussianRows(c *Config, kernels *kernel.Set, block int) *gaussianRows {
@@ -60,6 +63,10 @@ func newGaussianRows(c *Config, kernels *kernel.Set, block int) *gaussianRows {
 			g.deviations[place], g.w[place] = math.Sqrt(m.sigma), -m.optimum
 		}
 	}
+	if learnt := int(c.ModelSize); learnt > 0 {
+		g.unlearnt[0].from, g.unlearnt[0].to = (learnt+1)/2, width/2
+		g.unlearnt[1].from, g.unlearnt[1].to = width/2+learnt/2, width
+	}
 	return g
 }
 
@@ -77,6 +84,11 @@ func (g *gaussianRows) load(indices []uint64) {
 		g.y[k] = &noise[k]
 		g.kernels.Hash(g.words, g.offsets, kernel.Golden, keys[k])
 		g.kernels.Normals(g.x[k], g.words, g.deviations)
+		for _, part := range g.unlearnt {
+			// What the model cannot learn becomes a part of the noise.
+			noise[k] -= floats.Dot(g.w[part.from:part.to], g.x[k][part.from:part.to])
+			clear(g.x[k][part.from:part.to])
+		}
 	}
 }
 

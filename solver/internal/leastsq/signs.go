@@ -45,6 +45,7 @@ func newSigns(c *Config, kernels *kernel.Set, block int) *signs {
 		m := c.modeAt(float64(i+1), 1)
 		s.sigma[i], s.u[i] = m.sigma, flush(-math.Sqrt(m.sigma)*m.optimum)
 	}
+	clear(s.sigma[c.learnt():]) // these coordinates never move
 	return s
 }
 

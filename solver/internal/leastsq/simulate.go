@@ -1,6 +1,7 @@
 package leastsq
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/sweep/sweep/internal/kernel"
@@ -14,6 +15,8 @@ type model interface {
 	load(indices []uint64)
 	// step takes one step for each sample of the block, and adds each iterate to sum unless it is nil.
 	step(gammas, sum []float64)
+	// optimize is step with an optimizer.
+	optimize(o *optimizer, gammas, sum []float64)
 	// descend adds −scale times the summed gradient of samples from..to−1 to dst, which may be the iterate.
 	descend(dst []float64, from, to int, scale float64)
 }
@@ -28,6 +31,7 @@ type simulation struct {
 	indices        []uint64
 	gammas         []float64
 	move, gathered []float64
+	optimizer      *optimizer // nil for plain steps
 }
 
 // Simulate runs SGD once.
@@ -79,7 +83,10 @@ func newSimulation(c *Config, m model, kernels *kernel.Set, block int) *simulati
 	for i := range s.gammas {
 		s.gammas[i] = c.Gamma
 	}
-	if c.B > int64(block) {
+	if c.needsOptimizer() {
+		s.optimizer = newOptimizer(c.Method, kernels, m.iterate())
+	}
+	if c.B > int64(block) || c.B > 1 && s.optimizer != nil {
 		s.move = kernel.Aligned[float64](len(m.iterate()))
 	}
 	if c.Checkpoints > 1 {
@@ -96,6 +103,9 @@ func (s *simulation) advance(ctx context.Context, from, steps int64, open []*win
 		sum = s.gathered
 		clear(sum)
 	}
+	if s.EMA > 0 && from == 0 {
+		s.kernels.Axpy(sum, s.iterate(), s.EMA) // the sum is the moving average times its horizon
+	}
 	for t, end := from, from+steps; t < end; {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -106,7 +116,7 @@ func (s *simulation) advance(ctx context.Context, from, steps int64, open []*win
 				s.gammas[k] = s.sizes.at(float64(t+k), float64(s.T-t-k))
 			}
 		}
-		if s.move == nil {
+		if s.B <= int64(len(s.indices)) {
 			s.stepsInBlock(s.gammas[:count], sum)
 		} else if err := s.stepAcrossBlocks(ctx, s.gammas[0], sum); err != nil {
 			return err
@@ -119,11 +129,19 @@ func (s *simulation) advance(ctx context.Context, from, steps int64, open []*win
 		}
 	}
 	if s.Data == nil && s.Noise == 0 {
-		for i, x := range s.iterate() {
-			s.iterate()[i] = flush(x)
+		flushAll(s.iterate())
+		if s.optimizer != nil {
+			flushAll(s.optimizer.velocity)
+			flushAll(sum)
 		}
 	}
 	return nil
+}
+
+func flushAll(vector []float64) {
+	for i, x := range vector {
+		vector[i] = flush(x)
+	}
 }
 
 func (s *simulation) loadNext(count int) {
@@ -134,17 +152,30 @@ func (s *simulation) loadNext(count int) {
 func (s *simulation) stepsInBlock(gammas, sum []float64) {
 	b := int(s.B)
 	s.loadNext(b * len(gammas))
-	if b == 1 {
+	switch {
+	case b == 1 && s.optimizer == nil:
 		s.step(gammas, sum)
-		return
-	}
-	for k, gamma := range gammas {
-		s.descend(s.iterate(), k*b, (k+1)*b, gamma/float64(b))
-		s.kernels.Axpy(sum, s.iterate(), 1)
+	case b == 1:
+		s.optimize(s.optimizer, gammas, sum)
+	case s.optimizer == nil:
+		for k, gamma := range gammas {
+			s.descend(s.iterate(), k*b, (k+1)*b, gamma/float64(b))
+			s.kernels.Axpy(sum, s.iterate(), 1)
+		}
+	default:
+		for k, gamma := range gammas {
+			clear(s.move)
+			s.descend(s.move, k*b, (k+1)*b, 1)
+			s.optimizer.step(s.iterate(), sum, s.move, -1/float64(b), gamma)
+		}
 	}
 }
 
 func (s *simulation) stepAcrossBlocks(ctx context.Context, gamma float64, sum []float64) error {
+	scale := gamma / float64(s.B)
+	if s.optimizer != nil {
+		scale = 1 / float64(s.B)
+	}
 	clear(s.move)
 	for left := s.B; left > 0; left -= int64(len(s.indices)) {
 		if err := ctx.Err(); err != nil {
@@ -152,7 +183,11 @@ func (s *simulation) stepAcrossBlocks(ctx context.Context, gamma float64, sum []
 		}
 		count := int(min(left, int64(len(s.indices))))
 		s.loadNext(count)
-		s.descend(s.move, 0, count, gamma/float64(s.B))
+		s.descend(s.move, 0, count, scale)
+	}
+	if s.optimizer != nil {
+		s.optimizer.step(s.iterate(), sum, s.move, -1, gamma)
+		return nil
 	}
 	s.kernels.Axpy(s.iterate(), s.move, 1)
 	s.kernels.Axpy(sum, s.iterate(), 1)
@@ -163,6 +198,6 @@ func (s *simulation) lastRisk() float64 { return s.risk(s.iterate()) }
 
 func (s *simulation) meanRisk(w *window, length int64) float64 {
 	mean := make([]float64, len(w.sum))
-	s.kernels.Axpy(mean, w.sum, 1/float64(length))
+	s.kernels.Axpy(mean, w.sum, 1/cmp.Or(s.EMA, float64(length)))
 	return s.risk(mean)
 }

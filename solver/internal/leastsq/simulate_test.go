@@ -5,7 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/sweep/sweep/internal/dataset"
 	"github.com/sweep/sweep/internal/kernel"
@@ -55,10 +60,9 @@ func textbook(c *Config, next func() (z []float64, noise float64)) (curve []Chec
 		}
 		return sum
 	}
-	iterates := [][]float64{make([]float64, c.D)}
+	iterates, velocity, average := [][]float64{make([]float64, c.D)}, make([]float64, c.D), make([]float64, c.D)
 	for t := int64(1); t <= c.T; t++ {
-		w := iterates[t-1]
-		moved, gamma := append([]float64(nil), w...), c.Gamma*math.Pow(float64(t), -c.Decay)
+		w, gradient := slices.Clone(iterates[t-1]), make([]float64, c.D)
 		for range c.B {
 			z, y := next()
 			prediction := 0.0
@@ -66,14 +70,108 @@ func textbook(c *Config, next func() (z []float64, noise float64)) (curve []Chec
 				y += optimum[i] * math.Sqrt(sigma[i]) * z[i]
 				prediction += w[i] * math.Sqrt(sigma[i]) * z[i]
 			}
-			for i := range z {
-				moved[i] -= gamma / float64(c.B) * (prediction - y) * math.Sqrt(sigma[i]) * z[i]
+			for i := range c.learnt() {
+				gradient[i] += (prediction - y) * math.Sqrt(sigma[i]) * z[i] / float64(c.B)
 			}
 		}
-		iterates = append(iterates, moved)
-		curve = append(curve, Checkpoint{t, risk(iterates[t+1-(t*c.L+c.T-1)/c.T:]), risk(iterates[t:])})
+		for i, g := range gradient {
+			g += c.WeightDecay * w[i]
+			velocity[i] = c.Momentum*velocity[i] + g
+			if c.Nesterov {
+				w[i] -= textbookStep(c, t) * (g + c.Momentum*velocity[i])
+			} else {
+				w[i] -= textbookStep(c, t) * velocity[i]
+			}
+			average[i] += (w[i] - average[i]) / max(1, c.EMA)
+		}
+		iterates = append(iterates, w)
+		mean := iterates[t+1-(t*c.L+c.T-1)/c.T:]
+		if c.EMA > 0 {
+			mean = [][]float64{average}
+		}
+		curve = append(curve, Checkpoint{t, risk(mean), risk(iterates[t:])})
 	}
 	return curve
+}
+
+func textbookStep(c *Config, t int64) float64 {
+	warm := int64(math.Ceil(c.Warmup*float64(c.T) - 1e-9))
+	u := float64(max(0, t-1-warm)) / float64(c.T-warm)
+	halvings := max(0, t-1-warm) * int64(bits.Len64(uint64(c.T-1))) / (c.T - warm)
+	shape := map[string]float64{
+		"": 1, "linear": 1 - u, "cosine": (1 + math.Cos(math.Pi*u)) / 2, "wsd": min(1, (1-u)/c.Cooldown), "halving": math.Pow(2, -float64(halvings)),
+	}[c.Anneal]
+	return c.Gamma * math.Pow(float64(t), -c.Decay) * min(1, float64(t)/float64(warm)) * shape
+}
+
+func TestEveryMethodMeetsTheTextbookLoop(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 4))
+	maybe := func(x float64) float64 { return x * float64(random.IntN(2)) }
+	for range 300 {
+		c := &Config{
+			R: maybe(0.6) - 0.3, Nu: 0.8, Noise: maybe(0.7), D: 1 + random.Int64N(140), Gaussian: random.IntN(2) == 0, N: 50,
+			B: []int64{1, 1, 7, 300}[random.IntN(4)], T: 40, L: 1 + random.Int64N(40), Gamma: 0.02, Decay: maybe(0.2), Sampling: "replacement", Checkpoints: random.IntN(6),
+			Method: Method{
+				Anneal: []string{"", "linear", "cosine", "wsd", "halving"}[random.IntN(5)], Warmup: maybe(0.15), Cooldown: 0.3,
+				Momentum: maybe(0.8), Nesterov: random.IntN(2) == 0, WeightDecay: maybe(0.1), EMA: maybe(7.5),
+			},
+		}
+		c.ModelSize = int64(maybe(float64(random.Int64N(c.D))))
+		if c.B == 1 {
+			c.T = 300
+		}
+		if c.EMA > 0 {
+			c.L = c.T
+		}
+		meetTextbook(t, c)
+	}
+}
+
+func TestRidgeMeetsTheTextbookFormula(t *testing.T) {
+	for _, shape := range [][2]int64{{5000, 70}, {300, 5}, {71, 70}, {30, 70}, {4, 3}, {3, 3}, {1, 1}} {
+		for _, gaussian := range []bool{false, true} {
+			c := Config{R: 0.25, Nu: 0.8, Noise: 0.7, N: shape[0], D: shape[1], Gaussian: gaussian, Seed: 5}
+			sigma, optimum := problem(&c)
+			x, y := mat.NewDense(int(c.N), int(c.D), nil), mat.NewVecDense(int(c.N), nil)
+			for j := range int(c.N) {
+				z, label := sampleAt(&c, uint64(j))
+				for i := range z {
+					x.Set(j, i, math.Sqrt(sigma[i])*z[i])
+					label += optimum[i] * x.At(j, i)
+				}
+				y.SetVec(j, label)
+			}
+			var svd mat.SVD
+			var u, v mat.Dense
+			svd.Factorize(x, mat.SVDThin)
+			svd.UTo(&u)
+			svd.VTo(&v)
+			for _, lambda := range []float64{0.3, 1e-4, 1e-11, 0} {
+				var along, w mat.VecDense
+				along.MulVec(u.T(), y)
+				for k, s := range svd.Values(nil) {
+					along.SetVec(k, along.AtVec(k)*s/(s*s+float64(c.N)*lambda))
+					if s < 1e-10 {
+						along.SetVec(k, 0)
+					}
+				}
+				w.MulVec(&v, &along)
+				want := 0.0
+				for i := range sigma {
+					want += sigma[i] * math.Pow(w.AtVec(i)-optimum[i], 2) / 2
+				}
+				for _, set := range kernel.Available() {
+					r, err := NewRidge(t.Context(), c, set)
+					if err != nil {
+						t.Fatal(err)
+					}
+					if got, err := r.Risk(lambda); err != nil || !near(got, want, 1e-4*math.Pow(1e-5, min(1, lambda*1e4))) {
+						t.Errorf("%s, %v, gaussian %v, λ = %v: got %v, want %v; %v", set.Name, shape, gaussian, lambda, got, want, err)
+					}
+				}
+			}
+		}
+	}
 }
 
 func meetTextbook(t *testing.T, c *Config) {

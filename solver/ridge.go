@@ -1,0 +1,123 @@
+package solver
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/sweep/sweep/internal/arithmetic"
+	"github.com/sweep/sweep/internal/dataset"
+	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver/internal/leastsq"
+)
+
+type ridge struct{}
+
+var ridgeInfo = Info{
+	Name: "ridge", Version: 1, Metrics: []string{"excess_risk"},
+	Summary: "ridge regression on the very samples that sgd sees with the same seed, or on a data file",
+	Params: slices.Concat(paramsNamed(sgdInfo, "r", "nu", "n", "d", "noise", "design", "seed"), []Param{
+		{Name: "lambda", Synonyms: []string{"alpha"}, Kind: Number, Range: &Range{Max: 1e100}, Doc: "the penalty; n^(-1/(2s+1+nu)) with s = min(r, 1/2) if not given"},
+	}, dataParams),
+}
+
+func paramsNamed(info Info, names ...string) []Param {
+	return slices.DeleteFunc(slices.Clone(info.Params), func(p Param) bool { return !slices.Contains(names, p.Name) })
+}
+
+func (ridge) Describe() Info { return ridgeInfo }
+
+func (ridge) Resolve(p Point) (Task, error) {
+	v := p.Values
+	data, err := resolveProblem(p, "ridge")
+	if err != nil {
+		return Task{}, err
+	}
+	if v["training_set"] == "file" {
+		delete(v, "seed")
+	}
+	n, d, nu := v.Float("n"), v.Float("d"), v.Float("nu")
+	if !p.Given["lambda"] {
+		if !p.Given["r"] || !p.Given["nu"] {
+			return Task{}, refuse("data", "solver ridge needs lambda, or r and nu to choose it; `sweep data` estimates them")
+		}
+		v["lambda"] = value.Tidy(arithmetic.Standard.Pow(n, -1/(2*min(v.Float("r"), 0.5)+1+nu)))
+	}
+	size, lambda := min(n, d), v.Float("lambda")
+	if size > dataset.MaxFeatures+1 || size*d > 2e8 {
+		return Task{}, skip("ridge takes at most 8,192 of the smaller of n and d, and 200 million of that times d")
+	}
+	notes := dataNotes(data)
+	if data == nil && n > d && lambda > 0 && math.Pow(lambda, -nu) >= d/4 {
+		notes = append(notes, "λ^−ν is near d, so truncation shows")
+	}
+	if data == nil && n <= d && max(lambda, math.Pow(n, -1/nu)) < 1e-12 {
+		notes = append(notes, "λ and the n-th eigenvalue are near rounding error, which acts as a larger λ")
+	}
+	perProduct := 4e-11
+	if v["design"] == "rademacher" && n > d {
+		perProduct = 3e-12
+	}
+	cost := 1e-4 + 2e-9*n*d + perProduct*n*d*size + 1e-10*size*size*size
+	// The queue goes by cost. Equal costs keep the runs of one training set together, while it is remembered.
+	cost *= 1 + 1e-15*float64(crc32.ChecksumIEEE([]byte(trainingSetKey(v))))
+	return Task{Params: v, Cost: cost, Shared: decomposition(v, data), Theory: rateTheory(v), Notes: notes}, nil
+}
+
+func trainingSetKey(v Values) string {
+	rest := maps.Clone(v)
+	delete(rest, "lambda")
+	return value.JSON(map[string]any(rest))
+}
+
+func (ridge) Memory(v Values) int64 {
+	size := min(v.Int("n"), v.Int("d"))
+	return 8 * (4*size*size + (size+8)*v.Int("d"))
+}
+
+func (ridge) Solve(ctx context.Context, task Task, run Run) (Result, error) {
+	kernels, err := kernel.Selected()
+	if err != nil {
+		return Result{}, err
+	}
+	c, err := configWithData(task.Params, run)
+	if err != nil {
+		return Result{}, err
+	}
+	key := fmt.Sprintf("%s %p", trainingSetKey(task.Params), c.Data)
+	set, err := trainingSets.get(ctx, key, func() (*leastsq.Ridge, error) { return leastsq.NewRidge(ctx, *c, kernels) })
+	if err != nil {
+		return Result{}, err
+	}
+	risk, err := set.Risk(task.Params.Float("lambda"))
+	return Result{Metrics: Values{"excess_risk": risk}, Kernel: kernels.Name}, err
+}
+
+// Predict balances the bias λ^min(2r+1, 2) against the variance λ^(−ν)/n.
+func (ridge) Predict(s Series) (p Prediction) {
+	g := &growth{points: s.farPoints()}
+	g.requireConstant("r", "nu", "noise")
+	last := g.last()
+	n, lambda, dimension := g.ofParam("n"), g.ofParam("lambda"), g.ofParam("d")
+	r, nu := last.Float("r"), last.Float("nu")
+	smoothness := min(2*r+1, 2)
+	if slices.Equal(s.Tuned, []string{"lambda"}) {
+		lambda = -n / (smoothness + nu)
+	} else if len(s.Tuned) > 0 || last.Float("lambda") == 0 {
+		return p
+	}
+	// Few samples act as a penalty of their own, and none at all is no worse than a large one.
+	lambda = min(0, max(lambda, -n/nu))
+	if g.failed || last["data"] != nil || last.Float("noise") == 0 || n < slack || dimension > slack && dimension < -nu*lambda-slack {
+		return p
+	}
+	p.Slope = new(max(smoothness*lambda, -nu*lambda-n) + 0)
+	if r > 0.5 {
+		p.Explanations = []string{"ridge saturates: its bias falls no faster than λ², however smooth the target"}
+	}
+	return p
+}
