@@ -63,6 +63,20 @@ def against_peers(kernels: list[str]) -> None:
     compare("Gaussian, d = 1024, b = 32: NumPy with its generation", partial(ours, 1024, 32, design="gaussian", cells=1 << 27), gaussian)
 
 
+def ridge_regression() -> None:
+    n, d, penalty = 100_000, 512, 0.01
+    heading("Ridge regression at n = 1e5 and d = 512 (ms)", "Case", "sweep", "Peer", "Ratio")
+    x, y = peers.signs(n, d, 0)
+
+    def solve(design: str) -> float:
+        with scratch():
+            sweep("run", "--solver=ridge", f"r={peers.R}", f"nu={peers.NU}", f"n={n}", f"d={d}", f"lambda={penalty}", f"design={design}", "--workers=1")
+            return 1e3 * float(query("SELECT seconds FROM results")[0]["seconds"])
+
+    for design in ("rademacher", "gaussian"):
+        compare(f"{design}: scikit-learn", partial(solve, design), lambda: 1e3 * timed(lambda: peers.ridge(x, y, penalty)), 3)
+
+
 def across_shapes(peak: dict[str, float]) -> None:
     """A sample needs 2.5·d multiply-adds: the product, the update, and half the time the mean."""
     heading("By shape (ns a sample, and the share of the limit)", "d", "limit at b = 1", "b = 1", "b = 16", "b = 256")
@@ -114,6 +128,7 @@ if __name__ == "__main__":
     core = json.loads(subprocess.run(["peak"], capture_output=True, check=True).stdout)
     check_peers()
     against_peers(core["kernels"])
+    ridge_regression()
     if core["rates"]:
         across_shapes(core["rates"])
     scaling()

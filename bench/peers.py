@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import sklearn
 from numpy.typing import NDArray
-from sklearn.linear_model import SGDRegressor
+from sklearn.linear_model import Ridge, SGDRegressor
 
 Array = NDArray[np.float64]
 R, NU, GAMMA = 0.5, 0.5, 0.02
@@ -35,6 +35,11 @@ def scikit_learn(x: Array, y: Array, gamma: float = GAMMA, shuffle: bool = False
     )
     with sklearn.config_context(assume_finite=True):
         return np.asarray(model.fit(x, y).coef_)
+
+
+def ridge(x: Array, y: Array, penalty: float) -> Array:
+    with sklearn.config_context(assume_finite=True):
+        return np.asarray(Ridge(alpha=penalty * len(y), fit_intercept=False, copy_X=False, solver="cholesky").fit(x, y).coef_)
 
 
 @numba.njit(fastmath=True)

@@ -133,3 +133,21 @@ func TestTheSlopeIsNearItsLimitFromTheNeededSize(t *testing.T) {
 		t.Errorf("n_needed is %v, but the slope is %v before it and %v after", needed, before.Slope, after.Slope)
 	}
 }
+
+func TestEachMethodsPredictionMeetsItsExactSlope(t *testing.T) {
+	for _, method := range []string{
+		`anneal: '"cosine"', L: 1`, `anneal: '"linear"', warmup: 0.1, tail: 1`, `momentum: 0.9, nesterov: true`, `ema: 1000`, `ema: ceil(n^0.7)`,
+		`weight_decay: 1e-3`, `weight_decay: n^-0.2`, `model_size: 50`, `model_size: ceil(n^0.1)`,
+	} {
+		text := "{solver: exact, grid: {r: [-0.2, 0.5], nu: 0.5, d: 1e12, n: [1e16, 1e17, 1e18]}, derive: {gamma: 0.05 * n^-0.4, " + method + "}}"
+		rates, err := reports.Rates(t.Context(), studies.Run(t, text), reports.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, got := range rates {
+			if !(math.Abs(got.Predicted-got.Slope) < 0.03) {
+				t.Errorf("%s: got %+v", method, got)
+			}
+		}
+	}
+}

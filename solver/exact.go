@@ -43,7 +43,11 @@ func (exact) Resolve(p Point) (Task, error) {
 	if err := resolveSteps(p, v.Int("n"), kappa2, "fresh"); err != nil {
 		return Task{}, err
 	}
-	return Task{Params: v, Cost: exactCost(stepConfig(v)), Theory: rateTheory(v), Notes: stepNotes(v, kappa2, "fresh")}, nil
+	notes := stepNotes(v, kappa2, "fresh")
+	if v.Float("momentum") > 0.995 && v.Float("T") > 1e7 {
+		notes = append(notes, "a momentum this near 1 oscillates for long, and exact must follow that step by step: a run may take minutes, or hours nearer still")
+	}
+	return Task{Params: v, Cost: exactCost(stepConfig(v)), Theory: rateTheory(v), Notes: notes}, nil
 }
 
 func exactCost(c *leastsq.Config) float64 {

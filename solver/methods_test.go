@@ -2,7 +2,6 @@ package solver
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -46,17 +45,19 @@ func TestAnnealingFigures(t *testing.T) {
 	}
 }
 
-func TestHardProblemFigures(t *testing.T) {
+func TestManyPassesBeatOneOnAHardProblem(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it takes a billion samples")
+		t.Skip("it takes 50 million samples")
 	}
-	for exponent, want := range map[float64]float64{1: -0.29, 1 / 0.55: -0.62} {
-		at := func(n float64) float64 {
-			mean, _ := overSeeds(t, sgd{}, "r=-0.35 nu=0.25 d=512", Values{"n": n, "T": math.Ceil(math.Pow(n, exponent))}, "excess_risk", 48)
-			return mean
-		}
-		within(t, fmt.Sprint("T = n^", exponent), slope(200, at(200), 2000, at(2000)), want, 0.04)
+	const problem = "r=-0.35 nu=0.25 d=512"
+	onePass := func(n float64) float64 { return solve(t, exact{}, problem, Values{"n": n}).Float("excess_risk") }
+	manyPasses := func(n float64) float64 {
+		mean, _ := overSeeds(t, sgd{}, problem, Values{"n": n, "T": math.Ceil(math.Pow(n, 1/0.55))}, "excess_risk", 48)
+		return mean
 	}
+	// The limits are −(2r+1) and −(2r+1)/(2r+1+ν).
+	within(t, "one pass", slope(200, onePass(200), 2000, onePass(2000)), -0.3, 0.05)
+	within(t, "many passes", slope(200, manyPasses(200), 2000, manyPasses(2000)), -0.3/0.55, 0.05)
 }
 
 func TestModelSizeFigures(t *testing.T) {
@@ -136,6 +137,5 @@ func BenchmarkMethods(b *testing.B) {
 		longest := seconds(exact{}, long+"1e18")
 		b.ReportMetric(longest/seconds(exact{}, long+"1e8"), "T1e18/T1e8")
 		b.ReportMetric(longest/seconds(exact{}, long+"1e6"), "T1e18/stepped1e6")
-		b.Log(plain, longest, seconds(exact{}, long+"1e18 anneal=cosine"), seconds(exact{}, long+"1e18 momentum=0.9"), seconds(exact{}, "d=2048 n=1e18 c=1e-3 momentum=0.999 anneal=halving warmup=0.1"))
 	}
 }

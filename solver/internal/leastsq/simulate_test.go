@@ -222,8 +222,11 @@ func TestLongRunsAndFullBatchesMeetTheTextbookLoop(t *testing.T) {
 
 func TestSteppingAllocatesNothing(t *testing.T) {
 	for _, gaussian := range []bool{false, true} {
-		for _, b := range []int64{1, 16, 1000} {
+		for i, b := range []int64{1, 16, 1000, 1, 16} {
 			c := &Config{Nu: 0.5, Noise: 1, D: 100, Gaussian: gaussian, N: 1000, B: b, T: 1000, L: 1, Gamma: 0.01, Sampling: "shuffle"}
+			if i >= 3 {
+				c.Method = Method{Anneal: "cosine", Momentum: 0.5, WeightDecay: 0.1, EMA: 10}
+			}
 			m, block, _, _ := newModel(t.Context(), c, kernel.Available()[0])
 			s, open := newSimulation(c, m, kernel.Available()[0], block), []*window{{sum: make([]float64, len(m.iterate()))}}
 			if n := testing.AllocsPerRun(3, func() { _ = s.advance(context.Background(), 0, 20, open) }); n != 0 {
