@@ -8,6 +8,7 @@ import (
 
 	"github.com/sweep/sweep/internal/suggest"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -72,6 +73,9 @@ func split(app *cli.App, words []string) (line commandLine) {
 		isFlag := strings.HasPrefix(word, "-") && name != "" && !strings.ContainsAny(name, " \n")
 		next := slices.IndexFunc(choices, func(c *cli.Command) bool { return c.Name == word })
 		switch {
+		case word == "--" && line.command != nil && findFlag(line.command.Flags, "program-words") != nil && isProgram(words[i+1:]):
+			line.flags = append(line.flags, []string{"--program-words=" + value.JSON(words[i+1:])})
+			return line
 		case word == "--":
 			line.arguments = append(line.arguments, words[i+1:]...)
 			return line

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sweep/sweep/internal/shell"
 	"github.com/sweep/sweep/internal/slurm"
 	"github.com/sweep/sweep/internal/store"
 )
@@ -17,7 +18,7 @@ func cancelCommand() *cli.Command {
 			if err := db.SetCancelled(c.Context, sweep, true); err != nil {
 				return err
 			}
-			say("cancelled %s; `sweep resume %s` goes on", sweep.Name, slurm.Quote(sweep.Name))
+			say("cancelled %s; `sweep resume %s` goes on", sweep.Name, shell.Quote(sweep.Name))
 			ids, err := slurm.Cancel(c.Context, db, sweep.Name)
 			for _, id := range ids {
 				say("cancelled Slurm job %s; `sweep collect --wait` fetches what it finished", id)

@@ -26,13 +26,15 @@ func specFlags() []cli.Flag {
 		&cli.IntFlag{Name: "replicates", Usage: "run seeds 1 to `COUNT`", DefaultText: "the spec's"},
 		&cli.BoolFlag{Name: "replace", Usage: "take over a name that another spec holds", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "dry-run", Usage: "show the count and the first points, and write nothing", DisableDefaultText: true},
-		dbFlag(), formatFlag(),
+		&cli.BoolFlag{Name: "rerun", Usage: "compute again the reused runs whose code has since changed", DisableDefaultText: true},
+		&cli.StringFlag{Name: "args", Usage: "for a program after --, write {args} in this `STYLE`: argparse or hydra"},
+		acceptFlag(), programFlag(), dbFlag(), formatFlag(),
 	}
 }
 
 func planCommand() *cli.Command {
 	return &cli.Command{
-		Name: "plan", ArgsUsage: "[SPEC] [name=v1,v2 ...]", Usage: "queue a grid without running it", Flags: specFlags(),
+		Name: "plan", ArgsUsage: "[SPEC] [name=v1,v2 ...] [-- PROGRAM...]", Usage: "queue a grid without running it", Flags: specFlags(),
 		Description: describe("Runs that the database already holds are reused, whichever sweep asked for them.",
 			"sweep plan rates.yaml --dry-run", "sweep plan rates.yaml r=1,2"),
 		Action: withPlan(func(*cli.Context, *store.Store, sweep.Plan) error { return nil }),
@@ -59,6 +61,7 @@ func withPlan(action func(*cli.Context, *store.Store, sweep.Plan) error) cli.Act
 				return err
 			}
 			summarise(plan, reuse(plan))
+			sayCode(plan.Code, c.Bool("accept-changes"), c.Bool("rerun"))
 			return action(c, db, plan)
 		})(c)
 	}
@@ -66,6 +69,7 @@ func withPlan(action func(*cli.Context, *store.Store, sweep.Plan) error) cli.Act
 
 func loadSpec(c *cli.Context) (*sweep.Spec, error) {
 	source := sweep.Source{Name: c.String("name"), Solver: c.String("solver"), Replicates: c.Int("replicates"), Replace: c.Bool("replace")}
+	source.Rerun, source.AcceptChanges = c.Bool("rerun"), c.Bool("accept-changes")
 	for _, argument := range c.Args().Slice() {
 		switch _, err := os.Stat(argument); {
 		case err != nil && strings.Contains(argument, "="):
@@ -79,7 +83,14 @@ func loadSpec(c *cli.Context) (*sweep.Spec, error) {
 			source.File = argument
 		}
 	}
-	if !c.Args().Present() {
+	switch program := programOf(c); {
+	case program != nil && source.File != "":
+		return nil, usage.Errorf("give a spec file or a program after --, not both")
+	case program != nil:
+		source.Text = programSpec(program, c.String("args"))
+	case c.IsSet("args"):
+		return nil, usage.Errorf("--args is for a program after --; in a spec, write args: hydra")
+	case !c.Args().Present():
 		return nil, usage.Errorf("give a spec file or name=value words; `sweep example` lists specs to start from")
 	}
 	if c.IsSet("replicates") && source.Replicates < 1 {
@@ -125,6 +136,9 @@ func preview(c *cli.Context, spec *sweep.Spec) error {
 		return err
 	}
 	summarise(plan, "")
+	if len(plan.Identity) > 0 {
+		say("  a run is identified by its parameters, and by:\n    %s", strings.Join(plan.Identity, "\n    "))
+	}
 	names := map[string]bool{}
 	for _, point := range points {
 		maps.Copy(point.Coordinates, point.Params)

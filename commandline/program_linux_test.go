@@ -7,30 +7,36 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/sweep/sweep/internal/testkit"
 )
 
 func TestNoDescendantSurvives(t *testing.T) {
 	for name, end := range map[string]func(*lab, *process){
-		"timeout": func(_ *lab, p *process) { p.exits(1, "timed out after 2s") },
-		"cancel":  func(l *lab, p *process) { l.sweep("cancel", "a"); p.exits(0, "") },
-		"Ctrl-C":  func(_ *lab, p *process) { p.signal(syscall.SIGINT).exits(130, "") },
-		"kill -9": func(_ *lab, p *process) { p.signal(syscall.SIGKILL).exits(-1, "") },
+		"timeout":               func(*lab, *process) {},
+		"cancel":                func(l *lab, p *process) { l.sweep("cancel", "a"); p.exits(0, "") },
+		"Ctrl-C":                func(_ *lab, p *process) { p.signal(syscall.SIGINT).exits(130, "") },
+		"Ctrl-C of a function":  func(_ *lab, p *process) { p.signal(syscall.SIGINT).exits(130, "") },
+		"kill -9 of a function": func(_ *lab, p *process) { p.signal(syscall.SIGKILL).exits(-1, "") },
+		"kill -9":               func(_ *lab, p *process) { p.signal(syscall.SIGKILL).exits(-1, "") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newLab(t)
-			spec := `{replicates: 1, command: [sh, -c, 'trap "" TERM; sleep 300 & a=$!; setsid sleep 300 & echo $$ $a $! > p; mv p pids; wait']`
+			const family = `trap "" TERM; sleep 300 & a=$!; setsid sleep 300 & echo $$ $a $! > p; mv p pids; wait`
+			spec := `{replicates: 1, command: [sh, -c, '` + family + `']`
+			if strings.HasSuffix(name, "function") {
+				l.write("f.py", "import os\ndef f(seed): os.system('"+family+"')")
+				spec = `{replicates: 1, function: "f:f", python: ` + testkit.Program(t, "python3")
+			}
 			if name == "timeout" {
-				spec += ", timeout: 2s"
+				spec += ", timeout: 1s, retries: 1000" // each attempt is a new chance to start in time
 			}
 			l.write("a.yaml", spec+"}")
 			p := l.start("run", "a.yaml")
 			l.await("the program", func() bool { return l.read("pids") != "" })
 			end(l, p)
 			for pid := range strings.FieldsSeq(l.read("pids")) {
-				l.await("the end of "+pid, func() bool {
-					stat := (&lab{dir: "/proc"}).read(pid + "/stat")
-					return stat == "" || strings.Contains(stat, ") Z")
-				})
+				l.awaitEnd(pid)
 			}
 		})
 	}

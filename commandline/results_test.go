@@ -68,7 +68,7 @@ func TestSQLSlopesEqualTheReports(t *testing.T) {
 }
 
 func TestPyarrowReadsTheParquetFile(t *testing.T) {
-	python, l := testkit.Variable(t, "SWEEP_TEST_PYARROW"), varied(t)
+	python, l := testkit.Variable(t, "SWEEP_TEST_PYTHON"), varied(t)
 	l.sweep("export", "--output=a.parquet")
 	l.sweep("export", "--output=a.jsonl")
 	l.startProgram(python, "-c", `

@@ -1,6 +1,8 @@
 package commandline
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/internal/store"
@@ -10,7 +12,8 @@ import (
 func resumeCommand() *cli.Command {
 	return &cli.Command{
 		Name: "resume", ArgsUsage: "[SWEEP...]", Usage: "work off the queue, for every sweep by default",
-		Flags: []cli.Flag{dbFlag(), workersFlag(), &cli.StringFlag{Name: "spec-dir", Usage: "the `FOLDER` that now holds the spec's input files, if they have moved"}},
+		Flags: []cli.Flag{dbFlag(), workersFlag(), acceptFlag(),
+			&cli.StringFlag{Name: "spec-dir", Usage: "the `FOLDER` that now holds the spec's input files, if they have moved"}},
 		Description: describe("It needs no spec file, takes back the runs of dead workers at once, and may run beside other sweep processes.",
 			"sweep resume", "sweep resume rates --workers 4"),
 		Action: withDB(store.Write, func(c *cli.Context, db *store.Store) error {
@@ -22,6 +25,17 @@ func resumeCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
+			for _, s := range before {
+				if !c.Args().Present() && (s.Pending+s.Running == 0 || s.Cancelled) {
+					continue
+				}
+				change, err := (*sweep.DB)(db).CheckCode(c.Context, s.Name, c.String("spec-dir"), c.Bool("accept-changes"))
+				if err != nil {
+					return err
+				}
+				change.Unknown = 0 // only a plan can act on that
+				sayCode(change, c.Bool("accept-changes"), false)
+			}
 			if err := work(c.Context, db, sweep.WorkOptions{Sweeps: names, Workers: c.Int("workers"), SpecDir: c.String("spec-dir")}); err != nil {
 				return err
 			}
@@ -32,7 +46,7 @@ func resumeCommand() *cli.Command {
 					names = append(names, s.Name)
 				}
 			}
-			return failures(c.Context, db, names)
+			return cmp.Or(sayDoubts(c.Context, db, names), failures(c.Context, db, names))
 		}),
 	}
 }

@@ -28,14 +28,14 @@ func showCommand() *cli.Command {
 			case run.Log == "":
 				return show(c, run.Tables...)
 			case options.Format != "table":
-				log := &table.Table{Columns: table.Columns(table.Plain, "log")}
+				log := &table.Table{Title: run.LogTitle, Columns: table.Columns(table.Plain, "log")}
 				for line := range strings.Lines(run.Log) {
 					log.Add(strings.TrimSuffix(line, "\n"))
 				}
 				return show(c, append(run.Tables, log)...)
 			}
 			if err = show(c, run.Tables...); err == nil {
-				_, err = fmt.Printf("\nLog\n\n%s\n", strings.TrimSuffix(run.Log, "\n"))
+				_, err = fmt.Printf("\n%s\n\n%s\n", run.LogTitle, strings.TrimSuffix(run.Log, "\n"))
 			}
 			return err
 		}),

@@ -11,7 +11,7 @@ import (
 
 	"github.com/sweep/sweep/internal/pool"
 	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/slurm"
+	"github.com/sweep/sweep/internal/shell"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
@@ -74,7 +74,7 @@ func failures(ctx context.Context, db *store.Store, names []string) (failed erro
 		if err != nil {
 			return err
 		}
-		text := fmt.Sprintf("runs of %s have failed; `sweep retry %s` queues them again", name, slurm.Quote(name))
+		text := fmt.Sprintf("runs of %s have failed; `sweep retry %s` queues them again", name, shell.Quote(name))
 		for _, cause := range causes {
 			text += fmt.Sprintf("\n  %s (see `sweep show %.10s`): %s", value.Count(cause.Runs, "run"), cause.RunID, cause.Error)
 		}

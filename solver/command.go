@@ -2,12 +2,11 @@ package solver
 
 import (
 	"context"
-	"os"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/internal/shell"
 	"github.com/sweep/sweep/solver/internal/program"
 )
 
@@ -21,46 +20,40 @@ func (command) Describe() Info {
 }
 
 func (command) Resolve(p Point) (Task, error) {
-	if len(p.Command) == 0 {
+	switch {
+	case len(p.Command) == 0:
 		return Task{}, refuse("", "solver command needs a command in the spec, such as command: [python3, train.py]")
+	case p.Launch.Function != "":
+		return Task{}, refuse("function", "function is for solver python; give it or command, not both")
+	case p.Launch.Python != "":
+		return Task{}, refuse("python", "python is for solver python; a command names its own interpreter")
 	}
-	args, err := program.Expand(p.Command, p.Values)
+	task, args, err := resolveLaunch(p, p.Command)
 	if err != nil {
-		return Task{}, refuse("command", "%v", err)
-	}
-	if slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "\x00") }) {
-		return Task{}, refuse("command", "an argument holds a NUL character, which no program can be given")
+		return Task{}, err
 	}
 	scripts, err := program.Scripts(args, p.Dir)
 	if err != nil {
 		return Task{}, refuse("command", "%v", err)
 	}
-	inputs, err := program.Expand(p.Inputs, p.Values)
-	if err != nil {
-		return Task{}, refuse("inputs", "%v", err)
+	task.Inputs = append(task.Inputs, scripts...)
+	if dropsStdin(args) {
+		task.Notes = append(task.Notes, "conda run gives the program no stdin, and holds back its output; add --no-capture-output after run")
 	}
-	// A program's cost is unknown, but it is likely to grow with n.
-	cost := 1 + max(0, p.Values.Float("n"))
-	return Task{Params: p.Values, Command: p.Command, Inputs: append(inputs, scripts...), Cost: cost, Theory: rateTheory(p.Values)}, nil
+	return task, nil
+}
+
+func dropsStdin(args []string) bool {
+	name := strings.TrimSuffix(filepath.Base(args[0]), ".exe")
+	return name == "conda" && slices.Contains(args, "run") && !slices.Contains(args, "--no-capture-output") && !slices.Contains(args, "--live-stream")
 }
 
 func (command) Solve(ctx context.Context, task Task, run Run) (Result, error) {
-	args, err := program.Expand(task.Command, task.Params)
-	if err != nil {
-		return Result{}, err
-	}
-	if err := os.MkdirAll(run.FileDir, 0o777); err != nil {
-		return Result{}, err
-	}
-	defer os.Remove(run.FileDir) // succeeds only if the program left it empty
-	out, err := program.Run(ctx, program.Call{
-		Args: args, Dir: run.SpecDir, Stdin: value.JSON(map[string]any(task.Params)) + "\n",
-		// Python would otherwise hold back its output, and lose it in a timeout.
-		Env: []string{"PYTHONUNBUFFERED=1", "SWEEP_RUN_ID=" + run.ID, "SWEEP_RUN_DIR=" + run.FileDir, "SWEEP_SLOT=" + strconv.Itoa(run.Slot)},
+	var ran string
+	result, err := solveLaunch(ctx, task, run, func(ctx context.Context, call program.Call) (program.Output, error) {
+		call.Stdin, ran = call.Stdin+"\n", shell.Quote(call.Args...)
+		return program.Run(ctx, call)
 	})
-	result := Result{Metrics: out.Metrics, Log: out.Log}
-	for _, point := range out.Curve {
-		result.Curve = append(result.Curve, Checkpoint{point.Step, point.Metric, point.Value})
-	}
+	result.Command = ran
 	return result, err
 }

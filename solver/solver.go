@@ -1,13 +1,15 @@
 // Package solver defines what a sweep runs at each grid point, and holds the built-in solvers:
-// sgd, exact, ridge, descent and command. A solver knows no database.
+// sgd, exact, ridge, descent, command and python. A solver knows no database.
 package solver
 
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sweep/sweep/internal/suggest"
 )
@@ -49,14 +51,22 @@ type Point struct {
 	Command []string        // the spec's command
 	Inputs  []string        // the spec's inputs
 	Varying map[string]bool // of the given names, those that may differ between points
+
+	Launch    Launch
+	Spellings map[string]string // see Task
+	Absent    []string          // the axes that only other grids of the spec have
+	Memo      map[string]any    // for what Resolve need not find twice; it lasts for one planning, and may be nil
 }
 
-// A Task is all that Solve needs. Params, Command and the content of input files identify the run.
+// A Task is all that Solve needs. Params, Command, Launch and the content of input files identify the run.
 // A task with no "seed" parameter is deterministic, and runs once for all seeds.
 type Task struct {
 	Params  Values
 	Command []string
 	Inputs  []string // files, relative to the spec's folder; File parameters are added by the planner
+	Launch  Launch
+	// Spellings holds numbers as the spec wrote them, such as 3.10, under name=JSON. They are no part of a run's identity.
+	Spellings map[string]string
 
 	// The rest are for planning and reports, and are zero when Solve gets the task.
 	Cost   float64 // the work, roughly in seconds; long runs start first
@@ -84,6 +94,31 @@ type Run struct {
 	Slot    int    // the worker's place in its pool, from 0
 	SpecDir string // where relative paths start
 	FileDir string // a folder of this run's own, which the solver may create
+
+	Grace time.Duration // how long a program may take to end, once it is asked to; 0 for the default
+	Seat  *Seat         // may be nil
+	Live  Live          // may be nil
+}
+
+// A Seat is what a slot gives its runs, and keeps for them. Only one run has it at a time.
+type Seat struct {
+	Env  []string // variables that tell a program which cores and GPUs are its own
+	Code string   // changes whenever the project's files do
+	// Kept is for a solver to keep something between runs, such as a process.
+	// The slot closes it before it serves another solver, and when it ends.
+	Kept io.Closer
+
+	// For a run in the foreground, these get a copy of what a program prints, and Stdin replaces its parameters there.
+	Stdout, Stderr io.Writer
+	Stdin          io.Reader
+}
+
+// Live hears of a run while it goes on, so that users can watch it and a crash loses little.
+// The [Result] must still hold the whole curve and log. Its methods are safe for concurrent use.
+type Live interface {
+	Checkpoint(Checkpoint)
+	// Log names the source of the log, which is then read now and then until the run ends.
+	Log(soFar fmt.Stringer)
 }
 
 // A Result is what a task measured. A metric that is not finite marks the run as diverged.
@@ -93,6 +128,9 @@ type Result struct {
 	Diverged bool
 	Log      string
 	Kernel   string // the instruction set that did the arithmetic, if that matters
+
+	Command  string   // as it really ran, quoted for a shell
+	Warnings []string // such as on output that could not be read
 }
 
 // A Checkpoint is one point of a learning curve.
@@ -132,7 +170,7 @@ func exclusive(p Point, pairs ...[2]string) error {
 var registry = struct {
 	sync.RWMutex
 	solvers []Solver
-}{solvers: []Solver{sgd{}, exact{}, ridge{}, descent{}, command{}}}
+}{solvers: []Solver{sgd{}, exact{}, ridge{}, descent{}, command{}, python{}}}
 
 // Register makes a solver available to specs and workers. It panics if the name is taken, or a parameter is ill declared.
 func Register(s Solver) {
@@ -154,6 +192,9 @@ func Register(s Solver) {
 func Default(keys ...string) Solver {
 	if slices.Contains(keys, "command") {
 		return command{}
+	}
+	if slices.Contains(keys, "function") {
+		return python{}
 	}
 	return sgd{}
 }

@@ -62,7 +62,7 @@ func (s *Spec) storedUnfused(ctx context.Context, db *store.Store) (map[int]stor
 	if err != nil {
 		return stored, nil
 	}
-	resolver, position := identity.NewResolver(unfused.Dir), 0
+	resolver, position := identity.NewResolver(unfused.Dir, nil), 0
 	// A fault under that arithmetic means only that no such run was ever planned.
 	_, _ = unfused.Expand(ctx, func(point spec.Point) error {
 		position++

@@ -3,14 +3,15 @@ package sweep
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/sweep/sweep/internal/identity"
 	"github.com/sweep/sweep/internal/memory"
 	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/shell"
 	"github.com/sweep/sweep/internal/spec"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
@@ -24,6 +25,9 @@ type Source struct {
 	Solver     string
 	Replicates int
 	Replace    bool // allows taking over a name that another spec holds
+
+	Rerun         bool // computes again the reused runs that were made under other code
+	AcceptChanges bool // declares edits of the code harmless, so that finished runs are kept
 }
 
 func (s Source) internal() spec.Source {
@@ -38,6 +42,9 @@ type Spec struct {
 
 // Load reads and checks a spec. An error names the file, the line and the cause.
 func Load(source Source) (*Spec, error) {
+	if source.Rerun && source.AcceptChanges {
+		return nil, usage.Errorf("--rerun computes runs again, and --accept-changes keeps them; give only one")
+	}
 	parsed, err := spec.Load(source.internal())
 	if err != nil {
 		return nil, err
@@ -62,6 +69,10 @@ type Plan struct {
 	OtherVersion bool  // results of another version of the solver are stored, and are not reused
 
 	Warnings []string // on how the spec was read
+
+	// For a user's code: what identifies its runs beside their parameters, and how reused runs stand to the code.
+	Identity []string
+	Code     CodeChange
 }
 
 // A Point is a grid point with the run that it resolves to.
@@ -78,7 +89,8 @@ func (s *Spec) Preview(ctx context.Context, first int) (Plan, []Point, error) {
 			return nil
 		}
 		coordinates, err := value.ParseObject(m.Point)
-		points = append(points, Point{m.RunID, m.Setup.Solver, coordinates, maps.Clone(m.Params)})
+		params, _ := value.ParseObject(m.ParamsJSON) // a copy, since points share their lists
+		points = append(points, Point{m.RunID, m.Setup.Solver, exported(coordinates), exported(params)})
 		return err
 	})
 	return plan, points, err
@@ -86,7 +98,8 @@ func (s *Spec) Preview(ctx context.Context, first int) (Plan, []Point, error) {
 
 func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, error) {
 	plan := Plan{Name: s.parsed.Name, Caveats: map[string]int64{}, Warnings: s.parsed.Warnings}
-	resolver := identity.NewResolver(s.parsed.Dir)
+	resolver := identity.NewResolver(s.parsed.Dir, s.parsed.Settings.Accepted)
+	var described *store.Setup
 	tally, err := s.parsed.Expand(ctx, func(point spec.Point) error {
 		member, err := resolver.Member(point)
 		if err != nil {
@@ -99,6 +112,9 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 			if len(plan.Caveats) < mostCaveats || plan.Caveats[note] > 0 {
 				plan.Caveats[note]++
 			}
+		}
+		if member.Setup != described {
+			described, plan.Identity = member.Setup, describeIdentity(plan.Identity, member.Setup)
 		}
 		if point.Unrepeated {
 			plan.Caveats["it takes no seed, so it runs once for all replicates"]++
@@ -115,8 +131,20 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 // Plan queues the runs of a spec that the database does not hold yet, all or none.
 // If the sweep exists, the spec becomes its grid.
 func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
+	var code codeState
+	var edited []string
+	if s.parsed.Settings.Declaration().External {
+		if code, err = db.takeCode(ctx, s.parsed.Dir, s.parsed.CommandWords(), s.parsed.Path); err != nil {
+			return Plan{}, err
+		}
+		s.parsed.Settings.Snapshot = code.taken.ID
+		if s.parsed.Settings.Accepted, edited, err = db.acceptedEdits(ctx, s); err != nil {
+			return Plan{}, err
+		}
+	}
 	change, err := db.store().Plan(ctx, store.Plan{
-		Name: s.parsed.Name, Settings: &s.parsed.Settings, Provenance: s.provenance(ctx), Replace: s.source.Replace,
+		Snapshot: code.taken,
+		Name:     s.parsed.Name, Settings: &s.parsed.Settings, Provenance: s.provenance(ctx), Replace: s.source.Replace,
 	}, func(add func(store.Member) error) (err error) {
 		plan, err = s.expand(ctx, s.preferStored(ctx, db.store(), add))
 		return err
@@ -125,7 +153,40 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 		return Plan{}, err
 	}
 	plan.New, plan.Reused, plan.Finished, plan.Dropped, plan.OtherVersion = change.New, change.Reused, change.Finished, change.Left, change.OtherVersion
-	return plan, nil
+	if code.taken == nil {
+		return plan, nil
+	}
+	if code.taken.Partial {
+		plan.Warnings = append(plan.Warnings, "the project has more than 32 MiB of code or 20,000 files, so a change in the rest goes unnoticed; .gitignore can leave some out")
+	}
+	if plan.Finished > 0 {
+		plan.Code, err = db.settleCode(ctx, s, code)
+	}
+	plan.Code.Edited = edited
+	return plan, err
+}
+
+// describeIdentity adds to a list what identifies the runs of a setup.
+func describeIdentity(parts []string, setup *store.Setup) []string {
+	const most = 100
+	var own []string
+	if len(setup.Command) > 0 {
+		own = append(own, "the command "+shell.Quote(setup.Command...))
+	}
+	launch := setup.Launch
+	launch.Extended = false
+	if !launch.IsZero() {
+		own = append(own, "the settings "+value.JSON(launch))
+	}
+	for _, input := range setup.Inputs {
+		own = append(own, "the content of "+input.Path)
+	}
+	for _, part := range own {
+		if len(parts) < most && !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
 }
 
 var errEnough = errors.New("enough points were seen")

@@ -90,7 +90,7 @@ func resultOf(row *store.Row) (r Result, err error) {
 		}
 		parsed, fault := value.ParseObject(*text)
 		err = errors.Join(err, fault)
-		return parsed
+		return exported(parsed)
 	}
 	number := func(x *float64) float64 {
 		if x == nil {
@@ -113,4 +113,10 @@ func resultOf(row *store.Row) (r Result, err error) {
 func (db *DB) Curve(ctx context.Context, runID string) ([]solver.Checkpoint, error) {
 	detail, err := db.store().Run(ctx, runID)
 	return detail.Curve, err
+}
+
+// exported gives values only the types that a caller can name.
+func exported(values map[string]any) solver.Values {
+	value.ReplaceReals(values, func(x float64) any { return x })
+	return values
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
+	"github.com/sweep/sweep/internal/guarded"
 	"github.com/sweep/sweep/internal/suggest"
 )
 
@@ -31,13 +31,14 @@ type layout struct {
 	path       string
 	separator  rune
 	macintosh  bool // a carriage return alone ends a row, as in Excel's Macintosh CSV
+	sparse     bool // a row with one filled cell is a row like any other
 	headerLine int
 	names      []string
 }
 
 // withText calls use with the file's text, unzipped and in UTF-8.
 func withText(path string, use func(io.Reader) error) error {
-	file, err := os.Open(path)
+	file, err := guarded.Open(path)
 	if err != nil {
 		return err
 	}
@@ -48,7 +49,12 @@ func withText(path string, use func(io.Reader) error) error {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	return use(bufio.NewReaderSize(&shortLines{text: transform.NewReader(content, unicode.BOMOverride(transform.Nop))}, 1<<16))
+	return use(bufio.NewReaderSize(&shortLines{text: Text(content)}, 1<<16))
+}
+
+// Text returns a file's content in UTF-8, without a byte order mark.
+func Text(content io.Reader) io.Reader {
+	return transform.NewReader(content, unicode.BOMOverride(transform.Nop))
 }
 
 const longestLine = 16 << 20
@@ -104,18 +110,11 @@ func nameKey(name string) string {
 // findLayout takes for the header the row that names the target, under the separator that
 // splits it best. Whatever stands above it is a title.
 func findLayout(path, target string) (layout, error) {
-	var head []byte
-	err := withText(path, func(text io.Reader) (err error) {
-		head, err = io.ReadAll(io.LimitReader(text, headBytes))
-		return err
-	})
-	switch {
-	case err != nil:
-		return layout{}, fmt.Errorf("cannot read %s: %w", path, err)
-	case bytes.ContainsRune(head, 0):
-		return layout{}, fmt.Errorf("%s is not a text table; save it as CSV in UTF-8, and end its name in .gz if it is gzipped", path)
+	head, err := readHead(path)
+	if err != nil {
+		return layout{}, err
 	}
-	macintosh := bytes.Count(head, []byte{'\r'}) > 2*bytes.Count(head, []byte{'\n'})
+	macintosh := isMacintosh(head)
 	var found, widest layout
 	var foundWidth, widestWidth int
 	for _, separator := range ",;\t|" {
@@ -235,7 +234,7 @@ func (l layout) eachRow(visit func(line int, cells []string) error) error {
 				return fmt.Errorf("%s:%d: a quote opens a cell and does not close it, so it swallows the rows below; close or delete it", l.path, line)
 			}
 			filled := tidy(record)
-			isNote := filled == 1 && record[0] != "" && (len(record) == 1 || !isNumber(record[0]) && named > 2)
+			isNote := filled == 1 && record[0] != "" && (len(record) == 1 || !isNumber(record[0]) && named > 2 && !l.sparse) && width > 1
 			switch {
 			case line <= l.headerLine, filled == 0, slices.Equal(record, l.names):
 				continue
@@ -254,7 +253,7 @@ func (l layout) eachRow(visit func(line int, cells []string) error) error {
 			case len(record) < named || len(record) > width && tidy(record[width:]) > 0:
 				return fmt.Errorf("%s:%d: the row has %d cells, but the header has %d; quote any cell that holds a %q", l.path, line, len(record), named, l.separator)
 			}
-			for ; lone > 0; lone-- {
+			for ; lone > 0 && !l.sparse; lone-- {
 				if err := visit(line, make([]string, width)); err != nil {
 					return err
 				}

@@ -39,7 +39,7 @@ func kindOf(v any) kind {
 		return 0
 	case int64:
 		return whole
-	case float64:
+	case float64, value.Real:
 		return decimal
 	case bool:
 		return truth

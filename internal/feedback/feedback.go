@@ -11,6 +11,7 @@ import (
 	"github.com/sweep/sweep/internal/digest"
 	"github.com/sweep/sweep/internal/identity"
 	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/spec"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
@@ -90,7 +91,7 @@ func extend(ctx context.Context, db *store.Store, sweep store.Sweep, p proposer,
 	if o.SpecDir != "" {
 		dir = digest.Path(dir, o.SpecDir)
 	}
-	resolve, err := resolver(planned, dir, next.witnesses)
+	resolve, err := resolver(planned, dir, sweep.Settings.Accepted, next.witnesses)
 	if err != nil {
 		return false, usage.Errorf("%s needs more runs, but %w; `sweep run` plans it anew", sweep.Name, err)
 	}
@@ -108,12 +109,12 @@ func extend(ctx context.Context, db *store.Store, sweep store.Sweep, p proposer,
 }
 
 // resolver reads a sweep's spec again, and checks it against the witnesses.
-func resolver(planned store.Provenance, dir string, witnesses []witness) (func(map[string]any) (store.Member, error), error) {
+func resolver(planned store.Provenance, dir string, accepted []settings.Edit, witnesses []witness) (func(map[string]any) (store.Member, error), error) {
 	reloaded, err := spec.Reload(planned.SpecText, planned.SpecPath, planned.Words, dir)
 	if err != nil {
 		return nil, fmt.Errorf("its spec cannot be read again: %w", err)
 	}
-	locator, members := reloaded.Locator(), identity.NewResolver(dir)
+	locator, members := reloaded.Locator(), identity.NewResolver(dir, accepted)
 	resolve := func(coordinates map[string]any) (store.Member, error) {
 		point, err := locator.Resolve(coordinates)
 		if err != nil {

@@ -142,8 +142,8 @@ func CompileWith(rules arithmetic.Rules, text string) (*Formula, error) {
 func (f *Formula) Eval(lookup func(i int) any) (any, error) {
 	for i, name := range f.Names {
 		v := lookup(i)
-		if whole, ok := v.(int64); ok {
-			v = float64(whole)
+		if x, numeric := value.Float(v); numeric {
+			v = x
 		}
 		f.env[name] = v
 	}

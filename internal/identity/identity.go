@@ -19,15 +19,16 @@ import (
 
 // A Resolver turns the points of one spec into members. It reads each input once, and shares equal setups.
 type Resolver struct {
-	dir     string
-	digests map[string]string
-	setups  map[string]*store.Setup
-	shared  map[string]bool // the shared work that a member has been charged with
+	dir      string
+	accepted []settings.Edit
+	digests  map[string]string
+	setups   map[string]*store.Setup
+	shared   map[string]bool // the shared work that a member has been charged with
 }
 
 // NewResolver returns one for a spec in the given folder.
-func NewResolver(dir string) *Resolver {
-	return &Resolver{dir, map[string]string{}, map[string]*store.Setup{}, map[string]bool{}}
+func NewResolver(dir string, accepted []settings.Edit) *Resolver {
+	return &Resolver{dir, accepted, map[string]string{}, map[string]*store.Setup{}, map[string]bool{}}
 }
 
 // Member returns what is stored of a point.
@@ -35,16 +36,17 @@ func (r *Resolver) Member(point spec.Point) (store.Member, error) {
 	task, theory := point.Task, point.Solver.Complete(point.Task.Theory)
 	setup := store.Setup{
 		Solver: point.Solver.Name, Version: point.Solver.Version, Dir: r.dir, Command: task.Command, Notes: task.Notes,
+		Launch: task.Launch, Spellings: task.Spellings,
 		Fit: settings.Fit{X: theory.X, Metric: theory.Metric},
 	}
 	for _, path := range task.Inputs {
-		setup.Inputs = append(setup.Inputs, store.Input{Path: filepath.ToSlash(filepath.Clean(path))})
+		setup.Inputs = append(setup.Inputs, settings.Input{Path: filepath.ToSlash(filepath.Clean(path))})
 	}
-	slices.SortFunc(setup.Inputs, func(a, b store.Input) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(setup.Inputs, func(a, b settings.Input) int { return strings.Compare(a.Path, b.Path) })
 	setup.Inputs = slices.Compact(setup.Inputs)
 	for _, p := range point.Solver.Params {
 		if p.Kind == solver.File && task.Params[p.Name] != nil {
-			setup.Inputs = append(setup.Inputs, store.Input{Path: task.Params.Text(p.Name), Param: p.Name})
+			setup.Inputs = append(setup.Inputs, settings.Input{Path: task.Params.Text(p.Name), Param: p.Name})
 		}
 	}
 	for i, input := range setup.Inputs {
@@ -56,7 +58,13 @@ func (r *Resolver) Member(point spec.Point) (store.Member, error) {
 		}
 		setup.Inputs[i].Digest = r.digests[input.Path]
 	}
+	if i := slices.IndexFunc(r.accepted, func(e settings.Edit) bool { return slices.Equal(e.Now, setup.Inputs) }); i >= 0 {
+		setup.Inputs = r.accepted[i].Was
+	}
 	key := fmt.Sprintf("%q %q %q %q %q", setup.Solver, setup.Fit, setup.Command, setup.Notes, setup.Inputs)
+	if !setup.Launch.IsZero() || setup.Spellings != nil {
+		key += fmt.Sprint(setup.Launch, setup.Spellings)
+	}
 	if r.setups[key] == nil {
 		r.setups[key] = &setup
 	}

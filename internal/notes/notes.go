@@ -48,19 +48,26 @@ func (f FromSolver) String() string { return string(f) }
 
 // Missing counts the runs that give no number.
 type Missing struct {
-	Runs   int
-	Failed bool
-	Name   string // that the runs lack although they are done, if that is the reason
+	Runs  int
+	State string // in which they ended, if that is the reason
+	Name  string // that the runs lack although they are done, if that is the reason
 }
 
 func (m Missing) String() string {
 	reason := "not finished yet"
-	if m.Failed {
-		reason = "failed"
+	if m.State != "" {
+		reason = m.State
 	} else if m.Name != "" {
 		reason = "no number for " + m.Name
 	}
 	return value.Count(m.Runs, "run") + " missing: " + reason
+}
+
+// OtherMetricDiverged counts the runs that are used although they are marked as diverged.
+type OtherMetricDiverged struct{ Runs int }
+
+func (o OtherMetricDiverged) String() string {
+	return "another metric is not finite in " + value.Count(o.Runs, "run") + "; this one is, so it counts"
 }
 
 // Places are some values of x.

@@ -3,26 +3,35 @@ package pool
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/sweep/sweep/internal/store"
 )
 
-// exchange stores the endings that have gathered, and perhaps claims more runs.
-func (p *pool) exchange(ctx context.Context, claim bool) error {
-	var accepted []store.Finish
+// exchange stores the endings and the progress that have gathered, and perhaps claims more runs.
+func (p *pool) exchange(ctx context.Context, progress []store.Progress, claim bool) error {
+	var finishes, accepted []store.Finish
+	for _, e := range p.unsaved {
+		finishes = append(finishes, e.Finish)
+	}
+	var givenBack int64
 	var jobs []*job
 	err := p.worker.Exchange(ctx, func(e store.Exchange) {
-		accepted = e.Finish(p.unsaved)
+		e.Report(progress)
+		accepted = e.Finish(finishes)
+		if again := p.health.judge(p.unsaved, p.Notice); len(again) > 0 {
+			givenBack = e.GiveBack(again)
+			for _, c := range again {
+				p.sweep(c.Sweep).mayHaveWork = true
+			}
+		}
 		for _, f := range accepted {
 			s := p.sweep(f.Sweep)
 			s.observe(f, s.Settings.Varying, e.PointOf)
 		}
 		for _, f := range p.unsaved {
 			s := p.sweep(f.Sweep)
-			if s.tripped != nil && !slices.ContainsFunc(slices.Collect(maps.Values(p.held)), func(j *job) bool { return j.Sweep == s.ID }) {
+			if s.tripped != nil && s.held == 0 {
 				s.halted = cmp.Or(s.halted, s.tripped)
 			}
 		}
@@ -33,7 +42,7 @@ func (p *pool) exchange(ctx context.Context, claim bool) error {
 	if err != nil {
 		return err
 	}
-	p.unsaved = p.unsaved[:0]
+	p.unsaved, p.summary.Failed = p.unsaved[:0], p.summary.Failed-givenBack
 	for _, f := range accepted {
 		switch {
 		case f.Ending == store.Done:
@@ -42,10 +51,15 @@ func (p *pool) exchange(ctx context.Context, claim bool) error {
 			p.summary.Diverged++
 		case f.Ending == store.Failed && !f.Retry:
 			p.summary.Failed++
+		case f.Ending == store.Pruned:
+			p.summary.Pruned++
+		case f.Ending == store.Stopped:
+			p.summary.Stopped++
 		}
 	}
 	for _, j := range jobs {
-		j.ctx, j.stop = context.WithCancel(context.Background())
+		j.ctx, j.cancel = context.WithCancelCause(context.Background())
+		p.sweep(j.Sweep).held++
 		p.held[j.Attempt], p.estimate = j, p.estimate+j.estimate
 		p.waiting <- j
 	}
@@ -53,23 +67,26 @@ func (p *pool) exchange(ctx context.Context, claim bool) error {
 }
 
 func (p *pool) claim(e store.Exchange) (jobs []*job) {
-	estimate := p.estimate
+	estimate, slots := p.estimate, p.usableSlots()
 	for _, s := range p.sweeps {
-		full := false
+		full, capacity, taken := false, p.capacity(s), 0
 		want := func(c *store.Claim) bool {
-			j := &job{Claim: c, timeout: s.Settings.Timeout, claimed: time.Now()}
+			if s.held+taken >= capacity {
+				return false
+			}
+			j := &job{Claim: c, rules: s.rules, external: s.external, atOnce: min(p.Slots, capacity), claimed: time.Now()}
 			if s.cost > 0 {
 				j.estimate = min(shortRun, c.Cost*s.seconds/s.cost)
 			}
-			ahead := len(p.held) + len(jobs) - p.Slots
+			ahead := len(p.held) + len(jobs) - slots
 			short := s.cost > 0 && j.estimate < shortRun
 			full = ahead >= 0 && (!short || ahead >= aheadByRuns || estimate > aheadByTime*float64(p.Slots))
 			if !full {
-				jobs, estimate = append(jobs, j), estimate+j.estimate
+				jobs, estimate, taken = append(jobs, j), estimate+j.estimate, taken+1
 			}
 			return !full
 		}
-		for s.mayHaveWork && s.open() && !full {
+		for s.mayHaveWork && s.open() && !full && s.held+taken < capacity {
 			if s.probing() {
 				s.mayHaveWork = !e.ClaimAnywhere(s.ID, want)
 			} else {

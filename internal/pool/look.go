@@ -36,12 +36,12 @@ func (p *pool) look(ctx context.Context) error {
 		}
 		s := p.sweep(sweep.ID)
 		if s == nil {
-			s = &sweepState{}
+			s = &sweepState{external: sweep.Settings.Declaration().External}
 			p.known[sweep.ID] = s
 		} else if sweep.Cancelled && !s.Cancelled {
 			p.Notice(sweep.Name + " was cancelled")
 		}
-		s.Sweep, p.sweeps = sweep, append(p.sweeps, s)
+		s.Sweep, s.rules, p.sweeps = sweep, &sweep.Settings, append(p.sweeps, s)
 		if !s.Cancelled && s.halted == nil {
 			s.mayHaveWork, s.queued, s.others = view.Queued[s.ID], view.Queued[s.ID], view.Others[s.ID]
 		}
@@ -49,7 +49,9 @@ func (p *pool) look(ctx context.Context) error {
 	slices.SortStableFunc(p.sweeps, func(a, b *sweepState) int { return cmp.Compare(b.Settings.Priority, a.Settings.Priority) })
 	var newest time.Time
 	for attempt, j := range p.held {
-		if !view.Held[attempt] || p.sweep(j.Sweep).Cancelled {
+		if view.Stops[attempt] {
+			j.cancel(errStopped)
+		} else if !view.Held[attempt] || p.sweep(j.Sweep).Cancelled {
 			j.stop()
 		}
 		if j.claimed.After(newest) {

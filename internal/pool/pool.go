@@ -10,12 +10,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/sweep/sweep/internal/memory"
+	"github.com/sweep/sweep/internal/resources"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -24,11 +29,12 @@ import (
 const MaxSlots = 1024
 
 const (
-	lookEvery = 200 * time.Millisecond // at the other workers, and for cancellations
-	lookDelay = 200 * time.Microsecond // more for each sweep, so that looking takes a fixed share of the time
-	linger    = 25 * time.Millisecond  // for more results, while the slots have work
-	stopGrace = 650 * time.Millisecond // for solvers to return after a stop
-	silence   = 5 * time.Second        // after which another worker is taken to be suspended
+	lookEvery   = 200 * time.Millisecond // at the other workers, and for cancellations
+	lookDelay   = 200 * time.Microsecond // more for each sweep, so that looking takes a fixed share of the time
+	reportEvery = 500 * time.Millisecond // the curves and logs of running jobs
+	linger      = 25 * time.Millisecond  // for more results, while the slots have work
+	stopGrace   = 650 * time.Millisecond // for solvers to return after a stop
+	silence     = 5 * time.Second        // after which another worker is taken to be suspended
 
 	// Runs are claimed ahead only if they are known to be short, and are given back if they wait.
 	shortRun    = 0.1  // seconds
@@ -48,49 +54,39 @@ type Options struct {
 
 // A Summary counts the runs that this worker finished.
 type Summary struct {
-	Done, Diverged, Failed int64
-}
-
-// A job is a claim with the means to stop it.
-type job struct {
-	*store.Claim
-	ctx      context.Context
-	stop     context.CancelFunc
-	timeout  time.Duration
-	claimed  time.Time
-	estimate float64
-	memory   int64 // set by its slot
-}
-
-// An ending is a finished job, with the reason if this worker cannot run its sweep at all.
-type ending struct {
-	store.Finish
-	refusal error
+	Done, Diverged, Failed, Pruned, Stopped int64
 }
 
 type pool struct {
 	Options
-	db      *store.Store
-	worker  *store.Worker
-	waiting chan *job
-	ended   chan ending
-	machine *semaphore.Weighted // a unit for each slot; a run that must be alone takes all
-	memory  *semaphore.Weighted // in bytes
+	db       *store.Store
+	worker   *store.Worker
+	waiting  chan *job
+	ended    chan ending
+	machine  *semaphore.Weighted // a unit for each slot; a run that must be alone takes all
+	memory   *semaphore.Weighted // in bytes
+	health   health
+	code     codeWatch
+	stopping atomic.Bool
+	slots    sync.WaitGroup
 
-	held     map[string]*job // by attempt, until they end
-	estimate float64         // of the held jobs together, in seconds
-	unsaved  []store.Finish
-	sweeps   []*sweepState // those with runs left, by falling priority
-	known    map[int64]*sweepState
-	beats    map[string]beat
-	nextLook time.Time
-	summary  Summary
+	held                 map[string]*job // by attempt, until they end
+	estimate             float64         // of the held jobs together, in seconds
+	unsaved              []ending
+	sweeps               []*sweepState // those with runs left, by falling priority
+	known                map[int64]*sweepState
+	beats                map[string]beat
+	nextLook, nextReport time.Time
+	summary              Summary
 }
 
 // A sweepState is what this worker knows of a sweep.
 type sweepState struct {
 	store.Sweep
 	breaker
+	rules         *settings.Sweep // a copy for its jobs, since a look replaces the sweep
+	external      bool
+	held          int // jobs
 	mayHaveWork   bool
 	queued        bool // at the last look
 	others        []string
@@ -122,8 +118,9 @@ func Work(ctx context.Context, db *store.Store, options Options) (Summary, error
 		waiting: make(chan *job, options.Slots+aheadByRuns), ended: make(chan ending, options.Slots+aheadByRuns),
 		held: map[string]*job{}, beats: map[string]beat{}, known: map[int64]*sweepState{}, memory: semaphore.NewWeighted(budget),
 	}
-	for slot := range options.Slots {
-		go p.serve(slot)
+	p.health.places, p.code.db, p.code.projects = map[string]*place{}, db, map[string]*watched{}
+	for number := range options.Slots {
+		p.slots.Go(func() { p.serve(number) })
 	}
 	err = p.coordinate(ctx)
 	if stopErr := p.stop(ctx.Err() != nil); ctx.Err() != nil {
@@ -146,8 +143,12 @@ func (p *pool) coordinate(ctx context.Context) error {
 				return err
 			}
 		}
-		if len(p.unsaved) > 0 || len(p.held) < p.Slots && p.mayHaveWork() {
-			if err := p.exchange(ctx, true); err != nil {
+		var progress []store.Progress
+		if time.Now().After(p.nextReport) {
+			progress, p.nextReport = p.progress(), time.Now().Add(reportEvery)
+		}
+		if len(p.unsaved)+len(progress) > 0 || p.mayClaim() {
+			if err := p.exchange(ctx, progress, true); err != nil {
 				return err
 			}
 		}
@@ -173,6 +174,33 @@ func (p *pool) coordinate(ctx context.Context) error {
 
 func (p *pool) mayHaveWork() bool {
 	return slices.ContainsFunc(p.sweeps, func(s *sweepState) bool { return s.mayHaveWork && s.open() })
+}
+
+func (p *pool) mayClaim() bool {
+	return len(p.held) < p.usableSlots() &&
+		slices.ContainsFunc(p.sweeps, func(s *sweepState) bool { return s.mayHaveWork && s.open() && s.held < p.capacity(s) })
+}
+
+func (p *pool) usableSlots() int {
+	p.health.mu.Lock()
+	defer p.health.mu.Unlock()
+	return p.Slots - p.health.benchedSlots()
+}
+
+// capacity is the number of a sweep's runs that the host has resources for. It is at least 1, since a slot reports why none fits.
+func (p *pool) capacity(s *sweepState) int {
+	if s.rules.Resources == (settings.Resources{}) {
+		return math.MaxInt
+	}
+	var gpus []string
+	if s.rules.Resources.GPUs > 0 {
+		gpus = p.health.usableGPUs()
+	}
+	capacity, err := resources.Capacity(s.rules.Resources, gpus)
+	if err != nil {
+		return 1
+	}
+	return capacity
 }
 
 func (p *pool) sweep(id int64) *sweepState { return p.known[id] }
@@ -202,9 +230,11 @@ func (p *pool) record(e ending) {
 	j, s := p.held[e.Attempt], p.sweep(e.Sweep)
 	j.stop()
 	delete(p.held, e.Attempt)
-	p.estimate -= j.estimate
+	p.estimate, s.held, e.Streamed = p.estimate-j.estimate, s.held-1, j.feed.Streamed()
 	s.halted = cmp.Or(s.halted, e.refusal)
 	switch e.Ending {
+	case store.Unstarted:
+		s.mayHaveWork = !s.Cancelled
 	case store.Failed:
 		e.Retry = e.Failures < s.Settings.Retries
 		s.mayHaveWork = s.mayHaveWork || e.Retry
@@ -212,39 +242,55 @@ func (p *pool) record(e ending) {
 		const memory = 0.95
 		s.seconds, s.cost = memory*s.seconds+e.Took.Seconds(), memory*s.cost+e.Cost
 	}
-	p.unsaved = append(p.unsaved, e.Finish)
+	p.unsaved = append(p.unsaved, e)
 }
 
 // stop ends every job, and stores what it can. Solvers that do not return in time are left behind.
 func (p *pool) stop(interrupted bool) error {
 	p.giveBack()
 	close(p.waiting)
+	p.stopping.Store(true)
+	var grace time.Duration
 	for _, j := range p.held {
 		j.stop()
+		grace = max(grace, j.rules.Grace)
 	}
-	for deadline := time.After(stopGrace); len(p.held) > 0; {
+	abandoned := false
+	for deadline := time.After(stopGrace + grace); len(p.held) > 0; {
 		select {
 		case e := <-p.ended:
 			p.record(e)
 		case <-deadline:
+			abandoned = true
 			for _, j := range p.held {
 				p.record(ending{Finish: store.Finish{Claim: j.Claim, Ending: store.Interrupted, Started: j.claimed, Took: time.Since(j.claimed)}})
 			}
 		}
 	}
+	err := p.saveLast(interrupted)
+	if !abandoned {
+		p.slots.Wait() // for the processes that they keep
+	}
+	brief, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = p.code.finish(brief) // without this, a later plan only names a file too many
+	return err
+}
+
+func (p *pool) saveLast(interrupted bool) error {
 	if len(p.unsaved) == 0 {
 		return nil
 	}
 	// Claims that cannot be given back are recovered later. Results are worth waiting for.
 	brief, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
 	defer cancel()
-	err := p.exchange(brief, false)
-	results := len(slices.DeleteFunc(slices.Clone(p.unsaved), func(f store.Finish) bool { return f.Ending != store.Done && f.Ending != store.Diverged }))
+	err := p.exchange(brief, nil, false)
+	results := len(slices.DeleteFunc(slices.Clone(p.unsaved), func(f ending) bool { return f.Ending != store.Done && f.Ending != store.Diverged }))
 	if err == nil || results == 0 || !interrupted {
 		return nil
 	}
 	p.Notice(fmt.Sprintf("waiting to store %s; interrupt again to give up", value.Count(results, "finished run")))
-	return p.exchange(context.Background(), false)
+	return p.exchange(context.Background(), nil, false)
 }
 
 // giveBack releases the jobs that no slot has started.

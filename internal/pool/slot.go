@@ -4,164 +4,171 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"time"
 
-	"github.com/sweep/sweep/internal/digest"
-	"github.com/sweep/sweep/internal/kernel"
 	"github.com/sweep/sweep/internal/memory"
+	"github.com/sweep/sweep/internal/resources"
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
-// A request is a task with all that is needed to solve it, here or in a child process.
-type request struct {
-	Setup  *store.Setup
-	Params string
-	Run    solver.Run
-}
+const (
+	benchPause = 20 * time.Millisecond
+	// A process that a slot keeps has read its code, so short runs in it need not each look at the files.
+	recheckEvery = 50 * time.Millisecond
+)
 
-// largeRun is the memory, in bytes, from which a run is worth a collection of garbage.
-const largeRun = 32 << 20
+// A slot works on one job at a time.
+type slot struct {
+	*pool
+	number   int
+	seat     solver.Seat
+	isolated child
+	gpus     []string // of the last run, which a kept process may still be using
 
-func (r request) memory() int64 {
-	params, _ := value.ParseObject(r.Params) // solving reports parameters that cannot be read
-	return solver.MemoryOf(r.Setup.Solver, params)
+	checked   *store.Setup
+	checkedAt time.Time
 }
 
 // serve is the life of one slot.
-func (p *pool) serve(slot int) {
-	var isolated child
-	defer isolated.close()
-	for j := range p.waiting {
-		r := request{j.Setup, j.Params, solver.Run{
-			ID: j.RunID, Slot: slot, SpecDir: cmp.Or(p.SpecDir, j.Setup.Dir), FileDir: filepath.Join(p.FilesDir, j.RunID),
-		}}
-		if err := r.check(); err != nil || j.ctx.Err() != nil {
-			p.ended <- ending{store.Finish{Claim: j.Claim, Ending: store.Unstarted}, err}
-			continue
+func (p *pool) serve(number int) {
+	s := &slot{pool: p, number: number}
+	defer s.isolated.close()
+	defer s.clearSeat()
+	for {
+		for p.health.benched(slotPlace(number)) && !p.stopping.Load() {
+			s.clearSeat()
+			time.Sleep(benchPause)
 		}
-		j.memory = r.memory()
-		if err := memory.Admit(j.memory); err != nil {
-			p.ended <- ending{store.Finish{Claim: j.Claim, Ending: store.Unstarted}, err}
-			continue
+		j, open := s.next()
+		if !open {
+			return
 		}
-		if j.Losses == 0 || !childrenServed.Load() {
-			isolated.close()
-			f, _ := p.attempt(j, 1, r.solve)
-			p.ended <- ending{Finish: f}
-			continue
-		}
-		// A worker died while it held this run, so the run is a suspect. It is blamed only if
-		// it kills a process of its own twice, the second time with nothing else running here.
-		inChild := func(ctx context.Context) (solver.Result, error) { return isolated.solve(ctx, r) }
-		f, err := p.attempt(j, 1, inChild)
-		if errors.Is(err, errDied) {
-			f, _ = p.attempt(j, p.Slots, inChild)
-		}
-		p.ended <- ending{Finish: f}
+		p.ended <- s.work(j)
 	}
+}
+
+// next frees the GPUs of a kept process when no job comes, since other runs may be given them.
+func (s *slot) next() (j *job, open bool) {
+	if s.gpus != nil {
+		select {
+		case j, open = <-s.waiting:
+			return j, open
+		case <-time.After(lookEvery):
+			s.clearSeat()
+		}
+	}
+	j, open = <-s.waiting
+	return j, open
+}
+
+func (s *slot) clearSeat() {
+	if s.seat.Kept != nil {
+		_ = s.seat.Kept.Close()
+	}
+	s.seat.Kept, s.gpus = nil, nil
+}
+
+func (s *slot) work(j *job) ending {
+	r := request{Setup: j.Setup, Params: j.Params, Accepted: j.rules.Accepted, Run: solver.Run{
+		ID: j.RunID, Slot: s.number, SpecDir: cmp.Or(s.SpecDir, j.Setup.Dir), FileDir: filepath.Join(s.FilesDir, j.RunID), Grace: j.rules.Grace,
+	}}
+	unstarted := ending{Finish: store.Finish{Claim: j.Claim, Ending: store.Unstarted}}
+	allotment, err := s.allot(j)
+	defer allotment.Release()
+	if j.ctx.Err() != nil || s.health.benched(slotPlace(s.number)) {
+		return unstarted
+	}
+	var code string
+	if err == nil {
+		code, err = s.prepare(j, r)
+	}
+	if err != nil {
+		if j.ctx.Err() == nil {
+			unstarted.refusal = err
+		}
+		return unstarted
+	}
+	if code == "" {
+		return ending{Finish: s.solveBuiltIn(j, r)}
+	}
+	e := ending{place: slotPlace(s.number)}
+	if s.gpus = allotment.GPUs; s.gpus != nil {
+		e.place = gpuPlace(s.gpus)
+	}
+	s.health.enter(e.place)
+	s.seat.Code, s.seat.Env = code, resources.Env(j.rules.Resources, s.gpus, j.atOnce, j.Setup.Launch.Env)
+	r.Run.Seat, r.Run.Live = &s.seat, &j.feed
+	e.Finish, _ = s.attempt(j, 1, r.solve)
+	e.Snapshot = code
+	return e
+}
+
+// allot waits for the resources that the job needs. It prefers the GPUs that the slot's kept process has.
+func (s *slot) allot(j *job) (*resources.Allotment, error) {
+	if j.rules.Resources == (settings.Resources{}) {
+		return &resources.Allotment{}, nil
+	}
+	allotment, err := resources.Acquire(j.ctx, j.rules.Resources, func() []string {
+		usable := s.health.usableGPUs()
+		slices.SortStableFunc(usable, func(a, b string) int { return slices.Index(s.gpus, b) - slices.Index(s.gpus, a) })
+		return usable
+	}, s.clearSeat)
+	return cmp.Or(allotment, &resources.Allotment{}), err
+}
+
+// prepare makes sure that this process may run a job. For a user's code, it returns the snapshot of that.
+func (s *slot) prepare(j *job, r request) (code string, err error) {
+	if s.checked != nil && s.checked.Solver != j.Setup.Solver {
+		s.clearSeat()
+	}
+	if s.seat.Kept == nil || s.checked != j.Setup || time.Since(s.checkedAt) > recheckEvery {
+		if err := r.check(); err != nil {
+			return "", err
+		}
+		s.checked, s.checkedAt = j.Setup, time.Now()
+	}
+	j.memory = r.memory()
+	if err := memory.Admit(j.memory); err != nil || !j.external {
+		return "", err
+	}
+	return s.code.current(j.ctx, r.Run.SpecDir, j.Setup.Command)
+}
+
+// solveBuiltIn solves a task whose code is in this program, and so can kill it.
+func (s *slot) solveBuiltIn(j *job, r request) store.Finish {
+	if j.Losses == 0 || !childrenServed.Load() {
+		s.isolated.close()
+		r.Run.Seat, r.Run.Live = &s.seat, &j.feed
+		f, _ := s.attempt(j, 1, r.solve)
+		return f
+	}
+	// A worker died while it held this run, so the run is a suspect. It is blamed only if
+	// it kills a process of its own twice, the second time with nothing else running here.
+	inChild := func(ctx context.Context) (solver.Result, error) { return s.isolated.solve(ctx, r) }
+	f, err := s.attempt(j, 1, inChild)
+	if errors.Is(err, errDied) {
+		f, _ = s.attempt(j, s.Slots, inChild)
+	}
+	return f
 }
 
 // attempt solves a job while it holds the given number of slots.
 func (p *pool) attempt(j *job, slots int, solve func(context.Context) (solver.Result, error)) (store.Finish, error) {
-	f := store.Finish{Claim: j.Claim, Ending: store.Unstarted}
 	if err := p.machine.Acquire(j.ctx, int64(slots)); err != nil {
-		return f, err
+		return store.Finish{Claim: j.Claim, Ending: store.Unstarted}, err
 	}
 	defer p.machine.Release(int64(slots))
 	if err := p.memory.Acquire(j.ctx, j.memory); err != nil {
-		return f, err
+		return store.Finish{Claim: j.Claim, Ending: store.Unstarted}, err
 	}
 	defer p.memory.Release(j.memory)
 	if j.memory > largeRun {
 		defer debug.FreeOSMemory() // before the next run is admitted
 	}
-	ctx := j.ctx
-	if j.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, j.timeout)
-		defer cancel()
-	}
-	var err error
-	f.Started = time.Now()
-	f.Result, err = solve(ctx)
-	f.Took = time.Since(f.Started)
-	switch {
-	case err == nil && f.Result.Diverged:
-		f.Ending = store.Diverged
-	case err == nil:
-		f.Ending = store.Done
-	case j.ctx.Err() != nil || errors.Is(err, errSignalled):
-		f.Ending = store.Interrupted
-	case ctx.Err() != nil:
-		f.Ending, f.Error = store.Failed, fmt.Sprintf("timed out after %v", j.timeout)
-	default:
-		f.Ending, f.Error = store.Failed, err.Error()
-	}
-	return f, err
-}
-
-// check says why this process must not run the task, if there is a reason.
-func (r request) check() error {
-	s, err := solver.Lookup(r.Setup.Solver)
-	if err != nil {
-		return fmt.Errorf("this program has no solver %q; resume with the one that planned the sweep", r.Setup.Solver)
-	}
-	if have := s.Describe().Version; have != r.Setup.Version {
-		return fmt.Errorf("its runs were planned for version %d of solver %s, but this program has version %d; run the spec again", r.Setup.Version, r.Setup.Solver, have)
-	}
-	if _, err := kernel.Selected(); err != nil {
-		return err
-	}
-	if len(r.Setup.Command) > 0 {
-		if _, err := os.Stat(r.Run.SpecDir); err != nil {
-			return fmt.Errorf("the program cannot start in the spec's folder (if that has moved, give --spec-dir): %w", err)
-		}
-	}
-	for _, input := range r.Setup.Inputs {
-		path := digest.Path(r.Run.SpecDir, input.Path)
-		if now, err := digest.File(path); err != nil {
-			return fmt.Errorf("cannot read an input (if the spec's folder has moved, give --spec-dir): %w", err)
-		} else if now != input.Digest {
-			return fmt.Errorf("%s has changed since it was planned; restore it, or run the spec again", path)
-		}
-	}
-	return nil
-}
-
-// solve runs the task in this process. A panic is its error.
-func (r request) solve(ctx context.Context) (result solver.Result, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			result, err = solver.Result{Log: string(debug.Stack())}, fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	s, err := solver.Lookup(r.Setup.Solver)
-	if err != nil {
-		return result, err
-	}
-	task := solver.Task{Command: r.Setup.Command}
-	if task.Params, err = value.ParseObject(r.Params); err != nil {
-		return result, err
-	}
-	for _, input := range r.Setup.Inputs {
-		task.Inputs = append(task.Inputs, input.Path)
-	}
-	result, err = s.Solve(ctx, task, r.Run)
-	for _, metric := range result.Metrics {
-		if x, ok := value.Float(metric); ok && !value.Finite(x) {
-			result.Diverged = true
-		}
-	}
-	for _, c := range result.Curve {
-		if !value.Finite(c.Step) {
-			return solver.Result{Log: result.Log}, fmt.Errorf("a step of %s is %v", c.Metric, c.Step)
-		}
-	}
-	return result, err
+	return j.attempt(solve)
 }

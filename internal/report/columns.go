@@ -43,7 +43,7 @@ func meanOf(c *series.Cell, metric names.Field) (mean any, standardError float64
 	case c.Pending > 0:
 		return table.Absent("pending"), standardError
 	case c.Failed > 0:
-		return table.Absent("failed"), standardError
+		return table.Absent(c.Ending()), standardError
 	}
 	return nil, standardError
 }

@@ -37,6 +37,17 @@ func (q request) means(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A run in which one metric diverged may still have the others.
+	cellFor := func(at int, _ names.Field) *series.Cell { return g.Cells[at] }
+	if apart && series.AnyDiverged(g.Cells) {
+		alone := map[names.Field]*series.Grid{}
+		for _, metric := range metrics {
+			if alone[metric], err = q.Load(ctx, q.Text(whereOption), metric); err != nil {
+				return nil, err
+			}
+		}
+		cellFor = func(at int, metric names.Field) *series.Cell { return alone[metric].Cells[at] }
+	}
 	replicated := slices.ContainsFunc(g.Cells, func(c *series.Cell) bool { return c.Runs() > 1 })
 	var headings []string
 	for _, metric := range metrics {
@@ -46,10 +57,10 @@ func (q request) means(ctx context.Context) (*Report, error) {
 		}
 	}
 	t := newTable("means over seeds", g, g.Axes, table.Columns(table.Plain, "runs"), table.Columns(table.Measured, headings...), notesColumn)
-	for _, c := range g.Cells {
+	for at, c := range g.Cells {
 		row := append(g.Key(c, g.Axes), c.Runs()-c.Pending-c.Failed)
 		for _, metric := range metrics {
-			mean, standardError := meanOf(c, metric)
+			mean, standardError := meanOf(cellFor(at, metric), metric)
 			row = append(row, mean)
 			if replicated {
 				row = append(row, standardError)

@@ -2,11 +2,13 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/shell"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
@@ -14,10 +16,11 @@ import (
 
 // A Run is all that is known of one run.
 type Run struct {
-	Tables []*table.Table // for people
-	Record *table.Table   // the same as one row, for programs
-	Log    string         // of the last attempt that has one; printable
-	Figure *figure.Figure // nil without a curve
+	Tables   []*table.Table // for people
+	Record   *table.Table   // the same as one row, for programs
+	Log      string         // of the last attempt that has one; printable
+	LogTitle string         // says which attempt that is
+	Figure   *figure.Figure // nil without a curve
 }
 
 // A sheet is a list of named values, of which the empty ones are left out.
@@ -68,7 +71,7 @@ func Provenance(p store.Provenance) *table.Table {
 func Describe(d store.Detail) Run {
 	attempts := &table.Table{Title: "Attempts", Columns: slices.Concat(table.Columns(table.Outcome, "ending"),
 		table.Columns(table.Plain, "started_at", "finished_at", "host", "pid", "platform", "kernel", "version", "error"))}
-	var log string
+	var log, logTitle string
 	records := []any{}
 	for _, a := range d.Attempts {
 		attempts.Add(a.Ending, a.StartedAt, a.FinishedAt, a.Host, a.PID, a.Platform, a.Kernel, a.Version, a.Error)
@@ -76,9 +79,15 @@ func Describe(d store.Detail) Run {
 		for c, column := range attempts.Columns {
 			record[column.Name] = attempts.Rows[len(records)][c]
 		}
-		records, log = append(records, record), cmp.Or(a.Log, log)
+		records = append(records, record)
+		if a.Log != "" {
+			log, logTitle = a.Log, "Log"
+		}
+		if a.Log != "" && len(d.Attempts) > 1 {
+			logTitle = fmt.Sprintf("Log of attempt %d of %d (%s)", len(records), len(d.Attempts), a.Ending)
+		}
 	}
-	r := Run{Log: table.Printable(strings.ReplaceAll(log, "\r\n", "\n"), "\n\t"), Record: &table.Table{Rows: [][]any{nil}}, Figure: drawRun(d)}
+	r := Run{LogTitle: logTitle, Log: table.Printable(strings.ReplaceAll(log, "\r\n", "\n"), "\n\t"), Record: &table.Table{Rows: [][]any{nil}}, Figure: drawRun(d)}
 	record := func(name string, v any) {
 		r.Record.Columns, r.Record.Rows[0] = append(r.Record.Columns, table.Column{Name: name}), append(r.Record.Rows[0], v)
 	}
@@ -97,8 +106,14 @@ func Describe(d store.Detail) Run {
 	}
 	provenance := sheet{Provenance(d.Provenance)}
 	if len(d.Setup.Command) > 0 {
-		provenance.put("command", d.Setup.Command)
+		provenance.put("command", cmp.Or(d.Command, shell.Quote(d.Setup.Command...)))
 	}
+	provenance.put("code snapshot", d.Snapshot)
+	provenance.put("changes accepted up to snapshot", d.Accepted)
+	for i, metrics := range d.Superseded {
+		provenance.put(fmt.Sprintf("metrics under earlier code (%d)", i+1), metrics)
+	}
+	summary.put("warnings", strings.ReplaceAll(d.Warnings, "\n", "; "))
 	for _, input := range d.Setup.Inputs {
 		provenance.put("input "+input.Path, "sha256 "+input.Digest)
 	}
@@ -108,9 +123,10 @@ func Describe(d store.Detail) Run {
 	record("attempts", records)
 	record("provenance", map[string]any{
 		"spec_path": p.SpecPath, "spec_text": p.SpecText, "words": p.Words, "git_commit": p.GitCommit, "host": p.Host, "version": p.Version,
-		"command": d.Setup.Command, "inputs": d.Setup.Inputs,
+		"command": d.Setup.Command, "inputs": d.Setup.Inputs, "ran": d.Command, "snapshot": d.Snapshot, "accepted": d.Accepted,
 	})
 	record("log", log)
+	record("warnings", d.Warnings)
 	r.Tables = slices.DeleteFunc([]*table.Table{
 		summary.Table, objectSheet("Parameters", object(&d.Params)), objectSheet("Metrics", object(d.Metrics)), attempts, provenance.Table,
 	}, func(t *table.Table) bool { return len(t.Rows) == 0 })

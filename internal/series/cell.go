@@ -19,12 +19,14 @@ type Cell struct {
 	Run                       int64   // its first run
 	Point                     string  // of that run, as JSON
 	Seeded, Exact             bool
-	Pending, Diverged, Failed int
+	Pending, Diverged, Failed int // Failed counts every run that ended without a result
+	Marked                    int // runs that count, although another of their metrics diverged
 
-	fields []names.Field // that were loaded
-	seeds  []int         // of the runs that are done
-	values []float64     // for each of those, every field
-	first  []float64     // the fields as the first run has them, in whatever state
+	cutShort []string      // the states of those in Failed that were pruned, stopped or lost
+	fields   []names.Field // that were loaded
+	seeds    []int         // of the runs that are done
+	values   []float64     // for each of those, every field
+	first    []float64     // the fields as the first run has them, in whatever state
 }
 
 // Runs returns the number of replicates, in any state.
@@ -62,6 +64,14 @@ func (c *Cell) Mean(field names.Field) (mean, standardError float64) {
 	return s.Mean(), s.StandardError()
 }
 
+// Ending says how the runs without a result ended.
+func (c *Cell) Ending() string {
+	if len(c.cutShort) == c.Failed && c.Failed > 0 {
+		return c.cutShort[0]
+	}
+	return store.Failed
+}
+
 // AnyDiverged reports whether a run of any of the cells diverged.
 func AnyDiverged(cells []*Cell) bool {
 	return slices.ContainsFunc(cells, func(c *Cell) bool { return c.Diverged > 0 })
@@ -69,10 +79,13 @@ func AnyDiverged(cells []*Cell) bool {
 
 // Missing says how many of the cells' runs have no result, or lack a number that others have.
 func Missing(cells ...*Cell) (all []notes.Note) {
-	var pending, failed int
-	lacking := map[string]int{}
+	var pending, failed, marked int
+	lacking, cutShort := map[string]int{}, map[string]int{}
 	for _, c := range cells {
-		pending, failed = pending+c.Pending, failed+c.Failed
+		pending, failed, marked = pending+c.Pending, failed+c.Failed-len(c.cutShort), marked+c.Marked
+		for _, state := range c.cutShort {
+			cutShort[state]++
+		}
 		for _, field := range c.fields {
 			if have := len(c.Sample(field).Values); have > 0 && have < len(c.seeds) {
 				lacking[field.Name] += len(c.seeds) - have
@@ -83,7 +96,13 @@ func Missing(cells ...*Cell) (all []notes.Note) {
 		all = append(all, notes.Missing{Runs: pending})
 	}
 	if failed > 0 {
-		all = append(all, notes.Missing{Runs: failed, Failed: true})
+		all = append(all, notes.Missing{Runs: failed, State: store.Failed})
+	}
+	for _, state := range slices.Sorted(maps.Keys(cutShort)) {
+		all = append(all, notes.Missing{Runs: cutShort[state], State: state})
+	}
+	if marked > 0 {
+		all = append(all, notes.OtherMetricDiverged{Runs: marked})
 	}
 	for _, name := range slices.Sorted(maps.Keys(lacking)) {
 		all = append(all, notes.Missing{Runs: lacking[name], Name: name})

@@ -46,6 +46,11 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 			seeds[seed] = len(seeds)
 		}
 		c := g.byKey[key]
+		// A program's run is marked as diverged by any metric, but that need not be one of those asked for.
+		if o.State == store.Diverged && s.Declared.External && allMeasured(fields, o.Values) {
+			o.State = store.Done
+			c.Marked++
+		}
 		switch o.State {
 		case store.Done:
 			c.seeds, c.values = append(c.seeds, seeds[seed]), append(c.values, o.Values[:len(fields)]...)
@@ -53,6 +58,9 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 			c.Diverged++
 		case store.Failed:
 			c.Failed++
+		case store.Pruned, store.Stopped, store.Lost:
+			c.Failed++
+			c.cutShort = append(c.cutShort, o.State)
 		default:
 			c.Pending++
 		}
@@ -62,6 +70,17 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 		err = g.keep(ctx, where)
 	}
 	return g, err
+}
+
+// allMeasured reports whether some of the fields are metrics, and all of those have a number.
+func allMeasured(fields []names.Field, values []float64) (measured bool) {
+	for i, field := range fields {
+		if field.Source == names.Metric && math.IsNaN(values[i]) {
+			return false
+		}
+		measured = measured || field.Source == names.Metric
+	}
+	return measured
 }
 
 // newCell starts a cell from its first run, whose last value is the parameter seed.

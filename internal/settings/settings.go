@@ -25,6 +25,33 @@ type Sweep struct {
 	Retries       int64         `json:"retries,omitempty"`
 	Precision     float64       `json:"precision,omitempty"`
 	MaxReplicates int64         `json:"max_replicates,omitempty"`
+	Grace         time.Duration `json:"grace_ns,omitempty"`
+	Resources     Resources     `json:"resources,omitzero"`
+
+	Snapshot string `json:"snapshot,omitempty"` // of the project's files at planning
+	Accepted []Edit `json:"accepted,omitempty"`
+}
+
+// Resources are what each run needs for itself.
+type Resources struct {
+	CPUs     int    `json:"cpus,omitempty"`
+	GPUs     int    `json:"gpus,omitempty"`
+	HideGPUs bool   `json:"hide_gpus,omitempty"`
+	Memory   int64  `json:"memory,omitempty"`
+	Lock     string `json:"lock,omitempty"` // names something that only one run may use at a time
+}
+
+// An Input is a file with the content that it had at planning.
+type Input struct {
+	Path   string `json:"path"`
+	Digest string `json:"sha256"`
+	Param  string `json:"param,omitempty"` // that names it, if any
+}
+
+// An Edit is a change of inputs that the user has declared harmless. Runs keep the ids of the earlier content.
+type Edit struct {
+	Was []Input `json:"was"`
+	Now []Input `json:"now"`
 }
 
 // A Scale says how a sampled axis spreads its values.

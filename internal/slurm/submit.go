@@ -16,6 +16,7 @@ import (
 	"github.com/sweep/sweep/internal/atomicfile"
 	"github.com/sweep/sweep/internal/digest"
 	"github.com/sweep/sweep/internal/executable"
+	"github.com/sweep/sweep/internal/shell"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 )
@@ -35,18 +36,7 @@ func shardPath(dir string, task int) string { return filepath.Join(dir, strconv.
 // busyPath names a file that stands from a task's start to its last snapshot, and so outlasts only a task that died.
 func busyPath(shard string) string { return shard + "-busy" }
 
-// Quote makes text one word of a shell command.
-func Quote(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-var (
-	plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	jobID     = regexp.MustCompile(`(?m)^\d+(;\S+)?$`)
-)
+var jobID = regexp.MustCompile(`(?m)^\d+(;\S+)?$`)
 
 // Check refuses a submission that could not work.
 func (s Submission) Check() error {
@@ -58,7 +48,7 @@ func (s Submission) Check() error {
 
 // script replaces itself with the worker, so that Slurm's signals reach that.
 func script(db *store.Store, dir string) string {
-	return fmt.Sprintf("#!/bin/sh\nexec %s task --files %s %s/\"$SLURM_ARRAY_TASK_ID\".db\n", Quote(programPath(dir)), Quote(db.Beside("runs")), Quote(dir))
+	return fmt.Sprintf("#!/bin/sh\nexec %s task --files %s %s/\"$SLURM_ARRAY_TASK_ID\".db\n", shell.Quote(programPath(dir)), shell.Quote(db.Beside("runs")), shell.Quote(dir))
 }
 
 // sbatchArgs puts the user's options after ours, so that theirs win.
@@ -79,7 +69,7 @@ func (s Submission) sbatchArgs(dir string, tasks int) []string {
 func (s Submission) DryRun(db *store.Store, runs int64) string {
 	dir, command := filepath.Join(db.Beside("jobs"), "NEW"), "sbatch"
 	for _, arg := range s.sbatchArgs(dir, int(min(int64(s.Tasks), runs))) {
-		command += " " + Quote(arg)
+		command += " " + shell.Quote(arg)
 	}
 	return command + "\n\n" + script(db, dir)
 }

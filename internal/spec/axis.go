@@ -28,6 +28,7 @@ type axis struct {
 type span struct {
 	from, to   float64
 	log, whole bool
+	real       bool // its values are floats, even the whole ones
 	arithmetic arithmetic.Rules
 }
 
@@ -50,6 +51,9 @@ func (s *span) point(share float64) any {
 	if x = value.Tidy(x); s.whole {
 		x = math.Round(x)
 	}
+	if s.real {
+		return value.AsReal(value.Number(x))
+	}
 	return value.Number(x)
 }
 
@@ -69,8 +73,9 @@ func (s *span) draw(share float64) any {
 
 var thousandsPoint = regexp.MustCompile(`^[1-9]\d{0,2}(\.\d{3})+$`)
 
-func readAxis(name string, n *node, kind solver.Kind) (*axis, error) {
+func (s *Spec) readAxis(name string, n *node, kind solver.Kind) (*axis, error) {
 	a := &axis{name: name, place: n.key.place}
+	s.forgetSpellings(name)
 	if n.kind == yaml.MappingNode {
 		return a, a.readRange(n, kind == solver.Whole)
 	}
@@ -89,7 +94,12 @@ func readAxis(name string, n *node, kind solver.Kind) (*axis, error) {
 			return nil, item.errorf("%s has %s, whose point may be a decimal mark or a thousands separator; write it without one", name, item.raw)
 		}
 		var err error
-		if values[i], err = item.value(name, kind == solver.Text || kind == solver.File || kind == solver.Names); err != nil {
+		if kind == "" && s.external() {
+			values[i], err = s.literal(item, name)
+		} else {
+			values[i], err = item.value(name, kind == solver.Text || kind == solver.File || kind == solver.Names)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -108,8 +108,7 @@ func (s *Spec) checkValues() error {
 	return nil
 }
 
-func (s *Spec) checkSize() error {
-	count := 0.0
+func (s *Spec) size() (count float64) {
 	for _, each := range s.solvers {
 		points := 1.0
 		for _, d := range s.dimensions(each) {
@@ -117,7 +116,11 @@ func (s *Spec) checkSize() error {
 		}
 		count += points
 	}
-	if count > MaxPoints {
+	return count
+}
+
+func (s *Spec) checkSize() error {
+	if count := s.size(); count > MaxPoints {
 		return tooManyPoints(s.placeOf("grid"), min(count, math.MaxFloat64))
 	}
 	return nil

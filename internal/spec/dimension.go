@@ -37,6 +37,8 @@ func (s *Spec) readZips(n *node) error {
 			param, _ := findParam(s.solvers, name)
 			i := s.axisIndex(param.Name)
 			switch {
+			case slices.Contains(s.absent, param.Name):
+				continue
 			case i < 0:
 				return group.errorf("zip names %q, which is not an axis of the grid%s", name, suggest.Hint(name, s.names()[:len(s.axes)]))
 			case s.axes[i].sampled || slices.Contains(zipped, param.Name):

@@ -32,14 +32,21 @@ type Tally struct {
 // An *solver.Error from visit is reported at its parameter's line.
 func (s *Spec) Expand(ctx context.Context, visit func(Point) error) (Tally, error) {
 	tally := Tally{LeftOut: map[string]int64{}}
-	for _, each := range s.solvers {
-		w := s.newWalk(each, &tally, visit)
-		before := tally.Points
-		if err := w.descend(ctx, w.dimensions); err != nil {
-			return Tally{}, err
-		}
-		if tally.Points == before && w.refusal != nil {
-			return Tally{}, w.refusal
+	var seen visited
+	if len(s.parts) > 1 {
+		seen = visited{}
+	}
+	clear(s.memo)
+	for _, grid := range s.grids() {
+		for _, each := range grid.solvers {
+			w, before := grid.newWalk(each, &tally, visit), tally.Points
+			w.seen = seen
+			if err := w.descend(ctx, w.dimensions); err != nil {
+				return Tally{}, err
+			}
+			if tally.Points == before && w.refusal != nil {
+				return Tally{}, w.refusal
+			}
 		}
 	}
 	if tally.Points == 0 {
@@ -57,6 +64,7 @@ type walk struct {
 	dimensions []*dimension
 	tally      *Tally
 	visit      func(Point) error
+	seen       visited
 
 	coordinates, seedless []string
 	given, varying        map[string]bool
@@ -130,6 +138,9 @@ func (w *walk) point() error {
 			point.Unrepeated = slices.Contains(w.Settings.Varying, "seed")
 		}
 		w.lastSeedless = point.Coordinates
+		if w.seen.repeats(point.Coordinates) {
+			return nil
+		}
 		if err = w.visit(point); err == nil {
 			w.tally.Points++
 			return nil
@@ -166,6 +177,10 @@ func (w *walk) derive() error {
 		v, err := e.eval(w.values)
 		if err != nil {
 			return err
+		}
+		// A program's float stays one when it is only given another name.
+		if w.info.External && (pointed.MatchString(e.text) || len(e.uses) == 1 && e.text == e.uses[0] && isReal(w.values[e.text])) {
+			v = value.AsReal(v)
 		}
 		w.values[e.name] = v
 	}
@@ -219,5 +234,7 @@ func (w *walk) resolve() (solver.Task, error) {
 			return solver.Task{}, &solver.Error{Param: p.Name, Reason: err.Error()}
 		}
 	}
-	return w.solver.Resolve(solver.Point{Values: values, Given: w.given, Varying: w.varying, Dir: w.Dir, Command: w.command, Inputs: w.inputs})
+	point := w.solverPoint(values)
+	point.Given, point.Varying = w.given, w.varying
+	return w.solver.Resolve(point)
 }

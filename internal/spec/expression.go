@@ -71,6 +71,7 @@ func (s *Spec) readExpressions(derive, where *node) error {
 		}
 		s.where = append(s.where, e)
 	}
+	s.dropAbsent()
 	for _, e := range slices.Concat(s.derived, s.where) {
 		if err := s.bind(e); err != nil {
 			return err
@@ -114,6 +115,11 @@ func (s *Spec) bind(e *expression) error {
 		case declared:
 			return e.errorf("%q uses %s, which the spec does not set; add it to grid or derive", e.text, param.Name)
 		default:
+			for _, name := range known {
+				if name != written && strings.Contains(name, written) && strings.Contains(e.text, name) && strings.ContainsAny(name, "-/ ") {
+					return e.errorf("%q reads as arithmetic; to mean the axis, write it in backticks, as `%[1]s`", name)
+				}
+			}
 			return e.errorf("unknown name %q in %q (a word needs quotes)%s", written, e.text, suggest.Hint(names.Latin(written), known))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/solver"
@@ -19,7 +18,9 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 	if err != nil {
 		return err
 	}
-	if len(grid)+len(words) == 0 && (keys["command"] == nil || keys["grid"] == nil && keys["replicates"] == nil) {
+	words = slices.DeleteFunc(words, func(word *node) bool { return slices.Contains(s.absent, word.key.raw) })
+	ownCode := keys["command"] != nil || keys["function"] != nil
+	if len(grid)+len(words) == 0 && keys["search"] == nil && (!ownCode || keys["grid"] == nil && keys["replicates"] == nil) {
 		return s.placeOf("grid").errorf("the grid is empty; give at least one parameter, as `sweep example rates` shows")
 	}
 	for _, step := range []func() error{
@@ -52,7 +53,7 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 	return nil
 }
 
-func (s *Spec) readSolvers(keys map[string]*node) (err error) {
+func (s *Spec) readSolvers(keys map[string]*node) error {
 	written := keys["solver"].list()
 	if len(written) == 0 {
 		written = []*node{scalar(solver.Default(slices.Collect(maps.Keys(keys))...).Describe().Name, s.file)}
@@ -70,20 +71,10 @@ func (s *Spec) readSolvers(keys map[string]*node) (err error) {
 			s.solvers, s.Settings.Solvers = append(s.solvers, found), append(s.Settings.Solvers, info.Name)
 		}
 	}
-	for _, key := range []string{"command", "inputs"} {
-		if keys[key] != nil && !s.open() {
-			return keys[key].key.errorf("%s is for solver %s, not %s", key, solver.Default("command").Describe().Name, s.Settings.Solvers[0])
-		}
-	}
-	if words := keys["command"].list(); len(words) == 1 && words[0] == keys["command"] && strings.Contains(words[0].raw, " ") {
-		return words[0].errorf("command must be a list of words, as [python3, train.py], since no shell splits it")
-	}
-	if s.command, err = keys["command"].texts("a word of command"); err != nil {
-		return err
-	}
-	s.inputs, err = keys["inputs"].texts("an input")
-	return err
+	return s.readLaunch(keys)
 }
+
+func (s *Spec) external() bool { return s.solvers[0].Describe().External }
 
 func (s *Spec) open() bool { return s.solvers[0].Describe().Open }
 
@@ -124,13 +115,16 @@ func (s *Spec) readAxes(entries []*node) error {
 		case len(s.axes) == maxNames:
 			return entry.key.errorf("the spec has more than the limit of 1,000 names")
 		}
-		a, err := readAxis(param.Name, entry, param.Kind)
+		a, err := s.readAxis(param.Name, entry, param.Kind)
 		if err != nil {
 			return err
 		}
 		// A program's range of a size is rounded like any other, if its ends are counts.
 		if r := a.span; r != nil && param.Kind == "" && s.solvers[0].Describe().RoleOf(a.name, nil) == solver.RoleSize {
 			r.whole = min(r.from, r.to) >= 1 && r.from == math.Trunc(r.from) && r.to == math.Trunc(r.to)
+		}
+		if a.span != nil && param.Kind == "" && s.external() {
+			a.makeFractionsReal(entry)
 		}
 		seen[a.name] = true
 		s.setAxis(a)

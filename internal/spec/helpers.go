@@ -35,8 +35,7 @@ func (s *Spec) keepHelpers(derive, where *node) error {
 	for _, name := range bare {
 		if !slices.Contains(prefixed, name) && !slices.Contains(s.helpers, name) {
 			s.helpers = append(s.helpers, name)
-			s.Warnings = append(s.Warnings, fmt.Sprintf(
-				"an expression uses %s, so it is a helper here, and the solver does not get it; write params.%[1]s there to make it the parameter", name))
+			s.warn("an expression uses %s, so it is a helper here, and the solver does not get it; write params.%[1]s there to make it the parameter", name)
 		}
 	}
 	if len(s.helpers) > 0 {

@@ -35,19 +35,32 @@ type Locator struct{ walks []*walk }
 // Locator returns one for all of the spec's solvers.
 func (s *Spec) Locator() *Locator {
 	l := &Locator{}
-	for _, each := range s.solvers {
-		l.walks = append(l.walks, s.newWalk(each, nil, nil))
+	for _, grid := range s.grids() {
+		for _, each := range grid.solvers {
+			l.walks = append(l.walks, grid.newWalk(each, nil, nil))
+		}
 	}
 	return l
 }
 
+// takes reports whether coordinates are of this walk's solver and grid.
+func (w *walk) takes(coordinates map[string]any) bool {
+	isGiven := func(name string) bool { _, given := coordinates[name]; return given }
+	return (len(w.solvers) == 1 || w.info.Name == coordinates["solver"]) && !slices.ContainsFunc(w.absent, isGiven)
+}
+
 // moveTo sets the axes and the derived values. An axis that the coordinates lack takes its first value.
 func (l *Locator) moveTo(coordinates map[string]any) (*walk, error) {
-	i := slices.IndexFunc(l.walks, func(w *walk) bool { return len(l.walks) == 1 || w.info.Name == coordinates["solver"] })
+	i := slices.IndexFunc(l.walks, func(w *walk) bool { return w.takes(coordinates) })
 	if i < 0 {
-		return nil, fmt.Errorf("the spec has no solver %v", coordinates["solver"])
+		return nil, fmt.Errorf("the spec has no grid for %s", value.JSON(coordinates))
 	}
 	w := l.walks[i]
+	for _, other := range l.walks[i+1:] { // the grid with the fewest further axes fits best
+		if other.takes(coordinates) && len(other.axes) < len(w.axes) {
+			w = other
+		}
+	}
 	for _, a := range w.axes {
 		v, given := coordinates[a.name]
 		if !given {

@@ -88,7 +88,7 @@ func (n *node) texts(what string) (texts []string, err error) {
 func (n *node) value(what string, asText bool) (any, error) {
 	switch word := strings.ToLower(n.raw); {
 	case n.kind != yaml.ScalarNode:
-		return n.composite(what, asText)
+		return n.composite(func(item *node) (any, error) { return item.value(what, asText) })
 	case n.empty():
 		return nil, n.errorf("%s has no value", what)
 	case n.quoted || asText:
@@ -110,10 +110,10 @@ func (n *node) value(what string, asText bool) (any, error) {
 	return n.raw, nil
 }
 
-func (n *node) composite(what string, asText bool) (any, error) {
+func (n *node) composite(read func(*node) (any, error)) (any, error) {
 	list, object := []any{}, map[string]any{}
 	for _, item := range n.items {
-		v, err := item.value(what, asText)
+		v, err := read(item)
 		if err != nil {
 			return nil, err
 		}

@@ -65,7 +65,7 @@ func (s *Spec) readOption(report settings.Report, option settings.Option, n *nod
 		report[option.Key()] = digest.Path(s.Dir, report.Text(option))
 	case settings.Axis, settings.Axes:
 		for _, name := range report.List(option) {
-			if _, ok := names.MatchParam(name, append(s.names(), "solver")); !ok {
+			if _, ok := names.MatchParam(name, append(s.Settings.Names(), "solver")); !ok {
 				return n.errorf("the report names %q, which is not an axis%s", name, suggest.Hint(name, s.Settings.Axes))
 			}
 		}
@@ -79,7 +79,7 @@ func (s *Spec) readOption(report settings.Report, option settings.Option, n *nod
 
 // catalogue lists what the runs will have. It is complete only if every solver declares its metrics.
 func (s *Spec) catalogue() (c names.Catalogue, complete bool) {
-	c.Params, complete = slices.Concat(s.Settings.Axes, s.names(), paramNames(s.solvers...)), true
+	c.Params, complete = slices.Concat(s.Settings.Names(), paramNames(s.solvers...)), true
 	for _, each := range s.solvers {
 		metrics := each.Describe().Metrics
 		c.Metrics, complete = append(c.Metrics, metrics...), complete && metrics != nil

@@ -24,7 +24,7 @@ func (s *Spec) readSample(n *node) error {
 	switch {
 	case n == nil && len(drawn) > 0:
 		return drawn[0].errorf("the range of %s needs count or step, unless the spec has sample", drawn[0].name)
-	case n == nil:
+	case n == nil, len(drawn) == 0 && len(s.absent) > 0:
 		return nil
 	case len(drawn) == 0:
 		return n.errorf("sample has nothing to draw; write an axis as a range with neither count nor step")

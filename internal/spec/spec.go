@@ -51,15 +51,20 @@ type Spec struct {
 	Settings settings.Sweep
 	Warnings []string
 
-	file            place
-	kinds           []settings.Kind
-	arithmetic      arithmetic.Rules
-	helpers         []string // names of added parameters that this spec uses as helpers
-	solvers         []solver.Solver
-	axes            []*axis
-	derived, where  []*expression // derived is in the order of evaluation
-	command, inputs []string
-	places          map[string]place // of each axis, derived name and top-level key
+	file                     place
+	kinds                    []settings.Kind
+	arithmetic               arithmetic.Rules
+	helpers                  []string // names of added parameters that this spec uses as helpers
+	solvers                  []solver.Solver
+	axes                     []*axis
+	derived, where           []*expression // derived is in the order of evaluation
+	command, inputs          []string
+	launch                   solver.Launch
+	parts                    []*Spec           // one for each of a list of grids
+	absent                   []string          // the names that only the other grids of such a list have
+	spellings, firstSpelling map[string]string // of numbers, by name=JSON: those that differ from JSON's, and all
+	memo                     map[string]any
+	places                   map[string]place // of each axis, derived name and top-level key
 }
 
 // A place is where something was written: a line of the file, or a word of the command line.
@@ -79,6 +84,7 @@ func (p place) errorf(format string, args ...any) error {
 // Load reads and checks a spec. Every error is a usage error that names its place.
 func Load(source Source) (*Spec, error) {
 	s := &Spec{Text: source.Text, Words: source.Words, file: place{source: cmp.Or(source.File, "spec")}, places: map[string]place{}}
+	s.spellings, s.firstSpelling, s.memo = map[string]string{}, map[string]string{}, map[string]any{}
 	var err error
 	if s.Dir, err = filepath.Abs(filepath.Dir(source.File)); err != nil {
 		return nil, err
@@ -104,7 +110,7 @@ func Load(source Source) (*Spec, error) {
 	for name, n := range keys {
 		s.places[name] = n.place
 	}
-	if err := s.readGrid(keys, source); err != nil {
+	if err := s.readGrids(keys, source); err != nil {
 		return nil, err
 	}
 	if err := s.readSettings(keys); err != nil {
@@ -115,7 +121,7 @@ func Load(source Source) (*Spec, error) {
 
 var topKeys = []string{
 	"name", "solver", "replicates", "grid", "derive", "where", "zip", "sample", "report", "command", "inputs",
-	"priority", "timeout", "retries", "precision", "max_replicates",
+	"priority", "timeout", "retries", "precision", "max_replicates", "args", "env", "metrics", "function", "python", "grace", "resources",
 }
 
 func parseDocument(text, source string) (map[string]*node, error) {
@@ -174,3 +180,9 @@ func (s *Spec) chooseName(written *node, source Source) (err error) {
 }
 
 func (s *Spec) placeOf(name string) place { return cmp.Or(s.places[name], s.file) }
+
+func (s *Spec) warn(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(s.Warnings, text) {
+		s.Warnings = append(s.Warnings, text)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -85,7 +86,7 @@ func (q *session) checkRuns() (runs int64) {
 			copied, _ := value.Float(typed[i])
 			sound = sound && (x == copied || !numeric) && numeric == (typed[i] != nil)
 		}
-		if !sound || slices.ContainsFunc(m.Setup.Inputs, func(in Input) bool { return in.Param != "" && parsed[in.Param] != in.Path }) {
+		if !sound || slices.ContainsFunc(m.Setup.Inputs, func(in settings.Input) bool { return in.Param != "" && parsed[in.Param] != in.Path }) {
 			q.damaged("the parameters of run %.24q do not match its id", runID)
 		}
 	}

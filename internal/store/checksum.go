@@ -49,13 +49,18 @@ func (q *session) eachChecksum(condition string, visit func(run, computed int64,
 		into(&run, &o.runID, &o.state, &o.finishedAt, &o.failure, &o.metrics, (*number)(&o.risk), &o.seconds, &stored, &hasCurve) {
 		sum := o.checksum()
 		if hasCurve {
-			var c solver.Checkpoint
-			for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ?`, run).into(&c.Metric, (*number)(&c.Step), (*number)(&c.Value)) {
-				sum += checkpointSum(c)
-			}
+			sum += q.curveSum(run)
 		}
 		visit(run, sum, stored)
 	}
+}
+
+func (q *session) curveSum(run int64) (sum int64) {
+	var c solver.Checkpoint
+	for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ?`, run).into(&c.Metric, (*number)(&c.Step), (*number)(&c.Value)) {
+		sum += checkpointSum(c)
+	}
+	return sum
 }
 
 // addChecksums gives one to each outcome o that meets a condition.

@@ -27,7 +27,10 @@ type Disagreement struct{ RunID, Source, Kept, Other string }
 // Rows of several sources share the staging tables: a source's ids are offset by its number times this.
 const sourceSpan = 1 << 40
 
-var mergedTables = []string{"plans", "setups", "workers", "runs", "members", "theories", "attempts", "logs", "outcomes", "checkpoints"}
+var mergedTables = []string{
+	"plans", "setups", "workers", "runs", "members", "theories", "attempts", "logs", "outcomes", "checkpoints",
+	"contents", "snapshots", "written", "executions", "superseded", "former_points", "marks",
+}
 
 // Merge brings in everything from other databases, in one transaction. Doing it again changes nothing.
 // A source that is damaged is named, and then nothing at all is merged.
@@ -110,6 +113,9 @@ func (q *session) mergeRuns() {
 		SELECT (SELECT ours FROM map_setups WHERE theirs = base + setup), (SELECT ours FROM map_plans WHERE theirs = base + plan), ` + taskColumns + `
 		FROM in_runs i WHERE NOT EXISTS (SELECT 1 FROM runs WHERE run_id = i.run_id) ORDER BY cost DESC, i.id`)
 	mapIDs("runs", "run_id")
+	for _, table := range []string{"contents", "snapshots", "written", "marks"} {
+		q.exec(`INSERT OR IGNORE INTO ` + table + ` SELECT ` + newTables[table] + ` FROM in_` + table)
+	}
 }
 
 // mergeOutcomes takes a result where we have none, or only a failure. It takes a failure only
@@ -119,22 +125,30 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 	q.exec(`CREATE TEMP TABLE taken (run INTEGER PRIMARY KEY, theirs INTEGER, row INTEGER)`)
 	taken = q.exec(`INSERT OR IGNORE INTO taken SELECT ours, theirs, i.rowid FROM in_outcomes`+ours+`
 		LEFT JOIN outcomes o ON o.run = ours
-		WHERE iif(i.state = 'failed',
+		WHERE (ours, i.attempt) NOT IN (SELECT run, attempt FROM superseded) AND iif(i.state IN `+cutShort+`,
 			o.run IS NULL AND ours NOT IN (SELECT run FROM claims) AND (? OR ours NOT IN (SELECT run FROM submitted))
 			AND NOT EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt),
-			coalesce(o.state, 'failed') = 'failed')
-		ORDER BY ours, i.state = 'failed', i.rowid`, ownJobs)
-	for _, table := range []string{"outcomes", "checkpoints", "claims", "queue", "submitted"} {
+			coalesce(o.state, 'failed') IN `+cutShort+`)
+		ORDER BY ours, i.state IN `+cutShort+`, i.rowid`, ownJobs)
+	for _, table := range []string{"outcomes", "checkpoints", "executions", "claims", "queue", "submitted"} {
 		q.exec(`DELETE FROM ` + table + ` WHERE run IN (SELECT run FROM taken)`)
 	}
 	q.exec(`INSERT INTO outcomes SELECT t.run, state, excess_risk, seconds, finished_at, attempt, error, metrics
 		FROM taken t CROSS JOIN in_outcomes i ON i.rowid = t.row`)
 	q.exec(`INSERT INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints` + ours + `
 		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours) ORDER BY ours`)
+	q.exec(`INSERT INTO executions SELECT ours, snapshot, accepted, command, warnings FROM in_executions` + ours + `
+		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours)`)
+	q.exec(`INSERT OR IGNORE INTO superseded SELECT ours, attempt, snapshot, metrics FROM in_superseded` + ours)
+	q.exec(`INSERT OR IGNORE INTO former_points SELECT ours, point FROM in_former_points` + ours)
+	// A run that a task left unfinished keeps its curve so far, for a program that goes on from its checkpoint.
+	q.exec(`INSERT OR REPLACE INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints`+ours+`
+		WHERE ? AND ours IN (SELECT run FROM submitted)`, ownJobs)
 	q.addChecksums(`o.run IN (SELECT run FROM taken)`)
 	q.exec(`INSERT OR IGNORE INTO attempts SELECT ours, id, worker, ending, kernel, started_at, finished_at, error
 		FROM in_attempts` + ours + `ORDER BY ours`)
-	q.exec(`INSERT OR IGNORE INTO logs SELECT ours, attempt, log FROM in_logs` + ours)
+	q.exec(`INSERT OR IGNORE INTO logs SELECT ours, attempt, log FROM in_logs` + ours + `
+		WHERE EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt)`) // that of a running attempt is not yet whole
 	return taken
 }
 
@@ -183,7 +197,7 @@ func (q *session) compare(m *Merger, sources []string) {
 	var runID, solverName, keptState, otherState, kept, other string
 	for range q.query(`SELECT base, run_id, solver, o.state, i.state, o.metrics, i.metrics
 		FROM in_outcomes i CROSS JOIN map_runs ON theirs = base + i.run CROSS JOIN outcomes o ON o.run = ours CROSS JOIN runs x ON x.id = ours
-		WHERE i.state <> 'failed' AND (o.state <> i.state OR o.metrics <> i.metrics)`).into(&base, &runID, &solverName, &keptState, &otherState, &kept, &other) {
+		WHERE i.state NOT IN `+cutShort+` AND (ours, i.attempt) NOT IN (SELECT run, attempt FROM superseded) AND (o.state <> i.state OR o.metrics <> i.metrics)`).into(&base, &runID, &solverName, &keptState, &otherState, &kept, &other) {
 		if keptState != otherState {
 			kept, other = keptState, otherState
 		} else {

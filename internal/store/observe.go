@@ -41,7 +41,7 @@ func field(f names.Field, args *[]any) string {
 	case f.Source == names.BuiltIn:
 		return builtInColumns[f.Name]
 	case f.Source == names.Metric && f.Name == "excess_risk":
-		return "o.excess_risk"
+		return "iif(o.state = 'done', o.excess_risk, o.metrics ->> 'excess_risk')"
 	case f.Source == names.Metric:
 		*args = append(*args, path)
 		return "o.metrics ->> ?"
@@ -94,7 +94,7 @@ func (s *Store) ObserveCurves(ctx context.Context, sweep Sweep, metric string, v
 	var step float64
 	return s.read(ctx, func(q *session) {
 		for range q.query(`SELECT m.point, o.state, c.step, c.value FROM members m CROSS JOIN outcomes o ON o.run = m.run
-			CROSS JOIN checkpoints c ON c.run = m.run AND c.metric = ? WHERE m.sweep = ? AND o.state <> 'failed' ORDER BY m.position`, metric, sweep.ID).
+			CROSS JOIN checkpoints c ON c.run = m.run AND c.metric = ? WHERE m.sweep = ? AND o.state IN ('done', 'diverged') ORDER BY m.position`, metric, sweep.ID).
 			into(&o.Point, &o.State, &step, (*number)(&o.Values[0])) {
 			q.fail(visit(&o, step))
 		}

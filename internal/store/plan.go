@@ -11,26 +11,23 @@ import (
 	"time"
 
 	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/snapshot"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
 )
 
 // A Setup is what many runs share. Its JSON form is part of the database format.
 type Setup struct {
-	Solver  string       `json:"solver"`
-	Version int          `json:"version"`
-	Dir     string       `json:"dir,omitempty"`
-	Command []string     `json:"command,omitempty"`
-	Inputs  []Input      `json:"inputs,omitempty"`
-	Fit     settings.Fit `json:"fit"`
-	Notes   []string     `json:"notes,omitempty"`
-}
-
-// An Input is a file with the content that it had at planning.
-type Input struct {
-	Path   string `json:"path"`
-	Digest string `json:"sha256"`
-	Param  string `json:"param,omitempty"` // that names it, if any
+	Solver    string            `json:"solver"`
+	Version   int               `json:"version"`
+	Dir       string            `json:"dir,omitempty"`
+	Command   []string          `json:"command,omitempty"`
+	Inputs    []settings.Input  `json:"inputs,omitempty"`
+	Launch    solver.Launch     `json:"launch,omitzero"`
+	Spellings map[string]string `json:"spellings,omitempty"`
+	Fit       settings.Fit      `json:"fit"`
+	Notes     []string          `json:"notes,omitempty"`
 }
 
 // A Member is a grid point with its resolved run.
@@ -49,6 +46,7 @@ type Plan struct {
 	Settings   *settings.Sweep // read after the members have been added
 	Provenance Provenance
 	Replace    bool
+	Snapshot   *snapshot.Snapshot // may be nil
 }
 
 // A Change counts what planning did, in runs.
@@ -150,6 +148,7 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 				Name: plan.Name, Settings: *plan.Settings, Points: points, PlannedAt: stamp(time.Now()),
 				plan: q.savePlan(plan.Provenance), holder: holder, grid: grid,
 			}
+			q.saveSnapshot(plan.Snapshot)
 			change.New = q.adopt(sweep.plan)
 			// Rounds that were planned in another folder or under another theory are planned again, which reuses their results.
 			sameFolder := old.Points == points || q.provenance(old.plan).SpecPath == plan.Provenance.SpecPath
@@ -162,6 +161,8 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 			q.countReused(&change, points)
 			if !unchanged {
 				q.query(`SELECT count(DISTINCT run) FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM adopted)`, id).first(&change.Left)
+				q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM adopted)
+					AND (run IN (SELECT run FROM outcomes) OR run IN (SELECT run FROM claims) OR run IN (SELECT run FROM submitted))`, id)
 				q.exec(`DELETE FROM queue WHERE sweep = ?`, id)
 				q.exec(`DELETE FROM members WHERE sweep = ?`, id)
 				q.exec(`DELETE FROM theories WHERE sweep = ?`, id)

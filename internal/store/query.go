@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -118,7 +119,7 @@ func (s *Store) explainQuery(err error) error {
 		return usage.Errorf("queries are read-only: %s", message)
 	}
 	if match := unknownName.FindStringSubmatch(message); match != nil {
-		names := []string{"results", "curves"}
+		names := slices.Sorted(maps.Keys(ViewColumns))
 		if match[1] == "column" {
 			names = slices.Concat(ViewColumns["results"], ViewColumns["curves"])
 		}
@@ -134,6 +135,8 @@ func (s *Store) explainQuery(err error) error {
 // ViewColumns lists the columns of the promised views.
 var ViewColumns = map[string][]string{
 	"results": strings.Fields(`sweep run_id solver state error r nu n b T L gamma d noise seed
-		excess_risk theoretical_rate theoretical_slope seconds finished_at point params metrics`),
-	"curves": {"run_id", "step", "metric", "value"},
+		excess_risk theoretical_rate theoretical_slope seconds finished_at point params metrics tags note sweep_tags sweep_note`),
+	"curves":       {"run_id", "step", "metric", "value"},
+	"run_attempts": strings.Fields(`run_id attempt ending error started_at finished_at host pid log`),
+	"parameters":   {"sweep", "run_id", "name", "value"},
 }

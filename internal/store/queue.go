@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sweep/sweep/internal/value"
@@ -20,10 +20,16 @@ const (
 	Done     = "done"
 	Diverged = "diverged"
 	Failed   = "failed"
+	Pruned   = "pruned"  // by a search
+	Stopped  = "stopped" // by the user
+	Lost     = "lost"    // a recorded run whose process died
 
 	Interrupted = "interrupted"
 	Unstarted   = "" // leaves no record
 )
+
+// cutShort lists, for SQL, the outcomes that are no result, and that another attempt may replace.
+const cutShort = `('failed', 'stopped', 'lost')`
 
 // A Claim is the right to make one attempt at a run.
 type Claim struct {
@@ -33,17 +39,20 @@ type Claim struct {
 	Params           string
 	Cost             float64
 	Failures, Losses int64
+	Continues        bool // earlier attempts have left a curve
 }
 
 // A Finish ends a claim.
 type Finish struct {
 	*Claim
-	Ending  string
-	Retry   bool // a failure that leaves the run pending
-	Result  solver.Result
-	Error   string
-	Started time.Time
-	Took    time.Duration
+	Ending   string
+	Retry    bool // a failure that leaves the run pending
+	Result   solver.Result
+	Error    string
+	Started  time.Time
+	Took     time.Duration
+	Snapshot string // of the code that ran, if that is a user's
+	Streamed bool   // some of its curve or log has been stored already
 }
 
 // An Exchange is one transaction of a worker, in which it hands in results and takes new runs.
@@ -73,8 +82,13 @@ func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
 		q.put(`INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 			f.Run, f.Attempt, e.worker.id, f.Ending, orNull(f.Result.Kernel), stamp(f.Started), ended, orNull(f.Error))
 		if f.Result.Log != "" {
-			q.put(`INSERT INTO logs VALUES (?, ?, ?)`, f.Run, f.Attempt, f.Result.Log)
+			q.put(`INSERT OR REPLACE INTO logs VALUES (?, ?, ?)`, f.Run, f.Attempt, f.Result.Log)
 		}
+		if f.Snapshot != "" || f.Result.Command != "" || len(f.Result.Warnings) > 0 {
+			q.put(`INSERT OR REPLACE INTO executions VALUES (?, ?, NULL, ?, ?)`,
+				f.Run, orNull(f.Snapshot), orNull(f.Result.Command), orNull(strings.Join(f.Result.Warnings, "\n")))
+		}
+		q.storeCurve(f)
 		switch {
 		case f.Ending == Interrupted:
 			continue
@@ -94,6 +108,9 @@ func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
 }
 
 func (q *session) storeOutcome(f Finish, ended string) {
+	if f.Continues {
+		f.Result.Metrics = q.withLastPoints(f.Run, f.Result.Metrics)
+	}
 	o := outcome{f.RunID, f.Ending, ended, f.Error, value.JSON(map[string]any(f.Result.Metrics)), math.NaN(), f.Took.Seconds()}
 	if x, ok := value.Float(f.Result.Metrics["excess_risk"]); ok && f.Ending == Done {
 		o.risk = x
@@ -101,13 +118,21 @@ func (q *session) storeOutcome(f Finish, ended string) {
 	q.put(`INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, f.Run, o.state, finiteOrNull(o.risk), o.seconds, ended, f.Attempt, orNull(f.Error), o.metrics)
 	q.put(`DELETE FROM queue WHERE run = ?`, f.Run)
 	sum := o.checksum()
-	// Of two values for one step, the later counts.
-	for _, c := range slices.Backward(f.Result.Curve) {
-		if q.put(`INSERT OR IGNORE INTO checkpoints VALUES (?, ?, ?, ?)`, f.Run, c.Metric, value.Number(c.Step), finiteOrNull(c.Value)) == 1 {
-			sum += checkpointSum(c)
-		}
+	if f.Continues || f.Streamed || len(f.Result.Curve) > 0 {
+		sum += q.curveSum(f.Run)
 	}
 	q.put(`INSERT OR REPLACE INTO checksums VALUES (?, ?)`, f.Run, sum)
+}
+
+// GiveBack makes failed runs pending again, and returns how many there were.
+func (e Exchange) GiveBack(claims []*Claim) (runs int64) {
+	e.q.exec(`CREATE TEMP TABLE again (run)`)
+	for _, c := range claims {
+		e.q.put(`INSERT INTO again SELECT run FROM outcomes WHERE run = ? AND attempt = ? AND state = 'failed'`, c.Run, c.Attempt)
+	}
+	runs = e.q.reopen()
+	e.q.exec(`DROP TABLE again`)
+	return runs
 }
 
 func finiteOrNull(x float64) any {
@@ -117,7 +142,8 @@ func finiteOrNull(x float64) any {
 	return x
 }
 
-const claimable = `SELECT x.id, x.run_id, x.setup, x.params, x.cost, x.failures, x.losses
+const claimable = `SELECT x.id, x.run_id, x.setup, x.params, x.cost, x.failures, x.losses,
+	EXISTS (SELECT 1 FROM checkpoints WHERE run = x.id)
 	FROM queue q CROSS JOIN runs x ON x.id = q.run
 	WHERE q.run NOT IN (SELECT run FROM claims) AND NOT (SELECT cancelled FROM sweeps WHERE id = ?1) AND `
 
@@ -148,7 +174,7 @@ func (e Exchange) claim(sweep int64, want func(*Claim) bool, candidates cursor) 
 	var setup int64
 	c := Claim{Sweep: sweep}
 	exhausted = true
-	for range candidates.into(&c.Run, &c.RunID, &setup, &c.Params, &c.Cost, &c.Failures, &c.Losses) {
+	for range candidates.into(&c.Run, &c.RunID, &setup, &c.Params, &c.Cost, &c.Failures, &c.Losses, &c.Continues) {
 		c.Setup, c.Attempt = e.q.setup(e.worker.setups, setup), strconv.FormatUint(rand.Uint64(), 36)
 		offer := c
 		exhausted = e.q.err == nil && want(&offer)
@@ -181,11 +207,12 @@ type View struct {
 	Queued map[int64]bool     // sweeps with unfinished runs here
 	Others map[int64][]string // by sweep, the other workers that hold its runs
 	Held   map[string]bool    // this worker's attempts that may still finish
+	Stops  map[string]bool    // those of them that a user has asked to end
 }
 
 // Look reads the state of the queue without taking a lock.
 func (w *Worker) Look(ctx context.Context) (View, error) {
-	v := View{Queued: map[int64]bool{}, Others: map[int64][]string{}, Held: map[string]bool{}}
+	v := View{Queued: map[int64]bool{}, Others: map[int64][]string{}, Held: map[string]bool{}, Stops: map[string]bool{}}
 	err := w.store.read(ctx, func(q *session) {
 		v.Sweeps = q.sweeps("main")
 		var sweep int64
@@ -196,8 +223,9 @@ func (w *Worker) Look(ctx context.Context) (View, error) {
 		for range q.query(`SELECT DISTINCT sweep, worker FROM claims CROSS JOIN queue USING (run) WHERE worker <> ?`, w.id).into(&sweep, &text) {
 			v.Others[sweep] = append(v.Others[sweep], text)
 		}
-		for range q.query(`SELECT attempt FROM claims WHERE worker = ?`, w.id).into(&text) {
-			v.Held[text] = true
+		var stop bool
+		for range q.query(`SELECT attempt, attempt IN stops FROM claims WHERE worker = ?`, w.id).into(&text, &stop) {
+			v.Held[text], v.Stops[text] = true, stop
 		}
 	})
 	return v, err

@@ -57,6 +57,18 @@ type Detail struct {
 	Provenance Provenance
 	Attempts   []Attempt
 	Curve      []solver.Checkpoint // by metric and step
+	Execution
+	Superseded []string // the metrics that it had under earlier code, as JSON
+	Marks
+}
+
+// An Execution says how the latest attempt at a user's code was made.
+type Execution struct{ Snapshot, Accepted, Command, Warnings string }
+
+// Marks are what a user says of a run or a sweep.
+type Marks struct {
+	Tags []string
+	Note string
 }
 
 // Run finds a run by the start of its id.
@@ -84,11 +96,18 @@ func (s *Store) Run(ctx context.Context, prefix string) (d Detail, err error) {
 		for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ?`, id).into(&c.Metric, &c.Step, (*number)(&c.Value)) {
 			d.Curve = append(d.Curve, c)
 		}
+		q.query(`SELECT coalesce(snapshot, ''), coalesce(accepted, ''), coalesce(command, ''), coalesce(warnings, '') FROM executions WHERE run = ?`, id).
+			first(&d.Snapshot, &d.Accepted, &d.Command, &d.Warnings)
+		var metrics string
+		for range q.query(`SELECT metrics FROM superseded WHERE run = ?`, id).into(&metrics) {
+			d.Superseded = append(d.Superseded, metrics)
+		}
 		var a Attempt
 		for range q.query(`SELECT ending, a.started_at, finished_at, coalesce(kernel, ''), coalesce(error, ''), coalesce(log, ''), host, version, platform, pid
 			FROM (SELECT worker, ending, started_at, finished_at, kernel, error, (SELECT log FROM logs WHERE run = ?1 AND attempt = id) AS log
 			      FROM attempts WHERE run = ?1
-			      UNION ALL SELECT worker, 'running', started_at, '', NULL, NULL, NULL FROM claims WHERE run = ?1) a
+			      UNION ALL SELECT worker, 'running', started_at, '', NULL, NULL, (SELECT log FROM logs WHERE run = ?1 AND attempt = c.attempt)
+			      FROM claims c WHERE run = ?1) a
 			JOIN workers w ON w.id = a.worker ORDER BY 2`, id).
 			into(&a.Ending, &a.StartedAt, &a.FinishedAt, &a.Kernel, &a.Error, &a.Log, &a.Host, &a.Version, &a.Platform, &a.PID) {
 			d.Attempts = append(d.Attempts, a)

@@ -55,7 +55,12 @@ func (s *Store) session(ctx context.Context, scratch bool, use func(*session)) e
 }
 
 // newTables are those that a file of format 1 lacks, with their columns.
-var newTables = map[string]string{"theories": "sweep, position, run, setup, slope, rate", "checksums": "run, sum", "seal": "sum"}
+var newTables = map[string]string{
+	"theories": "sweep, position, run, setup, slope, rate", "checksums": "run, sum", "seal": "sum",
+	"contents": "digest, content", "snapshots": "id, path, digest", "written": "dir, path, digest",
+	"executions": "run, snapshot, accepted, command, warnings", "superseded": "run, attempt, snapshot, metrics",
+	"former_points": "run, point", "stops": "attempt", "marks": "kind, name, tags, note",
+}
 
 // standInForNewTables lets a file of an older format be read as it is, through empty temporary tables.
 func (q *session) standInForNewTables() {

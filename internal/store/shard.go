@@ -111,6 +111,8 @@ func (q *session) fillShard(sweep Sweep, shard int) {
 	points := q.exec(`INSERT INTO shard.members SELECT * FROM main.members INDEXED BY members_by_run WHERE run IN `+mine+` AND sweep = ?2`, shard, sweep.ID)
 	q.exec(`INSERT INTO shard.theories SELECT t.* FROM shard.members CROSS JOIN main.theories t USING (sweep, position, run)`)
 	q.exec(`INSERT INTO shard.queue SELECT run, sweep, cost, count(*) FROM shard.members JOIN shard.runs x ON x.id = run GROUP BY run`)
+	q.exec(`INSERT INTO shard.written SELECT * FROM main.written`)
+	q.exec(`INSERT INTO shard.checkpoints SELECT * FROM main.checkpoints WHERE run IN `+mine, shard) // of attempts that were cut short
 	q.exec(`UPDATE shard.sweeps SET points = ?, partial = 1, cancelled = 0`, points)
 	q.exec(`UPDATE shard.log_mark SET lineage = hex(randomblob(8))`)
 	q.exec(`INSERT INTO shard.seal VALUES (?)`, q.sealOf("shard"))

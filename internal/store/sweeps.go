@@ -114,17 +114,22 @@ func (q *session) enqueue(chosen string, args ...any) {
 		GROUP BY run, sweep`, args...)
 }
 
-// Retry makes a sweep's failed runs pending again, and returns how many there were.
+// reopen makes the runs in the table again pending. Their curves stay, since a program may go on from its checkpoint.
+func (q *session) reopen() (runs int64) {
+	runs = q.exec(`DELETE FROM outcomes WHERE run IN again`)
+	q.exec(`DELETE FROM checksums WHERE run IN again`)
+	q.exec(`UPDATE runs SET failures = 0 WHERE id IN again`)
+	q.enqueue(`run IN again`)
+	return runs
+}
+
+// Retry makes a sweep's failed and stopped runs pending again, and returns how many there were.
 func (s *Store) Retry(ctx context.Context, sweep Sweep) (runs int64, err error) {
 	err = s.session(ctx, true, func(q *session) {
 		q.write(func() {
-			q.exec(`CREATE TEMP TABLE again AS SELECT run FROM outcomes o WHERE state <> 'done' AND state = 'failed'
+			q.exec(`CREATE TEMP TABLE again AS SELECT run FROM outcomes o WHERE state <> 'done' AND state IN ('failed', 'stopped')
 				AND EXISTS (SELECT 1 FROM members m WHERE m.run = o.run AND m.sweep = ?)`, sweep.ID)
-			runs = q.exec(`DELETE FROM outcomes WHERE run IN again`)
-			q.exec(`DELETE FROM checkpoints WHERE run IN again`)
-			q.exec(`DELETE FROM checksums WHERE run IN again`)
-			q.exec(`UPDATE runs SET failures = 0 WHERE id IN again`)
-			q.enqueue(`run IN again`)
+			runs = q.reopen()
 		})
 	})
 	return runs, err
@@ -142,6 +147,7 @@ func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error)
 			q.exec(`CREATE TEMP TABLE held AS SELECT DISTINCT run FROM members WHERE sweep = ?`, sweep.ID)
 			q.exec(`DELETE FROM sweeps WHERE id = ?`, sweep.ID)
 			runs = q.exec(`DELETE FROM runs WHERE id IN held AND id NOT IN (SELECT run FROM members)`)
+			q.dropUnusedSnapshots()
 		})
 	})
 	return runs, err

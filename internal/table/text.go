@@ -42,6 +42,10 @@ func Spell(v any) string {
 		if digits := strconv.FormatInt(v, 10); len(digits) > 6 && len(strings.Trim(digits, "-0")) <= 2 && v%1e5 == 0 {
 			return value.ShortExponent(strconv.FormatFloat(float64(v), 'e', -1, 64))
 		}
+	case value.Real:
+		if math.IsInf(float64(v), 0) {
+			return strings.ToLower(strings.TrimPrefix(fmt.Sprint(float64(v)), "+"))
+		}
 	case float64:
 		if size := math.Abs(v); size >= 1e5 && size < 1e15 {
 			return strconv.FormatFloat(v, 'f', 1, 64)

@@ -24,6 +24,8 @@ func AppendJSON(b []byte, v any) []byte {
 		return strconv.AppendInt(b, v, 10)
 	case float64:
 		return appendFloat(b, v)
+	case Real:
+		return v.appendJSON(b)
 	case string:
 		if !strings.ContainsFunc(v, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
 			return append(append(append(b, '"'), v...), '"')
@@ -108,6 +110,9 @@ func settle(v *fastjson.Value) any {
 			}
 		}
 		x, _ := strconv.ParseFloat(string(digits), 64) // out of range gives ±Inf, which is the right reading
+		if math.IsInf(x, 0) || bytes.HasSuffix(digits, []byte(".0")) && math.Abs(x) < 1<<53 {
+			return Real(x)
+		}
 		return Number(x)
 	case fastjson.TypeString:
 		return string(v.GetStringBytes())

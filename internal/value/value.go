@@ -1,7 +1,7 @@
 // Package value defines the one spelling that parameters and metrics have everywhere.
 //
 // A value is nil, a bool, an int64, a float64, a string, or a []any or map[string]any of values.
-// A whole number that fits is always an int64, so 1e3 and 1000 are the same value.
+// A whole number that fits is an int64, so 1e3 and 1000 are the same value. The one exception is a [Real].
 package value
 
 import (
@@ -29,6 +29,8 @@ func Float(v any) (float64, bool) {
 		return float64(v), true
 	case float64:
 		return v, true
+	case Real:
+		return float64(v), true
 	}
 	switch r := reflect.ValueOf(v); {
 	case r.CanInt():

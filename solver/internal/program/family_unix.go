@@ -72,9 +72,10 @@ func start(cmd *exec.Cmd) (family, error) {
 	return family{cmd.Process.Pid, mark, guard}, nil
 }
 
-func (f family) terminate() { _ = syscall.Kill(-f.group, syscall.SIGTERM) }
-func (f family) kill()      { _ = syscall.Kill(-f.group, syscall.SIGKILL) }
-func (f family) forget()    { fmt.Fprintln(f.guard, -f.group) }
+func (f family) terminate()  { _ = syscall.Kill(-f.group, syscall.SIGTERM) }
+func (f family) kill()       { _ = syscall.Kill(-f.group, syscall.SIGKILL) }
+func (f family) alive() bool { return syscall.Kill(-f.group, 0) == nil }
+func (f family) forget()     { fmt.Fprintln(f.guard, -f.group) }
 
 // killStrays looks again after each kill, since a stray may have forked meanwhile.
 func (f family) killStrays() {

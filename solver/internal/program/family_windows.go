@@ -40,6 +40,7 @@ func start(cmd *exec.Cmd) (family, error) {
 // Windows has no signal that asks a program to end.
 func (f family) terminate() { f.kill() }
 func (f family) kill()      { _ = windows.TerminateJobObject(f.job, 1) }
+func (family) alive() bool  { return false }
 func (family) killStrays()  {}
 func (f family) forget()    { f.close() }
 

@@ -3,208 +3,129 @@ package program
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"maps"
-	"math"
 	"regexp"
-	"slices"
-	"sync"
 
-	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/internal/runlog"
 )
 
-// Limits on what is kept of a program's output.
-const (
-	maxLine        = 1 << 20
-	logEnd         = 64 << 10
-	maxMetrics     = 1000
-	maxCurvePoints = 100_000
-)
+const maxLine = 1 << 20
 
-// A log keeps the first and the last bytes written to it.
-type log struct {
-	mu         sync.Mutex
-	head, tail []byte
-	written    int64
-}
+// lines splits one of a program's streams into metrics and the log.
+type lines struct {
+	metrics  *metrics
+	log      *runlog.Stream
+	patterns []*regexp.Regexp
+	readJSON bool
 
-func (l *log) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.written += int64(len(p))
-	room := min(len(p), logEnd-len(l.head))
-	l.head = append(l.head, p[:room]...)
-	l.tail = append(l.tail, p[max(room, len(p)-logEnd):]...)
-	if len(l.tail) > 2*logEnd {
-		l.tail = slices.Delete(l.tail, 0, len(l.tail)-logEnd)
-	}
-	return len(p), nil
-}
-
-func (l *log) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	tail, gap := l.tail[max(0, len(l.tail)-logEnd):], ""
-	if lost := l.written - int64(len(l.head)+len(tail)); lost > 0 {
-		gap = fmt.Sprintf("\n[%d bytes left out]\n", lost)
-	}
-	return string(bytes.ToValidUTF8(slices.Concat(l.head, []byte(gap), tail), []byte("\uFFFD")))
-}
-
-// A Point is one value of a curve. It is NaN where the program printed no finite number.
-type Point struct {
-	Step, Value float64
-	Metric      string
-}
-
-// A series is one metric's curve. It keeps every stride-th point, and the latest.
-type series struct {
-	points       []Point
-	latest       Point
-	seen, stride int
-}
-
-// metrics splits a program's stdout into lines of metrics and the log.
-type metrics struct {
-	log         *log
 	line        []byte
 	overlong    bool
-	final, last map[string]any
-	curves      map[string]*series
-	kept, size  int
-	fail        func(error)
-}
-
-func newMetrics(l *log, fail func(error)) *metrics {
-	return &metrics{log: l, fail: fail, final: map[string]any{}, last: map[string]any{}, curves: map[string]*series{}}
+	afterReturn bool   // the line began at a carriage return, as a progress bar does
+	swallow     bool   // metrics ended at a carriage return, so a line feed may follow
+	unread      string // the first line that looked like metrics, and was not read
 }
 
 var objectStart = regexp.MustCompile(`^\s*\{\s*"`)
 
-func (m *metrics) Write(p []byte) (int, error) {
-	for piece := range bytes.Lines(p) {
-		complete := piece[len(piece)-1] == '\n'
-		if m.overlong {
-			_, _ = m.log.Write(piece)
-			m.overlong = !complete
-			continue
-		}
-		m.line = append(m.line, piece...)
-		if len(bytes.TrimRight(m.line, "\r\n")) > maxLine || len(m.line) > 2*maxLine {
-			if objectStart.Match(m.line[:256]) {
-				m.fail(errors.New("a line of metrics is longer than the limit of 1 MiB"))
-			}
-			_, _ = m.log.Write(m.line)
-			m.line, m.overlong = m.line[:0], !complete
-		} else if complete {
-			m.endLine()
+func (l *lines) Write(p []byte) (int, error) {
+	for text, ending := range runlog.Segments(p) {
+		l.add(text)
+		if ending != 0 {
+			l.end([]byte{ending})
+			l.afterReturn = ending == '\r'
 		}
 	}
 	return len(p), nil
 }
 
-// nonFinite matches JSON strings, so as to pass over them, and the bare words for numbers that JSON lacks.
-var nonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\b(?i:nan|inf(?:inity)?)\b`)
-
-func (m *metrics) endLine() {
-	line := m.line
-	m.line = m.line[:0]
-	// A progress bar may have left text before a carriage return.
-	text := bytes.TrimSpace(line)
-	text = bytes.TrimSpace(text[bytes.LastIndexByte(text, '\r')+1:])
-	if bytes.HasPrefix(text, []byte("{")) {
-		object, err := value.ParseObject(string(text))
-		if err != nil {
-			object, err = value.ParseObject(nonFinite.ReplaceAllStringFunc(string(text), func(token string) string {
-				if token[0] == '"' {
-					return token
-				}
-				return "1e999"
-			}))
-		}
-		if err == nil {
-			m.record(object)
-			return
-		}
-	}
-	_, _ = m.log.Write(line)
-}
-
-func (m *metrics) record(object map[string]any) {
-	step, onCurve := value.Float(object["step"])
-	into := m.final
-	if onCurve = onCurve && value.Finite(step); onCurve {
-		delete(object, "step")
-		into = m.last
-	}
-	flatten("", object, func(name string, v any) {
-		size := len(name) + len(value.JSON(v))
-		old, known := into[name]
-		if known {
-			size -= len(name) + len(value.JSON(old))
-		}
-		if m.size+size > 2*maxLine || !known && len(into) == maxMetrics {
-			m.fail(errors.New("the program printed more than the limit of 1,000 different metrics, or 2 MiB of them"))
-			return
-		}
-		into[name], m.size = v, m.size+size
-		if x, numeric := value.Float(v); numeric && onCurve {
-			if !value.Finite(x) {
-				x = math.NaN()
-			}
-			m.addPoint(Point{step, x, name})
-		}
-	})
-}
-
-func flatten(prefix string, object map[string]any, visit func(name string, v any)) {
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		v := object[name]
-		if inner, nested := v.(map[string]any); nested && len(prefix) < 200 {
-			flatten(prefix+name+".", inner, visit)
-		} else {
-			visit(prefix+name, v)
-		}
-	}
-}
-
-// addPoint thins the longest curve by half whenever the curves together pass their limit.
-func (m *metrics) addPoint(p Point) {
-	s := m.curves[p.Metric]
-	if s == nil {
-		s = &series{stride: 1}
-		m.curves[p.Metric] = s
-	}
-	if s.seen%s.stride == 0 {
-		s.points = append(s.points, p)
-		m.kept++
-	}
-	s.seen, s.latest = s.seen+1, p
-	if m.kept <= maxCurvePoints {
+func (l *lines) add(text []byte) {
+	if l.overlong {
+		_, _ = l.log.Write(text)
 		return
 	}
-	for _, other := range m.curves {
-		if len(other.points) > len(s.points) {
-			s = other
+	l.line = append(l.line, text...)
+	if len(l.line) > maxLine {
+		if l.readJSON && objectStart.Match(l.line[:256]) {
+			l.metrics.fail(errors.New("a line of metrics is longer than the limit of 1 MiB"))
 		}
+		_, _ = l.log.Write(l.line)
+		l.line, l.overlong = l.line[:0], true
 	}
-	half := make([]Point, (len(s.points)+1)/2)
-	for i := range half {
-		half[i] = s.points[2*i]
-	}
-	m.kept -= len(s.points) - len(half)
-	s.points, s.stride = half, 2*s.stride
 }
 
-func (m *metrics) output() Output {
-	m.endLine()
-	maps.Copy(m.last, m.final)
-	out := Output{Metrics: m.last, Log: m.log.String()}
-	for _, s := range m.curves {
-		if (s.seen-1)%s.stride != 0 {
-			s.points = append(s.points, s.latest)
+// namedNumber matches a quoted name with a number, as JSON and Python's dictionaries write them.
+var namedNumber = regexp.MustCompile(`["'][^"']+["']\s*:\s*(-?\d|np\.|tensor\()`)
+
+func (l *lines) end(ending []byte) {
+	line := l.line
+	l.line, l.overlong = l.line[:0], false
+	if l.readJSON {
+		if rest, read := l.readObjects(line); read {
+			// A bar keeps its line open, and a line of metrics leaves no trace in the log.
+			if len(rest) > 0 {
+				_, _ = l.log.Write(append(rest, '\r'))
+			}
+			l.swallow = bytes.Equal(ending, []byte("\r"))
+			return
 		}
-		out.Curve = append(out.Curve, s.points...)
 	}
-	return out
+	if l.swallow && len(line) == 0 { // the second half of a Windows line ending
+		l.swallow = false
+		return
+	}
+	l.swallow = false
+	if !l.readPatterns(line) && l.unread == "" && bytes.IndexByte(line, ':') >= 0 && namedNumber.Match(line) {
+		l.unread = string(line)
+	}
+	_, _ = l.log.Write(append(line, ending...))
+}
+
+// readObjects records the JSON objects that make up a line, or that follow a progress bar on it. It returns that bar.
+// Processes that share stdout leave several objects on one line.
+func (l *lines) readObjects(line []byte) (bar []byte, read bool) {
+	start := bytes.IndexByte(line, '{')
+	if start < 0 || !l.afterReturn && len(bytes.TrimSpace(line[:start])) > 0 {
+		return nil, false
+	}
+	objects, err := ParseObjects(line[start:])
+	if err != nil {
+		return nil, false
+	}
+	for _, object := range objects {
+		l.metrics.record(object)
+	}
+	return bytes.TrimSpace(line[:start]), true
+}
+
+func (l *lines) readPatterns(line []byte) (matched bool) {
+	object := map[string]any{}
+	for _, pattern := range l.patterns {
+		for i, text := range pattern.FindSubmatch(line) {
+			name := pattern.SubexpNames()[i]
+			if name == "" || text == nil {
+				continue
+			}
+			matched = true
+			if number, ok := parseNumber(string(bytes.TrimRight(text, ",;"))); ok {
+				object[name] = number
+			} else {
+				l.metrics.warn("pattern "+name, "a pattern matched %.40q for %s, which is no number, and was not read", text, name)
+			}
+		}
+	}
+	if len(object) > 0 {
+		l.metrics.record(object)
+	}
+	return matched
+}
+
+// close reads a last line that has no end, and says what was not read.
+func (l *lines) close() {
+	l.end(nil)
+	switch {
+	case l.unread == "":
+	case l.readJSON:
+		l.metrics.warn("unread", "a line that looks like metrics was not read, since it is not JSON objects alone: %.100s", l.unread)
+	case len(l.metrics.final)+len(l.metrics.last) == 0:
+		l.metrics.warn("unread", "a line that looks like metrics was not read, since it was not on stdout or returned: %.100s", l.unread)
+	}
 }

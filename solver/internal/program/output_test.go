@@ -5,15 +5,17 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweep/sweep/internal/runlog"
 	"github.com/sweep/sweep/internal/value"
 )
 
 func read(text string, chunk int) (out Output, err error) {
-	m := newMetrics(&log{}, func(cause error) { err = cause })
+	r := newReading(Call{}, func(cause error) { err = cause })
 	for piece := range slices.Chunk([]byte(text), chunk) {
-		_, _ = m.Write(piece)
+		_, _ = r.stdout.Write(piece)
 	}
-	return m.output(), err
+	out, _ = r.finish(Call{}, true)
+	return out, err
 }
 
 func TestLinesAreMetricsOrLog(t *testing.T) {
@@ -26,7 +28,10 @@ func TestLinesAreMetricsOrLog(t *testing.T) {
 		{"{\"a\": 1}\r\n{\"step\": 2, \"a\": 4}\r\n", `{"a":1}`, "", 1},
 		{"{\"a\": NaN, \"b\": -Infinity, \"c\": \"NaN\"}\n", `{"a":null,"b":null,"c":"NaN"}`, "", 0},
 		{"{\"a\": 1\n[1]\n{\"a\": 1} and more\n", `{}`, "{\"a\": 1\n[1]\n{\"a\": 1} and more\n", 0},
-		{" 50%|###\r{\"test\": {\"loss\": 0.5}}\n", `{"test.loss":0.5}`, "", 0},
+		{" 50%|###\r{\"test\": {\"loss\": 0.5}}\n", `{"test.loss":0.5}`, " 50%|###", 0},
+		{"\r10%|#  |{\"step\": 1, \"a\": 3}\n\r20%|## |{\"step\": 2, \"a\": 2}\n", `{"a":2}`, "20%|## |", 2},
+		{"{\"a\": 1.0}{\"b\": NaN}\n\n", `{"a":1,"b":null}`, "\n", 0},
+		{"config: {\"a\": 1}\n", `{}`, "config: {\"a\": 1}\n", 0},
 	} {
 		out, err := read(c.text, 3)
 		if err != nil || value.JSON(out.Metrics) != c.metrics || out.Log != c.log || len(out.Curve) != c.points {
@@ -37,15 +42,15 @@ func TestLinesAreMetricsOrLog(t *testing.T) {
 
 func TestOutputIsBounded(t *testing.T) {
 	out, err := read("first\n"+strings.Repeat("x", 5<<20)+"\n{\"a\": 1}\nlast\n", 1<<15)
-	if err != nil || len(out.Log) > 2*logEnd+50 || !strings.HasPrefix(out.Log, "first") || !strings.HasSuffix(out.Log, "last\n") || out.Metrics["a"] == nil {
+	if err != nil || len(out.Log) > 2*runlog.End+50 || !strings.HasPrefix(out.Log, "first") || !strings.HasSuffix(out.Log, "last\n") || out.Metrics["a"] == nil {
 		t.Errorf("a flood gave %d bytes of log, %v and %v", len(out.Log), out.Metrics, err)
 	}
 	if _, err := read(`{"a": "`+strings.Repeat("x", maxLine)+"\"}\n", 1<<15); err == nil || !strings.Contains(err.Error(), "1 MiB") {
 		t.Errorf("a long line gave %v", err)
 	}
-	m := newMetrics(&log{}, nil)
+	m := newMetrics(nil, nil)
 	for step := range 3 * maxCurvePoints {
-		m.addPoint(Point{float64(step), 1, "a"})
+		m.addPoint("a", float64(step), 1)
 	}
 	if curve := m.output().Curve; len(curve) > maxCurvePoints+1 || curve[len(curve)-1].Step != 3*maxCurvePoints-1 {
 		t.Errorf("a long curve kept %d points", len(curve))
@@ -68,12 +73,31 @@ func FuzzMetricLines(f *testing.F) {
 	})
 }
 
-func TestPlaceholdersFillWholeWords(t *testing.T) {
-	args, err := Expand([]string{"--lr={lr}", "{name}", "{{lr}}", "${HOME}", "print({x} )"}, map[string]any{"lr": 0.001, "name": "a b; $(c) {lr}"})
-	if want := []string{"--lr=0.001", "a b; $(c) {lr}", "{lr}", "${HOME}", "print({x} )"}; err != nil || !slices.Equal(args, want) {
-		t.Errorf("got %q, %v", args, err)
+func TestWhatIsNotReadIsSaid(t *testing.T) {
+	for text, warning := range map[string]string{
+		`{"loss": "0.5"}`:         "in quotes",
+		`{"step": "1", "a": 2}`:   "step was printed in quotes",
+		`[rank 0] {"loss": 0.5}`:  "not read",
+		`{'loss': 0.5}`:           "not read",
+		`{"loss": 0.5{"loss": 1}`: "not read",
+		`{"step": 0, "a": 1}{"step": 1, "a": 1}{"step": 0, "a": 1}`: "restarted",
+		`{"name": "run"}` + "\nplain: 1":                            "",
+	} {
+		out, _ := read(text, 5)
+		if said := strings.Join(out.Warnings, ""); !strings.Contains(said, warning) || warning == "" && said != "" {
+			t.Errorf("%s: got %q, want %q", text, said, warning)
+		}
 	}
-	if _, err := Expand([]string{"{rl}"}, map[string]any{"lr": 1}); err == nil {
-		t.Error("an unknown placeholder was accepted")
+}
+
+func TestStepsCountOnAcrossEpochs(t *testing.T) {
+	epoch := `{"step": 10, "a": 1}{"step": 20, "a": 1}{"step": 20, "b": 1}` + "\n"
+	out, _ := read(strings.Repeat(epoch, 3), 7)
+	steps := map[string][]float64{}
+	for _, p := range out.Curve {
+		steps[p.Metric] = append(steps[p.Metric], p.Step)
+	}
+	if got := value.JSON(steps); got != `{"a":[10,20,30,40,50,60],"b":[20,40,60]}` {
+		t.Error(got)
 	}
 }

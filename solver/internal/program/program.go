@@ -1,29 +1,44 @@
-// Package program runs a user's program once, reads its metrics, and leaves no process behind.
+// Package program runs a user's program or Python function, reads its metrics, and leaves no process behind.
 package program
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"sync"
 	"time"
 )
 
-// A Call says how to start a program.
+// A Call says how to start a program, and how to read it.
 type Call struct {
-	Args  []string
-	Dir   string
-	Env   []string // beyond this process's own
-	Stdin string
+	Args   []string
+	Dir    string
+	Env    []string // beyond this process's own
+	Stdin  string
+	Grace  time.Duration // between TERM and KILL; a default if 0
+	RunID  string
+	RunDir string
+
+	Patterns    []*regexp.Regexp
+	MetricsFile string
+
+	// These may be nil.
+	OnPoint func(Point)
+	OnLog   func(soFar fmt.Stringer) // is called once, before the start
+	Echo    [2]io.Writer             // get a copy of stdout and stderr
+	Input   io.Reader                // in place of Stdin
 }
 
 // Output is what a program printed. It is valid even if the program failed.
 type Output struct {
-	Metrics map[string]any
-	Curve   []Point
-	Log     string
+	Metrics  map[string]any
+	Curve    []Point
+	Log      string
+	Warnings []string // on what was not read
 }
 
 const (
@@ -49,60 +64,125 @@ func onPath(name string) string {
 	return path
 }
 
+func (c Call) command() *exec.Cmd {
+	cmd := exec.Command(onPath(c.Args[0]), c.Args[1:]...)
+	cmd.Args[0], cmd.Dir = c.Args[0], c.Dir
+	cmd.Env = append(cmd.Environ(), c.Env...)
+	return cmd
+}
+
+func (c Call) runVariables() []string {
+	return []string{"SWEEP_RUN_ID=" + c.RunID, "SWEEP_RUN_DIR=" + c.RunDir}
+}
+
+func echoed(into, echo io.Writer) io.Writer {
+	if echo == nil {
+		return into
+	}
+	return io.MultiWriter(into, tolerant{echo})
+}
+
+// A tolerant writer goes on when its target is gone, so that a closed terminal does not block the program.
+type tolerant struct{ io.Writer }
+
+func (t tolerant) Write(p []byte) (int, error) {
+	_, _ = t.Writer.Write(p)
+	return len(p), nil
+}
+
 // Run runs the program to its end. If ctx ends first, it ends the program and its descendants.
 func Run(ctx context.Context, call Call) (Output, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	cmd := exec.Command(onPath(call.Args[0]), call.Args[1:]...)
-	cmd.Args[0], cmd.Dir = call.Args[0], call.Dir
-	cmd.Env = append(cmd.Environ(), call.Env...)
-	log := &log{}
-	metrics := newMetrics(log, abort)
+	cmd, reading := call.command(), newReading(call, abort)
+	cmd.Env = append(cmd.Env, call.runVariables()...)
 
 	var pipes pipes
 	defer pipes.close()
-	cmd.Stdin = pipes.feed(call.Stdin)
-	cmd.Stdout, cmd.Stderr = pipes.drain(metrics), pipes.drain(log)
+	cmd.Stdin = call.Input
+	if call.Input == nil {
+		cmd.Stdin = pipes.feed(call.Stdin)
+	}
+	cmd.Stdout, cmd.Stderr = pipes.drain(echoed(reading.stdout, call.Echo[0])), pipes.drain(echoed(reading.stderr, call.Echo[1]))
 	if pipes.err != nil {
 		return Output{}, pipes.err
 	}
-	family, err := start(cmd)
+	running, err := launch(cmd)
 	pipes.closeTheirs()
 	if err != nil {
-		return Output{}, fmt.Errorf("cannot start %s: %w", call.Args[0], err)
+		return Output{}, err
 	}
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
 	select {
-	case err = <-exited:
+	case <-running.exited:
 	case <-ctx.Done():
-		family.terminate()
-		select {
-		case <-exited:
-		case <-time.After(termGrace):
-			family.kill()
-			<-exited
-		}
+		running.stop(call.Grace)
 	}
-	family.kill()
+	running.kill()
 	if ctx.Err() != nil || !pipes.drained(drainGrace) {
-		family.killStrays()
+		running.killStrays()
 		pipes.drained(time.Second)
 	}
-	family.forget()
+	running.forget()
 	pipes.close()
-	out := metrics.output()
-	if err != nil && stoppedFromOutside(cmd.ProcessState) {
+	out, err := reading.finish(call, running.err == nil && ctx.Err() == nil)
+	running.awaitOwnSignal(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return out, context.Cause(ctx)
+	case running.err != nil:
+		return out, reading.explain(running.err)
+	}
+	return out, err
+}
+
+// A process is a program that has started.
+type process struct {
+	family
+	cmd    *exec.Cmd
+	exited chan struct{}
+	err    error // of its exit
+}
+
+func launch(cmd *exec.Cmd) (*process, error) {
+	family, err := start(cmd)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
+	}
+	p := &process{family: family, cmd: cmd, exited: make(chan struct{})}
+	go func() {
+		p.err = cmd.Wait()
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// stop asks the program to end, and kills it after the grace.
+func (p *process) stop(grace time.Duration) {
+	p.terminate()
+	deadline := time.After(cmp.Or(grace, termGrace))
+	select {
+	case <-p.exited:
+	case <-deadline:
+		p.kill()
+		<-p.exited
+		return
+	}
+	// A shell may die at once, while the program that it started is still saving its work.
+	for grace > 0 && p.alive() {
+		select {
+		case <-deadline:
+			return
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+// awaitOwnSignal gives the worker time to get the signal that the program died of; see signalGrace.
+func (p *process) awaitOwnSignal(ctx context.Context) {
+	if p.err != nil && stoppedFromOutside(p.cmd.ProcessState) {
 		select {
 		case <-ctx.Done():
 		case <-time.After(signalGrace):
 		}
 	}
-	if ctx.Err() != nil {
-		return out, context.Cause(ctx)
-	}
-	if lines := strings.TrimSpace(out.Log); err != nil && lines != "" {
-		err = fmt.Errorf("%w: %.200s", err, lines[strings.LastIndexAny(lines, "\r\n")+1:])
-	}
-	return out, err
 }

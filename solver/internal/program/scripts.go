@@ -3,7 +3,6 @@ package program
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,41 +10,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/sweep/sweep/internal/digest"
 	"github.com/sweep/sweep/internal/guarded"
-	"github.com/sweep/sweep/internal/names"
-	"github.com/sweep/sweep/internal/suggest"
-	"github.com/sweep/sweep/internal/value"
 )
 
 var (
-	placeholder = regexp.MustCompile(`\{\{[\pL_][\pL\d_.-]*\}\}|\$?\{[\pL_][\pL\d_.-]*\}`)
 	interpreter = regexp.MustCompile(`(?i)^(python[\d.]*|pypy3?|julia|rscript|(ba|z|da)?sh|node|ruby|perl|lua|octave)(\.exe)?$`)
 	scriptName  = regexp.MustCompile(`(?i)\.(py|jl|r|sh|bash|zsh|m?js|ts|rb|pl|lua|m|go|jar|awk|ps1|bat)$`)
 )
-
-// Expand replaces each {name} with its value, which never splits or joins words. {{name}} gives
-// {name}. Braces are left alone in ${name}, and around an unknown name in a word with spaces,
-// which is likely to be code.
-func Expand(words []string, params map[string]any) (args []string, err error) {
-	for _, word := range words {
-		args = append(args, placeholder.ReplaceAllStringFunc(word, func(match string) string {
-			name := match[1 : len(match)-1]
-			v, known := params[names.Latin(name)]
-			switch {
-			case match[0] == '$':
-			case name[0] == '{':
-				return name
-			case known:
-				return value.Text(v)
-			case !strings.ContainsAny(word, " \t\n"):
-				err = fmt.Errorf("the command has %s, which is no parameter (for plain braces, write {%[1]s})%s", match, suggest.Hint(name, slices.Sorted(maps.Keys(params))))
-			}
-			return match
-		}))
-	}
-	return args, err
-}
 
 // Scripts checks that the program exists, and returns the files among the arguments that hold its code, with those that they load.
 // Other files are not returned: an argument may well name one that the program writes.
@@ -110,4 +84,40 @@ func shebangLine(path string) string {
 		return ""
 	}
 	return line
+}
+
+// FunctionFiles checks a function's name, and returns the files in dir that hold its code, with those that they load.
+func FunctionFiles(function, dir string) ([]string, error) {
+	at := strings.LastIndexByte(function, ':')
+	if at <= 0 || at == len(function)-1 {
+		return nil, fmt.Errorf("function is %q, but must be like train.py:objective or package.module:objective", function)
+	}
+	where := function[:at]
+	if strings.HasSuffix(strings.ToLower(where), ".py") {
+		if !isFile(digest.Path(dir, where)) {
+			return nil, fmt.Errorf("the script %s does not exist in %s", where, dir)
+		}
+		return withImports([]string{where}, dir), nil
+	}
+	local := slices.DeleteFunc(pythonModules("import "+where), func(path string) bool { return !isFile(digest.Path(dir, path)) })
+	return withImports(local, dir), nil
+}
+
+// Glob returns the files that an input names. A name that exists stands for itself, whatever it holds.
+func Glob(input, dir string) ([]string, error) {
+	if !strings.ContainsAny(input, "*?[") || isFile(digest.Path(dir, input)) {
+		return []string{input}, nil
+	}
+	base, pattern := doublestar.SplitPattern(filepath.ToSlash(input))
+	matches, err := doublestar.Glob(os.DirFS(digest.Path(dir, base)), pattern, doublestar.WithFilesOnly())
+	matches = slices.DeleteFunc(matches, func(match string) bool {
+		return strings.Contains(match, "__pycache__/") || guarded.Is(filepath.Join(digest.Path(dir, base), match))
+	})
+	if err != nil || len(matches) == 0 {
+		return nil, fmt.Errorf("the input %s matches no file in %s", input, dir)
+	}
+	for i, match := range matches {
+		matches[i] = filepath.Join(base, match)
+	}
+	return matches, nil
 }

@@ -1,0 +1,61 @@
+package commandline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/sweep"
+)
+
+func acceptFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "accept-changes", Usage: "declare edits of the code harmless: keep finished runs, and go on with the new code", DisableDefaultText: true}
+}
+
+func someOf(names []string) string {
+	const listed = 10
+	if len(names) > listed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:listed], ", "), len(names)-listed)
+	}
+	return strings.Join(names, ", ")
+}
+
+// sayCode says how finished runs stand to the code, and what was done about it.
+func sayCode(change sweep.CodeChange, accepted, rerun bool) {
+	const remedy = "`sweep run` with --rerun computes them again, and with --accept-changes keeps them"
+	switch files := someOf(change.Files); {
+	case accepted && len(change.Files)+len(change.Edited) > 0:
+		say("  accepted the changes to %s: finished runs are kept, and pending ones use the new code", cmp.Or(files, someOf(change.Edited)))
+	case accepted:
+	case rerun && change.Runs+change.Unknown > 0:
+		say("  computing %s again, since they were made under other code", value.Count(change.Runs+change.Unknown, "finished run"))
+	case change.Runs > 0:
+		say("  warning: %s ran under other code; changed since: %s\n  %s", value.Count(change.Runs, "finished run"), files, remedy)
+	case change.Unknown > 0:
+		say("  note: the code of %s was not recorded, so a change cannot be seen\n  %s", value.Count(change.Unknown, "finished run"), remedy)
+	}
+}
+
+// sayDoubts repeats what the runs of some sweeps were warned of, such as output that could not be read.
+func sayDoubts(ctx context.Context, db *store.Store, names []string) error {
+	const listed = 5
+	for _, name := range names {
+		sweep, err := db.Sweep(ctx, name)
+		if err != nil {
+			return err
+		}
+		doubts, err := db.Doubts(ctx, sweep, listed)
+		if err != nil {
+			return err
+		}
+		for _, doubt := range doubts {
+			say("warning on %s (see `sweep show %.10s`): %s", value.Count(doubt.Runs, "run"), doubt.RunID, strings.ReplaceAll(doubt.Error, "\n", "; "))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package commandline
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sweep/sweep/internal/snapshot"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// programFlag carries the words after -- past the parser, as JSON.
+func programFlag() cli.Flag { return &cli.StringFlag{Name: "program-words", Hidden: true} }
+
+func programOf(c *cli.Context) (words []string) {
+	_ = json.Unmarshal([]byte(c.String("program-words")), &words) // arrange wrote it, or it is empty
+	return words
+}
+
+var specName = regexp.MustCompile(`(?i)=|\.(ya?ml|json)$`)
+
+// isProgram tells a program after -- from a spec file or name=value words, which may stand there too.
+func isProgram(words []string) bool {
+	if len(words) == 0 || specName.MatchString(words[0]) {
+		return false
+	}
+	_, missing := os.Stat(words[0])
+	_, cannotRun := exec.LookPath(words[0])
+	return missing != nil || cannotRun == nil || snapshot.IsSource(words[0])
+}
+
+// programSpec writes the spec of a program on the command line. The sweep is named after its script.
+func programSpec(words []string, style string) string {
+	isScript := func(word string) bool { return snapshot.IsSource(word) && !strings.ContainsAny(word, " =") }
+	script := filepath.Base(words[max(0, slices.IndexFunc(words, isScript))])
+	text := "name: " + value.JSON(strings.TrimSuffix(script, filepath.Ext(script))) + "\ncommand: " + value.JSON(words) + "\ngrid: {}\n"
+	if style != "" {
+		text += "args: " + value.JSON(style) + "\n"
+	}
+	return text
+}

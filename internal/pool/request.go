@@ -1,0 +1,109 @@
+package pool
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+
+	"github.com/sweep/sweep/internal/digest"
+	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// A request is a task with all that is needed to solve it, here or in a child process.
+type request struct {
+	Setup    *store.Setup
+	Params   string
+	Run      solver.Run
+	Accepted []settings.Edit
+}
+
+// largeRun is the memory, in bytes, from which a run is worth a collection of garbage.
+const largeRun = 32 << 20
+
+func (r request) memory() int64 {
+	if len(r.Setup.Command) > 0 {
+		return 0
+	}
+	params, _ := value.ParseObject(r.Params) // solving reports parameters that cannot be read
+	return solver.MemoryOf(r.Setup.Solver, params)
+}
+
+// check says why this process must not run the task, if there is a reason.
+func (r request) check() error {
+	s, err := solver.Lookup(r.Setup.Solver)
+	if err != nil {
+		return fmt.Errorf("this program has no solver %q; resume with the one that planned the sweep", r.Setup.Solver)
+	}
+	if have := s.Describe().Version; have != r.Setup.Version {
+		return fmt.Errorf("its runs were planned for version %d of solver %s, but this program has version %d; run the spec again", r.Setup.Version, r.Setup.Solver, have)
+	}
+	if _, err := kernel.Selected(); err != nil {
+		return err
+	}
+	if len(r.Setup.Command) > 0 {
+		if _, err := os.Stat(r.Run.SpecDir); err != nil {
+			return fmt.Errorf("the program cannot start in the spec's folder (if that has moved, give --spec-dir): %w", err)
+		}
+	}
+	err = r.checkInputs(r.Setup.Inputs)
+	for _, edit := range r.Accepted {
+		if err != nil && slices.Equal(edit.Was, r.Setup.Inputs) && r.checkInputs(edit.Now) == nil {
+			return nil
+		}
+	}
+	return err
+}
+
+func (r request) checkInputs(inputs []settings.Input) error {
+	for _, input := range inputs {
+		path := digest.Path(r.Run.SpecDir, input.Path)
+		now, err := digest.File(path)
+		switch {
+		case err != nil:
+			return fmt.Errorf("cannot read an input (if the spec's folder has moved, give --spec-dir): %w", err)
+		case now != input.Digest && len(r.Setup.Command) > 0:
+			return fmt.Errorf("%s has changed since it was planned; if the edit is harmless, go on with `sweep resume --accept-changes`, and else run the spec again", path)
+		case now != input.Digest:
+			return fmt.Errorf("%s has changed since it was planned; restore it, or run the spec again", path)
+		}
+	}
+	return nil
+}
+
+// solve runs the task in this process. A panic is its error.
+func (r request) solve(ctx context.Context) (result solver.Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result, err = solver.Result{Log: string(debug.Stack())}, fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	s, err := solver.Lookup(r.Setup.Solver)
+	if err != nil {
+		return result, err
+	}
+	task := solver.Task{Command: r.Setup.Command, Launch: r.Setup.Launch, Spellings: r.Setup.Spellings}
+	if task.Params, err = value.ParseObject(r.Params); err != nil {
+		return result, err
+	}
+	for _, input := range r.Setup.Inputs {
+		task.Inputs = append(task.Inputs, input.Path)
+	}
+	result, err = s.Solve(ctx, task, r.Run)
+	for _, metric := range result.Metrics {
+		if x, ok := value.Float(metric); ok && !value.Finite(x) {
+			result.Diverged = true
+		}
+	}
+	for _, c := range result.Curve {
+		if !value.Finite(c.Step) {
+			return solver.Result{Log: result.Log}, fmt.Errorf("a step of %s is %v", c.Metric, c.Step)
+		}
+	}
+	return result, err
+}

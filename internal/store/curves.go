@@ -1,0 +1,125 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"math"
+	"strings"
+
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// An attempt's curve replaces that of earlier attempts from its own first step on.
+// So a program that starts again gets a new curve, and one that goes on from a checkpoint keeps the whole.
+
+// Progress is what a running attempt has reported since the last time.
+type Progress struct {
+	*Claim
+	Points  []solver.Checkpoint
+	Started map[string]bool // the metrics that this attempt has stored before; Report adds to it
+	Log     string          // the whole, or empty if it has not changed
+}
+
+// Report stores the progress of attempts that may still finish.
+func (e Exchange) Report(all []Progress) {
+	for _, p := range all {
+		if e.q.count(`claims WHERE run = ? AND attempt = ?`, p.Run, p.Attempt) == 0 {
+			continue
+		}
+		if p.Log != "" {
+			e.q.put(`INSERT OR REPLACE INTO logs VALUES (?, ?, ?)`, p.Run, p.Attempt, p.Log)
+		}
+		if p.Continues {
+			e.q.clearFromFirstSteps(p.Run, p.Points, p.Started)
+		}
+		e.q.addPoints(p.Run, p.Points)
+	}
+}
+
+func (q *session) storeCurve(f Finish) {
+	if f.Continues || f.Streamed {
+		q.clearFromFirstSteps(f.Run, f.Result.Curve, map[string]bool{})
+	}
+	q.addPoints(f.Run, f.Result.Curve)
+}
+
+func (q *session) clearFromFirstSteps(run int64, points []solver.Checkpoint, started map[string]bool) {
+	for _, c := range points {
+		if !started[c.Metric] {
+			started[c.Metric] = true
+			q.exec(`DELETE FROM checkpoints WHERE run = ? AND metric = ? AND step >= ?`, run, c.Metric, c.Step)
+		}
+	}
+}
+
+// addPoints lets the later of two values for one step count.
+func (q *session) addPoints(run int64, points []solver.Checkpoint) {
+	const batch = 32 // rows for each statement, which saves most of the driver's time
+	args := make([]any, 0, 4*batch)
+	for len(points) > 0 {
+		rows := 1
+		if len(points) >= batch {
+			rows = batch
+		}
+		for _, c := range points[:rows] {
+			args = append(args, run, c.Metric, value.Number(c.Step), finiteOrNull(c.Value))
+		}
+		q.put(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)`+strings.Repeat(`, (?, ?, ?, ?)`, rows-1), args...)
+		points, args = points[rows:], args[:0]
+	}
+}
+
+// withLastPoints gives each metric of a run's curve that has no final value its last one.
+func (q *session) withLastPoints(run int64, final solver.Values) solver.Values {
+	metrics := solver.Values{}
+	var name string
+	var last float64
+	for range q.query(`SELECT metric, value, max(step) FROM checkpoints WHERE run = ? GROUP BY metric`, run).into(&name, (*number)(&last), new(any)) {
+		metrics[name] = last
+	}
+	maps.Copy(metrics, final)
+	return metrics
+}
+
+// A Curve is one metric of one run against the step.
+type Curve struct {
+	Steps, Values []float64
+}
+
+// Curve returns at most about so many points of a run's curve: all if they are few, and else the first, the last,
+// and the extremes and gaps of each stretch between.
+func (s *Store) Curve(ctx context.Context, runID, metric string, most int) (c Curve, err error) {
+	err = s.read(ctx, func(q *session) {
+		var step, y float64
+		for range q.query(`SELECT step, value FROM checkpoints WHERE run = (SELECT id FROM runs WHERE run_id = ?) AND metric = ? ORDER BY step`, runID, metric).
+			into((*number)(&step), (*number)(&y)) {
+			c.Steps, c.Values = append(c.Steps, step), append(c.Values, y)
+		}
+	})
+	return c.thinned(most), err
+}
+
+func (c Curve) thinned(most int) (kept Curve) {
+	stretch := 2 * len(c.Steps) / most
+	if stretch <= 2 {
+		return c
+	}
+	for start := 0; start < len(c.Steps); start += stretch {
+		end, low, high := min(start+stretch, len(c.Steps)), start, start
+		for i := start; i < end; i++ {
+			if c.Values[i] < c.Values[low] {
+				low = i
+			}
+			if c.Values[i] > c.Values[high] || math.IsNaN(c.Values[i]) {
+				high = i
+			}
+		}
+		for i := start; i < end; i++ {
+			if i == low || i == high || i == 0 || i == len(c.Steps)-1 {
+				kept.Steps, kept.Values = append(kept.Steps, c.Steps[i]), append(kept.Values, c.Values[i])
+			}
+		}
+	}
+	return kept
+}

@@ -1,0 +1,176 @@
+package program
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/sweep/sweep/internal/value"
+)
+
+// runner is our side of the interpreter. Its first lines describe the protocol.
+//
+//go:embed runner.py
+var runner string
+
+// exitPatience is how long an interpreter may take over its own exit handlers.
+const exitPatience = 2 * time.Second
+
+// An Interpreter is a Python process that calls one function, run after run. The zero value starts one when needed.
+type Interpreter struct {
+	running          *process
+	started          []string // all that it was started with
+	requests, output *os.File
+	mark             []byte
+	pending          []byte // read, but not yet handled
+	chunk            [1 << 15]byte
+}
+
+// Call calls the function. The call's Args are the interpreter and the function, and its Stdin is the parameters.
+// If code is not that of the last call, Python starts anew.
+func (in *Interpreter) Call(ctx context.Context, call Call, code string) (Output, error) {
+	if err := in.prepare(call, code); err != nil {
+		return Output{}, err
+	}
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	reading, running, stopped := newReading(call, abort), in.running, make(chan struct{})
+	undisturbed := context.AfterFunc(ctx, func() {
+		running.stop(call.Grace)
+		close(stopped)
+	})
+	request := append(value.AppendJSON(append(value.AppendJSON([]byte("["), call.RunID), ','), call.RunDir), ',')
+	_, _ = in.requests.Write(append(append(request, call.Stdin...), "]\n"...)) // if Python is gone, its output says why
+	ending, reason := in.await(reading, echoed(reading.stderr, call.Echo[1]))
+	if !undisturbed() {
+		<-stopped
+	}
+	if ending != 'd' && ending != 'e' || ctx.Err() != nil {
+		in.end()
+	}
+	succeeded := (ending == 'd' || ending == 'D') && ctx.Err() == nil
+	out, err := reading.finish(call, succeeded)
+	if ending == 0 {
+		running.awaitOwnSignal(ctx)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return out, context.Cause(ctx)
+	case ending == 0:
+		return out, reading.explain(fmt.Errorf("the interpreter ended during the call (%v)", running.cmd.ProcessState))
+	case !succeeded:
+		return out, errors.New(reason)
+	}
+	return out, err
+}
+
+// prepare makes sure that a fitting interpreter is waiting.
+func (in *Interpreter) prepare(call Call, code string) error {
+	wanted := slices.Concat(call.Args, call.Env, []string{call.Dir, code})
+	if in.running != nil {
+		select {
+		case <-in.running.exited:
+		default:
+			if slices.Equal(wanted, in.started) {
+				return nil
+			}
+		}
+		_ = in.Close()
+	}
+	token := rand.Text()
+	call.Args = []string{call.Args[0], "-u", "-c", runner, call.Args[1], token}
+	cmd := call.command()
+	input, requests, inputErr := os.Pipe()
+	output, printed, outputErr := os.Pipe()
+	err := cmp.Or(inputErr, outputErr)
+	if err == nil {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = input, printed, printed // one pipe keeps prints and answers in order
+		in.running, err = launch(cmd)
+	}
+	_, _ = input.Close(), printed.Close()
+	if err != nil {
+		_, _ = requests.Close(), output.Close()
+		return err
+	}
+	in.started, in.requests, in.output, in.mark, in.pending = wanted, requests, output, []byte("\x00"+token), nil
+	go func(running *process) {
+		// A descendant may hold the pipe open after Python has died.
+		<-running.exited
+		_ = output.SetReadDeadline(time.Now().Add(max(call.Grace, time.Second)))
+	}(in.running)
+	return nil
+}
+
+// await handles output until the run ends. It returns the letter of the last answer, or 0 if Python died first.
+func (in *Interpreter) await(r *reading, printed io.Writer) (ending byte, reason string) {
+	for {
+		before, after, marked := bytes.Cut(in.pending, in.mark)
+		answer, rest, whole := bytes.Cut(after, []byte("\n"))
+		// The end of what was read may be the start of a mark.
+		if start := bytes.LastIndexByte(before, 0); !marked && start >= 0 && bytes.HasPrefix(in.mark, before[start:]) {
+			before = before[:start]
+		}
+		_, _ = printed.Write(before)
+		in.pending = in.pending[len(before):]
+		switch {
+		case len(answer) > maxLine:
+			r.metrics.fail(errors.New("the metrics are longer than the limit of 1 MiB"))
+			return 0, ""
+		case whole && bytes.HasPrefix(answer, []byte("m")):
+			objects, err := ParseObjects(answer[1:])
+			if err != nil {
+				r.metrics.warn("garbled", "some metrics were not read, since another thread or process printed into them")
+			}
+			for _, object := range objects {
+				r.metrics.record(object)
+			}
+			in.pending = rest
+		case whole && len(answer) > 0:
+			in.pending = rest
+			return answer[0], string(answer[1:])
+		default:
+			size, err := in.output.Read(in.chunk[:])
+			if err != nil {
+				return 0, ""
+			}
+			in.pending = append(in.pending, in.chunk[:size]...)
+		}
+	}
+}
+
+// Close ends the interpreter and its descendants.
+func (in *Interpreter) Close() error {
+	if in.running == nil {
+		return nil
+	}
+	_ = in.requests.Close()
+	select {
+	case <-in.running.exited:
+	case <-time.After(exitPatience):
+	}
+	in.end()
+	return nil
+}
+
+func (in *Interpreter) end() {
+	// A process that has closed its output is given a moment to exit with its own status.
+	_ = in.requests.Close()
+	select {
+	case <-in.running.exited:
+	case <-time.After(drainGrace):
+	}
+	in.running.kill()
+	<-in.running.exited
+	in.running.killStrays()
+	in.running.forget()
+	_ = in.output.Close()
+	in.running = nil
+}

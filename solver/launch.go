@@ -1,0 +1,149 @@
+package solver
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/sweep/sweep/internal/digest"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver/internal/program"
+	"github.com/sweep/sweep/solver/internal/words"
+)
+
+// A Launch says how a user's code is started and read. It is stored as JSON, and run ids hash that text.
+type Launch struct {
+	Args        string            `json:"args,omitempty"` // the style of {args}: argparse or hydra
+	Env         map[string]string `json:"env,omitempty"`
+	Patterns    []string          `json:"patterns,omitempty"`
+	MetricsFile string            `json:"file,omitempty"`
+	Function    string            `json:"function,omitempty"`
+	Python      string            `json:"python,omitempty"`
+	// Extended marks a command with a placeholder that the first release passed on unfilled, so that its runs are not reused.
+	Extended bool `json:"extended,omitempty"`
+}
+
+// IsZero reports whether nothing is set.
+func (l Launch) IsZero() bool {
+	return l.Args+l.MetricsFile+l.Function+l.Python == "" && len(l.Env)+len(l.Patterns) == 0 && !l.Extended
+}
+
+func (t Task) filler(run Run) *words.Filler {
+	return &words.Filler{
+		Params: t.Params, Spellings: t.Spellings, Style: t.Launch.Args,
+		Run: map[string]string{"slot": strconv.Itoa(run.Slot), "run_id": run.ID, "run_dir": run.FileDir},
+	}
+}
+
+// resolveLaunch does what is common to programs and functions. It returns the task with its command filled in.
+func resolveLaunch(p Point, command []string) (task Task, args []string, err error) {
+	task = Task{
+		Params: p.Values, Command: command, Launch: p.Launch, Spellings: p.Spellings, Theory: rateTheory(p.Values),
+		Cost: 1 + max(0, p.Values.Float("n")), // it is unknown, but likely to grow with n
+	}
+	f := task.filler(Run{ID: "RUN_ID", FileDir: "RUN_DIR"})
+	f.Absent = p.Absent
+	args = f.Command(command)
+	task.Launch.Extended = f.Extended
+	switch {
+	case f.Err != nil:
+		return task, nil, refuse("command", "%v", f.Err)
+	case len(args) == 0:
+		return task, nil, refuse("command", "the command has no word left at this point")
+	case p.Launch.Args != "" && !f.UsedArgs:
+		return task, nil, refuse("args", `args says how {args} is written, but the command has no "{args}"`)
+	case slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "\x00") }):
+		return task, nil, refuse("command", "an argument holds a NUL character, which no program can be given")
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Launch.Env)) {
+		f.Text(p.Launch.Env[name])
+		if f.Err != nil {
+			return task, nil, refuse("env", "%s: %v", name, f.Err)
+		}
+	}
+	f.Text(p.Launch.MetricsFile)
+	if f.Err != nil {
+		return task, nil, refuse("metrics", "%v", f.Err)
+	}
+	for _, input := range f.Command(p.Inputs) {
+		matches, err := remember(p, "input "+input, func() ([]string, error) { return program.Glob(input, p.Dir) })
+		if f.Err != nil || err != nil {
+			return task, nil, refuse("inputs", "%v", cmp.Or(f.Err, err))
+		}
+		task.Inputs = append(task.Inputs, matches...)
+	}
+	task.Notes = f.Warnings
+	return task, args, nil
+}
+
+// remember looks for files once in each planning.
+func remember(p Point, key string, find func() ([]string, error)) ([]string, error) {
+	if files, known := p.Memo[key].([]string); known {
+		return files, nil
+	}
+	files, err := find()
+	if err == nil && p.Memo != nil {
+		p.Memo[key] = files
+	}
+	return files, err
+}
+
+// solveLaunch prepares a call, has start make it, and turns its output into a result.
+func solveLaunch(ctx context.Context, task Task, run Run, start func(context.Context, program.Call) (program.Output, error)) (Result, error) {
+	f := task.filler(run)
+	f.AllowAbsent = true // planning has refused the names that no grid has
+	call := program.Call{
+		Args: f.Command(task.Command), Dir: run.SpecDir, Stdin: value.JSON(map[string]any(task.Params)), Grace: run.Grace, RunID: run.ID, RunDir: run.FileDir,
+		// Python would otherwise hold back its output, and lose it in a timeout.
+		Env: []string{"PYTHONUNBUFFERED=1", "SWEEP_SLOT=" + strconv.Itoa(run.Slot)},
+	}
+	if run.Seat != nil {
+		call.Env, call.Echo, call.Input = append(call.Env, run.Seat.Env...), [2]io.Writer{run.Seat.Stdout, run.Seat.Stderr}, run.Seat.Stdin
+	}
+	for _, name := range slices.Sorted(maps.Keys(task.Launch.Env)) {
+		call.Env = append(call.Env, name+"="+f.Text(task.Launch.Env[name]))
+	}
+	for _, text := range task.Launch.Patterns {
+		pattern, err := regexp.Compile(text)
+		if err != nil {
+			return Result{}, err
+		}
+		call.Patterns = append(call.Patterns, pattern)
+	}
+	if task.Launch.MetricsFile != "" {
+		call.MetricsFile = digest.Path(run.SpecDir, f.Text(task.Launch.MetricsFile))
+	}
+	if run.Live != nil {
+		call.OnLog = run.Live.Log
+		call.OnPoint = func(p program.Point) { run.Live.Checkpoint(Checkpoint{p.Step, p.Metric, p.Value}) }
+	}
+	if f.Err != nil {
+		return Result{}, f.Err
+	}
+	tidy, err := withFolder(run.FileDir)
+	if err != nil {
+		return Result{}, err
+	}
+	defer tidy()
+	out, err := start(ctx, call)
+	result := Result{Metrics: out.Metrics, Log: out.Log, Warnings: out.Warnings}
+	for _, point := range out.Curve {
+		result.Curve = append(result.Curve, Checkpoint{point.Step, point.Metric, point.Value})
+	}
+	return result, err
+}
+
+// withFolder makes a run's folder, and removes it afterwards if the run left it empty.
+func withFolder(path string) (tidy func(), err error) {
+	if os.Mkdir(path, 0o777) != nil {
+		err = os.MkdirAll(path, 0o777)
+	}
+	return func() { _ = syscall.Rmdir(path) }, err
+}

@@ -1,0 +1,63 @@
+package solver
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+
+	"github.com/sweep/sweep/solver/internal/program"
+)
+
+type python struct{}
+
+func (python) Describe() Info {
+	return Info{
+		Name: "python", Version: 1, Open: true, External: true, Bound: &Bound{Metric: "bound"},
+		Summary: "your own Python function, called in an interpreter that lasts; it takes any parameters, and returns or yields metrics",
+	}
+}
+
+func (python) Resolve(p Point) (Task, error) {
+	switch {
+	case p.Launch.Function == "":
+		return Task{}, refuse("", "solver python needs a function in the spec, such as function: train.py:objective")
+	case len(p.Command) > 0:
+		return Task{}, refuse("command", "command is for solver command; solver python calls its function")
+	}
+	usual := "python3"
+	if runtime.GOOS == "windows" {
+		usual = "python"
+	}
+	task, args, err := resolveLaunch(p, []string{cmp.Or(p.Launch.Python, usual), p.Launch.Function})
+	if err != nil {
+		return Task{}, err
+	}
+	if len(args) != 2 {
+		return Task{}, refuse("function", "python and function must each be one word")
+	}
+	task.Launch.Python, task.Launch.Function = "", "" // the command holds them
+	if _, err := remember(p, "python "+args[0], func() ([]string, error) { return program.Scripts(args[:1], p.Dir) }); err != nil {
+		return Task{}, refuse("python", "%v", err)
+	}
+	files, err := remember(p, "function "+args[1], func() ([]string, error) { return program.FunctionFiles(args[1], p.Dir) })
+	if err != nil {
+		return Task{}, refuse("function", "%v", err)
+	}
+	task.Inputs = append(task.Inputs, files...)
+	return task, nil
+}
+
+func (python) Solve(ctx context.Context, task Task, run Run) (Result, error) {
+	seat := cmp.Or(run.Seat, &Seat{})
+	interpreter, kept := seat.Kept.(*program.Interpreter)
+	if !kept {
+		interpreter = &program.Interpreter{}
+		seat.Kept = interpreter
+	}
+	if run.Seat == nil {
+		defer interpreter.Close()
+	}
+	return solveLaunch(ctx, task, run, func(ctx context.Context, call program.Call) (program.Output, error) {
+		return interpreter.Call(ctx, call, seat.Code)
+	})
+}
