@@ -59,6 +59,14 @@ type commandLine struct {
 	help, incomplete bool // incomplete: the last flag lacks its value
 }
 
+// takesProgram reports whether the words after -- are a program. Those of record are, once it has its name.
+func (line commandLine) takesProgram(words []string) bool {
+	if line.command.Name == "record" {
+		return len(line.arguments) > 0 && len(words) > 0
+	}
+	return isProgram(words)
+}
+
 func flagName(word string) string {
 	name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
 	return name
@@ -73,7 +81,7 @@ func split(app *cli.App, words []string) (line commandLine) {
 		isFlag := strings.HasPrefix(word, "-") && name != "" && !strings.ContainsAny(name, " \n")
 		next := slices.IndexFunc(choices, func(c *cli.Command) bool { return c.Name == word })
 		switch {
-		case word == "--" && line.command != nil && findFlag(line.command.Flags, "program-words") != nil && isProgram(words[i+1:]):
+		case word == "--" && line.command != nil && findFlag(line.command.Flags, "program-words") != nil && line.takesProgram(words[i+1:]):
 			line.flags = append(line.flags, []string{"--program-words=" + value.JSON(words[i+1:])})
 			return line
 		case word == "--":

@@ -70,10 +70,13 @@ func newApp() *cli.App {
 		category string
 		commands []*cli.Command
 	}{
-		{"1. Run", []*cli.Command{runCommand(), planCommand(), resumeCommand(), statusCommand(), showCommand(), retryCommand(), cancelCommand(), removeCommand()}},
-		{"2. Read results", []*cli.Command{reportCommand(), queryCommand(), exportCommand(), htmlCommand(), serveCommand(), backupCommand(), checkCommand()}},
-		{"3. Use other machines", []*cli.Command{submitCommand(), collectCommand(), shardCommand(), mergeCommand(), taskCommand()}},
-		{"4. Get started", []*cli.Command{exampleCommand(), solversCommand(), dataCommand(), completionCommand(), completeCommand()}},
+		{"1. Run", []*cli.Command{runCommand(), planCommand(), resumeCommand(), statusCommand(), retryCommand(), cancelCommand(), removeCommand()}},
+		{"2. Track runs", []*cli.Command{
+			runsCommand(), showCommand(), logsCommand(), filesCommand(), compareCommand(), stopCommand(), rerunCommand(), tagCommand(), noteCommand(), recordCommand(), importCommand(),
+		}},
+		{"3. Read results", []*cli.Command{reportCommand(), queryCommand(), exportCommand(), htmlCommand(), serveCommand(), backupCommand(), checkCommand()}},
+		{"4. Use other machines", []*cli.Command{submitCommand(), collectCommand(), shardCommand(), mergeCommand(), taskCommand()}},
+		{"5. Get started", []*cli.Command{exampleCommand(), solversCommand(), dataCommand(), completionCommand(), completeCommand()}},
 	} {
 		for _, command := range group.commands {
 			command.Category = group.category

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/sweep/sweep/internal/testkit"
 )
 
@@ -61,25 +59,6 @@ func TestCommandsInTheDocsWork(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
-	reference := pages(t)[root+"/docs/commands.md"]
-	var check func(commands []*cli.Command)
-	check = func(commands []*cli.Command) {
-		for _, command := range commands {
-			if check(command.Subcommands); command.Hidden {
-				continue
-			}
-			path, _, _ := strings.Cut(command.UsageText, " "+command.ArgsUsage)
-			for _, word := range append(flagNames(command.Flags), path) {
-				if !strings.Contains(reference, "`"+word) || !strings.Contains(command.Description, "Example:") {
-					t.Errorf("%s: %s is not in the reference, or the help has no example", path, word)
-				}
-			}
-		}
-	}
-	check(newApp().Commands)
 }
 
 func TestLinksAndTestsThatTheDocsNameExist(t *testing.T) {

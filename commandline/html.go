@@ -24,10 +24,16 @@ func htmlCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			if err = atomicfile.Write(path, 0o666, func(w io.Writer) error { return web.WritePage(c.Context, w, db, names...) }); err == nil {
-				say("wrote %s", path)
+			var problems error
+			err = atomicfile.Write(path, 0o666, func(w io.Writer) (err error) {
+				problems, err = web.WritePage(c.Context, w, db, names...)
+				return err
+			})
+			if err != nil {
+				return err
 			}
-			return err
+			say("wrote %s", path)
+			return problems
 		}),
 	}
 }

@@ -27,8 +27,7 @@ func specFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "replace", Usage: "take over a name that another spec holds", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "dry-run", Usage: "show the count and the first points, and write nothing", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "rerun", Usage: "compute again the reused runs whose code has since changed", DisableDefaultText: true},
-		&cli.StringFlag{Name: "args", Usage: "for a program after --, write {args} in this `STYLE`: argparse or hydra"},
-		acceptFlag(), programFlag(), dbFlag(), formatFlag(),
+		argsFlag(), acceptFlag(), programFlag(), dbFlag(), formatFlag(),
 	}
 }
 

@@ -18,6 +18,10 @@ import (
 // programFlag carries the words after -- past the parser, as JSON.
 func programFlag() cli.Flag { return &cli.StringFlag{Name: "program-words", Hidden: true} }
 
+func argsFlag() cli.Flag {
+	return &cli.StringFlag{Name: "args", Usage: "for a program after --, write {args} in this `STYLE`: argparse or hydra"}
+}
+
 func programOf(c *cli.Context) (words []string) {
 	_ = json.Unmarshal([]byte(c.String("program-words")), &words) // arrange wrote it, or it is empty
 	return words

@@ -77,7 +77,7 @@ func (p *progress) update(ctx context.Context, all []store.Status, named bool) {
 	known := true
 	for _, s := range all {
 		if named || !s.Cancelled && s.Pending+s.Running > 0 {
-			total, finished, failed = total+s.Points, finished+s.Done+s.Diverged+s.Failed, failed+s.Failed
+			total, finished, failed = total+s.Points, finished+s.Finished(), failed+s.Failed
 			share, left, known = share+s.Share*float64(s.Points), left+s.SecondsLeft, known && s.SecondsLeft >= 0
 		}
 	}

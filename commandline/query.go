@@ -28,7 +28,7 @@ var namedQueries = shelf{queries.Files, "named query", ".sql"}
 
 func queryCommand() *cli.Command {
 	return &cli.Command{
-		Name: "query", ArgsUsage: "[SQL]", Usage: "run read-only SQL on the views results and curves",
+		Name: "query", ArgsUsage: "[SQL]", Usage: "run read-only SQL on the views, such as results and curves",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "file", Usage: "read the SQL from `FILE`"},
 			&cli.StringFlag{Name: "named", Usage: "run the built-in query `NAME`"},
@@ -101,6 +101,13 @@ func query(c *cli.Context, db *store.Store) error {
 	if err != nil {
 		return err
 	}
+	mistaken, err := db.Mistaken(c.Context, text)
+	if err != nil {
+		return err
+	}
+	for _, axis := range mistaken {
+		say("warning: SQL ignores case, so in results %s is a built-in column, and not your axis; for that, select from wide, or write point ->> '%[1]s'", axis)
+	}
 	var out *table.Writer
 	err = db.Query(c.Context, text, c.Generic("param").(queryParams), min(mostQueryMemory, budget/4), func(names []string) error {
 		out = table.NewWriter(os.Stdout, table.Columns(table.Plain, names...), options)
@@ -114,7 +121,9 @@ func query(c *cli.Context, db *store.Store) error {
 
 func listQueries(c *cli.Context) error {
 	views := &table.Table{Title: "Views", Columns: table.Columns(table.Plain, "view", "columns")}
-	views.Add("results", strings.Join(store.ViewColumns["results"], ", "))
-	views.Add("curves", strings.Join(store.ViewColumns["curves"], ", "))
+	for _, name := range []string{"results", "curves", "run_attempts", "parameters"} {
+		views.Add(name, strings.Join(store.ViewColumns[name], ", "))
+	}
+	views.Add("wide", "sweep, run_id, state, and each axis, parameter and metric by its own name")
 	return show(c, namedQueries.list("Named queries, for --named"), views)
 }

@@ -16,10 +16,10 @@ func removeCommand() *cli.Command {
 	return &cli.Command{
 		Name: "remove", ArgsUsage: "SWEEP", Usage: "delete a sweep and the runs that no other sweep holds",
 		Flags:       []cli.Flag{dbFlag(), &cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask", DisableDefaultText: true}},
-		Description: describe("Files that your programs wrote in their runs' folders stay.", "sweep remove rates --yes"),
+		Description: describe("The files in those runs' folders go too.", "sweep remove rates --yes"),
 		Action: withSweep(store.Write, func(c *cli.Context, db *store.Store, sweep store.Sweep) error {
 			if !c.Bool("yes") {
-				say("Delete %s, with its %s, for good? [y/N]", sweep.Name, value.Count(sweep.Points, "point"))
+				say("Delete %s, with its %s and their files, for good? [y/N]", sweep.Name, value.Count(sweep.Points, "point"))
 				answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
 				if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
 					return errors.New("nothing was deleted; answer y, or give --yes")

@@ -9,7 +9,7 @@ import (
 
 func retryCommand() *cli.Command {
 	return &cli.Command{
-		Name: "retry", ArgsUsage: "SWEEP", Usage: "queue a sweep's failed runs again", Flags: []cli.Flag{dbFlag()},
+		Name: "retry", ArgsUsage: "SWEEP", Usage: "queue a sweep's failed and stopped runs again", Flags: []cli.Flag{dbFlag()},
 		Description: describe("Their earlier attempts and logs are kept. A diverged run is a result, and is not retried.", "sweep retry rates && sweep resume"),
 		Action: withSweep(store.Write, func(c *cli.Context, db *store.Store, sweep store.Sweep) error {
 			runs, err := db.Retry(c.Context, sweep)

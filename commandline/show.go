@@ -13,7 +13,7 @@ import (
 
 func showCommand() *cli.Command {
 	return &cli.Command{
-		Name: "show", ArgsUsage: "RUN", Usage: "show one run: parameters, metrics, attempts, provenance and log",
+		Name: "show", ArgsUsage: "RUN", Usage: "show one run: parameters, metrics, attempts, files, provenance and log",
 		Flags:       []cli.Flag{dbFlag(), formatFlag()},
 		Description: describe("RUN is the start of a run_id.", "sweep show 3fa9c2"),
 		Action: withDB(store.Read, func(c *cli.Context, db *store.Store) error {
@@ -21,7 +21,7 @@ func showCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			run := report.Describe(detail)
+			run := report.Describe(db, detail)
 			switch options, _ := renderOptions(c); {
 			case forPrograms(c):
 				return show(c, run.Record)

@@ -38,9 +38,9 @@ func work(ctx context.Context, db *store.Store, options sweep.WorkOptions) error
 	options.Notice = progress.notice
 	done, err := (*sweep.DB)(db).Work(ctx, options)
 	progress.stop()
-	if total := done.Done + done.Diverged + done.Failed; total > 0 {
-		say("finished %s in %s: %s done, %s diverged, %s failed", value.Count(total, "run"), table.Duration(time.Since(start).Seconds()),
-			humanize.Comma(done.Done), humanize.Comma(done.Diverged), humanize.Comma(done.Failed))
+	if total := done.Done + done.Diverged + done.Failed + done.Pruned + done.Stopped; total > 0 {
+		say("finished %s in %s: %s done, %s diverged, %s failed%s", value.Count(total, "run"), table.Duration(time.Since(start).Seconds()),
+			humanize.Comma(done.Done), humanize.Comma(done.Diverged), humanize.Comma(done.Failed), ifAny(done.Pruned, "pruned")+ifAny(done.Stopped, "stopped"))
 	} else if err == nil {
 		say("nothing to compute")
 	}
@@ -52,7 +52,7 @@ func work(ctx context.Context, db *store.Store, options sweep.WorkOptions) error
 	}
 	all, err := db.Status(ctx, options.Sweeps...)
 	for _, s := range all {
-		s.Partial = false // that is no news to someone who works on a shard
+		s.Partial, s.Idle = false, false // neither is news here
 		if s.Pending > 0 {
 			for _, remark := range report.StatusRemarks(s) {
 				say("%s: %s", s.Name, remark)
@@ -60,6 +60,13 @@ func work(ctx context.Context, db *store.Store, options sweep.WorkOptions) error
 		}
 	}
 	return err
+}
+
+func ifAny(count int64, state string) string {
+	if count == 0 {
+		return ""
+	}
+	return ", " + humanize.Comma(count) + " " + state
 }
 
 // failures returns an error that lists the commonest causes, if runs of the named sweeps have failed.

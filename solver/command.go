@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/program"
 	"github.com/sweep/sweep/internal/shell"
-	"github.com/sweep/sweep/solver/internal/program"
 )
 
 type command struct{}
@@ -51,6 +51,11 @@ func dropsStdin(args []string) bool {
 func (command) Solve(ctx context.Context, task Task, run Run) (Result, error) {
 	var ran string
 	result, err := solveLaunch(ctx, task, run, func(ctx context.Context, call program.Call) (program.Output, error) {
+		tidy, err := makeFolder(run.FileDir)
+		if err != nil {
+			return program.Output{}, err
+		}
+		defer tidy()
 		call.Stdin, ran = call.Stdin+"\n", shell.Quote(call.Args...)
 		return program.Run(ctx, call)
 	})

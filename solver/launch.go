@@ -5,16 +5,14 @@ import (
 	"context"
 	"io"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/sweep/sweep/internal/digest"
+	"github.com/sweep/sweep/internal/program"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver/internal/program"
 	"github.com/sweep/sweep/solver/internal/words"
 )
 
@@ -105,7 +103,7 @@ func solveLaunch(ctx context.Context, task Task, run Run, start func(context.Con
 		Env: []string{"PYTHONUNBUFFERED=1", "SWEEP_SLOT=" + strconv.Itoa(run.Slot)},
 	}
 	if run.Seat != nil {
-		call.Env, call.Echo, call.Input = append(call.Env, run.Seat.Env...), [2]io.Writer{run.Seat.Stdout, run.Seat.Stderr}, run.Seat.Stdin
+		call.Env, call.Echo = append(call.Env, run.Seat.Env...), [2]io.Writer{run.Seat.Stdout, run.Seat.Stderr}
 	}
 	for _, name := range slices.Sorted(maps.Keys(task.Launch.Env)) {
 		call.Env = append(call.Env, name+"="+f.Text(task.Launch.Env[name]))
@@ -127,23 +125,10 @@ func solveLaunch(ctx context.Context, task Task, run Run, start func(context.Con
 	if f.Err != nil {
 		return Result{}, f.Err
 	}
-	tidy, err := withFolder(run.FileDir)
-	if err != nil {
-		return Result{}, err
-	}
-	defer tidy()
 	out, err := start(ctx, call)
 	result := Result{Metrics: out.Metrics, Log: out.Log, Warnings: out.Warnings}
 	for _, point := range out.Curve {
 		result.Curve = append(result.Curve, Checkpoint{point.Step, point.Metric, point.Value})
 	}
 	return result, err
-}
-
-// withFolder makes a run's folder, and removes it afterwards if the run left it empty.
-func withFolder(path string) (tidy func(), err error) {
-	if os.Mkdir(path, 0o777) != nil {
-		err = os.MkdirAll(path, 0o777)
-	}
-	return func() { _ = syscall.Rmdir(path) }, err
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"runtime"
 
-	"github.com/sweep/sweep/solver/internal/program"
+	"github.com/sweep/sweep/internal/program"
 )
 
 type python struct{}
@@ -47,17 +47,33 @@ func (python) Resolve(p Point) (Task, error) {
 	return task, nil
 }
 
+// A pythonSeat is what a slot keeps between the calls of a function.
+type pythonSeat struct {
+	interpreter program.Interpreter
+	folder      spareFolder
+}
+
+func (s *pythonSeat) Close() error {
+	s.folder.remove()
+	return s.interpreter.Close()
+}
+
 func (python) Solve(ctx context.Context, task Task, run Run) (Result, error) {
 	seat := cmp.Or(run.Seat, &Seat{})
-	interpreter, kept := seat.Kept.(*program.Interpreter)
-	if !kept {
-		interpreter = &program.Interpreter{}
-		seat.Kept = interpreter
+	kept, ok := seat.Kept.(*pythonSeat)
+	if !ok {
+		kept = &pythonSeat{}
+		seat.Kept = kept
 	}
 	if run.Seat == nil {
-		defer interpreter.Close()
+		defer kept.Close()
 	}
 	return solveLaunch(ctx, task, run, func(ctx context.Context, call program.Call) (program.Output, error) {
-		return interpreter.Call(ctx, call, seat.Code)
+		tidy, err := kept.folder.lend(run.FileDir)
+		if err != nil {
+			return program.Output{}, err
+		}
+		defer tidy()
+		return kept.interpreter.Call(ctx, call, seat.Code)
 	})
 }

@@ -108,9 +108,8 @@ type Seat struct {
 	// The slot closes it before it serves another solver, and when it ends.
 	Kept io.Closer
 
-	// For a run in the foreground, these get a copy of what a program prints, and Stdin replaces its parameters there.
+	// For a run in the foreground, these get a copy of what a program prints.
 	Stdout, Stderr io.Writer
-	Stdin          io.Reader
 }
 
 // Live hears of a run while it goes on, so that users can watch it and a crash loses little.

@@ -86,7 +86,7 @@ func (db *DB) settleCode(ctx context.Context, s *Spec, now codeState) (CodeChang
 
 // setFilesAside renames a run's folder, lest its program go on from a checkpoint of the old code.
 func (db *DB) setFilesAside(runID string) error {
-	folder := filepath.Join(db.store().Beside("runs"), runID)
+	folder := db.store().Folder(runID)
 	for i := 1; ; i++ {
 		aside := fmt.Sprintf("%s.%d", folder, i)
 		if _, err := os.Lstat(aside); err == nil {
@@ -145,7 +145,7 @@ func (db *DB) withEdits(ctx context.Context, sweep store.Sweep, present func(sto
 // With accept, it declares every change harmless: those runs are kept, and pending ones use the new code.
 func (db *DB) CheckCode(ctx context.Context, name, specDir string, accept bool) (CodeChange, error) {
 	sweep, err := db.store().Sweep(ctx, name)
-	if err != nil || !sweep.Settings.Declaration().External {
+	if err != nil || !sweep.Settings.Declaration().External || sweep.Settings.Outside {
 		return CodeChange{}, err
 	}
 	samples, err := db.store().Setups(ctx, sweep)

@@ -18,6 +18,9 @@ const (
 	Done     = store.Done
 	Diverged = store.Diverged
 	Failed   = store.Failed
+	Pruned   = store.Pruned
+	Stopped  = store.Stopped
+	Lost     = store.Lost
 )
 
 // A Status counts the points of a sweep by state. The runs of a worker that died count as pending.
@@ -26,6 +29,7 @@ type Status struct {
 	Points, Pending, Running, Done, Diverged, Failed int64
 	Cancelled                                        bool
 	SecondsLeft                                      float64 // NaN if it is not known
+	Pruned, Stopped, Lost                            int64
 }
 
 // Status returns the status of the named sweeps, or of all, oldest first.
@@ -41,7 +45,7 @@ func (db *DB) Status(ctx context.Context, sweeps ...string) ([]Status, error) {
 		if s.SecondsLeft < 0 {
 			s.SecondsLeft = math.NaN()
 		}
-		all = append(all, Status{s.Name, s.Points, s.Pending, s.Running, s.Done, s.Diverged, s.Failed, s.Cancelled, s.SecondsLeft})
+		all = append(all, Status{s.Name, s.Points, s.Pending, s.Running, s.Done, s.Diverged, s.Failed, s.Cancelled, s.SecondsLeft, s.Pruned, s.Stopped, s.Lost})
 	}
 	return all, err
 }

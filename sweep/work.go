@@ -21,7 +21,7 @@ type WorkOptions struct {
 }
 
 // Work counts the runs that one call of [DB.Work] finished.
-type Work struct{ Done, Diverged, Failed int64 }
+type Work struct{ Done, Diverged, Failed, Pruned, Stopped int64 }
 
 // Work runs what is pending until nothing is, and takes back the runs of workers that died.
 // A run that fails is a stored outcome, not an error. When ctx ends, finished runs are stored
@@ -58,7 +58,7 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 	for more := true; more && err == nil; {
 		var round pool.Summary
 		round, err = pool.Work(ctx, db.store(), options)
-		work = Work{work.Done + round.Done, work.Diverged + round.Diverged, work.Failed + round.Failed}
+		work = Work{work.Done + round.Done, work.Diverged + round.Diverged, work.Failed + round.Failed, work.Pruned + round.Pruned, work.Stopped + round.Stopped}
 		if err == nil {
 			more, err = feedback.Extend(ctx, db.store(), feedback.Options{Sweeps: names, SpecDir: options.SpecDir, Notice: options.Notice})
 		}

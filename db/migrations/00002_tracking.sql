@@ -90,15 +90,15 @@ CREATE TABLE marks (
     PRIMARY KEY (kind, name)
 ) STRICT, WITHOUT ROWID;
 
--- An outcome may now also be pruned, stopped or lost.
+-- An outcome may now also be pruned, stopped or lost, and an imported one may lack its times.
 DROP VIEW results;
 ALTER TABLE outcomes RENAME TO old_outcomes;
 CREATE TABLE outcomes (
     run         INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
     state       TEXT NOT NULL,
     excess_risk REAL CHECK (excess_risk IS NULL OR state = 'done'),
-    seconds     REAL NOT NULL,
-    finished_at TEXT NOT NULL,
+    seconds     REAL,
+    finished_at TEXT,
     attempt     TEXT NOT NULL,
     error       TEXT,
     metrics     TEXT NOT NULL

@@ -36,8 +36,8 @@ type layout struct {
 	names      []string
 }
 
-// withText calls use with the file's text, unzipped and in UTF-8.
-func withText(path string, use func(io.Reader) error) error {
+// WithText calls use with the file's text, unzipped and in UTF-8.
+func WithText(path string, use func(io.Reader) error) error {
 	file, err := guarded.Open(path)
 	if err != nil {
 		return err
@@ -216,7 +216,7 @@ func (l layout) holdsRows(cell string) bool {
 // eachRow visits the data rows, each as wide as the header. It passes over empty rows, comments,
 // repeats of the header, and one-cell notes below the table. Within the table, such a row counts as all missing.
 func (l layout) eachRow(visit func(line int, cells []string) error) error {
-	return withText(l.path, func(text io.Reader) error {
+	return WithText(l.path, func(text io.Reader) error {
 		reader := l.reader(text)
 		width, named, noteLine, lone := len(l.names), len(l.names), 0, 0
 		for named > 0 && l.names[named-1] == "" {

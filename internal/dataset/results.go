@@ -86,7 +86,7 @@ func (given Layout) separators() []rune {
 }
 
 func readHead(path string) (head []byte, err error) {
-	err = withText(path, func(text io.Reader) (err error) {
+	err = WithText(path, func(text io.Reader) (err error) {
 		head, err = io.ReadAll(io.LimitReader(text, headBytes))
 		return err
 	})
@@ -209,4 +209,16 @@ func typed(cell string, s style) any {
 		return strings.EqualFold(cell, "true")
 	}
 	return cell
+}
+
+// ParseSeparator reads a separator as a user names it. Nothing gives 0.
+func ParseSeparator(text string) (rune, error) {
+	named := map[string]rune{"": 0, "comma": ',', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' ', "whitespace": ' '}
+	if separator, known := named[strings.ToLower(text)]; known {
+		return separator, nil
+	}
+	if letters := []rune(text); len(letters) == 1 && !strings.ContainsAny(text, "\"\r\n\x00\uFFFD") {
+		return letters[0], nil
+	}
+	return 0, fmt.Errorf("separator is %q, but must be one character, or comma, semicolon, tab or space", text)
 }

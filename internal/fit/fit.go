@@ -147,3 +147,17 @@ func Verdict(slope Estimate, theory, tolerance float64) string {
 	}
 	return Inconclusive
 }
+
+// ScatterMargin is the margin of Slope from the residuals of the means, for samples that are independent of each other.
+// It allows the noise to differ between them (the estimator HC3).
+func ScatterMargin(samples []Sample) float64 {
+	weights, slope, count := slopeWeights(samples), Slope(samples).Value, float64(len(samples))
+	x, y := Centre(samples)
+	var variance float64
+	for i, s := range samples {
+		distance := math.Log(s.X / x)
+		shift := weights[i] * (math.Log(s.Mean()/y) - slope*distance) / (1 - 1/count - weights[i]*distance)
+		variance += shift * shift
+	}
+	return distuv.StudentsT{Sigma: 1, Nu: count - 2}.Quantile(0.975) * math.Sqrt(variance)
+}

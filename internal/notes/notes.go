@@ -38,6 +38,8 @@ const (
 	OneSeedPositive Fixed = "no interval: a mean is positive only through one seed"
 	ChosenOnOneSeed Fixed = "with one seed, the best is chosen and measured on the same runs"
 	SeedsDoNotMove  Fixed = "the seeds do not move the slope, so the interval is a point"
+	FromScatter     Fixed = "the interval comes from the scatter of the points about the line"
+	Pooled          Fixed = "runs with different settings share a value of x, and are averaged; --by splits them, and --best-over takes the best"
 	TheoryNotFinite Fixed = "no theory: its expression is not finite here"
 )
 

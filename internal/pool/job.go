@@ -25,8 +25,8 @@ type job struct {
 	feed     Feed
 }
 
-// errStopped is the cause when a user ends one run.
-var errStopped = errors.New("stopped by `sweep stop`")
+// ErrStopped is the cause when a user ends one run.
+var ErrStopped = errors.New("stopped by `sweep stop`")
 
 func (j *job) stop() { j.cancel(nil) }
 
@@ -54,7 +54,7 @@ func (j *job) attempt(solve func(context.Context) (solver.Result, error)) (store
 		f.Ending = store.Diverged
 	case err == nil:
 		f.Ending = store.Done
-	case errors.Is(context.Cause(j.ctx), errStopped):
+	case errors.Is(context.Cause(j.ctx), ErrStopped), errors.Is(err, ErrStopped):
 		f.Ending = store.Stopped
 	case j.ctx.Err() != nil || errors.Is(err, errSignalled):
 		f.Ending = store.Interrupted

@@ -31,7 +31,7 @@ func (p *pool) look(ctx context.Context) error {
 	}
 	p.sweeps = p.sweeps[:0]
 	for _, sweep := range view.Sweeps {
-		if len(p.Sweeps) > 0 && !slices.Contains(p.Sweeps, sweep.ID) {
+		if sweep.Settings.Outside || len(p.Sweeps) > 0 && !slices.Contains(p.Sweeps, sweep.ID) {
 			continue
 		}
 		s := p.sweep(sweep.ID)
@@ -50,7 +50,7 @@ func (p *pool) look(ctx context.Context) error {
 	var newest time.Time
 	for attempt, j := range p.held {
 		if view.Stops[attempt] {
-			j.cancel(errStopped)
+			j.cancel(ErrStopped)
 		} else if !view.Held[attempt] || p.sweep(j.Sweep).Cancelled {
 			j.stop()
 		}

@@ -95,15 +95,21 @@ func (r request) solve(ctx context.Context) (result solver.Result, err error) {
 		task.Inputs = append(task.Inputs, input.Path)
 	}
 	result, err = s.Solve(ctx, task, r.Run)
-	for _, metric := range result.Metrics {
-		if x, ok := value.Float(metric); ok && !value.Finite(x) {
-			result.Diverged = true
-		}
-	}
+	result.Diverged = result.Diverged || AnyNotFinite(result.Metrics)
 	for _, c := range result.Curve {
 		if !value.Finite(c.Step) {
 			return solver.Result{Log: result.Log}, fmt.Errorf("a step of %s is %v", c.Metric, c.Step)
 		}
 	}
 	return result, err
+}
+
+// AnyNotFinite reports whether some metrics mark their run as diverged.
+func AnyNotFinite(metrics map[string]any) bool {
+	for _, metric := range metrics {
+		if x, ok := value.Float(metric); ok && !value.Finite(x) {
+			return true
+		}
+	}
+	return false
 }

@@ -19,9 +19,11 @@ import (
 
 var overOption = settings.Option{Name: "over", Takes: settings.Axes, Doc: "the `AXES` to choose among (default: all that do not define the problem)"}
 
+var topOption = settings.Option{Name: "top", Takes: settings.Count, Doc: "list the best `COUNT` settings of each group"}
+
 var bestKind = kind{settings.Kind{
 	Name: "best", Usage: "find the settings with the best mean", Example: "--over schedule",
-	Options: []settings.Option{metricOption, overOption, maximizeOption},
+	Options: []settings.Option{metricOption, overOption, maximizeOption, minimizeOption},
 }, request.best}
 
 func (q request) best(ctx context.Context) (*Report, error) {
@@ -61,7 +63,7 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		}
 	}
 	t.Notes = []string{"The winner's mean includes its luck. held_out chooses on one half of the seeds and measures on the other."}
-	if !q.On(maximizeOption) && !slices.Contains(q.MainMetrics(), metrics[0]) {
+	if !q.On(maximizeOption) && !slices.Contains(q.MainMetrics(), metrics[0]) && metrics[0].Name != q.Sweep.Settings.Goal.Metric {
 		t.Notes = append(t.Notes, "If larger is better, add --maximize.")
 	}
 	sampled := sampledAxes(g)

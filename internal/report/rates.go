@@ -34,7 +34,7 @@ var (
 var ratesKind = kind{settings.Kind{
 	Name: "rates", Usage: "fit a slope in each group, and compare it with theory", Example: "--from 1e4 --format latex",
 	Options: []settings.Option{
-		xOption, alongOption, metricOption, fromOption, toOption, toleranceOption, theoryOption, bestOverOption, localOption, checkOption, maximizeOption,
+		xOption, alongOption, metricOption, fromOption, toOption, toleranceOption, theoryOption, bestOverOption, byOption, localOption, checkOption, maximizeOption,
 	},
 }, request.rates}
 
@@ -45,7 +45,7 @@ func RateOptions(r settings.Report) series.RateOptions {
 	return series.RateOptions{
 		X: r.Text(xOption), Along: r.Text(alongOption), Metric: r.Text(metricOption), Theory: r.Text(theoryOption), Where: r.Text(whereOption),
 		From: r.Number(fromOption), To: r.Number(toOption), Tolerance: r.Number(toleranceOption),
-		BestOver: r.List(bestOverOption), Maximize: r.On(maximizeOption),
+		BestOver: r.List(bestOverOption), By: r.List(byOption), Maximize: r.On(maximizeOption),
 	}
 }
 

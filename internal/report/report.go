@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/sweep/sweep/internal/atomicfile"
@@ -49,7 +50,7 @@ func (q request) make(ctx context.Context) (*Report, error) {
 			return nil, usage.Errorf("%w", err)
 		}
 	}
-	r, err := kinds[at].build(q, ctx)
+	r, err := kinds[at].build(q.withGoal(), ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -95,15 +96,23 @@ func Own(ctx context.Context, db *store.Store, sweep store.Sweep) (reports []*Re
 	if err != nil {
 		return nil, err
 	}
-	for _, options := range sweep.Settings.Reports {
+	return OwnOf(ctx, study)
+}
+
+// OwnOf is Own for a sweep that is open. A report that cannot be made does not keep back the others.
+func OwnOf(ctx context.Context, study *series.Study) (reports []*Report, faults error) {
+	for _, options := range study.Sweep.Settings.Reports {
 		made, err := request{options, study}.makeEach(ctx)
 		reports = append(reports, made...)
 		if err != nil {
-			return reports, fmt.Errorf("the %s report of %s: %w", options.Kind(), sweep.Name, err)
+			faults = errors.Join(faults, fmt.Errorf("the %s report of %s: %w", options.Kind(), study.Sweep.Name, err))
 		}
 	}
-	if len(reports) > 0 {
-		return reports, nil
+	if len(study.Sweep.Settings.Reports) > 0 {
+		return reports, faults
+	}
+	if study.Sweep.Settings.Goal.Metric != "" {
+		return request{settings.NewReport(bestKind.Name), study}.makeEach(ctx)
 	}
 	q := request{settings.NewReport(ratesKind.Name), study}
 	rates, err := study.FitRates(ctx, series.RateOptions{})
@@ -119,6 +128,17 @@ func Own(ctx context.Context, db *store.Store, sweep store.Sweep) (reports []*Re
 		return nil, err
 	}
 	return []*Report{q.finish(r)}, nil
+}
+
+// LeadWithBest puts the best draws of a sample before its other reports, unless one of those shows them or none can.
+func LeadWithBest(ctx context.Context, study *series.Study, reports []*Report) []*Report {
+	s := study.Sweep.Settings
+	if len(s.Sampled) == 0 || slices.ContainsFunc(reports, func(r *Report) bool { return r.Kind == bestKind.Name }) {
+		return reports
+	}
+	options := settings.NewReport(bestKind.Name).With(overOption, slices.Sorted(maps.Keys(s.Sampled))).With(topOption, 10.0)
+	best, _ := request{options.With(metricOption, s.Aim().Metric).With(maximizeOption, s.Aim().Maximize), study}.makeEach(ctx)
+	return append(best, reports...)
 }
 
 // Shorten keeps the table's first rows, and says how many there are.

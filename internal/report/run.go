@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/shell"
@@ -68,7 +71,7 @@ func Provenance(p store.Provenance) *table.Table {
 }
 
 // Describe lays out one run.
-func Describe(d store.Detail) Run {
+func Describe(db *store.Store, d store.Detail) Run {
 	attempts := &table.Table{Title: "Attempts", Columns: slices.Concat(table.Columns(table.Outcome, "ending"),
 		table.Columns(table.Plain, "started_at", "finished_at", "host", "pid", "platform", "kernel", "version", "error"))}
 	var log, logTitle string
@@ -113,6 +116,8 @@ func Describe(d store.Detail) Run {
 	for i, metrics := range d.Superseded {
 		provenance.put(fmt.Sprintf("metrics under earlier code (%d)", i+1), metrics)
 	}
+	summary.put("tags", strings.Join(d.Tags, ", "))
+	summary.put("note", strings.ReplaceAll(d.Note, "\n", "; "))
 	summary.put("warnings", strings.ReplaceAll(d.Warnings, "\n", "; "))
 	for _, input := range d.Setup.Inputs {
 		provenance.put("input "+input.Path, "sha256 "+input.Digest)
@@ -127,23 +132,62 @@ func Describe(d store.Detail) Run {
 	})
 	record("log", log)
 	record("warnings", d.Warnings)
+	record("tags", append([]string{}, d.Tags...))
+	record("note", d.Note)
+	files := Files(db, d.RunID, mostFiles)
+	paths := []any{}
+	for _, row := range files.Rows {
+		paths = append(paths, row[0])
+	}
+	record("files", paths)
 	r.Tables = slices.DeleteFunc([]*table.Table{
-		summary.Table, objectSheet("Parameters", object(&d.Params)), objectSheet("Metrics", object(d.Metrics)), attempts, provenance.Table,
+		summary.Table, objectSheet("Parameters", object(&d.Params)), objectSheet("Metrics", object(d.Metrics)), latestPoints(d), attempts, files, provenance.Table,
 	}, func(t *table.Table) bool { return len(t.Rows) == 0 })
 	return r
+}
+
+const mostFiles = 50 // of one run, on its page
+
+// Files lists at most so many of those in a run's folder.
+func Files(db *store.Store, runID string, most int) *table.Table {
+	t := &table.Table{Title: "Files", Columns: table.Columns(table.Plain, "path", "bytes", "modified_at")}
+	files, all := db.RunFiles(runID, most)
+	for _, f := range files {
+		t.Add(filepath.Join(db.Folder(runID), f.Name), f.Size, f.Modified.UTC().Format(time.RFC3339))
+	}
+	if !all {
+		t.Notes = []string{fmt.Sprintf("These are the first %d; `sweep files` lists all.", most)}
+	}
+	return t
+}
+
+// latestPoints shows how far the curves of a run have come, until it has metrics.
+func latestPoints(d store.Detail) *table.Table {
+	t := &table.Table{Title: "Curves so far", Columns: table.Columns(table.Plain, "metric", "step", "value")}
+	for i, c := range d.Curve {
+		if d.Metrics == nil && (i+1 == len(d.Curve) || d.Curve[i+1].Metric != c.Metric) {
+			t.Add(c.Metric, c.Step, c.Value)
+		}
+	}
+	return t
 }
 
 func drawRun(d store.Detail) *figure.Figure {
 	if len(d.Curve) == 0 {
 		return nil
 	}
-	f := &figure.Figure{X: figure.Axis{Label: "step", Log: len(d.Setup.Command) == 0}, Y: figure.Axis{Log: true}}
+	f := &figure.Figure{X: figure.Axis{Label: "step", Log: len(d.Setup.Command) == 0 && !d.Setup.Outside}, Y: figure.Axis{Log: true}}
 	for i, c := range d.Curve {
 		if i == 0 || c.Metric != d.Curve[i-1].Metric {
 			f.Panels = append(f.Panels, figure.Panel{Title: label(c.Metric), Series: []figure.Series{{Marks: figure.Line}}})
 		}
 		line := &f.Panels[len(f.Panels)-1].Series[0]
 		line.Points = append(line.Points, figure.Point{X: c.Step, Y: c.Value})
+		last := i+1 == len(d.Curve) || d.Curve[i+1].Metric != c.Metric
+		// A built-in solver stops at its last finite point.
+		if line.Diverged == nil && (math.IsNaN(c.Value) || last && d.State == store.Diverged && object(d.Metrics)[c.Metric] == nil) {
+			line.Diverged = []float64{c.Step}
+		}
 	}
 	return f
 }

@@ -19,8 +19,9 @@ type Cell struct {
 	Run                       int64   // its first run
 	Point                     string  // of that run, as JSON
 	Seeded, Exact             bool
-	Pending, Diverged, Failed int // Failed counts every run that ended without a result
-	Marked                    int // runs that count, although another of their metrics diverged
+	Pending, Diverged, Failed int  // Failed counts every run that ended without a result
+	Mixed                     bool // it pools runs with different settings
+	Marked                    int  // runs that count, although another of their metrics diverged
 
 	cutShort []string      // the states of those in Failed that were pruned, stopped or lost
 	fields   []names.Field // that were loaded

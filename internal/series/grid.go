@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sweep/sweep/internal/names"
@@ -32,7 +33,11 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 		}
 	}
 	g := &Grid{Study: s, Axes: Without(s.Sweep.Settings.Axes, "seed"), varying: s.Sweep.Settings.Varying, byKey: map[string]*Cell{}}
-	seeds := map[string]int{}
+	type repeat struct {
+		cell *Cell
+		seed string
+	}
+	seeds, repeats := map[string]int{}, map[repeat]int{}
 	err := s.db.Observe(ctx, s.Sweep, append(slices.Clip(fields), seedField), func(o *store.Observation) error {
 		key, seed := splitSeed(o.Point)
 		if g.byKey[key] == nil {
@@ -42,10 +47,15 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 			}
 			g.byKey[key], g.Cells = c, append(g.Cells, c)
 		}
+		c := g.byKey[key]
+		// Outside runs may repeat a point and a seed. Each is then a replicate of its own.
+		if s.Sweep.Settings.Outside {
+			repeats[repeat{c, seed}]++
+			seed += "+" + strconv.Itoa(repeats[repeat{c, seed}])
+		}
 		if _, known := seeds[seed]; !known {
 			seeds[seed] = len(seeds)
 		}
-		c := g.byKey[key]
 		// A program's run is marked as diverged by any metric, but that need not be one of those asked for.
 		if o.State == store.Diverged && s.Declared.External && allMeasured(fields, o.Values) {
 			o.State = store.Done
@@ -91,7 +101,7 @@ func (g *Grid) newCell(o *store.Observation, fields []names.Field, seeded bool) 
 		fields: fields, first: slices.Clone(o.Values),
 	}
 	// A user's program may be random without saying so.
-	c.Exact = !seeded && math.IsNaN(o.Values[len(fields)]) && len(o.Setup.Command) == 0
+	c.Exact = !seeded && math.IsNaN(o.Values[len(fields)]) && !g.Declared.External && len(o.Setup.Command) == 0
 	for i, axis := range g.Axes {
 		c.Coords[i] = point[axis]
 	}

@@ -25,7 +25,7 @@ const FewestPoints = 3
 type RateOptions struct {
 	X, Along, Metric, Theory, Where string
 	From, To, Tolerance             float64
-	BestOver                        []string
+	BestOver, By                    []string
 	Maximize                        bool
 }
 
@@ -75,12 +75,30 @@ func (s *Study) FitRates(ctx context.Context, options RateOptions) (*Rates, erro
 		return nil, err
 	}
 	f.GroupBy = Without(f.Axes, slices.Concat(f.along, f.BestOver)...)
+	if err := f.poolOutsideRuns(); err != nil {
+		return nil, err
+	}
 	groups := f.Group(f.Cells, f.GroupBy)
 	f.Rates = make([]*Rate, len(groups))
 	return f, inParallel(ctx, len(groups), func(i int) error {
 		f.Rates[i] = f.fitGroup(groups[i])
 		return nil
 	})
+}
+
+// poolOutsideRuns makes one group of all runs without a grid, unless the user splits them.
+func (f *Rates) poolOutsideRuns() error {
+	by, err := f.FindSplit(f.options.By)
+	if err != nil || !f.Sweep.Settings.Outside {
+		return err
+	}
+	f.GroupBy = by
+	if x := f.xs[f.Sweep.Settings.Fits[0].X]; x.Source != names.Param {
+		f.along = Without(f.Axes, slices.Concat(by, f.BestOver)...) // each setting has an x of its own
+		return nil
+	}
+	f.Pool(only(f.Axes, slices.Concat(by, f.along, f.BestOver)))
+	return nil
 }
 
 func inParallel(ctx context.Context, count int, do func(i int) error) error {
@@ -170,6 +188,10 @@ func (f *Rates) fitGroup(cells []*Cell) *Rate {
 	}
 	if len(r.Samples) >= FewestPoints && r.repeated == nil {
 		r.Slope = fit.Slope(r.Samples)
+		// Outside runs share no seeds, and may differ in more than x, so their scatter about the line is all that is known of the noise.
+		if f.Sweep.Settings.Outside {
+			r.Slope.Margin = fit.ScatterMargin(r.Samples)
+		}
 	}
 	return r
 }

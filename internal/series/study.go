@@ -20,6 +20,7 @@ type Study struct {
 	Declared settings.Declaration
 	Names    names.Catalogue
 	Curves   []string // the metrics that have one
+	Texts    []string // the metrics that are no numbers
 
 	db      *store.Store
 	anyDone bool
@@ -36,7 +37,7 @@ func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, erro
 		return nil, err
 	}
 	s := &Study{
-		Sweep: sweep, Declared: sweep.Settings.Declaration(), Curves: found.Curves, db: db, anyDone: found.AnyDone,
+		Sweep: sweep, Declared: sweep.Settings.Declaration(), Curves: found.Curves, Texts: found.Texts, db: db, anyDone: found.AnyDone,
 		Names: names.Catalogue{Params: slices.Concat(sweep.Settings.Names(), found.Params), Metrics: found.Metrics},
 	}
 	s.locator = sync.OnceValue(s.reloadSpec)
@@ -55,6 +56,9 @@ func (s *Study) CheckOutput(path string) error {
 
 // reloadSpec returns nil if this program cannot read the spec, as when it lacks the solver.
 func (s *Study) reloadSpec() *spec.Locator {
+	if s.Sweep.Settings.Outside {
+		return nil
+	}
 	reloaded, err := spec.Reload(s.planned.SpecText, s.planned.SpecPath, s.planned.Words, filepath.Dir(s.planned.SpecPath))
 	if err != nil {
 		return nil
@@ -71,6 +75,14 @@ func (s *Study) derived(coordinates map[string]any, name string) any {
 	}
 	values, _ := s.locator().Values(coordinates)
 	return values[name]
+}
+
+// Derivation returns the expression of a derived name.
+func (s *Study) Derivation(name string) (text string, derived bool) {
+	if _, derived := s.Sweep.Settings.Sources[name]; !derived || s.locator() == nil {
+		return "", false
+	}
+	return s.locator().Derivation(name)
 }
 
 // resolve returns the spec's point at some coordinates, which need not lie on its grid.

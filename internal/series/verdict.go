@@ -166,6 +166,11 @@ func (f *Rates) fitNotes(r *Rate) []notes.Note {
 	add(len(r.repeated) > 0, notes.Repeated{X: x, Values: r.repeated})
 	add(len(r.notPositive) > 0, notes.NotPositive{X: x, Values: r.notPositive})
 	add(len(r.Samples) < FewestPoints, notes.TooFewPoints{X: x, Metric: r.Metric.Name, Have: len(r.Samples)})
+	if f.Sweep.Settings.Outside {
+		add(fitted, notes.FromScatter)
+		add(slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Mixed }), notes.Pooled)
+		return all
+	}
 	add(fitted && fewerSeedsThan(fit.FewestSeeds), notes.TooFewSeeds{X: x})
 	add(fitted && !fewerSeedsThan(fit.FewestSeeds) && !value.Finite(r.Slope.Margin), notes.OneSeedPositive)
 	add(len(f.BestOver) > 0 && fewerSeedsThan(2), notes.ChosenOnOneSeed)

@@ -3,6 +3,7 @@ package settings
 import (
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -83,6 +84,7 @@ type Form int
 const (
 	Switch   Form = iota
 	Positive      // a number
+	Count         // a whole number from 1
 	Inches        // a length on paper
 	Axis          // one name
 	Axes          // names, separated by commas
@@ -104,7 +106,7 @@ func (o Option) Set(r Report, text string) error {
 			return fmt.Errorf("%s is %q, but must be true or false", o.Name, text)
 		}
 		r[o.Key()] = on
-	case Positive, Inches:
+	case Positive, Inches, Count:
 		number, _ := value.ParseNumber(text)
 		x, _ := value.Float(number)
 		if x <= 0 {
@@ -125,6 +127,8 @@ func (o Option) Check(r Report) error {
 	switch {
 	case o.Takes == Inches && x != 0 && !(x >= 3 && x <= 30):
 		return fmt.Errorf("%s is %v, but must lie between 3 and 30 inches", o.Name, x)
+	case o.Takes == Count && (x < 0 || x != math.Trunc(x) || x > 1e6):
+		return fmt.Errorf("%s is %v, but must be a whole number up to 1,000,000", o.Name, x)
 	case o.Takes == Positive && !(x >= 0):
 		return fmt.Errorf("%s is %v, but must be positive", o.Name, x)
 	case o.Takes == PlotFile && r.Text(o) != "":

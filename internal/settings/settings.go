@@ -28,8 +28,29 @@ type Sweep struct {
 	Grace         time.Duration `json:"grace_ns,omitempty"`
 	Resources     Resources     `json:"resources,omitzero"`
 
+	Outside bool `json:"outside,omitempty"` // its runs were recorded or imported, so it has no grid
+	Goal    Goal `json:"goal,omitzero"`
+
 	Snapshot string `json:"snapshot,omitempty"` // of the project's files at planning
 	Accepted []Edit `json:"accepted,omitempty"`
+}
+
+// A Goal is a metric, and the direction in which it is better.
+type Goal struct {
+	Metric   string `json:"metric,omitempty"`
+	Maximize bool   `json:"maximize,omitempty"`
+}
+
+// Aim returns the sweep's goal, or else that of the first report in its spec that has one.
+func (s Sweep) Aim() Goal {
+	aim := s.Goal
+	for _, r := range s.Reports {
+		metric, maximize := r.Text(Option{Name: "metric"}), r.On(Option{Name: "maximize"})
+		if aim == (Goal{}) || metric == aim.Metric && maximize {
+			aim = Goal{metric, maximize}
+		}
+	}
+	return aim
 }
 
 // Resources are what each run needs for itself.
@@ -79,4 +100,14 @@ func (s Sweep) WithZipped(axes ...string) []string {
 		}
 	}
 	return all
+}
+
+// Join adds the axes of another outside sweep. Their values are not known here, so all count as varying.
+func (s *Sweep) Join(other Sweep) {
+	for _, axis := range other.Axes {
+		if !slices.Contains(s.Axes, axis) {
+			s.Axes = append(s.Axes, axis)
+		}
+	}
+	s.Varying = slices.Clone(s.Axes)
 }

@@ -104,3 +104,13 @@ func (l *Locator) Resolve(coordinates map[string]any) (Point, error) {
 	}
 	return point, nil
 }
+
+// Derivation returns the expression of a derived name.
+func (l *Locator) Derivation(name string) (text string, derived bool) {
+	for _, w := range l.walks {
+		if i := slices.IndexFunc(w.derived, func(e *expression) bool { return e.name == name }); i >= 0 {
+			return w.derived[i].text, true
+		}
+	}
+	return "", false
+}

@@ -80,7 +80,11 @@ func (q *session) checkRuns() (runs int64) {
 		runs++
 		parsed, err := value.ParseObject(params)
 		m := Member{Setup: q.setup(setups, setup), Params: parsed, ParamsJSON: params}
-		sound := err == nil && solverName == m.Setup.Solver && runID == m.ID()
+		expected := m.ID()
+		if m.Setup.Outside {
+			expected = outsideID(runID[:len(runID)/2], solverName, params)
+		}
+		sound := err == nil && solverName == m.Setup.Solver && runID == expected
 		for i, name := range typedParams {
 			x, numeric := value.Float(parsed[name])
 			copied, _ := value.Float(typed[i])

@@ -43,10 +43,10 @@ func (q *session) eachChecksum(condition string, visit func(run, computed int64,
 	var run int64
 	var stored *int64
 	var hasCurve bool
-	for range q.query(`SELECT o.run, run_id, state, finished_at, coalesce(error, ''), metrics, excess_risk, seconds,
+	for range q.query(`SELECT o.run, run_id, state, coalesce(finished_at, ''), coalesce(error, ''), metrics, excess_risk, seconds,
 		(SELECT sum FROM checksums WHERE run = o.run), EXISTS (SELECT 1 FROM checkpoints WHERE run = o.run)
 		FROM outcomes o CROSS JOIN runs x ON x.id = o.run WHERE `+condition).
-		into(&run, &o.runID, &o.state, &o.finishedAt, &o.failure, &o.metrics, (*number)(&o.risk), &o.seconds, &stored, &hasCurve) {
+		into(&run, &o.runID, &o.state, &o.finishedAt, &o.failure, &o.metrics, (*number)(&o.risk), (*number)(&o.seconds), &stored, &hasCurve) {
 		sum := o.checksum()
 		if hasCurve {
 			sum += q.curveSum(run)

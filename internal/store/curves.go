@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"math"
-	"strings"
 
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
@@ -55,19 +54,14 @@ func (q *session) clearFromFirstSteps(run int64, points []solver.Checkpoint, sta
 
 // addPoints lets the later of two values for one step count.
 func (q *session) addPoints(run int64, points []solver.Checkpoint) {
-	const batch = 32 // rows for each statement, which saves most of the driver's time
-	args := make([]any, 0, 4*batch)
-	for len(points) > 0 {
-		rows := 1
-		if len(points) >= batch {
-			rows = batch
-		}
-		for _, c := range points[:rows] {
-			args = append(args, run, c.Metric, value.Number(c.Step), finiteOrNull(c.Value))
-		}
-		q.put(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)`+strings.Repeat(`, (?, ?, ?, ?)`, rows-1), args...)
-		points, args = points[rows:], args[:0]
+	if len(points) == 0 {
+		return
 	}
+	rows := q.batch(`INSERT OR REPLACE INTO checkpoints`, 4)
+	for _, c := range points {
+		rows.add(run, c.Metric, value.Number(c.Step), finiteOrNull(c.Value))
+	}
+	rows.flush()
 }
 
 // withLastPoints gives each metric of a run's curve that has no final value its last one.

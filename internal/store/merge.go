@@ -59,6 +59,9 @@ func (s *Store) merge(ctx context.Context, sources []string, ownJobs bool) (m Me
 			m.Renamed = q.mergeSweeps(sweeps)
 			q.query(`SELECT count(*) FROM taken WHERE NOT EXISTS (SELECT 1 FROM members WHERE run = taken.run)`).first(&m.Unheld)
 			q.compare(&m, sources)
+			for i, source := range sources {
+				q.copyFolders(source, i)
+			}
 		})
 	})
 	return m, err
@@ -174,6 +177,10 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 			local.ID = q.saveSweep(sweep)
 			// It ranks below those that were planned here, so that the default sweep stays.
 			q.put(`UPDATE sweeps SET cancelled = ?, plan_order = ? WHERE id = ?`, sweep.Cancelled, sweep.order-1<<32, local.ID)
+		}
+		if found && sweep.Settings.Outside {
+			local.Settings.Join(sweep.Settings)
+			q.put(`UPDATE sweeps SET settings = ? WHERE id = ?`, value.JSON(local.Settings), local.ID)
 		}
 		q.put(`UPDATE sweeps SET partial = partial AND ? WHERE id = ?`, sweep.Partial, local.ID)
 		q.put(`INSERT INTO map_sweeps VALUES (?, ?)`, sweep.ID, local.ID)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/sweep/sweep/internal/names"
@@ -31,28 +30,11 @@ var builtInColumns = map[string]string{
 	"theoretical_rate":  "iif(t.run IS NULL, x.theoretical_rate, t.rate)",
 	"theoretical_slope": "iif(t.run IS NULL, x.theoretical_slope, t.slope)",
 	"run_id":            "x.run_id",
-	"state":             "coalesce(o.state, iif(m.run IN (SELECT run FROM claims), 'running', 'pending'))",
-}
-
-// field returns the SQL for a field of a row of memberJoin, and adds its arguments.
-func field(f names.Field, args *[]any) string {
-	path := "$." + value.JSON(f.Name)
-	switch {
-	case f.Source == names.BuiltIn:
-		return builtInColumns[f.Name]
-	case f.Source == names.Metric && f.Name == "excess_risk":
-		return "iif(o.state = 'done', o.excess_risk, o.metrics ->> 'excess_risk')"
-	case f.Source == names.Metric:
-		*args = append(*args, path)
-		return "o.metrics ->> ?"
-	case f.Name == "solver":
-		return "x.solver"
-	}
-	*args = append(*args, path, path)
-	if slices.Contains(typedParams, f.Name) {
-		return "coalesce(x." + f.Name + ", m.point ->> ?, x.params ->> ?)"
-	}
-	return "coalesce(m.point ->> ?, x.params ->> ?)"
+	"state":             "coalesce(o.state, (SELECT " + orphanMark + " FROM claims WHERE run = m.run), 'pending')",
+	"error":             "o.error",
+	"finished_at":       "o.finished_at",
+	"tags":              "(SELECT tags FROM marks WHERE kind = 'run' AND name = x.run_id)",
+	"note":              "(SELECT note FROM marks WHERE kind = 'run' AND name = x.run_id)",
 }
 
 // number scans a column that may hold anything.
@@ -71,15 +53,14 @@ func (n *number) Scan(v any) error {
 func (s *Store) Observe(ctx context.Context, sweep Sweep, fields []names.Field, visit func(*Observation) error) error {
 	o := Observation{Values: make([]float64, len(fields))}
 	var setup int64
-	var args []any
 	columns := []string{"m.run", "m.point", "coalesce(o.state, 'pending')", "coalesce(t.setup, x.setup)", builtInColumns["theoretical_slope"]}
 	into := []any{&o.Run, &o.Point, &o.State, &setup, (*number)(&o.Slope)}
 	for i, f := range fields {
-		columns, into = append(columns, field(f, &args)), append(into, (*number)(&o.Values[i]))
+		columns, into = append(columns, Column(f)), append(into, (*number)(&o.Values[i]))
 	}
 	return s.read(ctx, func(q *session) {
 		setups := map[int64]*Setup{}
-		for range q.query(`SELECT `+strings.Join(columns, ", ")+memberJoin+`WHERE m.sweep = ? ORDER BY m.position`, append(args, sweep.ID)...).into(into...) {
+		for range q.query(`SELECT `+strings.Join(columns, ", ")+memberJoin+`WHERE m.sweep = ? ORDER BY m.position`, sweep.ID).into(into...) {
 			o.Setup = q.setup(setups, setup)
 			if q.err == nil {
 				q.fail(visit(&o))
@@ -104,6 +85,7 @@ func (s *Store) ObserveCurves(ctx context.Context, sweep Sweep, metric string, v
 // Names are the numbers that a sweep offers to reports.
 type Names struct {
 	Params, Metrics, Curves []string
+	Texts                   []string // metrics that are no numbers
 	AnyDone                 bool
 }
 
@@ -111,7 +93,8 @@ type Names struct {
 func (s *Store) Names(ctx context.Context, sweep Sweep) (found Names, err error) {
 	const probes = `WITH RECURSIVE starts (at) AS (SELECT 0 UNION ALL SELECT at + 1 + ?2 / 1000 FROM starts WHERE at < ?2),
 		picked AS (SELECT (SELECT run FROM members WHERE sweep = ?1 AND position > at ORDER BY position) AS run FROM starts
-			UNION SELECT run FROM (SELECT o.run FROM outcomes o CROSS JOIN members m INDEXED BY members_by_run USING (run) WHERE m.sweep = ?1 LIMIT 20)) `
+			UNION SELECT run FROM (SELECT o.run FROM outcomes o CROSS JOIN members m INDEXED BY members_by_run USING (run) WHERE m.sweep = ?1 LIMIT 20)
+			UNION SELECT run FROM (SELECT run FROM claims CROSS JOIN queue USING (run) WHERE sweep = ?1 LIMIT 20)) `
 	err = s.read(ctx, func(q *session) {
 		list := func(query string) (keys []string) {
 			var name string
@@ -124,6 +107,9 @@ func (s *Store) Names(ctx context.Context, sweep Sweep) (found Names, err error)
 		// A metric that is not finite is stored as null.
 		found.Metrics = list(`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics)
 			WHERE type IN ('integer', 'real') OR type = 'null' AND state = 'diverged'`)
+		if sweep.Settings.Declaration().External {
+			found.Texts = list(`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics) WHERE type NOT IN ('integer', 'real', 'null')`)
+		}
 		found.AnyDone = list(`SELECT DISTINCT state FROM picked CROSS JOIN outcomes USING (run) WHERE state = 'done'`) != nil
 		found.Curves = list(`SELECT DISTINCT metric FROM picked CROSS JOIN checkpoints USING (run)`)
 	})

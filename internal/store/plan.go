@@ -26,6 +26,7 @@ type Setup struct {
 	Inputs    []settings.Input  `json:"inputs,omitempty"`
 	Launch    solver.Launch     `json:"launch,omitzero"`
 	Spellings map[string]string `json:"spellings,omitempty"`
+	Outside   bool              `json:"outside,omitempty"`
 	Fit       settings.Fit      `json:"fit"`
 	Notes     []string          `json:"notes,omitempty"`
 }
@@ -67,7 +68,7 @@ var taskColumns = "run_id, solver, cost, " + strings.Join(typedParams, ", ") + "
 func (q *session) stage(produce func(add func(Member) error) error) (points int64, grid [sha256.Size]byte) {
 	q.exec(`CREATE TEMP TABLE staged (position INTEGER PRIMARY KEY, point, setup, ` + taskColumns + `)`)
 	q.exec(`CREATE TEMP TABLE staged_setups (id INTEGER PRIMARY KEY, body, local)`)
-	insert := `INSERT INTO staged VALUES (?` + strings.Repeat(", ?", 8+len(typedParams)) + `)`
+	rows := q.batch(`INSERT INTO staged`, 9+len(typedParams))
 	setups := map[*Setup]int{}
 	q.transaction("BEGIN", func() {
 		var row []any
@@ -77,21 +78,14 @@ func (q *session) stage(produce func(add func(Member) error) error) (points int6
 				q.put(`INSERT INTO staged_setups (id, body) VALUES (?, ?)`, len(setups), value.JSON(m.Setup))
 			}
 			points++
-			row = append(row[:0], points, m.Point, setups[m.Setup], m.RunID, m.Setup.Solver, m.Cost)
-			for _, name := range typedParams {
-				if _, numeric := value.Float(m.Params[name]); numeric {
-					row = append(row, m.Params[name])
-				} else {
-					row = append(row, nil)
-				}
-			}
-			row = append(row, m.Slope, m.Rate, m.ParamsJSON)
-			q.put(insert, row...)
+			row = m.taskValues(append(row[:0], points, m.Point, setups[m.Setup]))
+			rows.add(row...)
 			for i, b := range sha256.Sum256([]byte(m.RunID + m.Point)) {
 				grid[i] += b
 			}
 			return q.err
 		}))
+		rows.flush()
 	})
 	return points, grid
 }
@@ -187,6 +181,9 @@ func (q *session) countReused(change *Change, points int64) {
 // the same path, the same path from the database (both were moved), or the same text (it was renamed).
 func (q *session) checkName(plan Plan, holder string) (old Sweep, existed bool) {
 	old, existed = q.sweepNamed(plan.Name)
+	if existed && old.Settings.Outside {
+		q.fail(usage.Errorf("the sweep %q holds recorded or imported runs, which a grid would replace; choose another name with --name", plan.Name))
+	}
 	if !existed || plan.Replace {
 		return old, existed
 	}

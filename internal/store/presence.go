@@ -112,19 +112,13 @@ func (s *Store) LastBeat(worker string) int64 {
 // Recover makes the runs of dead workers pending again, and returns how many there were.
 func (s *Store) Recover(ctx context.Context) (runs int64, err error) {
 	var dead []string
-	err = s.read(ctx, func(q *session) {
-		var worker string
-		for range q.query(`SELECT DISTINCT worker FROM claims`).into(&worker) {
-			if !s.alive(worker) {
-				dead = append(dead, worker)
-			}
-		}
-	})
+	err = s.read(ctx, func(q *session) { dead = q.deadWorkers() })
 	if err != nil || len(dead) == 0 {
 		return 0, err
 	}
 	err = s.write(ctx, func(q *session) {
 		for _, worker := range dead {
+			q.loseOutsideRuns(worker)
 			q.exec(`INSERT OR IGNORE INTO attempts (run, id, worker, ending, started_at, finished_at)
 				SELECT run, attempt, worker, 'lost', started_at, ?2 FROM claims WHERE worker = ?1`, worker, stamp(time.Now()))
 			q.exec(`UPDATE runs SET losses = losses + 1 WHERE id IN (SELECT run FROM claims WHERE worker = ?)`, worker)

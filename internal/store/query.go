@@ -68,13 +68,24 @@ func (s *Store) Query(ctx context.Context, text string, params map[string]any, m
 		return err
 	}
 	registerStatistics()
-	pool := connect(s.path, s.mode+"&_pragma=query_only(1)")
+	pool := connect(s.path, s.mode)
 	defer pool.Close()
 	var conn *sql.Conn
 	if err := s.retry(ctx, func() (err error) { conn, err = pool.Conn(ctx); return err }); err != nil {
 		return s.explain(err)
 	}
 	defer conn.Close()
+	setUp := "PRAGMA query_only = 1"
+	if mentions(sqlToken.FindAllString(text, -1), "wide") {
+		view, err := s.wideView(ctx)
+		if err != nil {
+			return err
+		}
+		setUp = view + "; " + setUp
+	}
+	if err := s.retry(ctx, func() error { _, err := conn.ExecContext(ctx, setUp); return err }); err != nil {
+		return s.explain(err)
+	}
 	// ATTACH and VACUUM INTO would write other files, even from a read-only connection.
 	if _, err := sqlite.Limit(conn, sqlite3.SQLITE_LIMIT_ATTACHED, 0); err != nil {
 		return err
@@ -125,7 +136,7 @@ func (s *Store) explainQuery(err error) error {
 		}
 		hint := suggest.Hint(match[2], names)
 		if _, near := suggest.Nearest(match[2], names); !near && match[1] == "column" {
-			hint = fmt.Sprintf("; other values are in JSON, as point ->> '%s', params ->> … or metrics ->> …; `sweep query --list` shows the columns", match[2])
+			hint = fmt.Sprintf("; the view wide has a column for each axis and metric, and results has them in JSON, as point ->> '%s', params ->> … or metrics ->> …; `sweep query --list` shows the columns", match[2])
 		}
 		message += hint
 	}

@@ -3,14 +3,11 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"math"
 	"math/rand/v2"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver"
 )
 
 // The states of a run, and the further ways in which an attempt can end.
@@ -42,19 +39,6 @@ type Claim struct {
 	Continues        bool // earlier attempts have left a curve
 }
 
-// A Finish ends a claim.
-type Finish struct {
-	*Claim
-	Ending   string
-	Retry    bool // a failure that leaves the run pending
-	Result   solver.Result
-	Error    string
-	Started  time.Time
-	Took     time.Duration
-	Snapshot string // of the code that ran, if that is a user's
-	Streamed bool   // some of its curve or log has been stored already
-}
-
 // An Exchange is one transaction of a worker, in which it hands in results and takes new runs.
 type Exchange struct {
 	q      *session
@@ -67,61 +51,6 @@ func (w *Worker) Exchange(ctx context.Context, body func(Exchange)) error {
 		q.ctx = context.Background() // once the lock is held, results are worth the moment that they take
 		body(Exchange{q, w})
 	})
-}
-
-// Finish stores the endings of attempts, and returns those that it accepted. It stores
-// nothing for a run that has since been removed, merged or given to another worker.
-func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
-	q, spent := e.q, map[int64][2]float64{}
-	for _, f := range finishes {
-		if q.put(`DELETE FROM claims WHERE run = ? AND attempt = ?`, f.Run, f.Attempt) == 0 || f.Ending == Unstarted {
-			continue
-		}
-		accepted = append(accepted, f)
-		ended := stamp(f.Started.Add(f.Took))
-		q.put(`INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-			f.Run, f.Attempt, e.worker.id, f.Ending, orNull(f.Result.Kernel), stamp(f.Started), ended, orNull(f.Error))
-		if f.Result.Log != "" {
-			q.put(`INSERT OR REPLACE INTO logs VALUES (?, ?, ?)`, f.Run, f.Attempt, f.Result.Log)
-		}
-		if f.Snapshot != "" || f.Result.Command != "" || len(f.Result.Warnings) > 0 {
-			q.put(`INSERT OR REPLACE INTO executions VALUES (?, ?, NULL, ?, ?)`,
-				f.Run, orNull(f.Snapshot), orNull(f.Result.Command), orNull(strings.Join(f.Result.Warnings, "\n")))
-		}
-		q.storeCurve(f)
-		switch {
-		case f.Ending == Interrupted:
-			continue
-		case f.Retry:
-			q.put(`UPDATE runs SET failures = failures + 1 WHERE id = ?`, f.Run)
-			continue
-		}
-		q.storeOutcome(f, ended)
-		if f.Ending == Done {
-			spent[f.Sweep] = [2]float64{spent[f.Sweep][0] + f.Took.Seconds(), spent[f.Sweep][1] + f.Cost}
-		}
-	}
-	for sweep, sums := range spent {
-		q.put(`UPDATE sweeps SET spent_seconds = spent_seconds + ?, spent_cost = spent_cost + ? WHERE id = ?`, sums[0], sums[1], sweep)
-	}
-	return accepted
-}
-
-func (q *session) storeOutcome(f Finish, ended string) {
-	if f.Continues {
-		f.Result.Metrics = q.withLastPoints(f.Run, f.Result.Metrics)
-	}
-	o := outcome{f.RunID, f.Ending, ended, f.Error, value.JSON(map[string]any(f.Result.Metrics)), math.NaN(), f.Took.Seconds()}
-	if x, ok := value.Float(f.Result.Metrics["excess_risk"]); ok && f.Ending == Done {
-		o.risk = x
-	}
-	q.put(`INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, f.Run, o.state, finiteOrNull(o.risk), o.seconds, ended, f.Attempt, orNull(f.Error), o.metrics)
-	q.put(`DELETE FROM queue WHERE run = ?`, f.Run)
-	sum := o.checksum()
-	if f.Continues || f.Streamed || len(f.Result.Curve) > 0 {
-		sum += q.curveSum(f.Run)
-	}
-	q.put(`INSERT OR REPLACE INTO checksums VALUES (?, ?)`, f.Run, sum)
 }
 
 // GiveBack makes failed runs pending again, and returns how many there were.
@@ -183,10 +112,11 @@ func (e Exchange) claim(sweep int64, want func(*Claim) bool, candidates cursor) 
 		}
 		taken = append(taken, &offer)
 	}
-	now := stamp(time.Now())
+	now, claims := stamp(time.Now()), e.q.batch(`INSERT INTO claims`, 4)
 	for _, c := range taken {
-		e.q.put(`INSERT INTO claims VALUES (?, ?, ?, ?)`, c.Run, c.Attempt, e.worker.id, now)
+		claims.add(c.Run, c.Attempt, e.worker.id, now)
 	}
+	claims.flush()
 	return exhausted
 }
 

@@ -2,12 +2,12 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -65,14 +65,17 @@ type Detail struct {
 // An Execution says how the latest attempt at a user's code was made.
 type Execution struct{ Snapshot, Accepted, Command, Warnings string }
 
-// Marks are what a user says of a run or a sweep.
-type Marks struct {
-	Tags []string
-	Note string
+// Run finds a run by the start of its id.
+func (s *Store) Run(ctx context.Context, prefix string) (Detail, error) {
+	return s.detail(ctx, prefix, true)
 }
 
-// Run finds a run by the start of its id.
-func (s *Store) Run(ctx context.Context, prefix string) (d Detail, err error) {
+// Brief is Run without the curve.
+func (s *Store) Brief(ctx context.Context, prefix string) (Detail, error) {
+	return s.detail(ctx, prefix, false)
+}
+
+func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d Detail, err error) {
 	prefix = strings.ToLower(prefix)
 	err = s.read(ctx, func(q *session) {
 		var id, setup, plan int64
@@ -82,7 +85,7 @@ func (s *Store) Run(ctx context.Context, prefix string) (d Detail, err error) {
 			matches = append(matches, d.RunID)
 		}
 		if len(matches) == 0 {
-			q.fail(usage.Errorf("no run's id starts with %q; `sweep query \"SELECT run_id, point FROM results\"` lists them", prefix))
+			q.fail(usage.Errorf("no run's id starts with %q; `sweep runs` lists them", prefix))
 		} else if len(matches) > 1 {
 			q.fail(usage.Errorf("%q starts several ids, such as %s; give more of it", prefix, strings.Join(matches, " and ")))
 		}
@@ -93,7 +96,7 @@ func (s *Store) Run(ctx context.Context, prefix string) (d Detail, err error) {
 			}
 		}
 		var c solver.Checkpoint
-		for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ?`, id).into(&c.Metric, &c.Step, (*number)(&c.Value)) {
+		for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ? AND ?`, id, withCurve).into(&c.Metric, &c.Step, (*number)(&c.Value)) {
 			d.Curve = append(d.Curve, c)
 		}
 		q.query(`SELECT coalesce(snapshot, ''), coalesce(accepted, ''), coalesce(command, ''), coalesce(warnings, '') FROM executions WHERE run = ?`, id).
@@ -112,13 +115,33 @@ func (s *Store) Run(ctx context.Context, prefix string) (d Detail, err error) {
 			into(&a.Ending, &a.StartedAt, &a.FinishedAt, &a.Kernel, &a.Error, &a.Log, &a.Host, &a.Version, &a.Platform, &a.PID) {
 			d.Attempts = append(d.Attempts, a)
 		}
+		d.Marks = q.marks(Subject{RunKind, d.RunID})
+		var worker string
+		if q.query(`SELECT worker FROM claims WHERE run = ?`, id).first(&worker) && !s.alive(worker) && len(d.Attempts) > 0 {
+			d.State, d.Attempts[len(d.Attempts)-1].Ending = map[bool]string{false: Pending, true: Lost}[d.Setup.Outside], Lost
+		}
 	})
 	return d, err
 }
 
+// CurveNames returns the metrics that any of some runs has a curve of.
+func (s *Store) CurveNames(ctx context.Context, runIDs []string) (metrics []string, err error) {
+	err = s.read(ctx, func(q *session) {
+		for _, runID := range runIDs {
+			// Stepping from name to name reads one point of each curve.
+			for name := ""; q.query(`SELECT metric FROM checkpoints WHERE run = (SELECT id FROM runs WHERE run_id = ?) AND metric > ? ORDER BY metric LIMIT 1`, runID, name).first(&name); {
+				metrics = append(metrics, name)
+			}
+		}
+	})
+	slices.Sort(metrics)
+	return slices.Compact(metrics), err
+}
+
 // A Failure is an error message with the runs that ended in it.
 type Failure struct {
-	Error, RunID string // of one of them
+	Error        string
+	RunID, Place string // of one of them: its id, and its values on the axes that vary
 	Runs         int64
 }
 
@@ -126,72 +149,19 @@ type Failure struct {
 func (s *Store) Failures(ctx context.Context, sweep Sweep, limit int) (failures []Failure, err error) {
 	err = s.read(ctx, func(q *session) {
 		var f Failure
-		for range q.query(`SELECT error, (SELECT run_id FROM runs WHERE id = example), runs FROM (
-			SELECT coalesce(error, '') AS error, min(run) AS example, count(*) AS runs
+		for range q.query(`SELECT error, (SELECT run_id FROM runs WHERE id = example), point, runs FROM (
+			SELECT coalesce(error, '') AS error, min(run) AS example, point, count(*) AS runs
 			FROM outcomes INDEXED BY outcomes_not_done CROSS JOIN members m INDEXED BY members_by_run USING (run)
 			WHERE state <> 'done' AND state = 'failed' AND m.sweep = ? GROUP BY 1 ORDER BY 3 DESC, 2 LIMIT ?)`, sweep.ID, limit).
-			into(&f.Error, &f.RunID, &f.Runs) {
+			into(&f.Error, &f.RunID, &f.Place, &f.Runs) {
+			point, _ := value.ParseObject(f.Place)
+			var values []any
+			for _, axis := range sweep.Settings.Varying {
+				values = append(values, point[axis])
+			}
+			f.Place = table.Pairs(sweep.Settings.Varying, values)
 			failures = append(failures, f)
 		}
 	})
 	return failures, err
-}
-
-// A Condition compares a coordinate, parameter or metric with a value.
-type Condition struct {
-	Field    names.Field
-	Operator string
-	Value    any
-}
-
-// A Listing chooses a page of a sweep's runs.
-type Listing struct {
-	Columns       []names.Field
-	State         string
-	Conditions    []Condition
-	Sort          names.Field // the grid's order if it has no name
-	Descending    bool
-	Offset, Limit int
-}
-
-// List returns a page of runs: each one's id, state and columns.
-func (s *Store) List(ctx context.Context, sweep Sweep, l Listing) (page [][]any, err error) {
-	state := builtInColumns["state"]
-	var args []any
-	columns := []string{"x.run_id", state}
-	for _, name := range l.Columns {
-		columns = append(columns, field(name, &args))
-	}
-	// The page is chosen first, from as few tables as the choice needs.
-	where, order := "m.sweep = ?", "m.position"
-	args = append(args, sweep.ID)
-	if l.State != "" {
-		where, args = where+" AND "+state+" = ?", append(args, l.State)
-	}
-	for _, c := range l.Conditions {
-		if !slices.Contains([]string{"=", "!=", "<", "<=", ">", ">="}, c.Operator) {
-			return nil, fmt.Errorf("unknown comparison %q", c.Operator)
-		}
-		where += " AND " + field(c.Field, &args) + " " + c.Operator + " ?"
-		args = append(args, c.Value)
-	}
-	if l.Sort.Name != "" {
-		key := field(l.Sort, &args)
-		if l.Descending {
-			key += " DESC"
-		}
-		order = key + " NULLS LAST, " + order
-	}
-	chosen := `SELECT m.* FROM members m LEFT JOIN runs x ON x.id = m.run LEFT JOIN outcomes o ON o.run = m.run` + theoryJoin + `
-		WHERE ` + where + ` ORDER BY ` + order + ` LIMIT ? OFFSET ?`
-	row, into := make([]any, len(columns)), make([]any, len(columns))
-	for i := range into {
-		into[i] = &row[i]
-	}
-	err = s.read(ctx, func(q *session) {
-		for range q.query(`SELECT `+strings.Join(columns, ", ")+strings.Replace(memberJoin, "members", "("+chosen+")", 1), append(args, l.Limit, l.Offset)...).into(into...) {
-			page = append(page, slices.Clone(row))
-		}
-	})
-	return page, err
 }

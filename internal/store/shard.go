@@ -26,6 +26,9 @@ type Shard struct {
 // It makes no empty shard.
 func (q *session) assign(sweep Sweep, count int) []Shard {
 	q.exec(`CREATE TEMP TABLE assigned (shard INTEGER, run INTEGER, PRIMARY KEY (shard, run)) WITHOUT ROWID`)
+	if sweep.Settings.Outside {
+		return nil
+	}
 	shards := make([]Shard, count)
 	lightest := make([]int, count) // shards by ascending cost
 	for i := range lightest {

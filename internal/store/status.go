@@ -1,97 +1,148 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"runtime"
+	"slices"
 	"time"
+
+	"github.com/sweep/sweep/internal/settings"
 )
 
-// Status counts the points of a sweep by state. The runs of a dead worker count as pending.
+// Status counts the points of a sweep by state. The runs of a dead worker count as pending, or if they were recorded as lost.
 type Status struct {
 	Sweep
 	Pending, Running, Done, Diverged, Failed int64
+	Pruned, Stopped, Lost                    int64
 
 	Submitted int64   // of the pending, how many are on a cluster
+	Idle      bool    // runs are waiting here, and no worker is alive
 	Share     float64 // of the work that is finished, by cost
-	// SecondsLeft is for the workers now at it, or else for one on this machine.
+	// SecondsLeft is for the workers now at it, or else for the last one.
 	// It is negative if it is not known.
 	SecondsLeft float64
 }
 
+// Finished counts the points whose runs have ended, in whatever way.
+func (s Status) Finished() int64 { return s.Points - s.Pending - s.Running }
+
 // bookkeeping is about what the queue itself spends on a run, in seconds.
 const bookkeeping = 5e-5
 
-// Status returns the status of the named sweeps, or of all. It never reads the finished runs, so it stays quick.
+// Status returns the status of the named sweeps, or of all. It never reads all finished runs, so it stays quick.
 func (s *Store) Status(ctx context.Context, names ...string) (all []Status, err error) {
 	err = s.read(ctx, func(q *session) {
-		alive := map[string]bool{}
-		var worker string
-		for range q.query(`SELECT DISTINCT worker FROM claims`).into(&worker) {
-			alive[worker] = s.alive(worker)
-		}
+		dead, anyAlive := q.deadWorkers(), s.anyWorker()
 		wanted := map[string]bool{}
 		for _, name := range names {
 			wanted[name] = true
 		}
 		for _, sweep := range q.sweeps("main") {
 			if len(names) == 0 || wanted[sweep.Name] {
-				all = append(all, q.status(sweep, alive))
+				st := q.status(sweep, dead)
+				st.Idle = !anyAlive && st.Pending > st.Submitted && !sweep.Cancelled && !sweep.Settings.Outside
+				all = append(all, st)
 			}
 		}
 	})
 	return all, err
 }
 
-func (q *session) status(sweep Sweep, alive map[string]bool) Status {
+// deadWorkers returns those that still have claims.
+func (q *session) deadWorkers() []string {
+	dead := []string{}
+	var worker string
+	for range q.query(`SELECT DISTINCT worker FROM claims`).into(&worker) {
+		if !q.store.alive(worker) {
+			dead = append(dead, worker)
+		}
+	}
+	return dead
+}
+
+func (s *Store) anyWorker() bool {
+	locks, _ := os.ReadDir(s.lockPath("")) // the folder exists only while it is needed
+	return slices.ContainsFunc(locks, func(lock os.DirEntry) bool { return s.alive(lock.Name()) })
+}
+
+func (q *session) status(sweep Sweep, dead []string) Status {
 	const inSweep = ` CROSS JOIN members m INDEXED BY members_by_run USING (run) WHERE m.sweep = ?`
 	st := Status{Sweep: sweep}
-	var queued int64
-	var cost, longest float64
-	q.query(`SELECT coalesce(sum(points), 0), total(cost) FROM queue WHERE sweep = ?`, sweep.ID).first(&queued, &cost)
-	q.query(`SELECT cost FROM queue WHERE sweep = ? AND run NOT IN (SELECT run FROM claims) ORDER BY cost DESC`, sweep.ID).first(&longest)
 	q.query(`SELECT count(*) FROM submitted`+inSweep, sweep.ID).first(&st.Submitted)
-	q.query(`SELECT count(*) FILTER (WHERE state = 'diverged'), count(*) FILTER (WHERE state = 'failed')
-		FROM outcomes INDEXED BY outcomes_not_done`+inSweep+` AND state <> 'done'`, sweep.ID).first(&st.Diverged, &st.Failed)
-
-	pace := 1.0 // seconds for a unit of cost
-	if sweep.spentCost > 0 {
-		pace = sweep.spentSeconds / sweep.spentCost
+	counts := map[string]*int64{Diverged: &st.Diverged, Failed: &st.Failed, Pruned: &st.Pruned, Stopped: &st.Stopped, Lost: &st.Lost}
+	var state string
+	var count, notDone int64
+	for range q.query(`SELECT state, count(*) FROM outcomes INDEXED BY outcomes_not_done`+inSweep+` AND state <> 'done' GROUP BY state`, sweep.ID).into(&state, &count) {
+		*cmp.Or(counts[state], new(int64)), notDone = count, notDone+count
 	}
-	work, longest := cost*pace, longest*pace
-	slots, counted := 0, map[string]bool{}
-	var worker, started string
-	var points int64
-	var workerSlots int
-	var runCost float64
-	for range q.query(`SELECT c.worker, c.started_at, w.slots, q.points, q.cost FROM claims c
-		CROSS JOIN queue q USING (run) CROSS JOIN workers w ON w.id = c.worker WHERE q.sweep = ?`, sweep.ID).
-		into(&worker, &started, &workerSlots, &points, &runCost) {
-		left := runCost * pace
-		if alive[worker] {
-			start, _ := time.Parse(timeLayout, started)
-			elapsed := min(left, max(0, time.Since(start).Seconds()))
-			st.Running, work, left = st.Running+points, work-elapsed, left-elapsed
-			if !counted[worker] {
-				counted[worker], slots = true, slots+workerSlots
-			}
-		}
-		longest = max(longest, left)
+	left := q.workLeft(sweep, dead)
+	st.Running, st.Pending, st.Done = left.running, left.points-left.running+st.Submitted, sweep.Points-left.points-st.Submitted-notDone
+	if sweep.Settings.Outside {
+		st.Lost, st.Pending = st.Lost+left.orphaned, st.Pending-left.orphaned
 	}
-	st.Pending = queued - st.Running + st.Submitted
-	st.Done = sweep.Points - queued - st.Submitted - st.Diverged - st.Failed
-	if slots == 0 {
-		slots = runtime.GOMAXPROCS(0)
-	}
-	st.SecondsLeft = max(longest, work/float64(slots), bookkeeping*float64(queued))
-	// A program's cost has no unit until one of its runs has been timed.
-	if st.Submitted > 0 || queued > 0 && sweep.spentCost == 0 && sweep.Settings.Declaration().External {
+	st.SecondsLeft = max(left.longest, left.seconds/float64(left.slots), bookkeeping*float64(left.points))
+	if st.Submitted > 0 || !left.known {
 		st.SecondsLeft = -1
 	}
-	finished := float64(sweep.Points - queued - st.Submitted)
+	finished := float64(st.Finished())
 	spent := sweep.spentSeconds + bookkeeping*finished
 	st.Share = finished / float64(max(1, sweep.Points))
-	if st.Submitted == 0 && spent > 0 {
-		st.Share = spent / (spent + max(0, work) + bookkeeping*float64(queued))
+	if st.SecondsLeft >= 0 && spent > 0 {
+		st.Share = spent / (spent + max(0, left.seconds) + bookkeeping*float64(left.points))
 	}
 	return st
+}
+
+// A backlog is what a sweep has in the queue.
+type backlog struct {
+	points, running, orphaned int64
+	slots                     int
+	seconds, longest          float64
+	known                     bool // whether the times are
+}
+
+func (q *session) workLeft(sweep Sweep, dead []string) backlog {
+	left := backlog{slots: 1, known: true}
+	var cost float64
+	if !q.query(`SELECT cost FROM queue WHERE sweep = ?`, sweep.ID).first(&cost) {
+		return left
+	}
+	timeOf := q.pace(sweep)
+	if timeOf == nil || sweep.Settings.Outside {
+		timeOf, left.known = func(float64) float64 { return 0 }, false
+	}
+	var runs, points int64
+	for range q.query(`SELECT cost, count(*), sum(points) FROM queue WHERE sweep = ? GROUP BY cost ORDER BY cost DESC`, sweep.ID).into(&cost, &runs, &points) {
+		left.points, left.seconds = left.points+points, left.seconds+float64(runs)*timeOf(cost)
+	}
+	if q.query(`SELECT cost FROM queue WHERE sweep = ? AND run NOT IN (SELECT run FROM claims) ORDER BY cost DESC`, sweep.ID).first(&cost) {
+		left.longest = timeOf(cost)
+	}
+	slots, counted := 0, map[string]bool{}
+	var worker, started string
+	var workerSlots int
+	for range q.query(`SELECT c.worker, c.started_at, w.slots, q.points, q.cost FROM claims c
+		CROSS JOIN queue q USING (run) CROSS JOIN workers w ON w.id = c.worker WHERE q.sweep = ?`, sweep.ID).
+		into(&worker, &started, &workerSlots, &points, &cost) {
+		if slices.Contains(dead, worker) {
+			left.orphaned, left.longest = left.orphaned+points, max(left.longest, timeOf(cost))
+			continue
+		}
+		start, _ := time.Parse(timeLayout, started)
+		elapsed := min(timeOf(cost), max(0, time.Since(start).Seconds()))
+		left.running, left.seconds, left.longest = left.running+points, left.seconds-elapsed, max(left.longest, timeOf(cost)-elapsed)
+		if !counted[worker] {
+			counted[worker], slots = true, slots+workerSlots
+		}
+	}
+	if sweep.Settings.Resources != (settings.Resources{}) && left.running > 0 {
+		slots = int(left.running) // resources may keep slots empty
+	}
+	if slots == 0 && sweep.spentCost > 0 {
+		q.query(`SELECT slots FROM workers WHERE slots > 0 ORDER BY started_at DESC LIMIT 1`).first(&slots)
+	}
+	left.slots = cmp.Or(slots, runtime.GOMAXPROCS(0))
+	return left
 }

@@ -286,3 +286,14 @@ func (s *Store) migrate(ctx context.Context) error {
 const timeLayout = "2006-01-02T15:04:05.000Z"
 
 func stamp(t time.Time) string { return t.UTC().Format(timeLayout) }
+
+// Moved reports whether the file under the database's name is no longer the one that was opened.
+func (s *Store) Moved() bool { return s.checkPlace() != nil }
+
+// Revision returns a number that changes with every write to the database.
+func (s *Store) Revision(ctx context.Context) (revision int64, err error) {
+	err = s.retry(ctx, func() error {
+		return s.anchor.QueryRowContext(context.WithoutCancel(ctx), `PRAGMA data_version`).Scan(&revision)
+	})
+	return revision, s.explain(err)
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/sweep/sweep/internal/settings"
@@ -25,11 +26,6 @@ type Sweep struct {
 	plan, order             int64
 	holder, grid            string
 	spentSeconds, spentCost float64
-}
-
-// Provenance says what was planned, and where.
-type Provenance struct {
-	SpecText, SpecPath, Words, GitCommit, Version, Host string
 }
 
 // sweeps reads the sweeps of a schema, oldest first.
@@ -125,6 +121,9 @@ func (q *session) reopen() (runs int64) {
 
 // Retry makes a sweep's failed and stopped runs pending again, and returns how many there were.
 func (s *Store) Retry(ctx context.Context, sweep Sweep) (runs int64, err error) {
+	if sweep.Settings.Outside {
+		return 0, usage.Errorf("the runs of %s were recorded or imported, so they cannot be queued", sweep.Name)
+	}
 	err = s.session(ctx, true, func(q *session) {
 		q.write(func() {
 			q.exec(`CREATE TEMP TABLE again AS SELECT run FROM outcomes o WHERE state <> 'done' AND state IN ('failed', 'stopped')
@@ -135,8 +134,9 @@ func (s *Store) Retry(ctx context.Context, sweep Sweep) (runs int64, err error) 
 	return runs, err
 }
 
-// Remove deletes a sweep and the runs that no other sweep holds, and returns how many runs went.
+// Remove deletes a sweep and the runs that no other sweep holds, with their files, and returns how many runs went.
 func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error) {
+	var folders []string
 	err = s.session(ctx, true, func(q *session) {
 		q.exec(`PRAGMA foreign_keys = ON`)
 		q.write(func() {
@@ -146,9 +146,19 @@ func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error)
 			q.breakSeal()
 			q.exec(`CREATE TEMP TABLE held AS SELECT DISTINCT run FROM members WHERE sweep = ?`, sweep.ID)
 			q.exec(`DELETE FROM sweeps WHERE id = ?`, sweep.ID)
-			runs = q.exec(`DELETE FROM runs WHERE id IN held AND id NOT IN (SELECT run FROM members)`)
+			q.exec(`DELETE FROM held WHERE run IN (SELECT run FROM members)`)
+			q.exec(`DELETE FROM marks WHERE kind = 'sweep' AND name = ? OR kind = 'run' AND (SELECT id FROM runs WHERE run_id = name) IN held`, sweep.Name)
+			for runID, own := range foldersIn(s.Beside("runs")) {
+				if q.count(`runs WHERE run_id = ? AND id IN held`, runID) > 0 {
+					folders = append(folders, own...)
+				}
+			}
+			runs = q.exec(`DELETE FROM runs WHERE id IN held`)
 			q.dropUnusedSnapshots()
 		})
 	})
+	for i := 0; i < len(folders) && err == nil; i++ {
+		err = os.RemoveAll(s.Folder(folders[i]))
+	}
 	return runs, err
 }

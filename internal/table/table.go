@@ -17,6 +17,7 @@ type Table struct {
 	Columns []Column
 	Rows    [][]any
 	Notes   []string // about the whole table
+	Keys    int      // how many of the first columns tell the rows apart
 }
 
 // A Column has a name, and says how people see its values. Programs always get every digit.
@@ -38,6 +39,7 @@ const (
 	Measured              // four significant digits, in one notation down the column
 	Slope                 // three decimals
 	Size                  // a rough count, with an exponent from 1,000 up
+	Count                 // Plain, but 0 counts as no value
 	Seconds               // a duration
 	Outcome               // a state or a verdict, coloured
 	Remarks               // shown as footnotes

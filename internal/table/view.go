@@ -16,11 +16,13 @@ type View struct {
 	Header         []Cell
 	Rows           [][]Cell
 	Notes          []string
+	Keys           int // how many of the first columns tell the rows apart
 }
 
 // A Cell is the text of one value.
 type Cell struct {
 	Text   string
+	Name   string // in a header, the column's own
 	Right  bool   // its column holds numbers
 	Number bool   // it is one itself
 	Tone   string // good, warn, bad, quiet or empty
@@ -28,7 +30,7 @@ type Cell struct {
 
 var tones = map[string]string{
 	"agrees": "good", "done": "good", "inconclusive": "warn", "diverged": "warn", "running": "warn",
-	"slower": "bad", "faster": "bad", "failed": "bad", "pending": "quiet",
+	"slower": "bad", "faster": "bad", "failed": "bad", "lost": "bad", "pending": "quiet", "pruned": "quiet", "stopped": "quiet",
 }
 
 // View spells a table for people.
@@ -55,7 +57,10 @@ func (t *Table) View() View {
 			column.Name = strings.Replace(column.Name, "seconds", "time", 1)
 		}
 		cells, right := spellColumn(values, column.Style)
-		v.Header = append(v.Header, Cell{Text: Printable(column.Name, ""), Right: right})
+		v.Header = append(v.Header, Cell{Text: Printable(column.Name, ""), Name: t.Columns[c].Name, Right: right})
+		if c < t.Keys {
+			v.Keys++
+		}
 		for r, cell := range cells {
 			cell.Right = right
 			v.Rows[r] = append(v.Rows[r], cell)
@@ -83,7 +88,9 @@ func (t *Table) shownColumns() (shown []int) {
 }
 
 func (t *Table) holdsValue(column int) bool {
-	return slices.ContainsFunc(t.Rows, func(row []any) bool { return Datum(row[column]) != nil })
+	return slices.ContainsFunc(t.Rows, func(row []any) bool {
+		return Datum(row[column]) != nil && (t.Columns[column].Style != Count || Datum(row[column]) != int64(0))
+	})
 }
 
 // numberRemarks replaces each list of remarks with their marks, and returns the footnotes.

@@ -35,8 +35,8 @@ func newCache[T any](ctx context.Context) *cache[T] {
 	return &cache[T]{ctx: ctx, entries: map[string]*entry[T]{}}
 }
 
-// get returns the latest value for a key, which may be of an older version, or nil if there is none yet.
-func (c *cache[T]) get(key, version string, compute func(context.Context) (*T, error)) (*T, error) {
+// get returns the latest value for a key, or nil if there is none yet. It is stale if it is of an older version.
+func (c *cache[T]) get(key, version string, compute func(context.Context) (*T, error)) (value *T, stale bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e := c.entry(key)
@@ -55,7 +55,7 @@ func (c *cache[T]) get(key, version string, compute func(context.Context) (*T, e
 		}
 		c.mu.Lock()
 	}
-	return e.value, e.err
+	return e.value, e.version != version, e.err
 }
 
 func (c *cache[T]) entry(key string) *entry[T] {

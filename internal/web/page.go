@@ -5,18 +5,21 @@ import (
 	"bytes"
 	"context"
 	"embed"
+	"errors"
 	"html/template"
 	"io"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
@@ -26,16 +29,24 @@ import (
 var assets embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"comma": humanize.Comma, "duration": table.Duration, "remarks": report.StatusRemarks,
+	"comma": humanize.Comma, "duration": table.Duration, "remarks": report.StatusRemarks, "prose": prose, "parts": parts, "has": slices.Contains[[]string],
 	"text":    func(s string) string { return table.Printable(s, "\r\n\t") },
 	"percent": func(part, whole int64) float64 { return float64(1000*part/max(1, whole)) / 10 },
 	"link":    func(path, sweep string) string { return path + "?" + url.Values{"sweep": {sweep}}.Encode() },
-}).ParseFS(assets, "assets/*.html", "assets/*.css"))
+}).ParseFS(assets, "assets/*.html", "assets/*.css", "assets/uplot/*.css"))
 
 const (
 	mostRows     = 300 // of a report
+	shortTable   = 25  // rows; a longer one comes after its figure
 	mostFailures = 20
 )
+
+var backticked = regexp.MustCompile("`([^`]+)`")
+
+// prose escapes a note, and sets what it has in backticks as code.
+func prose(note string) template.HTML {
+	return template.HTML(backticked.ReplaceAllString(template.HTMLEscapeString(table.Printable(note, "\n")), "<code>$1</code>"))
+}
 
 // A frame is what every page has.
 type frame struct {
@@ -43,8 +54,8 @@ type frame struct {
 	Live                    bool
 }
 
-func newFrame(db *store.Store, title string, live bool) frame {
-	return frame{table.Printable(title, ""), filepath.Base(db.Path()), time.Now().UTC().Format("2006-01-02 15:04:05 UTC"), live}
+func newFrame(path, title string, live bool) frame {
+	return frame{table.Printable(title, ""), filepath.Base(path), time.Now().UTC().Format("2006-01-02 15:04:05 UTC"), live}
 }
 
 // An overview lists all sweeps, and shows some in full.
@@ -57,39 +68,50 @@ type overview struct {
 type section struct {
 	store.Status
 	Found *findings // nil while they are being computed
+	Stale bool      // they are from before the last change
 	Live  bool
-	Kind  string // of the report that was asked for, if any
 	Kinds []string
+
+	Choice choice
+	Metric string // that the chosen report shows, if it names one
+	Larger bool   // is better
 }
 
 // findings are the part of a section that takes time to compute.
 type findings struct {
-	Reports    []shown
-	Problem    string
-	Failures   []store.Failure
-	Provenance table.View
-	Spec       string
-	Finished   int64 // runs, when they were computed
+	store.Marks
+	Reports      []shown
+	Metrics      []string
+	Problem      error
+	Failures     []store.Failure
+	MoreFailures int64 // runs whose errors are not listed
+	Doubts       []store.Failure
+	Provenance   table.View
+	Spec         string
+	Finished     int64 // runs, when they were computed
 }
 
 type shown struct {
-	Table table.View
-	Plot  template.HTML
+	Table     table.View
+	Plot      template.HTML
+	PlotFirst bool
 }
 
-func finished(s store.Status) int64 { return s.Done + s.Diverged + s.Failed }
-
-// gather makes a sweep's own reports, or the one of a given kind.
-func gather(ctx context.Context, db *store.Store, s store.Status, kind string) (*findings, error) {
-	if kind != "" {
-		s.Settings.Reports = []settings.Report{settings.NewReport(kind)}
+// gather makes the reports in a sweep's settings. With lead, a sample's are preceded by its best draws.
+func gather(ctx context.Context, db *store.Store, s store.Status, lead bool) (*findings, error) {
+	study, err := series.Open(ctx, db, s.Sweep)
+	if err != nil {
+		return nil, err
 	}
-	f := &findings{Finished: finished(s)}
-	reports, err := report.Own(ctx, db, s.Sweep)
+	f := &findings{Finished: s.Finished(), Metrics: study.Names.Metrics}
+	reports, err := report.OwnOf(ctx, study)
 	if usage.Is(err) {
-		f.Problem = err.Error()
+		f.Problem = err
 	} else if err != nil {
 		return nil, err
+	}
+	if lead {
+		reports = report.LeadWithBest(ctx, study, reports)
 	}
 	for _, r := range reports {
 		r.Shorten(mostRows)
@@ -97,14 +119,28 @@ func gather(ctx context.Context, db *store.Store, s store.Status, kind string) (
 		if err != nil {
 			return nil, err
 		}
-		f.Reports = append(f.Reports, shown{r.Table.View(), plot})
+		f.Reports = append(f.Reports, shown{r.Table.View(), plot, len(r.Table.Rows) > shortTable})
 	}
+	return f, f.addContext(ctx, db, s)
+}
+
+func (f *findings) addContext(ctx context.Context, db *store.Store, s store.Status) (err error) {
 	if f.Failures, err = db.Failures(ctx, s.Sweep, mostFailures); err != nil {
-		return nil, err
+		return err
+	}
+	f.MoreFailures = s.Failed
+	for _, failure := range f.Failures {
+		f.MoreFailures -= failure.Runs
+	}
+	if f.Doubts, err = db.Doubts(ctx, s.Sweep, mostFailures); err != nil {
+		return err
+	}
+	if f.Marks, err = db.Marks(ctx, store.Subject{Kind: store.SweepKind, Name: s.Name}); err != nil {
+		return err
 	}
 	provenance, err := db.Provenance(ctx, s.Sweep)
 	f.Provenance, f.Spec = report.Provenance(provenance).View(), provenance.SpecText
-	return f, err
+	return err
 }
 
 // inline returns a figure as an svg element. The canvas has escaped its text.
@@ -121,19 +157,25 @@ func inline(f *figure.Figure) (template.HTML, error) {
 }
 
 // WritePage writes one file that shows the named sweeps, or all, the latest first.
-func WritePage(ctx context.Context, w io.Writer, db *store.Store, names ...string) error {
+// A report that cannot be made is named on the page, and among the problems.
+func WritePage(ctx context.Context, w io.Writer, db *store.Store, names ...string) (problems, err error) {
 	all, err := db.Status(ctx, names...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	slices.Reverse(all)
-	page := overview{frame: newFrame(db, "Results", false), Sweeps: all}
+	page := overview{Sweeps: all}
+	var titles []string
 	for _, s := range all {
-		found, err := gather(ctx, db, s, "")
+		found, err := gather(ctx, db, s, true)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		page.Sections = append(page.Sections, section{Status: s, Found: found})
+		page.Sections, titles, problems = append(page.Sections, section{Status: s, Found: found}), append(titles, s.Name), errors.Join(problems, found.Problem)
 	}
-	return templates.ExecuteTemplate(w, "overview.html", page)
+	if len(titles) > 3 {
+		titles = append(titles[:3], "…")
+	}
+	page.frame = newFrame(db.Path(), strings.Join(titles, ", "), false)
+	return problems, templates.ExecuteTemplate(w, "overview.html", page)
 }

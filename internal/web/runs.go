@@ -6,58 +6,88 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/sweep/sweep/internal/names"
-	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/listing"
+	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
-	"github.com/sweep/sweep/internal/value"
 )
 
-const (
-	runsOnPage  = 50
-	mostMetrics = 4
-)
+const runsOnPage = 50
 
-var condition = regexp.MustCompile(`^\s*([^=!<>]+?)\s*(==?|!=|<=?|>=?)\s*(\S.*?)\s*$`)
-
-// A listing is one page of runs. The first column holds their ids.
-type listing struct {
-	table.View
-	Columns []string
-	More    bool
-}
-
-type runsPage struct {
+// A filtered page shows the runs that a reader has chosen.
+type filtered struct {
 	frame
 	Status  store.Status
 	Query   url.Values
-	Page    int
+	Path    string
 	States  []string
-	Listing *listing // nil while it is being computed
+	Listing *listing.Page // nil while it is being computed
+	Stale   bool
+	Shown   []string // the names of the listing's columns
 	Problem string
 }
 
+func (s *site) filter(r *http.Request, title string, offset, limit int) (filtered, error) {
+	_, one, err := s.chosen(r)
+	if err != nil {
+		return filtered{}, err
+	}
+	version, err := s.version(r.Context(), one)
+	if err != nil {
+		return filtered{}, err
+	}
+	page := filtered{
+		frame: newFrame(s.db.Path(), title+" of "+one.Name, true), Status: one, Query: r.URL.Query(), Path: r.URL.Path,
+		States: []string{store.Pending, store.Running, store.Done, store.Diverged, store.Failed, store.Pruned, store.Stopped, store.Lost},
+	}
+	page.Query.Set("sweep", one.Name)
+	o := listing.Options{Where: r.FormValue("where"), State: r.FormValue("state"), Sort: r.FormValue("sort"), Columns: page.Query["column"], Offset: offset, Limit: limit}
+	page.Listing, page.Stale, err = s.listings.get(fmt.Sprintf("%d %#v", one.ID, o), version, func(ctx context.Context) (*listing.Page, error) {
+		return listing.List(ctx, s.db, one.Sweep, o)
+	})
+	if usage.Is(err) {
+		page.Problem, page.Listing, err = err.Error(), nil, nil
+	}
+	if page.Listing != nil {
+		for _, column := range page.Listing.Table.Columns {
+			page.Shown = append(page.Shown, column.Name)
+		}
+	}
+	return page, err
+}
+
 // With returns the page's address with one setting changed.
-func (p runsPage) With(name string, v any) string {
+func (p filtered) With(name string, v any) string {
 	query := maps.Clone(p.Query)
 	query.Del("page")
 	query.Set(name, fmt.Sprint(v))
-	return "/runs?" + query.Encode()
+	return p.Path + "?" + query.Encode()
+}
+
+// At returns the address of another page with the same runs and columns.
+func (p filtered) At(path string) string {
+	p.Path = path
+	return p.With("sweep", p.Status.Name)
+}
+
+type runsPage struct {
+	filtered
+	View     table.View
+	Page     int
+	From, To int64
 }
 
 // Order returns how the runs are sorted by a column, and the address that turns that round.
-func (p runsPage) Order(column string) (order struct{ Now, Link string }) {
-	order.Link = p.With("sort", "+"+column)
+func (p runsPage) Order(column int) (order struct{ Now, Link string }) {
+	name := p.View.Header[column].Name
+	order.Link = p.With("sort", "+"+name)
 	switch p.Query.Get("sort") {
-	case "+" + column:
-		order.Now, order.Link = "ascending", p.With("sort", "-"+column)
-	case "-" + column:
+	case "+" + name:
+		order.Now, order.Link = "ascending", p.With("sort", "-"+name)
+	case "-" + name:
 		order.Now = "descending"
 	}
 	return order
@@ -66,85 +96,37 @@ func (p runsPage) Order(column string) (order struct{ Now, Link string }) {
 // Turn returns the address of a neighbouring page.
 func (p runsPage) Turn(by int) string { return p.With("page", p.Page+by) }
 
-func (s *server) runs(r *http.Request) (any, error) {
-	_, one, err := s.chosen(r)
-	if err != nil {
-		return nil, err
-	}
-	page := runsPage{
-		frame: newFrame(s.db, "Runs of "+one.Name, true), Status: one, Query: r.URL.Query(),
-		States: []string{store.Pending, store.Running, store.Done, store.Diverged, store.Failed},
-	}
-	page.Query.Set("sweep", one.Name)
-	page.Page, _ = strconv.Atoi(page.Query.Get("page"))
-	page.Page = max(1, min(page.Page, int(one.Points/runsOnPage)+1))
-	query, offset := page.Query, (page.Page-1)*runsOnPage
-	page.Listing, err = s.listings.get(query.Encode(), fmt.Sprint(version(one), one.Running), func(ctx context.Context) (*listing, error) {
-		return list(ctx, s.db, one.Sweep, query, offset)
-	})
-	if usage.Is(err) {
-		page.Problem, err = err.Error(), nil
+func (s *site) runs(r *http.Request) (any, error) {
+	const lastPage = 1 << 24
+	number, _ := strconv.Atoi(r.FormValue("page"))
+	page := runsPage{Page: max(1, min(number, lastPage))}
+	var err error
+	page.filtered, err = s.filter(r, "Runs", (page.Page-1)*runsOnPage, runsOnPage)
+	if page.Listing != nil {
+		page.View, page.From = page.Listing.Table.View(), int64(page.Page-1)*runsOnPage+1
+		page.To = page.From + int64(len(page.View.Rows)) - 1
 	}
 	return page, err
 }
 
-func list(ctx context.Context, db *store.Store, sweep store.Sweep, query url.Values, offset int) (*listing, error) {
-	study, err := series.Open(ctx, db, sweep)
+type runPage struct {
+	frame
+	store.Detail
+	shown
+	Tables        []table.View
+	Log, LogTitle string
+}
+
+func (s *site) run(r *http.Request) (any, error) {
+	detail, err := s.db.Run(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	known := study.Names
-	metrics := slices.DeleteFunc(study.MainMetrics(), func(f names.Field) bool { return !slices.Contains(known.Metrics, f.Name) })
-	if len(metrics) == 0 {
-		metrics = names.Of(names.Metric, known.Metrics[:min(len(known.Metrics), mostMetrics)]...)
+	described := report.Describe(s.db, detail)
+	page := runPage{frame: newFrame(s.db.Path(), "Run "+detail.RunID, true), Detail: detail, Log: described.Log, LogTitle: described.LogTitle}
+	for _, t := range described.Tables {
+		page.Tables = append(page.Tables, t.View())
 	}
-	wanted := store.Listing{State: query.Get("state"), Offset: offset, Limit: runsOnPage + 1}
-	t := table.Table{Columns: table.Columns(table.Outcome, "run_id", "state")}
-	show := func(style table.Style, fields ...names.Field) {
-		for _, field := range fields {
-			wanted.Columns, t.Columns = append(wanted.Columns, field), append(t.Columns, table.Column{Name: known.Spell(field), Style: style})
-		}
-	}
-	show(table.Plain, names.Of(names.Param, sweep.Settings.Varying...)...)
-	show(table.Measured, metrics...)
-	show(table.Seconds, names.Seconds)
-	if sort := query.Get("sort"); sort != "" {
-		wanted.Sort, _ = known.Resolve(sort[1:])
-		if sort[1:] == "run_id" || sort[1:] == "state" {
-			wanted.Sort = names.Field{Source: names.BuiltIn, Name: sort[1:]}
-		}
-		wanted.Descending = sort[0] == '-'
-	}
-	if wanted.Conditions, err = parseFilter(query.Get("where"), known); err != nil {
-		return nil, err
-	}
-	rows, err := db.List(ctx, sweep, wanted)
-	t.Rows = rows[:min(len(rows), runsOnPage)]
-	page := &listing{View: t.View(), More: len(rows) > runsOnPage}
-	for _, column := range t.Columns {
-		page.Columns = append(page.Columns, column.Name)
-	}
+	page.Plot, err = inline(described.Figure)
 	return page, err
-}
-
-// parseFilter reads comparisons that are separated by commas: "n >= 1e4, schedule = single".
-func parseFilter(text string, known names.Catalogue) (conditions []store.Condition, err error) {
-	for _, part := range strings.FieldsFunc(strings.ReplaceAll(text, " and ", ","), func(r rune) bool { return r == ',' }) {
-		match := condition.FindStringSubmatch(part)
-		if match == nil {
-			return nil, usage.Errorf("%q is no comparison; write one such as n >= 1e4", strings.TrimSpace(part))
-		}
-		field, ok := known.Resolve(match[1])
-		if !ok {
-			return nil, usage.Errorf("the runs have no %q%s", match[1], known.Hint(match[1]))
-		}
-		c := store.Condition{Field: field, Operator: strings.Replace(match[2], "==", "=", 1), Value: strings.Trim(match[3], `"'`)}
-		if number, _ := value.ParseNumber(match[3]); number != nil {
-			c.Value = number
-		} else if match[3] == "true" || match[3] == "false" {
-			c.Value = match[3] == "true"
-		}
-		conditions = append(conditions, c)
-	}
-	return conditions, nil
 }

@@ -10,30 +10,69 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/listing"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
 )
 
 const policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'"
 
-type server struct {
+// A site is one database file, with what has been computed from it.
+type site struct {
 	db       *store.Store
 	findings *cache[findings]
-	listings *cache[listing]
+	listings *cache[listing.Page]
+	close    func()
+}
+
+// A server follows the database's name, since the file under it may be deleted and made again.
+type server struct {
+	ctx  context.Context
+	path string
+	mu   sync.Mutex
+	site *site
+}
+
+func newSite(ctx context.Context, db *store.Store) *site {
+	ctx, cancel := context.WithCancel(ctx)
+	return &site{db, newCache[findings](ctx), newCache[listing.Page](ctx), cancel}
+}
+
+func (s *server) current() (*site, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.site.db.Moved() {
+		return s.site, nil
+	}
+	db, err := store.Open(s.ctx, s.path, store.Read)
+	if err != nil {
+		return nil, usage.Errorf("%w", err)
+	}
+	s.site.close()
+	s.site = newSite(s.ctx, db)
+	cancel := s.site.close
+	s.site.close = func() {
+		cancel()
+		_ = db.Close() // it was only read
+	}
+	return s.site, nil
 }
 
 // Handler serves the live pages of a database, until ctx ends, to those who reach it at address.
 func Handler(ctx context.Context, db *store.Store, address *net.TCPAddr) http.Handler {
-	s := &server{db, newCache[findings](ctx), newCache[listing](ctx)}
+	s := &server{ctx: ctx, path: db.Path(), site: newSite(ctx, db)}
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", s.page("overview.html", s.overview))
-	mux.Handle("GET /runs", s.page("runs.html", s.runs))
-	mux.Handle("GET /runs/{id}", s.page("run.html", s.run))
-	mux.HandleFunc("GET /live.js", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/live.js") })
+	mux.Handle("GET /{$}", s.page("overview.html", (*site).overview))
+	mux.Handle("GET /runs", s.page("runs.html", (*site).runs))
+	mux.Handle("GET /runs/{id}", s.page("run.html", (*site).run))
+	mux.Handle("GET /compare", s.page("compare.html", (*site).compare))
+	mux.Handle("GET /parallel", s.page("parallel.html", (*site).parallel))
+	mux.HandleFunc("GET /curves.json", s.curves)
+	for route, file := range map[string]string{"/live.js": "live.js", "/overlay.js": "overlay.js", "/uplot.js": "uplot/uPlot.iife.min.js"} {
+		mux.HandleFunc("GET "+route, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/"+file) })
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -56,17 +95,28 @@ func ownHost(hostAndPort string, loopback bool) bool {
 	return strings.EqualFold(host, "localhost") || !loopback && strings.EqualFold(host, machine)
 }
 
-func (s *server) page(name string, load func(*http.Request) (any, error)) http.HandlerFunc {
+func statusOf(err error) int {
+	if usage.Is(err) {
+		return http.StatusNotFound
+	}
+	return http.StatusInternalServerError
+}
+
+func (s *server) page(name string, load func(*site, *http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var body bytes.Buffer
-		data, err := load(r)
+		var data any
+		current, err := s.current()
+		if err == nil {
+			data, err = load(current, r)
+		}
 		if err == nil {
 			err = templates.ExecuteTemplate(&body, name, data)
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		if err != nil {
-			w.WriteHeader(map[bool]int{true: http.StatusNotFound, false: http.StatusInternalServerError}[usage.Is(err)])
-			_ = templates.ExecuteTemplate(w, "error.html", newFrame(s.db, err.Error(), true))
+			w.WriteHeader(statusOf(err))
+			_ = templates.ExecuteTemplate(w, "error.html", newFrame(s.path, err.Error(), true))
 			return
 		}
 		_, _ = body.WriteTo(w) // the reader may have left
@@ -74,8 +124,8 @@ func (s *server) page(name string, load func(*http.Request) (any, error)) http.H
 }
 
 // chosen returns the status of all sweeps, and of the one that a request names or else the one planned last.
-func (s *server) chosen(r *http.Request) (all []store.Status, one store.Status, err error) {
-	if all, err = s.db.Status(r.Context()); err != nil || len(all) == 0 {
+func (s *site) chosen(r *http.Request) (all []store.Status, one store.Status, err error) {
+	if all, err = s.db.Status(r.Context()); err != nil || len(all) == 0 && r.FormValue("sweep") == "" {
 		return nil, one, err
 	}
 	one.Sweep, err = s.db.Sweep(r.Context(), r.FormValue("sweep"))
@@ -86,43 +136,8 @@ func (s *server) chosen(r *http.Request) (all []store.Status, one store.Status, 
 	return all, one, err
 }
 
-// version changes whenever a sweep's results may have.
-func version(s store.Status) string {
-	return fmt.Sprint(s.PlannedAt, s.Points, s.Done, s.Diverged, s.Failed)
-}
-
-func (s *server) overview(r *http.Request) (any, error) {
-	all, one, err := s.chosen(r)
-	page := overview{frame: newFrame(s.db, one.Name, true), Sweeps: all}
-	if err != nil || len(all) == 0 {
-		return page, err
-	}
-	kind := r.FormValue("report")
-	found, err := s.findings.get(fmt.Sprint(one.ID, " ", kind), version(one), func(ctx context.Context) (*findings, error) {
-		return gather(ctx, s.db, one, kind)
-	})
-	page.Sections = []section{{Status: one, Found: found, Live: true, Kind: kind, Kinds: settings.KindNames(report.Kinds())}}
-	return page, err
-}
-
-type runPage struct {
-	frame
-	store.Detail
-	shown
-	Tables []table.View
-	Log    string
-}
-
-func (s *server) run(r *http.Request) (any, error) {
-	detail, err := s.db.Run(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
-	described := report.Describe(detail)
-	page := runPage{frame: newFrame(s.db, "Run "+detail.RunID, true), Detail: detail, Log: described.Log}
-	for _, t := range described.Tables {
-		page.Tables = append(page.Tables, t.View())
-	}
-	page.Plot, err = inline(described.Figure)
-	return page, err
+// version changes with every write, and when a worker dies.
+func (s *site) version(ctx context.Context, status store.Status) (string, error) {
+	revision, err := s.db.Revision(ctx)
+	return fmt.Sprint(revision, status.Running), err
 }

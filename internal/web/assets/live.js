@@ -1,30 +1,99 @@
 // @ts-check
-// Fetches this page again and again, and swaps in the parts that have changed.
+// Fetches this page again and again, and changes only what differs, so that scrolling, focus and choices stay.
+
+const patience = 5000; // milliseconds, after which the page says that it is out of date
+const stamp = /** @type {HTMLElement} */ (document.getElementById("stamp"));
+let lastUpdate = stamp.textContent;
+
+/**
+ * @param {Node} node
+ * @returns {string} what must be the same for one node to be turned into another
+ */
+function identity(node) {
+  return node instanceof Element ? `${node.nodeName}#${node.getAttribute("id") ?? ""}` : node.nodeName;
+}
+
+/**
+ * @param {Element} shown
+ * @param {Element} fresh
+ */
+function updateAttributes(shown, fresh) {
+  for (const name of shown.getAttributeNames()) {
+    if (!fresh.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+  }
+}
+
+/**
+ * @param {Node} shown
+ * @param {Node} fresh
+ */
+function update(shown, fresh) {
+  if (shown.isEqualNode(fresh)) return;
+  if (!(shown instanceof Element && fresh instanceof Element)) {
+    shown.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (shown.hasAttribute("data-drawn")) return;
+  updateAttributes(shown, fresh);
+  const wanted = new Set([...fresh.childNodes].map(identity));
+  for (const child of [...shown.childNodes]) {
+    if (!wanted.has(identity(child))) child.remove();
+  }
+  let next = shown.firstChild;
+  for (const child of [...fresh.childNodes]) {
+    let match = next;
+    // Only a node with an id is looked for further on.
+    while (match && identity(match) !== identity(child)) match = child instanceof Element && child.hasAttribute("id") ? match.nextSibling : null;
+    if (match && match === next) next = match.nextSibling;
+    else shown.insertBefore(match ?? child, next);
+    if (match) update(match, child);
+  }
+  while (next) {
+    const surplus = next;
+    next = next.nextSibling;
+    surplus.remove();
+  }
+}
 
 /** @returns {Promise<void>} */
 async function refresh() {
-  const response = await fetch(location.href);
-  if (!response.ok) throw new Error(response.statusText);
+  const response = await fetch(location.href, { signal: AbortSignal.timeout(4 * patience) });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const parts = [...page.querySelectorAll("[data-live]")];
-  if (parts.some((part) => !document.getElementById(part.id))) return location.reload();
-  for (const part of parts) {
-    const shown = document.getElementById(part.id);
-    if (shown && !shown.isEqualNode(part)) shown.replaceWith(part);
-  }
+  const [shown, fresh] = [document.querySelector("main"), page.querySelector("main")];
+  if (!shown || !fresh) throw new Error("the answer is no page of sweep");
+  update(shown, fresh);
+  document.title = page.title;
+  lastUpdate = page.getElementById("stamp")?.textContent ?? "";
+  stamp.textContent = lastUpdate;
+  stamp.classList.remove("bad");
+  document.dispatchEvent(new Event("refreshed"));
+}
+
+function markOutOfDate() {
+  stamp.textContent = `no answer from the server; last ${lastUpdate}`;
+  stamp.classList.add("bad");
 }
 
 /** @returns {Promise<void>} */
 async function keepFresh() {
   const start = performance.now();
-  try {
-    if (!document.hidden) await refresh();
-  } catch {
-    const stamp = document.getElementById("stamp");
-    if (stamp) stamp.textContent = "no answer from the server; trying again";
-  }
+  const overdue = setTimeout(markOutOfDate, patience);
+  if (!document.hidden) await refresh().catch(markOutOfDate);
+  clearTimeout(overdue);
   // A large database is asked less often, which leaves the cores to the workers.
-  setTimeout(keepFresh, 1000 + 3 * (performance.now() - start));
+  setTimeout(keepFresh, 700 + Math.min(3 * (performance.now() - start), 2000));
 }
 
-setTimeout(keepFresh, 1000);
+document.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLInputElement) || target.id !== "all") return;
+  for (const box of document.getElementsByName("run")) {
+    if (box instanceof HTMLInputElement) box.checked = target.checked;
+  }
+});
+
+setTimeout(keepFresh, 700);
+
+export {};

@@ -117,7 +117,7 @@ def serve() -> None:
         try:
             function = function or load()
             metrics = call(function, params)
-        except BaseException as error:  # sys.exit too must fail only this run
+        except BaseException as error:  # noqa: BLE001 - sys.exit too must fail only this run
             traceback.print_exception(type(error), error, users_frames(error.__traceback__))
             ending, reason = b"e", " ".join(f"{type(error).__name__}: {error}".split())[:200].removesuffix(":")
         for stream in (sys.stdout, sys.stderr):

@@ -30,7 +30,6 @@ type Call struct {
 	OnPoint func(Point)
 	OnLog   func(soFar fmt.Stringer) // is called once, before the start
 	Echo    [2]io.Writer             // get a copy of stdout and stderr
-	Input   io.Reader                // in place of Stdin
 }
 
 // Output is what a program printed. It is valid even if the program failed.
@@ -99,10 +98,7 @@ func Run(ctx context.Context, call Call) (Output, error) {
 
 	var pipes pipes
 	defer pipes.close()
-	cmd.Stdin = call.Input
-	if call.Input == nil {
-		cmd.Stdin = pipes.feed(call.Stdin)
-	}
+	cmd.Stdin = pipes.feed(call.Stdin)
 	cmd.Stdout, cmd.Stderr = pipes.drain(echoed(reading.stdout, call.Echo[0])), pipes.drain(echoed(reading.stderr, call.Echo[1]))
 	if pipes.err != nil {
 		return Output{}, pipes.err

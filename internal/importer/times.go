@@ -1,0 +1,49 @@
+package importer
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sweep/sweep/internal/value"
+)
+
+// parseTime reads ISO 8601, or seconds or milliseconds since 1970. A time without a zone is local, as Optuna writes it.
+func parseTime(v any) (time.Time, bool) {
+	if t, isTime := v.(time.Time); isTime {
+		return t, true
+	}
+	if x, numeric := value.Float(v); numeric {
+		const year2286 = 1e10 // in seconds; anything later is in milliseconds
+		if x < year2286 {
+			x *= 1000
+		}
+		return time.UnixMilli(int64(x)), x > 1e11 && x < 1000*year2286
+	}
+	text := strings.ReplaceAll(strings.Replace(value.Text(v), " ", "T", 1), "/", "-")
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}
+
+var clock = regexp.MustCompile(`^(?:(\d+) days?,? )?(\d+):(\d\d):(\d\d(?:\.\d+)?)$`)
+
+// parseDuration reads seconds, "1h 2m 3s", or "0 days 00:01:02" as pandas writes it.
+func parseDuration(v any) (seconds float64, ok bool) {
+	if x, numeric := value.Float(v); numeric {
+		return x, true
+	}
+	if match := clock.FindStringSubmatch(value.Text(v)); match != nil {
+		for i, unit := range []float64{86400, 3600, 60, 1} {
+			count, _ := strconv.ParseFloat(match[i+1], 64) // the days may be empty
+			seconds += count * unit
+		}
+		return seconds, true
+	}
+	d, err := time.ParseDuration(strings.NewReplacer(" ", "", "min", "m").Replace(value.Text(v)))
+	return d.Seconds(), err == nil
+}

@@ -1,0 +1,42 @@
+package program
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// Follow reads metrics and a log from a process that is not ours, as if that were a program's stdout.
+// It returns the rest of the first line that starts with a NUL, or nothing if the input or ctx ends first.
+func Follow(ctx context.Context, call Call, input *bufio.Reader) (out Output, last string, err error) {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	reading, chunks := newReading(call, abort), make(chan []byte, 1024)
+	go func() {
+		defer close(chunks)
+		for ctx.Err() == nil {
+			chunk, err := input.ReadSlice('\n')
+			chunks <- slices.Clone(chunk)
+			if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+				return
+			}
+		}
+	}()
+	for open := true; open && last == ""; {
+		var chunk []byte
+		select {
+		case chunk, open = <-chunks:
+		case <-ctx.Done():
+			open = false
+		}
+		if rest, isLast := strings.CutPrefix(string(chunk), "\x00"); isLast {
+			last = strings.TrimSpace(rest)
+		} else {
+			_, _ = reading.stdout.Write(chunk)
+		}
+	}
+	out, _ = reading.finish(call, false)
+	return out, last, context.Cause(ctx)
+}

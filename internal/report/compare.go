@@ -1,0 +1,202 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// A Comparison says how two runs or two sweeps differ.
+type Comparison struct {
+	Tables []*table.Table // of the parameters, and of the metrics
+	Code   string         // a diff, or why there is none
+}
+
+// Flat returns it all as one table, for programs.
+func (c Comparison) Flat() *table.Table {
+	t := &table.Table{Columns: table.Columns(table.Plain, "kind", "name", "a", "b")}
+	for i, kind := range []string{"parameter", "metric"} {
+		for _, row := range c.Tables[i].Rows {
+			t.Add(kind, row[0], row[1], row[2])
+		}
+	}
+	t.Add("code", "diff", c.Code, nil)
+	return t
+}
+
+func keysOfBoth[V any](a, b map[string]V) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))))
+}
+
+func compareParams(a, b map[string]any, aName, bName string) *table.Table {
+	t := &table.Table{Title: "Parameters that differ", Columns: table.Columns(table.Plain, "name", aName, bName)}
+	all := keysOfBoth(a, b)
+	for _, name := range all {
+		if value.JSON(a[name]) != value.JSON(b[name]) {
+			t.Add(name, a[name], b[name])
+		}
+	}
+	if same := len(all) - len(t.Rows); same > 0 {
+		t.Notes = []string{"The same in both: " + value.Count(same, "parameter") + "."}
+	}
+	return t
+}
+
+// CompareMetrics sets two results side by side, and names the metrics that differ by more than two kernels may.
+func CompareMetrics(a, b map[string]any, aName, bName string) (t *table.Table, differing []string) {
+	t = &table.Table{Title: "Metrics", Columns: table.Columns(table.Plain, "name", aName, bName, "difference")}
+	for _, name := range keysOfBoth(a, b) {
+		x, xNumeric := value.Float(a[name])
+		y, yNumeric := value.Float(b[name])
+		var difference any
+		if xNumeric && yNumeric {
+			difference = y - x
+		}
+		if value.JSON(a[name]) != value.JSON(b[name]) && (difference == nil || math.Abs(y-x) > 1e-9*max(math.Abs(x), math.Abs(y))) {
+			differing = append(differing, name)
+		}
+		t.Add(name, a[name], b[name], difference)
+	}
+	return t, differing
+}
+
+// CompareRuns compares two runs, by their ids.
+func CompareRuns(ctx context.Context, db *store.Store, aID, bID string) (c Comparison, err error) {
+	var runs [2]store.Detail
+	var params, metrics [2]map[string]any
+	for i, id := range []string{aID, bID} {
+		if runs[i], err = db.Brief(ctx, id); err != nil {
+			return c, err
+		}
+		params[i], metrics[i] = object(runs[i].Point), object(runs[i].Metrics)
+		maps.Copy(params[i], object(&runs[i].Params))
+		params[i]["run.solver"], metrics[i]["run.state"], metrics[i]["run.seconds"] = runs[i].Solver, runs[i].State, orNil(runs[i].Seconds)
+		if setup := runs[i].Setup; len(setup.Command) > 0 {
+			params[i]["run.command"] = strings.Join(setup.Command, " ")
+			for name, text := range setup.Launch.Env {
+				params[i]["env."+name] = text
+			}
+		}
+	}
+	aName, bName := runs[0].RunID[:10], runs[1].RunID[:10]
+	measured, _ := CompareMetrics(metrics[0], metrics[1], aName, bName)
+	c.Tables = []*table.Table{compareParams(params[0], params[1], aName, bName), measured}
+	c.Code, err = diffCode(ctx, db, runs[0].Snapshot, runs[1].Snapshot)
+	return c, err
+}
+
+func diffCode(ctx context.Context, db *store.Store, aID, bID string) (string, error) {
+	if aID == "" || bID == "" {
+		return "There is no snapshot of the code of both.", nil
+	}
+	a, aErr := db.Files(ctx, aID)
+	b, bErr := db.Files(ctx, bID)
+	if err := cmp.Or(aErr, bErr); err != nil {
+		return "", err
+	}
+	var diff strings.Builder
+	for _, path := range keysOfBoth(a, b) {
+		if a[path] == b[path] {
+			continue
+		}
+		was, aErr := db.Content(ctx, a[path])
+		now, bErr := db.Content(ctx, b[path])
+		if err := cmp.Or(aErr, bErr); err != nil {
+			return "", err
+		}
+		diff.WriteString(udiff.Unified("a/"+path, "b/"+path, string(was), string(now)))
+	}
+	return cmp.Or(strings.TrimSuffix(diff.String(), "\n"), "The code is the same."), nil
+}
+
+// A side is one of two sweeps, with its runs gathered.
+type side struct {
+	*series.Grid
+	metrics []names.Field
+	spec    string
+}
+
+func openSide(ctx context.Context, db *store.Store, name string) (s side, err error) {
+	sweep, err := db.Sweep(ctx, name)
+	if err != nil {
+		return s, err
+	}
+	study, err := series.Open(ctx, db, sweep)
+	if err != nil {
+		return s, err
+	}
+	planned, err := db.Provenance(ctx, sweep)
+	if err != nil {
+		return s, err
+	}
+	s.metrics, s.spec = names.Of(names.Metric, study.Names.Metrics...), planned.SpecText
+	s.Grid, err = study.Load(ctx, "", s.metrics...)
+	return s, err
+}
+
+// values lists each axis's, or the first of many.
+func (s side) values() map[string]any {
+	const listed = 12
+	all := map[string]any{"run.solver": strings.Join(s.Sweep.Settings.Solvers, ", ")}
+	for _, axis := range s.Axes {
+		var texts []string
+		for _, cells := range s.Group(s.Cells, []string{axis}) {
+			texts = append(texts, value.Text(s.Coord(cells[0], axis)))
+		}
+		if len(texts) > listed {
+			texts = append(texts[:listed], fmt.Sprintf("… (%d values, to %s)", len(texts), texts[len(texts)-1]))
+		}
+		all[axis] = strings.Join(texts, ", ")
+	}
+	return all
+}
+
+// CompareSweeps compares two sweeps, by their names. It pairs their points by the axes that vary in either.
+func CompareSweeps(ctx context.Context, db *store.Store, aName, bName string) (c Comparison, err error) {
+	a, aErr := openSide(ctx, db, aName)
+	b, bErr := openSide(ctx, db, bName)
+	if err := cmp.Or(aErr, bErr); err != nil {
+		return c, err
+	}
+	by := slices.Concat(a.Varying(a.Axes), b.Varying(b.Axes))
+	partners := map[string]*series.Cell{}
+	for _, cell := range b.Cells {
+		partners[value.JSON(b.Key(cell, by))] = cell
+	}
+	t := &table.Table{Title: "Mean over the points that both have finished", Columns: table.Columns(table.Plain, "name", aName, bName, "difference", "points")}
+	for _, metric := range a.metrics {
+		var sumA, sumB, points float64
+		for _, cell := range a.Cells {
+			partner := partners[value.JSON(a.Key(cell, by))]
+			if partner == nil || !slices.Contains(b.metrics, metric) {
+				continue
+			}
+			x, _ := cell.Mean(metric)
+			if y, _ := partner.Mean(metric); value.Finite(x) && value.Finite(y) {
+				sumA, sumB, points = sumA+x, sumB+y, points+1
+			}
+		}
+		if points > 0 {
+			t.Add(metric.Name, sumA/points, sumB/points, (sumB-sumA)/points, points)
+		}
+	}
+	if len(t.Rows) == 0 {
+		t.Notes = []string{"They share no finished point, so their metrics cannot be compared fairly."}
+	}
+	c.Tables = []*table.Table{compareParams(a.values(), b.values(), aName, bName), t}
+	c.Code, err = diffCode(ctx, db, a.Sweep.Settings.Snapshot, b.Sweep.Settings.Snapshot)
+	c.Code = udiff.Unified("a/spec", "b/spec", a.spec, b.spec) + c.Code
+	return c, err
+}

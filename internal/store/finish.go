@@ -1,0 +1,127 @@
+package store
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// A Finish ends a claim.
+type Finish struct {
+	*Claim
+	Ending   string
+	Retry    bool // a failure that leaves the run pending
+	Result   solver.Result
+	Error    string
+	Started  time.Time
+	Took     time.Duration
+	Snapshot string // of the code that ran, if that is a user's
+	Streamed bool   // some of its curve or log has been stored already
+}
+
+// A ledger writes the endings of attempts. They are stored once it is closed.
+type ledger struct {
+	q                                               *session
+	worker                                          string
+	attempts, logs, executions, outcomes, checksums *batch
+}
+
+func (q *session) ledger(worker string) ledger {
+	return ledger{
+		q, worker, q.batch(`INSERT INTO attempts`, 8), q.batch(`INSERT OR REPLACE INTO logs`, 3), q.batch(`INSERT OR REPLACE INTO executions`, 5),
+		q.batch(`INSERT INTO outcomes`, 8), q.batch(`INSERT OR REPLACE INTO checksums`, 2),
+	}
+}
+
+func (l ledger) close() {
+	for _, b := range []*batch{l.attempts, l.logs, l.executions, l.outcomes, l.checksums} {
+		b.flush()
+	}
+}
+
+// Finish stores the endings of attempts, and returns those that it accepted. It stores
+// nothing for a run that has since been removed, merged or given to another worker.
+func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
+	if len(finishes) == 0 {
+		return nil
+	}
+	q, released, spent := e.q, e.release(finishes), map[int64][2]float64{}
+	ledger := q.ledger(e.worker.id)
+	var over []any
+	for _, f := range finishes {
+		if !released[f.Attempt] || f.Ending == Unstarted {
+			continue
+		}
+		accepted = append(accepted, f)
+		ledger.add(f)
+		switch {
+		case f.Retry:
+			q.put(`UPDATE runs SET failures = failures + 1 WHERE id = ?`, f.Run)
+		case f.Ending != Interrupted:
+			over = append(over, f.Run)
+		}
+		if f.Ending == Done {
+			spent[f.Sweep] = [2]float64{spent[f.Sweep][0] + f.Took.Seconds(), spent[f.Sweep][1] + f.Cost}
+		}
+	}
+	ledger.close()
+	q.put(`DELETE FROM queue WHERE run IN (SELECT value FROM json_each(?))`, value.JSON(over))
+	for sweep, sums := range spent {
+		q.put(`UPDATE sweeps SET spent_seconds = spent_seconds + ?, spent_cost = spent_cost + ? WHERE id = ?`, sums[0], sums[1], sweep)
+	}
+	return accepted
+}
+
+// release deletes the claims that this worker still has of some attempts, and returns those attempts.
+func (e Exchange) release(finishes []Finish) map[string]bool {
+	runs, released := make([]any, len(finishes)), make(map[string]bool, len(finishes))
+	for i, f := range finishes {
+		runs[i] = f.Run
+	}
+	// A worker has at most one claim on a run, but that may be a newer one.
+	const chosen = ` FROM claims WHERE run IN (SELECT value FROM json_each(?)) AND worker = ?`
+	var held string
+	e.q.query(`SELECT coalesce(group_concat(attempt, ' '), '')`+chosen, value.JSON(runs), e.worker.id).first(&held)
+	for attempt := range strings.FieldsSeq(held) {
+		released[attempt] = true
+	}
+	runs = runs[:0]
+	for _, f := range finishes {
+		if released[f.Attempt] {
+			runs = append(runs, f.Run)
+		}
+	}
+	e.q.put(`DELETE`+chosen, value.JSON(runs), e.worker.id)
+	return released
+}
+
+func (l ledger) add(f Finish) {
+	ended := stamp(f.Started.Add(f.Took))
+	l.attempts.add(f.Run, f.Attempt, l.worker, f.Ending, orNull(f.Result.Kernel), stamp(f.Started), ended, orNull(f.Error))
+	if f.Result.Log != "" {
+		l.logs.add(f.Run, f.Attempt, f.Result.Log)
+	}
+	if f.Snapshot != "" || f.Result.Command != "" || len(f.Result.Warnings) > 0 {
+		l.executions.add(f.Run, orNull(f.Snapshot), nil, orNull(f.Result.Command), orNull(strings.Join(f.Result.Warnings, "\n")))
+	}
+	l.q.storeCurve(f)
+	if f.Ending == Interrupted || f.Retry {
+		return
+	}
+	if f.Continues {
+		f.Result.Metrics = l.q.withLastPoints(f.Run, f.Result.Metrics)
+	}
+	o := outcome{f.RunID, f.Ending, ended, f.Error, value.JSON(map[string]any(f.Result.Metrics)), math.NaN(), f.Took.Seconds()}
+	if x, ok := value.Float(f.Result.Metrics["excess_risk"]); ok && f.Ending == Done {
+		o.risk = x
+	}
+	l.outcomes.add(f.Run, o.state, finiteOrNull(o.risk), o.seconds, ended, f.Attempt, orNull(f.Error), o.metrics)
+	sum := o.checksum()
+	if f.Continues || f.Streamed || len(f.Result.Curve) > 0 {
+		sum += l.q.curveSum(f.Run)
+	}
+	l.checksums.add(f.Run, sum)
+}

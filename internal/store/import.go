@@ -1,0 +1,155 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// An Incoming run has ended elsewhere. A time that is not known is zero, or NaN.
+type Incoming struct {
+	Sweep           string
+	Key             string // tells it from runs with the same parameters and results, if its source has such a thing
+	Params, Metrics map[string]any
+	Order           []string // of the parameters, if they have one
+	Curve           []solver.Checkpoint
+	State, Error    string
+	Note            string
+	Started, Ended  time.Time
+	Seconds         float64
+	Goal            settings.Goal // of its sweep, if the source has one
+}
+
+// Imported counts what an import did to one sweep.
+type Imported struct {
+	Sweep           string
+	Runs, New, Left int64 // the last came from this source before, and are no longer in it
+}
+
+// An arrival is an incoming run as it will be stored.
+type arrival struct {
+	Incoming
+	Member
+	outcome
+}
+
+type arrivals struct {
+	shape
+	goal settings.Goal
+}
+
+// Import stores the runs of one source, all or none. They replace those that each sweep had from that source before.
+func (s *Store) Import(ctx context.Context, provenance Provenance, produce func(add func(Incoming) error) error) (all []Imported, err error) {
+	setup := &Setup{Solver: "imported", Version: 1, Outside: true, Dir: provenance.SpecPath, Fit: settings.Fit{X: "n", Metric: "excess_risk"}}
+	err = s.session(ctx, true, func(q *session) {
+		names, sweeps := q.stageIncoming(setup, produce)
+		q.write(func() {
+			q.breakSeal()
+			setupID := q.saveSetup(setup)
+			q.adoptIncoming(setupID, q.savePlan(provenance), provenance)
+			for i, name := range names {
+				all = append(all, q.fillSweep(name, i, sweeps[i], setupID, provenance))
+			}
+		})
+	})
+	return all, err
+}
+
+func stampOrNull(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return stamp(t)
+}
+
+// prepare gives a run an id that depends on all that it holds, and on how often the same has come before.
+func prepare(in Incoming, setup *Setup, repeats map[[8]byte]uint32) arrival {
+	a := arrival{Incoming: in, Member: Member{Setup: setup, Params: in.Params, ParamsJSON: value.JSON(in.Params), Cost: 1}}
+	a.outcome = outcome{state: in.State, finishedAt: stampOrNull(in.Ended), failure: in.Error, metrics: value.JSON(in.Metrics), risk: math.NaN(), seconds: in.Seconds}
+	if x, ok := value.Float(in.Metrics["excess_risk"]); ok && in.State == Done {
+		a.risk = x
+	}
+	content := sha256.Sum256([]byte(in.Key + "\x00" + a.ParamsJSON + a.metrics + in.State))
+	repeats[[8]byte(content[:])]++
+	mark := sha256.Sum256(fmt.Append(content[:], repeats[[8]byte(content[:])]))
+	a.RunID = outsideID(fmt.Sprintf("%.6x", mark), setup.Solver, a.ParamsJSON)
+	a.runID = a.RunID
+	return a
+}
+
+func (q *session) stageIncoming(setup *Setup, produce func(add func(Incoming) error) error) (names []string, sweeps []*arrivals) {
+	q.exec(`CREATE TEMP TABLE incoming (position INTEGER PRIMARY KEY, sweep, state, excess_risk, seconds, started_at, finished_at, error, metrics, sum, note, ` + taskColumns + `)`)
+	q.exec(`CREATE TEMP TABLE incoming_points (position, metric, step, value, PRIMARY KEY (position, metric, step)) WITHOUT ROWID`)
+	runs, points := q.batch(`INSERT INTO incoming`, 17+len(typedParams)), q.batch(`INSERT INTO incoming_points`, 4)
+	repeats, position := map[[8]byte]uint32{}, 0
+	var row []any
+	q.transaction("BEGIN", func() {
+		q.fail(pipeline(func(add func(arrival) error) error {
+			return produce(func(in Incoming) error { return add(prepare(in, setup, repeats)) })
+		}, func(a arrival) error {
+			at := slices.Index(names, a.Sweep)
+			if at < 0 {
+				at, names, sweeps = len(names), append(names, a.Sweep), append(sweeps, &arrivals{goal: a.Goal})
+			}
+			q.fail(sweeps[at].add(a.Incoming.Params, a.Order))
+			position++
+			sum, seen := a.checksum(), map[solver.Checkpoint]bool{}
+			for _, c := range slices.Backward(a.Curve) { // of two values for one step, the later counts
+				if place := (solver.Checkpoint{Step: c.Step, Metric: c.Metric}); !seen[place] {
+					seen[place], sum = true, sum+checkpointSum(c)
+					points.add(position, c.Metric, value.Number(c.Step), finiteOrNull(c.Value))
+				}
+			}
+			row = a.taskValues(append(row[:0], position, at, a.state, finiteOrNull(a.risk), finiteOrNull(a.seconds),
+				orNull(stampOrNull(a.Started)), orNull(a.finishedAt), orNull(a.failure), a.metrics, sum, orNull(a.Note)))
+			runs.add(row...)
+			return q.err
+		}))
+		runs.flush()
+		points.flush()
+	})
+	return names, sweeps
+}
+
+// adoptIncoming stores the runs that are new, and maps each position to its run in temp.adopted.
+func (q *session) adoptIncoming(setup, plan int64, provenance Provenance) {
+	var lastOld int64
+	q.query(`SELECT coalesce(max(id), 0) FROM runs`).first(&lastOld)
+	q.exec(`INSERT OR IGNORE INTO runs (setup, plan, `+taskColumns+`) SELECT ?, ?, `+taskColumns+` FROM incoming`, setup, plan)
+	q.exec(`CREATE TEMP TABLE adopted (position INTEGER PRIMARY KEY, run INTEGER)`)
+	q.exec(`INSERT INTO adopted SELECT position, (SELECT id FROM runs WHERE run_id = incoming.run_id) FROM incoming`)
+	const fresh = ` FROM incoming JOIN adopted USING (position) WHERE run > ?1`
+	q.exec(`INSERT INTO outcomes SELECT run, state, excess_risk, seconds, finished_at, 'import', error, metrics`+fresh, lastOld)
+	q.exec(`INSERT INTO checksums SELECT run, sum`+fresh, lastOld)
+	q.exec(`INSERT INTO checkpoints SELECT run, metric, step, value FROM incoming_points JOIN adopted USING (position) WHERE run > ?`, lastOld)
+	q.exec(`INSERT OR IGNORE INTO marks SELECT 'run', run_id, NULL, note`+fresh+` AND note NOTNULL`, lastOld)
+	q.put(`INSERT OR IGNORE INTO workers VALUES ('import', '', 0, ?, '', 0, ?)`, provenance.Version, stamp(time.Now()))
+	q.exec(`INSERT INTO attempts SELECT run, 'import', 'import', state, NULL, started_at, coalesce(finished_at, ''), error`+fresh+` AND started_at NOTNULL`, lastOld)
+}
+
+func (q *session) fillSweep(name string, number int, added *arrivals, setup int64, provenance Provenance) Imported {
+	done := Imported{Sweep: name, Runs: added.runs}
+	if old, exists := q.sweepNamed(name); exists && old.Settings.Outside {
+		const gone = ` FROM members WHERE sweep = ?1 AND (SELECT setup FROM runs WHERE id = run) = ?2 AND run NOT IN (SELECT run FROM adopted)`
+		q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point`+gone, old.ID, setup)
+		done.Left = q.exec(`DELETE`+gone, old.ID, setup)
+	}
+	sweep := q.outsideSweep(name, &added.shape, provenance)
+	if added.goal.Metric != "" {
+		sweep.Settings.Goal = added.goal
+	}
+	id := q.saveSweep(sweep)
+	var last int64
+	q.query(`SELECT coalesce(max(position), 0) FROM members WHERE sweep = ?`, id).first(&last)
+	done.New = q.exec(`INSERT INTO members SELECT ?1, position + ?2, run, params FROM incoming JOIN adopted a USING (position)
+		WHERE incoming.sweep = ?3 AND NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = a.run AND m.sweep = ?1)`, id, last, number)
+	q.put(`UPDATE sweeps SET points = points + ? WHERE id = ?`, done.New-done.Left, id)
+	return done
+}

@@ -1,0 +1,94 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// Literal writes a value as SQL.
+func Literal(v any) string {
+	switch v := v.(type) {
+	case string:
+		return "'" + strings.NewReplacer("'", "''", "\x00", "' || char(0) || '").Replace(v) + "'"
+	case []any, map[string]any:
+		return Literal(value.JSON(v))
+	}
+	return value.JSON(v)
+}
+
+// A Listing chooses a page of a sweep's runs. Its texts are SQL, made of [Column] and [Literal].
+type Listing struct {
+	Columns       []string
+	Where         string // may be empty
+	Sort          string // the grid's order if it is empty
+	Descending    bool
+	Offset, Limit int
+}
+
+// Column returns the SQL for a field of a listed run.
+func Column(f names.Field) string {
+	path := Literal("$." + value.JSON(f.Name))
+	switch {
+	case f.Source == names.BuiltIn:
+		return builtInColumns[f.Name]
+	case f.Source == names.Metric && f.Name == "excess_risk":
+		return "iif(o.state = 'done', o.excess_risk, o.metrics ->> 'excess_risk')"
+	case f.Source == names.Metric:
+		return "(o.metrics ->> " + path + ")"
+	case f.Name == "solver":
+		return "coalesce(m.point ->> 'solver', x.solver)"
+	case slices.Contains(typedParams, f.Name):
+		return "coalesce(x." + f.Name + ", m.point ->> " + path + ", x.params ->> " + path + ")"
+	}
+	return "coalesce(m.point ->> " + path + ", x.params ->> " + path + ")"
+}
+
+// Latest returns the SQL for a metric, which for a run that has not ended is the last point of its curve.
+func Latest(metric string) string {
+	return "iif(o.run IS NULL, (SELECT value FROM checkpoints WHERE run = m.run AND metric = " + Literal(metric) + " ORDER BY step DESC), " +
+		Column(names.Field{Source: names.Metric, Name: metric}) + ")"
+}
+
+// orphanMark stands in the column state for the claims of dead workers, until List knows those.
+const orphanMark = "\x00orphans"
+
+// List returns a page of runs, and the number of all that match.
+func (s *Store) List(ctx context.Context, sweep Sweep, l Listing) (page [][]any, matches int64, err error) {
+	// The page is chosen first, from as few tables as the choice needs.
+	from := ` FROM members m LEFT JOIN runs x ON x.id = m.run LEFT JOIN outcomes o ON o.run = m.run` + theoryJoin + `WHERE m.sweep = ?`
+	if l.Where != "" {
+		from += " AND (" + l.Where + ")"
+	}
+	order := "m.position"
+	if l.Sort != "" && l.Descending {
+		order = l.Sort + " >= '' NULLS LAST, " + l.Sort + " DESC, " + order // text comes after the numbers either way
+	} else if l.Sort != "" {
+		order = l.Sort + " NULLS LAST, " + order
+	}
+	row, into := make([]any, len(l.Columns)), make([]any, len(l.Columns))
+	for i := range into {
+		into[i] = &row[i]
+	}
+	err = s.read(ctx, func(q *session) {
+		orphaned := map[bool]string{false: Pending, true: Lost}[sweep.Settings.Outside]
+		complete := strings.NewReplacer(orphanMark, `iif(worker IN (SELECT value FROM json_each(`+Literal(value.JSON(q.deadWorkers()))+`)), '`+orphaned+`', 'running')`).Replace
+		chosen := `(SELECT m.*` + from + ` ORDER BY ` + order + ` LIMIT ? OFFSET ?)`
+		query := `SELECT ` + strings.Join(l.Columns, ", ") + strings.Replace(memberJoin, "members", chosen, 1)
+		for range q.query(complete(query), sweep.ID, l.Limit, l.Offset).into(into...) {
+			page = append(page, slices.Clone(row))
+		}
+		switch {
+		case l.Where == "":
+			matches = sweep.Points
+		case len(page) < l.Limit && (len(page) > 0 || l.Offset == 0):
+			matches = int64(l.Offset + len(page))
+		default:
+			q.query(complete(`SELECT count(m.run)`+from), sweep.ID).first(&matches)
+		}
+	})
+	return page, matches, err
+}

@@ -1,0 +1,29 @@
+"""Reading results."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import tempfile
+from collections.abc import Mapping
+from typing import Any
+
+from ._program import call
+
+
+def query(sql: str, params: Mapping[str, object] | None = None, *, db: str | os.PathLike[str] | None = None) -> list[dict[str, Any]]:
+    """Run one read-only statement, and return a dict for each row. params binds :name."""
+    flags = [f"--param={name}='{v}'" if isinstance(v, str) else f"--param={name}={int(v) if isinstance(v, bool) else v}" for name, v in (params or {}).items()]
+    rows: list[dict[str, Any]] = json.loads(call(db, "query", "--format=json", *flags, stdin=sql))
+    return rows
+
+
+def frame(sweep: str | None = None, *, db: str | os.PathLike[str] | None = None) -> Any:  # noqa: ANN401
+    """Return a pandas DataFrame of one sweep, or of all, with a column for each parameter and metric."""
+    pandas = importlib.import_module("pandas")
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "runs.jsonl")
+        call(db, "export", f"--output={path}", "--", *([] if sweep is None else [sweep]))
+        with open(path, encoding="utf-8") as lines:
+            return pandas.DataFrame([json.loads(line) for line in lines])
