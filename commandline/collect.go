@@ -25,7 +25,7 @@ func collectCommand() *cli.Command {
 	}
 }
 
-// collect serves `submit --wait` too, for which runs that failed or never ran are an error.
+// collect serves `submit --wait` too, for which runs that never ran are an error.
 func collect(c *cli.Context, db *store.Store, sweep string) error {
 	if c.Bool("wait") {
 		if err := slurm.Wait(c.Context, db, sweep, notify); err != nil {
@@ -37,13 +37,10 @@ func collect(c *cli.Context, db *store.Store, sweep string) error {
 	if err == nil || collection.Results > 0 {
 		sayCollected(collection)
 	}
-	switch {
-	case err != nil || c.Command.Name != "submit":
-		return err
-	case collection.Released > 0:
+	if err == nil && c.Command.Name == "submit" && collection.Released > 0 {
 		return fmt.Errorf("the jobs ended before %s was finished", sweep)
 	}
-	return failures(c.Context, db, []string{sweep})
+	return err
 }
 
 func sayCollected(c slurm.Collection) {

@@ -112,6 +112,9 @@ func summarise(plan sweep.Plan, reuse string) {
 		leftOut += count
 	}
 	say("%s: %s%s, %s left out", plan.Name, value.Count(plan.Points, "point"), reuse, humanize.Comma(leftOut))
+	if plan.Trials > 0 {
+		say("  that is the first round of a search, which goes on to %s at each point of the grid", value.Count(plan.Trials, "trial"))
+	}
 	for _, reason := range slices.Sorted(maps.Keys(plan.LeftOut)) {
 		say("  %s left out: %s", value.Count(plan.LeftOut[reason], "point"), reason)
 	}

@@ -10,14 +10,12 @@ import (
 
 	"github.com/sweep/sweep/internal/listing"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
 
-const (
-	usualRuns = 50
-	shortID   = 10
-)
+const usualRuns = 50
 
 func runsCommand() *cli.Command {
 	return &cli.Command{
@@ -73,8 +71,6 @@ func listRuns(c *cli.Context, db *store.Store, sweep store.Sweep) (err error) {
 	if int64(len(t.Rows)) < page.Matches {
 		t.Notes = []string{"These are the first " + humanize.Comma(int64(len(t.Rows))) + "; --limit 0 shows all."}
 	}
-	for i := 0; i < len(t.Rows) && !forPrograms(c); i++ {
-		t.Rows[i][0] = t.Rows[i][0].(string)[:shortID]
-	}
+	t.Columns[0].Style = table.ID
 	return show(c, t)
 }

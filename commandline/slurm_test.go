@@ -199,3 +199,20 @@ func TestSlurmJobsThatAColleagueCannotSeeAreKept(t *testing.T) {
 	l.has(1, "submitted")
 	l.start("cancel", "a").exits(0, "cancelled Slurm job")
 }
+
+func TestSlurmCarriesTheRoundsOfASearch(t *testing.T) {
+	l := onSlurm(t)
+	l.write("f.py", `import os
+def f(x):
+    open(os.environ["SWEEP_RUN_DIR"] + "/weights", "w").close()
+    return ({"step": step, "loss": (x - 0.3) ** 2 + 1 / step} for step in range(1, 10))`)
+	l.write("a.yaml", `{function: "f.py:f", python: `+testkit.Program(t, "python3")+`, search: {over: {x: {from: 0, to: 1}}, trials: 18, parallel: 6, prune: true}}`)
+	l.sweep("plan", "a.yaml")
+	l.sweep("submit", "a", "--tasks=2", "--wait")
+	l.prints("weights", "files", l.anyRun("state = 'done'"))
+	l.has(18, "executions WHERE snapshot IN (SELECT id FROM snapshots)")
+	l.sweep("run", "a.yaml", "--db=local.db")
+	if l.count("results WHERE state = 'pruned'") == 0 || l.outcomes("sweep.db") != l.outcomes("local.db") {
+		t.Errorf("nothing was pruned, or the trials differ from those of a local run:\n%s", l.outcomes("sweep.db"))
+	}
+}

@@ -1,10 +1,12 @@
 package commandline
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sweep/sweep/internal/feedback"
 	"github.com/sweep/sweep/internal/slurm"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
@@ -17,7 +19,7 @@ func submitCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "tasks", Usage: "cut the runs into `COUNT` array tasks", DefaultText: "required"},
 			&cli.IntFlag{Name: "at-once", Usage: "let at most `COUNT` tasks of an array run together", DefaultText: "no limit"},
-			&cli.BoolFlag{Name: "wait", Usage: "wait for the jobs to end, and collect them", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "wait", Usage: "wait for the jobs to end, collect them, and submit the further rounds of a search or a precision", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "dry-run", Usage: "show the sbatch command and script, and change nothing", DisableDefaultText: true},
 			dbFlag(),
 		},
@@ -37,6 +39,24 @@ func submit(c *cli.Context, db *store.Store, sweep store.Sweep) error {
 	if c.Bool("dry-run") {
 		return previewSubmission(c, db, sweep, submission)
 	}
+	// Each round of a search, or of a precision, follows from the results of the last.
+	loop := feedback.Loop{Sweeps: []string{sweep.Name}, Notice: notify}
+	for first := true; first || c.Bool("wait"); first = false {
+		added, err := loop.Extend(c.Context, db, false)
+		if err != nil {
+			return err
+		}
+		if !first && !added {
+			return cmp.Or(sayDoubts(c.Context, db, loop.Sweeps), failures(c.Context, db, loop.Sweeps))
+		}
+		if err := submitRound(c, db, sweep, submission); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func submitRound(c *cli.Context, db *store.Store, sweep store.Sweep, submission slurm.Submission) error {
 	done := finishWhatever()
 	collection, jobs, err := submission.Submit(c.Context, db, sweep)
 	done()

@@ -58,7 +58,8 @@ const mostCaveats = 100
 // A Plan counts what a spec comes to.
 type Plan struct {
 	Name    string
-	Points  int64
+	Points  int64            // of a search, those of its first round
+	Trials  int              // that a search makes at each point of the grid
 	LeftOut map[string]int64 // points, by reason
 	Caveats map[string]int64 // points, by what their solver noted
 
@@ -98,6 +99,9 @@ func (s *Spec) Preview(ctx context.Context, first int) (Plan, []Point, error) {
 
 func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, error) {
 	plan := Plan{Name: s.parsed.Name, Caveats: map[string]int64{}, Warnings: s.parsed.Warnings}
+	if search := s.parsed.Settings.Search; search != nil {
+		plan.Trials = search.Trials
+	}
 	resolver := identity.NewResolver(s.parsed.Dir, s.parsed.Settings.Accepted)
 	var described *store.Setup
 	tally, err := s.parsed.Expand(ctx, func(point spec.Point) error {
@@ -143,8 +147,8 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 		}
 	}
 	change, err := db.store().Plan(ctx, store.Plan{
-		Snapshot: code.taken,
-		Name:     s.parsed.Name, Settings: &s.parsed.Settings, Provenance: s.provenance(ctx), Replace: s.source.Replace,
+		Snapshot: code.taken, Rules: s.parsed.Rules(),
+		Name: s.parsed.Name, Settings: &s.parsed.Settings, Provenance: s.provenance(ctx), Replace: s.source.Replace,
 	}, func(add func(store.Member) error) (err error) {
 		plan, err = s.expand(ctx, s.preferStored(ctx, db.store(), add))
 		return err
@@ -159,7 +163,7 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 	if code.taken.Partial {
 		plan.Warnings = append(plan.Warnings, "the project has more than 32 MiB of code or 20,000 files, so a change in the rest goes unnoticed; .gitignore can leave some out")
 	}
-	if plan.Finished > 0 {
+	if plan.Reused > 0 {
 		plan.Code, err = db.settleCode(ctx, s, code)
 	}
 	plan.Code.Edited = edited

@@ -54,14 +54,8 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 		}
 		options.Sweeps, names = append(options.Sweeps, sweep.ID), append(names, sweep.Name)
 	}
-	var work Work
-	for more := true; more && err == nil; {
-		var round pool.Summary
-		round, err = pool.Work(ctx, db.store(), options)
-		work = Work{work.Done + round.Done, work.Diverged + round.Diverged, work.Failed + round.Failed, work.Pruned + round.Pruned, work.Stopped + round.Stopped}
-		if err == nil {
-			more, err = feedback.Extend(ctx, db.store(), feedback.Options{Sweeps: names, SpecDir: options.SpecDir, Notice: options.Notice})
-		}
-	}
-	return work, err
+	loop := feedback.Loop{Sweeps: names, SpecDir: options.SpecDir, Notice: options.Notice}
+	options.Extend = func(busy bool) (bool, error) { return loop.Extend(ctx, db.store(), busy) }
+	summary, err := pool.Work(ctx, db.store(), options)
+	return Work(summary), err
 }

@@ -21,46 +21,56 @@ import (
 // A proposer plans a sweep's next round. The round depends on the stored results alone,
 // so an interrupted sweep takes the same ones.
 type proposer interface {
-	applies(store.Sweep) bool
+	// applies is told whether runs are still going.
+	applies(sweep store.Sweep, busy bool) bool
 	// propose returns no points while the last round is unfinished, or when no more are needed.
-	propose(context.Context, *series.Study) (round, error)
+	// Before it proposes any, it must call locate, which reads the spec again and checks it against a witness.
+	propose(ctx context.Context, study *series.Study, locate func(witness) (*spec.Locator, error)) (round, error)
 }
 
-var proposers = []proposer{precision{}}
+var proposers = []proposer{precision{}, tuning{}}
 
 // A round holds proposed points.
 type round struct {
 	points int64
-	each   func(propose func(coordinates map[string]any) error) error
-	reason string // ends the sentence "adding 12 runs"
-
-	// A witness is a stored point that the spec must still resolve to the same run,
-	// or else the new points would not be comparable with the old.
-	witnesses []witness
+	each   func(propose func(proposal) error) error
+	reason string // ends the sentence "adding 12 runs"; empty if that is no news
 }
 
+type proposal struct {
+	coordinates map[string]any
+	hurdles     *settings.Hurdles // may be nil
+}
+
+// A witness is a stored point that the spec must still resolve to the same run,
+// or else the new points would not be comparable with the old.
 type witness struct{ point, runID, dir string }
 
-// Options say which sweeps to extend.
-type Options struct {
+// A Loop extends sweeps, round after round.
+type Loop struct {
 	Sweeps  []string // all, if there are none
 	SpecDir string   // where the spec's folder lies now, if it has moved
 	Notice  func(string)
+
+	faulty []string // the sweeps that it has given up
 }
 
 // Extend plans the next round of each sweep that has one, and reports whether there was any.
-func Extend(ctx context.Context, db *store.Store, o Options) (added bool, err error) {
+func (l *Loop) Extend(ctx context.Context, db *store.Store, busy bool) (added bool, err error) {
 	sweeps, err := db.Sweeps(ctx)
 	for _, sweep := range sweeps {
-		at := slices.IndexFunc(proposers, func(p proposer) bool { return p.applies(sweep) })
-		if at < 0 || sweep.Partial || sweep.Cancelled || len(o.Sweeps) > 0 && !slices.Contains(o.Sweeps, sweep.Name) {
+		at := slices.IndexFunc(proposers, func(p proposer) bool { return p.applies(sweep, busy) })
+		chosen := len(l.Sweeps) == 0 || slices.Contains(l.Sweeps, sweep.Name)
+		if at < 0 || sweep.Partial || sweep.Cancelled || !chosen || slices.Contains(l.faulty, sweep.Name) {
 			continue
 		}
-		grew, err := extend(ctx, db, sweep, proposers[at], o)
-		// One sweep's fault must not stop the work on all others.
-		if usage.Is(err) && len(o.Sweeps) == 0 {
-			o.Notice(fmt.Sprintf("%s: no runs are added: %v", sweep.Name, err))
-		} else if err != nil {
+		grew, err := l.extend(ctx, db, sweep, proposers[at])
+		switch {
+		case usage.Is(err) && busy: // it comes again when the runs in hand have ended
+		case usage.Is(err) && len(l.Sweeps) == 0: // one sweep's fault must not stop the work on all others
+			l.Notice(fmt.Sprintf("%s: no runs are added: %v", sweep.Name, err))
+			l.faulty = append(l.faulty, sweep.Name)
+		case err != nil:
 			return false, err
 		}
 		added = added || grew
@@ -68,39 +78,35 @@ func Extend(ctx context.Context, db *store.Store, o Options) (added bool, err er
 	return added, err
 }
 
-func extend(ctx context.Context, db *store.Store, sweep store.Sweep, p proposer, o Options) (added bool, err error) {
+func (l *Loop) extend(ctx context.Context, db *store.Store, sweep store.Sweep, p proposer) (added bool, err error) {
 	study, err := series.Open(ctx, db, sweep)
 	if err != nil {
 		return false, err
 	}
-	next, err := p.propose(ctx, study)
+	r := &resolver{sweep: sweep, specDir: l.SpecDir}
+	if r.planned, err = db.Provenance(ctx, sweep); err != nil {
+		return false, err
+	}
+	next, err := p.propose(ctx, study, func(w witness) (*spec.Locator, error) {
+		if err := r.check(w); err != nil {
+			return nil, usage.Errorf("%s needs more runs, but %w; `sweep run` plans it anew", sweep.Name, err)
+		}
+		return r.locator, nil
+	})
 	if err != nil || next.points == 0 {
 		return false, err
 	}
 	if sweep.Points+next.points > spec.MaxPoints {
 		return false, fmt.Errorf("the next round of %s would take it past the limit of 20,000,000 points", sweep.Name)
 	}
-	planned, err := db.Provenance(ctx, sweep)
-	if err != nil {
-		return false, err
+	if next.reason != "" {
+		l.Notice(fmt.Sprintf("%s: adding %s %s", sweep.Name, value.Count(next.points, "run"), next.reason))
 	}
-	dir := next.witnesses[0].dir
-	if planned.SpecPath != "" { // the finished runs may be from before the folder moved
-		dir = filepath.Dir(planned.SpecPath)
-	}
-	if o.SpecDir != "" {
-		dir = digest.Path(dir, o.SpecDir)
-	}
-	resolve, err := resolver(planned, dir, sweep.Settings.Accepted, next.witnesses)
-	if err != nil {
-		return false, usage.Errorf("%s needs more runs, but %w; `sweep run` plans it anew", sweep.Name, err)
-	}
-	o.Notice(fmt.Sprintf("%s: adding %s %s", sweep.Name, value.Count(next.points, "run"), next.reason))
 	err = db.Extend(ctx, sweep, func(add func(store.Member) error) error {
-		return next.each(func(coordinates map[string]any) error {
-			member, err := resolve(coordinates)
+		return next.each(func(p proposal) error {
+			member, err := r.resolve(p)
 			if err != nil {
-				return usage.Errorf("%s cannot add the point %s: %w", sweep.Name, value.JSON(coordinates), err)
+				return usage.Errorf("%s cannot add the point %s: %w", sweep.Name, value.JSON(p.coordinates), err)
 			}
 			return add(member)
 		})
@@ -108,32 +114,52 @@ func extend(ctx context.Context, db *store.Store, sweep store.Sweep, p proposer,
 	return err == nil, err
 }
 
-// resolver reads a sweep's spec again, and checks it against the witnesses.
-func resolver(planned store.Provenance, dir string, accepted []settings.Edit, witnesses []witness) (func(map[string]any) (store.Member, error), error) {
-	reloaded, err := spec.Reload(planned.SpecText, planned.SpecPath, planned.Words, dir)
+// A resolver turns proposals into members, through the sweep's spec.
+type resolver struct {
+	sweep   store.Sweep
+	planned store.Provenance
+	specDir string
+	locator *spec.Locator
+	members *identity.Resolver
+}
+
+// check reads the spec again at its first call.
+func (r *resolver) check(w witness) error {
+	if r.locator == nil {
+		dir := w.dir
+		if r.planned.SpecPath != "" { // the finished runs may be from before the folder moved
+			dir = filepath.Dir(r.planned.SpecPath)
+		}
+		if r.specDir != "" {
+			dir = digest.Path(dir, r.specDir)
+		}
+		reloaded, err := spec.Reload(r.planned.SpecText, r.planned.SpecPath, r.planned.Words, dir)
+		if err != nil {
+			return fmt.Errorf("its spec cannot be read again: %w", err)
+		}
+		r.locator, r.members = reloaded.Locator(), identity.NewResolver(dir, r.sweep.Settings.Accepted)
+	}
+	coordinates, err := value.ParseObject(w.point)
 	if err != nil {
-		return nil, fmt.Errorf("its spec cannot be read again: %w", err)
+		return err
 	}
-	locator, members := reloaded.Locator(), identity.NewResolver(dir, accepted)
-	resolve := func(coordinates map[string]any) (store.Member, error) {
-		point, err := locator.Resolve(coordinates)
-		if err != nil {
-			return store.Member{}, err
-		}
-		return members.Member(point)
+	member, err := r.resolve(proposal{coordinates: coordinates})
+	if err == nil && member.RunID != w.runID {
+		return fmt.Errorf("an input or the solver has changed since %s was run (--accept-changes declares an edit of your code harmless)", w.point)
 	}
-	for _, w := range witnesses {
-		coordinates, err := value.ParseObject(w.point)
-		if err != nil {
-			return nil, err
-		}
-		member, err := resolve(coordinates)
-		if err != nil {
-			return nil, err
-		}
-		if member.RunID != w.runID {
-			return nil, fmt.Errorf("an input or the solver has changed since %s was run", w.point)
-		}
+	return err
+}
+
+func (r *resolver) resolve(p proposal) (store.Member, error) {
+	point, err := r.locator.Resolve(p.coordinates)
+	if err != nil {
+		return store.Member{}, err
 	}
-	return resolve, nil
+	member, err := r.members.Member(point)
+	if err == nil && p.hurdles != nil {
+		setup := *member.Setup
+		setup.Hurdles, member.Setup = p.hurdles, &setup
+		member.RunID = member.ID()
+	}
+	return member, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/spec"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -16,7 +17,9 @@ import (
 // precision adds seeds to each group whose interval is wider than the sweep's precision.
 type precision struct{}
 
-func (precision) applies(sweep store.Sweep) bool { return sweep.Settings.Precision > 0 }
+func (precision) applies(sweep store.Sweep, busy bool) bool {
+	return sweep.Settings.Precision > 0 && !busy
+}
 
 // A need is the number of seeds that a cell should have.
 type need struct {
@@ -24,7 +27,7 @@ type need struct {
 	seeds int
 }
 
-func (precision) propose(ctx context.Context, study *series.Study) (round, error) {
+func (precision) propose(ctx context.Context, study *series.Study, locate func(witness) (*spec.Locator, error)) (round, error) {
 	s := study.Sweep.Settings
 	reports := slices.DeleteFunc(slices.Clone(s.Reports), func(r settings.Report) bool { return r.Kind() != "rates" })
 	if len(reports) == 0 {
@@ -53,7 +56,7 @@ func (precision) propose(ctx context.Context, study *series.Study) (round, error
 			}
 		}
 	}
-	return seedRound(ctx, grid, slices.DeleteFunc(needs, func(n *need) bool { return n.seeds <= n.cell.Runs() }))
+	return seedRound(ctx, grid, slices.DeleteFunc(needs, func(n *need) bool { return n.seeds <= n.cell.Runs() }), locate)
 }
 
 // seedsFor aims a little past the count at which the margin should reach the precision. It grows by
@@ -64,7 +67,7 @@ func seedsFor(have int, margin float64, s settings.Sweep) int {
 	return int(min(float64(s.MaxReplicates), math.Ceil(growth*float64(have))))
 }
 
-func seedRound(ctx context.Context, grid *series.Grid, needs []*need) (round, error) {
+func seedRound(ctx context.Context, grid *series.Grid, needs []*need, locate func(witness) (*spec.Locator, error)) (round, error) {
 	r := round{reason: fmt.Sprintf("where the interval is wider than ±%v", grid.Sweep.Settings.Precision)}
 	var cells []*series.Cell
 	for _, n := range needs {
@@ -76,14 +79,16 @@ func seedRound(ctx context.Context, grid *series.Grid, needs []*need) (round, er
 		return round{}, err
 	}
 	for i, task := range tasks {
-		r.witnesses = append(r.witnesses, witness{cells[i].Point, task.RunID, cells[i].Setup.Dir})
+		if _, err := locate(witness{cells[i].Point, task.RunID, cells[i].Setup.Dir}); err != nil {
+			return round{}, err
+		}
 	}
-	r.each = func(propose func(map[string]any) error) error {
+	r.each = func(propose func(proposal) error) error {
 		for _, n := range needs {
 			coordinates, err := value.ParseObject(n.cell.Point)
 			for seed := n.cell.Runs() + 1; seed <= n.seeds && err == nil; seed++ {
 				coordinates["seed"] = int64(seed)
-				err = propose(coordinates)
+				err = propose(proposal{coordinates: coordinates})
 			}
 			if err != nil {
 				return err

@@ -14,7 +14,8 @@ type Choice struct {
 	// HeldOut is what choosing is honestly worth: each half of the seeds is measured on the
 	// candidate that the other half prefers, so that a winner's luck is not counted.
 	HeldOut Sample
-	Barred  []int // candidates that lacked a seed in one of the halves
+	Barred  []int              // candidates that lacked a seed in one of the halves
+	OfSeed  func(seed int) int // the candidate from which HeldOut has a seed; nil if all are the winner's
 }
 
 // Best chooses among candidates that each have a value. An exact one has its value at every seed.
@@ -57,7 +58,7 @@ func Best(candidates []Sample, maximize bool) Choice {
 	}
 	choice := Choice{Winner: choose(whole, entire), Barred: barred}
 	first, second := choose(whole, func(i int) Sample { return halves[i][1] }), choose(whole, func(i int) Sample { return halves[i][0] })
-	choice.HeldOut = candidates[first]
+	choice.HeldOut, choice.OfSeed = candidates[first], func(seed int) int { return [2]int{first, second}[halfOf[seed]] }
 	if first != second {
 		a, b := halves[first][0], halves[second][1]
 		choice.HeldOut = Sample{Seeds: slices.Concat(a.Seeds, b.Seeds), Values: slices.Concat(a.Values, b.Values)}

@@ -34,7 +34,7 @@ func (r *reading) textRows(visit func(row) error) error {
 			}
 		}
 		checked = true
-		return visit(row{strconv.Itoa(in.Line), in.Header, in.Values})
+		return visit(row{strconv.Itoa(in.Line), in.Header, in.Values, in.Header})
 	})
 }
 
@@ -68,6 +68,11 @@ func (r *reading) visitObjects(text []byte, place func(i int) string, visit func
 	for i, object := range objects {
 		flat := row{place: place(i)}
 		flat.addObject("", object)
+		if r.runs+r.skipped == 0 { // our own export is known by the order of its names
+			flat.written = slices.SortedStableFunc(slices.Values(flat.names), func(a, b string) int {
+				return bytes.Index(text, []byte(value.JSON(a)+":")) - bytes.Index(text, []byte(value.JSON(b)+":"))
+			})
+		}
 		if err := visit(flat); err != nil {
 			return err
 		}
@@ -122,7 +127,7 @@ func (r *reading) parquetRows(visit func(row) error) (err error) {
 			for _, cell := range cells {
 				putParquet(&values[cell.Column()], cell, leaves[cell.Column()])
 			}
-			if err := visit(row{" row " + strconv.Itoa(number), names, values}); err != nil {
+			if err := visit(row{" row " + strconv.Itoa(number), names, values, names}); err != nil {
 				return err
 			}
 			number++

@@ -17,9 +17,10 @@ import (
 
 // A row has a name for each value. The rows of a file need not have the same names.
 type row struct {
-	place  string // ends "runs.csv:" in an error
-	names  []string
-	values []any
+	place   string // ends "runs.csv:" in an error
+	names   []string
+	values  []any
+	written []string // the names in the file's order, at least in the first row
 }
 
 // A role says what a column is to a run.
@@ -106,7 +107,7 @@ func (t *tableReader) begin(first row) error {
 			t.columns[name] = column{}
 		}
 		if len(t.metrics) == 0 {
-			t.metrics = metricsOfOurExport(first.names)
+			t.metrics = metricsOfOurExport(first.written)
 		}
 	}
 	switch {

@@ -112,9 +112,10 @@ func (n NotPositive) String() string {
 
 // OnEdge says that the best value of an axis is the last that was tried in one direction.
 type OnEdge struct {
-	Axis    string
-	Largest bool
-	At      Places // empty if there is no x
+	Axis     string
+	Largest  bool
+	Searched bool
+	At       Places // empty if there is no x
 }
 
 func (e OnEdge) String() string {
@@ -125,7 +126,17 @@ func (e OnEdge) String() string {
 	if len(e.At.Values) > 0 {
 		where = " at " + e.At.spell()
 	}
+	if e.Searched {
+		return fmt.Sprintf("the winner is on the edge of its range%s, with the %s %s, so it may not be the best; widen the range", where, side, e.Axis)
+	}
 	return fmt.Sprintf("the winner is on the edge of its grid%s, with the %s %s, so it may not be the best; add %s values", where, side, e.Axis, beyond)
+}
+
+// Unspent says that a search is not over.
+type Unspent struct{ Tried, Budget int }
+
+func (u Unspent) String() string {
+	return fmt.Sprintf("the search has made %d of its %d trials", u.Tried, u.Budget)
 }
 
 // TooFewPoints says why there is no fit.

@@ -23,6 +23,7 @@ type job struct {
 	estimate float64
 	memory   int64 // set by its slot
 	feed     Feed
+	referee  *referee // nil unless it may be pruned
 }
 
 // ErrStopped is the cause when a user ends one run.
@@ -50,6 +51,8 @@ func (j *job) attempt(solve func(context.Context) (solver.Result, error)) (store
 	f.Result, err = solve(ctx)
 	f.Took = time.Since(f.Started)
 	switch {
+	case j.referee != nil && j.referee.pruned:
+		j.referee.cut(&f)
 	case err == nil && f.Result.Diverged:
 		f.Ending = store.Diverged
 	case err == nil:

@@ -50,6 +50,8 @@ type Options struct {
 	SpecDir  string // replaces the folder that the runs were planned in
 	FilesDir string // holds a folder for each run
 	Notice   func(string)
+	// Extend is called when slots have nothing to do, and reports whether it has queued more. It may be nil.
+	Extend func(busy bool) (added bool, err error)
 }
 
 // A Summary counts the runs that this worker finished.
@@ -70,14 +72,15 @@ type pool struct {
 	stopping atomic.Bool
 	slots    sync.WaitGroup
 
-	held                 map[string]*job // by attempt, until they end
-	estimate             float64         // of the held jobs together, in seconds
-	unsaved              []ending
-	sweeps               []*sweepState // those with runs left, by falling priority
-	known                map[int64]*sweepState
-	beats                map[string]beat
-	nextLook, nextReport time.Time
-	summary              Summary
+	held                                map[string]*job // by attempt, until they end
+	estimate                            float64         // of the held jobs together, in seconds
+	unsaved                             []ending
+	sweeps                              []*sweepState // those with runs left, by falling priority
+	known                               map[int64]*sweepState
+	beats                               map[string]beat
+	nextLook, nextReport, nextExtension time.Time
+	news                                bool // runs have ended since the last extension
+	summary                             Summary
 }
 
 // A sweepState is what this worker knows of a sweep.
@@ -152,6 +155,12 @@ func (p *pool) coordinate(ctx context.Context) error {
 				return err
 			}
 		}
+		added, err := p.extend(ctx, idle)
+		if err != nil {
+			return err
+		} else if added {
+			continue
+		}
 		if idle && len(p.held) == 0 {
 			active, suspended := p.othersAtWork()
 			switch {
@@ -170,6 +179,24 @@ func (p *pool) coordinate(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// extend asks for more runs when there are none to claim. While others are still going, it takes a small share of the time.
+func (p *pool) extend(ctx context.Context, idle bool) (added bool, err error) {
+	busy := !idle || len(p.held) > 0
+	if p.Extend == nil || p.mayHaveWork() || busy && (len(p.held) >= p.Slots || !p.news || time.Now().Before(p.nextExtension)) {
+		return false, nil
+	}
+	for _, s := range p.sweeps {
+		busy = busy || len(s.others) > 0 || s.halted != nil
+	}
+	start := time.Now()
+	added, err = p.Extend(busy)
+	p.news, p.nextExtension = false, time.Now().Add(2*time.Since(start))
+	if added {
+		err = p.look(ctx)
+	}
+	return added, err
 }
 
 func (p *pool) mayHaveWork() bool {
@@ -242,7 +269,7 @@ func (p *pool) record(e ending) {
 		const memory = 0.95
 		s.seconds, s.cost = memory*s.seconds+e.Took.Seconds(), memory*s.cost+e.Cost
 	}
-	p.unsaved = append(p.unsaved, e)
+	p.unsaved, p.news = append(p.unsaved, e), true
 }
 
 // stop ends every job, and stores what it can. Solvers that do not return in time are left behind.

@@ -132,6 +132,9 @@ func (s *slot) prepare(j *job, r request) (code string, err error) {
 		}
 		s.checked, s.checkedAt = j.Setup, time.Now()
 	}
+	if err := s.referee(j); err != nil {
+		return "", err
+	}
 	j.memory = r.memory()
 	if err := memory.Admit(j.memory); err != nil || !j.external {
 		return "", err

@@ -23,28 +23,47 @@ var topOption = settings.Option{Name: "top", Takes: settings.Count, Doc: "list t
 
 var bestKind = kind{settings.Kind{
 	Name: "best", Usage: "find the settings with the best mean", Example: "--over schedule",
-	Options: []settings.Option{metricOption, overOption, maximizeOption, minimizeOption},
+	Options: []settings.Option{metricOption, overOption, topOption, maximizeOption, minimizeOption},
 }, request.best}
 
+const searchSawAll = "The search itself saw all the seeds, so a little of its luck remains; for a final figure, run the winners on new seeds"
+
+// contests are a sweep's cells, with the axes to choose among and those that part the groups.
+type contests struct {
+	*series.Grid
+	metrics       []names.Field
+	over, groupBy []string
+}
+
+func (q request) contests(ctx context.Context) (c contests, err error) {
+	if c.over, err = q.FindAxes("over", q.List(overOption)...); err != nil {
+		return c, err
+	}
+	if c.Grid, c.metrics, err = q.loadTrials(ctx); err != nil {
+		return c, err
+	}
+	c.over = append(c.over, q.Sweep.Settings.Searched()...)
+	if len(c.over) == 0 {
+		c.over = c.MethodAxes()
+	}
+	c.groupBy = c.Beside(c.over...)
+	c.over = series.Without(c.Axes, c.groupBy...)
+	return c, nil
+}
+
 func (q request) best(ctx context.Context) (*Report, error) {
-	over, err := q.FindAxes("over", q.List(overOption)...)
+	c, err := q.contests(ctx)
 	if err != nil {
 		return nil, err
 	}
-	g, metrics, err := q.load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if len(over) == 0 {
-		over = g.MethodAxes()
-	}
-	groupBy := g.Beside(over...)
-	over = series.Without(g.Axes, groupBy...)
+	g, metrics, over, groupBy := c.Grid, c.metrics, c.over, c.groupBy
 	title := fmt.Sprintf("%s mean of %s", map[bool]string{false: "least", true: "largest"}[q.On(maximizeOption)], either(metrics))
 	if len(over) > 0 {
 		title += " over " + strings.Join(over, ", ")
 	}
-	t := newTable(title, g, slices.Concat(groupBy, over), table.Columns(table.Measured, "mean", "standard_error", "held_out"), notesColumn)
+	t := newTable(title, g, slices.Concat(groupBy, over), table.Columns(table.Measured, "mean", "standard_error", "held_out"), notesColumn,
+		[]table.Column{{Name: "run_id", Style: table.ID, After: "held_out"}, {Name: "rank", After: "held_out"}})
+	var listed []*series.Cell // behind each row
 	for i := range over {
 		t.Columns[len(groupBy)+i].Style = table.Plain
 	}
@@ -56,13 +75,28 @@ func (q request) best(ctx context.Context) (*Report, error) {
 			return nil, usage.Errorf("choosing over %s would set %s against %s; narrow --over, or give --metric", strings.Join(over, ", "), metric.Name, series.MetricOf(cells[i], metrics).Name)
 		}
 		contest := series.Best(cells, metric, q.On(maximizeOption))
-		t.Add(append(g.Key(cells[0], groupBy), winnerRow(g, contest, over)...)...)
+		t.Add(slices.Concat(g.Key(cells[0], groupBy), winnerRow(g, contest, over), []any{nil, nil})...)
+		listed = append(listed, contest.Winner)
+		if top := int(q.Number(topOption)); top > 0 && contest.Winner != nil {
+			t.Rows[len(t.Rows)-1][len(t.Columns)-1] = 1
+			for i, rival := range contest.RunnersUp(top-1, q.On(maximizeOption)) {
+				mean, standardError := rival.Mean(metric)
+				t.Add(slices.Concat(g.Key(rival, groupBy), g.Key(rival, over), []any{mean, standardError, nil, remarks(rival), nil, i + 2})...)
+				listed = append(listed, rival)
+			}
+		}
 		maps.Copy(barred, contest.Barred)
 		if contest.Winner != nil && len(cells) > 1 {
 			winners = append(winners, contest.Winner)
 		}
 	}
+	if err := addRunIDs(ctx, g, t, listed); err != nil {
+		return nil, err
+	}
 	t.Notes = []string{"The winner's mean includes its luck. held_out chooses on one half of the seeds and measures on the other."}
+	if q.Sweep.Settings.Search != nil && slices.ContainsFunc(winners, func(c *series.Cell) bool { return c.Runs() > 1 }) {
+		t.Notes = append(t.Notes, searchSawAll+".")
+	}
 	if !q.On(maximizeOption) && !slices.Contains(q.MainMetrics(), metrics[0]) && metrics[0].Name != q.Sweep.Settings.Goal.Metric {
 		t.Notes = append(t.Notes, "If larger is better, add --maximize.")
 	}
@@ -76,6 +110,17 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	return &Report{Table: t, Figure: drawScatter(g, [][]names.Field{metrics}, winners)}, nil
 }
 
+// addRunIDs fills in the id of the first run behind each row.
+func addRunIDs(ctx context.Context, g *series.Grid, t *table.Table, listed []*series.Cell) error {
+	tasks, err := g.Tasks(ctx, slices.DeleteFunc(slices.Clone(listed), func(c *series.Cell) bool { return c == nil }))
+	for row := 0; row < len(listed) && err == nil; row++ {
+		if listed[row] != nil {
+			t.Rows[row][len(t.Columns)-2], tasks = tasks[0].RunID, tasks[1:]
+		}
+	}
+	return err
+}
+
 func winnerRow(g *series.Grid, contest series.Contest, over []string) []any {
 	winner, heldOut := contest.Winner, contest.HeldOut
 	if winner == nil {
@@ -85,7 +130,7 @@ func winnerRow(g *series.Grid, contest series.Contest, over []string) []any {
 	for _, edge := range g.Edges(contest, over) {
 		said = append(said, edge)
 	}
-	said = slices.Concat(said, series.Missing(contest.Cells...), contest.PassedOver(), series.Caveats(winner))
+	said = slices.Concat(said, series.Missing(contest.Cells...), contest.PassedOver(), g.Unspent(contest.Cells), series.Caveats(winner))
 	mean, standardError := winner.Mean(contest.Metric)
 	honest := heldOut.Mean()
 	if len(heldOut.Values) < 2 && !heldOut.Exact {

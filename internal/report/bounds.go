@@ -55,7 +55,7 @@ func (q request) bounds(ctx context.Context) (*Report, error) {
 		}
 	}
 	var err error
-	if b.Grid, err = q.Load(ctx, q.Text(whereOption), slices.Concat(b.metrics, b.wholes, fields)...); err != nil {
+	if b.Grid, err = q.LoadWinners(ctx, q.Text(whereOption), slices.Concat(b.metrics, b.wholes, fields)...); err != nil {
 		return nil, err
 	}
 	if err := b.weighTerms(ctx); err != nil {

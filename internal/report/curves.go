@@ -28,7 +28,7 @@ func (q request) curves(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := q.Load(ctx, q.Text(whereOption))
+	g, err := q.LoadWinners(ctx, q.Text(whereOption))
 	if err != nil {
 		return nil, err
 	}

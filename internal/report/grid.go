@@ -47,7 +47,11 @@ func (q request) grid(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	var p pivot
-	if p.Grid, p.metrics, err = q.load(ctx); err != nil {
+	load := q.load
+	if len(series.Without(q.Sweep.Settings.Searched(), slices.Concat(rows, cols)...)) < len(q.Sweep.Settings.Searched()) {
+		load = q.loadTrials
+	}
+	if p.Grid, p.metrics, err = load(ctx); err != nil {
 		return nil, err
 	}
 	if err := p.chooseSides(rows, cols); err != nil {
@@ -71,7 +75,7 @@ func (p *pivot) chooseSides(rows, cols []string) error {
 		rows = series.Without(sampledAxes(p.Grid), cols...)
 	}
 	withZipped := func(axes []string) []string {
-		return append(axes, series.Without(series.Without(p.Axes, p.Beside(axes...)...), axes...)...)
+		return append(axes, series.Without(series.Without(p.Beside(), p.Beside(axes...)...), axes...)...)
 	}
 	lastFree := func() []string {
 		free := p.Varying(p.Beside(slices.Concat(rows, cols)...))

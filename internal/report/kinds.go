@@ -16,7 +16,7 @@ type kind struct {
 }
 
 // kinds lists them all. The first is the default.
-var kinds = []kind{ratesKind, gridKind, bestKind, curvesKind, boundsKind, meansKind}
+var kinds = []kind{ratesKind, gridKind, bestKind, curvesKind, boundsKind, meansKind, progressKind, importanceKind}
 
 // Options that several kinds take.
 var (
@@ -56,7 +56,7 @@ type request struct {
 // withGoal fills in the metric and the direction that a search or an imported study had, where the options leave them open.
 func (q request) withGoal() request {
 	goal := q.Sweep.Settings.Goal
-	if goal.Metric != "" && q.Text(metricOption) == "" && (q.Kind() != "curves" || slices.Contains(q.Curves, goal.Metric)) {
+	if goal.Metric != "" && q.Kind() != "means" && q.Text(metricOption) == "" && (q.Kind() != "curves" || slices.Contains(q.Curves, goal.Metric)) {
 		q.Report = q.With(metricOption, goal.Metric)
 	}
 	if goal.Maximize && q.Text(metricOption) == goal.Metric && !q.On(minimizeOption) {
@@ -67,6 +67,15 @@ func (q request) withGoal() request {
 
 // load reads the sweep with the chosen metric, or each solver's main one.
 func (q request) load(ctx context.Context) (g *series.Grid, metrics []names.Field, err error) {
+	if metrics, err = q.FindMetrics(q.Text(metricOption)); err != nil {
+		return nil, nil, err
+	}
+	g, err = q.LoadWinners(ctx, q.Text(whereOption), metrics...)
+	return g, metrics, err
+}
+
+// loadTrials is load with every trial of a search, and not only the winners.
+func (q request) loadTrials(ctx context.Context) (g *series.Grid, metrics []names.Field, err error) {
 	if metrics, err = q.FindMetrics(q.Text(metricOption)); err != nil {
 		return nil, nil, err
 	}

@@ -33,7 +33,7 @@ func (q request) means(ctx context.Context) (*Report, error) {
 	case silent && q.Text(metricOption) == "":
 		metrics = []names.Field{names.Seconds}
 	}
-	g, err := q.Load(ctx, q.Text(whereOption), metrics...)
+	g, err := q.LoadWinners(ctx, q.Text(whereOption), metrics...)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (q request) means(ctx context.Context) (*Report, error) {
 	if apart && series.AnyDiverged(g.Cells) {
 		alone := map[names.Field]*series.Grid{}
 		for _, metric := range metrics {
-			if alone[metric], err = q.Load(ctx, q.Text(whereOption), metric); err != nil {
+			if alone[metric], err = q.LoadWinners(ctx, q.Text(whereOption), metric); err != nil {
 				return nil, err
 			}
 		}

@@ -34,7 +34,7 @@ var (
 var ratesKind = kind{settings.Kind{
 	Name: "rates", Usage: "fit a slope in each group, and compare it with theory", Example: "--from 1e4 --format latex",
 	Options: []settings.Option{
-		xOption, alongOption, metricOption, fromOption, toOption, toleranceOption, theoryOption, bestOverOption, byOption, localOption, checkOption, maximizeOption,
+		xOption, alongOption, metricOption, fromOption, toOption, toleranceOption, theoryOption, bestOverOption, byOption, localOption, checkOption, maximizeOption, minimizeOption,
 	},
 }, request.rates}
 
@@ -107,7 +107,13 @@ func (q request) check(rates *series.Rates) error {
 			agreeing++
 		}
 		for _, c := range rate.Cells {
-			unfinished += c.Pending + c.Failed
+			unfinished += c.Pending
+			if q.Sweep.Settings.Search == nil { // a trial that fails is one that lost
+				unfinished += c.Failed
+			}
+		}
+		if i := slices.IndexFunc(rate.Notes, func(n notes.Note) bool { _, is := n.(notes.Unspent); return is }); i >= 0 {
+			return fmt.Errorf("the check failed: %s", rate.Notes[i])
 		}
 	}
 	switch {
@@ -126,6 +132,9 @@ func bestOverNote(rates *series.Rates) string {
 	note := "Each point takes the best " + strings.Join(rates.BestOver, ", ")
 	if slices.ContainsFunc(rates.Cells, func(c *series.Cell) bool { return c.Runs() > 1 }) {
 		note += ", chosen on one half of the seeds and measured on the other. The interval allows for that choice"
+		if rates.Sweep.Settings.Search != nil {
+			note += ". " + searchSawAll
+		}
 	}
 	return note + "."
 }

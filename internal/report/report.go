@@ -111,7 +111,7 @@ func OwnOf(ctx context.Context, study *series.Study) (reports []*Report, faults 
 	if len(study.Sweep.Settings.Reports) > 0 {
 		return reports, faults
 	}
-	if study.Sweep.Settings.Goal.Metric != "" {
+	if study.Sweep.Settings.Goal.Metric != "" || study.Sweep.Settings.Search != nil {
 		return request{settings.NewReport(bestKind.Name), study}.makeEach(ctx)
 	}
 	q := request{settings.NewReport(ratesKind.Name), study}

@@ -39,6 +39,11 @@ func newRuler(g *series.Grid, axis string) ruler {
 	if scale, sampled := g.Sweep.Settings.Sampled[axis]; sampled {
 		r.Log = scale.Log
 	}
+	for _, d := range g.Space() {
+		if d.Name == axis && d.Choices == nil {
+			r.Log = d.Log
+		}
+	}
 	return r
 }
 
@@ -63,11 +68,16 @@ func (r ruler) means(cells []*series.Cell, metric names.Field) figure.Series {
 		s.Marks |= figure.Line
 	}
 	for _, c := range cells {
-		if c.Diverged > 0 {
-			s.Diverged = append(s.Diverged, r.place(c))
-		}
+		markGap(&s, r.place(c), c)
 	}
 	return s
+}
+
+// markGap marks the place of a cell that has no mean, with the reason.
+func markGap(s *figure.Series, x float64, c *series.Cell) {
+	if c.Diverged > 0 {
+		s.Diverged = append(s.Diverged, x)
+	}
 }
 
 // trace returns the means of cells, from left to right.

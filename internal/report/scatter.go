@@ -16,7 +16,7 @@ const mostDraws = 1000
 func sampledAxes(g *series.Grid) []string {
 	return slices.DeleteFunc(g.Varying(g.Axes), func(axis string) bool {
 		_, sampled := g.Sweep.Settings.Sampled[axis]
-		return !sampled
+		return !sampled && !slices.Contains(g.Sweep.Settings.Searched(), axis)
 	})
 }
 

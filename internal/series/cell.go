@@ -19,10 +19,13 @@ type Cell struct {
 	Run                       int64   // its first run
 	Point                     string  // of that run, as JSON
 	Seeded, Exact             bool
-	Pending, Diverged, Failed int  // Failed counts every run that ended without a result
-	Mixed                     bool // it pools runs with different settings
-	Marked                    int  // runs that count, although another of their metrics diverged
+	Pending, Diverged, Failed int          // Failed counts every run that ended without a result
+	Members                   []int64      // its runs, in a search
+	Notes                     []notes.Note // on how it was chosen, if it stands for a search
+	Mixed                     bool         // it pools runs with different settings
+	Marked                    int          // runs that count, although another of their metrics diverged
 
+	pruned   []float64     // for each pruned run, every field
 	cutShort []string      // the states of those in Failed that were pruned, stopped or lost
 	fields   []names.Field // that were loaded
 	seeds    []int         // of the runs that are done
@@ -56,9 +59,9 @@ func (c *Cell) Level(field names.Field) float64 {
 	return s.Mean()
 }
 
-// Mean returns that of a metric over seeds, or NaN if a replicate diverged: the mean of the survivors is biased.
+// Mean returns that of a metric over seeds, or NaN if a replicate diverged or was pruned: the mean of the survivors is biased.
 func (c *Cell) Mean(field names.Field) (mean, standardError float64) {
-	if c.Diverged > 0 {
+	if c.Diverged > 0 || c.pruned != nil {
 		return math.NaN(), math.NaN()
 	}
 	s := c.Sample(field)
@@ -115,6 +118,7 @@ func Missing(cells ...*Cell) (all []notes.Note) {
 func Caveats(cells ...*Cell) (all []notes.Note) {
 	seen := map[string]bool{}
 	for _, c := range cells {
+		all = append(all, c.Notes...)
 		for _, text := range c.Setup.Notes {
 			if !seen[text] {
 				seen[text] = true

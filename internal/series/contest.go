@@ -1,6 +1,8 @@
 package series
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/sweep/sweep/internal/fit"
@@ -16,16 +18,17 @@ type Contest struct {
 	Metric  names.Field
 	Winner  *Cell // nil if no cell could compete
 	HeldOut fit.Sample
-	Barred  map[*Cell]bool // the cells that had results, but too few
+	Barred  map[*Cell]bool       // the cells that had results, but too few
+	ofSeed  func(seed int) *Cell // from which HeldOut has a seed; nil if all are the winner's
 }
 
-// Best holds a contest. A cell with a diverged replicate does not compete.
+// Best holds a contest. A cell with a diverged or pruned replicate does not compete.
 func Best(cells []*Cell, metric names.Field, maximize bool) Contest {
 	contest := Contest{Cells: cells, Metric: metric}
 	var eligible []*Cell
 	var candidates []fit.Sample
 	for _, c := range cells {
-		if s := c.Sample(metric); c.Diverged == 0 && len(s.Values) > 0 {
+		if s := c.Sample(metric); c.Diverged == 0 && c.pruned == nil && len(s.Values) > 0 {
 			eligible, candidates = append(eligible, c), append(candidates, s)
 		}
 	}
@@ -36,11 +39,30 @@ func Best(cells []*Cell, metric names.Field, maximize bool) Contest {
 	default:
 		choice := fit.Best(candidates, maximize)
 		contest.Winner, contest.HeldOut, contest.Barred = eligible[choice.Winner], choice.HeldOut, map[*Cell]bool{}
+		if choice.OfSeed != nil {
+			contest.ofSeed = func(seed int) *Cell { return eligible[choice.OfSeed(seed)] }
+		}
 		for _, i := range choice.Barred {
 			contest.Barred[eligible[i]] = true
 		}
 	}
 	return contest
+}
+
+// RunnersUp returns at most so many of the other cells that could compete, the best first.
+func (c Contest) RunnersUp(most int, maximize bool) []*Cell {
+	means := map[*Cell]float64{}
+	rivals := slices.DeleteFunc(slices.Clone(c.Cells), func(cell *Cell) bool {
+		means[cell], _ = cell.Mean(c.Metric)
+		return cell == c.Winner || c.Barred[cell] || math.IsNaN(means[cell])
+	})
+	slices.SortStableFunc(rivals, func(a, b *Cell) int {
+		if maximize {
+			a, b = b, a
+		}
+		return cmp.Compare(means[a], means[b])
+	})
+	return rivals[:min(most, len(rivals))]
 }
 
 // Edges returns the axes on which the winner has the last value that was tried in one direction.
@@ -51,6 +73,10 @@ func (g *Grid) Edges(contest Contest, over []string) (edges []notes.OnEdge) {
 	}
 	best, _ := contest.Winner.Mean(contest.Metric)
 	for _, axis := range over {
+		if found, searched := g.rangeEdge(contest.Winner, axis); searched {
+			edges = append(edges, found...)
+			continue
+		}
 		own, numeric := value.Float(g.Coord(contest.Winner, axis))
 		var smaller, larger, tied bool
 		for _, c := range contest.Cells {

@@ -18,8 +18,10 @@ type Grid struct {
 	Axes  []string // without the seed
 	Cells []*Cell
 
-	varying []string // the axes with more than one value among the cells
-	byKey   map[string]*Cell
+	varying   []string // the axes with more than one value among the cells
+	followers []string // the axes whose values follow from the others
+	narrowed  bool     // a condition has dropped cells
+	byKey     map[string]*Cell
 }
 
 var seedField = names.Field{Source: names.Param, Name: "seed"}
@@ -48,6 +50,9 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 			g.byKey[key], g.Cells = c, append(g.Cells, c)
 		}
 		c := g.byKey[key]
+		if s.Sweep.Settings.Search != nil {
+			c.Members = append(c.Members, o.Run)
+		}
 		// Outside runs may repeat a point and a seed. Each is then a replicate of its own.
 		if s.Sweep.Settings.Outside {
 			repeats[repeat{c, seed}]++
@@ -71,6 +76,9 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 		case store.Pruned, store.Stopped, store.Lost:
 			c.Failed++
 			c.cutShort = append(c.cutShort, o.State)
+			if o.State == store.Pruned {
+				c.pruned = append(c.pruned, o.Values[:len(fields)]...)
+			}
 		default:
 			c.Pending++
 		}
@@ -167,7 +175,7 @@ func (g *Grid) Key(c *Cell, axes []string) []any {
 func (g *Grid) Coordinates(c *Cell) map[string]any {
 	coordinates := map[string]any{}
 	for i, axis := range g.Axes {
-		if c.Coords[i] != nil {
+		if c.Coords[i] != nil || strings.Contains(c.Point, value.JSON(axis)+":null") {
 			coordinates[axis] = c.Coords[i]
 		}
 	}
@@ -188,7 +196,7 @@ func (g *Grid) Varying(axes []string) []string { return only(axes, g.varying) }
 
 // Beside returns the axes that neither are the given ones nor walk with them.
 func (g *Grid) Beside(axes ...string) []string {
-	return Without(g.Axes, g.Sweep.Settings.WithZipped(axes...)...)
+	return Without(g.Axes, slices.Concat(g.Sweep.Settings.WithZipped(axes...), g.followers)...)
 }
 
 // MethodAxes returns the varying axes among which the best can be chosen:

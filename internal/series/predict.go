@@ -38,7 +38,8 @@ func (f *Rates) predict(ctx context.Context, r *Rate) (solver.Prediction, error)
 		s.Points = append(s.Points, solver.SeriesPoint{X: r.Samples[i].X, Params: task.Params})
 	}
 	// A winner that never changes, or that has met the end of its grid, is in effect a fixed setting.
-	if !slices.Equal(cells, r.Winners()) && len(f.Edges(last, f.BestOver)) == 0 {
+	searched := f.Sweep.Settings.Search != nil && f.followers == nil
+	if (searched || !slices.Equal(cells, r.Winners())) && len(f.Edges(last, f.BestOver)) == 0 {
 		if s.Tuned, err = f.differingParams(ctx, last.Cells); err != nil {
 			return solver.Prediction{}, err
 		}

@@ -70,7 +70,12 @@ func (s *Study) FitRates(ctx context.Context, options RateOptions) (*Rates, erro
 	if err != nil {
 		return nil, err
 	}
-	f.Grid, err = s.Load(ctx, options.Where, fields...)
+	load := s.Load
+	// A search's winners are those of its own goal, whichever metric is fitted.
+	if goals, _ := s.GoalMetrics(); s.Sweep.Settings.Search != nil && !slices.Equal(goals, f.metrics) && len(only(f.along, s.Sweep.Settings.Searched())) == 0 {
+		load = s.LoadWinners
+	}
+	f.Grid, err = load(ctx, options.Where, fields...)
 	if err != nil {
 		return nil, err
 	}
@@ -135,6 +140,7 @@ func (f *Rates) readOptions(s *Study) (fields []names.Field, err error) {
 		f.xs[main.X] = x
 		fields, f.along = append(fields, x), append(f.along, s.Sweep.Settings.WithZipped(along)...)
 	}
+	f.BestOver = only(s.Sweep.Settings.Axes, slices.Concat(f.BestOver, Without(s.Sweep.Settings.Searched(), f.along...)))
 	if both := only(f.BestOver, f.along); len(both) > 0 {
 		return nil, usage.Errorf("--best-over cannot name %s, since x moves with it", both[0])
 	}

@@ -162,6 +162,9 @@ func (f *Rates) fitNotes(r *Rate) []notes.Note {
 	add(len(r.Diverged) > 0, notes.Diverged{X: x, Values: r.Diverged})
 	for _, contest := range r.Contests {
 		all = append(all, contest.PassedOver()...)
+		if f.followers == nil {
+			all = append(all, f.Unspent(contest.Cells)...)
+		}
 	}
 	add(len(r.repeated) > 0, notes.Repeated{X: x, Values: r.repeated})
 	add(len(r.notPositive) > 0, notes.NotPositive{X: x, Values: r.notPositive})

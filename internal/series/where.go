@@ -94,6 +94,7 @@ func (g *Grid) keep(ctx context.Context, where string) error {
 		return usage.Errorf("--where %q holds at no point of %s", where, g.Sweep.Name)
 	}
 	isConstant := func(axis string) bool { return len(g.Group(kept, []string{axis})) == 1 }
+	g.narrowed = true
 	g.Cells, g.varying = kept, slices.DeleteFunc(slices.Clone(g.varying), isConstant)
 	return nil
 }

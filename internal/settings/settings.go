@@ -28,8 +28,9 @@ type Sweep struct {
 	Grace         time.Duration `json:"grace_ns,omitempty"`
 	Resources     Resources     `json:"resources,omitzero"`
 
-	Outside bool `json:"outside,omitempty"` // its runs were recorded or imported, so it has no grid
-	Goal    Goal `json:"goal,omitzero"`
+	Outside bool    `json:"outside,omitempty"` // its runs were recorded or imported, so it has no grid
+	Search  *Search `json:"search,omitempty"`
+	Goal    Goal    `json:"goal,omitzero"`
 
 	Snapshot string `json:"snapshot,omitempty"` // of the project's files at planning
 	Accepted []Edit `json:"accepted,omitempty"`

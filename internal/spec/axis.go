@@ -17,11 +17,12 @@ import (
 type axis struct {
 	name string
 	place
-	size    int
-	at      func(i int) any
-	listed  []*node // where each value was written; nil for a range
-	span    *span   // nil for a list
-	sampled bool
+	size     int
+	at       func(i int) any
+	listed   []*node // where each value was written; nil for a range
+	span     *span   // nil for a list
+	sampled  bool
+	searched bool // a search gives it its values
 }
 
 // A span is the interval of a range.
@@ -124,15 +125,31 @@ func checkCommas(name string, items []*node, whole bool) error {
 	return nil
 }
 
-func (a *axis) readRange(n *node, whole bool) error {
-	fields, err := n.fields("the range of "+a.name, []string{"from", "to", "count", "step", "scale"})
+// readRangeFields reads a range, and checks its ends.
+func readRangeFields(name string, n *node) (map[string]*node, solver.Values, error) {
+	fields, err := n.fields("the range of "+name, []string{"from", "to", "count", "step", "scale"})
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	v, err := readFields(fields,
 		solver.Param{Name: "from", Kind: solver.Number}, solver.Param{Name: "to", Kind: solver.Number},
 		solver.Param{Name: "step", Kind: solver.Number}, solver.Param{Name: "count", Kind: solver.Whole, Range: atLeast(1)},
 		solver.Param{Name: "scale", Kind: solver.Text, Default: "linear", Words: []string{"linear", "log"}})
+	from, to, log := v.Float("from"), v.Float("to"), v["scale"] == "log"
+	switch {
+	case err != nil:
+	case v["from"] == nil || v["to"] == nil:
+		err = n.errorf("the range of %s needs from and to", name)
+	case log && (from <= 0 || to <= 0):
+		err = n.errorf("the log range of %s must have positive ends", name)
+	case !value.Finite(to-from) || log && !value.Finite(math.Log(to/from)):
+		err = n.errorf("the ends of the range of %s lie too far apart", name)
+	}
+	return fields, v, err
+}
+
+func (a *axis) readRange(n *node, whole bool) error {
+	_, v, err := readRangeFields(a.name, n)
 	if err != nil {
 		return err
 	}
@@ -140,12 +157,6 @@ func (a *axis) readRange(n *node, whole bool) error {
 	a.span = s
 	size, step := v.Float("count"), v.Float("step")
 	switch {
-	case v["from"] == nil || v["to"] == nil:
-		return n.errorf("the range of %s needs from and to", a.name)
-	case s.log && (s.from <= 0 || s.to <= 0):
-		return n.errorf("the log range of %s must have positive ends", a.name)
-	case !value.Finite(s.to-s.from) || s.log && !value.Finite(math.Log(s.to/s.from)):
-		return n.errorf("the ends of the range of %s lie too far apart", a.name)
 	case v["count"] != nil && v["step"] != nil:
 		return n.errorf("the range of %s takes count or step, not both", a.name)
 	case size == 1 && s.from != s.to:

@@ -41,8 +41,8 @@ func (s *Spec) readZips(n *node) error {
 				continue
 			case i < 0:
 				return group.errorf("zip names %q, which is not an axis of the grid%s", name, suggest.Hint(name, s.names()[:len(s.axes)]))
-			case s.axes[i].sampled || slices.Contains(zipped, param.Name):
-				return group.errorf("zip names %s, which is already zipped or sampled", param.Name)
+			case s.axes[i].sampled || s.axes[i].searched || slices.Contains(zipped, param.Name):
+				return group.errorf("zip names %s, which is already zipped, sampled or searched", param.Name)
 			case len(names) > 0 && s.axes[i].size != s.axes[s.axisIndex(names[0])].size:
 				return group.errorf("zip needs axes of one length, but %s has %s and %s has %d",
 					names[0], value.Count(s.axes[s.axisIndex(names[0])].size, "value"), param.Name, s.axes[i].size)
@@ -59,7 +59,7 @@ func (s *Spec) dimensions(of solver.Solver) []*dimension {
 	var dimensions []*dimension
 	byFirstName, known := map[string]*dimension{}, paramNames(of)
 	for _, a := range s.axes {
-		if !s.open() && !slices.Contains(known, a.name) && !s.used(a.name) {
+		if a.searched || !s.open() && !slices.Contains(known, a.name) && !s.used(a.name) {
 			continue
 		}
 		key := slices.Min(s.Settings.WithZipped(a.name))

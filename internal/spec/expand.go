@@ -41,7 +41,7 @@ func (s *Spec) Expand(ctx context.Context, visit func(Point) error) (Tally, erro
 		for _, each := range grid.solvers {
 			w, before := grid.newWalk(each, &tally, visit), tally.Points
 			w.seen = seen
-			if err := w.descend(ctx, w.dimensions); err != nil {
+			if err := w.descend(ctx, w.dimensions, w.space != nil); err != nil {
 				return Tally{}, err
 			}
 			if tally.Points == before && w.refusal != nil {
@@ -100,7 +100,11 @@ func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Point) error) 
 	return w
 }
 
-func (w *walk) descend(ctx context.Context, dimensions []*dimension) error {
+// descend walks some dimensions. With searching, a search's first trials come between the others and the seed's.
+func (w *walk) descend(ctx context.Context, dimensions []*dimension, searching bool) error {
+	if searching && (len(dimensions) == 0 || dimensions[0].isSeed()) {
+		return w.firstTrials(ctx, dimensions)
+	}
 	if len(dimensions) == 0 {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -111,7 +115,7 @@ func (w *walk) descend(ctx context.Context, dimensions []*dimension) error {
 		for _, a := range dimensions[0].axes {
 			w.values[a.name] = a.at(position)
 		}
-		if err := w.descend(ctx, dimensions[1:]); err != nil {
+		if err := w.descend(ctx, dimensions[1:], searching); err != nil {
 			return err
 		}
 	}

@@ -28,6 +28,7 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 		func() error { return s.keepHelpers(keys["derive"], keys["where"]) },
 		func() error { return s.readAxes(grid) },
 		func() error { return s.readAxes(words) },
+		func() error { return s.readSearch(keys["search"]) },
 		func() error { return s.readReplicates(keys) },
 		func() error { return s.readExpressions(keys["derive"], keys["where"]) },
 		s.checkNames,
@@ -35,6 +36,7 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 		func() error { return s.readZips(keys["zip"]) },
 		s.checkValues,
 		s.checkSize,
+		s.checkSearch,
 	} {
 		if err := step(); err != nil {
 			return err

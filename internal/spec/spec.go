@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sweep/sweep/internal/arithmetic"
+	"github.com/sweep/sweep/internal/search"
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/solver"
@@ -59,6 +60,7 @@ type Spec struct {
 	axes                     []*axis
 	derived, where           []*expression // derived is in the order of evaluation
 	command, inputs          []string
+	space                    search.Space
 	launch                   solver.Launch
 	parts                    []*Spec           // one for each of a list of grids
 	absent                   []string          // the names that only the other grids of such a list have
@@ -73,12 +75,15 @@ type place struct {
 	line   int
 }
 
-func (p place) errorf(format string, args ...any) error {
-	where := p.source
+func (p place) String() string {
 	if p.line > 0 {
-		where = fmt.Sprintf("%s:%d", p.source, p.line)
+		return fmt.Sprintf("%s:%d", p.source, p.line)
 	}
-	return usage.Errorf("%s: %w", where, fmt.Errorf(format, args...))
+	return p.source
+}
+
+func (p place) errorf(format string, args ...any) error {
+	return usage.Errorf("%s: %w", p, fmt.Errorf(format, args...))
 }
 
 // Load reads and checks a spec. Every error is a usage error that names its place.
@@ -121,13 +126,16 @@ func Load(source Source) (*Spec, error) {
 
 var topKeys = []string{
 	"name", "solver", "replicates", "grid", "derive", "where", "zip", "sample", "report", "command", "inputs",
-	"priority", "timeout", "retries", "precision", "max_replicates", "args", "env", "metrics", "function", "python", "grace", "resources",
+	"priority", "timeout", "retries", "precision", "max_replicates", "args", "env", "metrics", "function", "python", "grace", "resources", "search",
 }
 
 func parseDocument(text, source string) (map[string]*node, error) {
 	root, err := parseYAML(text, place{source, 1})
 	if err != nil || root == nil {
 		return map[string]*node{}, err
+	}
+	if isWandB(root) {
+		return nil, fromWandB(root)
 	}
 	for _, item := range root.items {
 		if _, isParam := findParam(solver.All(), cmp.Or(item.key, item).raw); isParam && item.key != nil {

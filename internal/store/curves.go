@@ -41,6 +41,9 @@ func (q *session) storeCurve(f Finish) {
 		q.clearFromFirstSteps(f.Run, f.Result.Curve, map[string]bool{})
 	}
 	q.addPoints(f.Run, f.Result.Curve)
+	if f.Ending == Pruned {
+		q.exec(`DELETE FROM checkpoints WHERE run = ? AND step > ?`, f.Run, f.PrunedAt)
+	}
 }
 
 func (q *session) clearFromFirstSteps(run int64, points []solver.Checkpoint, started map[string]bool) {
@@ -74,6 +77,30 @@ func (q *session) withLastPoints(run int64, final solver.Values) solver.Values {
 	}
 	maps.Copy(metrics, final)
 	return metrics
+}
+
+// CurveEnds returns the first and the last step of a run's curve, or nil if it has fewer than two.
+func (s *Store) CurveEnds(ctx context.Context, run int64, metric string) (ends []float64, err error) {
+	err = s.read(ctx, func(q *session) {
+		var first, last number
+		q.query(`SELECT min(step), max(step) FROM checkpoints WHERE run = ? AND metric = ?`, run, metric).first(&first, &last)
+		if first < last {
+			ends = []float64{float64(first), float64(last)}
+		}
+	})
+	return ends, err
+}
+
+// ValuesFrom returns the first value at or past a step, of each of some runs that has a finite one there.
+func (s *Store) ValuesFrom(ctx context.Context, runs []int64, metric string, step float64) (values []float64, err error) {
+	err = s.read(ctx, func(q *session) {
+		var y float64
+		for range q.query(`SELECT y FROM (SELECT (SELECT value FROM checkpoints WHERE run = wanted.value AND metric = ? AND step >= ? ORDER BY step) AS y
+			FROM json_each(?) wanted) WHERE y NOTNULL`, metric, step, value.JSON(runs)).into(&y) {
+			values = append(values, y)
+		}
+	})
+	return values, err
 }
 
 // A Curve is one metric of one run against the step.

@@ -18,8 +18,9 @@ type Finish struct {
 	Error    string
 	Started  time.Time
 	Took     time.Duration
-	Snapshot string // of the code that ran, if that is a user's
-	Streamed bool   // some of its curve or log has been stored already
+	Snapshot string  // of the code that ran, if that is a user's
+	PrunedAt float64 // the step at which its curve ends, if it was pruned
+	Streamed bool    // some of its curve or log has been stored already
 }
 
 // A ledger writes the endings of attempts. They are stored once it is closed.
@@ -111,7 +112,7 @@ func (l ledger) add(f Finish) {
 	if f.Ending == Interrupted || f.Retry {
 		return
 	}
-	if f.Continues {
+	if f.Continues || f.Ending == Pruned {
 		f.Result.Metrics = l.q.withLastPoints(f.Run, f.Result.Metrics)
 	}
 	o := outcome{f.RunID, f.Ending, ended, f.Error, value.JSON(map[string]any(f.Result.Metrics)), math.NaN(), f.Took.Seconds()}

@@ -26,6 +26,7 @@ type Setup struct {
 	Inputs    []settings.Input  `json:"inputs,omitempty"`
 	Launch    solver.Launch     `json:"launch,omitzero"`
 	Spellings map[string]string `json:"spellings,omitempty"`
+	Hurdles   *settings.Hurdles `json:"hurdles,omitempty"`
 	Outside   bool              `json:"outside,omitempty"`
 	Fit       settings.Fit      `json:"fit"`
 	Notes     []string          `json:"notes,omitempty"`
@@ -47,6 +48,7 @@ type Plan struct {
 	Settings   *settings.Sweep // read after the members have been added
 	Provenance Provenance
 	Replace    bool
+	Rules      []string           // the spec's expressions, which shape the later rounds of a search
 	Snapshot   *snapshot.Snapshot // may be nil
 }
 
@@ -135,6 +137,11 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 		points, hash := q.stage(produce)
 		// Rounds of seeds belong to the grid for as long as the precision that asked for them.
 		hash = sha256.Sum256(fmt.Append(hash[:], plan.Settings.Precision, plan.Settings.MaxReplicates))
+		if search := plan.Settings.Search; search != nil { // and trials for as long as the search, whose budget may grow
+			lasting := *search
+			lasting.Trials = 0
+			hash = sha256.Sum256(fmt.Append(hash[:], value.JSON(lasting), plan.Settings.Goal, plan.Rules))
+		}
 		grid := fmt.Sprintf("%.12x", hash)
 		q.write(func() {
 			old, existed := q.checkName(plan, holder)
@@ -148,6 +155,9 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 			sameFolder := old.Points == points || q.provenance(old.plan).SpecPath == plan.Provenance.SpecPath
 			sameTheory := q.count(`revised`) == 0 && q.count(`theories WHERE sweep = ?`, old.ID) == 0
 			unchanged := existed && old.grid == grid && !old.Partial && sameFolder && sameTheory
+			if search := plan.Settings.Search; unchanged && search != nil {
+				unchanged = old.Settings.Search.Trials <= search.Trials
+			}
 			if unchanged {
 				sweep.Points = old.Points
 			}

@@ -10,7 +10,7 @@ import (
 )
 
 // ID computes the member's run id: a hash of the solver, its version, the parameters, the command's words,
-// the content of the inputs, and the launch if there is one. A file that a parameter names counts by content alone.
+// the content of the inputs, and any launch and hurdles. A file that a parameter names counts by content alone.
 // Stored ids depend on this recipe, so it must never change.
 func (m *Member) ID() string {
 	params, others := m.ParamsJSON, []any{}
@@ -32,6 +32,9 @@ func (m *Member) ID() string {
 	text := value.AppendJSON(make([]byte, 0, 512), []any{m.Setup.Solver, int64(m.Setup.Version), words, others})
 	if !m.Setup.Launch.IsZero() {
 		params += value.JSON(m.Setup.Launch)
+	}
+	if m.Setup.Hurdles != nil {
+		params += value.JSON(m.Setup.Hurdles)
 	}
 	sum := sha256.Sum256(append(text, params...))
 	return hex.EncodeToString(sum[:12])

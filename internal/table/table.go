@@ -40,6 +40,7 @@ const (
 	Slope                 // three decimals
 	Size                  // a rough count, with an exponent from 1,000 up
 	Count                 // Plain, but 0 counts as no value
+	ID                    // a run's, of which people need only the start
 	Seconds               // a duration
 	Outcome               // a state or a verdict, coloured
 	Remarks               // shown as footnotes

@@ -131,6 +131,8 @@ func spellColumn(values []any, style Style) (cells []Cell, right bool) {
 			cell.Text, cell.Tone = string(word), tones[string(word)]
 		case datum == nil:
 			cell.Text, cell.Tone = "-", "quiet"
+		case style == ID:
+			cell.Text = fmt.Sprintf("%.10s", datum)
 		case numeric && style == Measured:
 			cell.Text = measured(x)
 		case numeric && style == Slope:

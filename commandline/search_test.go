@@ -1,0 +1,93 @@
+package commandline
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/sweep/sweep/internal/testkit"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// learner has a curve, a cliff and a choice. It does not pause, so it often ends before it can be stopped.
+const learner = `BEGIN {
+  if (x > 0.9) exit 1
+  for (step = 1; step <= 27; step++) printf "{\"step\": %d, \"loss\": %.9f}\n", step, (x - 0.1 * k) ^ 2 + (rule == "b") + 1 / step + seed / 100
+}`
+
+const prunedSearch = `command: [awk, -v, "x={x}", -v, "k={k}", -v, "rule={rule}", -v, "seed={seed}", -f, learner.awk]
+grid: {k: [2, 6]}
+replicates: 2
+search: {over: {x: {from: 0, to: 1}, rule: [a, b]}, minimize: loss, trials: 24, parallel: 2, prune: true}`
+
+func (l *lab) writeSearch() {
+	testkit.Program(l, "awk")
+	l.write("learner.awk", learner)
+	l.write("a.yaml", prunedSearch)
+}
+
+func TestAPrunedRunKeepsItsCurveAndEntersNoMean(t *testing.T) {
+	l := newLab(t)
+	l.writeSearch()
+	_ = l.start("run", "a.yaml").Wait()
+	if pruned := l.count("results WHERE state = 'pruned'"); pruned < 20 {
+		t.Fatalf("only %d of 96 runs were pruned", pruned)
+	}
+	l.has(0, `results r WHERE state = 'pruned' AND (SELECT count(*) FROM curves c WHERE c.run_id = r.run_id) NOT IN (3, 9)`)
+	for _, row := range l.rows("report", "best") {
+		if want := 1.0/27 + 0.015; math.Abs(row["mean"].(float64)-want) > 1e-3 || row["rule"] != "a" {
+			t.Errorf("the best is %v, want %v", row, want)
+		}
+	}
+	pruned := l.rows("query", "SELECT point ->> 'x' AS x, point ->> 'rule' AS rule, point ->> 'k' AS k FROM results WHERE state = 'pruned'")[0]
+	l.write("b.yaml", strings.Split(prunedSearch, "search:")[0])
+	l.start("run", "b.yaml", "x="+value.JSON(pruned["x"]), "rule="+pruned["rule"].(string), "k="+value.JSON(pruned["k"])).exits(0, "2 new")
+	l.sweep("check")
+}
+
+func TestKillsAndWorkersDoNotChangeTheTrials(t *testing.T) {
+	kills := 100
+	if testing.Short() {
+		kills = 10
+	}
+	for _, workers := range []string{"--workers=1", "--workers=4"} {
+		t.Run(workers, func(t *testing.T) {
+			l, rng := newLab(t), rand.New(rand.NewPCG(1, 2))
+			l.writeSearch()
+			start := time.Now()
+			_ = l.start("run", "a.yaml", "--db=calm.db", "--workers=2").Wait()
+			pause, want := time.Since(start)/10, l.outcomes("calm.db")
+			// A kill counts only if it hits a search that is under way. One that ends is compared, and started anew.
+			for landed, search := 0, 0; landed < kills; search++ {
+				db := fmt.Sprintf("%d.db", search)
+				for {
+					p := l.start("run", "a.yaml", "--db", db, workers)
+					timer := time.AfterFunc(time.Duration(rng.Float64()*float64(pause)), func() { p.signal(syscall.SIGKILL) })
+					if landed >= kills {
+						timer.Stop()
+					}
+					if _ = p.Wait(); p.ProcessState.Exited() {
+						break
+					}
+					landed++
+				}
+				if got := l.outcomes(db); got != want {
+					t.Fatalf("after %d kills the trials are\n%s\nwant\n%s", landed, got, want)
+				}
+			}
+		})
+	}
+}
+
+func TestATunedRateIsThatOfTheory(t *testing.T) {
+	l := newLab(t)
+	l.write("a.yaml", l.sweep("example", "tuned-rates"))
+	l.sweep("run", "a.yaml")
+	if rate := l.rows("report", "rates", "--check")[0]; math.Abs(rate["slope"].(float64)-rate["theory"].(float64)) > 0.01 {
+		t.Errorf("the rate is %v", rate)
+	}
+}

@@ -1,0 +1,185 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// mostPoints bounds the cost of a proposal. Past it, a model takes the best trials and an even share of the rest.
+const mostPoints = 120
+
+// An observation is a trial in the unit cube. One that failed has the loss +Inf.
+type observation struct {
+	x    []float64
+	loss float64
+}
+
+func (o observation) failed() bool { return math.IsInf(o.loss, 1) }
+
+func byLoss(a, b observation) int { return cmp.Compare(a.loss, b.loss) }
+
+// A model says how promising each place in a box is.
+type model struct {
+	losses    *process
+	success   *process // of +1 and −1; nil if nothing has failed
+	low, high []float64
+	leader    []float64 // the observed place with the least predicted loss
+	target    float64   // that loss
+}
+
+func subset(all []observation) []observation {
+	if len(all) <= mostPoints {
+		return all
+	}
+	sorted := slices.SortedStableFunc(slices.Values(all), byLoss)
+	kept, rest := slices.Clip(sorted[:mostPoints/3]), sorted[mostPoints/3:]
+	for i, wanted := 0, mostPoints-len(kept); i < wanted; i++ {
+		kept = append(kept, rest[i*len(rest)/wanted])
+	}
+	return kept
+}
+
+// fitModel needs an observation that has not failed.
+func fitModel(space Space, all []observation, low, high []float64) *model {
+	m, widths := &model{low: low, high: high, target: math.Inf(1)}, make([]float64, len(space))
+	for i := range widths {
+		widths[i] = high[i] - low[i]
+	}
+	var places, good, bad [][]float64
+	var losses, labels []float64
+	for _, o := range all {
+		places = append(places, o.x)
+		if o.failed() {
+			bad, labels = append(bad, o.x), append(labels, -1)
+		} else {
+			good, losses, labels = append(good, o.x), append(losses, o.loss), append(labels, 1)
+		}
+	}
+	m.losses = fitWarped(space, good, losses, widths)
+	for _, x := range good {
+		if mean := m.losses.mean(x); mean < m.target || m.leader == nil {
+			m.leader, m.target = x, mean
+		}
+	}
+	// A failure has no loss, and a made-up one would bend the model just where the best may lie.
+	for _, x := range bad {
+		m.losses.believe(x)
+	}
+	if bad != nil {
+		m.success = fitProcess(space, places, labels, widths)
+	}
+	return m
+}
+
+// fitWarped fits the losses as they are, and their logarithms above two floors, and keeps the likeliest.
+// A logarithm tames a heavy tail, and spreads out the values near the best.
+func fitWarped(space Space, x [][]float64, losses, widths []float64) *process {
+	sorted := slices.Sorted(slices.Values(losses))
+	least, spread := sorted[0], sorted[len(sorted)*2/3]-sorted[0]
+	clipped := make([]float64, len(losses))
+	for i, loss := range losses {
+		clipped[i] = min(loss-least, 1e100)
+	}
+	best := fitProcess(space, x, clipped, widths)
+	if !(spread > 0) {
+		return best
+	}
+	for _, share := range []float64{1, 0.05} {
+		warped, jacobian := make([]float64, len(losses)), 0.0
+		for i, excess := range clipped {
+			warped[i] = math.Log(excess + share*spread)
+			jacobian -= warped[i]
+		}
+		p := fitProcess(space, x, warped, widths)
+		p.evidence += jacobian
+		if p.evidence > best.evidence {
+			best = p
+		}
+	}
+	return best
+}
+
+// promise is the logarithm of the expected improvement, times the chance of not failing.
+func (m *model) promise(x []float64) float64 {
+	mean, deviation := m.losses.predict(x)
+	promise := math.Log(deviation) + logImprovement((m.target-mean)/deviation)
+	if m.success != nil {
+		mean, deviation := m.success.predict(x)
+		border := (slices.Max(m.success.y) + slices.Min(m.success.y)) / 2
+		chance := distuv.UnitNormal.CDF((mean - border) / math.Sqrt(deviation*deviation+m.success.noise))
+		promise += wariness * math.Log(max(chance, 1e-300))
+	}
+	return promise
+}
+
+// wariness is the power of the chance of success. A failure teaches less than a value does.
+const wariness = 3
+
+// logImprovement is log(z Φ(z) + φ(z)), with its asymptote where that would underflow.
+func logImprovement(z float64) float64 {
+	if z < -6 {
+		return distuv.UnitNormal.LogProb(z) - 2*math.Log(-z)
+	}
+	return math.Log(z*distuv.UnitNormal.CDF(z) + distuv.UnitNormal.Prob(z))
+}
+
+// believe allows for a trial of the same round, whose result is not known.
+func (m *model) believe(x []float64) {
+	m.losses.believe(x)
+	m.target = min(m.target, m.losses.mean(x))
+}
+
+// cliffHeight is by what factor the distance from the best must jump, for the losses beyond to count as failures.
+const cliffHeight = 30
+
+// markCliffs turns losses beyond a cliff into failures. Some of the first trials, which lie all over the space,
+// must be below the jump; otherwise it only parts a cluster near the best from the rest.
+func markCliffs(all []observation, first int) {
+	const fewestBelow = 3
+	spread := slices.SortedFunc(slices.Values(all[:min(first, len(all))]), byLoss)
+	sorted := slices.SortedFunc(slices.Values(all), byLoss)
+	if len(spread) < fewestBelow {
+		return
+	}
+	for i := 1; i < len(sorted); i++ {
+		below := sorted[i-1].loss - sorted[0].loss
+		if sorted[i-1].loss >= spread[fewestBelow-1].loss && below > 0 && sorted[i].loss-sorted[0].loss > cliffHeight*below {
+			for k := range all {
+				if all[k].loss >= sorted[i].loss {
+					all[k].loss = math.Inf(1)
+				}
+			}
+			return
+		}
+	}
+}
+
+// fitLocalModel fits the trials nearest to the leader of a model, in the box that they span. It sees detail that the
+// model of the whole space smooths over, and nothing far away disturbs it.
+func fitLocalModel(space Space, all []observation, whole *model) *model {
+	near := slices.Clone(all)
+	slices.SortStableFunc(near, func(a, b observation) int {
+		return cmp.Compare(whole.losses.squaredDistance(a.x, whole.leader), whole.losses.squaredDistance(b.x, whole.leader))
+	})
+	near = near[:min(len(near), localPoints(len(space)))]
+	low, high := make([]float64, len(space)), make([]float64, len(space))
+	for i, d := range space {
+		reach := 1e-4
+		for _, o := range near[:(len(near)+1)/2] {
+			reach = max(reach, math.Abs(o.x[i]-whole.leader[i]))
+		}
+		low[i], high[i] = max(0, whole.leader[i]-reach), min(1, whole.leader[i]+reach)
+		if d.Choices != nil || d.Whole && d.To-d.From < 20 {
+			low[i], high[i] = 0, 1
+		}
+	}
+	if !slices.ContainsFunc(near, func(o observation) bool { return !o.failed() }) {
+		return whole
+	}
+	return fitModel(space, near, low, high)
+}
+
+func localPoints(dimensions int) int { return min(mostPoints, 6+5*dimensions) }
