@@ -74,7 +74,7 @@ def pruning() -> None:
     over = {"lr": logs(1e-5, 1), "alpha": logs(1e-6, 10), "width": logs(8, 128) | {"step": 1}}
     for prune in (False, True):
         best, epochs = [], []
-        for split in range(5):
+        for split in range(5, 10):
             with scratch():
                 run_ours("network", {"split": split}, {"over": over, "trials": 40, "seed": split, "maximize": "accuracy", "prune": prune})
                 best.append(query("SELECT max(metrics ->> 'accuracy') AS a FROM results WHERE state = 'done'")[0]["a"])

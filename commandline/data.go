@@ -27,7 +27,7 @@ func dataCommand() *cli.Command {
 			&cli.IntFlag{Name: "features", Usage: "map rows to `COUNT` random Fourier features", DefaultText: "none"},
 			&cli.Float64Flag{Name: "bandwidth", Usage: "the `WIDTH` of their Gaussian kernel", DefaultText: "the median distance between rows"},
 			&cli.StringFlag{Name: "table", Usage: "print only `PART`, in full: summary, columns or spectrum (default: all, or summary for csv and json)"},
-			plotFlag("also draw the spectrum and the effective dimension in `FILE`: .svg, .png or .pdf"), formatFlag(),
+			plotFlag("also draw the spectrum and the effective dimension in `FILE`: .svg, .png, .pdf or .tex"), formatFlag(),
 		},
 		Description: describe("The flags are the data parameters of a spec, so this shows what a sweep will see.", "sweep data sample.csv --target y --plot spectrum.svg"),
 		Action:      data,

@@ -45,6 +45,9 @@ func TestCommandsInTheDocsWork(t *testing.T) {
 			if strings.Contains(text, "data: housing.csv") {
 				l.must(os.Symlink(testkit.DataFile(t, "california_housing.csv"), l.path("housing.csv")))
 			}
+			if strings.Contains(text, "import chinchilla.csv") {
+				l.must(os.Symlink(testkit.DataFile(t, "chinchilla_runs.csv"), l.path("chinchilla.csv")))
+			}
 			for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
 				if name := namedFile.FindStringSubmatch(block[2]); name != nil {
 					l.write(name[1], block[2])

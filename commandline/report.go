@@ -35,7 +35,7 @@ func plotFlag(doc string) cli.Flag {
 func reportCommand() *cli.Command {
 	command := &cli.Command{
 		Name: "report", ArgsUsage: "[KIND] [SWEEP]", Usage: "print a table, and draw it",
-		Flags: []cli.Flag{dbFlag(), formatFlag(), plotFlag("also draw the first report in `FILE`: .svg, .png or .pdf")},
+		Flags: []cli.Flag{dbFlag(), formatFlag(), plotFlag("also draw the first report in `FILE`: .svg, .png, .pdf or .tex")},
 		Description: describe("Without a kind, it prints the reports that `sweep run` did. SWEEP defaults to the one planned last.",
 			"sweep report", "sweep report rates --plot rates.pdf"),
 		Action: withDB(store.Read, func(c *cli.Context, db *store.Store) error {
@@ -63,6 +63,8 @@ func kindCommand(kind settings.Kind) *cli.Command {
 			flags = append(flags, plotFlag(option.Doc))
 		case option.Takes == settings.Switch:
 			flags = append(flags, &cli.BoolFlag{Name: option.Name, Usage: option.Doc, DisableDefaultText: true})
+		case option.Takes == settings.Pairs:
+			flags = append(flags, &cli.StringSliceFlag{Name: option.Name, Usage: option.Doc})
 		default:
 			flags = append(flags, &cli.StringFlag{Name: option.Name, Usage: option.Doc})
 		}
@@ -76,8 +78,14 @@ func kindCommand(kind settings.Kind) *cli.Command {
 				if !c.IsSet(option.Name) {
 					continue
 				}
-				if err := option.Set(options, c.String(option.Name)); err != nil {
-					return usage.Errorf("--%w", err)
+				texts := []string{c.String(option.Name)}
+				if option.Takes == settings.Pairs {
+					texts = c.StringSlice(option.Name)
+				}
+				for _, text := range texts {
+					if err := option.Set(options, text); err != nil {
+						return usage.Errorf("--%w", err)
+					}
 				}
 			}
 			made, err := report.Make(c.Context, db, sweep, options)
@@ -129,7 +137,7 @@ func draw(r *report.Report, path string) error {
 	}
 	say("drew %s", path)
 	if panels := len(r.Figure.Panels); panels > figure.MaxPanels {
-		say("it shows the first %d of %d panels; --where chooses others", figure.MaxPanels, panels)
+		say("of its %d panels, all but the first %d share the last; --where, --color and --panels choose others", panels, figure.MaxPanels-1)
 	}
 	return nil
 }

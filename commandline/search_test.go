@@ -37,7 +37,7 @@ func TestAPrunedRunKeepsItsCurveAndEntersNoMean(t *testing.T) {
 	if pruned := l.count("results WHERE state = 'pruned'"); pruned < 20 {
 		t.Fatalf("only %d of 96 runs were pruned", pruned)
 	}
-	l.has(0, `results r WHERE state = 'pruned' AND (SELECT count(*) FROM curves c WHERE c.run_id = r.run_id) NOT IN (3, 9)`)
+	l.has(0, `results r WHERE state = 'pruned' AND (SELECT count(*) FROM curves c WHERE c.run_id = r.run_id) NOT IN (1, 3, 9)`)
 	for _, row := range l.rows("report", "best") {
 		if want := 1.0/27 + 0.015; math.Abs(row["mean"].(float64)-want) > 1e-3 || row["rule"] != "a" {
 			t.Errorf("the best is %v, want %v", row, want)

@@ -20,7 +20,7 @@ import (
 // Options are the flags of `sweep report`. The zero value asks for the rates of the sweep planned last.
 type Options struct {
 	Sweep  string
-	Kind   string // rates, grid, best, curves, bounds or means
+	Kind   string // any that `sweep report` has
 	Metric string
 	Where  string  // a condition on axes, derived values and parameters
 	Width  float64 // of the picture, in inches

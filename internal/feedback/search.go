@@ -182,13 +182,13 @@ func (t tuner) hurdles(ctx context.Context, earlier []*series.Cell, metric names
 }
 
 // rungs returns the steps at which runs are judged, given the first and the last of a finished curve.
-// Unless the first is set, there are two: for a factor of 3, at a ninth and at a third of the way.
+// Unless the first is set, there are up to three: for a factor of 3, at 1/27, 1/9 and 1/3 of the way.
 func rungs(p settings.Pruning, ends []float64) (steps []float64) {
 	if ends == nil {
 		return nil
 	}
-	for step := cmp.Or(p.First, ends[1]/p.Factor/p.Factor); step > 0 && step < 0.75*ends[1]; step *= p.Factor {
-		if step >= ends[0] {
+	for step := cmp.Or(p.First, ends[1]/math.Pow(p.Factor, 3)); step > 0 && step < 0.75*ends[1]; step *= p.Factor {
+		if value.Tidy(step) >= ends[0] {
 			steps = append(steps, value.Tidy(step))
 		}
 	}

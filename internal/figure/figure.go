@@ -1,32 +1,30 @@
-// Package figure draws reports as small multiples, with one legend outside them. It computes nothing.
+// Package figure draws reports as small multiples, with one legend below them. It computes nothing.
+//
+// A figure is first laid out as a scene of shapes and texts, which each format then writes. No text may overlap another:
+// one that does not fit its place is cut, and given in full in a numbered note.
 package figure
 
 import (
-	"bytes"
-	"fmt"
 	"image/color"
 	"io"
-	"math"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgpdf"
-	"gonum.org/v1/plot/vg/vgsvg"
+	"regexp"
+	"strings"
 )
 
-// MaxPanels is how many panels a figure shows. It says so if there are more.
+// MaxPanels is how many panels a figure shows. The series of any further ones share the last.
 const MaxPanels = 36
 
 // A Figure is a grid of panels with common axes.
 type Figure struct {
 	Title  string
 	X, Y   Axis
-	Scale  string // what a heat map's colours measure
 	Panels []Panel
 	Keys   []Series // legend entries beyond those of the named series
-	Inches float64  // the width, or 0 for what suits the panels
+	Ramp   Axis     // what the levels of series measure
+
+	Width, Height float64 // in inches, or 0 for what suits the panels
+	Columns       int
+	Palette       []color.NRGBA // in place of the usual colours
 }
 
 // An Axis has a label. With Log it is logarithmic, provided that all its values are positive.
@@ -44,143 +42,72 @@ type Panel struct {
 	X, Y   Axis // replace the figure's, if Y has a label
 }
 
-// Width and height of one panel, of a panel that stands alone, and of the smallest that can be read.
+// A Series is a set of points with one look. If it has a name, the legend shows it.
+type Series struct {
+	Name   string
+	Colour int      // an index into the palette, or Ink
+	Level  *float64 // a place on the figure's ramp, in place of the colour
+	Marks  Marks
+	Points []Point
+	Gaps   []Gap
+}
+
+// Ink is the colour of text.
+const Ink = -1
+
+// A Point may have a spread on both sides of Y. One that is not finite breaks the line.
+type Point struct{ X, Y, Spread float64 }
+
+// A Gap is a place without a value. It is marked at the top of the panel, or if X is NaN in its corner.
+type Gap struct {
+	X      float64
+	Reason string // such as diverged, failed or pending
+}
+
+// Marks say how a series is drawn. They combine.
+type Marks int
+
+// The marks.
 const (
-	panelWidth, panelHeight vg.Length = 230, 175
-	aloneWidth, aloneHeight vg.Length = 420, 270
-	leastWidth, leastHeight vg.Length = 150, 145
-	margin, lineHeight      vg.Length = 8, 15
+	Dots   Marks = 1 << iota // with error bars
+	Line                     // solid
+	Dashed                   // a dashed line
+	Band                     // the spread, as a shaded area
+	Ring                     // around each point
 )
 
-// Write draws the figure as svg, png or pdf.
+// A Heat is a map of values by row and column. Maps with one Scale share their colours.
+type Heat struct {
+	Rows, Columns []string
+	Values        [][]float64
+	Gaps          map[[2]int]string // the reason why a cell has no value, by row and column
+	Scale         string
+	Centred       bool // its colours part at 0
+}
+
+// Write draws the figure as svg, png, pdf or tex.
 func (f *Figure) Write(w io.Writer, format string) error {
-	l := f.layOut()
-	switch format {
-	case "png":
-		canvas := vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(l.width, l.height), vgimg.UseDPI(170))}
-		l.draw(draw.New(canvas))
-		_, err := canvas.WriteTo(w)
-		return err
-	case "pdf":
-		canvas := vgpdf.New(l.width, l.height)
-		l.draw(draw.New(outlinedText{canvas}))
-		_, err := canvas.WriteTo(w)
-		return err
-	}
-	canvas := vgsvg.New(l.width, l.height)
-	l.draw(draw.New(canvas))
-	var svg bytes.Buffer
-	if _, err := canvas.WriteTo(&svg); err != nil {
-		return err
-	}
-	// Arial and Helvetica have the widths of the font that the text was measured in.
-	const family = `style="font-family:Liberation Sans`
-	_, err := w.Write(bytes.ReplaceAll(svg.Bytes(), []byte(family), []byte(family+",Arial,Helvetica,sans-serif")))
-	return err
+	write := map[string]func(*scene, io.Writer) error{"svg": (*scene).svg, "png": (*scene).png, "pdf": (*scene).pdf, "tex": (*scene).tex}[format]
+	return write(f.layOut(format), w)
 }
 
-type layout struct {
-	*Figure
-	title                 []string
-	panels                []Panel
-	rows, columns         int
-	legend                [][]Series
-	colours               *colourScale // nil without heat maps
-	width, height         vg.Length
-	head, foot, rightSide vg.Length
-}
-
-func (f *Figure) layOut() *layout {
-	l, title := &layout{Figure: f, panels: f.Panels}, f.Title
-	if len(l.panels) > MaxPanels {
-		l.panels, title = l.panels[:MaxPanels], fmt.Sprintf("%s (the first %d of %d panels)", title, MaxPanels, len(f.Panels))
-	} else if len(l.panels) == 0 {
-		l.panels = []Panel{{}}
-	}
-	count := len(l.panels)
-	if l.columns = int(math.Ceil(math.Sqrt(float64(count)))); count <= 3 {
-		l.columns = count
-	}
-	width, height := panelWidth, panelHeight
-	if count == 1 {
-		width, height = aloneWidth, aloneHeight
-	} else if l.columns == count || l.panels[0].Heat != nil {
-		width, height = 1.25*panelWidth, 1.25*panelHeight
-	}
-	if l.panels[0].Heat != nil {
-		l.colours, l.rightSide = newColourScale(l.panels), colourBarWidth
-	}
-	if f.Inches > 0 {
-		room := vg.Length(f.Inches)*vg.Inch - l.rightSide - 2*margin
-		l.columns = max(1, min(l.columns, int(room/leastWidth)))
-		fitted := room / vg.Length(l.columns)
-		width, height = fitted, max(leastHeight, height*fitted/width)
-	}
-	l.rows = (count + l.columns - 1) / l.columns
-	l.width = vg.Length(l.columns)*width + l.rightSide + 2*margin
-	l.title, l.legend = wrap(title, textStyle(12), l.width-2*margin), l.legendRows(l.width-4*margin)
-	l.head, l.foot = margin+vg.Length(len(l.title))*lineHeight, margin+vg.Length(len(l.legend))*lineHeight
-	l.height = vg.Length(l.rows)*height + l.head + l.foot
-	return l
-}
-
-func (l *layout) draw(c draw.Canvas) {
-	c.SetColor(color.White)
-	c.Fill(c.Path())
-	for i, line := range l.title {
-		c.FillText(centred(textStyle(12)), vg.Point{X: l.width / 2, Y: l.height - margin - (vg.Length(i)+0.4)*lineHeight}, line)
-	}
-	l.drawLegend(c)
-	area := draw.Crop(c, margin, -margin-l.rightSide, l.foot, -l.head)
-	plots := make([][]*plot.Plot, l.rows)
-	for r := range plots {
-		plots[r] = make([]*plot.Plot, l.columns)
-	}
-	var titles [][]string
-	var titleRoom vg.Length
-	for i, panel := range l.panels {
-		p := newPlot()
-		titles = append(titles, wrap(panel.Title, textStyle(9.5), area.Size().X/vg.Length(l.columns)-40))
-		titleRoom = max(titleRoom, 12*vg.Length(len(titles[i])))
-		own := panel.Y.Label != ""
-		if !own {
-			panel.X, panel.Y = l.X, l.Y
+// Relabel replaces a name wherever it stands as a whole: in the label of an axis or a scale, and before " = " in titles and keys.
+func (f *Figure) Relabel(name, label string) (found bool) {
+	texts := []*string{&f.X.Label, &f.Y.Label, &f.Ramp.Label}
+	for i := range f.Panels {
+		p := &f.Panels[i]
+		texts = append(texts, &p.X.Label, &p.Y.Label, &p.Title)
+		if p.Heat != nil {
+			texts = append(texts, &p.Heat.Scale)
 		}
-		if own || i%l.columns == 0 {
-			p.Y.Label.Text = panel.Y.Label
-		}
-		if own || i+l.columns >= len(l.panels) {
-			p.X.Label.Text = panel.X.Label
-		}
-		if panel.Heat != nil {
-			addHeat(p, panel.Heat, l.colours)
-		} else {
-			addSeries(p, panel)
-		}
-		plots[i/l.columns][i%l.columns] = p
-	}
-	canvases := plot.Align(plots, draw.Tiles{Rows: l.rows, Cols: l.columns, PadX: 14, PadY: 8 + titleRoom, PadTop: 4 + titleRoom, PadBottom: 6, PadRight: 4}, area)
-	for i, title := range titles {
-		p, canvas := plots[i/l.columns][i%l.columns], canvases[i/l.columns][i%l.columns]
-		p.Draw(canvas)
-		// A plot's own title is not centred on its data, and moves with its labels.
-		data := p.DataCanvas(canvas)
-		for k, line := range title {
-			c.FillText(centred(textStyle(9.5)), vg.Point{X: data.Center().X, Y: data.Max.Y + 12*vg.Length(len(title)-k) - 3}, line)
+		for k := range p.Series {
+			texts = append(texts, &p.Series[k].Name)
 		}
 	}
-	if l.colours != nil {
-		l.colours.drawBar(draw.Crop(c, l.width-l.rightSide, -margin, l.foot+40, -l.head-24), l.Scale)
+	whole := regexp.MustCompile(`(^|, |·)` + regexp.QuoteMeta(name) + `($|, |·| = )`)
+	for _, text := range texts {
+		found = found || whole.MatchString(*text)
+		*text = whole.ReplaceAllString(*text, "${1}"+strings.ReplaceAll(label, "$", "$$")+"${2}")
 	}
-}
-
-func newPlot() *plot.Plot {
-	p := plot.New()
-	p.BackgroundColor, p.TextHandler = nil, handler
-	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		restyle(&axis.Label.TextStyle, 10)
-		restyle(&axis.Tick.Label, 8.5)
-		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding, axis.Label.Padding = ink, ink, 4, 0, 3
-	}
-	return p
+	return found
 }

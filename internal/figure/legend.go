@@ -1,61 +1,120 @@
 package figure
 
 import (
+	"fmt"
 	"slices"
-
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 const (
-	swatchWidth, keyGap vg.Length = 20, 16
-	pointMarks                    = Dots | Ring | Cross // drawn once in a swatch, and not across it
-	mostKeys                      = 40
+	swatchWidth, keyGap length = 18, 12
+	mostKeys                   = 40
 )
 
-func keyWidth(s Series) vg.Length { return swatchWidth + 4 + textStyle(9).Width(s.Name) + keyGap }
-
-// legendRows gives each name one entry, and breaks the entries into rows.
-func (l *layout) legendRows(width vg.Length) (rows [][]Series) {
-	var keys, last []Series
-	for _, panel := range l.panels {
-		for _, s := range panel.Series {
-			if s.Name != "" && len(keys) < mostKeys && !slices.ContainsFunc(keys, func(key Series) bool { return key.Name == s.Name }) {
-				keys = append(keys, s)
-			}
-			if len(s.Diverged) > 0 {
-				last = []Series{{Name: "diverged", Colour: Ink, Marks: Cross}}
-			}
-		}
-	}
-	used := width
-	for _, key := range slices.Concat(keys, l.Keys, last) {
-		key.Name = shorten(key.Name, textStyle(9), width-swatchWidth)
-		if used += keyWidth(key); used > width {
-			rows, used = append(rows, nil), keyWidth(key)
-		}
-		rows[len(rows)-1] = append(rows[len(rows)-1], key)
-	}
-	return rows
+// A key is one entry of the legend: a series, or the reason of a gap.
+type key struct {
+	Series
+	isGap bool
+	lines []string
+	width length
 }
 
-func (l *layout) drawLegend(c draw.Canvas) {
-	for r, row := range l.legend {
-		at := vg.Point{X: (l.width + keyGap) / 2, Y: l.foot - (vg.Length(r)+0.5)*lineHeight}
-		for _, key := range row {
-			at.X -= keyWidth(key) / 2
-		}
-		for _, key := range row {
-			across := func(rise vg.Length, xs ...vg.Length) (points []vg.Point) {
-				for _, x := range xs {
-					points = append(points, at.Add(vg.Point{X: x, Y: rise}))
-				}
-				return points
+func (l *layout) keys() (keys []key) {
+	seen, more := map[string]bool{"": true}, 0
+	for _, f := range l.frames {
+		for _, s := range f.Series {
+			switch {
+			case seen[s.Name]:
+			case len(keys) < mostKeys:
+				keys = append(keys, key{Series: s})
+			default:
+				more++
 			}
-			Series{Colour: key.Colour, Marks: key.Marks &^ pointMarks}.draw(c, across(0, 0, swatchWidth), across(-3.5, 0, swatchWidth), across(3.5, 0, swatchWidth))
-			Series{Colour: key.Colour, Marks: key.Marks & pointMarks}.draw(c, across(0, swatchWidth/2), across(-5, swatchWidth/2), across(5, swatchWidth/2))
-			c.FillText(textStyle(9), at.Add(vg.Point{X: swatchWidth + 4}), key.Name)
-			at.X += keyWidth(key)
+			seen[s.Name] = true
 		}
 	}
+	if more > 0 {
+		keys = append(keys, key{Series: Series{Name: fmt.Sprintf("and %d more", more)}})
+	}
+	for _, s := range l.Keys {
+		keys = append(keys, key{Series: s})
+	}
+	for _, reason := range l.reasons {
+		keys = append(keys, key{Series: Series{Name: reason}, isGap: true})
+	}
+	for i := range keys {
+		keys[i].lines = l.wrap(keys[i].Name, keySize, l.width-2*margin-swatchWidth-4)
+		keys[i].width = swatchWidth + 4 + l.widest(keys[i].lines, keySize)
+	}
+	return keys
+}
+
+// drawLegend draws the keys, the ramps and the notes from a height down, and returns where they end.
+func (l *layout) drawLegend(y length) length {
+	for keys := l.keys(); len(keys) > 0; {
+		count, used := 1, keys[0].width
+		for count < len(keys) && used+keyGap+keys[count].width <= l.width-2*margin {
+			count, used = count+1, used+keyGap+keys[count].width
+		}
+		x, height := (l.width-used)/2, length(0)
+		for _, k := range keys[:count] {
+			l.drawKey(k, at(x, y+1+leading*keySize/2))
+			x, height = x+k.width+keyGap, max(height, heightOf(k.lines, keySize)+2)
+		}
+		y, keys = y+height, keys[count:]
+	}
+	ramps := slices.Clone(l.heats)
+	if l.levels != nil {
+		ramps = append(ramps, l.levels)
+	}
+	for _, r := range ramps {
+		y = l.drawRamp(r, y+2)
+	}
+	for _, note := range l.notes {
+		lines := l.wrap(note, tickSize, l.width-2*margin)
+		l.writeLines(lines, at(margin, y+2+heightOf(lines, tickSize)/2), 0, tickSize, false)
+		y += heightOf(lines, tickSize) + 2
+	}
+	return y
+}
+
+func (l *layout) drawKey(k key, start point) {
+	across := func(rise length, xs ...length) (points []point) {
+		for _, x := range xs {
+			points = append(points, start.Add(at(x, rise)))
+		}
+		return points
+	}
+	const pointMarks = Dots | Ring // drawn once in a swatch, and not across it
+	swatch, lines, points := box{Min: start.Sub(at(1, 8)), Max: start.Add(at(swatchWidth+1, 8))}, k.Series, k.Series
+	lines.Marks, points.Marks = k.Marks&^pointMarks, k.Marks&pointMarks
+	l.drawStretch(lines, swatch, across(0, 0, swatchWidth), across(3.5, 0, swatchWidth), across(-3.5, 0, swatchWidth))
+	l.drawStretch(points, swatch, across(0, swatchWidth/2), across(0, swatchWidth/2), across(0, swatchWidth/2))
+	if k.isGap {
+		l.markGap(k.Name, ink, across(0, swatchWidth/2)[0])
+	}
+	l.writeLines(k.lines, start.Add(at(swatchWidth+4, heightOf(k.lines, keySize)/2-leading*keySize/2)), 0, keySize, false)
+}
+
+func (l *layout) drawRamp(r *ramp, y length) length {
+	const thickness, inset = 7, 25
+	if r.empty {
+		return y
+	}
+	title := r.label
+	if r.capped {
+		title += " (larger values have the last colour)"
+	}
+	lines, width := l.wrap(title, keySize, l.width-2*margin), min(220, l.width-2*inset)
+	l.writeLines(lines, at(l.width/2, y+heightOf(lines, keySize)/2), 0.5, keySize, false)
+	left, y := (l.width-width)/2, y+heightOf(lines, keySize)+1
+	for i, shade := range r.shades {
+		l.fill(shade, corners(box{Min: at(left+width*length(i)/rampShades, y), Max: at(left+width, y+thickness)})...)
+	}
+	for _, t := range r.ticks(width, func(text string) length { return l.widthOf(text, tickSize) + 5 }) {
+		if foot := at(left+width*length(r.share(t.value)), y+thickness); t.text != "" {
+			l.stroke(ink, 0.5, foot, foot.Add(at(0, 2)))
+			l.write(t.text, foot.Add(at(0, 3+leading*tickSize/2)), 0.5, tickSize)
+		}
+	}
+	return y + thickness + 3 + leading*tickSize
 }

@@ -1,129 +1,175 @@
 package figure
 
 import (
-	"image/color"
+	"fmt"
+	"regexp"
 	"strings"
+	"unicode"
 
-	"golang.org/x/image/font/sfnt"
-	"golang.org/x/image/math/fixed"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/font/liberation"
-	"gonum.org/v1/plot/text"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
+	"github.com/sweep/sweep/internal/table"
 )
 
-// The page's style sheet finds these colours by value, to change them in dark mode.
+// mathMark encloses LaTeX in a text. It is a control character, so a value from the data never holds it.
+const mathMark = "\x0e"
+
+var dollars = regexp.MustCompile(`\\\$|\$((?:\\.|[^$\\])+)\$`)
+
+// Markup makes a label of a user's text, in which what stands between dollars is LaTeX.
+func Markup(text string) string {
+	return dollars.ReplaceAllStringFunc(table.Printable(text, ""), func(match string) string {
+		if match == `\$` {
+			return "$"
+		}
+		return mathMark + match[1:len(match)-1] + mathMark
+	})
+}
+
+// A span is text in one style. Its rise is 1 for an exponent, and -1 for an index.
+type span struct {
+	text   string
+	rise   int
+	italic bool
+}
+
+func (s span) size(base length) length {
+	if s.rise != 0 {
+		return 0.72 * base
+	}
+	return base
+}
+
+// lift is the height of its baseline above the middle of the line.
+func (s span) lift(base length) length {
+	return base * map[int]length{0: -0.33, 1: 0.05, -1: -0.52}[s.rise]
+}
+
 var (
-	ink       = color.RGBA{0x22, 0x22, 0x22, 0xff}
-	gridColor = color.RGBA{0xe6, 0xe6, 0xe6, 0xff}
+	mathToken   = regexp.MustCompile(`\\[A-Za-z]+ ?|\\.|.`)
+	mathSymbols = map[string]string{
+		"epsilon": "ε", "varphi": "φ", "ell": "ℓ", "le": "≤", "ge": "≥", "to": "→", "sum": "Σ", "sqrt": "√", "partial": "∂", "sim": "~", "star": "*", "ast": "*",
+		",": " ", ";": " ", " ": " ", "!": "", "quad": "  ", "left": "", "right": "", "hat": "", "bar": "", "tilde": "", "mathcal": "", "mathbb": "", "mathbf": "", "|": "||",
+	}
+	uprightMacros = map[string]bool{"text": true, "mathrm": true, "textrm": true, "operatorname": true}
 )
 
-// raise starts an exponent in a tick's label. It is a control character, so printable text never holds it.
-const raise = "\x0e"
-
-// exponents draws plain text, and what follows raise as a superscript. The font has no superscript digits.
-type exponents struct{ text.Plain }
-
-var handler = exponents{text.Plain{Fonts: font.NewCache(liberation.Collection())}}
-
-func (h exponents) Box(s string, f font.Font) (width, height, depth vg.Length) {
-	base, exponent, _ := strings.Cut(s, raise)
-	width, height, depth = h.Plain.Box(base, f)
-	raised, _, _ := h.Plain.Box(exponent, font.From(f, 0.75*f.Size))
-	return width + raised, height, depth
-}
-
-func (h exponents) Draw(c vg.Canvas, s string, style text.Style, at vg.Point) {
-	base, exponent, found := strings.Cut(s, raise)
-	if !found {
-		h.Plain.Draw(c, s, style, at)
-		return
-	}
-	at.X += vg.Length(style.XAlign) * style.Width(s)
-	style.XAlign = draw.XLeft
-	h.Plain.Draw(c, base, style, at)
-	at.X, at.Y = at.X+style.Width(base), at.Y+vg.Length(0.45+0.25*style.YAlign)*style.Font.Size
-	style.Font.Size *= 0.75
-	h.Plain.Draw(c, exponent, style, at)
-}
-
-func textStyle(size vg.Length) text.Style {
-	style := text.Style{YAlign: draw.YCenter}
-	restyle(&style, size)
-	return style
-}
-
-func restyle(style *text.Style, size vg.Length) {
-	style.Color, style.Handler, style.Font = ink, handler, font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
-}
-
-func centred(style text.Style) text.Style {
-	style.XAlign = draw.XCenter
-	return style
-}
-
-// shorten cuts text to a width.
-func shorten(s string, style text.Style, width vg.Length) string {
-	letters := []rune(s)
-	for letters = letters[:min(len(letters), 300)]; len(letters) > 0 && style.Width(s) > width; {
-		letters = letters[:len(letters)-1]
-		s = string(letters) + "…"
-	}
-	return s
-}
-
-// wrap breaks text after commas into at most three lines.
-func wrap(s string, style text.Style, width vg.Length) (lines []string) {
-	if s == "" {
-		return nil
-	}
-	for part := range strings.SplitAfterSeq(s, ", ") {
-		if last := len(lines) - 1; last == 2 || last >= 0 && style.Width(lines[last]+part) <= width {
-			lines[last] += part
-		} else {
-			lines = append(lines, part)
+// spans reads the little of LaTeX that labels need. A .tex figure leaves all of it to LaTeX itself.
+func spans(text string) (all []span) {
+	add := func(s span) {
+		if last := len(all) - 1; last >= 0 && all[last].rise == s.rise && all[last].italic == s.italic {
+			all[last].text += s.text
+		} else if s.text != "" {
+			all = append(all, s)
 		}
 	}
-	for i, line := range lines {
-		lines[i] = shorten(strings.TrimSpace(line), style, width)
+	for i, part := range strings.Split(text, mathMark) {
+		if i%2 == 0 {
+			add(span{text: part})
+			continue
+		}
+		tokens := mathToken.FindAllString(part, -1)
+		for len(tokens) > 0 {
+			tokens = readAtom(tokens, span{italic: true}, add)
+		}
+	}
+	return all
+}
+
+// readAtom sets one token or group in a style, and returns the rest.
+func readAtom(tokens []string, style span, add func(span)) []string {
+	if len(tokens) == 0 {
+		return nil
+	}
+	token, rest := tokens[0], tokens[1:]
+	macro, isMacro := strings.CutPrefix(token, `\`)
+	if len(macro) > 1 {
+		macro = strings.TrimSpace(macro)
+	}
+	switch {
+	case token == "{":
+		for len(rest) > 0 && rest[0] != "}" {
+			rest = readAtom(rest, style, add)
+		}
+		return rest[min(1, len(rest)):]
+	case token == "^" || token == "_":
+		style.rise = map[string]int{"^": 1, "_": -1}[token]
+		return readAtom(rest, style, add)
+	case isMacro && uprightMacros[macro]:
+		style.italic = false
+		return readAtom(rest, style, add)
+	case isMacro && macro == "frac":
+		rest = readAtom(rest, style, add)
+		add(span{"/", style.rise, false})
+		return readAtom(rest, style, add)
+	case isMacro:
+		symbol, known := mathSymbols[macro]
+		if !known {
+			symbol = table.SymbolOf(macro)
+		}
+		add(span{symbol, style.rise, false})
+	default:
+		add(span{typographicMinus(token), style.rise, style.italic && unicode.IsLetter([]rune(token)[0])})
+	}
+	return rest
+}
+
+var typographicMinus = strings.NewReplacer("-", "−").Replace
+
+// piece matches LaTeX as a whole, or text up to a place where a line may break.
+var piece = regexp.MustCompile(mathMark + `[^` + mathMark + `]*` + mathMark + `|[^ /_,` + mathMark + `-]+[ /_,-]*|(?s:.)`)
+
+const longestText = 400 // letters
+
+// wrap breaks text into lines of at most a width, within a word if it must.
+func (l lettering) wrap(text string, size, width length) (lines []string) {
+	if letters := []rune(text); len(letters) > longestText && !strings.Contains(text, mathMark) {
+		text = string(letters[:longestText/2]) + "…" + string(letters[len(letters)-longestText/2:])
+	}
+	line := ""
+	add := func(part string) {
+		if line != "" && l.widthOf(strings.TrimSpace(line+part), size) > width {
+			lines, line = append(lines, strings.TrimSpace(line)), ""
+		}
+		line += part
+	}
+	for _, part := range piece.FindAllString(text, -1) {
+		if strings.HasPrefix(part, mathMark) || l.widthOf(part, size) <= width {
+			add(part)
+			continue
+		}
+		for _, letter := range part {
+			add(string(letter))
+		}
+	}
+	if strings.TrimSpace(line) != "" {
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return lines
 }
 
-// outlinedText draws letters as shapes. The PDF canvas itself knows one code page, which has no Greek.
-type outlinedText struct{ vg.CanvasSizer }
+func (l lettering) widest(lines []string, size length) (width length) {
+	for _, line := range lines {
+		width = max(width, l.widthOf(line, size))
+	}
+	return width
+}
 
-func (c outlinedText) FillString(face font.Face, at vg.Point, s string) {
-	var buffer sfnt.Buffer
-	var path vg.Path
-	em := fixed.Int26_6(face.Face.UnitsPerEm())
-	unit := face.Font.Size / vg.Length(em)
-	for _, r := range s {
-		// A letter that the font lacks has index 0, whose shape is a box.
-		glyph, _ := face.Face.GlyphIndex(&buffer, r)
-		segments, _ := face.Face.LoadGlyph(&buffer, glyph, em, nil)
-		var pen vg.Point
-		for _, segment := range segments {
-			point := func(i int) vg.Point {
-				return vg.Point{X: at.X + unit*vg.Length(segment.Args[i].X), Y: at.Y - unit*vg.Length(segment.Args[i].Y)}
-			}
-			switch segment.Op {
-			case sfnt.SegmentOpMoveTo:
-				pen = point(0)
-				path.Move(pen)
-			case sfnt.SegmentOpLineTo:
-				pen = point(0)
-				path.Line(pen)
-			default: // a TrueType curve is quadratic, and PDF has only cubic ones
-				toward := func(from vg.Point) vg.Point { return from.Add(point(0).Sub(from).Scale(2.0 / 3)) }
-				path.CubeTo(toward(pen), toward(point(1)), point(1))
-				pen = point(1)
-			}
-		}
-		at.X += face.Width(string(r))
+// fit wraps text into at most so many lines. If that is not enough, it keeps the start, and gives the whole a note.
+func (l *layout) fit(text string, size, width length, most int) []string {
+	lines := l.wrap(text, size, width)
+	if len(lines) <= most && l.widest(lines, size) <= width {
+		return lines
 	}
-	if len(path) > 0 {
-		c.Fill(path)
+	number, known := l.noted[text]
+	if !known {
+		number = len(l.noted) + 1
+		l.noted[text], l.notes = number, append(l.notes, fmt.Sprintf("[%d] %s", number, text))
 	}
+	sign := fmt.Sprintf("[%d]", number)
+	start := l.wrap(text, size, width-l.widthOf("… "+sign, size))
+	start = start[:min(most, len(start))]
+	start[len(start)-1] += "… " + sign
+	if l.widest(start, size) > width {
+		return []string{sign}
+	}
+	return start
 }

@@ -39,13 +39,14 @@ func (s Sample) StandardError() float64 {
 }
 
 // An Estimate is a value with the half-width of its 95% interval, which is NaN if it has none.
-type Estimate struct{ Value, Margin float64 }
+// Skew is how far the middle of the interval lies above the value.
+type Estimate struct{ Value, Margin, Skew float64 }
 
 // Low returns the lower end of the interval.
-func (e Estimate) Low() float64 { return e.Value - e.Margin }
+func (e Estimate) Low() float64 { return e.Value + e.Skew - e.Margin }
 
 // High returns the upper end of the interval.
-func (e Estimate) High() float64 { return e.Value + e.Margin }
+func (e Estimate) High() float64 { return e.Value + e.Skew + e.Margin }
 
 // Slope regresses log mean on log x. The samples need positive means and at least two values of x.
 func Slope(samples []Sample) Estimate { return contrast(samples, slopeWeights(samples)) }
@@ -160,4 +161,12 @@ func ScatterMargin(samples []Sample) float64 {
 		variance += shift * shift
 	}
 	return distuv.StudentsT{Sigma: 1, Nu: count - 2}.Quantile(0.975) * math.Sqrt(variance)
+}
+
+// WorstShift is the most that Slope can change if the logarithm of each mean moves by at most its doubt.
+func WorstShift(samples []Sample, doubts []float64) (shift float64) {
+	for i, weight := range slopeWeights(samples) {
+		shift += math.Abs(weight) * doubts[i]
+	}
+	return shift
 }

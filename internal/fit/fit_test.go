@@ -42,7 +42,7 @@ func TestSlopeIsTheJackknifeOfLogMeans(t *testing.T) {
 
 func TestVerdictJudgesTheWholeInterval(t *testing.T) {
 	for slope, want := range map[Estimate]string{
-		{-0.52, 0.02}: Agrees, {-0.5, 0.06}: Inconclusive, {-0.44, 0.02}: Inconclusive, {-0.4, 0.02}: Slower, {-0.6, 0}: Faster, {-0.5, math.NaN()}: Inconclusive,
+		{Value: -0.52, Margin: 0.02}: Agrees, {Value: -0.5, Margin: 0.06}: Inconclusive, {Value: -0.44, Margin: 0.02}: Inconclusive, {Value: -0.4, Margin: 0.02}: Slower, {Value: -0.6, Margin: 0}: Faster, {Value: -0.5, Margin: math.NaN()}: Inconclusive,
 	} {
 		if got := Verdict(slope, -0.5, 0.05); got != want {
 			t.Errorf("%+v: got %s, want %s", slope, got, want)

@@ -61,7 +61,8 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	if len(over) > 0 {
 		title += " over " + strings.Join(over, ", ")
 	}
-	t := newTable(title, g, slices.Concat(groupBy, over), table.Columns(table.Measured, "mean", "standard_error", "held_out"), notesColumn,
+	t := newTable(title, g, slices.Concat(groupBy, over), table.Columns(table.Measured, "mean", "standard_error"),
+		[]table.Column{{Name: "held_out", Style: table.Measured, Unless: "mean"}}, notesColumn,
 		[]table.Column{{Name: "run_id", Style: table.ID, After: "held_out"}, {Name: "rank", After: "held_out"}})
 	var listed []*series.Cell // behind each row
 	for i := range over {
@@ -93,7 +94,9 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	if err := addRunIDs(ctx, g, t, listed); err != nil {
 		return nil, err
 	}
-	t.Notes = []string{"The winner's mean includes its luck. held_out chooses on one half of the seeds and measures on the other."}
+	if slices.ContainsFunc(g.Cells, func(c *series.Cell) bool { return !c.Exact }) {
+		t.Notes = []string{"The winner's mean includes its luck. With replicates, held_out chooses on one half of the seeds and measures on the other."}
+	}
 	if q.Sweep.Settings.Search != nil && slices.ContainsFunc(winners, func(c *series.Cell) bool { return c.Runs() > 1 }) {
 		t.Notes = append(t.Notes, searchSawAll+".")
 	}
@@ -159,8 +162,8 @@ func (q request) drawBest(g *series.Grid, groupBy, over []string, metrics []name
 			rivals = slices.DeleteFunc(rivals, func(c *series.Cell) bool { return barred[c] })
 			if winner := series.Best(rivals, metric, q.On(maximizeOption)).Winner; winner != nil {
 				shown = append(shown, winner)
-			} else if i := slices.IndexFunc(rivals, func(c *series.Cell) bool { return c.Diverged > 0 }); i >= 0 {
-				shown = append(shown, rivals[i])
+			} else if len(rivals) > 0 {
+				shown = append(shown, rivals[max(0, slices.IndexFunc(rivals, func(c *series.Cell) bool { return c.Diverged > 0 }))])
 			}
 		}
 		b.add(cells[0], x.means(shown, metric))

@@ -55,8 +55,10 @@ func tabulateCurves(g *series.Grid, metrics []names.Field, curves map[*series.Ce
 	}
 	b := autoBoard(g, &figure.Figure{
 		X: figure.Axis{Label: "step", Log: true}, Y: figure.Axis{Label: fieldLabel(metrics...), Log: true},
-		Keys: []figure.Series{{Name: "± one standard error", Colour: figure.Ink, Marks: figure.Band}},
 	}, g.Axes)
+	if slices.ContainsFunc(g.Cells, func(c *series.Cell) bool { return c.Runs() > 1 }) {
+		b.Keys = []figure.Series{{Name: "± one standard error", Colour: figure.Ink, Marks: figure.Band}}
+	}
 	thinned := false
 	for _, c := range g.Cells {
 		line, most, whole := figure.Series{Marks: figure.Line | figure.Band}, 0, 0
@@ -71,9 +73,11 @@ func tabulateCurves(g *series.Grid, metrics []names.Field, curves map[*series.Ce
 				most, whole = len(s.Values), len(line.Points)
 			}
 		}
-		if c.Diverged > 0 && len(line.Points) > 0 {
-			line.Diverged = []float64{line.Points[len(line.Points)-1].X}
+		end := math.NaN()
+		if len(line.Points) > 0 {
+			end = line.Points[len(line.Points)-1].X
 		}
+		markGap(&line, end, c)
 		if whole == len(line.Points) {
 			b.add(c, line)
 			continue

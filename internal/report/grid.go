@@ -178,26 +178,37 @@ func (p pivot) drawLines() *figure.Figure {
 }
 
 func (p pivot) drawHeat() *figure.Figure {
-	f := &figure.Figure{X: figure.Axis{Label: label(p.cols...)}, Y: figure.Axis{Label: label(p.rows...)}, Scale: fieldLabel(p.metrics...)}
-	b := newBoard(p.Grid, f, p.blocks, nil)
-	heads, spread := p.columns()
+	f := &figure.Figure{X: figure.Axis{Label: label(p.cols...)}, Y: figure.Axis{Label: label(p.rows...)}}
 	for _, block := range p.Group(p.Cells, p.blocks) {
-		heat := &figure.Heat{}
-		for _, head := range heads {
-			heat.Columns = append(heat.Columns, spellKey(p.Key(head, p.cols)))
-		}
-		for _, cells := range p.levels(block, p.rows) {
-			values := slices.Repeat([]float64{math.NaN()}, len(heads))
-			for i, c := range spread(cells) {
-				if c != nil && c.Diverged > 0 {
-					values[i] = math.Inf(1)
-				} else if c != nil {
-					values[i], _ = c.Mean(series.MetricOf(c, p.metrics))
-				}
-			}
-			heat.Rows, heat.Values = append(heat.Rows, spellKey(p.Key(cells[0], p.rows))), append(heat.Values, values)
-		}
-		b.panel(block[0]).Heat = heat
+		heat := p.heatOf(block, func(c *series.Cell) (float64, string) {
+			mean, _ := c.Mean(series.MetricOf(c, p.metrics))
+			return mean, c.Gap()
+		})
+		heat.Scale = fieldLabel(p.metrics...)
+		f.Panels = append(f.Panels, figure.Panel{Title: describe(p.Grid, block[0], p.Varying(p.blocks)), Heat: heat})
 	}
 	return f
+}
+
+// heatOf maps one block. measure gives a cell's value, or the reason why it has none.
+func (p pivot) heatOf(block []*series.Cell, measure func(*series.Cell) (float64, string)) *figure.Heat {
+	heat := &figure.Heat{Gaps: map[[2]int]string{}}
+	heads, spread := p.columns()
+	for _, head := range heads {
+		heat.Columns = append(heat.Columns, spellKey(p.Grid, head, p.cols))
+	}
+	for row, cells := range p.levels(block, p.rows) {
+		values := slices.Repeat([]float64{math.NaN()}, len(heads))
+		for column, c := range spread(cells) {
+			var gap string
+			if c != nil {
+				values[column], gap = measure(c)
+			}
+			if gap != "" {
+				heat.Gaps[[2]int{row, column}] = gap
+			}
+		}
+		heat.Rows, heat.Values = append(heat.Rows, spellKey(p.Grid, cells[0], p.rows)), append(heat.Values, values)
+	}
+	return heat
 }

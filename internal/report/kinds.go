@@ -16,7 +16,7 @@ type kind struct {
 }
 
 // kinds lists them all. The first is the default.
-var kinds = []kind{ratesKind, gridKind, bestKind, curvesKind, boundsKind, meansKind, progressKind, importanceKind}
+var kinds = []kind{ratesKind, gridKind, bestKind, curvesKind, boundsKind, meansKind, lawKind, phaseKind, progressKind, importanceKind}
 
 // Options that several kinds take.
 var (
@@ -26,16 +26,15 @@ var (
 	maximizeOption = settings.Option{Name: "maximize", Takes: settings.Switch, Doc: "larger values of the metric are better"}
 )
 
-// Options that every kind takes.
-var (
-	whereOption = settings.Option{Name: "where", Takes: settings.Formula, Doc: "use only the points that meet a `CONDITION` such as 'r < 1 and b == 16'"}
-	plotOption  = settings.Option{Name: "plot", Takes: settings.PlotFile, Doc: "also draw the report in `FILE`: .svg, .png or .pdf"}
-	widthOption = settings.Option{Name: "width", Takes: settings.Inches, Doc: "make the plot so many `INCHES` wide, with its text at the same size"}
-)
+var whereOption = settings.Option{Name: "where", Takes: settings.Formula, Doc: "use only the points that meet a `CONDITION` such as 'r < 1 and b == 16'"}
 
+// declaration adds the options that every kind takes.
 func (k kind) declaration() settings.Kind {
 	declared := k.Kind
-	declared.Options = slices.Concat(k.Options, []settings.Option{whereOption, plotOption, widthOption})
+	if !slices.ContainsFunc(k.Options, func(o settings.Option) bool { return o.Name == whereOption.Name }) {
+		declared.Options = append(slices.Clip(k.Options), whereOption)
+	}
+	declared.Options = slices.Concat(declared.Options, figureOptions)
 	return declared
 }
 

@@ -33,13 +33,27 @@ func labels(all []string) (spelt []string) {
 
 // describe spells a cell's place on some axes.
 func describe(g *series.Grid, c *series.Cell, axes []string) string {
-	return table.Pairs(labels(axes), g.Key(c, axes))
+	var pairs []string
+	for _, axis := range axes {
+		if v := g.Coord(c, axis); v != nil {
+			pairs = append(pairs, label(axis)+" = "+spell(g, axis, v))
+		}
+	}
+	return strings.Join(pairs, ", ")
 }
 
-func spellKey(key []any) string {
+// spell writes a value for people, with every digit if two of its axis would otherwise read the same.
+func spell(g *series.Grid, axis string, v any) string {
+	if _, isFraction := v.(float64); isFraction && g.Crowded(axis) {
+		return value.JSON(v)
+	}
+	return table.Spell(v)
+}
+
+func spellKey(g *series.Grid, c *series.Cell, axes []string) string {
 	var texts []string
-	for _, v := range key {
-		texts = append(texts, table.Spell(v))
+	for _, axis := range axes {
+		texts = append(texts, spell(g, axis, g.Coord(c, axis)))
 	}
 	return strings.Join(texts, ", ")
 }
@@ -49,24 +63,60 @@ type board struct {
 	*figure.Figure
 	grid              *series.Grid
 	panelBy, colourBy []string
+	ramp              *ruler // nil unless the colours are a scale
 	panels, colours   map[string]int
 	x, y              figure.Axis // of the panels that are being filled, if they are not the figure's
 }
 
+// newBoard follows the user's choice of colours or panels, if there is one, and leaves the other axes to the other means.
 func newBoard(g *series.Grid, f *figure.Figure, panelBy, colourBy []string) *board {
-	return &board{Figure: f, grid: g, panelBy: g.Varying(panelBy), colourBy: g.Varying(colourBy), panels: map[string]int{}, colours: map[string]int{}}
+	all := slices.Concat(panelBy, colourBy)
+	if chosen := g.Sweep.Settings.WithZipped(g.ColourBy...); len(chosen) > 0 {
+		panelBy = series.Without(all, chosen...)
+		colourBy = series.Without(all, panelBy...)
+	} else if chosen := g.Sweep.Settings.WithZipped(g.PanelBy...); len(chosen) > 0 {
+		colourBy = series.Without(all, chosen...)
+		panelBy = series.Without(all, colourBy...)
+	}
+	b := &board{Figure: f, grid: g, panelBy: g.Varying(panelBy), colourBy: g.Varying(colourBy), panels: map[string]int{}, colours: map[string]int{}}
+	b.chooseRamp()
+	return b
+}
+
+// chooseRamp takes a colour scale for a numeric axis, if there are more curves than colours and that axis tells them apart.
+func (b *board) chooseRamp() {
+	groups := len(b.grid.Group(b.grid.Cells, b.colourBy))
+	for _, axis := range slices.Concat(b.grid.ColourBy, b.colourBy) {
+		if groups <= figure.Colours || !slices.Contains(b.colourBy, axis) {
+			continue
+		}
+		isDrawn := slices.Contains(sampledAxes(b.grid), axis) || b.grid.Sweep.Settings.Outside
+		if r := newRuler(b.grid, axis); r.Names == nil && (isDrawn || len(b.grid.Group(b.grid.Cells, []string{axis})) == groups) {
+			b.ramp, b.Ramp = &r, r.Axis
+			return
+		}
+	}
 }
 
 // colourAxes chooses which of the axes that part groups to show as colours: all if the groups
 // are few, and else the last that has few values.
 func colourAxes(g *series.Grid, axes []string) []string {
 	axes = g.Varying(axes)
-	if groups := len(g.Group(g.Cells, axes)); groups <= 3 || len(axes) == 1 && groups <= 2*figure.Colours {
+	groups := len(g.Group(g.Cells, axes))
+	if groups <= 3 || len(axes) == 1 && groups <= 3*figure.Colours || g.Sweep.Settings.Outside {
 		return axes
+	}
+	if drawn := series.Without(axes, series.Without(axes, sampledAxes(g)...)...); len(drawn) > 0 {
+		return drawn
 	}
 	for _, axis := range slices.Backward(axes) {
 		if together := g.Sweep.Settings.WithZipped(axis); len(g.Group(g.Cells, together)) <= figure.Colours {
 			return series.Without(axes, series.Without(axes, together...)...)
+		}
+	}
+	for _, axis := range slices.Backward(axes) {
+		if newRuler(g, axis).Names == nil {
+			return series.Without(axes, series.Without(axes, g.Sweep.Settings.WithZipped(axis)...)...)
 		}
 	}
 	return nil
@@ -92,9 +142,15 @@ func (b *board) add(c *series.Cell, all ...figure.Series) {
 	if _, known := b.colours[name]; !known {
 		b.colours[name] = len(b.colours)
 	}
-	all[0].Name = name
+	if b.ramp == nil {
+		all[0].Name = name
+	}
 	for _, s := range all {
-		s.Colour = b.colours[name]
+		if s.Colour != figure.Ink && b.ramp != nil {
+			s.Level = new(b.ramp.place(c))
+		} else if s.Colour != figure.Ink {
+			s.Colour = b.colours[name]
+		}
 		panel.Series = append(panel.Series, s)
 	}
 }

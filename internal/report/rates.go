@@ -16,6 +16,7 @@ import (
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -27,6 +28,8 @@ var (
 	toleranceOption = settings.Option{Name: "tolerance", Takes: settings.Positive, Doc: "how far from theory a `SLOPE` may lie and agree (default: 0.05)"}
 	theoryOption    = settings.Option{Name: "theory", Takes: settings.Formula, Doc: "the slope to compare with, as an `EXPRESSION` such as '-1/(1+p)'"}
 	bestOverOption  = settings.Option{Name: "best-over", Takes: settings.Axes, Doc: "at each x, take the best value of these `AXES`"}
+	floorOption     = settings.Option{Name: "floor", Takes: settings.Switch, Doc: "fit a floor plus a power of x"}
+	winnerOption    = settings.Option{Name: "winner", Takes: settings.Quantity, Doc: "fit the winning value of `NAME` in place of the metric, with --best-over or a search"}
 	localOption     = settings.Option{Name: "local", Takes: settings.Switch, Doc: "show the slope between each two neighbouring values of x"}
 	checkOption     = settings.Option{Name: "check", Takes: settings.Switch, Doc: "exit with status 1 unless the sweep is finished and every verdict is agrees"}
 )
@@ -34,11 +37,15 @@ var (
 var ratesKind = kind{settings.Kind{
 	Name: "rates", Usage: "fit a slope in each group, and compare it with theory", Example: "--from 1e4 --format latex",
 	Options: []settings.Option{
-		xOption, alongOption, metricOption, fromOption, toOption, toleranceOption, theoryOption, bestOverOption, byOption, localOption, checkOption, maximizeOption, minimizeOption,
+		xOption, alongOption, metricOption, fromOption, toOption, toleranceOption, theoryOption, bestOverOption, byOption,
+		floorOption, winnerOption, localOption, checkOption, maximizeOption, minimizeOption,
 	},
 }, request.rates}
 
-var slopeColumns = table.Columns(table.Slope, "slope", "slope_low", "slope_high", "theory")
+var slopeColumns = []table.Column{
+	{Name: "slope", Style: table.Slope}, {Name: "slope_low", Style: table.Slope, Unless: "slope"}, {Name: "slope_high", Style: table.Slope, Unless: "slope"},
+	{Name: "theory", Style: table.Slope},
+}
 
 // RateOptions reads the options of a rates report.
 func RateOptions(r settings.Report) series.RateOptions {
@@ -46,6 +53,7 @@ func RateOptions(r settings.Report) series.RateOptions {
 		X: r.Text(xOption), Along: r.Text(alongOption), Metric: r.Text(metricOption), Theory: r.Text(theoryOption), Where: r.Text(whereOption),
 		From: r.Number(fromOption), To: r.Number(toOption), Tolerance: r.Number(toleranceOption),
 		BestOver: r.List(bestOverOption), By: r.List(byOption), Maximize: r.On(maximizeOption),
+		Floor: r.On(floorOption), Winner: r.Text(winnerOption),
 	}
 }
 
@@ -72,10 +80,17 @@ func (q request) tabulateRates(ctx context.Context, rates *series.Rates) (*Repor
 	}
 	title := fmt.Sprintf("slope of log %s against log %s, with its 95%% interval", either(metrics), either(xs))
 	r := &Report{Table: slopes(title, rates), Figure: drawRates(rates, xs, metrics)}
+	if q.On(floorOption) {
+		addFloors(r.Table, rates)
+		r.Table.Title = fmt.Sprintf("%s = floor + scale · %s^slope, with 95%% intervals", either(metrics), either(xs))
+	}
+	if q.On(localOption) && (q.On(floorOption) || q.Text(winnerOption) != "") {
+		return nil, usage.Errorf("--local takes neither --floor nor --winner")
+	}
 	if q.On(localOption) {
 		r.Table = localSlopes("local "+title, rates)
 	}
-	if len(rates.BestOver) > 0 {
+	if len(rates.BestOver) > 0 && q.Text(winnerOption) == "" {
 		r.Table.Notes = append(r.Table.Notes, bestOverNote(rates))
 		r.Figure.Title = "At the best " + label(rates.BestOver...)
 	}
@@ -97,6 +112,21 @@ func slopes(title string, rates *series.Rates) *table.Table {
 			rate.Theory, verdict, notes.Texts(rate.Notes), rate.Predicted, rate.Needed)...)
 	}
 	return t
+}
+
+func addFloors(t *table.Table, rates *series.Rates) {
+	after := "slope_high"
+	for _, name := range []string{"floor", "floor_low", "floor_high"} {
+		t.Columns, after = append(t.Columns, table.Column{Name: name, Style: table.Estimate, After: after}), name
+	}
+	for i, rate := range rates.Rates {
+		floor := []any{nil, nil, nil}
+		if rate.Law.Fit != nil {
+			interval := rate.Law.FloorInterval()
+			floor = []any{interval.Value, interval.Low, interval.High}
+		}
+		t.Rows[i] = append(t.Rows[i], floor...)
+	}
 }
 
 // check returns the reason why the fits cannot be taken to confirm theory, if there is one.
@@ -159,17 +189,21 @@ func drawRates(rates *series.Rates, xs, metrics []names.Field) *figure.Figure {
 		X: figure.Axis{Label: fieldLabel(xs...), Log: true}, Y: figure.Axis{Label: fieldLabel(metrics...), Log: true},
 		Keys: []figure.Series{{Name: "fitted line", Colour: figure.Ink, Marks: figure.Line}},
 	}, rates.GroupBy)
-	if slices.ContainsFunc(rates.Rates, func(r *series.Rate) bool { return r.Verdict != "" }) {
+	if slices.ContainsFunc(rates.Rates, func(r *series.Rate) bool { return r.Verdict != "" && r.Law == nil }) {
 		b.Keys = append(b.Keys, figure.Series{Name: "slope of theory", Colour: figure.Ink, Marks: figure.Dashed})
 	}
 	for _, rate := range rates.Rates {
 		dots := figure.Series{Marks: figure.Dots}
-		dots.Diverged = slices.DeleteFunc(slices.Clone(rate.Diverged), math.IsNaN)
+		dots.Gaps = gapsOf(rate)
 		for _, s := range rate.Samples {
 			dots.Points = append(dots.Points, figure.Point{X: s.X, Y: s.Mean(), Spread: s.StandardError()})
 		}
 		if math.IsNaN(rate.Slope.Value) {
 			b.add(rate.First, dots)
+			continue
+		}
+		if rate.Law != nil {
+			b.add(rate.First, dots, figure.Series{Marks: figure.Line, Points: trace(dots.Points, func(x float64) float64 { return rate.Law.At([]float64{x}) })})
 			continue
 		}
 		// The dashed line reaches further, so that it shows where the fitted one covers it.
@@ -178,6 +212,17 @@ func drawRates(rates *series.Rates, xs, metrics []names.Field) *figure.Figure {
 			figure.Series{Marks: figure.Dashed, Points: powerLine(rate.Samples, rate.Theory, 0.09)})
 	}
 	return b.Figure
+}
+
+// gapsOf marks the values of x that have no point, each once for each reason.
+func gapsOf(rate *series.Rate) (gaps []figure.Gap) {
+	for _, c := range rate.Cells {
+		gap := figure.Gap{X: c.Level(rate.X), Reason: c.Gap()}
+		if gap.Reason != "" && !slices.Contains(gaps, gap) && !slices.ContainsFunc(rate.Samples, func(s fit.Sample) bool { return s.X == gap.X }) {
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
 }
 
 // powerLine passes through the samples' centre, and overshoots each end by a share of their span.

@@ -50,15 +50,18 @@ func (q request) make(ctx context.Context) (*Report, error) {
 			return nil, usage.Errorf("%w", err)
 		}
 	}
+	if err := q.chooseLayout(); err != nil {
+		return nil, err
+	}
 	r, err := kinds[at].build(q.withGoal(), ctx)
 	if err != nil {
 		return nil, err
 	}
-	return q.finish(r), nil
+	return q.finish(r), q.applyStyle(r.Figure)
 }
 
 func (q request) finish(r *Report) *Report {
-	r.Kind, r.Plot, r.Figure.Inches = q.Kind(), q.Text(plotOption), q.Number(widthOption)
+	r.Kind, r.Plot = q.Kind(), q.Text(plotOption)
 	r.CheckOutput = q.CheckOutput
 	r.Table.Title = q.Sweep.Name + ": " + r.Table.Title
 	if where := q.Text(whereOption); where != "" {

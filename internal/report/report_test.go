@@ -29,7 +29,7 @@ func cell(r *report.Report, row int, column string) any {
 }
 
 func TestEveryKindWorksBeforeAndAfterTheRuns(t *testing.T) {
-	const text = "{replicates: 3, grid: {r: 0, nu: 0.5, d: 8, n: [20, 40, 80], gamma: [0.1, 50], checkpoints: 3}}"
+	const text = "{replicates: 3, grid: {r: [0, 1], nu: 0.5, d: 8, n: [20, 40, 80], gamma: [0.1, 50], checkpoints: 3}}"
 	for _, db := range []*sweep.DB{studies.Plan(t, text), studies.Run(t, text)} {
 		for _, kind := range report.Kinds() {
 			r := made(t, db, settings.NewReport(kind.Name))

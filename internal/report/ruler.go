@@ -9,7 +9,6 @@ import (
 	"github.com/sweep/sweep/internal/figure"
 	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/series"
-	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -23,12 +22,16 @@ type ruler struct {
 
 func newRuler(g *series.Grid, axis string) ruler {
 	r := ruler{figure.Axis{Label: label(axis)}, g, axis, map[string]int{}}
+	if axis == "" {
+		r.Names = []string{""}
+		return r
+	}
 	var numbers []float64
 	for _, c := range g.Cells {
 		v := g.Coord(c, axis)
 		if _, known := r.places[value.JSON(v)]; !known {
-			r.places[value.JSON(v)], r.Names = len(r.Names), append(r.Names, table.Spell(cmp.Or[any](v, "")))
-			if x, numeric := value.Float(v); numeric {
+			r.places[value.JSON(v)], r.Names = len(r.Names), append(r.Names, spell(g, axis, v))
+			if x, numeric := value.Float(v); numeric && value.Finite(x) {
 				numbers = append(numbers, x)
 			}
 		}
@@ -61,7 +64,7 @@ func (r ruler) place(c *series.Cell) float64 {
 	return x
 }
 
-// means shows the mean of each cell, or that it diverged. It joins the dots only where the values between them mean something.
+// means shows the mean of each cell, or why it has none. It joins the dots only where the values between them mean something.
 func (r ruler) means(cells []*series.Cell, metric names.Field) figure.Series {
 	s := figure.Series{Marks: figure.Dots, Points: r.trace(cells, metric)}
 	if r.Names == nil {
@@ -75,8 +78,8 @@ func (r ruler) means(cells []*series.Cell, metric names.Field) figure.Series {
 
 // markGap marks the place of a cell that has no mean, with the reason.
 func markGap(s *figure.Series, x float64, c *series.Cell) {
-	if c.Diverged > 0 {
-		s.Diverged = append(s.Diverged, x)
+	if reason := c.Gap(); reason != "" {
+		s.Gaps = append(s.Gaps, figure.Gap{X: x, Reason: reason})
 	}
 }
 

@@ -185,8 +185,8 @@ func drawRun(d store.Detail) *figure.Figure {
 		line.Points = append(line.Points, figure.Point{X: c.Step, Y: c.Value})
 		last := i+1 == len(d.Curve) || d.Curve[i+1].Metric != c.Metric
 		// A built-in solver stops at its last finite point.
-		if line.Diverged == nil && (math.IsNaN(c.Value) || last && d.State == store.Diverged && object(d.Metrics)[c.Metric] == nil) {
-			line.Diverged = []float64{c.Step}
+		if line.Gaps == nil && (math.IsNaN(c.Value) || last && d.State == store.Diverged && object(d.Metrics)[c.Metric] == nil) {
+			line.Gaps = []figure.Gap{{X: c.Step, Reason: store.Diverged}}
 		}
 	}
 	return f

@@ -68,6 +68,21 @@ func (c *Cell) Mean(field names.Field) (mean, standardError float64) {
 	return s.Mean(), s.StandardError()
 }
 
+// Gap says why the cell has no mean, or is empty if it has a result.
+func (c *Cell) Gap() string {
+	switch {
+	case c.Diverged > 0:
+		return store.Diverged
+	case c.pruned != nil:
+		return store.Pruned
+	case len(c.seeds) > 0:
+		return ""
+	case c.Pending > 0:
+		return store.Pending
+	}
+	return c.Ending()
+}
+
 // Ending says how the runs without a result ended.
 func (c *Cell) Ending() string {
 	if len(c.cutShort) == c.Failed && c.Failed > 0 {

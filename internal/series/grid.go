@@ -20,7 +20,8 @@ type Grid struct {
 
 	varying   []string // the axes with more than one value among the cells
 	followers []string // the axes whose values follow from the others
-	narrowed  bool     // a condition has dropped cells
+	crowded   map[string]bool
+	narrowed  bool // a condition has dropped cells
 	byKey     map[string]*Cell
 }
 
@@ -29,12 +30,19 @@ var seedField = names.Field{Source: names.Param, Name: "seed"}
 // Load reads the sweep with the given fields, where a condition holds, if there is one.
 func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (*Grid, error) {
 	var fields []names.Field
-	for _, field := range wanted {
+	var condition Expression
+	if where != "" {
+		var err error
+		if condition, err = s.Compile("where", where); err != nil {
+			return nil, err
+		}
+	}
+	for _, field := range slices.Concat(wanted, names.Of(names.Metric, condition.metrics...)) {
 		if !slices.Contains(fields, field) {
 			fields = append(fields, field)
 		}
 	}
-	g := &Grid{Study: s, Axes: Without(s.Sweep.Settings.Axes, "seed"), varying: s.Sweep.Settings.Varying, byKey: map[string]*Cell{}}
+	g := &Grid{Study: s, Axes: Without(s.Sweep.Settings.Axes, "seed"), varying: s.Sweep.Settings.Varying, byKey: map[string]*Cell{}, crowded: map[string]bool{}}
 	type repeat struct {
 		cell *Cell
 		seed string
@@ -85,7 +93,7 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 		return nil
 	})
 	if err == nil && where != "" {
-		err = g.keep(ctx, where)
+		err = g.keep(ctx, where, condition)
 	}
 	return g, err
 }
@@ -189,6 +197,21 @@ func (g *Grid) Tasks(ctx context.Context, cells []*Cell) ([]store.Task, error) {
 		runs[i] = c.Run
 	}
 	return g.db.Tasks(ctx, runs)
+}
+
+// Crowded reports whether two values of an axis agree in their first six digits.
+func (g *Grid) Crowded(axis string) bool {
+	if _, known := g.crowded[axis]; !known {
+		seen := map[string]float64{}
+		for _, c := range g.Cells {
+			if x, isFraction := g.Coord(c, axis).(float64); isFraction {
+				short := strconv.FormatFloat(x, 'g', 6, 64)
+				other, taken := seen[short]
+				g.crowded[axis], seen[short] = g.crowded[axis] || taken && other != x, x
+			}
+		}
+	}
+	return g.crowded[axis]
 }
 
 // Varying returns those of the axes that have more than one value.

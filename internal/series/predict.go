@@ -24,7 +24,7 @@ func (f *Rates) predict(ctx context.Context, r *Rate) (solver.Prediction, error)
 	switch {
 	case !predicts && slices.Contains(f.Declared.Predictors, name):
 		return solver.Prediction{Doubt: notes.NoPredictor{Solver: name}.String()}, nil
-	case !predicts || mixed || len(r.Samples) < 2 || r.repeated != nil || r.Metric.Source != names.Metric:
+	case !predicts || mixed || len(r.Samples) < 2 || r.repeated != nil || r.Metric.Source != names.Metric || f.options.Winner != "":
 		return solver.Prediction{}, nil
 	}
 	last := r.Contests[len(r.Contests)-1]

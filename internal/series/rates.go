@@ -26,6 +26,8 @@ type RateOptions struct {
 	X, Along, Metric, Theory, Where string
 	From, To, Tolerance             float64
 	BestOver, By                    []string
+	Winner                          string
+	Floor                           bool
 	Maximize                        bool
 }
 
@@ -39,7 +41,8 @@ type Rates struct {
 	options RateOptions
 	xs      map[string]names.Field // by the name that a cell's theory gives x
 	metrics []names.Field
-	along   []string // the axes that move x
+	winner  names.Field // whose best value is fitted in place of the metric, if it has a name
+	along   []string    // the axes that move x
 	theory  Expression
 }
 
@@ -53,6 +56,7 @@ type Rate struct {
 	Diverged  []float64    // the values of x that were left out for that
 	Places    int          // values of x, usable or not
 	Slope     fit.Estimate // NaN if there is no fit
+	Law       *Law         // if it has a floor
 
 	// Judge sets the rest. A number that is not known is NaN.
 	Theory, Predicted, Needed float64
@@ -72,7 +76,7 @@ func (s *Study) FitRates(ctx context.Context, options RateOptions) (*Rates, erro
 	}
 	load := s.Load
 	// A search's winners are those of its own goal, whichever metric is fitted.
-	if goals, _ := s.GoalMetrics(); s.Sweep.Settings.Search != nil && !slices.Equal(goals, f.metrics) && len(only(f.along, s.Sweep.Settings.Searched())) == 0 {
+	if goals, _ := s.GoalMetrics(); s.Sweep.Settings.Search != nil && !slices.Equal(goals, f.metrics) && len(only(f.along, s.Sweep.Settings.Searched())) == 0 && options.Winner == "" {
 		load = s.LoadWinners
 	}
 	f.Grid, err = load(ctx, options.Where, fields...)
@@ -87,6 +91,11 @@ func (s *Study) FitRates(ctx context.Context, options RateOptions) (*Rates, erro
 	f.Rates = make([]*Rate, len(groups))
 	return f, inParallel(ctx, len(groups), func(i int) error {
 		f.Rates[i] = f.fitGroup(groups[i])
+		if options.Winner != "" {
+			f.fitWinners(f.Rates[i])
+		} else if options.Floor {
+			return f.Rates[i].fitFloor(ctx)
+		}
 		return nil
 	})
 }
@@ -143,6 +152,15 @@ func (f *Rates) readOptions(s *Study) (fields []names.Field, err error) {
 	f.BestOver = only(s.Sweep.Settings.Axes, slices.Concat(f.BestOver, Without(s.Sweep.Settings.Searched(), f.along...)))
 	if both := only(f.BestOver, f.along); len(both) > 0 {
 		return nil, usage.Errorf("--best-over cannot name %s, since x moves with it", both[0])
+	}
+	if o.Winner != "" {
+		if len(f.BestOver) == 0 || o.Floor {
+			return nil, usage.Errorf("--winner needs --best-over or a search, and takes no --floor")
+		}
+		if f.winner, err = s.FindQuantity("winner", o.Winner); err != nil {
+			return nil, err
+		}
+		fields = append(fields, f.winner)
 	}
 	if o.Theory != "" {
 		f.theory, err = s.Compile("theory", o.Theory)

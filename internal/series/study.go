@@ -22,9 +22,12 @@ type Study struct {
 	Curves   []string // the metrics that have one
 	Texts    []string // the metrics that are no numbers
 
-	db      *store.Store
-	anyDone bool
-	planned store.Provenance
+	ColourBy, PanelBy []string // the axes that the user wants a figure to tell apart so
+
+	metricsInWhere bool
+	db             *store.Store
+	anyDone        bool
+	planned        store.Provenance
 
 	mutex   sync.Mutex // guards the locator
 	locator func() *spec.Locator

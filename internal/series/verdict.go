@@ -103,6 +103,13 @@ func (f *Rates) setVerdict(r *Rate, prediction solver.Prediction) {
 	if otherLimit {
 		objections = append(objections, notes.OtherLimit{})
 	}
+	if r.Law != nil { // what follows asks whether the points lie on a straight line
+		if r.Verdict == fit.Agrees && (len(objections) > 0 || slices.Contains(r.Law.Notes, notes.Note(notes.Bends))) {
+			r.Verdict = fit.Inconclusive
+		}
+		r.Notes = append(r.Notes, objections...)
+		return
+	}
 	later := r.Samples[len(r.Samples)/2:]
 	late := fit.Slope(later)
 	if r.Verdict == fit.Agrees && !(math.Abs(late.Value-r.Theory) <= tolerance+late.Margin) {
@@ -122,6 +129,7 @@ func (f *Rates) setVerdict(r *Rate, prediction solver.Prediction) {
 	switch {
 	case r.Verdict != fit.Agrees && offLimit && r.Samples[0].X < r.Needed:
 		r.Notes = append(r.Notes, notes.BeforeLimit{X: r.X.Name})
+	case f.options.Winner != "":
 	case math.Abs(drift.Value) > max(visibleDrift, drift.Margin):
 		r.Notes = append(r.Notes, notes.Drifts{X: r.X.Name})
 	case r.Verdict == fit.Inconclusive && len(objections) == 0 && math.Abs(r.Slope.Value-r.Theory) > max(r.Slope.Margin, tolerance/2):
@@ -168,7 +176,14 @@ func (f *Rates) fitNotes(r *Rate) []notes.Note {
 	}
 	add(len(r.repeated) > 0, notes.Repeated{X: x, Values: r.repeated})
 	add(len(r.notPositive) > 0, notes.NotPositive{X: x, Values: r.notPositive})
+	if r.Law != nil {
+		return append(all, r.Law.Notes...)
+	}
 	add(len(r.Samples) < FewestPoints, notes.TooFewPoints{X: x, Metric: r.Metric.Name, Have: len(r.Samples)})
+	if f.options.Winner != "" {
+		add(fitted, notes.WinnerMargin)
+		return all
+	}
 	if f.Sweep.Settings.Outside {
 		add(fitted, notes.FromScatter)
 		add(slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Mixed }), notes.Pooled)

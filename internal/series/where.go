@@ -15,6 +15,7 @@ import (
 type Expression struct {
 	compiled *formula.Formula
 	uses     []string // the name behind each of its variables
+	metrics  []string // those of them that are metrics
 }
 
 // Compile reads the expression that a flag holds.
@@ -26,6 +27,9 @@ func (s *Study) Compile(flag, text string) (Expression, error) {
 	e, known := Expression{compiled: compiled}, Without(s.Names.Params, "seed")
 	for _, written := range compiled.Names {
 		name, ok := names.MatchParam(written, known)
+		if field, found := s.Names.Resolve(written); !ok && found && s.metricsInWhere && field.Source == names.Metric {
+			name, ok, e.metrics = field.Name, true, append(e.metrics, field.Name)
+		}
 		if !ok {
 			return e, usage.Errorf("--%s names %q, which is no axis, derived value or parameter (a word needs quotes)%s",
 				flag, written, suggest.Hint(written, Without(s.Sweep.Settings.Names(), "seed")))
@@ -38,7 +42,7 @@ func (s *Study) Compile(flag, text string) (Expression, error) {
 // Evaluate returns an expression's value in each cell. Where it has none, the value is nil, and the error is a usage error.
 func (g *Grid) Evaluate(ctx context.Context, e Expression, cells []*Cell) ([]any, error) {
 	params := make([]map[string]any, len(cells))
-	if len(Without(e.uses, g.Axes...)) > 0 {
+	if len(Without(e.uses, slices.Concat(g.Axes, e.metrics)...)) > 0 {
 		tasks, err := g.Tasks(ctx, cells)
 		if err != nil {
 			return nil, err
@@ -50,7 +54,12 @@ func (g *Grid) Evaluate(ctx context.Context, e Expression, cells []*Cell) ([]any
 	results := make([]any, len(cells))
 	var fault error
 	for i, c := range cells {
-		result, err := e.compiled.Eval(func(k int) any { return g.valueOf(c, params[i], e.uses[k]) })
+		result, err := e.compiled.Eval(func(k int) any {
+			if slices.Contains(e.metrics, e.uses[k]) {
+				return c.Level(names.Field{Source: names.Metric, Name: e.uses[k]})
+			}
+			return g.valueOf(c, params[i], e.uses[k])
+		})
 		if err == nil {
 			results[i] = result
 		} else if fault == nil {
@@ -71,22 +80,20 @@ func (g *Grid) valueOf(c *Cell, params map[string]any, name string) any {
 }
 
 // keep drops the cells that fail a condition.
-func (g *Grid) keep(ctx context.Context, where string) error {
-	condition, err := g.Compile("where", where)
-	if err != nil {
-		return err
-	}
+func (g *Grid) keep(ctx context.Context, where string, condition Expression) error {
 	results, err := g.Evaluate(ctx, condition, g.Cells)
-	if usage.Is(err) {
+	// A point may lack an axis, in a list of grids or among outside runs. It then fails a condition that others can meet.
+	partial := slices.ContainsFunc(results, func(holds any) bool { return holds != nil }) && slices.ContainsFunc(g.Cells, func(c *Cell) bool { return slices.Contains(c.Coords, nil) })
+	if usage.Is(err) && !partial {
 		return usage.Errorf("cannot evaluate --where %q: %w", where, err)
-	} else if err != nil {
+	} else if err != nil && !usage.Is(err) {
 		return err
 	}
 	var kept []*Cell
 	for i, holds := range results {
 		if holds == true {
 			kept = append(kept, g.Cells[i])
-		} else if holds != false {
+		} else if holds != false && holds != nil {
 			return usage.Errorf("--where %q is %s, but must be true or false", where, value.JSON(holds))
 		}
 	}

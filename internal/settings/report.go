@@ -91,7 +91,11 @@ const (
 	Quantity      // the name of an axis, a parameter or a metric
 	Metric        // likewise, but metrics come first
 	Formula       // an expression in axes and parameters
-	PlotFile      // a path, which in a spec starts at its folder
+	Text
+	Quantities // several, separated by commas
+	Condition  // a Formula that may also name metrics
+	Pairs      // NAME=VALUE, which may be repeated
+	PlotFile   // a path, which in a spec starts at its folder
 )
 
 // Key returns the option's name as a spec spells it.
@@ -113,6 +117,13 @@ func (o Option) Set(r Report, text string) error {
 			return fmt.Errorf("%s is %q, but must be a positive number%s", o.Name, text, value.NumberHint(text))
 		}
 		r[o.Key()] = x
+	case Pairs:
+		if !strings.Contains(text, "=") {
+			return fmt.Errorf("%s is %q, but must be like NAME=VALUE", o.Name, text)
+		}
+		r[o.Key()] = append(r.List(o), text)
+	case Quantities:
+		r[o.Key()] = strings.Split(strings.ReplaceAll(text, ", ", ","), ",")
 	case Axes:
 		r[o.Key()] = strings.FieldsFunc(text, func(c rune) bool { return c == ',' || c == ' ' })
 	default:
@@ -123,10 +134,10 @@ func (o Option) Set(r Report, text string) error {
 
 // Check refuses a value that no sweep could make sense of.
 func (o Option) Check(r Report) error {
-	x := r.Number(o)
+	x, least := r.Number(o), map[string]float64{"width": 3, "height": 1}[o.Name]
 	switch {
-	case o.Takes == Inches && x != 0 && !(x >= 3 && x <= 30):
-		return fmt.Errorf("%s is %v, but must lie between 3 and 30 inches", o.Name, x)
+	case o.Takes == Inches && x != 0 && !(x >= least && x <= 30):
+		return fmt.Errorf("%s is %v, but must lie between %v and 30 inches", o.Name, x, least)
 	case o.Takes == Count && (x < 0 || x != math.Trunc(x) || x > 1e6):
 		return fmt.Errorf("%s is %v, but must be a whole number up to 1,000,000", o.Name, x)
 	case o.Takes == Positive && !(x >= 0):
@@ -141,8 +152,8 @@ func (o Option) Check(r Report) error {
 // PlotFormat returns the format that a plot's file name asks for.
 func PlotFormat(path string) (string, error) {
 	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	if format != "svg" && format != "png" && format != "pdf" {
-		return "", fmt.Errorf("cannot tell what to draw in %s; end its name in .svg, .png or .pdf", path)
+	if format != "svg" && format != "png" && format != "pdf" && format != "tex" {
+		return "", fmt.Errorf("cannot tell what to draw in %s; end its name in .svg, .png, .pdf or .tex", path)
 	}
 	return format, nil
 }

@@ -53,6 +53,9 @@ func (s *Spec) readReport(n *node) (settings.Report, error) {
 
 // readOption also finds the mistakes that would otherwise show only when the sweep has run.
 func (s *Spec) readOption(report settings.Report, option settings.Option, n *node) error {
+	if option.Takes == settings.Pairs {
+		return readPairs(report, option, n)
+	}
 	texts, err := n.texts(option.Name)
 	if err != nil || len(texts) == 0 {
 		return err
@@ -71,8 +74,36 @@ func (s *Spec) readOption(report settings.Report, option settings.Option, n *nod
 		}
 	case settings.Quantity, settings.Metric:
 		return s.checkQuantity(option, report.Text(option), n.place)
-	case settings.Formula:
+	case settings.Quantities:
+		for _, name := range report.List(option) {
+			if err := s.checkQuantity(option, name, n.place); err != nil {
+				return err
+			}
+		}
+	case settings.Formula, settings.Condition:
 		return s.checkFormula(option, report.Text(option), n.place)
+	}
+	return nil
+}
+
+// readPairs takes texts, or mappings. A mapping under at is one point, and any other a pair for each entry.
+func readPairs(report settings.Report, option settings.Option, n *node) error {
+	for _, item := range n.list() {
+		pairs := []string{item.raw}
+		if item.kind == yaml.MappingNode {
+			pairs = nil
+			for _, entry := range item.items {
+				pairs = append(pairs, entry.key.raw+"="+entry.raw)
+			}
+		}
+		if option.Name == "at" {
+			pairs = []string{strings.Join(pairs, ",")}
+		}
+		for _, pair := range pairs {
+			if err := option.Set(report, pair); err != nil {
+				return item.errorf("%w", err)
+			}
+		}
 	}
 	return nil
 }
@@ -106,8 +137,11 @@ func (s *Spec) checkFormula(option settings.Option, text string, at place) error
 	if err != nil {
 		return at.errorf("bad %s %q: %w", option.Name, text, err)
 	}
-	known, _ := s.catalogue()
+	known, complete := s.catalogue()
 	for _, name := range compiled.Names {
+		if _, found := known.Resolve(name); option.Takes == settings.Condition && (found || !complete) {
+			continue
+		}
 		if _, ok := names.MatchParam(name, known.Params); !ok {
 			return at.errorf("unknown name %q in the report's %s%s", name, option.Name, suggest.Hint(name, known.Params))
 		}

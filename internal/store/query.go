@@ -19,8 +19,10 @@ import (
 
 var (
 	// sqlToken matches a literal, a quoted name, a comment, a named parameter, or any other one character.
-	sqlToken      = regexp.MustCompile("(?s)'[^']*'|\"[^\"]*\"|`[^`]*`|\\[[^\\]]*\\]|--[^\n]*|/\\*.*?(\\*/|$)|[\\w$]*\\w|[:@$]\\w+|\\S")
-	unknownName   = regexp.MustCompile(`no such (column|table): "?(?:\w+\.)?([^\s"]+)`)
+	sqlToken    = regexp.MustCompile("(?s)'[^']*'|\"[^\"]*\"|`[^`]*`|\\[[^\\]]*\\]|--[^\n]*|/\\*.*?(\\*/|$)|[\\w$]*\\w|[:@$]\\w+|\\S")
+	unknownName = regexp.MustCompile(`no such (column|table): "?(?:\w+\.)?([^\s"]+)`)
+	// journalChange would wait for every other connection to close before SQLite refused it.
+	journalChange = regexp.MustCompile(`(?i)^\s*PRAGMA\s+(\w+\.)?journal_mode\s*[=(]`)
 	driverWrapper = regexp.MustCompile(`^(SQL logic error|[a-z ]+error): | \(\d+\)$`)
 )
 
@@ -66,6 +68,9 @@ func (s *Store) Query(ctx context.Context, text string, params map[string]any, m
 	args, err := bindings(text, params)
 	if err != nil {
 		return err
+	}
+	if journalChange.MatchString(text) {
+		return usage.Errorf("queries are read-only: the journal mode cannot be changed")
 	}
 	registerStatistics()
 	pool := connect(s.path, s.mode)

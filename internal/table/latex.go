@@ -34,7 +34,18 @@ var latexHeaders = map[string]string{
 	"slope_low": "low", "slope_high": "high", "standard_error": "s.e.", "held_out": "held out", "excess_risk": "excess risk",
 }
 
-func latexText(text string) string {
+// SymbolOf returns the character that a macro of LaTeX stands for, or else its name.
+func SymbolOf(macro string) string {
+	for r, spelt := range latexSymbols {
+		if spelt == `$\`+macro+`$` {
+			return string(r)
+		}
+	}
+	return macro
+}
+
+// LaTeX writes text so that pdflatex sets it as it is.
+func LaTeX(text string) string {
 	var b strings.Builder
 	for _, r := range text {
 		switch {
@@ -51,7 +62,7 @@ func latexText(text string) string {
 
 func latexCell(cell Cell) string {
 	if !cell.Number {
-		return latexText(cell.Text)
+		return LaTeX(cell.Text)
 	}
 	mantissa, exponent, scientific := strings.Cut(cell.Text, "e")
 	power, _ := strconv.Atoi(exponent)
@@ -70,7 +81,7 @@ func latex(b *bytes.Buffer, t *Table, p page) {
 	if p.first {
 		for _, comment := range []string{v.Title, v.Caption} {
 			if comment != "" {
-				fmt.Fprintf(b, "%% %s\n", latexText(comment))
+				fmt.Fprintf(b, "%% %s\n", LaTeX(comment))
 			}
 		}
 		var sides string
@@ -78,7 +89,7 @@ func latex(b *bytes.Buffer, t *Table, p page) {
 		for _, cell := range v.Header {
 			name, symbolic := latexHeaders[cell.Text]
 			if !symbolic {
-				name = latexText(cell.Text)
+				name = LaTeX(cell.Text)
 			}
 			sides, names = sides+map[bool]string{false: "l", true: "r"}[cell.Right], append(names, name)
 		}
@@ -95,6 +106,6 @@ func latex(b *bytes.Buffer, t *Table, p page) {
 		b.WriteString("\\bottomrule\n\\end{tabular}\n")
 	}
 	for _, note := range v.Notes {
-		fmt.Fprintf(b, "\\par{\\footnotesize %s\\par}\n", latexText(note))
+		fmt.Fprintf(b, "\\par{\\footnotesize %s\\par}\n", LaTeX(note))
 	}
 }

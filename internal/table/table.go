@@ -27,6 +27,8 @@ type Column struct {
 	// After marks a column that was added later. Programs get it last, since they may count on
 	// the places of the others. People see it after the named column, and only if it holds a value.
 	After string
+	// Unless names a column. People are not shown a value that equals the one there.
+	Unless string
 }
 
 // A Style is a way to show values to people.
@@ -37,6 +39,7 @@ const (
 	Plain    Style = iota // up to six significant digits
 	Setting               // Plain, but moved to the caption if it is the same in every row
 	Measured              // four significant digits, in one notation down the column
+	Estimate              // four significant digits, each in its own notation
 	Slope                 // three decimals
 	Size                  // a rough count, with an exponent from 1,000 up
 	Count                 // Plain, but 0 counts as no value

@@ -11,11 +11,11 @@ import (
 	"github.com/sweep/sweep/internal/value"
 )
 
-// Printable spells out control characters, so that users' text cannot steer a terminal.
+// Printable spells out control characters, so that users' text cannot steer a terminal or break XML.
 // The characters in keep are left as they are.
 func Printable(text, keep string) string {
 	hidden := func(r rune) bool {
-		return (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(keep, r)
+		return (unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(keep, r)
 	}
 	text = strings.ToValidUTF8(text, "\uFFFD")
 	if !strings.ContainsFunc(text, hidden) {

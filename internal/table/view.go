@@ -43,6 +43,9 @@ func (t *Table) View() View {
 		for r, row := range t.Rows {
 			values[r] = row[c]
 		}
+		if column.Unless != "" && t.blankRepeats(values, column.Unless) {
+			continue
+		}
 		if column.Style == Setting && len(values) > 0 && !slices.ContainsFunc(values, func(x any) bool { return value.Compare(x, values[0]) != 0 }) {
 			foldedNames, folded = append(foldedNames, column.Name), append(folded, values[0])
 			continue
@@ -73,6 +76,20 @@ func (t *Table) View() View {
 	return v
 }
 
+// blankRepeats empties the values that equal those of another column, and reports whether that is all of them.
+func (t *Table) blankRepeats(values []any, other string) (all bool) {
+	at := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == other })
+	all = len(values) > 0
+	for r, v := range values {
+		if Datum(v) != nil && Datum(v) == Datum(t.Rows[r][at]) {
+			values[r] = Absent("")
+		} else {
+			all = false
+		}
+	}
+	return all
+}
+
 // shownColumns returns the indices of the columns, in the order in which people see them.
 func (t *Table) shownColumns() (shown []int) {
 	for c, column := range t.Columns {
@@ -91,27 +108,6 @@ func (t *Table) holdsValue(column int) bool {
 	return slices.ContainsFunc(t.Rows, func(row []any) bool {
 		return Datum(row[column]) != nil && (t.Columns[column].Style != Count || Datum(row[column]) != int64(0))
 	})
-}
-
-// numberRemarks replaces each list of remarks with their marks, and returns the footnotes.
-func numberRemarks(values []any) (footnotes []string) {
-	marks := map[string]int{}
-	for r, v := range values {
-		var own []int
-		remarks, _ := v.([]string)
-		for _, remark := range remarks {
-			if marks[remark] == 0 {
-				marks[remark] = len(marks) + 1
-				footnotes = append(footnotes, fmt.Sprintf("[%d] %s", len(marks), remark))
-			}
-			own = append(own, marks[remark])
-		}
-		if values[r] = ""; own != nil {
-			slices.Sort(own)
-			values[r] = strings.ReplaceAll(fmt.Sprint(own), " ", ", ")
-		}
-	}
-	return footnotes
 }
 
 func spellColumn(values []any, style Style) (cells []Cell, right bool) {
@@ -135,6 +131,8 @@ func spellColumn(values []any, style Style) (cells []Cell, right bool) {
 			cell.Text = fmt.Sprintf("%.10s", datum)
 		case numeric && style == Measured:
 			cell.Text = measured(x)
+		case numeric && style == Estimate:
+			cell.Text = value.ShortExponent(strings.TrimSuffix(fmt.Sprintf("%#.4g", x), "."))
 		case numeric && style == Slope:
 			cell.Text = strings.Replace(strconv.FormatFloat(x, 'f', 3, 64), "-0.000", "0.000", 1)
 		case numeric && style == Size && x >= 1000:

@@ -1,0 +1,44 @@
+package commandline
+
+import (
+	"math"
+	"testing"
+
+	"github.com/sweep/sweep/internal/testkit"
+)
+
+func (l *lab) lawMeets(want map[string][]float64, args ...string) {
+	l.Helper()
+	for _, row := range l.rows(append([]string{"report", "law"}, args...)...) {
+		term := row["term"].(string)
+		figures, listed := want[term]
+		if !listed {
+			continue
+		}
+		delete(want, term)
+		if math.Abs(row["estimate"].(float64)-figures[0]) > 0.002*max(1, figures[0]/10) {
+			l.Errorf("got %v, want %v", row, figures)
+		}
+		for i, end := range []string{"low", "high"}[:len(figures)-1] {
+			if math.Abs(row[end].(float64)-figures[1+i]) > (figures[2]-figures[1])/5 {
+				l.Errorf("got %v, want %v", row, figures)
+			}
+		}
+	}
+	if len(want) > 0 {
+		l.Errorf("the table lacks %v", want)
+	}
+}
+
+// The first figures are those of Besiroglu, Erdil, Barnett and You (2024).
+func TestPublishedLaws(t *testing.T) {
+	l := newLab(t)
+	l.sweep("import", testkit.DataFile(t, "chinchilla_runs.csv"), "--metrics=loss", "--rename=Model Size=N", "--rename=Training FLOP=C", "--derive=D=C/(6*N)")
+	l.lawMeets(map[string][]float64{
+		"floor": {1.8172, 1.77, 1.87}, "scale:N": {477.8, 290, 750}, "scale:D": {2143, 1100, 5700},
+		"exponent:N": {0.3473, 0.318, 0.373}, "exponent:D": {0.3672, 0.333, 0.415}, "share:N": {0.514, 0.48, 0.55},
+	}, "--x=N,D", "--where=loss < 3.44")
+	l.sweep("import", testkit.DataFile(t, "marin_comma.csv"), "--metrics=eval/paloma/macro_loss")
+	l.lawMeets(map[string][]float64{"floor": {2.7054}, "exponent:parameter_count": {0.6520}, "exponent:throughput/total_tokens": {0.3496}},
+		"--x=parameter_count,throughput/total_tokens")
+}

@@ -1,0 +1,113 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/law"
+	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/series"
+)
+
+// A lawBoard has a panel for each variable, and one for the residuals. With several variables it has two for their budget.
+type lawBoard struct {
+	*board
+	*series.Laws
+	variables []string
+	metric    figure.Axis
+}
+
+func drawLaws(laws *series.Laws) *figure.Figure {
+	f := &figure.Figure{Keys: []figure.Series{{Name: "fitted law", Colour: figure.Ink, Marks: figure.Line}}}
+	b := lawBoard{newBoard(laws.Grid, f, nil, laws.GroupBy), laws, labels(names.Bare(laws.X...)), figure.Axis{Label: fieldLabel(laws.Metric), Log: true}}
+	for _, fitted := range laws.Laws {
+		if fitted.Fit == nil {
+			continue
+		}
+		for k := range laws.X {
+			b.drawVariable(fitted, k)
+		}
+		b.drawResiduals(fitted)
+		if len(laws.X) > 1 && !math.IsNaN(fitted.Share(0)) {
+			b.drawBudget(fitted)
+		}
+	}
+	return f
+}
+
+// trace samples a function evenly on a log scale, over the range of some points.
+func trace(over []figure.Point, y func(x float64) float64) (points []figure.Point) {
+	low, high := math.Inf(1), 0.0
+	for _, p := range over {
+		low, high = min(low, p.X), max(high, p.X)
+	}
+	for _, x := range floats.LogSpan(make([]float64, 60), low, high) {
+		points = append(points, figure.Point{X: x, Y: y(x)})
+	}
+	return points
+}
+
+// drawVariable takes the other variables' terms from each point, so that all should lie on one curve.
+func (b lawBoard) drawVariable(fitted *series.Law, k int) {
+	own := func(x float64) float64 { return fitted.Floor + fitted.Term(k, x) }
+	dots := figure.Series{Marks: figure.Dots}
+	for _, p := range fitted.Points {
+		dots.Points = append(dots.Points, figure.Point{X: p.X[k], Y: p.Mean() - fitted.At(p.X) + own(p.X[k]), Spread: p.StandardError()})
+	}
+	for _, c := range fitted.Unused {
+		markGap(&dots, c.Level(b.Laws.X[k]), c)
+	}
+	b.x, b.y = figure.Axis{Label: b.variables[k], Log: true}, b.metric
+	b.add(fitted.Cells[0], dots, b.curve(trace(dots.Points, own)))
+	if len(b.variables) > 1 {
+		b.panel(fitted.Cells[0]).Title = "Less the other terms"
+	}
+}
+
+// curve is in ink where one colour of dots would hide it.
+func (b lawBoard) curve(points []figure.Point) figure.Series {
+	line := figure.Series{Marks: figure.Line, Points: points}
+	if len(b.Laws.Laws) == 1 {
+		line.Colour = figure.Ink
+	}
+	return line
+}
+
+func budgetOf(p law.Point) float64 { return floats.Prod(p.X) }
+
+func (b lawBoard) budgetAxis() figure.Axis {
+	return figure.Axis{Label: strings.Join(b.variables, "·"), Log: true}
+}
+
+func (b lawBoard) drawResiduals(fitted *series.Law) {
+	dots := figure.Series{Marks: figure.Dots}
+	for i, residual := range fitted.Residuals() {
+		p := fitted.Points[i]
+		dots.Points = append(dots.Points, figure.Point{X: budgetOf(p), Y: 100 * math.Expm1(residual), Spread: 100 * p.StandardError() / p.Mean()})
+	}
+	b.x, b.y = b.budgetAxis(), figure.Axis{Label: "residual (%)"}
+	b.add(fitted.Cells[0], dots, b.curve(trace(dots.Points, func(float64) float64 { return 0 })))
+}
+
+func (b lawBoard) drawBudget(fitted *series.Law) {
+	first, dots := fitted.Cells[0], figure.Series{Marks: figure.Dots}
+	for _, p := range fitted.Points {
+		dots.Points = append(dots.Points, figure.Point{X: budgetOf(p), Y: p.Mean()})
+	}
+	b.x, b.y = b.budgetAxis(), b.metric
+	b.add(first, dots, b.curve(trace(dots.Points, func(budget float64) float64 { return fitted.At(fitted.Split(budget)) })))
+	b.panel(first).Title = "The least for a budget"
+	for k, name := range b.variables[:len(b.variables)-1] { // the last follows from the others
+		tried := figure.Series{Marks: figure.Dots, Points: slices.Clone(dots.Points)}
+		for i, p := range fitted.Points {
+			tried.Points[i].Y = p.X[k]
+		}
+		b.y = figure.Axis{Label: name, Log: true}
+		b.add(first, tried, b.curve(trace(dots.Points, func(budget float64) float64 { return fitted.Split(budget)[k] })))
+		b.panel(first).Title = "The best split of a budget"
+	}
+}
