@@ -2,6 +2,10 @@ version: "2"
 linters:
   default: standard
   enable: [bodyclose, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    staticcheck:
+      # The defaults, and no advice to spell a power out as a product.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1005]
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -3,6 +3,7 @@ package commandline
 import (
 	"cmp"
 	"encoding/csv"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -19,24 +20,28 @@ import (
 func dataCommand() *cli.Command {
 	return &cli.Command{
 		Name: "data", ArgsUsage: "FILE", Usage: "show how a data file is read, its spectrum, and estimates of r and ν",
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "target", Usage: "the `COLUMN` to predict"},
+		Flags: append(layoutFlags(),
+			&cli.StringFlag{Name: "target", Usage: "the `COLUMN` to predict: its name, its number from 1, or last"},
 			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out these `COLUMNS`, separated by commas; may be repeated"},
 			&cli.BoolFlag{Name: "standardize", Value: true, Usage: "scale the columns and add an intercept; turn off with --standardize=false"},
-			&cli.StringFlag{Name: "decimal", Usage: "the decimal `MARK`, where the file leaves it open: point or comma"},
 			&cli.IntFlag{Name: "features", Usage: "map rows to `COUNT` random Fourier features", DefaultText: "none"},
 			&cli.Float64Flag{Name: "bandwidth", Usage: "the `WIDTH` of their Gaussian kernel", DefaultText: "the median distance between rows"},
 			&cli.StringFlag{Name: "table", Usage: "print only `PART`, in full: summary, columns or spectrum (default: all, or summary for csv and json)"},
 			plotFlag("also draw the spectrum and the effective dimension in `FILE`: .svg, .png, .pdf or .tex"), formatFlag(),
-		},
+		),
 		Description: describe("The flags are the data parameters of a spec, so this shows what a sweep will see.", "sweep data sample.csv --target y --plot spectrum.svg"),
 		Action:      data,
 	}
 }
 
 func dataOptions(c *cli.Context) (dataset.Options, error) {
+	layout, err := layoutOf(c)
+	if err != nil {
+		return dataset.Options{}, err
+	}
 	o := dataset.Options{
-		Path: c.Args().First(), Target: c.String("target"), Decimal: strings.ToLower(c.String("decimal")), Raw: !c.Bool("standardize"),
+		Header: layout.Header, Separator: layout.Separator, SkipRows: layout.SkipRows, Decimal: layout.Decimal,
+		Path: c.Args().First(), Target: c.String("target"), Raw: !c.Bool("standardize"),
 		Features: c.Int("features"), Bandwidth: c.Float64("bandwidth"),
 	}
 	for _, list := range c.StringSlice("ignore") {
@@ -47,8 +52,6 @@ func dataOptions(c *cli.Context) (dataset.Options, error) {
 		o.Ignore = append(o.Ignore, names...)
 	}
 	switch {
-	case !slices.Contains([]string{"", "point", "comma"}, o.Decimal):
-		return o, usage.Errorf("--decimal is %q, but must be point or comma", o.Decimal)
 	case o.Features < 0 || o.Features > dataset.MaxFeatures:
 		return o, usage.Errorf("--features is %d, but the limit is 8,192", o.Features)
 	case c.IsSet("bandwidth") && (!(o.Bandwidth > 0) || o.Features == 0):
@@ -67,6 +70,9 @@ func data(c *cli.Context) error {
 	set, err := dataset.Load(options)
 	if err != nil {
 		return usage.Errorf("%w", err)
+	}
+	for _, warning := range set.Warnings {
+		fmt.Fprintln(c.App.ErrWriter, "warning:", warning)
 	}
 	d, err := report.DescribeData(c.Context, options.Path, set)
 	if err != nil {

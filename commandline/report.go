@@ -58,12 +58,12 @@ func reportCommand() *cli.Command {
 func kindCommand(kind settings.Kind) *cli.Command {
 	var flags []cli.Flag
 	for _, option := range kind.Options {
-		switch {
-		case option.Takes == settings.PlotFile:
+		switch option.Takes {
+		case settings.PlotFile:
 			flags = append(flags, plotFlag(option.Doc))
-		case option.Takes == settings.Switch:
+		case settings.Switch:
 			flags = append(flags, &cli.BoolFlag{Name: option.Name, Usage: option.Doc, DisableDefaultText: true})
-		case option.Takes == settings.Pairs:
+		case settings.Pairs:
 			flags = append(flags, &cli.StringSliceFlag{Name: option.Name, Usage: option.Doc})
 		default:
 			flags = append(flags, &cli.StringFlag{Name: option.Name, Usage: option.Doc})

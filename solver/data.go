@@ -11,20 +11,31 @@ import (
 )
 
 var dataParams = []Param{
-	{Name: "data", Role: RoleProblem, Kind: File, Doc: "a CSV file to use as the population"},
-	{Name: "target", Role: RoleProblem, Kind: Text, Doc: "the column of data to predict"},
+	{Name: "data", Role: RoleProblem, Kind: File, Doc: "a file of examples to use as the population: a table, LIBSVM or ARFF"},
+	{Name: "target", Role: RoleProblem, Kind: Text, Doc: "the column of data to predict: its name, its number from 1, or last"},
 	{Name: "ignore", Kind: Names, Doc: "columns of data to leave out"},
 	{Name: "standardize", Kind: Bool, Default: true, Doc: "scale the columns of data and add an intercept"},
+	{Name: "header", Kind: Bool, Doc: "whether the first row of data names its columns; told from the file if not given"},
+	{Name: "separator", Kind: Text, Doc: "the mark between the cells of data: one character, or comma, semicolon, tab or space"},
+	{Name: "skip_rows", Kind: Whole, Range: &Range{Min: 0, Max: 1e9}, Doc: "lines to pass over at the top of data"},
 	{Name: "decimal", Kind: Text, Words: []string{"point", "comma"}, Doc: "the decimal mark of data, where the file leaves it open"},
 	{Name: "features", Kind: Whole, Range: &Range{Min: 0, Max: dataset.MaxFeatures}, Doc: "map rows to this many random Fourier features; 0 keeps the columns"},
 	{Name: "bandwidth", Kind: Number, Range: positive, Doc: "of their Gaussian kernel; the median distance between rows if not given"},
 }
 
 func loadData(params Values, dir string) (*dataset.Set, error) {
+	separator, err := dataset.ParseSeparator(params.Text("separator"))
+	if err != nil {
+		return nil, err
+	}
 	options := dataset.Options{
+		Separator: separator, SkipRows: int(params.Int("skip_rows")),
 		Path: digest.Path(dir, params.Text("data")), Target: params.Text("target"), Decimal: params.Text("decimal"),
 		Raw: params["standardize"] == false, Binary: params["loss"] == "logistic",
 		Features: int(params.Int("features")), Bandwidth: params.Float("bandwidth"),
+	}
+	if header, given := params["header"].(bool); given {
+		options.Header = &header
 	}
 	names, _ := params["ignore"].([]any)
 	for _, name := range names {
@@ -47,8 +58,6 @@ func resolveData(p Point) (*dataset.Set, error) {
 		return nil, nil
 	}
 	switch {
-	case !p.Given["target"]:
-		return nil, refuse("data", "data needs a target: the name of the column to predict")
 	case p.Given["bandwidth"] && !p.Given["features"]:
 		return nil, refuse("bandwidth", "bandwidth needs features")
 	case v.Int("features") == 0:
@@ -73,8 +82,10 @@ func resolveData(p Point) (*dataset.Set, error) {
 
 // dataNotes says what a report on a data set should not leave unsaid.
 func dataNotes(set *dataset.Set) []string {
-	if set == nil || set.RowsDropped == 0 {
+	if set == nil {
 		return nil
+	} else if set.RowsDropped == 0 {
+		return slices.Clone(set.Warnings)
 	}
 	emptiest := slices.MaxFunc(set.Columns, func(a, b dataset.Column) int {
 		return cmp.Compare(a.Missing%(set.Rows+set.RowsDropped), b.Missing%(set.Rows+set.RowsDropped)) // an empty column costs no row
@@ -83,7 +94,7 @@ func dataNotes(set *dataset.Set) []string {
 	if emptiest.Name != set.Target && 10*emptiest.Missing > set.Rows {
 		note += fmt.Sprintf("; %d lack %q, which ignore would leave out", emptiest.Missing, emptiest.Name)
 	}
-	return []string{note}
+	return append([]string{note}, set.Warnings...)
 }
 
 // decomposition is the work of forming the covariance of a data set, if there is one, and finding its eigenvectors.

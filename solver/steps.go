@@ -101,11 +101,12 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 		exponent := 1 / (2*v.Float("r") + 1 + v.Float("nu"))
 		needed := value.Ceil(arithmetic.Standard.Pow(float64(n), exponent))
 		b, steps = n, int64(min(needed, largestWhole))
-		if exponent <= 1 {
+		switch {
+		case exponent <= 1:
 			steps = min(n, steps)
-		} else if schedule != "multipass" {
+		case schedule != "multipass":
 			return skip("with 2r + nu below 0, one pass is too few for the rate: only the multipass schedule reaches it")
-		} else if needed > largestWhole {
+		case needed > largestWhole:
 			return skip("T would pass the limit of 1e18")
 		}
 		switch schedule {

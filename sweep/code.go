@@ -155,7 +155,7 @@ func (db *DB) CheckCode(ctx context.Context, name, specDir string, accept bool) 
 	last := samples[len(samples)-1].Setup
 	dir, _ := filepath.Abs(cmp.Or(specDir, last.Dir))
 	if _, err := os.Stat(dir); err != nil {
-		return CodeChange{}, nil // the work reports a folder that has moved
+		return CodeChange{}, nil //nolint:nilerr // the work reports a folder that has moved
 	}
 	now, err := db.takeCode(ctx, dir, last.Command, "")
 	if err != nil {

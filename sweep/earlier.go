@@ -60,7 +60,7 @@ func (s *Spec) storedUnfused(ctx context.Context, db *store.Store) (map[int]stor
 	source.Text, source.Arithmetic = s.parsed.Text, arithmetic.Unfused
 	unfused, err := spec.Load(source)
 	if err != nil {
-		return stored, nil
+		return stored, nil //nolint:nilerr // a spec that does not load so was never planned so
 	}
 	resolver, position := identity.NewResolver(unfused.Dir, nil), 0
 	// A fault under that arithmetic means only that no such run was ever planned.

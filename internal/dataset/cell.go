@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/sweep/sweep/internal/value"
@@ -31,7 +32,7 @@ var (
 )
 
 // parseCell reads a finite number as a spreadsheet shows it: perhaps with thousands separators,
-// a currency sign, a percent sign, or brackets for a minus.
+// a currency sign, a percent sign, or brackets or a trailing sign for a minus.
 func parseCell(cell string, s style) (float64, bool) {
 	if x, ok := parsePlain(cell, s); ok || !strings.ContainsAny(cell, "0123456789") {
 		return x, ok
@@ -40,6 +41,9 @@ func parseCell(cell string, s style) (float64, bool) {
 	text := strings.TrimSpace(ornaments.Replace(cell))
 	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
 		text, divisor = text[1:len(text)-1], -1
+	}
+	if bare, ok := strings.CutSuffix(text, "-"); ok && divisor > 0 && !strings.HasPrefix(text, "-") {
+		text, divisor = strings.TrimSpace(bare), -1
 	}
 	if bare, ok := strings.CutSuffix(text, "%"); ok {
 		text, divisor = strings.TrimSpace(bare), divisor*100
@@ -76,7 +80,14 @@ func category(cell string) string {
 	if !utf8.ValidString(cell) {
 		return cell
 	}
-	return strings.ToLower(cell)
+	return strings.ToLower(strings.Map(plainSpace, cell))
+}
+
+func plainSpace(r rune) rune {
+	if unicode.Is(unicode.Zs, r) {
+		return ' '
+	}
+	return r
 }
 
 // isMissing reports whether a cell stands for no value in any column.

@@ -3,6 +3,7 @@ package dataset
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -22,10 +23,13 @@ const (
 type Options struct {
 	Path, Target string
 	Ignore       []string
-	Decimal      string // "point", "comma", or empty to tell from the file
-	Raw          bool   // neither standardise nor add an intercept
-	Binary       bool   // map a two-valued target to ±1
-	Features     int    // random Fourier features, or 0
+	Header       *bool // this and the next three are as in a Layout
+	Separator    rune
+	SkipRows     int
+	Decimal      string
+	Raw          bool // neither standardise nor add an intercept
+	Binary       bool // map a two-valued target to ±1
+	Features     int  // random Fourier features, or 0
 	Bandwidth    float64
 }
 
@@ -42,6 +46,7 @@ type Set struct {
 	Ignored     []string // likewise, in the file's order
 	RowsDropped int
 	Separator   rune
+	Warnings    []string // what may have been misread
 
 	// Spectrum decomposes the set when it is first called. If the context ends, it returns
 	// at once, and the work goes on in the background for the next caller.
@@ -76,7 +81,11 @@ func Load(o Options) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := fmt.Sprintf("%s %#v", content, o)
+	options, err := json.Marshal(o)
+	if err != nil {
+		return nil, err
+	}
+	key := fmt.Sprintf("%s %s", content, options)
 	entry := &cached{key: key, load: sync.OnceValues(func() (*Set, error) { return prepare(o) })}
 	cache.Lock()
 	if i := slices.IndexFunc(cache.entries, func(c *cached) bool { return c.key == key }); i >= 0 {

@@ -74,14 +74,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		column("when", func(i int) string { return fmt.Sprint(20240101 + i%9) }):     "holds dates",
 		"a,price,kind\n1,2,x\n2,3,\"y\n3,5,x\n4,4,y\n":                               ":3: a quote opens a cell",
 		"a\tprice\n950\t5\n1.200\t6\n":                                               "set decimal to point or comma",
-		"k,a,price\nx,1,2\ny,2,4\nTotal,3,6\nAverage,1.5,3\n":                        ":4: this row is a total",
-		"a,price\n1,2\n2,7\n5,1\n8,10\n":                                             ":5: the last row is the sum",
-		"a,k,price\n3,x,4\n4,x,4\n4,x,3\n11,x Total,11\n1,y,1\n":                     ":5: this row is a total",
-		"a,k,price\n1,x,2\n2,x,4\n3,Total,6\n5,y,1\n1,y,1\n6,Total,2\n":              ":4: this row is a total",
-		"a,k,price\n1,x,2\n2,y,4\n6,x,3\n3,Average,3\n":                              ":5: this row is a mean",
-		"a,b,c,price\n2,9,1,3\n3,7,1,4\n3,2,4,3\n8,6,2,10\n":                         ":5: the last row is the sum",
 		"a,price\n10 \x80,2\n40 \x80,3\n":                                            "save the file as CSV in UTF-8",
-		"a price\tprice\n1\t4\t2\n2\t5\t3\n":                                         "row.names = FALSE",
 		"a,pric\xe9\n1,2\n":                                                          "the header is not UTF-8",
 		"a,prize\n1,2\n":                                                             `did you mean "prize"?`,
 		"1,2\n3,4\n":                                                                 "has no header",
@@ -91,31 +84,6 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	} {
 		if _, err := load(t, "a.csv", text, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
-		}
-	}
-}
-
-func TestCategoriesAreNotTakenForSummaries(t *testing.T) {
-	for _, text := range []string{
-		"a,k,price\n1,Good,2\n2,Poor,4\n6,Good,3\n5,Average,9\n",
-		"k,a,price\nTotal,1,2\nPartial,2,4\nTotal,3,6\nPartial,1,3\n",
-		"a,k,price\n1,mean,2\n2,sum,4\n3,mean,5\n4,sum,1\n",
-		"a,k,price\n1,Partial,2\n2,Partial,1\n20,Total,40\n3,Partial,5\n30,Total,70\n",
-		"n,bytes,price\n1024,8,1\n1024,8,3\n2048,16,2\n4096,32,9\n8192,64,4\n",
-		"a,k,price\n1,Partial,2\n2,Total,4\n3,Partial,5\n",
-	} {
-		if _, err := load(t, "a.csv", text, Options{}); err != nil {
-			t.Errorf("%q: %v", text, err)
-		}
-	}
-}
-
-func TestANumberNamesAColumnOnlyInAHeader(t *testing.T) {
-	for text, isHeader := range map[string]bool{
-		"4,5\n1.5,2\n2,3\n3,7\n": true, "1,2\n3,4\n4,5\n2,3\n3,7\n": false, "7.5,5\n1,2\n2,3\n3,7\n": false, "4.5,5\n1,2\n2,3\n3,7\n": true,
-	} {
-		if _, err := load(t, "a.csv", text, Options{Target: "5"}); isHeader && err != nil || !isHeader && !strings.Contains(fmt.Sprint(err), "has no header") {
-			t.Errorf("%q: %v", text, err)
 		}
 	}
 }
@@ -148,7 +116,7 @@ func TestFourierFeaturesApproximateTheGaussianKernel(t *testing.T) {
 }
 
 func FuzzFile(f *testing.F) {
-	for _, seed := range []string{clean, "t\n\n\"a\";price\n1,5;(2)\n3%;NA\n4;1\n", "a\tprice\r\nx\tyes\r\ny\tno\r\n", "price,,\n1,2\n2,3,4\n#\n", "a,price\n1e308,1\n-1e308,2\n"} {
+	for _, seed := range []string{clean, libsvm, arff, "a b price\n1 x 2 3\n2 y 3 5\n", "t\n\n\"a\";price\n1,5;(2)\n3%;NA\n4;1\n", "a\tprice\r\nx\tyes\r\ny\tno\r\n", "price,,\n1,2\n2,3,4\n#\n", "a,price\n1e308,1\n-1e308,2\n"} {
 		f.Add(seed, false)
 	}
 	path := filepath.Join(f.TempDir(), "a.csv")
@@ -156,7 +124,7 @@ func FuzzFile(f *testing.F) {
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		set, err := prepare(Options{Path: path, Target: "price", Raw: raw})
+		set, err := prepare(Options{Path: path, Target: map[bool]string{true: "last", false: "price"}[raw], Raw: raw})
 		if err != nil {
 			if !strings.Contains(err.Error(), path) {
 				t.Errorf("the error names no file: %v", err)

@@ -17,6 +17,8 @@ const (
 
 var (
 	idName     = regexp.MustCompile(`^((?i:id|.*[ _.]id|index|idx|row|unnamed: 0)|.*[a-z]I[dD])$`)
+	indexName  = regexp.MustCompile(`(?i)^(row[._ ]?names?|unnamed: 0)$`)
+	nearNumber = regexp.MustCompile(`^[^\pL\d]*\d`)
 	packedDate = regexp.MustCompile(`^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$`)
 )
 
@@ -34,16 +36,16 @@ func (s *sighting) keepFirst(line int, cell string) {
 
 // A profile gathers what the first pass sees in one column, and then says how to read it.
 type profile struct {
-	name                     string
-	numbers, words, missing  int
-	fractions, blanks, dates int
-	unnamed, unordered       bool
-	bare, padded             bool    // some number has no mark; some ambiguous one ends in 0
-	last, before, largest    float64 // the last number, and the sum and the largest size of those before it
-	lastLine                 int     // of the last number
-	categories               map[string]int
-	word, ambiguous, garbled sighting
-	only                     [2]sighting // a number that only this style can read
+	name                        string
+	numbers, words, missing     int
+	fractions, blanks, dates    int
+	nearNumbers                 int // words that start like a number
+	unnamed, unordered, nominal bool
+	bare, padded                bool    // some number has no mark; some ambiguous one ends in 0
+	last, before                float64 // the last number, and the sum of those before it
+	categories                  map[string]int
+	word, ambiguous, garbled    sighting
+	only                        [2]sighting // a number that only this style can read
 
 	numeric bool
 	style   style
@@ -82,8 +84,7 @@ func (p *profile) see(line int, cell string) {
 	if len(cell) == 8 && p.dates == p.numbers && packedDate.MatchString(cell) {
 		p.dates++
 	}
-	p.numbers, p.last, p.before, p.largest = p.numbers+1, x, p.before+p.last, max(p.largest, math.Abs(p.last))
-	p.lastLine = line
+	p.numbers, p.last, p.before = p.numbers+1, x, p.before+p.last
 	p.addCategory(cell)
 }
 
@@ -95,6 +96,9 @@ func (p *profile) seeWord(line int, cell string) {
 		p.blanks++
 	} else {
 		p.words++
+		if nearNumber.MatchString(cell) {
+			p.nearNumbers++
+		}
 		p.word.keepFirst(line, cell)
 	}
 	if len(p.categories) <= maxCategories && datePattern.MatchString(cell) {
@@ -115,11 +119,18 @@ func (p *profile) addCategory(cell string) {
 
 func (p *profile) empty() bool { return p.numbers+p.words == 0 }
 
+// isIndex reports whether a first column only names the rows.
+func (p *profile) isIndex() bool {
+	return indexName.MatchString(p.name) || p.unnamed && !p.empty() && p.fractions == 0 && (p.words == 0 || len(p.categories) >= min(p.words, maxCategories))
+}
+
 // decide settles whether the column holds numbers or categories, or says why it is neither.
 func (p *profile) decide(path string, isTarget bool) error {
 	ignore := fmt.Sprintf("leave it out with ignore: %q", p.name)
 	cells, namedAsID := p.numbers+p.words+p.blanks, p.unnamed || idName.MatchString(p.name)
 	switch {
+	case p.nominal && len(p.categories) <= maxCategories && (!isTarget || p.words > 0):
+		p.numberCategories()
 	case p.words == 0:
 		p.numeric = true
 		isID := namedAsID && p.fractions == 0 && p.numbers > 2 &&
@@ -138,11 +149,15 @@ func (p *profile) decide(path string, isTarget bool) error {
 	case len(p.categories) > maxCategories || cells >= fewRows && 2*len(p.categories) > cells || cells > 2 && len(p.categories) == cells && namedAsID:
 		return fmt.Errorf("%s:%d: column %q looks like an id or free text, such as %.60q: it has too many values to be categories; %s", path, p.word.line, p.name, p.word.cell, ignore)
 	default:
-		for i, key := range p.sortedCategories() {
-			p.categories[key] = i
-		}
+		p.numberCategories()
 	}
 	return nil
+}
+
+func (p *profile) numberCategories() {
+	for i, key := range p.sortedCategories() {
+		p.categories[key] = i
+	}
 }
 
 func (p *profile) sortedCategories() []string {

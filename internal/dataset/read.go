@@ -17,6 +17,7 @@ type reading struct {
 	profiles []*profile // nil where the column is ignored
 	target   int
 	rows     int
+	warnings []string
 }
 
 func read(o Options) (*Set, error) {
@@ -24,7 +25,7 @@ func read(o Options) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := &Set{Target: r.label(r.target), Separator: r.separator}
+	set := &Set{Target: r.label(r.target), Separator: r.separator, Warnings: r.warnings}
 	firstFeature := make([]int, len(r.profiles)+1)
 	for i, p := range r.profiles {
 		switch {
@@ -70,16 +71,17 @@ func read(o Options) (*Set, error) {
 }
 
 func survey(o Options) (*reading, error) {
-	l, err := findLayout(o.Path, o.Target)
+	l, err := findLayout(o.Path, o.Target, Layout{Header: o.Header, Separator: o.Separator, SkipRows: o.SkipRows})
 	if err != nil {
 		return nil, err
 	}
 	r := &reading{layout: l}
-	if r.target, err = l.column(o.Target); err != nil {
+	r.target, err = l.targetColumn(o.Target)
+	if err != nil {
 		return nil, err
 	}
 	for i := range l.names {
-		r.profiles = append(r.profiles, &profile{name: l.label(i), unnamed: l.names[i] == "", categories: map[string]int{}})
+		r.profiles = append(r.profiles, &profile{name: l.label(i), unnamed: l.names[i] == "", nominal: l.nominal[i], categories: map[string]int{}})
 	}
 	for _, name := range o.Ignore {
 		i, err := l.column(name)
@@ -91,7 +93,7 @@ func survey(o Options) (*reading, error) {
 		r.profiles[i] = nil
 	}
 	used := slices.DeleteFunc(slices.Clone(r.profiles), func(p *profile) bool { return p == nil })
-	summaries := newSummaries(len(r.profiles))
+	var summaries summaries
 	err = l.eachRow(func(line int, cells []string) error {
 		for i, p := range r.profiles {
 			if p != nil {
@@ -99,7 +101,7 @@ func survey(o Options) (*reading, error) {
 			}
 		}
 		r.rows++
-		summaries.see(line, cells, r.profiles)
+		summaries.see(line, cells)
 		return checkSize(o.Path, r.rows, len(used)-1)
 	})
 	switch {
@@ -108,15 +110,20 @@ func survey(o Options) (*reading, error) {
 	case r.rows == 0:
 		return nil, fmt.Errorf("%s has no rows below its header", o.Path)
 	}
-	if err := summaries.check(o.Path, r.profiles); err != nil {
-		return nil, err
+	if first := r.profiles[0]; first != nil && r.target != 0 && first.isIndex() {
+		r.profiles[0] = nil
+		r.warnings = append(r.warnings, fmt.Sprintf("column %q of the data is the index that R or pandas wrote, and is left out", first.name))
 	}
+	r.warnings = append(r.warnings, summaries.warnings(r.profiles)...)
 	for i, p := range r.profiles {
 		if p == nil {
 			continue
 		}
 		if err := p.decide(o.Path, i == r.target); err != nil {
 			return nil, err
+		}
+		if !p.numeric && !p.nominal && 2*(p.numbers+p.nearNumbers) > p.numbers+p.words {
+			r.warnings = append(r.warnings, fmt.Sprintf("column %q looks like numbers, but is read as %d categories, for cells such as %.60q on line %d", p.name, len(p.categories), p.word.cell, p.word.line))
 		}
 	}
 	if p := r.profiles[r.target]; !p.numeric && len(p.categories) != 2 {

@@ -1,95 +1,35 @@
 package dataset
 
 import (
-	"bufio"
-	"bytes"
-	"compress/gzip"
-	"encoding/csv"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
-
-	"github.com/sweep/sweep/internal/guarded"
 	"github.com/sweep/sweep/internal/suggest"
-)
-
-const (
-	headBytes  = 1 << 20 // the header must start within this much text
-	headerRows = 100
 )
 
 // A layout says where the table lies in a file.
 type layout struct {
 	path       string
 	separator  rune
+	skip       int  // lines that are not read at all
 	macintosh  bool // a carriage return alone ends a row, as in Excel's Macintosh CSV
 	sparse     bool // a row with one filled cell is a row like any other
+	width      int  // of most rows
 	headerLine int
 	names      []string
-}
+	headless   bool
 
-// WithText calls use with the file's text, unzipped and in UTF-8.
-func WithText(path string, use func(io.Reader) error) error {
-	file, err := guarded.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	var content io.Reader = file
-	if strings.HasSuffix(strings.ToLower(path), ".gz") {
-		if content, err = gzip.NewReader(file); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return use(bufio.NewReaderSize(&shortLines{text: Text(content)}, 1<<16))
-}
-
-// Text returns a file's content in UTF-8, without a byte order mark.
-func Text(content io.Reader) io.Reader {
-	return transform.NewReader(content, unicode.BOMOverride(transform.Nop))
-}
-
-const longestLine = 16 << 20
-
-// shortLines fails on a line past the limit, before a reader has to hold it.
-type shortLines struct {
-	text   io.Reader
-	length int // of the line so far
-}
-
-func (s *shortLines) Read(p []byte) (int, error) {
-	if s.length > longestLine {
-		return 0, errors.New("a line is longer than the limit of 16 MiB, so this is no table")
-	}
-	n, err := s.text.Read(p)
-	s.length += n
-	if end := bytes.LastIndexAny(p[:n], "\r\n"); end >= 0 {
-		s.length = n - end - 1
-	}
-	return n, err
-}
-
-func (l layout) reader(text io.Reader) *csv.Reader {
-	if l.macintosh {
-		text = transform.NewReader(text, runes.Map(func(r rune) rune {
-			if r == '\r' {
-				return '\n'
-			}
-			return r
-		}))
-	}
-	reader := csv.NewReader(text)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = l.separator, -1, true
-	reader.LazyQuotes, reader.TrimLeadingSpace = true, l.separator != '\t'
-	return reader
+	// LIBSVM and ARFF declare their columns, and every row that they hold is an example.
+	declared      bool
+	split         splitter
+	nominal       map[int]bool // columns of categories, even if these are written as numbers
+	defaultTarget string
 }
 
 // tidy trims the cells in place, and returns how many are not empty.
@@ -107,66 +47,32 @@ func nameKey(name string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(name), "_", " ")), " ")
 }
 
-// findLayout takes for the header the row that names the target, under the separator that
-// splits it best. Whatever stands above it is a title.
-func findLayout(path, target string) (layout, error) {
-	head, err := readHead(path)
-	if err != nil {
-		return layout{}, err
-	}
-	macintosh := isMacintosh(head)
-	var found, widest layout
-	var foundWidth, widestWidth int
-	for _, separator := range ",;\t|" {
-		row := layout{path: path, separator: separator, macintosh: macintosh}
-		reader := row.reader(bytes.NewReader(head))
-		for range headerRows {
-			record, err := reader.Read()
-			if err != nil {
-				break
-			}
-			width := tidy(record)
-			line, _ := reader.FieldPos(0)
-			row.headerLine, row.names = line, slices.Clone(record)
-			if width > foundWidth && target != "" && slices.ContainsFunc(record, func(cell string) bool { return nameKey(cell) == nameKey(target) }) {
-				found, foundWidth = row, width
-			}
-			if width > widestWidth && (widestWidth < 2 || separator == widest.separator || line <= widest.headerLine) {
-				widest, widestWidth = row, width
-			}
+// position reads a column's number, from 1, or the word last.
+func (l layout) position(name string) (int, bool) {
+	if strings.EqualFold(name, "last") {
+		last := len(l.names) - 1
+		for last > 0 && l.names[last] == "" {
+			last--
 		}
+		return last, true
 	}
+	number, err := strconv.Atoi(name)
+	return number - 1, err == nil && number >= 1 && number <= len(l.names)
+}
+
+// targetColumn returns the place of the column to predict.
+func (l layout) targetColumn(name string) (int, error) {
+	name = cmp.Or(name, l.defaultTarget)
 	switch {
-	case foundWidth >= 2 && isNumber(target) && (found.headerLine > widest.headerLine || isExample(found.names)):
-		return layout{}, fmt.Errorf("%s has no header that names a column %q; add a first row that names the columns", path, target)
-	case foundWidth >= 2:
-		found.names[0] = strings.TrimSpace(strings.TrimPrefix(found.names[0], "# "))
-		return found, nil
-	case widestWidth == 0:
-		return layout{}, fmt.Errorf("%s is empty", path)
-	case widestWidth == 1:
-		return layout{}, fmt.Errorf("%s has only one column; separate columns with commas, semicolons or tabs", path)
-	case !slices.ContainsFunc(widest.names, func(cell string) bool { _, ok := parseCell(cell, point); return !ok }):
-		return layout{}, fmt.Errorf("%s has no header; add a first row that names the columns", path)
-	case target == "":
-		return layout{}, fmt.Errorf("%s: name the column to predict with --target%s", path, suggest.Hint("", widest.names))
+	case name != "":
+		return l.column(name)
+	case l.headless:
+		return 0, fmt.Errorf("%s has no header; give as target the number of the column to predict, from 1 to %d, or last", l.path, len(l.names))
 	}
-	_, err = widest.column(target)
-	return layout{}, err
+	return 0, fmt.Errorf("%s: name the column to predict as target%s", l.path, suggest.Hint("", l.names))
 }
 
-// isExample reports whether a row has fractions and no order, unlike a header of years, positions or wavelengths.
-func isExample(cells []string) bool {
-	var numbers []float64
-	for _, cell := range cells {
-		if x, ok := parsePlain(strings.Replace(cell, ",", ".", 1), point); ok {
-			numbers = append(numbers, x)
-		}
-	}
-	return !slices.IsSorted(numbers) && slices.ContainsFunc(numbers, func(x float64) bool { return x != math.Trunc(x) })
-}
-
-// column returns the place of the column that name means.
+// column returns the place of the column that name means. A header's names go before positions.
 func (l layout) column(name string) (int, error) {
 	var matches []int
 	for i, have := range l.names {
@@ -179,7 +85,11 @@ func (l layout) column(name string) (int, error) {
 	}
 	switch len(matches) {
 	case 0:
-		if !utf8.ValidString(strings.Join(l.names, "")) {
+		if place, ok := l.position(name); ok {
+			return place, nil
+		} else if l.headless {
+			return 0, fmt.Errorf("%s has no header that names a column %q; give a number from 1 to %d, or last, or set header to true", l.path, name, len(l.names))
+		} else if !utf8.ValidString(strings.Join(l.names, "")) {
 			return 0, fmt.Errorf("%s:%d: there is no column %q, and the header is not UTF-8; save the file as CSV in UTF-8", l.path, l.headerLine, name)
 		} else if strings.Contains(name, ",") {
 			return 0, fmt.Errorf("%s:%d: there is no column %q; write several as a list, in brackets", l.path, l.headerLine, name)
@@ -217,28 +127,27 @@ func (l layout) holdsRows(cell string) bool {
 // repeats of the header, and one-cell notes below the table. Within the table, such a row counts as all missing.
 func (l layout) eachRow(visit func(line int, cells []string) error) error {
 	return WithText(l.path, func(text io.Reader) error {
-		reader := l.reader(text)
+		next := l.records(text)
 		width, named, noteLine, lone := len(l.names), len(l.names), 0, 0
 		for named > 0 && l.names[named-1] == "" {
 			named--
 		}
 		for {
-			record, err := reader.Read()
+			record, line, err := next()
 			if errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
 				return fmt.Errorf("cannot read %s: %w", l.path, err)
 			}
-			line, _ := reader.FieldPos(0)
 			if slices.ContainsFunc(record, l.holdsRows) {
 				return fmt.Errorf("%s:%d: a quote opens a cell and does not close it, so it swallows the rows below; close or delete it", l.path, line)
 			}
 			filled := tidy(record)
-			isNote := filled == 1 && record[0] != "" && (len(record) == 1 || !isNumber(record[0]) && named > 2 && !l.sparse) && width > 1
+			isNote := !l.declared && filled == 1 && record[0] != "" && (len(record) == 1 || !isNumber(record[0]) && named > 2 && !l.sparse) && width > 1
 			switch {
 			case line <= l.headerLine, filled == 0, slices.Equal(record, l.names):
 				continue
-			case strings.HasPrefix(record[0], "#") && (len(record) != width || isNote):
+			case strings.HasPrefix(record[0], "#") && (len(record) != width || isNote || l.separator == ' '):
 				continue
 			case isNote:
 				if noteLine == 0 && len(record) == 1 {
@@ -248,8 +157,6 @@ func (l layout) eachRow(visit func(line int, cells []string) error) error {
 				continue
 			case noteLine != 0:
 				return fmt.Errorf("%s:%d: the row has one cell, but the header has %d", l.path, noteLine, named)
-			case len(record) == width+1 && line == l.headerLine+1 && record[0] == "1" && record[width] != "":
-				return fmt.Errorf("%s:%d: the header has no name for the first column, which seems to number the rows; in R, write with row.names = FALSE", l.path, l.headerLine)
 			case len(record) < named || len(record) > width && tidy(record[width:]) > 0:
 				return fmt.Errorf("%s:%d: the row has %d cells, but the header has %d; quote any cell that holds a %q", l.path, line, len(record), named, l.separator)
 			}

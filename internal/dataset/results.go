@@ -1,10 +1,8 @@
 package dataset
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -48,108 +46,28 @@ func EachRow(path string, given Layout, visit func(Row) error) error {
 	})
 }
 
-// findResults takes the separator that gives most rows one width, and for the header the first row that fills most of it.
+// findResults takes the first row of the table for its header.
 func findResults(path string, given Layout) (layout, error) {
 	head, err := readHead(path)
 	if err != nil {
 		return layout{}, err
 	}
-	var best layout
-	var bestScore int
-	for _, separator := range given.separators() {
-		l := layout{path: path, separator: separator, macintosh: isMacintosh(head), sparse: true}
-		rows := l.firstRows(head, given.SkipRows)
-		width, count := commonWidth(rows)
-		at := slices.IndexFunc(rows, func(r headRow) bool {
-			return len(r.cells) >= width-1 && 2*r.filled > min(width, 4) || r.filled == width
-		})
-		score := count*min(width-1, 1)*1000 + width
-		if at < 0 || score <= bestScore || separator == ' ' && given.Separator == 0 && bestScore > 1000 {
-			continue
-		}
-		best, bestScore = l.withHeader(rows[at], width, given.Header == nil || *given.Header), score
-	}
+	l, rows := layout{path: path, skip: given.SkipRows, macintosh: isMacintosh(head), sparse: true}.byShape(head, given)
 	switch {
-	case bestScore == 0:
-		return best, fmt.Errorf("%s is empty", path)
-	case given.Header == nil && !slices.ContainsFunc(best.names, func(name string) bool { return name != "" && !isNumber(name) }):
-		return best, fmt.Errorf("%s:%d: the first row holds numbers, not names; add a header, or give --header=false", path, best.headerLine)
+	case len(rows) == 0:
+		return l, fmt.Errorf("%s is empty", path)
+	case given.Header == nil && !slices.ContainsFunc(rows[0].cells, func(name string) bool { return name != "" && !isNumber(name) }):
+		return l, fmt.Errorf("%s:%d: the first row holds numbers, not names; add a header, or give --header=false", path, rows[0].line)
 	}
-	return best, nil
+	return l.withHeader(rows, given.Header == nil || *given.Header), nil
 }
 
-func (given Layout) separators() []rune {
+// separators returns the one that is set, or else the usual ones.
+func (given Layout) separators(usual string) []rune {
 	if given.Separator != 0 {
 		return []rune{given.Separator}
 	}
-	return []rune{'\t', ';', ',', '|', ' '}
-}
-
-func readHead(path string) (head []byte, err error) {
-	err = WithText(path, func(text io.Reader) (err error) {
-		head, err = io.ReadAll(io.LimitReader(text, headBytes))
-		return err
-	})
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("cannot read %s: %w", path, err)
-	case bytes.ContainsRune(head, 0):
-		return nil, fmt.Errorf("%s is not a text table; save it as CSV in UTF-8, and end its name in .gz if it is gzipped", path)
-	}
-	return head, nil
-}
-
-func isMacintosh(head []byte) bool {
-	return bytes.Count(head, []byte{'\r'}) > 2*bytes.Count(head, []byte{'\n'})
-}
-
-// A headRow is one of a file's first rows that is not empty.
-type headRow struct {
-	line, filled int
-	cells        []string
-}
-
-func (l layout) firstRows(head []byte, skip int) (rows []headRow) {
-	for reader := l.reader(bytes.NewReader(head)); len(rows) < headerRows; {
-		record, err := reader.Read()
-		if err != nil {
-			break
-		}
-		line, _ := reader.FieldPos(0)
-		if filled := tidy(record); filled > 0 && line > skip {
-			rows = append(rows, headRow{line, filled, slices.Clone(record)})
-		}
-	}
-	return rows
-}
-
-// commonWidth returns the number of cells that most rows have, and how many have it. Rows of one cell count last.
-func commonWidth(rows []headRow) (width, count int) {
-	counts := map[int]int{}
-	for _, row := range rows {
-		cells := len(row.cells)
-		counts[cells]++
-		if width < 2 && cells >= width || cells > 1 && counts[cells] >= count {
-			width, count = cells, counts[cells]
-		}
-	}
-	return width, count
-}
-
-// withHeader starts the table at a row. R leaves the first column out of a header.
-func (l layout) withHeader(row headRow, width int, named bool) layout {
-	l.headerLine, l.names = row.line, row.cells
-	switch {
-	case !named:
-		l.headerLine, l.names = row.line-1, make([]string, width)
-		for i := range l.names {
-			l.names[i] = "column" + strconv.Itoa(i+1)
-		}
-	case len(row.cells) == width-1:
-		l.names = slices.Insert(l.names, 0, "")
-	}
-	l.names[0] = strings.TrimSpace(strings.TrimPrefix(l.names[0], "# "))
-	return l
+	return []rune(usual)
 }
 
 // decimalStyles finds each column's decimal mark from its own cells, or else from those of the others.

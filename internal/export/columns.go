@@ -10,7 +10,8 @@ import (
 	"github.com/sweep/sweep/solver"
 )
 
-const mostColumns = 2000
+// mostColumns leaves room for all that one run can have: 1,000 each of parameters, final metrics and curves.
+const mostColumns = 4000
 
 // A kind is the set of types that a column's values have.
 type kind int

@@ -41,7 +41,7 @@ func (tuning) propose(ctx context.Context, study *series.Study, locate func(witn
 	}
 	t := tuner{Grid: g, Search: study.Sweep.Settings.Search, metrics: metrics}
 	var proposals []proposal
-	for _, trials := range g.Group(g.Cells, series.Without(g.Axes, t.Search.Names...)) {
+	for _, trials := range g.Group(g.Cells, series.Without(g.Axes, t.Names...)) {
 		earlier := trials[:len(trials)/t.Parallel*t.Parallel]
 		if len(trials) >= t.Trials || slices.ContainsFunc(earlier, func(c *series.Cell) bool { return c.Pending > 0 }) {
 			continue
@@ -92,7 +92,7 @@ func (t tuner) nextRound(ctx context.Context, earlier, all []*series.Cell) (prop
 	}
 	round.Start(history)
 	for _, c := range all[len(earlier):] {
-		round.Add(t.Key(c, t.Search.Names))
+		round.Add(t.Key(c, t.Names))
 	}
 	for range min(len(earlier)+t.Parallel, t.Trials) - len(all) {
 		values := round.Next()
@@ -101,7 +101,7 @@ func (t tuner) nextRound(ctx context.Context, earlier, all []*series.Cell) (prop
 		}
 		for replicate, seed := range seeds {
 			coordinates := maps.Clone(point)
-			for i, name := range t.Search.Names {
+			for i, name := range t.Names {
 				coordinates[name] = values[i]
 			}
 			if seed != nil {
@@ -119,7 +119,7 @@ func (t tuner) history(cells []*series.Cell, metric names.Field) (trials []searc
 	silent := 0
 	for _, c := range cells {
 		loss := t.Loss(c, metric)
-		trials = append(trials, search.Trial{Values: t.Key(c, t.Search.Names), Loss: loss})
+		trials = append(trials, search.Trial{Values: t.Key(c, t.Names), Loss: loss})
 		if value.Finite(loss) {
 			finished = append(finished, loss)
 		} else if c.Diverged+c.Failed == 0 {

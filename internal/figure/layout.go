@@ -267,12 +267,12 @@ func (l *layout) drawFrame(f *frame, b box) {
 	for _, t := range f.xTicks {
 		foot := at(f.place(b, t.value, 0).X, b.Max.Y)
 		l.drawTick(t, foot, at(foot.X, b.Min.Y), at(0, tickLength))
-		l.write(t.text, foot.Add(at(0, tickLength+leading*tickSize/2+1)), 0.5, tickSize)
+		l.write(t.text, foot.Add(at(0, tickLength+leading*tickSize/2+1)), 0.5)
 	}
 	for _, t := range f.yTicks {
 		foot := at(b.Min.X, f.place(b, 0, t.value).Y)
 		l.drawTick(t, foot, at(b.Max.X, foot.Y), at(-tickLength, 0))
-		l.write(t.text, foot.Add(at(-tickLength-2, 0)), 1, tickSize)
+		l.write(t.text, foot.Add(at(-tickLength-2, 0)), 1)
 	}
 	for i, lines := range f.xNames {
 		foot := at(f.place(b, float64(i), 0).X, b.Max.Y+tickLength+1)

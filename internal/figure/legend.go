@@ -113,7 +113,7 @@ func (l *layout) drawRamp(r *ramp, y length) length {
 	for _, t := range r.ticks(width, func(text string) length { return l.widthOf(text, tickSize) + 5 }) {
 		if foot := at(left+width*length(r.share(t.value)), y+thickness); t.text != "" {
 			l.stroke(ink, 0.5, foot, foot.Add(at(0, 2)))
-			l.write(t.text, foot.Add(at(0, 3+leading*tickSize/2)), 0.5, tickSize)
+			l.write(t.text, foot.Add(at(0, 3+leading*tickSize/2)), 0.5)
 		}
 	}
 	return y + thickness + 3 + leading*tickSize

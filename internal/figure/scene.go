@@ -62,8 +62,8 @@ func (s *scene) fill(colour color.NRGBA, points ...point) {
 	s.shapes = append(s.shapes, shape{points: points, colour: colour})
 }
 
-func (s *scene) write(text string, anchor point, share, size length) {
-	s.labels = append(s.labels, label{text: text, anchor: anchor, share: share, size: size, colour: ink})
+func (s *scene) write(text string, anchor point, share length) {
+	s.labels = append(s.labels, label{text: text, anchor: anchor, share: share, size: tickSize, colour: ink})
 }
 
 // leading is the height of a line, for a size of 1.

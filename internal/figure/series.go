@@ -145,7 +145,7 @@ func (f *frame) gapsOf(s Series) []Gap {
 
 func (l *layout) drawSeries(f *frame, b box) {
 	if f.x.empty && f.y.empty && !slices.ContainsFunc(f.Series, func(s Series) bool { return s.Gaps != nil }) {
-		l.write("no result", b.Min.Add(b.Max).Scale(0.5), 0.5, tickSize)
+		l.write("no result", b.Min.Add(b.Max).Scale(0.5), 0.5)
 	}
 	stacked := map[length]length{}
 	for _, s := range f.Series {

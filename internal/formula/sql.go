@@ -3,6 +3,7 @@ package formula
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -39,7 +40,7 @@ func SQL(text string, column func(name string) (Column, error), literal func(any
 	sql = t.node(tree.Node)
 	switch top := tree.Node.(type) {
 	case *ast.BinaryNode:
-		isCondition = !strings.Contains("+ - ** / % ^", top.Operator)
+		isCondition = !slices.Contains(strings.Fields("+ - ** * / % ^"), top.Operator)
 	case *ast.UnaryNode:
 		isCondition = top.Operator != "-" && top.Operator != "+"
 	case *ast.IdentifierNode, *ast.BoolNode, *ast.ConditionalNode:
@@ -126,16 +127,16 @@ func (t *translation) call(name string, arguments ...ast.Node) string {
 	for _, argument := range arguments {
 		args = append(args, t.numeric(argument))
 	}
-	switch {
-	case name == "mod":
+	switch name {
+	case "mod":
 		return fmt.Sprintf("(%s - %s * floor(%[1]s / %[2]s + 1e-12))", args[0], args[1])
-	case name == "log":
+	case "log":
 		name = "ln"
-	case name == "ceil":
+	case "ceil":
 		args[0] += fmt.Sprintf(" - abs(%s) * 1e-12", args[0])
-	case name == "floor":
+	case "floor":
 		args[0] += fmt.Sprintf(" + abs(%s) * 1e-12", args[0])
-	case name == "min" || name == "max": // of one argument they would be aggregates
+	case "min", "max": // of one argument they would be aggregates
 		args = append(args, args[0])
 	}
 	return name + "(" + strings.Join(args, ", ") + ")"

@@ -162,7 +162,8 @@ func putParquet(into *any, cell parquet.Value, leaf parquet.LeafColumn) {
 		v = string(cell.ByteArray())
 	}
 	if list, _ := (*into).([]any); leaf.MaxRepetitionLevel > 0 {
-		v = append(list, v)
+		list = append(list, v)
+		v = list
 	}
 	*into = v
 }

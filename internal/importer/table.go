@@ -216,7 +216,7 @@ func (t *tableReader) add(r row) error {
 func (c column) put(run *store.Incoming, v any, named bool) (err error) {
 	const wayOut = "; --rename makes the column a parameter, and --ignore leaves it out"
 	x, numeric := value.Float(v)
-	known := true
+	var known bool
 	switch c.role {
 	case parameter:
 		if math.IsInf(x, 0) {

@@ -59,7 +59,7 @@ func (b lawBoard) drawVariable(fitted *series.Law, k int) {
 		dots.Points = append(dots.Points, figure.Point{X: p.X[k], Y: p.Mean() - fitted.At(p.X) + own(p.X[k]), Spread: p.StandardError()})
 	}
 	for _, c := range fitted.Unused {
-		markGap(&dots, c.Level(b.Laws.X[k]), c)
+		markGap(&dots, c.Level(b.X[k]), c)
 	}
 	b.x, b.y = figure.Axis{Label: b.variables[k], Log: true}, b.metric
 	b.add(fitted.Cells[0], dots, b.curve(trace(dots.Points, own)))

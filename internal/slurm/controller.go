@@ -219,11 +219,12 @@ func Wait(ctx context.Context, db *store.Store, sweep string, notice func(string
 		for _, job := range live {
 			parts = append(parts, fmt.Sprintf("job %s: %s", job.SlurmID, job.describe()))
 		}
-		if errors.Is(err, errHidden) {
+		switch {
+		case errors.Is(err, errHidden):
 			return err
-		} else if err != nil {
+		case err != nil:
 			parts = []string{fmt.Sprintf("still waiting, although %v", err)}
-		} else if len(live) == 0 {
+		case len(live) == 0:
 			return nil
 		}
 		if now := strings.Join(parts, "; "); now != last && ctx.Err() == nil {

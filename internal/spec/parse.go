@@ -11,6 +11,7 @@ import (
 // parseYAML reads the one document of a text, or returns nil if it is empty.
 // If at has a line, places get their own; if not, they all are at.
 func parseYAML(text string, at place) (*node, error) {
+	text = forParser(text)
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var root *node
 	for c := (converter{2 * maxBytes, exclamations(text)}); ; {

@@ -66,7 +66,7 @@ var ErrDatabase = errors.New("is a database")
 func (s *Store) CheckOutput(ctx context.Context, path string) error {
 	target, err := os.Stat(path)
 	if err != nil || !target.Mode().IsRegular() {
-		return nil
+		return nil //nolint:nilerr // what is not there cannot be destroyed
 	}
 	if guarded.Is(path) {
 		return usage.Errorf("%s is the database itself; choose another name", path)

@@ -84,7 +84,7 @@ func (s *Store) checkLog(ctx context.Context, options string) error {
 	case aloneErr != nil && errorCode(aloneErr) != sqlite3.SQLITE_ERROR:
 		return nil // a checkpoint is under way, or was cut short
 	case err != nil && aloneErr != nil, aloneErr != nil && before.filed == 0:
-		return nil // the file is of format 1, which has no mark
+		return nil //nolint:nilerr // the file is of format 1, which has no mark
 	case err == nil && alone.lineage == before.lineage && before.filed <= alone.generation && alone.generation <= after.generation:
 		return nil
 	}

@@ -100,7 +100,7 @@ func (s *Store) checkFile(ctx context.Context, access Access) error {
 	case err != nil && (exists(s.path+"-wal") || exists(s.path+"-shm")):
 		return s.clearOrphans(ctx)
 	case err != nil:
-		return nil
+		return nil //nolint:nilerr // opening the file makes it, or says why not
 	case info.IsDir():
 		return fmt.Errorf("%s is a folder, not a database", s.name)
 	case s.writes && atomicfile.Links(info) > 1:

@@ -75,6 +75,10 @@ func commaSeparated(b *bytes.Buffer, t *Table, p page) {
 				record[c] = value.JSON(v)
 			}
 		}
+		if len(record) == 1 && record[0] == "" {
+			w.Flush()
+			b.WriteString(`""`) // readers pass over an empty line
+		}
 		_ = w.Write(record)
 	}
 	w.Flush()

@@ -55,7 +55,7 @@ func formatSize(v any, spelt, precision, verb string) (string, error) {
 		return spelt, nil
 	case verb == "%":
 		return strconv.FormatFloat(100*math.Abs(x), 'f', places, 64) + "%", nil
-	case verb == "" || strings.Contains("eEfFgG", verb):
+	case verb == "" || strings.ContainsAny(verb, "eEfFgG"):
 		return fmt.Sprintf("%.*"+cmp.Or(verb, "g"), places, math.Abs(x)), nil
 	}
 	whole, isWhole := value.Plain(v).(int64)
