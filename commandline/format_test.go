@@ -95,3 +95,17 @@ func TestSQLiteHasTheLibcThatItNames(t *testing.T) {
 		t.Errorf("libc is %s, but sqlite needs:\n%s", fields[0], needs)
 	}
 }
+
+// format2.db has a grid, a search with pruned runs, a recorded run and an imported table.
+func TestFormat2OpensWhole(t *testing.T) {
+	l := newLab(t)
+	original, err := os.ReadFile("testdata/format2.db")
+	l.must(err)
+	l.write("sweep.db", string(original))
+	got := l.sweep("query", "--format=csv", "SELECT sweep, run_id, state, excess_risk, point, params, metrics, tags, note FROM results ORDER BY 1, 2") +
+		l.sweep("query", "--format=csv", "SELECT run_id, step, metric, value FROM curves ORDER BY 1, 2, 3")
+	if want, _ := os.ReadFile("testdata/format2.csv"); got != string(want) {
+		t.Errorf("the views give\n%s", got)
+	}
+	l.start("check").exits(0, "is sound")
+}

@@ -122,7 +122,7 @@ func (s *survey) add(row *store.Row) error {
 		}
 	}
 	if s.solvers[row.Solver] = true; len(s.kinds[params])+len(s.kinds[metrics]) > mostColumns {
-		return errors.New("the runs have more parameters and metrics than the limit of 2,000 columns; export one sweep, or use `sweep query`")
+		return errors.New("the runs have more parameters and metrics than the limit of 4,000 columns; export one sweep, or use `sweep query`")
 	}
 	return err
 }
