@@ -43,7 +43,7 @@ def suggest(trial: Any, name: str, values: Any) -> Any:  # noqa: ANN401
     return trial.suggest_float(name, values["from"], values["to"], log="scale" in values)
 
 
-def theirs(name: str, sampler: object) -> tuple[Params, float]:
+def theirs(name: str, sampler: optuna.samplers.BaseSampler) -> tuple[Params, float]:
     """Return the setting that looked best, and the seconds of the last proposal alone."""
     study = optuna.create_study(sampler=sampler)
     for _ in range(TRIALS):

@@ -3,7 +3,9 @@ package commandline
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +22,15 @@ func varied(t *testing.T) *lab {
 	return l
 }
 
+// sameRow allows for the digits that a program prints of a number.
+func sameRow(a, b map[string]any) bool {
+	return maps.EqualFunc(a, b, func(x, y any) bool {
+		p, isNumber := x.(float64)
+		q, isAlso := y.(float64)
+		return x == y || isNumber && isAlso && math.Abs(p-q) <= 1e-10*math.Abs(p)
+	})
+}
+
 func TestNamedQueriesRunInTheSQLiteShellToo(t *testing.T) {
 	shell, l := testkit.Program(t, "sqlite3"), varied(t)
 	for _, name := range namedQueries.names() {
@@ -27,7 +38,7 @@ func TestNamedQueriesRunInTheSQLiteShellToo(t *testing.T) {
 		l.write("q.sql", text)
 		var theirs []map[string]any
 		l.must(json.Unmarshal([]byte(l.startProgram(shell, "-json", "sweep.db", ".read q.sql").exits(0, "").stdout.String()), &theirs))
-		if ours := l.rows("query", "--named", name); len(ours) == 0 || fmt.Sprintf("%.10v", ours) != fmt.Sprintf("%.10v", theirs) {
+		if ours := l.rows("query", "--named", name); len(ours) == 0 || !slices.EqualFunc(ours, theirs, sameRow) {
 			t.Errorf("%s: we give %v, and the shell %v", name, ours, theirs)
 		}
 	}
