@@ -20,7 +20,8 @@ func TestEveryCellOfAPageIsPrinted(t *testing.T) {
 		"--user-data-dir="+l.path("profile"), "--no-pdf-header-footer", "--print-to-pdf=page.pdf", "file://"+l.path("page.html")).exits(0, "")
 	printed := strings.Join(strings.Fields(l.startProgram(toText, "-raw", "page.pdf", "-").exits(0, "").stdout.String()), "")
 
-	cells := regexp.MustCompile(`(?s)<t[dh][ >].*?</t[dh]>`).FindAllString(l.read("page.html"), -1)
+	shown := regexp.MustCompile(`(?s)(class="[^"]*facts.*?)<thead>.*?</thead>`).ReplaceAllString(l.read("page.html"), "$1") // a list of facts has no heading
+	cells := regexp.MustCompile(`(?s)<t[dh][ >].*?</t[dh]>`).FindAllString(shown, -1)
 	if len(cells) < 300 || !strings.Contains(printed, "diverged") {
 		t.Fatalf("the page has %d cells, and prints as %.500s", len(cells), printed)
 	}

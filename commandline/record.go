@@ -151,6 +151,9 @@ func (r recording) track(c *cli.Context, db *store.Store) error {
 	if err := db.SaveProject(c.Context, project, code); err != nil {
 		return err
 	}
+	if earlier, err := db.Sweep(c.Context, c.Args().First()); err == nil && earlier.Settings.Snapshot != "" && earlier.Settings.Snapshot != code.ID {
+		say("note: the project's files have changed since the last run of %s, and reports pool its runs all the same; another name keeps them apart", earlier.Name)
+	}
 	claim, err := worker.Begin(c.Context, c.Args().First(), r.member, store.NewProvenance(c.Context, dir, c.Args().Tail()), code.ID)
 	if err != nil {
 		return err

@@ -43,6 +43,10 @@ func TestEveryFormatGivesTheSameSet(t *testing.T) {
 		"pandas' index":      {",u,v,price\n" + counted, Options{}},
 		"row.names":          {"row.names,u,v,price\n" + counted, Options{}},
 		"write.table":        {"\"u\" \"v\" \"price\"\n" + strings.ReplaceAll(counted, ",", " "), Options{}},
+		"decimal commas":     {strings.NewReplacer(",", ";", ".", ",").Replace("1.5,0.0,10.5\n0.0,2.5,20.0\n-3.0,4.0,15.0\n0.0,0.0,7.0\n"), Options{Target: "last"}},
+		"trailing separator": {strings.ReplaceAll(numbers, "\n", ",\n"), Options{Target: "last"}},
+		"tab before a name":  {strings.ReplaceAll(spaced, "\n", "\t\"a car\"\n"), Options{Target: "3", Ignore: []string{"4"}}},
+		"shuffled row names": {"u v price\n37 1.5 0 10.5\n4 0 2.5 20\n12 -3 4 15\n9 0 0 7\n", Options{}},
 		"trailing minus":     {"u,v,price\n" + strings.Replace(numbers, "-3", "3-", 1), Options{}},
 		"settled by options": {"\"junk,1,2\n" + strings.ReplaceAll(numbers, ",", ":"), Options{Target: "3", Header: new(false), Separator: ':', SkipRows: 1}},
 		"LIBSVM":             {libsvm, Options{Target: "label"}},
@@ -77,10 +81,18 @@ func TestNominalARFFValuesAreCategories(t *testing.T) {
 	}
 }
 
+func TestDeclaredCategoriesAreKeptAsTheyAre(t *testing.T) {
+	set, err := load(t, "a.arff", "@relation r\n@attribute k {NA,a,A}\n@attribute price real\n@data\nNA,5\na,6\nA,1\n?,2\n", Options{Raw: true})
+	if err != nil || set.Dim != 3 || set.Rows != 3 {
+		t.Fatal(set, err)
+	}
+}
+
 func TestSuspicionsAreWarnings(t *testing.T) {
 	for text, want := range map[string]string{
 		"k,a,price\nx,1,2\nx,2,4\nTotal,3,6\n":                   `line 4 of the data has "Total"`,
 		"a,k,price\n3,x,4\n4,x,4\n4,x,3\n11,x Total,11\n1,y,1\n": "line 5 of the data",
+		"a,price\n1,2\n2,7\n5,1\n8,10\n2.7,3.3\n":                "line 5 of the data adds up",
 		"a,price\n1,2\n2,7\n5,1\n8,10\n":                         "line 5 of the data adds up the others",
 		",a,price\n0,1,2\n1,2,7\n2,5,1\n":                        "index",
 		"a,price\n1.5 kg,2\n2.5 kg,7\n1.5 kg,1\n":                `column "a" looks like numbers`,
@@ -120,7 +132,9 @@ func TestANumberNamesAColumnOnlyInAHeader(t *testing.T) {
 		{"4.5,5\n1,2\n2,3\n3,7\n", "5", "5"},
 		{"1,2\n3,4\n4,5\n2,3\n3,7\n", "5", "has no header"},
 		{"7.5,2\n1,2\n2,3\n3,7\n", "2", "column2"},
-		{"5,3,1\n1,2,4\n2,3,9\n3,7,2\n", "3", "column3"},
+		{"5,4,1\n1,2,4\n2,3,9\n3,7,2\n", "3", "column3"},
+		{"k,10,5,3\na,1,2,4\nb,2,3,9\na,3,7,2\nb,9,1,1\n", "3", "3"},
+		{"k,2019,2020\na,1,2\nb,2,3\na,3,7\n", "last", "set header to true or false"},
 		{"2,3,8\n1,2,4\n2,3,9\n3,7,2\n", "3", "set header to true or false"},
 	} {
 		set, err := load(t, "a.csv", c.text, Options{Target: c.target})

@@ -3,7 +3,6 @@ package dataset
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +21,7 @@ func findLayout(path, target string, given Layout) (layout, error) {
 	switch below := pieces[len(pieces)-1]; {
 	case arffStart.Match(below):
 		return arffLayout(start)
-	case given.Header == nil && given.Separator == 0 && libsvmStart.Match(below):
+	case given.Header == nil && given.Separator == 0 && isLIBSVM(below):
 		return libsvmLayout(start)
 	}
 
@@ -40,17 +39,21 @@ func findLayout(path, target string, given Layout) (layout, error) {
 	case !hasNamed && len(rows) == 1 && len(head) == headBytes:
 		return l, fmt.Errorf("%s has more than %d columns, but the limit is 8,192 features", path, l.width-1)
 	}
-	headed := startsWithNames(rows)
-	if hasNamed && !headed && named.headerLine <= rows[0].line && !isExample(named.names) {
-		// The target is a number, and the first row holds it: as a name, like a year, or by chance.
-		place, isPlace := l.withHeader(rows, false).position(target)
-		if !isPlace || countsUp(named.names) {
-			return named, nil
-		} else if slices.IsSorted(numbersIn(named.names)) {
-			return l, fmt.Errorf("%s:%d: target %s may be a name in this row, or column %d of a file with no header; set header to true or false", path, named.headerLine, target, place+1)
-		}
+	if startsWithNames(rows) {
+		return l.withHeader(rows, true), nil
 	}
-	return l.withHeader(rows, headed), nil
+	bare := l.withHeader(rows, false)
+	_, isPlace := bare.position(target)
+	switch {
+	// The target is a number, and the first row holds it: as a name, like a year, or by chance.
+	case hasNamed && named.headerLine <= rows[0].line && !isExample(named.names):
+		if !isPlace || countsUp(named.names) || standsApart(rows) || hasOwnWord(rows) {
+			return named, nil
+		}
+	case !standsApart(rows):
+		return bare, nil
+	}
+	return l, fmt.Errorf("%s:%d: this row may be a header of numbers, or the first example; set header to true or false", path, rows[0].line)
 }
 
 // rowNaming takes for the header the row that names the target, under the separator that
@@ -80,7 +83,7 @@ func splitsLikeTheRest(rows []headRow, separator rune) bool {
 
 // byShape takes the separator that gives most rows one width, and returns the first rows of the table, without any title.
 func (l layout) byShape(head []byte, given Layout) (best layout, table []headRow) {
-	var bestScore int
+	var bestCount int
 	var settled bool // spaces are tried only if no mark splits most rows
 	for _, separator := range given.separators("\t;,| ") {
 		l.separator = separator
@@ -92,8 +95,12 @@ func (l layout) byShape(head []byte, given Layout) (best layout, table []headRow
 			}
 			return len(r.cells) >= width-1 && 2*r.filled > min(width, 4) || r.filled == width
 		})
-		score := count*min(width-1, 1)*1000 + min(width, 999)
-		if at < 0 || score <= bestScore || separator == ' ' && settled {
+		if width < 2 {
+			count = 0
+		}
+		// On a tie the earlier mark wins, since a comma may be a decimal one.
+		better := count > bestCount || table == nil || separator == ' ' && count == bestCount && width > best.width
+		if at < 0 || !better || separator == ' ' && settled {
 			continue
 		}
 		// Split at spaces, a title can have as many words as the table has columns.
@@ -102,8 +109,10 @@ func (l layout) byShape(head []byte, given Layout) (best layout, table []headRow
 			at++
 		}
 		l.width = width
-		best, table, bestScore = l, rows[at:], score
-		settled = width > 1 && 2*count > len(rows) && len(numbersIn(strings.Fields(rows[len(rows)/2].cells[0]))) < 4
+		best, table, bestCount = l, rows[at:], count
+		cell := rows[len(rows)/2].cells[0]
+		aligned := strings.Contains(cell, "  ") && len(numbersIn(strings.Fields(cell))) > 1
+		settled = 2*count > len(rows) && !aligned
 	}
 	return best, table
 }
@@ -143,6 +152,9 @@ func commonWidth(rows []headRow) (width, count int) {
 // withHeader starts the table at the first of the rows.
 func (l layout) withHeader(rows []headRow, named bool) layout {
 	if !named {
+		for l.width > 2 && !slices.ContainsFunc(rows, func(r headRow) bool { return len(r.cells) >= l.width && r.cells[l.width-1] != "" }) {
+			l.width-- // the rows end in a separator
+		}
 		l.headerLine, l.names, l.headless = rows[0].line-1, make([]string, l.width), true
 		for i := range l.names {
 			l.names[i] = "column" + strconv.Itoa(i+1)
@@ -154,70 +166,8 @@ func (l layout) withHeader(rows []headRow, named bool) layout {
 	if l.separator == ' ' {
 		l.names[0] = strings.TrimPrefix(l.names[0], "#")
 	}
-	if hasRowNames(rows) {
+	if l.separator != ',' && hasRowNames(rows) { // a comma too many may be a decimal one
 		l.names = slices.Insert(l.names, 0, "")
 	}
 	return l
-}
-
-// hasRowNames reports whether each row starts with a name of its own that the header has no cell for, as R's write.table has it.
-func hasRowNames(rows []headRow) bool {
-	seen := map[string]bool{}
-	for _, row := range rows[1:] {
-		if len(row.cells) != len(rows[0].cells)+1 || row.cells[len(row.cells)-1] == "" || seen[row.cells[0]] {
-			return false
-		}
-		seen[row.cells[0]] = true
-	}
-	return len(seen) > 1 && (rows[1].cells[0] == "1" || !isNumber(rows[1].cells[0]))
-}
-
-// startsWithNames reports whether the first row is a header: it has a word above a column of numbers,
-// or only words that do not come again below, or it counts the columns, as pandas does.
-func startsWithNames(rows []headRow) bool {
-	first, recurs := rows[0].cells, false
-	for i, cell := range first {
-		var numbers, words int
-		for _, row := range rows[1:] {
-			switch {
-			case i >= len(row.cells) || isMissing(row.cells[i]):
-			case isNumber(row.cells[i]):
-				numbers++
-			default:
-				words, recurs = words+1, recurs || row.cells[i] == cell
-			}
-		}
-		if numbers > words && !isNumber(cell) && !isMissing(cell) && !isMissingNumber(strings.ToLower(cell)) {
-			return true
-		}
-	}
-	return len(numbersIn(first)) == 0 && !recurs || len(first) > 2 && countsUp(first)
-}
-
-func numbersIn(cells []string) (numbers []float64) {
-	for _, cell := range cells {
-		if x, ok := parsePlain(strings.Replace(cell, ",", ".", 1), point); ok {
-			numbers = append(numbers, x)
-		}
-	}
-	return numbers
-}
-
-// countsUp reports whether the cells are 0, 1, 2, … or 1, 2, 3, …, perhaps after the empty name of an index.
-func countsUp(cells []string) bool {
-	if cells[0] == "" {
-		cells = cells[1:]
-	}
-	for i, cell := range cells {
-		if cell != strconv.Itoa(i) && cells[0] == "0" || cell != strconv.Itoa(i+1) && cells[0] != "0" {
-			return false
-		}
-	}
-	return true
-}
-
-// isExample reports whether a row has fractions and no order, unlike a header of years, positions or wavelengths.
-func isExample(cells []string) bool {
-	numbers := numbersIn(cells)
-	return !slices.IsSorted(numbers) && slices.ContainsFunc(numbers, func(x float64) bool { return x != math.Trunc(x) })
 }

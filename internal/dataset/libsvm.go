@@ -15,6 +15,15 @@ const libsvmTarget = "label"
 // libsvmStart matches comments and rows without features, and then a label with its first feature.
 var libsvmStart = regexp.MustCompile(`^(\s*(#.*|[-+.\deE]+)?[\r\n])*[ \t]*[-+.,\deE]+[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\deE]+(\s|$)`)
 
+var (
+	libsvmPair = regexp.MustCompile(`\d+:[-+.\deE]+`)
+	clockTime  = regexp.MustCompile(`^\d\d?:[0-5]\d$`)
+)
+
+func isLIBSVM(head []byte) bool {
+	return libsvmStart.Match(head) && slices.ContainsFunc(libsvmPair.FindAll(head, 1000), func(pair []byte) bool { return !clockTime.Match(pair) })
+}
+
 // libsvmLayout reads the file once, to learn which features it has. They are named f1, f2 and so on.
 func libsvmLayout(l layout) (layout, error) {
 	first, last := 1, 0
@@ -28,7 +37,7 @@ func libsvmLayout(l layout) (layout, error) {
 		return err
 	})
 	if !errors.Is(err, io.EOF) {
-		return l, fmt.Errorf("cannot read %s as LIBSVM: %w", l.path, err)
+		return l, fmt.Errorf("cannot read %s as LIBSVM: %w; if it is a table, set separator", l.path, err)
 	}
 	l.names = []string{libsvmTarget}
 	for index := first; index <= last; index++ {

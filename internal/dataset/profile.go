@@ -51,8 +51,23 @@ type profile struct {
 	style   style
 }
 
+// lacks reports whether a cell has no value. Where the categories are declared, only a question mark has none.
+func (p *profile) lacks(cell string) bool {
+	if p.nominal {
+		return cell == "?"
+	}
+	return isMissing(cell)
+}
+
+func (p *profile) category(cell string) string {
+	if p.nominal {
+		return cell
+	}
+	return category(cell)
+}
+
 func (p *profile) see(line int, cell string) {
-	if isMissing(cell) {
+	if p.lacks(cell) {
 		p.missing++
 		return
 	}
@@ -92,7 +107,7 @@ func (p *profile) seeWord(line int, cell string) {
 	if !utf8.ValidString(cell) && isNumber(strings.ToValidUTF8(cell, "")) {
 		p.garbled.keepFirst(line, cell)
 	}
-	if isMissingNumber(strings.ToLower(cell)) {
+	if !p.nominal && isMissingNumber(strings.ToLower(cell)) {
 		p.blanks++
 	} else {
 		p.words++
@@ -111,7 +126,7 @@ func (p *profile) addCategory(cell string) {
 	if len(p.categories) > maxCategories {
 		return
 	}
-	key := category(cell)
+	key := p.category(cell)
 	if _, seen := p.categories[key]; !seen {
 		p.categories[strings.Clone(key)] = 0
 	}

@@ -101,7 +101,7 @@ func survey(o Options) (*reading, error) {
 			}
 		}
 		r.rows++
-		summaries.see(line, cells)
+		summaries.see(line, cells, r.profiles)
 		return checkSize(o.Path, r.rows, len(used)-1)
 	})
 	switch {
@@ -114,7 +114,11 @@ func survey(o Options) (*reading, error) {
 		r.profiles[0] = nil
 		r.warnings = append(r.warnings, fmt.Sprintf("column %q of the data is the index that R or pandas wrote, and is left out", first.name))
 	}
-	r.warnings = append(r.warnings, summaries.warnings(r.profiles)...)
+	byPosition := isNumber(o.Target) || strings.EqualFold(o.Target, "last")
+	if byPosition && o.Header == nil && !l.declared && len(numbersIn(l.names)) > 0 {
+		r.warnings = append(r.warnings, fmt.Sprintf("line %d of the data holds numbers, but is read as the header; set header to false if it is an example", l.headerLine))
+	}
+	r.warnings = append(r.warnings, summaries.warnings()...)
 	for i, p := range r.profiles {
 		if p == nil {
 			continue
@@ -149,20 +153,20 @@ func (r *reading) fill(set *Set, firstFeature []int) error {
 				x, ok = parseCell(cells[i], p.style)
 			}
 			switch {
-			case isMissing(cells[i]) || !ok && isMissingNumber(strings.ToLower(cells[i])):
+			case p.lacks(cells[i]) || !ok && isMissingNumber(strings.ToLower(cells[i])):
 				clear(row)
 				set.RowsDropped++
 				return nil
 			case !ok:
 				return fmt.Errorf("%s:%d: %.60q in column %q does not have the decimal mark that was set", r.path, line, cells[i], p.name)
 			case i == r.target && !p.numeric:
-				set.Y[set.Rows] = float64(p.categories[category(cells[i])])
+				set.Y[set.Rows] = float64(p.categories[p.category(cells[i])])
 			case i == r.target:
 				set.Y[set.Rows] = x
 			case p.numeric:
 				row[place] = x
 			default:
-				row[place+p.categories[category(cells[i])]] = 1
+				row[place+p.categories[p.category(cells[i])]] = 1
 			}
 		}
 		set.Rows++

@@ -142,6 +142,12 @@ func (f *Fit) withoutSeed(seed int) *problem {
 	return &p
 }
 
+// spare is the number of points beyond the terms of the law.
+func (f *Fit) spare() int { return len(f.Points) - 2*len(f.Points[0].X) - 1 }
+
+// FewPoints reports whether a bootstrap has too few residuals to tell the noise. Its intervals are then widened as Student's are.
+func (f *Fit) FewPoints() bool { return f.Seeds == 0 && f.spare() < 5 }
+
 // An Interval is an estimate with the ends of its 95% interval.
 type Interval struct{ Value, Low, High float64 }
 
@@ -163,8 +169,12 @@ func (f *Fit) Interval(of func(Law) float64) Interval {
 		return Interval{estimate, estimate - margin, estimate + margin}
 	}
 	slices.Sort(values)
+	stretch := math.Sqrt(min(1, mostDrawn/float64(len(f.Points))))
+	if f.FewPoints() {
+		stretch = distuv.StudentsT{Sigma: 1, Nu: float64(f.spare())}.Quantile(0.975) / distuv.UnitNormal.Quantile(0.975)
+	}
 	end := func(share float64) float64 {
-		return estimate + math.Sqrt(min(1, mostDrawn/float64(len(f.Points))))*(stat.Quantile(share, stat.Empirical, values, nil)-estimate)
+		return estimate + stretch*(stat.Quantile(share, stat.Empirical, values, nil)-estimate)
 	}
 	return Interval{estimate, min(end(0.025), estimate), max(end(0.975), estimate)}
 }

@@ -11,6 +11,7 @@ import (
 const (
 	FloorMayBeZero Fixed = "the floor cannot be told from zero"
 	Bends          Fixed = "the residuals bend, so this form of law does not hold over the whole range, and the intervals do not allow for that"
+	FewPoints      Fixed = "there are few more points than terms, so the intervals are rough, and may be too narrow"
 	WinnerMargin   Fixed = "the interval allows for the scatter of the winners, and for the gaps between the values that were tried"
 )
 

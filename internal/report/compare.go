@@ -118,7 +118,7 @@ func diffCode(ctx context.Context, db *store.Store, aID, bID string) (string, er
 		}
 		diff.WriteString(udiff.Unified("a/"+path, "b/"+path, string(was), string(now)))
 	}
-	return cmp.Or(strings.TrimSuffix(diff.String(), "\n"), "The code is the same."), nil
+	return cmp.Or(strings.TrimSuffix(diff.String(), "\n"), "The project's files are the same."), nil
 }
 
 // A side is one of two sweeps, with its runs gathered.
@@ -150,6 +150,13 @@ func openSide(ctx context.Context, db *store.Store, name string) (s side, err er
 func (s side) values() map[string]any {
 	const listed = 12
 	all := map[string]any{"run.solver": strings.Join(s.Sweep.Settings.Solvers, ", ")}
+	commands := map[string]bool{}
+	for _, cell := range s.Cells {
+		commands[strings.Join(cell.Setup.Command, " ")] = true
+	}
+	if text := strings.Join(slices.Sorted(maps.Keys(commands)), "; "); text != "" {
+		all["run.command"] = text
+	}
 	for _, axis := range s.Axes {
 		var texts []string
 		for _, cells := range s.Group(s.Cells, []string{axis}) {
@@ -197,6 +204,9 @@ func CompareSweeps(ctx context.Context, db *store.Store, aName, bName string) (c
 	}
 	c.Tables = []*table.Table{compareParams(a.values(), b.values(), aName, bName), t}
 	c.Code, err = diffCode(ctx, db, a.Sweep.Settings.Snapshot, b.Sweep.Settings.Snapshot)
+	if a.Sweep.Settings.Outside || b.Sweep.Settings.Outside {
+		c.Code += "\nThat is as of each sweep's latest run. To see an earlier one's code, compare it by its id."
+	}
 	c.Code = udiff.Unified("a/spec", "b/spec", a.spec, b.spec) + c.Code
 	return c, err
 }

@@ -67,7 +67,7 @@ func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 		if len(over) > 0 {
 			rivals = l.Group(cells, only(l.Axes, along))
 		}
-		fitted, err := l.fitLaw(ctx, rivals)
+		fitted, err := l.fitLaw(ctx, rivals, over)
 		if err != nil {
 			return nil, err
 		}
@@ -111,13 +111,18 @@ func (s *Study) findLawNames(o LawOptions) (l *Laws, along []string, err error) 
 	return l, along, nil
 }
 
-func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell) (*Law, error) {
+func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell, over []string) (*Law, error) {
 	fitted := &Law{Cells: slices.Concat(rivals...)}
 	var points []law.Point
 	lacking := 0
 	for _, cells := range rivals {
 		contest := Best(cells, l.Metric, false)
 		c := cmp.Or(contest.Winner, cells[0])
+		if contest.Winner != nil {
+			for _, edge := range l.Edges(contest, over) {
+				fitted.Notes = append(fitted.Notes, edge)
+			}
+		}
 		x := make([]float64, len(l.X))
 		for k, field := range l.X {
 			x[k] = c.Level(field)
@@ -179,6 +184,9 @@ func (l *Law) doubts(ctx context.Context, variables []string) (all []notes.Note,
 	}
 	if entangled != nil {
 		all = append(all, notes.Entangled(entangled))
+	}
+	if l.FewPoints() {
+		all = append(all, notes.FewPoints)
 	}
 	if l.Bends() {
 		all = append(all, notes.Bends)
