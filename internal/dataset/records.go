@@ -87,11 +87,13 @@ func (l layout) column(name string) (int, error) {
 	case 0:
 		if place, ok := l.position(name); ok {
 			return place, nil
-		} else if l.headless {
+		}
+		switch {
+		case l.headless:
 			return 0, fmt.Errorf("%s has no header that names a column %q; give a number from 1 to %d, or last, or set header to true", l.path, name, len(l.names))
-		} else if !utf8.ValidString(strings.Join(l.names, "")) {
+		case !utf8.ValidString(strings.Join(l.names, "")):
 			return 0, fmt.Errorf("%s:%d: there is no column %q, and the header is not UTF-8; save the file as CSV in UTF-8", l.path, l.headerLine, name)
-		} else if strings.Contains(name, ",") {
+		case strings.Contains(name, ","):
 			return 0, fmt.Errorf("%s:%d: there is no column %q; write several as a list, in brackets", l.path, l.headerLine, name)
 		}
 		return 0, fmt.Errorf("%s:%d: there is no column %q%s", l.path, l.headerLine, name, suggest.Hint(name, l.names))
