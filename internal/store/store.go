@@ -39,14 +39,19 @@ type Store struct {
 	pool *sql.DB
 	mode string // how to open it again without writing
 
-	version  int // of the file's format, which is an older one if the file is only read
-	writes   bool
-	lostLog  bool
-	warnings []string
+	version int // of the file's format, which is an older one if the file is only read
+	writes  bool
+	lostLog bool
 
-	anchor  *sql.Conn              // open for as long as the store is
-	files   map[string]fs.FileInfo // the file and its log as they were opened, by suffix
-	unguard func()
+	*opened // behind a pointer, since the public DB is a Store and is promised to be comparable
+}
+
+// opened is what a store finds and takes hold of when it opens its file.
+type opened struct {
+	warnings []string
+	anchor   *sql.Conn              // open for as long as the store is
+	files    map[string]fs.FileInfo // the file and its log as they were opened, by suffix
+	unguard  func()
 }
 
 // Access says what a caller will do with a database.
@@ -71,7 +76,7 @@ func Open(ctx context.Context, name string, access Access) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{name: name, path: path, mode: "mode=ro", writes: access != Read}
+	s := &Store{name: name, path: path, mode: "mode=ro", writes: access != Read, opened: &opened{}}
 	s.followLinks()
 	if err := s.checkFile(ctx, access); err != nil {
 		return nil, err
