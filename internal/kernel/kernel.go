@@ -1,5 +1,5 @@
-// Package kernel holds the inner loops of the solvers: once in portable Go, and on amd64
-// also in AVX2 and AVX-512 assembly. All sets give the same random bits and agree on
+// Package kernel holds the inner loops of the solvers: once in portable Go, and again in
+// assembly for AVX2, AVX-512 and NEON. All sets give the same random bits and agree on
 // floating-point results up to rounding.
 package kernel
 
@@ -18,7 +18,7 @@ const (
 	NormalGroup = 32 // Normals
 	RowGroup    = 4  // Dot, Axpy, Update and RowSteps
 	ModeGroup   = 32 // Moments
-	SignGroup   = 8  // samples; so many readable words must also follow the last of a sign block
+	SignGroup   = 8  // samples; twice so many readable words must also follow the last of a sign block
 )
 
 // MaxBlock is the most samples that a sign kernel takes at once.
@@ -31,6 +31,7 @@ const MaxBlock = 256
 // They may overwrite coef up to the next multiple of SignGroup, which must lie within its capacity.
 type Set struct {
 	Name string
+	LaneKernels
 
 	// Hash sets dst[i] = Mix(src[i]·mul + add).
 	Hash func(dst, src []uint64, mul, add uint64)
@@ -64,10 +65,10 @@ type Set struct {
 	RowSteps func(w, sum []float64, x [][]float64, y []*float64, gamma []float64)
 
 	// Update applies a [Rule] with the gradient scale·x.
-	Update func(rule *[5]float64, w, velocity, sum, offset, x []float64, scale float64)
+	Update func(rule *[4]float64, w, velocity, sum, offset, x []float64, scale float64)
 
 	// SignUpdate applies a [Rule] with the gradient scale·sigma∘z_0, and returns ⟨w,z_1⟩.
-	SignUpdate func(rule *[5]float64, w, velocity, sum, offset, sigma []float64, bits []uint64, stride int, scale float64) float64
+	SignUpdate func(rule *[4]float64, w, velocity, sum, offset, sigma []float64, bits []uint64, stride int, scale float64) float64
 
 	// Fetch brings the start of each row, and its target, into the cache, so that their misses overlap. RowSteps does so itself.
 	Fetch func(x [][]float64, y []*float64)
@@ -110,5 +111,18 @@ func Pad(n, group int) int { return (n + group - 1) / group * group }
 func Aligned[T float64 | uint64](n int) []T {
 	buffer := make([]T, n+8)
 	skip := int(-uintptr(unsafe.Pointer(&buffer[0])) % 64 / 8)
+	return buffer[skip : skip+n : skip+n]
+}
+
+// AlignedBehind returns as many zeros as an aligned vector has, for a loop that reads that vector and writes them.
+// A load waits for an earlier store whose address is the same modulo 4 KiB, so they lie a little behind it.
+func AlignedBehind(read []float64) []float64 {
+	const page, lag = 4096, 512
+	n := len(read)
+	if 8*n <= lag {
+		return Aligned[float64](n)
+	}
+	buffer := make([]float64, n+page/8)
+	skip := int((uintptr(unsafe.Pointer(&read[0])) - lag - uintptr(unsafe.Pointer(&buffer[0]))) % page / 8)
 	return buffer[skip : skip+n : skip+n]
 }

@@ -5,7 +5,7 @@ import (
 )
 
 var portable = Set{
-	Name: "portable", Hash: hash, Normals: normals, FirstNormals: firstNormals,
+	Name: "portable", LaneKernels: portableLaneKernels, Hash: hash, Normals: normals, FirstNormals: firstNormals,
 	SignSteps: signSteps, SignDots: signDots, SignSpread: signSpread,
 	Dot: dot, Axpy: axpy, RowSteps: rowSteps, Fetch: fetch, Moments: moments, Update: update, SignUpdate: signUpdate,
 }

@@ -33,6 +33,7 @@ func vectorSets() []*Set {
 		SignSteps: signStepsAVX2, SignDots: signDotsAVX2, SignSpread: signSpreadAVX2,
 		Dot: dotAVX2, Axpy: axpyAVX2, RowSteps: rowStepsAVX2, Fetch: fetchAMD64, Moments: momentsAVX2,
 		Update: updateAVX2, SignUpdate: signUpdateAVX2,
+		LaneKernels: LaneKernels{4, lanePassAVX2, laneSolveAVX2, laneTablesAVX2, laneSpreadAVX2, laneRowsAVX2},
 	}
 	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasAVX512BW {
 		return []*Set{avx2}
@@ -47,5 +48,6 @@ func vectorSets() []*Set {
 		SignSteps: steps, SignDots: signDotsAVX512, SignSpread: signSpreadAVX512,
 		Dot: dotAVX512, Axpy: axpyAVX512, RowSteps: rowStepsAVX512, Fetch: fetchAMD64, Moments: momentsAVX512,
 		Update: updateAVX512, SignUpdate: signUpdateAVX512,
+		LaneKernels: LaneKernels{16, lanePassAVX512, laneSolveAVX512, laneTablesAVX512, laneSpreadAVX512, laneRowsAVX512},
 	}, avx2}
 }

@@ -42,10 +42,10 @@ func rowStepsAVX2(w []float64, sum []float64, x [][]float64, y []*float64, gamma
 func momentsAVX2(p []float64, c []float64, shrink []float64, gain []float64, rate []float64, noise float64, steps int) float64
 
 //go:noescape
-func updateAVX2(rule *[5]float64, w []float64, velocity []float64, sum []float64, offset []float64, x []float64, scale float64)
+func updateAVX2(rule *[4]float64, w []float64, velocity []float64, sum []float64, offset []float64, x []float64, scale float64)
 
 //go:noescape
-func signUpdateAVX2(rule *[5]float64, w []float64, velocity []float64, sum []float64, offset []float64, sigma []float64, bits []uint64, stride int, scale float64) float64
+func signUpdateAVX2(rule *[4]float64, w []float64, velocity []float64, sum []float64, offset []float64, sigma []float64, bits []uint64, stride int, scale float64) float64
 
 //go:noescape
 func normalsAVX512(dst []float64, words []uint64, scale []float64)
@@ -69,12 +69,42 @@ func rowStepsAVX512(w []float64, sum []float64, x [][]float64, y []*float64, gam
 func momentsAVX512(p []float64, c []float64, shrink []float64, gain []float64, rate []float64, noise float64, steps int) float64
 
 //go:noescape
-func updateAVX512(rule *[5]float64, w []float64, velocity []float64, sum []float64, offset []float64, x []float64, scale float64)
+func updateAVX512(rule *[4]float64, w []float64, velocity []float64, sum []float64, offset []float64, x []float64, scale float64)
 
 //go:noescape
-func signUpdateAVX512(rule *[5]float64, w []float64, velocity []float64, sum []float64, offset []float64, sigma []float64, bits []uint64, stride int, scale float64) float64
+func signUpdateAVX512(rule *[4]float64, w []float64, velocity []float64, sum []float64, offset []float64, sigma []float64, bits []uint64, stride int, scale float64) float64
 
 //go:noescape
 func rotatingStepsAVX512(u []float64, sigma []float64, bits []uint64, scratch []uint64, stride int, coef []float64, gamma []float64)
+
+//go:noescape
+func lanePassAVX2(u []float64, sigma []float64, behind []byte, ahead []byte, tables []float64, dots []float64)
+
+//go:noescape
+func laneSolveAVX2(coef []float64, gamma []float64, shape []float64, noise []float64, gram []float64)
+
+//go:noescape
+func laneTablesAVX2(tables []float64, coef []float64, weights []float64)
+
+//go:noescape
+func laneSpreadAVX2(dst []float64, sigma []float64, codes []byte, tables []float64)
+
+//go:noescape
+func laneRowsAVX2(w []float64, sum []float64, x [][]float64, y []*float64, gamma []float64, shape []float64)
+
+//go:noescape
+func lanePassAVX512(u []float64, sigma []float64, behind []byte, ahead []byte, tables []float64, dots []float64)
+
+//go:noescape
+func laneSolveAVX512(coef []float64, gamma []float64, shape []float64, noise []float64, gram []float64)
+
+//go:noescape
+func laneTablesAVX512(tables []float64, coef []float64, weights []float64)
+
+//go:noescape
+func laneSpreadAVX512(dst []float64, sigma []float64, codes []byte, tables []float64)
+
+//go:noescape
+func laneRowsAVX512(w []float64, sum []float64, x [][]float64, y []*float64, gamma []float64, shape []float64)
 
 func processorSignature() uint32

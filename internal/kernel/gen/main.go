@@ -40,6 +40,8 @@ func main() {
 		set.signUpdate()
 	}
 	avx512.signSteps("rotatingSteps", true)
+	tiler{avx2, 1}.kernels()
+	tiler{avx512, 2}.kernels()
 	processorSignature()
 	Generate()
 }

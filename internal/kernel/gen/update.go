@@ -8,19 +8,19 @@ import (
 
 // An updater holds the registers of a kernel.Rule and of the vectors that it moves.
 type updater struct {
-	w, velocity, sum, offset, n                   Register
-	momentum, decay, ofGradient, ofVelocity, keep VecVirtual
+	w, velocity, sum, offset, n             Register
+	momentum, decay, ofGradient, ofVelocity VecVirtual
 }
 
 // The rule is passed as an array, in the order of its fields.
-const updateParams = "rule *[5]float64, w, velocity, sum, offset []float64"
+const updateParams = "rule *[4]float64, w, velocity, sum, offset []float64"
 
 func (v isa) newUpdater() updater {
 	rule := Mem{Base: Load(Param("rule"), GP64())}
 	field := func(i int) VecVirtual { return v.broadcast(rule.Offset(8 * i)) }
 	return updater{
 		w: base("w"), velocity: base("velocity"), sum: base("sum"), offset: base("offset"), n: length("w"),
-		momentum: field(0), decay: field(1), ofGradient: field(2), ofVelocity: field(3), keep: field(4),
+		momentum: field(0), decay: field(1), ofGradient: field(2), ofVelocity: field(3),
 	}
 }
 
@@ -45,8 +45,8 @@ func (u updater) apply(s slot, gradient VecVirtual, decays, sums bool) VecVirtua
 	VFNMADD231PD(s.fit(u.ofVelocity), velocity, w)
 	VMOVUPD(w, s.at(u.w))
 	if sums {
-		sum := s.load(s.at(u.sum))
-		VFMADD213PD(w, s.fit(u.keep), sum)
+		sum := s.vector()
+		VADDPD(s.at(u.sum), w, sum)
 		VMOVUPD(sum, s.at(u.sum))
 	}
 	return w

@@ -19,19 +19,19 @@ type sampleSource struct {
 }
 
 func newSampleSource(ctx context.Context, c *Config, kernels *kernel.Set) (*sampleSource, error) {
-	m, block, _, err := newModel(ctx, c, kernels)
+	m, block, err := newModel(ctx, c, kernels, c.B*c.T)
 	if err != nil {
 		return nil, err
 	}
-	source := &sampleSource{model: m, block: block, start: m.iterate(), risk: m.risk}
+	source := &sampleSource{model: m, block: block, start: m.start(c), risk: m.risk}
 	switch m := m.(type) {
 	case *gaussianRows:
 		source.row = m.copyRow
 	case *dataRows:
 		source.row = m.copyRow
 	case *signs:
-		roots := make([]float64, len(m.u))
-		source.start = kernel.Aligned[float64](len(m.u))
+		roots := make([]float64, len(m.sigma))
+		source.start = kernel.Aligned[float64](len(m.sigma))
 		for i := range c.D {
 			mode := c.modeAt(float64(i+1), 1)
 			roots[i], source.start[i] = math.Sqrt(mode.sigma), -mode.optimum

@@ -25,6 +25,7 @@ type Config struct {
 	Sampling     string
 	Seed         int64
 	Checkpoints  int
+	Lockstep     bool // step in a vector lane, even alone, which rounds otherwise; see FitsLanes
 	Method
 }
 

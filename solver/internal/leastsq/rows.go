@@ -12,23 +12,27 @@ import (
 // rows steps through a block of dense samples x with targets y.
 type rows struct {
 	kernels *kernel.Set
-	w       []float64
+	width   int
 	x       [][]float64
 	y       []*float64
 	coef    []float64
 }
 
 func newRows(kernels *kernel.Set, width, block int) rows {
-	return rows{kernels, kernel.Aligned[float64](width), make([][]float64, block), make([]*float64, block), make([]float64, block)}
+	return rows{kernels, width, make([][]float64, block), make([]*float64, block), make([]float64, block)}
 }
 
-func (r *rows) iterate() []float64 { return r.w }
+func (r *rows) dense() *rows { return r }
 
-func (r *rows) step(gammas, sum []float64) { r.kernels.RowSteps(r.w, sum, r.x, r.y, gammas) }
+func (r *rows) newIterate() []float64 { return kernel.Aligned[float64](r.width) }
 
-func (r *rows) descend(dst []float64, from, to int, scale float64) {
+func (r *rows) step(w []float64, first int, gammas []float64, sums []*blockSum) {
+	r.kernels.RowSteps(w, plainSum(sums), r.x[first:], r.y[first:], gammas)
+}
+
+func (r *rows) descend(dst, w []float64, from, to int, scale float64) {
 	for k := from; k < to; k++ {
-		r.coef[k] = scale * (*r.y[k] - r.kernels.Dot(r.w, r.x[k]))
+		r.coef[k] = scale * (*r.y[k] - r.kernels.Dot(w, r.x[k]))
 	}
 	for k := from; k < to; k++ {
 		r.kernels.Axpy(dst, r.x[k], r.coef[k])
@@ -42,6 +46,7 @@ type gaussianRows struct {
 	rows
 	sampler        sampler
 	deviations     []float64
+	fixed          []float64 // the start, for the coordinates that never move
 	offsets, words []uint64
 	unlearnt       [2]struct{ from, to int } // the places of the even and of the odd coordinates that never move
 }
@@ -56,18 +61,27 @@ func newGaussianRows(c *Config, kernels *kernel.Set, block int) *gaussianRows {
 		g.x[k] = kernel.Aligned[float64](width)
 	}
 	for i := range width {
-		place := i/2 + i%2*width/2
-		g.offsets[place] = uint64(noiseWords + i + 1)
+		g.offsets[g.place(i)] = uint64(noiseWords + i + 1)
 		if i < int(c.D) {
-			m := c.modeAt(float64(i+1), 1)
-			g.deviations[place], g.w[place] = math.Sqrt(m.sigma), -m.optimum
+			g.deviations[g.place(i)] = math.Sqrt(c.modeAt(float64(i+1), 1).sigma)
 		}
 	}
 	if learnt := int(c.ModelSize); learnt > 0 {
+		g.fixed = g.start(c)
 		g.unlearnt[0].from, g.unlearnt[0].to = (learnt+1)/2, width/2
 		g.unlearnt[1].from, g.unlearnt[1].to = width/2+learnt/2, width
 	}
 	return g
+}
+
+func (g *gaussianRows) place(i int) int { return i/2 + i%2*g.width/2 }
+
+func (g *gaussianRows) start(c *Config) []float64 {
+	gap := make([]float64, g.width)
+	for i := range int(c.D) {
+		gap[g.place(i)] = -c.modeAt(float64(i+1), 1).optimum
+	}
+	return gap
 }
 
 func (g *gaussianRows) risk(gap []float64) float64 {
@@ -86,7 +100,7 @@ func (g *gaussianRows) load(indices []uint64) {
 		g.kernels.Normals(g.x[k], g.words, g.deviations)
 		for _, part := range g.unlearnt {
 			// What the model cannot learn becomes a part of the noise.
-			noise[k] -= floats.Dot(g.w[part.from:part.to], g.x[k][part.from:part.to])
+			noise[k] -= floats.Dot(g.fixed[part.from:part.to], g.x[k][part.from:part.to])
 			clear(g.x[k][part.from:part.to])
 		}
 	}
@@ -103,6 +117,8 @@ type dataRows struct {
 func newDataRows(c *Config, spectrum *dataset.Spectrum, kernels *kernel.Set, block int) *dataRows {
 	return &dataRows{rows: newRows(kernels, c.Data.Stride, block), config: c, spectrum: spectrum, key: streamKey(c.Seed, purposeSamples)}
 }
+
+func (d *dataRows) start(*Config) []float64 { return make([]float64, d.width) }
 
 func (d *dataRows) risk(w []float64) float64 { return d.spectrum.ExcessRisk(d.kernels, w) }
 

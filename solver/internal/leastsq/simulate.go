@@ -1,146 +1,165 @@
 package leastsq
 
 import (
-	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/sweep/sweep/internal/kernel"
 )
 
-// A model is a problem with its current iterate. It holds one block of samples at a time.
-type model interface {
-	iterate() []float64
-	risk(iterate []float64) float64
-	// load makes the given samples the block.
-	load(indices []uint64)
-	// step takes one step for each sample of the block, and adds each iterate to sum unless it is nil.
-	step(gammas, sum []float64)
-	// optimize is step with an optimizer.
-	optimize(o *optimizer, gammas, sum []float64)
-	// descend adds −scale times the summed gradient of samples from..to−1 to dst, which may be the iterate.
-	descend(dst []float64, from, to int, scale float64)
+// A Run is one of some that are simulated together.
+type Run struct {
+	Config *Config
+	Ctx    context.Context // ends this run alone
+	Done   func(Outcome, error)
+	Shelf  Shelf // may be nil
 }
 
-// simulation runs SGD on a model. It allocates nothing while it steps.
+// A simulation runs SGD for runs that share their samples.
+//
+// No run's result depends on the others, to the bit. Trajectories advance by whole blocks, which lie at the same steps
+// in every run. A run that needs something within a block, such as the start of its tail, takes a detour on a copy.
 type simulation struct {
-	*Config
 	model
-	kernels        *kernel.Set
-	order          *order
-	sizes          stepSizes
-	indices        []uint64
-	gammas         []float64
-	move, gathered []float64
-	optimizer      *optimizer // nil for plain steps
+	kernels      *kernel.Set
+	order        *order
+	sizes        stepSizes // of a run with gamma 1
+	batch        int64
+	block        int   // samples
+	stride       int64 // the steps in a block
+	look         int64 // the steps between two looks for divergence
+	noiseless    bool
+	done, total  int64 // steps
+	trajectories []*trajectory
+	copy         *trajectory // for detours
+	lanes        *lanes      // nil unless the trajectories are in lockstep
+	saver        saver
+
+	indices       []uint64
+	shape, gammas []float64 // for the steps of the block
 }
 
 // Simulate runs SGD once.
-func Simulate(ctx context.Context, c *Config, kernels *kernel.Set) (Outcome, error) {
-	m, block, modes, err := newModel(ctx, c, kernels)
-	if err != nil {
-		return Outcome{}, err
-	}
-	width := len(m.iterate())
-	s := newSimulation(c, m, kernels, block)
-	work := int64(1 << 22) // coordinates between two looks at the risk
-	if c.Data != nil {
-		work += 16 * int64(width) * int64(width) // the risk costs a matrix product
-	}
-	outcome, err := c.run(ctx, s, width, max(1, max(64, work/int64(width))/c.B))
-	if outcome.Metrics != nil {
-		c.addBounds(outcome.Metrics, modes)
-	}
+func Simulate(ctx context.Context, c *Config, kernels *kernel.Set) (outcome Outcome, err error) {
+	SimulateTogether(ctx, []Run{{Config: c, Ctx: ctx, Done: func(o Outcome, failure error) { outcome, err = o, failure }}}, kernels)
 	return outcome, err
 }
 
-func newModel(ctx context.Context, c *Config, kernels *kernel.Set) (m model, block int, modes []mode, err error) {
-	// A short run needs no long block.
-	fit := func(block int) int { return kernel.Pad(int(min(int64(block), c.B*c.T)), kernel.HashGroup) }
-	switch {
-	case c.Data != nil:
-		spectrum, err := c.Data.Spectrum(ctx)
+// SimulateTogether calls each run's Done as soon as that run ends. The runs may differ in their [Path] and their averaging.
+// They may differ in T if their step sizes do not depend on it, and in N if their samples are fresh.
+func SimulateTogether(ctx context.Context, runs []Run, kernels *kernel.Set) {
+	byStep := map[int64][]resumed{}
+	for _, run := range runs {
+		r := resume(run)
+		byStep[r.Step] = append(byStep[r.Step], r)
+	}
+	for _, step := range slices.Backward(slices.Sorted(maps.Keys(byStep))) {
+		s, err := newSimulation(ctx, byStep[step], kernels)
 		if err != nil {
-			return nil, 0, nil, err
-		}
-		for k, sigma := range spectrum.Values {
-			modes = append(modes, mode{sigma, spectrum.Optimum[k], 1})
-		}
-		block = fit(maxBlock)
-		return newDataRows(c, spectrum, kernels, block), block, modes, nil
-	case c.Gaussian:
-		block = int(max(1, min(int64(fit(64)), 2048/c.D)))
-		return newGaussianRows(c, kernels, block), block, c.modes(), nil
-	}
-	block = fit(signBlock(c.D))
-	return newSigns(c, kernels, block), block, c.modes(), nil
-}
-
-func newSimulation(c *Config, m model, kernels *kernel.Set, block int) *simulation {
-	s := &simulation{
-		Config: c, model: m, kernels: kernels, order: newOrder(c, kernels), sizes: c.stepSizes(float64(c.T)),
-		indices: kernel.Aligned[uint64](kernel.Pad(block, kernel.HashGroup))[:block], gammas: make([]float64, block),
-	}
-	for i := range s.gammas {
-		s.gammas[i] = c.Gamma
-	}
-	if c.needsOptimizer() {
-		s.optimizer = newOptimizer(c.Method, kernels, m.iterate())
-	}
-	if c.B > int64(block) || c.B > 1 && s.optimizer != nil {
-		s.move = kernel.Aligned[float64](len(m.iterate()))
-	}
-	if c.Checkpoints > 1 {
-		s.gathered = kernel.Aligned[float64](len(m.iterate()))
-	}
-	return s
-}
-
-func (s *simulation) advance(ctx context.Context, from, steps int64, open []*window) error {
-	var sum []float64
-	if len(open) == 1 {
-		sum = open[0].sum
-	} else if len(open) > 1 {
-		sum = s.gathered
-		clear(sum)
-	}
-	if s.EMA > 0 && from == 0 {
-		s.kernels.Axpy(sum, s.iterate(), s.EMA) // the sum is the moving average times its horizon
-	}
-	for t, end := from, from+steps; t < end; {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		count := max(1, min(end-t, int64(len(s.indices))/s.B))
-		if !s.sizes.constant() {
-			for k := range count {
-				s.gammas[k] = s.sizes.at(float64(t+k), float64(s.T-t-k))
+			for _, run := range byStep[step] {
+				run.Done(Outcome{}, err)
 			}
+			continue
 		}
-		if s.B <= int64(len(s.indices)) {
-			s.stepsInBlock(s.gammas[:count], sum)
-		} else if err := s.stepAcrossBlocks(ctx, s.gammas[0], sum); err != nil {
-			return err
-		}
-		t += count
-	}
-	if len(open) > 1 {
-		for _, w := range open {
-			s.kernels.Axpy(w.sum, sum, 1)
+		for len(s.trajectories) > 0 {
+			s.advance(ctx)
 		}
 	}
-	if s.Data == nil && s.Noise == 0 {
-		flushAll(s.iterate())
-		if s.optimizer != nil {
-			flushAll(s.optimizer.velocity)
-			flushAll(sum)
-		}
-	}
-	return nil
 }
 
-func flushAll(vector []float64) {
-	for i, x := range vector {
-		vector[i] = flush(x)
+func newSimulation(ctx context.Context, runs []resumed, kernels *kernel.Set) (*simulation, error) {
+	c := runs[0].Config
+	s := &simulation{kernels: kernels, order: newOrder(c, kernels), batch: c.B, block: c.block(), noiseless: c.Data == nil && c.Noise == 0, done: runs[0].Step}
+	for _, run := range runs {
+		s.total = max(s.total, run.Config.T)
+	}
+	m, room, err := newModel(ctx, c, kernels, c.B*s.total)
+	if err != nil {
+		return nil, err
+	}
+	s.model, s.indices = m, kernel.Aligned[uint64](kernel.Pad(room, kernel.HashGroup))[:room]
+	s.stride, s.order.position = max(1, int64(s.block)/c.B), uint64(s.done*c.B)
+	s.sizes = c.stepSizes(float64(s.total))
+	s.sizes.gamma = 1
+	s.shape = slices.Repeat([]float64{1}, int(min(s.stride, s.total)))
+	s.gammas = make([]float64, len(s.shape))
+	s.gather(runs)
+
+	width := int64(len(s.trajectories[0].iterate))
+	work := int64(1 << 22) // coordinates between two looks at the risk
+	if c.Data != nil {
+		work += 16 * width * width // the risk costs a matrix product
+	}
+	s.look = max(1, max(64, work/width)/c.B/s.stride) * s.stride
+	if c.Lockstep && s.total >= s.stride {
+		s.lanes = newLanes(s)
+	}
+	return s, nil
+}
+
+// gather puts each run on its trajectory.
+func (s *simulation) gather(runs []resumed) {
+	starts, paths := map[float64]*start{}, map[Path]*trajectory{}
+	for _, run := range runs {
+		c := run.Config
+		if starts[c.R] == nil {
+			iterate := s.start(c)
+			starts[c.R] = &start{iterate, s.risk(iterate), modesOf(s.model, c)}
+		}
+		t := paths[c.Path()]
+		if t == nil {
+			t = s.newTrajectory(c, starts[c.R])
+			paths[c.Path()], s.trajectories = t, append(s.trajectories, t)
+		}
+		if f := s.follow(t, run.Run, starts[c.R]); run.Step > 0 {
+			f.restore(t, run.State)
+		}
+	}
+}
+
+// advance takes all runs through one block.
+func (s *simulation) advance(ctx context.Context) {
+	steps, end := int(min(s.stride, s.total-s.done)), s.done+s.stride
+	if !s.sizes.constant() {
+		for k := range int64(steps) {
+			s.shape[k] = s.sizes.at(float64(s.done+k), float64(s.total-s.done-k))
+		}
+	}
+	if s.batch <= int64(s.block) {
+		s.loadNext(steps * int(s.batch))
+	}
+	s.eachFollower(func(t *trajectory, f *follower) {
+		if f.onTrunk = f.next() >= end; !f.onTrunk {
+			s.detour(t, f, end)
+		}
+	})
+	if !s.dropEnded(ctx) {
+		return
+	}
+	for _, t := range s.trajectories {
+		t.sums = t.sums[:0]
+	}
+	s.eachFollower(func(t *trajectory, f *follower) {
+		if f.onTrunk && len(f.open) > 0 {
+			t.want(f.sum, steps)
+		}
+	})
+	if !s.stepAll(ctx, steps) {
+		return
+	}
+	s.done = end
+	s.measure(steps)
+	if s.dropEnded(ctx) && s.done%s.look == 0 {
+		s.save()
+	}
+}
+
+func (s *simulation) eachFollower(visit func(*trajectory, *follower)) {
+	for _, t := range s.trajectories {
+		for _, f := range t.followers {
+			visit(t, f)
+		}
 	}
 }
 
@@ -149,55 +168,118 @@ func (s *simulation) loadNext(count int) {
 	s.load(s.indices[:count])
 }
 
-func (s *simulation) stepsInBlock(gammas, sum []float64) {
-	b := int(s.B)
-	s.loadNext(b * len(gammas))
+// stepAll takes every trajectory through the block. It reports false if all runs were ended meanwhile.
+func (s *simulation) stepAll(ctx context.Context, steps int) bool {
 	switch {
-	case b == 1 && s.optimizer == nil:
-		s.step(gammas, sum)
-	case b == 1:
-		s.optimize(s.optimizer, gammas, sum)
-	case s.optimizer == nil:
-		for k, gamma := range gammas {
-			s.descend(s.iterate(), k*b, (k+1)*b, gamma/float64(b))
-			s.kernels.Axpy(sum, s.iterate(), 1)
+	case s.lanes != nil:
+		s.lanes.advance(s.trajectories)
+	case s.batch <= int64(s.block):
+		for _, t := range s.trajectories {
+			s.step(t, 0, steps)
 		}
 	default:
-		for k, gamma := range gammas {
-			clear(s.move)
-			s.descend(s.move, k*b, (k+1)*b, 1)
-			s.optimizer.step(s.iterate(), sum, s.move, -1/float64(b), gamma)
-		}
+		return s.stepAcrossBlocks(ctx)
 	}
+	return true
 }
 
-func (s *simulation) stepAcrossBlocks(ctx context.Context, gamma float64, sum []float64) error {
-	scale := gamma / float64(s.B)
-	if s.optimizer != nil {
-		scale = 1 / float64(s.B)
+func (s *simulation) stepAcrossBlocks(ctx context.Context) bool {
+	for _, t := range s.trajectories {
+		clear(t.move)
 	}
-	clear(s.move)
-	for left := s.B; left > 0; left -= int64(len(s.indices)) {
-		if err := ctx.Err(); err != nil {
-			return err
+	for left := s.batch; left > 0; left -= int64(s.block) {
+		if !s.dropEnded(ctx) {
+			return false
 		}
-		count := int(min(left, int64(len(s.indices))))
+		count := int(min(left, int64(s.block)))
 		s.loadNext(count)
-		s.descend(s.move, 0, count, scale)
+		for _, t := range s.trajectories {
+			s.descend(t.move, t.iterate, 0, count, 1/float64(s.batch))
+		}
 	}
-	if s.optimizer != nil {
-		s.optimizer.step(s.iterate(), sum, s.move, -1, gamma)
-		return nil
+	for _, t := range s.trajectories {
+		s.applyMove(t)
 	}
-	s.kernels.Axpy(s.iterate(), s.move, 1)
-	s.kernels.Axpy(sum, s.iterate(), 1)
-	return nil
+	return true
 }
 
-func (s *simulation) lastRisk() float64 { return s.risk(s.iterate()) }
+// detour takes one run through the block on a copy of its trajectory, and stops wherever the run needs to.
+func (s *simulation) detour(t *trajectory, f *follower, end int64) {
+	s.lanes.fetch(t)
+	if s.copy == nil {
+		s.copy = &trajectory{iterate: s.newIterate()}
+	}
+	s.copy.copyFrom(t)
+	for at := s.done; at < end && !f.over; {
+		next := min(f.next(), end)
+		s.copy.sums = s.copy.sums[:0]
+		if len(f.open) > 0 {
+			s.copy.want(f.sum, int(next-at))
+		}
+		s.step(s.copy, int(at-s.done), int(next-s.done))
+		f.sum.addTo(s.kernels, f.open, int(next-at))
+		if at = next; at < end {
+			s.reach(f, at, s.risk(s.copy.iterate))
+		}
+	}
+}
 
-func (s *simulation) meanRisk(w *window, length int64) float64 {
-	mean := make([]float64, len(w.sum))
-	s.kernels.Axpy(mean, w.sum, 1/cmp.Or(s.EMA, float64(length)))
-	return s.risk(mean)
+// measure adds the block to the windows, and lets each run see its end if that is due.
+func (s *simulation) measure(steps int) {
+	looks := s.done%s.look == 0
+	for _, t := range s.trajectories {
+		due := looks
+		for _, f := range t.followers {
+			if f.onTrunk {
+				f.sum.addTo(s.kernels, f.open, steps)
+			}
+			due = due || f.next() == s.done
+		}
+		if !due {
+			continue
+		}
+		s.lanes.fetch(t)
+		if looks && s.noiseless {
+			t.flush()
+			s.lanes.put(t)
+		}
+		last := s.risk(t.iterate)
+		for _, f := range t.followers {
+			if looks || f.next() == s.done {
+				s.reach(f, s.done, last)
+			}
+		}
+	}
+}
+
+func (s *simulation) reach(f *follower, step int64, last float64) {
+	if !f.reach(step, reading{s, last, f.EMA}) {
+		return
+	}
+	if f.outcome.Metrics != nil {
+		f.addBounds(f.outcome.Metrics, f.problem.modes)
+	}
+	f.over = true
+	f.Done(f.outcome, nil)
+	if f.Shelf != nil {
+		f.Shelf.Clear()
+	}
+}
+
+// dropEnded forgets the runs that are over or no longer wanted, and reports whether any is left.
+func (s *simulation) dropEnded(ctx context.Context) bool {
+	ended := func(f *follower) bool {
+		for _, err := range []error{ctx.Err(), f.Ctx.Err()} {
+			if err != nil && !f.over {
+				f.over = true
+				f.Done(Outcome{}, err)
+			}
+		}
+		return f.over
+	}
+	s.trajectories = slices.DeleteFunc(s.trajectories, func(t *trajectory) bool {
+		t.followers = slices.DeleteFunc(t.followers, ended)
+		return len(t.followers) == 0
+	})
+	return len(s.trajectories) > 0
 }

@@ -222,14 +222,14 @@ func TestLongRunsAndFullBatchesMeetTheTextbookLoop(t *testing.T) {
 
 func TestSteppingAllocatesNothing(t *testing.T) {
 	for _, gaussian := range []bool{false, true} {
-		for i, b := range []int64{1, 16, 1000, 1, 16} {
-			c := &Config{Nu: 0.5, Noise: 1, D: 100, Gaussian: gaussian, N: 1000, B: b, T: 1000, L: 1, Gamma: 0.01, Sampling: "shuffle"}
-			if i >= 3 {
+		for i, b := range []int64{1, 16, 1000, 1, 16, 1} {
+			c := &Config{Nu: 0.5, Noise: 1, D: 100, Gaussian: gaussian, N: 1000, B: b, T: 1e6, L: 1e6, Gamma: 0.01, Sampling: "shuffle", Lockstep: i == 5}
+			if i == 3 || i == 4 {
 				c.Method = Method{Anneal: "cosine", Momentum: 0.5, WeightDecay: 0.1, EMA: 10}
 			}
-			m, block, _, _ := newModel(t.Context(), c, kernel.Available()[0])
-			s, open := newSimulation(c, m, kernel.Available()[0], block), []*window{{sum: make([]float64, len(m.iterate()))}}
-			if n := testing.AllocsPerRun(3, func() { _ = s.advance(context.Background(), 0, 20, open) }); n != 0 {
+			ctx := t.Context()
+			s, _ := newSimulation(ctx, []resumed{{Run: Run{Config: c, Ctx: ctx}}}, kernel.Available()[0])
+			if n := testing.AllocsPerRun(3, func() { s.advance(ctx) }); n != 0 {
 				t.Errorf("gaussian %v, b %d: %v allocations", gaussian, b, n)
 			}
 		}

@@ -44,6 +44,7 @@ type order struct {
 	key, n      uint64
 	position    uint64
 	permutation []uint32
+	drawn       uint64 // one more than the epoch of permutation
 }
 
 // Up to this size a permutation is drawn whole. Above it a Feistel network computes one
@@ -87,13 +88,14 @@ func (o *order) next(indices []uint64) {
 	o.position += uint64(len(indices))
 }
 
-// shuffled returns an element of the epoch's permutation. Places must be asked for in order.
+// shuffled returns an element of the epoch's permutation.
 func (o *order) shuffled(epoch, place uint64) uint64 {
 	key := word(o.key, epoch)
 	if o.permutation == nil {
 		return feistel(key, place, o.n)
 	}
-	if place == 0 {
+	if o.drawn != epoch+1 {
+		o.drawn = epoch + 1
 		for i := range o.n {
 			j := below(word(key, i), i+1)
 			o.permutation[i], o.permutation[j] = o.permutation[j], uint32(i)

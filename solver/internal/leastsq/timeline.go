@@ -29,12 +29,17 @@ type window struct {
 	total          float64 // used by the exact recursion only
 }
 
-// A process is a sequence of iterates, simulated or in expectation.
-type process interface {
-	// advance takes the steps after step from, and adds their iterates to the windows.
-	advance(ctx context.Context, from, steps int64, open []*window) error
+// A gauge measures the iterates at one step.
+type gauge interface {
 	lastRisk() float64
 	meanRisk(w *window, length int64) float64
+}
+
+// A process is a sequence of iterates in expectation.
+type process interface {
+	gauge
+	// advance takes the steps after step from, and adds their iterates to the windows.
+	advance(ctx context.Context, from, steps int64, open []*window) error
 }
 
 // LogSteps returns up to count distinct steps, log-spaced from 1 to last. The final one is last.
@@ -82,42 +87,74 @@ func (c *Config) OpenMeans() int {
 // divergenceLimit returns the risk past which a run with the given start has diverged.
 func divergenceLimit(start float64) float64 { return 1e8 * (1 + start) }
 
+// A timeline holds what one run has measured, and what it has yet to.
+type timeline struct {
+	*Config
+	width         int
+	limit         float64
+	checkpoints   []int64
+	waiting, open []*window
+	outcome       Outcome
+}
+
+func (c *Config) newTimeline(width int, startRisk float64) *timeline {
+	l := &timeline{Config: c, width: width, limit: divergenceLimit(startRisk), checkpoints: LogSteps(c.T, c.Checkpoints)}
+	l.waiting = c.windows(l.checkpoints)
+	l.openAt(0)
+	return l
+}
+
+func (l *timeline) openAt(t int64) {
+	if len(l.waiting) > 0 && l.waiting[0].after == t {
+		l.waiting[0].sum = kernel.Aligned[float64](l.width)
+		l.open, l.waiting = append(l.open, l.waiting[0]), l.waiting[1:]
+	}
+}
+
+// next returns the next step at which a window opens or a checkpoint falls.
+func (l *timeline) next() int64 {
+	if len(l.waiting) > 0 {
+		return min(l.checkpoints[0], l.waiting[0].after)
+	}
+	return l.checkpoints[0]
+}
+
+// reach looks for divergence after step t, which is at most next, and takes the measures that are due.
+// It reports whether the run is over.
+func (l *timeline) reach(t int64, g gauge) (over bool) {
+	last := g.lastRisk()
+	if !(last <= l.limit) {
+		l.outcome.Diverged = true
+		return true
+	}
+	if t == l.checkpoints[0] {
+		risk := g.meanRisk(l.open[0], t-l.open[0].after)
+		if l.Checkpoints > 0 {
+			l.outcome.Curve = append(l.outcome.Curve, Checkpoint{t, risk, last})
+		}
+		if t == l.T {
+			l.outcome.Metrics = map[string]float64{"excess_risk": risk, "last_risk": last}
+			return true
+		}
+		if l.checkpoints = l.checkpoints[1:]; l.open[0].lastUse == t {
+			l.open[0].sum, l.open = nil, l.open[1:]
+		}
+	}
+	l.openAt(t)
+	return false
+}
+
 // run drives a process of the given width to step T. It looks for divergence at every multiple of
 // interval and at each end of a window: at steps that depend on the configuration alone.
 func (c *Config) run(ctx context.Context, p process, width int, interval int64) (Outcome, error) {
-	checkpoints := LogSteps(c.T, c.Checkpoints)
-	waiting := c.windows(checkpoints)
-	limit := divergenceLimit(p.lastRisk())
-	var outcome Outcome
-	var open []*window
-	for t := int64(0); t < c.T; {
-		if len(waiting) > 0 && waiting[0].after == t {
-			waiting[0].sum = kernel.Aligned[float64](width)
-			open, waiting = append(open, waiting[0]), waiting[1:]
-		}
-		next := min(checkpoints[0], t-t%interval+interval)
-		if len(waiting) > 0 {
-			next = min(next, waiting[0].after)
-		}
-		if err := p.advance(ctx, t, next-t, open); err != nil {
+	l := c.newTimeline(width, p.lastRisk())
+	for t := int64(0); ; {
+		next := min(l.next(), t-t%interval+interval)
+		if err := p.advance(ctx, t, next-t, l.open); err != nil {
 			return Outcome{}, err
 		}
-		t = next
-		last := p.lastRisk()
-		if !(last <= limit) {
-			return Outcome{Diverged: true, Curve: outcome.Curve}, nil
-		}
-		if t < checkpoints[0] {
-			continue
-		}
-		risk := p.meanRisk(open[0], t-open[0].after)
-		outcome.Metrics = map[string]float64{"excess_risk": risk, "last_risk": last}
-		if c.Checkpoints > 0 {
-			outcome.Curve = append(outcome.Curve, Checkpoint{t, risk, last})
-		}
-		if checkpoints = checkpoints[1:]; open[0].lastUse == t {
-			open[0].sum, open = nil, open[1:]
+		if t = next; l.reach(t, p) {
+			return l.outcome, nil
 		}
 	}
-	return outcome, nil
 }

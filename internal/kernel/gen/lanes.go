@@ -1,0 +1,227 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// These repeat constants of package kernel.
+const (
+	quad       = 4
+	octet      = 8
+	spreadSize = 32
+	tableRows  = 16
+	rowGroup   = 4
+)
+
+// A tiler emits the lane kernels. A row of its tiles is as many vectors as leave room for an octet's dots in registers.
+type tiler struct {
+	isa
+	vectors int
+}
+
+func (t tiler) kernels() {
+	t.pass()
+	t.solve()
+	t.tables()
+	t.spread()
+	t.rows()
+}
+
+func (t tiler) rowBytes() int { return t.vectors * t.bytes() }
+
+func (t tiler) at(tile Register, row, vector int) Mem {
+	return Mem{Base: tile, Disp: row*t.rowBytes() + vector*t.bytes()}
+}
+
+func loadCode(codes, i Register) Register {
+	code := GP64()
+	MOVBQZX(Mem{Base: codes, Index: i, Scale: 1}, code)
+	return code
+}
+
+// entry addresses a vector of a table. A code is sixteen times its row.
+func (t tiler) entry(tables Register, table int, code Register, vector int) Mem {
+	return t.at(tables, table*tableRows, vector).Idx(code, uint8(t.rowBytes()/tableRows))
+}
+
+func after(r, bytes Register) Register {
+	sum := clone(r)
+	ADDQ(bytes, sum)
+	return sum
+}
+
+func (t tiler) pass() {
+	t.function("lanePass", "func(u, sigma []float64, behind, ahead []byte, tables, dots []float64)")
+	u, sigma, n, tables, signs, i := base("u"), base("sigma"), length("sigma"), base("tables"), GP64(), counter()
+	LEAQ(nibbleTable(), signs)
+	behind, ahead := base("behind"), base("ahead")
+	secondBehind, secondAhead := after(behind, n), after(ahead, n)
+	dots := t.zeros(octet * t.vectors)
+	loop(i, n, 1, func() {
+		scale, low, high := t.broadcast(element(sigma, i)), loadCode(behind, i), loadCode(secondBehind, i)
+		row := make([]VecVirtual, t.vectors)
+		for v := range row {
+			row[v] = t.load(t.entry(tables, 0, low, v))
+			VADDPD(t.entry(tables, 1, high, v), row[v], row[v])
+			VFNMADD213PD(t.at(u, 0, v), scale, row[v])
+			VMOVUPD(row[v], t.at(u, 0, v))
+		}
+		for half, codes := range []Register{ahead, secondAhead} {
+			code := loadCode(codes, i)
+			for s := range quad {
+				sign := t.broadcast(Mem{Base: signs, Index: code, Scale: 2, Disp: 8 * s})
+				for v, x := range row {
+					VFMADD231PD(sign, x, dots[(half*quad+s)*t.vectors+v])
+				}
+			}
+		}
+		ADDQ(U32(t.rowBytes()), u)
+	})
+	out := base("dots")
+	for k, dot := range dots {
+		VMOVUPD(dot, t.at(out, 0, k))
+	}
+	finish()
+}
+
+func (t tiler) solve() {
+	t.function("laneSolve", "func(coef, gamma, shape, noise, gram []float64)")
+	coef, gamma, shape, noise, gram := base("coef"), base("gamma"), base("shape"), base("noise"), Mem{Base: base("gram")}
+	var solved [octet][]VecVirtual
+	for s := range solved {
+		target, factor := t.broadcast(Mem{Base: noise, Disp: 8 * s}), t.broadcast(Mem{Base: shape, Disp: 8 * s})
+		for v := range t.vectors {
+			solved[s] = append(solved[s], t.load(t.at(coef, s, v)))
+			VSUBPD(target, solved[s][v], solved[s][v])
+		}
+		for earlier := range s {
+			overlap := t.broadcast(gram)
+			gram = gram.Offset(8)
+			for v, residual := range solved[s] {
+				VFNMADD231PD(overlap, solved[earlier][v], residual)
+			}
+		}
+		for v, residual := range solved[s] {
+			size := t.vector()
+			VMULPD(t.at(gamma, 0, v), factor, size)
+			VMULPD(size, residual, residual)
+			VMOVUPD(residual, t.at(coef, s, v))
+		}
+	}
+	finish()
+}
+
+// pairSums returns a + b, b − a, a − b and −a − b, which are the sums for the codes 0 to 3.
+func (v isa) pairSums(a, b VecVirtual) (sums [4]VecVirtual) {
+	for code := range sums {
+		sums[code] = v.vector()
+	}
+	VADDPD(b, a, sums[0])
+	VSUBPD(a, b, sums[1])
+	VSUBPD(b, a, sums[2])
+	VXORPD(word(1<<63), sums[0], sums[3])
+	return sums
+}
+
+func (t tiler) tables() {
+	t.function("laneTables", "func(tables, coef, weights []float64)")
+	tables, coef, weights, s := base("tables"), base("coef"), base("weights"), counter()
+	loop(s, length("weights"), quad, func() {
+		for v := range t.vectors {
+			var terms [quad]VecVirtual
+			for k := range terms {
+				terms[k] = t.broadcast(element(weights, s).Offset(8 * k))
+				VMULPD(t.at(coef, k, v), terms[k], terms[k])
+			}
+			low, high := t.pairSums(terms[0], terms[1]), t.pairSums(terms[2], terms[3])
+			for code := range tableRows {
+				sum := t.vector()
+				VADDPD(low[code%4], high[code/4], sum)
+				VMOVUPD(sum, t.at(tables, code, v))
+			}
+		}
+		ADDQ(U32(tableRows*t.rowBytes()), tables)
+		ADDQ(U32(quad*t.rowBytes()), coef)
+	})
+	finish()
+}
+
+func (t tiler) spread() {
+	t.function("laneSpread", "func(dst, sigma []float64, codes []byte, tables []float64)")
+	dst, sigma, n, tables, i := base("dst"), base("sigma"), length("sigma"), base("tables"), counter()
+	quads := []Register{base("codes")}
+	for len(quads) < spreadSize/quad {
+		quads = append(quads, after(quads[len(quads)-1], n))
+	}
+	loop(i, n, 1, func() {
+		sums := make([]VecVirtual, t.vectors)
+		for table, codes := range quads {
+			code := loadCode(codes, i)
+			for v := range sums {
+				if table == 0 {
+					sums[v] = t.load(t.entry(tables, table, code, v))
+				} else {
+					VADDPD(t.entry(tables, table, code, v), sums[v], sums[v])
+				}
+			}
+		}
+		scale := t.broadcast(element(sigma, i))
+		for v, sum := range sums {
+			VFMADD213PD(t.at(dst, 0, v), scale, sum)
+			VMOVUPD(sum, t.at(dst, 0, v))
+		}
+		ADDQ(U32(t.rowBytes()), dst)
+	})
+	finish()
+}
+
+// rows lets the pass that applies one sample measure the next. The first pass applies nothing.
+func (t tiler) rows() {
+	t.function("laneRows", "func(w, sum []float64, x [][]float64, y []*float64, gamma, shape []float64)")
+	n, count, k := length("w"), length("shape"), counter()
+	SHRQ(Imm(map[isa]uint64{avx2: 2, avx512: 4}[t.isa]), n)
+	coef := t.zeros(t.vectors)
+	pass := func(this, next Register, sums bool) {
+		w, sum, i, dots := base("w"), base("sum"), counter(), t.zeros(rowGroup*t.vectors)
+		loop(i, n, rowGroup, func() {
+			for row := range rowGroup {
+				feature, nextFeature := t.broadcast(element(this, i).Offset(8*row)), t.broadcast(element(next, i).Offset(8*row))
+				for v, c := range coef {
+					value := t.load(t.at(w, row, v))
+					VFMADD231PD(feature, c, value)
+					VMOVUPD(value, t.at(w, row, v))
+					VFMADD231PD(nextFeature, value, dots[v*rowGroup+row])
+					if sums {
+						VADDPD(t.at(sum, row, v), value, value)
+						VMOVUPD(value, t.at(sum, row, v))
+					}
+				}
+			}
+			ADDQ(U32(rowGroup*t.rowBytes()), w)
+			ADDQ(U32(rowGroup*t.rowBytes()), sum)
+		})
+		for v, c := range coef {
+			VMOVAPD(fold(dots[v*rowGroup:][:rowGroup]), c)
+		}
+	}
+	pass(rowAt(k), rowAt(k), false)
+	ifEmpty("sum", func(empty bool) {
+		loop(k, count, 1, func() {
+			target, factor := t.broadcast(targetAt(k)), t.broadcast(element(base("shape"), k))
+			for v, c := range coef {
+				size := t.vector()
+				VMULPD(t.at(base("gamma"), 0, v), factor, size)
+				VSUBPD(c, target, c)
+				VMULPD(size, c, c)
+			}
+			next := GP64()
+			LEAQ(Mem{Base: k, Disp: 1}, next)
+			CMPQ(next, count)
+			CMOVQEQ(k, next)
+			pass(rowAt(k), rowAt(next), !empty)
+		})
+		finish()
+	})
+}
