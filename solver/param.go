@@ -23,10 +23,14 @@ func (v Values) Float(name string) float64 {
 
 // Int returns a whole number, or 0 if there is none.
 func (v Values) Int(name string) int64 {
-	if n, ok := value.Plain(v[name]).(int64); ok {
+	found := v[name]
+	if n, ok := found.(int64); ok {
+		return n
+	} else if n, ok := value.Plain(found).(int64); ok {
 		return n
 	}
-	return int64(v.Float(name))
+	x, _ := value.Float(found)
+	return int64(x)
 }
 
 // Text returns a string, or "" if there is none.

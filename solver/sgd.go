@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sweep/sweep/internal/dataset"
-	"github.com/sweep/sweep/internal/kernel"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
 
@@ -39,38 +38,45 @@ func (sgd) Resolve(p Point) (Task, error) {
 	if v["training_set"] == "file" && v["sampling"] == "full" {
 		delete(v, "seed")
 	}
+	schedule := v.Text("schedule")
 	if err := resolveSteps(p, v.Int("n"), kappa2, v.Text("sampling")); err != nil {
 		return Task{}, err
 	}
 	c := stepConfig(v)
-	samples := float64(c.B) * float64(c.T)
-	if samples > 4*largestWhole {
+	if float64(c.B)*float64(c.T) > 4*largestWhole {
 		return Task{}, skip("b times T passes the limit of 4e18 samples")
 	}
 	if c.Checkpoints > 1 && int64(c.OpenMeans())*c.D > 1<<27 {
 		return Task{}, skip("the checkpoints' overlapping means would pass the limit of 1 GiB")
 	}
+	cost := stepCost(c, data != nil)
+	return Task{
+		Params: v, Form: chooseForm(p, c, schedule, cost), Cost: cost, Shared: decomposition(v, data), Theory: rateTheory(v),
+		Notes: append(stepNotes(v, kappa2, v.Text("sampling")), dataNotes(data)...),
+	}, nil
+}
+
+// stepCost is about the seconds that a run takes alone.
+func stepCost(c *leastsq.Config, onData bool) float64 {
 	perCoordinate := 0.13e-9
 	if c.Gaussian {
 		perCoordinate = 2e-9
-	} else if data != nil {
+	} else if onData {
 		perCoordinate = 0.5e-9
 	}
-	cost := 1e-5 + 5e-8*float64(c.D) + samples*(1e-8+perCoordinate*float64(c.D))
-	return Task{Params: v, Cost: cost, Shared: decomposition(v, data), Theory: rateTheory(v), Notes: append(stepNotes(v, kappa2, v.Text("sampling")), dataNotes(data)...)}, nil
+	return 1e-5 + 5e-8*float64(c.D) + float64(c.B)*float64(c.T)*(1e-8+perCoordinate*float64(c.D))
 }
 
 // Memory counts the vectors of length d: the problem, the iterate, and the means that are open at once.
 func (sgd) Memory(v Values) int64 {
-	c := stepConfig(v)
 	vectors := int64(7)
-	if c.Gaussian || !c.Plain() {
+	if v["design"] == "gaussian" || methodOf(v) != (leastsq.Method{}) {
 		vectors = 10
 	}
-	if c.Checkpoints > 1 {
-		vectors += int64(c.OpenMeans())
+	if v.Int("checkpoints") > 1 {
+		vectors += int64(stepConfig(v).OpenMeans())
 	}
-	return 8 * c.D * vectors
+	return 8 * v.Int("d") * vectors
 }
 
 // resolveProblem settles whether a point is on the synthetic problem or on a data set, which it then returns.
@@ -110,15 +116,7 @@ func configWithData(v Values, run Run) (c *leastsq.Config, err error) {
 	return c, err
 }
 
-func (sgd) Solve(ctx context.Context, task Task, run Run) (Result, error) {
-	kernels, err := kernel.Selected()
-	if err != nil {
-		return Result{}, err
-	}
-	c, err := configWithData(task.Params, run)
-	if err != nil {
-		return Result{}, err
-	}
-	outcome, err := leastsq.Simulate(ctx, c, kernels)
-	return stepResult(c, outcome, kernels.Name), err
+func (s sgd) Solve(ctx context.Context, task Task, run Run) (result Result, err error) {
+	s.SolveGroup(ctx, []Member{{Task: task, Run: run, Ctx: ctx, Done: func(r Result, failure error) { result, err = r, failure }}})
+	return result, err
 }

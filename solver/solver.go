@@ -52,6 +52,9 @@ type Point struct {
 	Inputs  []string        // the spec's inputs
 	Varying map[string]bool // of the given names, those that may differ between points
 
+	Dimensions []Dimension   // of the grid, where it has more than one value
+	Timeout    time.Duration // of each run, or 0
+
 	Launch    Launch
 	Spellings map[string]string // see Task
 	Absent    []string          // the axes that only other grids of the spec have
@@ -67,6 +70,9 @@ type Task struct {
 	Launch  Launch
 	// Spellings holds numbers as the spec wrote them, such as 3.10, under name=JSON. They are no part of a run's identity.
 	Spellings map[string]string
+	// Form is a [GroupSolver]'s own word for how it will solve the task among others, or empty for a task that is solved alone.
+	// It is stored with the run, and is no part of its identity.
+	Form string
 
 	// The rest are for planning and reports, and are zero when Solve gets the task.
 	Cost   float64 // the work, roughly in seconds; long runs start first

@@ -90,8 +90,31 @@ CREATE TABLE marks (
     PRIMARY KEY (kind, name)
 ) STRICT, WITHOUT ROWID;
 
--- An outcome may now also be pruned, stopped or lost, and an imported one may lack its times.
 DROP VIEW results;
+DROP VIEW curves;
+
+-- The index of run ids gets a name, so that a large plan can drop it and build it again by sorting.
+CREATE TABLE new_runs (
+    id     INTEGER PRIMARY KEY,
+    run_id TEXT NOT NULL,
+    solver TEXT NOT NULL,
+    setup  INTEGER NOT NULL REFERENCES setups,
+    plan   INTEGER NOT NULL REFERENCES plans, -- the first that asked for it
+    cost   REAL NOT NULL,
+    -- Copies from params, for fast queries. ANY, since a user's program may have a b of 0.9.
+    r REAL, nu REAL, n ANY, b ANY, T ANY, L ANY, gamma REAL, d ANY, noise REAL, seed ANY,
+    theoretical_slope REAL,
+    theoretical_rate  REAL,
+    failures INTEGER NOT NULL DEFAULT 0, -- counted against retries
+    losses   INTEGER NOT NULL DEFAULT 0, -- workers that died while they held it
+    params   TEXT NOT NULL
+) STRICT;
+INSERT INTO new_runs SELECT * FROM runs;
+DROP TABLE runs;
+ALTER TABLE new_runs RENAME TO runs;
+CREATE UNIQUE INDEX runs_by_id ON runs (run_id);
+
+-- An outcome may now also be pruned, stopped or lost, and an imported one may lack its times.
 ALTER TABLE outcomes RENAME TO old_outcomes;
 CREATE TABLE outcomes (
     run         INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
@@ -134,6 +157,11 @@ SELECT NULL, x.run_id, x.solver, o.state, o.error,
 FROM outcomes o
 JOIN runs x ON x.id = o.run
 WHERE NOT EXISTS (SELECT 1 FROM members m WHERE m.run = o.run);
+
+CREATE VIEW curves AS
+SELECT x.run_id, c.step, c.metric, c.value
+FROM checkpoints c
+JOIN runs x ON x.id = c.run;
 
 -- Each try at a run, with the one that is going on.
 CREATE VIEW run_attempts AS

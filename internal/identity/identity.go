@@ -23,12 +23,13 @@ type Resolver struct {
 	accepted []settings.Edit
 	digests  map[string]string
 	setups   map[string]*store.Setup
+	latest   *store.Setup
 	shared   map[string]bool // the shared work that a member has been charged with
 }
 
 // NewResolver returns one for a spec in the given folder.
 func NewResolver(dir string, accepted []settings.Edit) *Resolver {
-	return &Resolver{dir, accepted, map[string]string{}, map[string]*store.Setup{}, map[string]bool{}}
+	return &Resolver{dir, accepted, map[string]string{}, map[string]*store.Setup{}, &store.Setup{}, map[string]bool{}}
 }
 
 // Member returns what is stored of a point.
@@ -36,7 +37,7 @@ func (r *Resolver) Member(point spec.Point) (store.Member, error) {
 	task, theory := point.Task, point.Solver.Complete(point.Task.Theory)
 	setup := store.Setup{
 		Solver: point.Solver.Name, Version: point.Solver.Version, Dir: r.dir, Command: task.Command, Notes: task.Notes,
-		Launch: task.Launch, Spellings: task.Spellings,
+		Launch: task.Launch, Spellings: task.Spellings, Form: task.Form,
 		Fit: settings.Fit{X: theory.X, Metric: theory.Metric},
 	}
 	for _, path := range task.Inputs {
@@ -61,14 +62,10 @@ func (r *Resolver) Member(point spec.Point) (store.Member, error) {
 	if i := slices.IndexFunc(r.accepted, func(e settings.Edit) bool { return slices.Equal(e.Now, setup.Inputs) }); i >= 0 {
 		setup.Inputs = r.accepted[i].Was
 	}
-	key := fmt.Sprintf("%q %q %q %q %q", setup.Solver, setup.Fit, setup.Command, setup.Notes, setup.Inputs)
-	if !setup.Launch.IsZero() || setup.Spellings != nil {
-		key += fmt.Sprint(setup.Launch, setup.Spellings)
+	m := store.Member{Point: point.Coordinates, Setup: r.share(setup), Params: task.Params, Cost: 1, Slope: task.Theory.Slope}
+	if grouper, ok := point.Implementation.(solver.GroupSolver); ok && task.Form != "" {
+		m.Group = grouper.Group(task)
 	}
-	if r.setups[key] == nil {
-		r.setups[key] = &setup
-	}
-	m := store.Member{Point: point.Coordinates, Setup: r.setups[key], Params: task.Params, Cost: 1, Slope: task.Theory.Slope}
 	if task.Cost > 0 {
 		m.Cost = min(task.Cost, 1e100)
 	}
@@ -82,4 +79,23 @@ func (r *Resolver) Member(point spec.Point) (store.Member, error) {
 	m.ParamsJSON = value.JSON(m.Params)
 	m.RunID = m.ID()
 	return m, nil
+}
+
+// share returns the one pointer to an equal setup. Most points have that of the point before.
+func (r *Resolver) share(s store.Setup) *store.Setup {
+	old := r.latest
+	plain := s.Launch.IsZero() && old.Launch.IsZero() && s.Spellings == nil && old.Spellings == nil
+	if plain && s.Solver == old.Solver && s.Fit == old.Fit && s.Form == old.Form &&
+		slices.Equal(s.Command, old.Command) && slices.Equal(s.Notes, old.Notes) && slices.Equal(s.Inputs, old.Inputs) {
+		return old
+	}
+	key := fmt.Sprintf("%q %q %q %q %q %q", s.Solver, s.Fit, s.Form, s.Command, s.Notes, s.Inputs)
+	if !s.Launch.IsZero() || s.Spellings != nil {
+		key += fmt.Sprint(s.Launch, s.Spellings)
+	}
+	if r.setups[key] == nil {
+		r.setups[key] = new(s)
+	}
+	r.latest = r.setups[key]
+	return r.latest
 }

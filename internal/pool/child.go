@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/sweep/sweep/internal/executable"
-	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -40,10 +39,10 @@ func ServeChild() {
 	// On Linux, offer this process before its parent to the out-of-memory killer.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 	ctx, cancel := context.WithCancel(context.Background())
-	requests := make(chan request)
+	requests := make(chan []request)
 	go func() {
 		for decoder := gob.NewDecoder(os.Stdin); ; {
-			var r request
+			var r []request
 			if decoder.Decode(&r) != nil {
 				break
 			}
@@ -54,18 +53,23 @@ func ServeChild() {
 		time.Sleep(stopGrace)
 		os.Exit(1)
 	}()
-	for r := range requests {
-		result, err := r.solve(ctx)
-		answer := response{Result: result, Metrics: value.JSON(map[string]any(result.Metrics))}
-		if answer.Result.Metrics = nil; err != nil {
-			answer.Error = err.Error()
+	for some := range requests {
+		if len(some) == 1 {
+			result, err := some[0].solve(ctx)
+			newResponse(0, result, err).write(os.Stdout)
+			continue
 		}
-		answer.write(os.Stdout)
+		var members []member
+		for i, r := range some {
+			members = append(members, member{r, ctx, func(result solver.Result, err error) { newResponse(i, result, err).write(os.Stdout) }})
+		}
+		solveGroup(ctx, members)
+		response{Last: true}.write(os.Stdout)
 	}
 	os.Exit(0)
 }
 
-// A child is a copy of this program that solves one task at a time. The zero value starts one when needed.
+// A child is a copy of this program that solves one task or group at a time. The zero value starts one when needed.
 type child struct {
 	cmd       *exec.Cmd
 	input     io.Closer
@@ -111,7 +115,7 @@ func (c *child) solve(ctx context.Context, r request) (solver.Result, error) {
 	input := c.input
 	stillOpen := context.AfterFunc(ctx, func() { _ = input.Close() })
 	var answer response
-	err := c.requests.Encode(r)
+	err := c.requests.Encode([]request{r})
 	if err == nil {
 		err = answer.read(c.responses)
 	}
@@ -120,11 +124,33 @@ func (c *child) solve(ctx context.Context, r request) (solver.Result, error) {
 			return solver.Result{Log: c.stderr.String()}, cmp.Or(ctx.Err(), death(state.ProcessState, c.stderr.String()))
 		}
 	}
-	answer.Result.Metrics, err = value.ParseObject(answer.Metrics)
-	if answer.Error != "" {
-		err = errors.New(answer.Error)
+	return answer.result()
+}
+
+// solveGroup leaves the members that have not ended when the child dies.
+func (c *child) solveGroup(ctx context.Context, members []member) {
+	if c.cmd == nil && c.start() != nil {
+		return
 	}
-	return answer.Result, err
+	var requests []request
+	for _, m := range members {
+		m.Run.Seat, m.Run.Live = nil, nil
+		requests = append(requests, m.request)
+		defer context.AfterFunc(m.ctx, func() { m.done(solver.Result{}, m.ctx.Err()) })()
+	}
+	input := c.input
+	stillOpen := context.AfterFunc(ctx, func() { _ = input.Close() })
+	err := c.requests.Encode(requests)
+	for err == nil {
+		var answer response
+		if err = answer.read(c.responses); err != nil || answer.Last {
+			break
+		}
+		members[answer.Member].done(answer.result())
+	}
+	if !stillOpen() || err != nil {
+		c.close()
+	}
 }
 
 func death(state *os.ProcessState, stderr string) error {

@@ -3,7 +3,6 @@ package pool
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/sweep/sweep/internal/store"
 )
@@ -15,7 +14,7 @@ func (p *pool) exchange(ctx context.Context, progress []store.Progress, claim bo
 		finishes = append(finishes, e.Finish)
 	}
 	var givenBack int64
-	var jobs []*job
+	var turns []*turn
 	err := p.worker.Exchange(ctx, func(e store.Exchange) {
 		e.Report(progress)
 		accepted = e.Finish(finishes)
@@ -36,7 +35,7 @@ func (p *pool) exchange(ctx context.Context, progress []store.Progress, claim bo
 			}
 		}
 		if claim {
-			jobs = p.claim(e)
+			turns = p.claim(e)
 		}
 	})
 	if err != nil {
@@ -57,45 +56,14 @@ func (p *pool) exchange(ctx context.Context, progress []store.Progress, claim bo
 			p.summary.Stopped++
 		}
 	}
-	for _, j := range jobs {
-		j.ctx, j.cancel = context.WithCancelCause(context.Background())
-		p.sweep(j.Sweep).held++
-		p.held[j.Attempt], p.estimate = j, p.estimate+j.estimate
-		p.waiting <- j
+	for _, t := range turns {
+		for _, j := range t.jobs {
+			j.ctx, j.cancel = context.WithCancelCause(context.Background())
+			p.sweep(j.Sweep).held++
+			j.turn, p.held[j.Attempt], p.estimate = t, j, p.estimate+j.estimate
+		}
+		p.turns++
+		p.waiting <- t
 	}
 	return nil
-}
-
-func (p *pool) claim(e store.Exchange) (jobs []*job) {
-	estimate, slots := p.estimate, p.usableSlots()
-	for _, s := range p.sweeps {
-		full, capacity, taken := false, p.capacity(s), 0
-		want := func(c *store.Claim) bool {
-			if s.held+taken >= capacity {
-				return false
-			}
-			j := &job{Claim: c, rules: s.rules, external: s.external, atOnce: min(p.Slots, capacity), claimed: time.Now()}
-			if s.cost > 0 {
-				j.estimate = min(shortRun, c.Cost*s.seconds/s.cost)
-			}
-			ahead := len(p.held) + len(jobs) - slots
-			short := s.cost > 0 && j.estimate < shortRun
-			full = ahead >= 0 && (!short || ahead >= aheadByRuns || estimate > aheadByTime*float64(p.Slots))
-			if !full {
-				jobs, estimate, taken = append(jobs, j), estimate+j.estimate, taken+1
-			}
-			return !full
-		}
-		for s.mayHaveWork && s.open() && !full && s.held+taken < capacity {
-			if s.probing() {
-				s.mayHaveWork = !e.ClaimAnywhere(s.ID, want)
-			} else {
-				s.mayHaveWork = !e.Claim(s.ID, want)
-			}
-		}
-		if full {
-			break
-		}
-	}
-	return jobs
 }

@@ -21,9 +21,11 @@ type job struct {
 	atOnce   int  // how many runs of its sweep this worker can have going
 	claimed  time.Time
 	estimate float64
-	memory   int64 // set by its slot
+	memory   int64
 	feed     Feed
 	referee  *referee // nil unless it may be pruned
+	turn     *turn
+	kin      *store.Kin // nil unless it may be solved in a group
 }
 
 // ErrStopped is the cause when a user ends one run.
@@ -50,9 +52,15 @@ func (j *job) attempt(solve func(context.Context) (solver.Result, error)) (store
 	f := store.Finish{Claim: j.Claim, Started: time.Now()}
 	f.Result, err = solve(ctx)
 	f.Took = time.Since(f.Started)
+	j.judge(&f, err, ctx.Err() != nil)
+	return f, err
+}
+
+// judge sets the ending of an attempt that returned err.
+func (j *job) judge(f *store.Finish, err error, timedOut bool) {
 	switch {
 	case j.referee != nil && j.referee.pruned:
-		j.referee.cut(&f)
+		j.referee.cut(f)
 	case err == nil && f.Result.Diverged:
 		f.Ending = store.Diverged
 	case err == nil:
@@ -61,10 +69,9 @@ func (j *job) attempt(solve func(context.Context) (solver.Result, error)) (store
 		f.Ending = store.Stopped
 	case j.ctx.Err() != nil || errors.Is(err, errSignalled):
 		f.Ending = store.Interrupted
-	case ctx.Err() != nil:
+	case timedOut:
 		f.Ending, f.Error = store.Failed, fmt.Sprintf("timed out after %v", j.rules.Timeout)
 	default:
 		f.Ending, f.Error = store.Failed, err.Error()
 	}
-	return f, err
 }

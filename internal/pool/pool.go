@@ -13,7 +13,6 @@ import (
 	"math"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -61,18 +60,21 @@ type Summary struct {
 
 type pool struct {
 	Options
-	db       *store.Store
-	worker   *store.Worker
-	waiting  chan *job
-	ended    chan ending
-	machine  *semaphore.Weighted // a unit for each slot; a run that must be alone takes all
-	memory   *semaphore.Weighted // in bytes
-	health   health
-	code     codeWatch
-	stopping atomic.Bool
-	slots    sync.WaitGroup
+	db        *store.Store
+	worker    *store.Worker
+	waiting   chan *turn
+	ended     chan ending
+	machine   *semaphore.Weighted // a unit for each slot; a run that must be alone takes all
+	memory    *semaphore.Weighted // in bytes
+	budget    int64               // all of them
+	health    health
+	code      codeWatch
+	stopping  context.Context // ends when the pool does
+	stopSlots func()
+	slots     sync.WaitGroup
 
 	held                                map[string]*job // by attempt, until they end
+	turns                               int             // that they belong to
 	estimate                            float64         // of the held jobs together, in seconds
 	unsaved                             []ending
 	sweeps                              []*sweepState // those with runs left, by falling priority
@@ -118,9 +120,10 @@ func Work(ctx context.Context, db *store.Store, options Options) (Summary, error
 	defer worker.Leave()
 	p := &pool{
 		Options: options, db: db, worker: worker, machine: semaphore.NewWeighted(int64(options.Slots)),
-		waiting: make(chan *job, options.Slots+aheadByRuns), ended: make(chan ending, options.Slots+aheadByRuns),
-		held: map[string]*job{}, beats: map[string]beat{}, known: map[int64]*sweepState{}, memory: semaphore.NewWeighted(budget),
+		waiting: make(chan *turn, options.Slots+aheadByRuns), ended: make(chan ending, options.Slots+aheadByRuns+store.MostInGroup),
+		held: map[string]*job{}, beats: map[string]beat{}, known: map[int64]*sweepState{}, memory: semaphore.NewWeighted(budget), budget: budget,
 	}
+	p.stopping, p.stopSlots = context.WithCancel(context.Background())
 	p.health.places, p.code.db, p.code.projects = map[string]*place{}, db, map[string]*watched{}
 	for number := range options.Slots {
 		p.slots.Go(func() { p.serve(number) })
@@ -184,7 +187,7 @@ func (p *pool) coordinate(ctx context.Context) error {
 // extend asks for more runs when there are none to claim. While others are still going, it takes a small share of the time.
 func (p *pool) extend(ctx context.Context, idle bool) (added bool, err error) {
 	busy := !idle || len(p.held) > 0
-	if p.Extend == nil || p.mayHaveWork() || busy && (len(p.held) >= p.Slots || !p.news || time.Now().Before(p.nextExtension)) {
+	if p.Extend == nil || p.mayHaveWork() || busy && (p.turns >= p.Slots || !p.news || time.Now().Before(p.nextExtension)) {
 		return false, nil
 	}
 	for _, s := range p.sweeps {
@@ -204,7 +207,7 @@ func (p *pool) mayHaveWork() bool {
 }
 
 func (p *pool) mayClaim() bool {
-	return len(p.held) < p.usableSlots() &&
+	return p.turns < p.usableSlots() &&
 		slices.ContainsFunc(p.sweeps, func(s *sweepState) bool { return s.mayHaveWork && s.open() && s.held < p.capacity(s) })
 }
 
@@ -257,6 +260,9 @@ func (p *pool) record(e ending) {
 	j, s := p.held[e.Attempt], p.sweep(e.Sweep)
 	j.stop()
 	delete(p.held, e.Attempt)
+	if j.turn.left--; j.turn.left == 0 {
+		p.turns--
+	}
 	p.estimate, s.held, e.Streamed = p.estimate-j.estimate, s.held-1, j.feed.Streamed()
 	s.halted = cmp.Or(s.halted, e.refusal)
 	switch e.Ending {
@@ -276,12 +282,12 @@ func (p *pool) record(e ending) {
 func (p *pool) stop(interrupted bool) error {
 	p.giveBack()
 	close(p.waiting)
-	p.stopping.Store(true)
 	var grace time.Duration
 	for _, j := range p.held {
 		j.stop()
 		grace = max(grace, j.rules.Grace)
 	}
+	p.stopSlots()
 	abandoned := false
 	for deadline := time.After(stopGrace + grace); len(p.held) > 0; {
 		select {
@@ -324,9 +330,11 @@ func (p *pool) saveLast(interrupted bool) error {
 func (p *pool) giveBack() {
 	for {
 		select {
-		case j := <-p.waiting:
-			p.record(ending{Finish: store.Finish{Claim: j.Claim, Ending: store.Unstarted}})
-			p.sweep(j.Sweep).seconds, p.sweep(j.Sweep).cost = 0, 0
+		case t := <-p.waiting:
+			for _, j := range t.jobs {
+				p.record(ending{Finish: store.Finish{Claim: j.Claim, Ending: store.Unstarted}})
+				p.sweep(j.Sweep).seconds, p.sweep(j.Sweep).cost = 0, 0
+			}
 		default:
 			return
 		}

@@ -21,6 +21,7 @@ type request struct {
 	Params   string
 	Run      solver.Run
 	Accepted []settings.Edit
+	kin      *store.Kin // holds the task, if that has been read already
 }
 
 // largeRun is the memory, in bytes, from which a run is worth a collection of garbage.
@@ -30,8 +31,8 @@ func (r request) memory() int64 {
 	if len(r.Setup.Command) > 0 {
 		return 0
 	}
-	params, _ := value.ParseObject(r.Params) // solving reports parameters that cannot be read
-	return solver.MemoryOf(r.Setup.Solver, params)
+	_, task, _ := r.task() // solving reports parameters that cannot be read
+	return solver.MemoryOf(r.Setup.Solver, task.Params)
 }
 
 // check says why this process must not run the task, if there is a reason.
@@ -83,18 +84,26 @@ func (r request) solve(ctx context.Context) (result solver.Result, err error) {
 			result, err = solver.Result{Log: string(debug.Stack())}, fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	s, err := solver.Lookup(r.Setup.Solver)
+	s, task, err := r.task()
 	if err != nil {
 		return result, err
 	}
-	task := solver.Task{Command: r.Setup.Command, Launch: r.Setup.Launch, Spellings: r.Setup.Spellings}
-	if task.Params, err = value.ParseObject(r.Params); err != nil {
-		return result, err
+	return checked(s.Solve(ctx, task, r.Run))
+}
+
+func (r request) task() (solver.Solver, solver.Task, error) {
+	s, err := solver.Lookup(r.Setup.Solver)
+	if err != nil {
+		return nil, solver.Task{}, err
+	} else if r.kin != nil {
+		return s, r.kin.Task, nil
 	}
-	for _, input := range r.Setup.Inputs {
-		task.Inputs = append(task.Inputs, input.Path)
-	}
-	result, err = s.Solve(ctx, task, r.Run)
+	task, err := r.Setup.Task(r.Params)
+	return s, task, err
+}
+
+// checked marks a result that is not finite as diverged, and refuses a curve that cannot be stored.
+func checked(result solver.Result, err error) (solver.Result, error) {
 	result.Diverged = result.Diverged || AnyNotFinite(result.Metrics)
 	for _, c := range result.Curve {
 		if !value.Finite(c.Step) {

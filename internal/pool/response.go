@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"io"
 
+	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -18,6 +20,24 @@ const responseMark = "\x00sweep-response "
 type response struct {
 	Result         solver.Result
 	Metrics, Error string
+	Member         int  // its place among the requests
+	Last           bool // it holds no result, and ends the answers to a group
+}
+
+func newResponse(member int, result solver.Result, err error) response {
+	r := response{Result: result, Metrics: value.JSON(map[string]any(result.Metrics)), Member: member}
+	if r.Result.Metrics = nil; err != nil {
+		r.Error = err.Error()
+	}
+	return r
+}
+
+func (r response) result() (result solver.Result, err error) {
+	r.Result.Metrics, err = value.ParseObject(r.Metrics)
+	if r.Error != "" {
+		err = errors.New(r.Error)
+	}
+	return r.Result, err
 }
 
 func (r response) write(w io.Writer) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -22,7 +21,7 @@ const (
 	recheckEvery = 50 * time.Millisecond
 )
 
-// A slot works on one job at a time.
+// A slot works on one turn at a time.
 type slot struct {
 	*pool
 	number   int
@@ -40,30 +39,36 @@ func (p *pool) serve(number int) {
 	defer s.isolated.close()
 	defer s.clearSeat()
 	for {
-		for p.health.benched(slotPlace(number)) && !p.stopping.Load() {
+		for p.health.benched(slotPlace(number)) && p.stopping.Err() == nil {
 			s.clearSeat()
 			time.Sleep(benchPause)
 		}
-		j, open := s.next()
+		t, open := s.next()
 		if !open {
 			return
 		}
-		p.ended <- s.work(j)
+		jobs := t.jobs
+		if len(jobs) > 1 {
+			jobs = s.workTogether(jobs)
+		}
+		for _, j := range jobs {
+			p.ended <- s.work(j)
+		}
 	}
 }
 
 // next frees the GPUs of a kept process when no job comes, since other runs may be given them.
-func (s *slot) next() (j *job, open bool) {
+func (s *slot) next() (t *turn, open bool) {
 	if s.gpus != nil {
 		select {
-		case j, open = <-s.waiting:
-			return j, open
+		case t, open = <-s.waiting:
+			return t, open
 		case <-time.After(lookEvery):
 			s.clearSeat()
 		}
 	}
-	j, open = <-s.waiting
-	return j, open
+	t, open = <-s.waiting
+	return t, open
 }
 
 func (s *slot) clearSeat() {
@@ -73,10 +78,14 @@ func (s *slot) clearSeat() {
 	s.seat.Kept, s.gpus = nil, nil
 }
 
-func (s *slot) work(j *job) ending {
-	r := request{Setup: j.Setup, Params: j.Params, Accepted: j.rules.Accepted, Run: solver.Run{
+func (s *slot) request(j *job) request {
+	return request{Setup: j.Setup, Params: j.Params, kin: j.kin, Accepted: j.rules.Accepted, Run: solver.Run{
 		ID: j.RunID, Slot: s.number, SpecDir: cmp.Or(s.SpecDir, j.Setup.Dir), FileDir: filepath.Join(s.FilesDir, j.RunID), Grace: j.rules.Grace,
 	}}
+}
+
+func (s *slot) work(j *job) ending {
+	r := s.request(j)
 	unstarted := ending{Finish: store.Finish{Claim: j.Claim, Ending: store.Unstarted}}
 	allotment, err := s.allot(j)
 	defer allotment.Release()
@@ -162,16 +171,10 @@ func (s *slot) solveBuiltIn(j *job, r request) store.Finish {
 
 // attempt solves a job while it holds the given number of slots.
 func (p *pool) attempt(j *job, slots int, solve func(context.Context) (solver.Result, error)) (store.Finish, error) {
-	if err := p.machine.Acquire(j.ctx, int64(slots)); err != nil {
+	release, err := p.reserve(j.ctx, slots, j.memory)
+	if err != nil {
 		return store.Finish{Claim: j.Claim, Ending: store.Unstarted}, err
 	}
-	defer p.machine.Release(int64(slots))
-	if err := p.memory.Acquire(j.ctx, j.memory); err != nil {
-		return store.Finish{Claim: j.Claim, Ending: store.Unstarted}, err
-	}
-	defer p.memory.Release(j.memory)
-	if j.memory > largeRun {
-		defer debug.FreeOSMemory() // before the next run is admitted
-	}
+	defer release()
 	return j.attempt(solve)
 }

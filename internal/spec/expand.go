@@ -10,16 +10,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
 // A Point is a grid point with its resolved task.
 type Point struct {
-	Solver      solver.Info
-	Coordinates string // JSON, in the spec's order
-	Task        solver.Task
-	Unrepeated  bool // the spec asks for several seeds, but the task takes none
+	Solver         solver.Info
+	Implementation solver.Solver
+	Coordinates    string // JSON, in the spec's order
+	Task           solver.Task
+	Unrepeated     bool // the spec asks for several seeds, but the task takes none
 }
 
 // A Tally counts the points of a grid.
@@ -68,6 +70,7 @@ type walk struct {
 
 	coordinates, seedless []string
 	given, varying        map[string]bool
+	spans                 []solver.Dimension
 	values                map[string]any
 	unlike                []string // notes on defaults that another solver of the spec does not share
 	lastSeedless          string
@@ -87,17 +90,27 @@ func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Point) error) 
 		takes := w.info.Open || slices.Contains(known, name)
 		if takes {
 			w.given[name] = true
-			w.varying[name] = slices.ContainsFunc(s.axes, func(a *axis) bool {
-				return a.size > 1 && (a.name == name || slices.Contains(s.Settings.Sources[name], a.name))
-			})
+			w.varying[name] = s.changesAlong(s.axes, name)
 		}
 		if i < len(s.axes) && (takes || s.used(name)) {
 			w.coordinates = append(w.coordinates, name)
 		}
 	}
+	for _, d := range w.dimensions {
+		if d.size > 1 && s.Settings.Resources == (settings.Resources{}) { // runs that book resources are solved alone
+			sets := slices.DeleteFunc(s.names(), func(name string) bool { return !w.given[name] || !s.changesAlong(d.axes, name) })
+			w.spans = append(w.spans, solver.Dimension{Size: d.size, Sets: sets})
+		}
+	}
 	w.unlike = s.unlikeDefaults(w.info)
 	w.seedless = slices.DeleteFunc(slices.Clone(w.coordinates), func(name string) bool { return name == "seed" })
 	return w
+}
+
+func (s *Spec) changesAlong(axes []*axis, name string) bool {
+	return slices.ContainsFunc(axes, func(a *axis) bool {
+		return a.size > 1 && (a.name == name || slices.Contains(s.Settings.Sources[name], a.name))
+	})
 }
 
 // descend walks some dimensions. With searching, a search's first trials come between the others and the seed's.
@@ -133,7 +146,7 @@ func (w *walk) point() error {
 	task, err := w.resolve()
 	if err == nil {
 		task.Notes = append(task.Notes, w.unlike...)
-		point := Point{Solver: w.info, Task: task}
+		point := Point{Solver: w.info, Implementation: w.solver, Task: task}
 		if _, random := task.Params["seed"]; random || w.used("seed") {
 			point.Coordinates = w.spell(w.coordinates)
 		} else if point.Coordinates = w.spell(w.seedless); point.Coordinates == w.lastSeedless {
@@ -239,6 +252,6 @@ func (w *walk) resolve() (solver.Task, error) {
 		}
 	}
 	point := w.solverPoint(values)
-	point.Given, point.Varying = w.given, w.varying
+	point.Given, point.Varying, point.Dimensions, point.Timeout = w.given, w.varying, w.spans, w.Settings.Timeout
 	return w.solver.Resolve(point)
 }

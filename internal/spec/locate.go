@@ -98,7 +98,7 @@ func (l *Locator) Resolve(coordinates map[string]any) (Point, error) {
 		return Point{}, err
 	}
 	task.Notes = append(task.Notes, w.unlike...)
-	point := Point{Solver: w.info, Task: task, Coordinates: w.spell(w.seedless)}
+	point := Point{Solver: w.info, Implementation: w.solver, Task: task, Coordinates: w.spell(w.seedless)}
 	if _, random := task.Params["seed"]; random || w.used("seed") {
 		point.Coordinates = w.spell(w.coordinates)
 	}

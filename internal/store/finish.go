@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"time"
@@ -17,10 +18,11 @@ type Finish struct {
 	Result   solver.Result
 	Error    string
 	Started  time.Time
-	Took     time.Duration
-	Snapshot string  // of the code that ran, if that is a user's
-	PrunedAt float64 // the step at which its curve ends, if it was pruned
-	Streamed bool    // some of its curve or log has been stored already
+	Took     time.Duration // in a group, its share of the time
+	Ended    time.Time     // if that is not Took after Started
+	Snapshot string        // of the code that ran, if that is a user's
+	PrunedAt float64       // the step at which its curve ends, if it was pruned
+	Streamed bool          // some of its curve or log has been stored already
 }
 
 // A ledger writes the endings of attempts. They are stored once it is closed.
@@ -100,7 +102,7 @@ func (e Exchange) release(finishes []Finish) map[string]bool {
 }
 
 func (l ledger) add(f Finish) {
-	ended := stamp(f.Started.Add(f.Took))
+	ended := stamp(cmp.Or(f.Ended, f.Started.Add(f.Took)))
 	l.attempts.add(f.Run, f.Attempt, l.worker, f.Ending, orNull(f.Result.Kernel), stamp(f.Started), ended, orNull(f.Error))
 	if f.Result.Log != "" {
 		l.logs.add(f.Run, f.Attempt, f.Result.Log)

@@ -26,6 +26,7 @@ type Setup struct {
 	Inputs    []settings.Input  `json:"inputs,omitempty"`
 	Launch    solver.Launch     `json:"launch,omitzero"`
 	Spellings map[string]string `json:"spellings,omitempty"`
+	Form      string            `json:"form,omitempty"`
 	Hurdles   *settings.Hurdles `json:"hurdles,omitempty"`
 	Outside   bool              `json:"outside,omitempty"`
 	Fit       settings.Fit      `json:"fit"`
@@ -39,6 +40,7 @@ type Member struct {
 	Params       map[string]any // must not change once the member is added
 	ParamsJSON   string
 	Cost         float64
+	Group        string // equal for runs that are solved together, or empty
 	Slope, Rate  *float64
 }
 
@@ -65,76 +67,13 @@ var typedParams = []string{"r", "nu", "n", "b", "T", "L", "gamma", "d", "noise",
 // taskColumns are the columns of runs that mean the same in every database.
 var taskColumns = "run_id, solver, cost, " + strings.Join(typedParams, ", ") + ", theoretical_slope, theoretical_rate, params"
 
-// stage writes members to a temporary table. That takes no lock, so workers go on meanwhile,
-// and a spec that turns out bad leaves nothing behind. It returns their count and a hash of their set.
-func (q *session) stage(produce func(add func(Member) error) error) (points int64, grid [sha256.Size]byte) {
-	q.exec(`CREATE TEMP TABLE staged (position INTEGER PRIMARY KEY, point, setup, ` + taskColumns + `)`)
-	q.exec(`CREATE TEMP TABLE staged_setups (id INTEGER PRIMARY KEY, body, local)`)
-	rows := q.batch(`INSERT INTO staged`, 9+len(typedParams))
-	setups := map[*Setup]int{}
-	q.transaction("BEGIN", func() {
-		var row []any
-		q.fail(pipeline(produce, func(m Member) error {
-			if setups[m.Setup] == 0 {
-				setups[m.Setup] = len(setups) + 1
-				q.put(`INSERT INTO staged_setups (id, body) VALUES (?, ?)`, len(setups), value.JSON(m.Setup))
-			}
-			points++
-			row = m.taskValues(append(row[:0], points, m.Point, setups[m.Setup]))
-			rows.add(row...)
-			for i, b := range sha256.Sum256([]byte(m.RunID + m.Point)) {
-				grid[i] += b
-			}
-			return q.err
-		}))
-		rows.flush()
-	})
-	return points, grid
-}
-
-// adopt stores the staged runs that are new, and maps each staged position to its run in temp.adopted.
-// temp.revised gets the positions whose theory is not that of their stored run.
-// Runs are numbered in the order in which they will be worked off, which keeps a worker's writes together.
-func (q *session) adopt(plan int64) (added int64) {
-	q.breakSeal()
-	q.exec(`INSERT OR IGNORE INTO setups (body) SELECT body FROM staged_setups`)
-	q.exec(`UPDATE staged_setups SET local = (SELECT id FROM setups WHERE body = staged_setups.body)`)
-	var lastOld int64
-	q.query(`SELECT coalesce(max(id), 0) FROM runs`).first(&lastOld)
-	added = q.exec(`INSERT OR IGNORE INTO runs (setup, plan, `+taskColumns+`)
-		SELECT (SELECT local FROM staged_setups WHERE id = setup), ?, `+taskColumns+` FROM staged ORDER BY cost DESC, position`, plan)
-	q.exec(`CREATE TEMP TABLE adopted (position INTEGER PRIMARY KEY, run INTEGER, cost REAL)`)
-	q.exec(`INSERT INTO adopted SELECT position, (SELECT id FROM runs WHERE run_id = staged.run_id), cost FROM staged`)
-	if lastOld > 0 {
-		// The same content may now lie under another name or folder.
-		q.exec(`UPDATE runs SET setup = u.local, params = s.params
-			FROM adopted a CROSS JOIN staged s USING (position) CROSS JOIN staged_setups u ON u.id = s.setup
-			WHERE runs.id = a.run AND a.run <= ? AND runs.setup <> u.local
-			  AND NOT EXISTS (SELECT 1 FROM outcomes WHERE run = a.run AND state <> 'failed')`, lastOld)
-	}
-	q.exec(`CREATE TEMP TABLE revised AS
-		SELECT position, a.run, u.local AS setup, s.theoretical_slope AS slope, s.theoretical_rate AS rate
-		FROM adopted a CROSS JOIN staged s USING (position) CROSS JOIN staged_setups u ON u.id = s.setup CROSS JOIN runs x ON x.id = a.run
-		WHERE ? AND (x.theoretical_slope IS NOT s.theoretical_slope OR x.setup <> u.local AND EXISTS (
-			SELECT 1 FROM setups WHERE id = x.setup AND (body -> 'fit', body -> 'notes') IS NOT (u.body -> 'fit', u.body -> 'notes')))`,
-		added < q.count(`adopted`))
-	return added
-}
-
-func (q *session) addMembers(sweep, after int64) {
-	q.exec(`INSERT INTO members SELECT ?, position + ?, run, point FROM staged JOIN adopted USING (position)`, sweep, after)
-	q.exec(`INSERT INTO queue SELECT run, ?, cost, count(*) FROM adopted GROUP BY run
-		HAVING run NOT IN (SELECT run FROM outcomes) AND run NOT IN (SELECT run FROM submitted)
-		ON CONFLICT DO UPDATE SET points = points + excluded.points`, sweep)
-	q.exec(`INSERT INTO theories SELECT ?, position + ?, run, setup, slope, rate FROM revised`, sweep, after)
-}
-
 // Plan stores a sweep in one transaction, or replaces the grid of the one with its name.
 func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Member) error) error) (change Change, err error) {
 	holder, _ := filepath.Rel(filepath.Dir(s.path), plan.Provenance.SpecPath)
 	err = s.session(ctx, true, func(q *session) {
 		q.read(func() { q.checkName(plan, holder) })
-		points, hash := q.stage(produce)
+		staged, hash := q.stage(produce)
+		points := int64(len(staged))
 		// Rounds of seeds belong to the grid for as long as the precision that asked for them.
 		hash = sha256.Sum256(fmt.Append(hash[:], plan.Settings.Precision, plan.Settings.MaxReplicates))
 		if search := plan.Settings.Search; search != nil { // and trials for as long as the search, whose budget may grow
@@ -150,7 +89,7 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 				plan: q.savePlan(plan.Provenance), holder: holder, grid: grid,
 			}
 			q.saveSnapshot(plan.Snapshot)
-			change.New = q.adopt(sweep.plan)
+			change.New = q.adopt(sweep.plan, staged)
 			// Rounds that were planned in another folder or under another theory are planned again, which reuses their results.
 			sameFolder := old.Points == points || q.provenance(old.plan).SpecPath == plan.Provenance.SpecPath
 			sameTheory := q.count(`revised`) == 0 && q.count(`theories WHERE sweep = ?`, old.ID) == 0
@@ -170,7 +109,7 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 				q.exec(`DELETE FROM queue WHERE sweep = ?`, id)
 				q.exec(`DELETE FROM members WHERE sweep = ?`, id)
 				q.exec(`DELETE FROM theories WHERE sweep = ?`, id)
-				q.addMembers(id, 0)
+				q.addMembers(id, 0, change.New)
 			}
 		})
 	})
@@ -227,13 +166,12 @@ func (q *session) saveSweep(s Sweep) (id int64) {
 // Extend adds points to a sweep, unless it has changed since it was read: then another process was first.
 func (s *Store) Extend(ctx context.Context, sweep Sweep, produce func(add func(Member) error) error) error {
 	return s.session(ctx, true, func(q *session) {
-		points, _ := q.stage(produce)
+		staged, _ := q.stage(produce)
 		q.write(func() {
-			if q.put(`UPDATE sweeps SET points = points + ? WHERE id = ? AND points = ? AND grid = ?`, points, sweep.ID, sweep.Points, sweep.grid) == 1 {
+			if q.put(`UPDATE sweeps SET points = points + ? WHERE id = ? AND points = ? AND grid = ?`, len(staged), sweep.ID, sweep.Points, sweep.grid) == 1 {
 				var last int64
 				q.query(`SELECT max(position) FROM members WHERE sweep = ?`, sweep.ID).first(&last)
-				q.adopt(sweep.plan)
-				q.addMembers(sweep.ID, last)
+				q.addMembers(sweep.ID, last, q.adopt(sweep.plan, staged))
 			}
 		})
 	})

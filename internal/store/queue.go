@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"iter"
 	"math/rand/v2"
 	"strconv"
 	"time"
@@ -100,24 +101,49 @@ func (e Exchange) ClaimAnywhere(sweep int64, want func(*Claim) bool) (exhausted 
 
 func (e Exchange) claim(sweep int64, want func(*Claim) bool, candidates cursor) (exhausted bool) {
 	var taken []*Claim
-	var setup int64
-	c := Claim{Sweep: sweep}
 	exhausted = true
-	for range candidates.into(&c.Run, &c.RunID, &setup, &c.Params, &c.Cost, &c.Failures, &c.Losses, &c.Continues) {
-		c.Setup, c.Attempt = e.q.setup(e.worker.setups, setup), strconv.FormatUint(rand.Uint64(), 36)
-		offer := c
-		exhausted = e.q.err == nil && want(&offer)
-		if !exhausted {
+	for offer := range e.offers(sweep, candidates) {
+		if exhausted = want(offer); !exhausted {
 			break
 		}
-		taken = append(taken, &offer)
+		taken = append(taken, offer)
 	}
+	e.Take(taken)
+	return exhausted
+}
+
+func (e Exchange) offers(sweep int64, candidates cursor) iter.Seq[*Claim] {
+	return func(yield func(*Claim) bool) {
+		var setup int64
+		c := Claim{Sweep: sweep}
+		for range candidates.into(&c.Run, &c.RunID, &setup, &c.Params, &c.Cost, &c.Failures, &c.Losses, &c.Continues) {
+			c.Setup, c.Attempt = e.q.setup(e.worker.setups, setup), strconv.FormatUint(rand.Uint64(), 36)
+			if e.q.err != nil || !yield(new(c)) {
+				return
+			}
+		}
+	}
+}
+
+// PendingFrom offers a run and the pending ones of its sweep that follow it in number. It claims none.
+func (e Exchange) PendingFrom(first *Claim) iter.Seq[*Claim] {
+	// Runs of other sweeps are skipped one by one, so the search has an end.
+	const reach = 1 << 14
+	return e.offers(first.Sweep, e.q.query(claimable+`+q.sweep = ?1 AND q.run BETWEEN ?2 AND ?2 + ?3 ORDER BY q.run`, first.Sweep, first.Run, reach))
+}
+
+// Take claims runs that were offered.
+func (e Exchange) Take(offers []*Claim) {
 	now, claims := stamp(time.Now()), e.q.batch(`INSERT INTO claims`, 4)
-	for _, c := range taken {
+	for _, c := range offers {
 		claims.add(c.Run, c.Attempt, e.worker.id, now)
 	}
 	claims.flush()
-	return exhausted
+}
+
+// Unfinished counts a sweep's pending and running runs, up to a limit.
+func (e Exchange) Unfinished(sweep int64, limit int) int {
+	return int(e.q.count(`(SELECT 1 FROM queue WHERE sweep = ? LIMIT ?)`, sweep, limit))
 }
 
 // setup reads a setup through a cache. Setups never change.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,51 @@ type Shard struct {
 	Cost float64
 }
 
-// assign deals a sweep's pending runs into temp.assigned: longest first, each to the lightest shard.
+// A lot is some runs that go to one shard: a lone run, or a part of a group.
+type lot struct {
+	runs []int64
+	cost float64
+}
+
+// lots returns a sweep's pending runs, longest first.
+func (q *session) lots(sweep Sweep) (lots []lot) {
+	var related []*Kin
+	var runs []int64
+	closeGroup := func() {
+		if len(related) == 0 {
+			return
+		}
+		for _, part := range Divide(related) {
+			l := lot{cost: part.Cost}
+			for _, i := range part.Tasks {
+				l.runs = append(l.runs, runs[i])
+			}
+			lots = append(lots, l)
+		}
+		related, runs = related[:0], runs[:0]
+	}
+	var run, setup int64
+	var cost float64
+	var params string
+	setups := map[int64]*Setup{}
+	for range q.query(`SELECT run, q.cost, setup, params FROM queue q CROSS JOIN runs ON id = run
+		WHERE +sweep = ? AND run NOT IN (SELECT run FROM claims) ORDER BY run`, sweep.ID).into(&run, &cost, &setup, &params) {
+		kin := q.setup(setups, setup).Kin(params)
+		if len(related) > 0 && (len(related) == MostInGroup || !kin.Joins(related[0])) {
+			closeGroup()
+		}
+		if kin == nil {
+			lots = append(lots, lot{[]int64{run}, cost})
+		} else {
+			related, runs = append(related, kin), append(runs, run)
+		}
+	}
+	closeGroup()
+	slices.SortStableFunc(lots, func(a, b lot) int { return cmp.Compare(b.cost, a.cost) })
+	return lots
+}
+
+// assign deals a sweep's pending runs into temp.assigned: longest first, each lot to the lightest shard.
 // It makes no empty shard.
 func (q *session) assign(sweep Sweep, count int) []Shard {
 	q.exec(`CREATE TEMP TABLE assigned (shard INTEGER, run INTEGER, PRIMARY KEY (shard, run)) WITHOUT ROWID`)
@@ -34,17 +79,19 @@ func (q *session) assign(sweep Sweep, count int) []Shard {
 	for i := range lightest {
 		lightest[i] = i
 	}
-	var run int64
-	var cost float64
-	for range q.query(`SELECT run, cost FROM queue WHERE sweep = ? AND run NOT IN (SELECT run FROM claims) ORDER BY cost DESC, run`, sweep.ID).into(&run, &cost) {
+	assigned := q.batch(`INSERT INTO assigned`, 2)
+	for _, l := range q.lots(sweep) {
 		i := lightest[0]
-		q.put(`INSERT INTO assigned VALUES (?, ?)`, i, run)
-		shards[i].Runs++
-		shards[i].Cost += cost + bookkeeping
+		for _, run := range l.runs {
+			assigned.add(i, run)
+		}
+		shards[i].Runs += int64(len(l.runs))
+		shards[i].Cost += l.cost + bookkeeping*float64(len(l.runs))
 		lighter := sort.Search(count-1, func(k int) bool { return shards[lightest[k+1]].Cost > shards[i].Cost })
 		copy(lightest, lightest[1:lighter+1])
 		lightest[lighter] = i
 	}
+	assigned.flush()
 	return slices.DeleteFunc(shards, func(s Shard) bool { return s.Runs == 0 })
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -15,7 +14,7 @@ import (
 
 // JSON returns the canonical JSON of v: keys sorted, whole numbers without a point,
 // and null for a number that is not finite. Run ids hash this text, so it must never change.
-func JSON(v any) string { return string(AppendJSON(make([]byte, 0, 64), v)) }
+func JSON(v any) string { return string(AppendJSON(make([]byte, 0, 256), v)) }
 
 // AppendJSON appends the canonical JSON of v to b.
 func AppendJSON(b []byte, v any) []byte {
@@ -27,9 +26,7 @@ func AppendJSON(b []byte, v any) []byte {
 	case Real:
 		return v.appendJSON(b)
 	case string:
-		if !strings.ContainsFunc(v, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-			return append(append(append(b, '"'), v...), '"')
-		}
+		return appendString(b, v)
 	case []any:
 		b = append(b, '[')
 		for i, item := range v {
@@ -40,10 +37,41 @@ func AppendJSON(b []byte, v any) []byte {
 		}
 		return append(b, ']')
 	case map[string]any:
-		names := slices.AppendSeq(make([]string, 0, len(v)), maps.Keys(v))
-		slices.Sort(names)
-		return AppendObject(b, names, func(i int) any { return v[names[i]] })
+		return appendSorted(b, v)
 	}
+	return appendEncoded(b, v)
+}
+
+func appendString(b []byte, text string) []byte {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return appendEncoded(b, text)
+		}
+	}
+	return append(append(append(b, '"'), text...), '"')
+}
+
+func appendSorted(b []byte, object map[string]any) []byte {
+	type field struct {
+		name  string
+		value any
+	}
+	fields := make([]field, 0, 24)
+	for name, v := range object {
+		fields = append(fields, field{name, v})
+	}
+	slices.SortFunc(fields, func(a, b field) int { return strings.Compare(a.name, b.name) })
+	b = append(b, '{')
+	for i, f := range fields {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = AppendJSON(append(appendString(b, f.name), ':'), f.value)
+	}
+	return append(b, '}')
+}
+
+func appendEncoded(b []byte, v any) []byte {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -60,7 +88,7 @@ func AppendObject(b []byte, names []string, valueAt func(i int) any) []byte {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = AppendJSON(append(AppendJSON(b, name), ':'), valueAt(i))
+		b = AppendJSON(append(appendString(b, name), ':'), valueAt(i))
 	}
 	return append(b, '}')
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/sweep/sweep/internal/kernel"
 )
 
-// The widest problems that gain from lockstep. A tile of dense rows must stay in the first-level cache.
+// The widest problems that gain from lockstep. A tile must stay in the second-level cache, or with dense rows in the first.
 const (
-	widestSignLanes = 1 << 16
+	widestSignLanes = 4096
 	widestRowLanes  = 128
 )
 

@@ -24,7 +24,7 @@ type signs struct {
 // Runs in lockstep take longer blocks, since they turn their sums out of the lanes after each.
 func signBlock(d int64, lockstep bool) int {
 	switch {
-	case d <= 256, lockstep && d <= 4096:
+	case d <= 256, lockstep:
 		return maxBlock
 	case d <= 1<<16:
 		return 64

@@ -88,7 +88,7 @@ func TestLockstepMeetsTheTextbookLoop(t *testing.T) {
 			met++
 		}
 	}
-	meetTextbook(t, &Config{R: 1, Nu: 0.5, Noise: 1, D: 4200, N: 400, B: 1, T: 200, L: 150, Gamma: 0.1, Sampling: "fresh", Lockstep: true})
+	meetTextbook(t, &Config{R: 1, Nu: 0.5, Noise: 1, D: 2100, N: 400, B: 1, T: 300, L: 150, Gamma: 0.1, Sampling: "fresh", Lockstep: true})
 	for _, gaussian := range []bool{false, true} {
 		c := &Config{R: -0.2, Nu: 0.5, Noise: 1, D: 90, Gaussian: gaussian, N: 400, B: 1, T: 600, L: 400, Gamma: 0.1, Sampling: "fresh", Lockstep: true}
 		c.ModelSize = 17
@@ -172,10 +172,10 @@ func TestASavedRunGoesOnToTheSameBits(t *testing.T) {
 
 func BenchmarkLockstep(b *testing.B) {
 	for _, set := range kernel.Available() {
-		for _, d := range []int64{64, 256, 1024, 16384} {
+		for _, d := range []int64{64, 256, 1024, 4096} {
 			for _, runs := range []int64{8, 64} {
 				b.Run(fmt.Sprintf("%s/d=%d/runs=%d", set.Name, d, runs), func(b *testing.B) {
-					n := 1 << 25 / d
+					n := 1 << 26 / d
 					var configs []*Config
 					for k := range runs {
 						configs = append(configs, &Config{R: 0.5, Nu: 0.5, Noise: 1, D: d, N: n, B: 1, T: n, L: n / 2, Gamma: 0.001 * float64(k+1), Sampling: "replacement", Lockstep: true})

@@ -1,0 +1,126 @@
+package solver
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver/internal/leastsq"
+)
+
+// The forms of sgd. Both give a run the same bits in any company, but they round differently.
+// So the form is chosen once, from the spec, and never by a worker.
+const (
+	sharedForm   = "shared"   // the runs share samples and trajectories, and give the bits of a run with no form
+	lockstepForm = "lockstep" // their trajectories also lie across the vector lanes
+)
+
+const (
+	fewestInLockstep = 8 // trajectories; fewer are as fast one by one
+	tileCost         = 5 // of all the lanes of a tile, in lone runs
+)
+
+// freeParams returns those in which runs on the same samples may differ.
+func freeParams(v Values) []string {
+	free := append(make([]string, 0, 16), "gamma", "L", "ema", "checkpoints", "momentum", "nesterov", "weight_decay")
+	// The coordinates that a Gaussian model lacks are folded into the samples' noise.
+	if v["design"] != "gaussian" || v["model_size"] == nil {
+		free = append(free, "r")
+	}
+	if v["anneal"] == nil && v["warmup"] == nil {
+		free = append(free, "T")
+		if v["sampling"] == "fresh" && v["training_set"] == nil {
+			free = append(free, "n")
+		}
+	}
+	return free
+}
+
+// chooseForm looks at what the grid varies around a resolved point.
+func chooseForm(p Point, c *leastsq.Config, schedule string, cost float64) string {
+	free, form, trajectories := append(freeParams(p.Values), "c", "tail"), "", 1
+	if slices.Contains(free, "T") {
+		free = append(free, "passes")
+	}
+	isBound := func(name string) bool {
+		movesBatch := name == "r" || name == "n"
+		return !slices.Contains(free, name) || movesBatch && schedule == "minibatch"
+	}
+	isPath := func(name string) bool { return name == "gamma" || name == "c" || name == "r" }
+	for _, d := range p.Dimensions {
+		if len(d.Sets) == 0 || slices.ContainsFunc(d.Sets, isBound) {
+			continue
+		}
+		if form = sharedForm; slices.ContainsFunc(d.Sets, isPath) {
+			trajectories *= d.Size
+		}
+	}
+	// A run that is alone in its tile is slower than a lone run, which must not cost it its timeout.
+	hasTime := p.Timeout == 0 || p.Timeout.Seconds() > 10*tileCost*cost
+	if trajectories >= fewestInLockstep && hasTime && c.FitsLanes(c.Gaussian || p.Given["data"]) {
+		return lockstepForm
+	}
+	return form
+}
+
+func (sgd) Group(task Task) string {
+	free := freeParams(task.Params)
+	key := append(make([]byte, 0, 128), task.Form...)
+	if task.Params.Float("r") < 0 {
+		key = append(key, " hard"...) // such a problem has a floor under its eigenvalues
+	}
+	for i := range sgdInfo.Params {
+		if name := sgdInfo.Params[i].Name; task.Params[name] != nil && !slices.Contains(free, name) {
+			key = value.AppendJSON(append(append(key, name...), '='), task.Params[name])
+		}
+	}
+	return string(key)
+}
+
+// Divide makes a part of each trajectory, or in lockstep of each tile of them. The longest come first.
+func (sgd) Divide(tasks []Task) (parts []Part) {
+	places := map[leastsq.Path]int{}
+	for i, task := range tasks {
+		c := stepConfig(task.Params)
+		place, known := places[c.Path()]
+		if !known {
+			place, places[c.Path()], parts = len(parts), len(parts), append(parts, Part{})
+		}
+		parts[place].Tasks, parts[place].Cost = append(parts[place].Tasks, i), max(parts[place].Cost, stepCost(c, task.Params["data"] != nil))
+	}
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Cost, a.Cost) })
+	kernels, err := kernel.Selected()
+	if err != nil || tasks[0].Form != lockstepForm {
+		return parts
+	}
+	var tiles []Part
+	for lanes := range slices.Chunk(parts, kernels.Lanes) {
+		tile := Part{Cost: tileCost * lanes[0].Cost}
+		for _, lane := range lanes {
+			tile.Tasks = append(tile.Tasks, lane.Tasks...)
+		}
+		tiles = append(tiles, tile)
+	}
+	return tiles
+}
+
+func (sgd) SolveGroup(ctx context.Context, members []Member) {
+	kernels, kernelErr := kernel.Selected()
+	first, err := configWithData(members[0].Task.Params, members[0].Run)
+	var runs []leastsq.Run
+	for _, m := range members {
+		if err := cmp.Or(kernelErr, err); err != nil {
+			m.Done(Result{}, err)
+			continue
+		}
+		c := stepConfig(m.Task.Params)
+		c.Data, c.WholeFile, c.Lockstep = first.Data, first.WholeFile, m.Task.Form == lockstepForm
+		runs = append(runs, leastsq.Run{
+			Config: c, Ctx: m.Ctx, Shelf: shelfFor(c, m.Run, kernels.Name),
+			Done: func(outcome leastsq.Outcome, err error) { m.Done(stepResult(c, outcome, kernels.Name), err) },
+		})
+	}
+	leastsq.SimulateTogether(ctx, runs, kernels)
+}
