@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -21,9 +22,11 @@ import (
 // and it calls [sweep.ServeChild], so solvers must be registered before.
 func Main() {
 	sweep.ServeChild()
-	// Untouched memory that makes collections rarer while the heap is small, which speeds short runs by a tenth.
-	// A higher GOGC would do the same, but multiply the memory of large jobs.
-	ballast := make([]byte, 16<<20)
+	// A low GOGC keeps large jobs small. Untouched memory keeps collections rare while the heap is small, which speeds short runs by a tenth.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
+	ballast := make([]byte, 36<<20)
 	status := Run(interruptible(), os.Args[1:]...)
 	runtime.KeepAlive(ballast)
 	os.Exit(status)

@@ -14,7 +14,7 @@ import (
 type descent struct{}
 
 var descentInfo = Info{
-	Name: "descent", Version: 1, Metric: "suboptimality", Bound: &Bound{Metric: "bound"}, Diagnostics: []string{"optimum_gap"},
+	Name: "descent", Version: 1, PlainSeed: true, Metric: "suboptimality", Bound: &Bound{Metric: "bound"}, Diagnostics: []string{"optimum_gap"},
 	Metrics: []string{"regret", "suboptimality", "bound", "optimum_gap", "gradient_evaluations", "G"},
 	Summary: "online, stochastic and full gradient descent on a convex Lipschitz loss, beside its bound",
 	Params: append([]Param{

@@ -18,7 +18,7 @@ import (
 type ridge struct{}
 
 var ridgeInfo = Info{
-	Name: "ridge", Version: 1, Metrics: []string{"excess_risk"},
+	Name: "ridge", Version: 1, PlainSeed: true, Metrics: []string{"excess_risk"},
 	Summary: "ridge regression on the very samples that sgd sees with the same seed, or on a data file",
 	Params: slices.Concat(paramsNamed(sgdInfo, "r", "nu", "n", "d", "noise", "design", "seed"), []Param{
 		{Name: "lambda", Synonyms: []string{"alpha"}, Kind: Number, Range: &Range{Max: 1e100}, Doc: "the penalty; n^(-1/(2s+1+nu)) with s = min(r, 1/2) if not given"},

@@ -11,7 +11,7 @@ import (
 type sgd struct{}
 
 var sgdInfo = Info{
-	Name: "sgd", Version: 1, Metrics: stepMetrics, Bound: stepBound,
+	Name: "sgd", Version: 1, Metrics: stepMetrics, Bound: stepBound, PlainSeed: true,
 	Summary: "tail-averaged mini-batch SGD for least squares, on the synthetic problem (which needs r, nu and n) or on a data file",
 	Params: slices.Concat(stepParams(1<<24, false, "single", "minibatch", "multipass"), []Param{
 		{Name: "sampling", Kind: Text, Default: "replacement", Words: []string{"replacement", "shuffle", "fresh", "full"}, Doc: "how batches are drawn from the n samples"},

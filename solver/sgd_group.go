@@ -71,11 +71,14 @@ func (sgd) Group(task Task) string {
 	if task.Params.Float("r") < 0 {
 		key = append(key, " hard"...) // such a problem has a floor under its eigenvalues
 	}
-	for i := range sgdInfo.Params {
-		if name := sgdInfo.Params[i].Name; task.Params[name] != nil && !slices.Contains(free, name) {
-			key = value.AppendJSON(append(append(key, name...), '='), task.Params[name])
+	names := make([]string, 0, 24)
+	for name := range task.Params {
+		if !slices.Contains(free, name) {
+			names = append(names, name)
 		}
 	}
+	slices.Sort(names)
+	key = value.AppendObject(key, names, func(i int) any { return task.Params[names[i]] })
 	return string(key)
 }
 

@@ -38,6 +38,9 @@ type Info struct {
 	Metric      string   // the main one, which reports show unless they are given another; excess_risk if empty
 	Bound       *Bound   // on the main metric, if the results hold one
 	Diagnostics []string // metrics that may differ between two sound runs of one task, such as a rounding error
+	// PlainSeed promises that Resolve keeps the seed as it is or drops it, and that nothing else in a task depends on it.
+	// Tasks with two seeds are in two groups. A point is then resolved once for all its replicates.
+	PlainSeed bool
 	// External means that the work is done by a user's code, which the spec names.
 	// Such a run may be random without a seed, and its Cost has no unit.
 	External bool

@@ -109,8 +109,10 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 		if err != nil {
 			return err
 		}
-		if err := memory.Admit(solver.MemoryOf(point.Solver.Name, point.Task.Params)); err != nil {
-			return &solver.Error{Reason: err.Error()}
+		if !point.Reseeded {
+			if err := memory.Admit(solver.MemoryOf(point.Solver.Name, point.Task.Params)); err != nil {
+				return &solver.Error{Reason: err.Error()}
+			}
 		}
 		for _, note := range point.Task.Notes {
 			if len(plan.Caveats) < mostCaveats || plan.Caveats[note] > 0 {

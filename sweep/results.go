@@ -71,9 +71,9 @@ func (db *DB) Results(ctx context.Context, sweep string) iter.Seq2[Result, error
 			return
 		}
 		stopped := false
-		err = db.store().Scan(ctx, found.Name, func(each func(func(*store.Row) error) error) error {
-			return each(func(row *store.Row) error {
-				result, err := resultOf(row)
+		err = db.store().Scan(ctx, found.Name, func(scanner store.Scanner) error {
+			return scanner.Rows(func(row store.Row) error {
+				result, err := resultOf(&row)
 				stopped = err == nil && !yield(result, nil)
 				if stopped {
 					return errStopped

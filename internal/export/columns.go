@@ -50,109 +50,121 @@ func kindOf(v any) kind {
 
 // The parts of a row. Parameters include the coordinates that a solver does not keep, such as helpers.
 const (
-	own = iota
-	params
+	params = iota
 	metrics
 )
 
-type parts [3]map[string]any
-
 type column struct {
-	name, key string
-	part      int
-	kind      kind
+	name string
+	cell int
+	kind kind
 }
 
-func (c column) valueIn(p parts) any {
-	v := p[c.part][c.key]
-	if x, numeric := value.Float(v); numeric && c.kind == decimal {
+func (c column) valueIn(cells []any) any {
+	v := cells[c.cell]
+	if _, isFloat := v.(float64); v == nil || isFloat && c.kind == decimal {
+		return v
+	} else if x, numeric := value.Float(v); numeric && c.kind == decimal {
 		return x
-	} else if v != nil && c.kind == text {
+	} else if _, isText := v.(string); !isText && c.kind == text {
 		return value.Text(v)
 	}
 	return v
 }
 
-func parse(row *store.Row) (p parts, err error) {
-	p[own] = map[string]any{"run_id": row.RunID, "solver": row.Solver, "state": row.State}
-	for name, v := range map[string]*string{"sweep": row.Sweep, "error": row.Error, "finished_at": row.FinishedAt} {
-		if v != nil {
-			p[own][name] = *v
-		}
+// The columns that every row has, in the order of their cells.
+var (
+	ownFirst = []column{{"sweep", 0, text}, {"run_id", 1, text}, {"solver", 2, text}, {"state", 3, text}, {"error", 4, text}}
+	ownLast  = []column{{"theoretical_rate", 5, decimal}, {"theoretical_slope", 6, decimal}, {"seconds", 7, decimal}, {"finished_at", 8, text}}
+)
+
+func orNil[T any](v *T) any {
+	if v == nil {
+		return nil
 	}
-	for name, v := range map[string]*float64{"theoretical_rate": row.Rate, "theoretical_slope": row.Slope, "seconds": row.Seconds} {
-		if v != nil {
-			p[own][name] = *v
-		}
-	}
-	object := func(text *string) map[string]any {
-		if text == nil {
-			return map[string]any{}
-		}
-		parsed, parseErr := value.ParseObject(*text)
-		err = errors.Join(err, parseErr)
-		return parsed
-	}
-	p[params], p[metrics] = object(row.Point), object(row.Metrics)
-	if resolved := object(&row.Params); err == nil {
-		delete(p[params], "solver")
-		maps.Copy(p[params], resolved)
-	}
-	if row.State != store.Done {
-		delete(p[metrics], "excess_risk")
-	}
-	return p, err
+	return *v
 }
 
-// A survey finds the columns that the rows need.
+// A survey gives each parameter and metric a cell, and finds the columns that the rows need.
 type survey struct {
-	kinds   [3]map[string]kind
+	places  [2]map[string]int // of the cells, by part and name
+	cells   []any             // of the latest row
+	kinds   []kind
 	solvers map[string]bool
 }
 
 func newSurvey() *survey {
-	return &survey{[3]map[string]kind{params: {}, metrics: {"excess_risk": decimal}}, map[string]bool{}}
+	own := len(ownFirst) + len(ownLast)
+	s := &survey{[2]map[string]int{{}, {}}, make([]any, own), make([]kind, own), map[string]bool{}}
+	risk := s.place(metrics, []byte("excess_risk"))
+	s.kinds[risk] = decimal
+	return s
 }
 
-func (s *survey) add(row *store.Row) error {
-	p, err := parse(row)
-	for _, part := range []int{params, metrics} {
-		for name, v := range p[part] {
-			s.kinds[part][name] |= kindOf(v)
-		}
+func (s *survey) place(part int, name []byte) int {
+	place, known := s.places[part][string(name)]
+	if !known {
+		place, s.places[part][string(name)] = len(s.cells), len(s.cells)
+		s.cells, s.kinds = append(s.cells, nil), append(s.kinds, 0)
 	}
-	if s.solvers[row.Solver] = true; len(s.kinds[params])+len(s.kinds[metrics]) > mostColumns {
+	return place
+}
+
+// read fills the cells from a row. A resolved parameter replaces the coordinate of its name.
+func (s *survey) read(row *store.Row) (err error) {
+	clear(s.cells)
+	copy(s.cells, []any{orNil(row.Sweep), row.RunID, row.Solver, row.State, orNil(row.Error), orNil(row.Rate), orNil(row.Slope), orNil(row.Seconds), orNil(row.FinishedAt)})
+	fill := func(part int, object *string, except string) {
+		if object == nil || err != nil {
+			return
+		}
+		err = value.EachField(*object, func(name []byte, v any) {
+			if except == "" || string(name) != except {
+				place := s.place(part, name)
+				s.cells[place] = v
+			}
+		})
+	}
+	fill(params, row.Point, "solver")
+	fill(params, &row.Params, "")
+	if row.State == store.Done {
+		fill(metrics, row.Metrics, "")
+	} else {
+		fill(metrics, row.Metrics, "excess_risk")
+	}
+	return err
+}
+
+func (s *survey) add(row store.Row) error {
+	err := s.read(&row)
+	for place, v := range s.cells {
+		s.kinds[place] |= kindOf(v)
+	}
+	if s.solvers[row.Solver] = true; len(s.places[params])+len(s.places[metrics]) > mostColumns {
 		return errors.New("the runs have more parameters and metrics than the limit of 4,000 columns; export one sweep, or use `sweep query`")
 	}
 	return err
 }
 
-func (s *survey) columns() (columns []column) {
+func (s *survey) columns() []column {
 	// A parameter that is declared a number stays one, even if all its values happen to be whole.
 	for _, known := range solver.All() {
 		for _, param := range known.Describe().Params {
-			if s.solvers[known.Describe().Name] && param.Kind == solver.Number && s.kinds[params][param.Name] != 0 {
-				s.kinds[params][param.Name] |= decimal
+			place, present := s.places[params][param.Name]
+			if present && s.solvers[known.Describe().Name] && param.Kind == solver.Number && s.kinds[place] != 0 {
+				s.kinds[place] |= decimal
 			}
 		}
 	}
-	fixed := func(k kind, names ...string) (columns []column) {
-		for _, name := range names {
-			columns = append(columns, column{name, name, own, k})
-		}
-		return columns
-	}
-	columns = fixed(text, "sweep", "run_id", "solver", "state", "error")
-	last := append(fixed(decimal, "theoretical_rate", "theoretical_slope", "seconds"), fixed(text, "finished_at")...)
-	taken := namesOf(slices.Concat(columns, last))
-	for _, part := range []int{params, metrics} {
-		for _, key := range slices.Sorted(maps.Keys(s.kinds[part])) {
-			name := key
+	columns, taken := slices.Clone(ownFirst), namesOf(slices.Concat(ownFirst, ownLast))
+	for part, prefix := range []string{params: "param_", metrics: "metric_"} {
+		for _, name := range slices.Sorted(maps.Keys(s.places[part])) {
+			place := s.places[part][name]
 			for name == "" || slices.Contains(taken, name) {
-				name = map[int]string{params: "param_", metrics: "metric_"}[part] + name
+				name = prefix + name
 			}
-			columns, taken = append(columns, column{name, key, part, s.kinds[part][key].settled()}), append(taken, name)
+			columns, taken = append(columns, column{name, place, s.kinds[place].settled()}), append(taken, name)
 		}
 	}
-	return append(columns, last...)
+	return append(columns, ownLast...)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/atomicfile"
+	"github.com/sweep/sweep/internal/pipeline"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
@@ -29,20 +30,19 @@ func Write(ctx context.Context, db *store.Store, sweep, path string) (rows int64
 		return 0, usage.Errorf("cannot tell what to write in %s; end its name in .csv, .jsonl or .parquet", path)
 	}
 	err = atomicfile.Write(path, 0o666, func(w io.Writer) error {
-		return db.Scan(ctx, sweep, func(each func(func(*store.Row) error) error) error {
+		return db.Scan(ctx, sweep, func(scanner store.Scanner) error {
 			found := newSurvey()
-			if err := each(found.add); err != nil {
+			if err := pipeline.Run(scanner.Values, found.add); err != nil {
 				return err
 			}
 			columns := found.columns()
 			out, cells := newSink(w, columns), make([]any, len(columns))
-			err := each(func(row *store.Row) error {
-				parts, err := parse(row)
-				if err != nil {
+			err := pipeline.Run(scanner.Rows, func(row store.Row) error {
+				if err := found.read(&row); err != nil {
 					return err
 				}
 				for i, c := range columns {
-					cells[i] = c.valueIn(parts)
+					cells[i] = c.valueIn(found.cells)
 				}
 				rows++
 				return out.Add(cells)

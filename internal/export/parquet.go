@@ -20,7 +20,8 @@ func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
 type parquetSink struct {
 	*parquet.Writer
-	row parquet.Row
+	values  []parquet.Value // of the waiting rows
+	waiting []parquet.Row
 }
 
 func newParquet(w io.Writer, columns []column) sink {
@@ -37,15 +38,41 @@ func newParquet(w io.Writer, columns []column) sink {
 		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(int64(cellsInGroup/len(columns))), parquet.PageBufferSize(64<<10))}
 }
 
+// Add lets rows wait, since the writer visits every column for each call.
 func (p *parquetSink) Add(row []any) error {
-	p.row = p.row[:0]
+	const mostWaiting = 1 << 13 // values
+	first := len(p.values)
 	for i, v := range row {
-		defined := 1
-		if v == nil {
+		cell, defined := parquet.NullValue(), 1
+		switch v := v.(type) {
+		case int64:
+			cell = parquet.Int64Value(v)
+		case float64:
+			cell = parquet.DoubleValue(v)
+		case bool:
+			cell = parquet.BooleanValue(v)
+		case string:
+			cell = parquet.ByteArrayValue([]byte(v))
+		default:
 			defined = 0
 		}
-		p.row = append(p.row, parquet.ValueOf(v).Level(0, defined, i))
+		p.values = append(p.values, cell.Level(0, defined, i))
 	}
-	_, err := p.WriteRows([]parquet.Row{p.row})
+	if p.waiting = append(p.waiting, p.values[first:]); len(p.values) < mostWaiting {
+		return nil
+	}
+	return p.writeWaiting()
+}
+
+func (p *parquetSink) writeWaiting() error {
+	_, err := p.WriteRows(p.waiting)
+	p.values, p.waiting = p.values[:0], p.waiting[:0]
 	return err
+}
+
+func (p *parquetSink) Close() error {
+	if err := p.writeWaiting(); err != nil {
+		return err
+	}
+	return p.Writer.Close()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sweep/sweep/internal/arithmetic"
@@ -24,16 +25,20 @@ type Resolver struct {
 	digests  map[string]string
 	setups   map[string]*store.Setup
 	latest   *store.Setup
+	previous store.Member
 	shared   map[string]bool // the shared work that a member has been charged with
 }
 
 // NewResolver returns one for a spec in the given folder.
 func NewResolver(dir string, accepted []settings.Edit) *Resolver {
-	return &Resolver{dir, accepted, map[string]string{}, map[string]*store.Setup{}, &store.Setup{}, map[string]bool{}}
+	return &Resolver{dir, accepted, map[string]string{}, map[string]*store.Setup{}, &store.Setup{}, store.Member{}, map[string]bool{}}
 }
 
 // Member returns what is stored of a point.
 func (r *Resolver) Member(point spec.Point) (store.Member, error) {
+	if point.Reseeded {
+		return r.reseeded(point), nil
+	}
 	task, theory := point.Task, point.Solver.Complete(point.Task.Theory)
 	setup := store.Setup{
 		Solver: point.Solver.Name, Version: point.Solver.Version, Dir: r.dir, Command: task.Command, Notes: task.Notes,
@@ -63,22 +68,55 @@ func (r *Resolver) Member(point spec.Point) (store.Member, error) {
 		setup.Inputs = r.accepted[i].Was
 	}
 	m := store.Member{Point: point.Coordinates, Setup: r.share(setup), Params: task.Params, Cost: 1, Slope: task.Theory.Slope}
-	if grouper, ok := point.Implementation.(solver.GroupSolver); ok && task.Form != "" {
-		m.Group = grouper.Group(task)
-	}
 	if task.Cost > 0 {
 		m.Cost = min(task.Cost, 1e100)
-	}
-	if task.Shared.Cost > 0 && !r.shared[task.Shared.Key] {
-		r.shared[task.Shared.Key] = true
-		m.Cost += task.Shared.Cost
 	}
 	if x := task.Params.Float(setup.Fit.X); m.Slope != nil && x > 0 {
 		m.Rate = new(arithmetic.Standard.Pow(x, *m.Slope))
 	}
 	m.ParamsJSON = value.JSON(m.Params)
-	m.RunID = m.ID()
+	m.RunID, m.Group = m.ID(), groupOf(point)
+	r.previous = m
+	m.Group = withSeed(m.Group, point)
+	if task.Shared.Cost > 0 && !r.shared[task.Shared.Key] {
+		r.shared[task.Shared.Key] = true
+		m.Cost += task.Shared.Cost
+	}
 	return m, nil
+}
+
+// groupOf leaves out a plain seed, so that the key serves all replicates.
+func groupOf(point spec.Point) string {
+	grouper, ok := point.Implementation.(solver.GroupSolver)
+	if !ok || point.Task.Form == "" {
+		return ""
+	}
+	if seed := point.Task.Params["seed"]; seed != nil && point.Solver.PlainSeed {
+		point.Task.Params["seed"] = int64(0)
+		defer func() { point.Task.Params["seed"] = seed }()
+	}
+	return point.Solver.Name + " " + grouper.Group(point.Task)
+}
+
+func withSeed(group string, point spec.Point) string {
+	if group == "" || !point.Solver.PlainSeed {
+		return group
+	}
+	return group + " " + strconv.FormatInt(point.Task.Params.Int("seed"), 10)
+}
+
+// reseeded makes a member from the previous one. Spelling all its parameters again would be the larger part of the work.
+func (r *Resolver) reseeded(point spec.Point) store.Member {
+	const key = `"seed":`
+	m := r.previous
+	m.Point, m.Params = point.Coordinates, point.Task.Params
+	if before, after, _ := strings.Cut(m.ParamsJSON, key); strings.Contains(after, key) {
+		m.ParamsJSON = value.JSON(m.Params) // a nested value has the same key
+	} else {
+		m.ParamsJSON = before + key + strconv.FormatInt(point.Task.Params.Int("seed"), 10) + after[strings.IndexAny(after, ",}"):]
+	}
+	m.RunID, m.Group = m.ID(), withSeed(m.Group, point)
+	return m
 }
 
 // share returns the one pointer to an equal setup. Most points have that of the point before.

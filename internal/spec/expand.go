@@ -22,6 +22,7 @@ type Point struct {
 	Coordinates    string // JSON, in the spec's order
 	Task           solver.Task
 	Unrepeated     bool // the spec asks for several seeds, but the task takes none
+	Reseeded       bool // it is the point before, with another seed
 }
 
 // A Tally counts the points of a grid.
@@ -63,6 +64,7 @@ type walk struct {
 	*Spec
 	solver     solver.Solver
 	info       solver.Info
+	seedParam  solver.Param
 	dimensions []*dimension
 	tally      *Tally
 	visit      func(Point) error
@@ -74,7 +76,8 @@ type walk struct {
 	values                map[string]any
 	unlike                []string // notes on defaults that another solver of the spec does not share
 	lastSeedless          string
-	refusal               error // the first that only left a point out
+	latest                *Point // the last that was visited among the replicates of one point
+	refusal               error  // the first that only left a point out
 }
 
 func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Point) error) *walk {
@@ -85,6 +88,7 @@ func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Point) error) 
 	if len(s.solvers) > 1 {
 		w.values["solver"], w.coordinates = w.info.Name, []string{"solver"}
 	}
+	w.seedParam, _ = findParam([]solver.Solver{of}, "seed")
 	known := paramNames(of)
 	for i, name := range s.names() {
 		takes := w.info.Open || slices.Contains(known, name)
@@ -124,7 +128,12 @@ func (w *walk) descend(ctx context.Context, dimensions []*dimension, searching b
 		}
 		return w.point()
 	}
+	replicates := dimensions[0].isSeed() && w.info.PlainSeed && w.seedParam.Kind == solver.Whole && !w.used("seed")
+	defer func() { w.latest = nil }()
 	for position := range dimensions[0].positions {
+		if !replicates {
+			w.latest = nil
+		}
 		for _, a := range dimensions[0].axes {
 			w.values[a.name] = a.at(position)
 		}
@@ -139,15 +148,30 @@ func (w *walk) spell(names []string) string {
 	return string(value.AppendObject(make([]byte, 0, 128), names, func(i int) any { return w.values[names[i]] }))
 }
 
-func (w *walk) point() error {
-	if kept, err := w.evaluate(); !kept {
-		return err
+// reseed returns the latest point with the present seed, if that is all that changes.
+func (w *walk) reseed() (point Point, ok bool) {
+	if w.latest == nil || w.latest.Task.Params["seed"] == nil {
+		return point, false
 	}
-	task, err := w.resolve()
+	seed, err := w.seedParam.Check(w.values["seed"])
+	point = *w.latest
+	point.Task.Params, point.Reseeded = maps.Clone(point.Task.Params), true
+	point.Task.Params["seed"] = seed
+	return point, err == nil
+}
+
+func (w *walk) point() (err error) {
+	point, reseeded := w.reseed()
+	if !reseeded {
+		if kept, err := w.evaluate(); !kept {
+			return err
+		}
+		point = Point{Solver: w.info, Implementation: w.solver}
+		point.Task, err = w.resolve()
+		point.Task.Notes = append(point.Task.Notes, w.unlike...)
+	}
 	if err == nil {
-		task.Notes = append(task.Notes, w.unlike...)
-		point := Point{Solver: w.info, Implementation: w.solver, Task: task}
-		if _, random := task.Params["seed"]; random || w.used("seed") {
+		if _, random := point.Task.Params["seed"]; random || w.used("seed") {
 			point.Coordinates = w.spell(w.coordinates)
 		} else if point.Coordinates = w.spell(w.seedless); point.Coordinates == w.lastSeedless {
 			return nil
@@ -160,6 +184,9 @@ func (w *walk) point() error {
 		}
 		if err = w.visit(point); err == nil {
 			w.tally.Points++
+			if !reseeded {
+				w.latest = new(point)
+			}
 			return nil
 		} else if !errors.As(err, new(*solver.Error)) {
 			return err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sweep/sweep/internal/pipeline"
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
@@ -91,7 +92,7 @@ func (q *session) stageIncoming(setup *Setup, produce func(add func(Incoming) er
 	repeats, position := map[[8]byte]uint32{}, 0
 	var row []any
 	q.transaction("BEGIN", func() {
-		q.fail(pipeline(func(add func(arrival) error) error {
+		q.fail(pipeline.Run(func(add func(arrival) error) error {
 			return produce(func(in Incoming) error { return add(prepare(in, setup, repeats)) })
 		}, func(a arrival) error {
 			at := slices.Index(names, a.Sweep)

@@ -95,11 +95,11 @@ func (q *session) outsideSweep(name string, added *shape, provenance Provenance)
 func (m *Member) taskValues(row []any) []any {
 	row = append(row, m.RunID, m.Setup.Solver, m.Cost)
 	for _, name := range typedParams {
-		if _, numeric := value.Float(m.Params[name]); numeric {
-			row = append(row, m.Params[name])
-		} else {
-			row = append(row, nil)
+		v := m.Params[name]
+		if _, numeric := value.Float(v); !numeric {
+			v = nil
 		}
+		row = append(row, v)
 	}
 	return append(row, m.Slope, m.Rate, m.ParamsJSON)
 }

@@ -72,8 +72,15 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 	holder, _ := filepath.Rel(filepath.Dir(s.path), plan.Provenance.SpecPath)
 	err = s.session(ctx, true, func(q *session) {
 		q.read(func() { q.checkName(plan, holder) })
-		staged, hash := q.stage(produce)
-		points := int64(len(staged))
+		if q.err != nil {
+			return
+		}
+		staged, err := s.stage(produce)
+		if q.fail(err); err != nil {
+			return
+		}
+		defer staged.close()
+		points, hash := staged.points, staged.grid
 		// Rounds of seeds belong to the grid for as long as the precision that asked for them.
 		hash = sha256.Sum256(fmt.Append(hash[:], plan.Settings.Precision, plan.Settings.MaxReplicates))
 		if search := plan.Settings.Search; search != nil { // and trials for as long as the search, whose budget may grow
@@ -89,7 +96,7 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 				plan: q.savePlan(plan.Provenance), holder: holder, grid: grid,
 			}
 			q.saveSnapshot(plan.Snapshot)
-			change.New = q.adopt(sweep.plan, staged)
+			adopted := q.adopt(sweep.plan, staged)
 			// Rounds that were planned in another folder or under another theory are planned again, which reuses their results.
 			sameFolder := old.Points == points || q.provenance(old.plan).SpecPath == plan.Provenance.SpecPath
 			sameTheory := q.count(`revised`) == 0 && q.count(`theories WHERE sweep = ?`, old.ID) == 0
@@ -101,29 +108,33 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Membe
 				sweep.Points = old.Points
 			}
 			id := q.saveSweep(sweep)
-			q.countReused(&change, points)
+			change = q.countReused(adopted)
 			if !unchanged {
-				q.query(`SELECT count(DISTINCT run) FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM adopted)`, id).first(&change.Left)
-				q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM adopted)
+				q.query(`SELECT count(DISTINCT run) FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM repeated)`, id).first(&change.Left)
+				q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM repeated)
 					AND (run IN (SELECT run FROM outcomes) OR run IN (SELECT run FROM claims) OR run IN (SELECT run FROM submitted))`, id)
 				q.exec(`DELETE FROM queue WHERE sweep = ?`, id)
 				q.exec(`DELETE FROM members WHERE sweep = ?`, id)
 				q.exec(`DELETE FROM theories WHERE sweep = ?`, id)
-				q.addMembers(id, 0, change.New)
+				q.addMembers(adopted, id, 0)
 			}
 		})
 	})
 	return change, err
 }
 
-func (q *session) countReused(change *Change, points int64) {
-	if change.New < points {
-		q.query(`SELECT count(*) - ?, count(o.run) FROM (SELECT DISTINCT run FROM adopted) a LEFT JOIN outcomes o USING (run)`, change.New).
-			first(&change.Reused, &change.Finished)
+func (q *session) countReused(a *adoption) Change {
+	change := Change{New: a.added}
+	q.query(`SELECT count(*), count(o.run) FROM (SELECT DISTINCT run FROM repeated WHERE run <= ?) LEFT JOIN outcomes o USING (run)`, a.lastOld).
+		first(&change.Reused, &change.Finished)
+	versions := map[string]int{}
+	for _, setup := range a.setups {
+		versions[setup.Solver] = setup.Version
 	}
-	change.OtherVersion = change.New > 0 && q.query(`
-		WITH stored AS MATERIALIZED (SELECT DISTINCT body ->> 'solver' AS solver, body ->> 'version' AS version FROM setups)
-		SELECT 1 FROM staged_setups JOIN stored ON solver = body ->> 'solver' AND version <> body ->> 'version'`).first(new(int))
+	for name, version := range versions {
+		change.OtherVersion = change.OtherVersion || a.added > 0 && q.count(`setups WHERE body ->> 'solver' = ? AND body ->> 'version' <> ?`, name, version) > 0
+	}
+	return change
 }
 
 // checkName refuses to take over a name that another spec holds. A spec is the same one if it has
@@ -165,13 +176,17 @@ func (q *session) saveSweep(s Sweep) (id int64) {
 
 // Extend adds points to a sweep, unless it has changed since it was read: then another process was first.
 func (s *Store) Extend(ctx context.Context, sweep Sweep, produce func(add func(Member) error) error) error {
+	staged, err := s.stage(produce)
+	if err != nil {
+		return err
+	}
+	defer staged.close()
 	return s.session(ctx, true, func(q *session) {
-		staged, _ := q.stage(produce)
 		q.write(func() {
-			if q.put(`UPDATE sweeps SET points = points + ? WHERE id = ? AND points = ? AND grid = ?`, len(staged), sweep.ID, sweep.Points, sweep.grid) == 1 {
+			if q.put(`UPDATE sweeps SET points = points + ? WHERE id = ? AND points = ? AND grid = ?`, staged.points, sweep.ID, sweep.Points, sweep.grid) == 1 {
 				var last int64
 				q.query(`SELECT max(position) FROM members WHERE sweep = ?`, sweep.ID).first(&last)
-				q.addMembers(sweep.ID, last, q.adopt(sweep.plan, staged))
+				q.addMembers(q.adopt(sweep.plan, staged), sweep.ID, last)
 			}
 		})
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
-	"hash/fnv"
 	"slices"
 )
 
@@ -18,15 +17,19 @@ type entry struct {
 	group    uint64 // 0 for a run that is solved alone
 }
 
-func newEntry(m *Member, position int64) entry {
-	e := entry{position: int32(position), cost: m.Cost}
-	_, _ = hex.Decode(e.id[:], []byte(m.RunID))
-	if m.Group != "" {
-		hash := fnv.New64a()
-		_, _ = hash.Write([]byte(m.Group))
-		e.group = hash.Sum64()
-	}
-	return e
+// roster also returns where each position's row ends, after a first 0.
+func (st *stage) roster() (points roster, ends []int64, err error) {
+	points, ends = make(roster, 0, st.points), make([]int64, 1, st.points+1)
+	var row []any
+	err = st.each(func(offset int64, stored spooled) error {
+		row = stored.appendValues(row[:0], stagedGroup, stagedCost+1)
+		at := func(place int) any { return row[place-stagedGroup] }
+		e := entry{position: int32(len(points) + 1), cost: at(stagedCost).(float64), group: uint64(at(stagedGroup).(int64))}
+		_, err := hex.Decode(e.id[:], []byte(at(stagedID).(string)))
+		points, ends = append(points, e), append(ends, offset+int64(len(stored)))
+		return err
+	})
+	return points, ends, err
 }
 
 func (e *entry) idStart() uint64 { return binary.BigEndian.Uint64(e.id[:]) }
@@ -76,23 +79,26 @@ func (q *session) findRuns(r roster) []int64 {
 	if q.count(`(SELECT 1 FROM runs LIMIT 1)`) == 0 {
 		return runs
 	}
-	quotedID := func(text []byte, i int) []byte { return append(hex.AppendEncode(append(text, '"'), r[i].id[:]), '"') }
 	var place int
 	var run int64
-	for first, ids := range lists(len(r), quotedID) {
-		for range q.query(`SELECT j.key, x.id FROM json_each(?) j CROSS JOIN runs x ON x.run_id = j.value`, ids).into(&place, &run) {
-			runs[r[first+place].position] = run
+	for some := range slices.Chunk(r, 8192) {
+		ids := []byte{'['}
+		for _, e := range some {
+			ids = append(hex.AppendEncode(append(ids, '"'), e.id[:]), '"', ',')
+		}
+		ids[len(ids)-1] = ']'
+		for range q.query(`SELECT j.key, x.id FROM json_each(?) j CROSS JOIN runs x ON x.run_id = j.value`, string(ids)).into(&place, &run) {
+			runs[some[place].position] = run
 		}
 	}
 	return runs
 }
 
-// numberRuns gives numbers after lastOld to the runs that are new, in the order in which they will be worked off.
-// That keeps a worker's writes together. It uses the roster up, and returns the first point of each new run in that order,
-// and the run of every position. The run is negative where it is not new, or not at its first point.
-func (q *session) numberRuns(r roster, lastOld int64) (fresh roster, runs []int64) {
+// numberRuns fills an adoption's runs. It numbers the new ones in the order in which they will be worked off, which keeps
+// a worker's writes together. It uses the roster up, and returns the first position of each new run in that order.
+func (q *session) numberRuns(r roster, a *adoption) []int32 {
 	r.sortByID()
-	runs, fresh = q.findRuns(r), r[:0]
+	runs, fresh := q.findRuns(r), r[:0]
 	var repeats [][2]int32 // a position, and the first with its id
 	for _, e := range r {
 		switch {
@@ -105,11 +111,13 @@ func (q *session) numberRuns(r roster, lastOld int64) (fresh roster, runs []int6
 		}
 	}
 	fresh.sortForWork()
+	positions := make([]int32, len(fresh))
 	for i, e := range fresh {
-		runs[e.position] = lastOld + 1 + int64(i)
+		runs[e.position], positions[i] = a.lastOld+1+int64(i), e.position
 	}
 	for _, repeat := range repeats {
 		runs[repeat[0]] = -runs[repeat[1]]
 	}
-	return fresh, runs
+	a.runs, a.added = runs, int64(len(fresh))
+	return positions
 }

@@ -24,22 +24,40 @@ func (r *Row) fields() []any {
 	return []any{&r.Sweep, &r.RunID, &r.Solver, &r.State, &r.Error, &r.Rate, &r.Slope, &r.Seconds, &r.FinishedAt, &r.Point, &r.Params, &r.Metrics}
 }
 
-// Scan lends use a function that reads all rows of one sweep, or with no name of the whole
-// database. Each call of it sees the same snapshot.
-func (s *Store) Scan(ctx context.Context, sweep string, use func(each func(visit func(*Row) error) error) error) error {
-	return s.read(ctx, func(q *session) {
-		rows := q.query(`SELECT ` + rowColumns + ` FROM results`)
-		if sweep != "" {
-			rows = q.query(rows.query+` WHERE sweep = ?`, sweep)
+// A Scanner reads all rows of one sweep, or of the whole database. Each of its methods sees the same snapshot.
+type Scanner struct {
+	q     *session
+	sweep string
+}
+
+// Scan lends use a Scanner of the named sweep, or with no name of the whole database.
+func (s *Store) Scan(ctx context.Context, sweep string, use func(Scanner) error) error {
+	return s.read(ctx, func(q *session) { q.fail(use(Scanner{q, sweep})) })
+}
+
+// Rows visits each row.
+func (s Scanner) Rows(visit func(Row) error) error {
+	var row Row
+	return s.each(rowColumns, row.fields(), func() error { return visit(row) })
+}
+
+// Values is Rows with only the solver, the state and the three JSON objects.
+func (s Scanner) Values(visit func(Row) error) error {
+	var row Row
+	return s.each(`solver, state, point, params, metrics`, []any{&row.Solver, &row.State, &row.Point, &row.Params, &row.Metrics}, func() error { return visit(row) })
+}
+
+func (s Scanner) each(columns string, into []any, visit func() error) error {
+	rows := s.q.query(`SELECT ` + columns + ` FROM results`)
+	if s.sweep != "" {
+		rows = s.q.query(rows.query+` WHERE sweep = ?`, s.sweep)
+	}
+	for range rows.into(into...) {
+		if err := visit(); err != nil {
+			return err
 		}
-		q.fail(use(func(visit func(*Row) error) error {
-			var row Row
-			for range rows.into(row.fields()...) {
-				q.fail(visit(&row))
-			}
-			return q.err
-		}))
-	})
+	}
+	return s.q.err
 }
 
 // An Attempt is one try at a run, with the worker that made it.

@@ -17,17 +17,18 @@ import (
 // A session runs statements on one connection. After the first error it does nothing more,
 // so that a transaction reads as its SQL and is checked once.
 type session struct {
-	store    *Store
-	ctx      context.Context
-	conn     *sql.Conn
-	prepared map[string]*sql.Stmt
-	err      error
+	store       *Store
+	ctx         context.Context
+	conn        *sql.Conn
+	prepared    map[string]*sql.Stmt
+	preparedRaw map[string]driver.Stmt
+	err         error
 }
 
 // session lends a connection to use. With scratch, the connection is not used again,
 // so its temporary tables and attachments go with it.
 func (s *Store) session(ctx context.Context, scratch bool, use func(*session)) error {
-	q := &session{store: s, ctx: ctx, prepared: map[string]*sql.Stmt{}}
+	q := &session{store: s, ctx: ctx, prepared: map[string]*sql.Stmt{}, preparedRaw: map[string]driver.Stmt{}}
 	if err := s.checkPlace(); err != nil {
 		return err
 	}
@@ -40,6 +41,9 @@ func (s *Store) session(ctx context.Context, scratch bool, use func(*session)) e
 	use(q)
 	for _, statement := range q.prepared {
 		_ = statement.Close()
+	}
+	for _, statement := range q.preparedRaw {
+		_ = q.conn.Raw(func(any) error { return statement.Close() })
 	}
 	if scratch {
 		_ = q.conn.Raw(func(any) error { return driver.ErrBadConn })

@@ -184,7 +184,7 @@ func uri(path, options string) string {
 func connect(path, options string) *sql.DB {
 	// The driver sets the cache first, and that would open the log before the locking mode is known.
 	if !strings.Contains(options, "locking_mode") {
-		options += "&_pragma=cache_size(-32000)"
+		options += "&_pragma=cache_size(-16000)"
 	}
 	pool, _ := sql.Open("sqlite", uri(path, options+"&_dqs=0&_txlock=immediate&_pragma=busy_timeout(50)"))
 	return pool

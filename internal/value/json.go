@@ -127,6 +127,21 @@ func ParseObject(text string) (map[string]any, error) {
 	return object, nil
 }
 
+// EachField is ParseObject without the map, for text that this package wrote. A name lasts only for its visit.
+func EachField(text string, visit func(name []byte, v any)) error {
+	parser := parsers.Get()
+	defer parsers.Put(parser)
+	parsed, err := parser.Parse(text)
+	if err != nil {
+		return err
+	}
+	object, err := parsed.Object()
+	if err == nil {
+		object.Visit(func(name []byte, item *fastjson.Value) { visit(name, settle(item)) })
+	}
+	return err
+}
+
 func settle(v *fastjson.Value) any {
 	switch v.Type() {
 	case fastjson.TypeNumber:

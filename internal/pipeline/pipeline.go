@@ -1,4 +1,5 @@
-package store
+// Package pipeline splits a loop over two cores.
+package pipeline
 
 import (
 	"context"
@@ -6,8 +7,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// pipeline runs produce on another core than consume, which gets its items in order. It returns the first error of either.
-func pipeline[T any](produce func(add func(T) error) error, consume func(T) error) error {
+// Run runs produce on another core than consume, which gets its items in order. It returns the first error of either.
+func Run[T any](produce func(add func(T) error) error, consume func(T) error) error {
 	const batchSize = 256
 	group, ctx := errgroup.WithContext(context.Background())
 	batches := make(chan []T, 2)

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"crypto/sha256"
+	"hash/fnv"
+
+	"github.com/sweep/sweep/internal/pipeline"
+)
+
+// A stage holds the points of a plan before any is stored. Filling it takes no lock, so workers
+// go on meanwhile, and a spec that turns out bad leaves nothing behind.
+type stage struct {
+	*spool
+	points int64
+	grid   [sha256.Size]byte // a hash of their set
+	setups []*Setup
+}
+
+// The places in a staged row. Those from stagedID on are taskColumns.
+const (
+	stagedPoint = iota
+	stagedGroup
+	stagedSetup
+	stagedID
+	stagedSolver
+	stagedCost
+	stagedTyped
+)
+
+var (
+	stagedSlope = stagedTyped + len(typedParams) // with the rate and the parameters after it
+	stagedWidth = stagedSlope + 3
+)
+
+// stage returns one that the caller must close, unless there is an error.
+func (s *Store) stage(produce func(add func(Member) error) error) (*stage, error) {
+	spool, err := s.newSpool()
+	if err != nil {
+		return nil, err
+	}
+	st, places := &stage{spool: spool}, map[*Setup]int{}
+	var row []any
+	err = pipeline.Run(produce, func(m Member) error {
+		if _, known := places[m.Setup]; !known {
+			places[m.Setup], st.setups = len(st.setups), append(st.setups, m.Setup)
+		}
+		st.points++
+		for i, b := range sha256.Sum256([]byte(m.RunID + m.Point)) {
+			st.grid[i] += b
+		}
+		row = m.taskValues(append(row[:0], m.Point, groupNumber(m.Group), places[m.Setup]))
+		return st.add(row)
+	})
+	if err == nil {
+		err = st.flush()
+	}
+	if err != nil {
+		st.close()
+	}
+	return st, err
+}
+
+// groupNumber is 0 for a run that is solved alone.
+func groupNumber(key string) int64 {
+	if key == "" {
+		return 0
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(key))
+	return int64(hash.Sum64())
+}
