@@ -18,13 +18,13 @@ func mergeCommand() *cli.Command {
 		Description: describe("All sources are merged or none, and merging again changes nothing. Where two results disagree, the stored one stays and the difference is reported.",
 			"sweep merge shards/*.db"),
 		Action: func(c *cli.Context) error {
-			sources := expandPatterns(c.Args().Slice())
+			paths := expandPatterns(c.Args().Slice())
+			sources := store.CheckSources(c.Context, paths)
+			defer sources.Close()
 			// A bad source must not leave a new, empty database behind.
 			if _, err := os.Stat(databaseName(c)); err != nil {
-				for _, source := range sources {
-					if err := store.Check(c.Context, source); err != nil {
-						return fmt.Errorf("%w; nothing was merged", err)
-					}
+				if err := sources.Wait(); err != nil {
+					return fmt.Errorf("%w; nothing was merged", err)
 				}
 			}
 			return withDB(store.Create, func(c *cli.Context, db *store.Store) error {
@@ -32,7 +32,7 @@ func mergeCommand() *cli.Command {
 				if err != nil {
 					return fmt.Errorf("%w; nothing was merged", err)
 				}
-				say("merged %s: %s", value.Count(len(sources), "database"), value.Count(merger.Results, "new result"))
+				say("merged %s: %s", value.Count(len(paths), "database"), value.Count(merger.Results, "new result"))
 				sayConflicts(merger)
 				return nil
 			})(c)

@@ -1,13 +1,10 @@
 package store
 
-import "runtime/debug"
-
 // An adoption is a stage whose runs are stored.
 type adoption struct {
 	*stage
-	runs           []int64   // of each position, from 1; negative at every point but the first of a new run
-	costs          []float64 // of the new runs
-	lastOld, added int64
+	numbering
+	costs []float64 // of the new runs
 }
 
 // adopt stores the staged runs that are new. Of the points whose run was stored already or comes twice, temp.repeated
@@ -18,15 +15,13 @@ func (q *session) adopt(plan int64, st *stage) *adoption {
 	for i, setup := range st.setups {
 		setups[i] = q.saveSetup(setup)
 	}
-	q.query(`SELECT coalesce(max(id), 0) FROM runs`).first(&a.lastOld)
 	points, offsets, err := st.roster()
 	if q.fail(err); err != nil {
 		return a
 	}
-	fresh := q.numberRuns(points, a)
-	if a.points > 100_000 {
-		debug.FreeOSMemory() // the roster's, before SQLite takes its own
-	}
+	var fresh []int32
+	a.numbering, fresh = q.numberRuns(points, roster.sortForWork)
+	releaseRoster(a.points)
 	a.costs = make([]float64, a.added)
 	q.withoutIndexes("runs", a.added, func() {
 		q.load(`INSERT INTO runs (id, plan, setup, `+taskColumns+`)`, 2+stagedWidth-stagedSetup, func(add func([]any) error) error {

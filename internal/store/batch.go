@@ -30,7 +30,7 @@ func (q *session) batch(insert string, width int) *batch {
 func (b *batch) add(row ...any) {
 	for _, v := range row {
 		switch v.(type) {
-		case nil, int64, float64, string:
+		case nil, int64, float64, string, bool:
 		default:
 			var err error
 			v, err = driver.DefaultParameterConverter.ConvertValue(v)

@@ -1,12 +1,12 @@
 package store
 
-// withoutIndexes runs an insertion of so many rows into a table. If they are many, and more than it holds, the named
+// withoutIndexes runs an insertion or a deletion of so many rows. If they are many beside those of the table, the named
 // indexes are built again afterwards: one sort is several times faster than as many writes all over an index.
-// The insertion must not need those indexes, not even to find repeats.
-func (q *session) withoutIndexes(table string, rows int64, insert func(), indexes ...string) {
+// The change must not need those indexes, not even to find repeats.
+func (q *session) withoutIndexes(table string, rows int64, change func(), indexes ...string) {
 	const fewest = 2000
 	var definitions []string
-	if rows >= fewest && q.count(`(SELECT 1 FROM `+table+` LIMIT ?)`, rows) < rows {
+	if rows >= fewest && q.count(`(SELECT 1 FROM `+table+` LIMIT ?)`, 2*rows) < 2*rows {
 		for _, name := range indexes {
 			var definition string
 			q.query(`SELECT sql FROM main.sqlite_schema WHERE name = ?`, name).first(&definition)
@@ -14,7 +14,7 @@ func (q *session) withoutIndexes(table string, rows int64, insert func(), indexe
 			definitions = append(definitions, definition)
 		}
 	}
-	insert()
+	change()
 	for _, definition := range definitions {
 		q.exec(definition)
 	}

@@ -12,17 +12,6 @@ import (
 	"github.com/sweep/sweep/internal/value"
 )
 
-// Check reports whether a file is a whole and sound database of ours.
-func Check(ctx context.Context, path string) error {
-	source, err := Open(ctx, path, Read)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	_, err = source.Check(ctx)
-	return err
-}
-
 // A Tally counts what a check has seen.
 type Tally struct {
 	Runs, Results int64
@@ -71,6 +60,7 @@ func (q *session) damaged(format string, args ...any) {
 func (q *session) checkRuns() (runs int64) {
 	var runID, solverName, params string
 	var setup int64
+	parsed := map[string]any{}
 	typed, setups := make([]any, len(typedParams)), map[int64]*Setup{}
 	into := []any{&runID, &solverName, &params, &setup}
 	for i := range typed {
@@ -78,7 +68,8 @@ func (q *session) checkRuns() (runs int64) {
 	}
 	for range q.query(`SELECT run_id, solver, params, setup, ` + strings.Join(typedParams, ", ") + ` FROM runs`).into(into...) {
 		runs++
-		parsed, err := value.ParseObject(params)
+		clear(parsed)
+		err := value.EachField(params, func(name []byte, v any) { parsed[string(name)] = v })
 		m := Member{Setup: q.setup(setups, setup), Params: parsed, ParamsJSON: params}
 		expected := m.ID()
 		if m.Setup.Outside {

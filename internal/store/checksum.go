@@ -65,7 +65,7 @@ func (q *session) curveSum(run int64) (sum int64) {
 
 // addChecksums gives one to each outcome o that meets a condition.
 func (q *session) addChecksums(condition string) {
-	q.eachChecksum(condition, func(run, computed int64, _ *int64) {
-		q.put(`INSERT OR REPLACE INTO checksums VALUES (?, ?)`, run, computed)
-	})
+	sums := q.batch(`INSERT OR REPLACE INTO checksums`, 2)
+	q.eachChecksum(condition, func(run, computed int64, _ *int64) { sums.add(run, computed) })
+	sums.flush()
 }

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -29,7 +30,7 @@ func merged(t *testing.T, source string) (rows []string, err error) {
 	db, err := store.Open(t.Context(), filepath.Join(dir, "sweep.db"), store.Create)
 	must(t, err)
 	defer db.Close()
-	if _, err := db.Merge(t.Context(), []string{source}); err != nil {
+	if _, err := merge(t.Context(), db, source); err != nil {
 		return nil, err
 	}
 	for _, view := range []string{"results", "curves"} {
@@ -93,7 +94,7 @@ func BenchmarkManySweeps(b *testing.B) {
 		resume = time.Since(start)
 		into, _ := studies.Stored(b, studies.Plan(b, "grid: {r: 0, nu: 1, n: 1}"))
 		start = time.Now()
-		_, err = into.Merge(b.Context(), []string{(*store.Store)(db).Path()})
+		_, err = merge(b.Context(), into, (*store.Store)(db).Path())
 		must(b, err)
 		return resume, time.Since(start)
 	}
@@ -104,4 +105,10 @@ func BenchmarkManySweeps(b *testing.B) {
 		b.ReportMetric(manyMerge.Seconds()/fewMerge.Seconds(), "merge-ratio")
 		b.Log(fewResume, manyResume, fewMerge, manyMerge)
 	}
+}
+
+func merge(ctx context.Context, into *store.Store, path string) (store.Merger, error) {
+	sources := store.CheckSources(ctx, []string{path})
+	defer sources.Close()
+	return into.Merge(ctx, sources)
 }

@@ -11,13 +11,13 @@ import (
 const MostInGroup = 4096
 
 // Task returns a stored run as its solver takes it.
-func (s *Setup) Task(params string) (task solver.Task, err error) {
-	task = solver.Task{Command: s.Command, Launch: s.Launch, Spellings: s.Spellings, Form: s.Form}
+func (s *Setup) Task(params string) (solver.Task, error) {
+	task := solver.Task{Command: s.Command, Launch: s.Launch, Spellings: s.Spellings, Form: s.Form}
 	for _, input := range s.Inputs {
 		task.Inputs = append(task.Inputs, input.Path)
 	}
-	task.Params, err = value.ParseObject(params)
-	return task, err
+	task.Params = make(solver.Values, 14)
+	return task, value.EachField(params, func(name []byte, v any) { task.Params[string(name)] = v })
 }
 
 // A Kin is a run's task, with what tells the runs that it may be solved with. Planning gives those neighbouring numbers.

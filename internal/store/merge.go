@@ -1,7 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"encoding/hex"
+	"fmt"
 	"maps"
 	"math"
 	"os"
@@ -34,23 +37,28 @@ var mergedTables = []string{
 
 // Merge brings in everything from other databases, in one transaction. Doing it again changes nothing.
 // A source that is damaged is named, and then nothing at all is merged.
-func (s *Store) Merge(ctx context.Context, sources []string) (Merger, error) {
+func (s *Store) Merge(ctx context.Context, sources *Sources) (Merger, error) {
 	return s.merge(ctx, sources, false)
 }
 
 // Collect is Merge for the shards of this database's own jobs, which alone may fail a submitted run.
 func (s *Store) Collect(ctx context.Context, shards []string) (Merger, error) {
-	return s.merge(ctx, shards, true)
+	sources := CheckSources(ctx, shards)
+	defer sources.Close()
+	return s.merge(ctx, sources, true)
 }
 
-func (s *Store) merge(ctx context.Context, sources []string, ownJobs bool) (m Merger, err error) {
+func (s *Store) merge(ctx context.Context, sources *Sources, ownJobs bool) (m Merger, err error) {
 	err = s.session(ctx, true, func(q *session) {
 		for _, table := range mergedTables {
 			q.exec(`CREATE TEMP TABLE in_` + table + ` AS SELECT 0 AS base, * FROM main.` + table + ` WHERE false`)
 		}
+		q.exec(`ALTER TABLE in_outcomes ADD COLUMN sum`)
 		var sweeps []Sweep
-		for i := 0; i < len(sources) && q.err == nil; i++ {
-			sweeps = append(sweeps, q.stageSource(sources[i], int64(i)*sourceSpan)...)
+		for i, path := range sources.paths {
+			if q.fail(sources.fault()); q.err == nil {
+				sweeps = append(sweeps, q.stageSource(path, int64(i)*sourceSpan)...)
+			}
 		}
 		q.write(func() {
 			q.breakSeal()
@@ -58,12 +66,18 @@ func (s *Store) merge(ctx context.Context, sources []string, ownJobs bool) (m Me
 			m.Results = q.mergeOutcomes(ownJobs)
 			m.Renamed = q.mergeSweeps(sweeps)
 			q.query(`SELECT count(*) FROM taken WHERE NOT EXISTS (SELECT 1 FROM members WHERE run = taken.run)`).first(&m.Unheld)
-			q.compare(&m, sources)
-			for i, source := range sources {
+			if m.Results < q.count(`in_outcomes`) {
+				q.compare(&m, sources.paths)
+			}
+			q.fail(sources.Wait())
+			for i, source := range sources.paths {
 				q.copyFolders(source, i)
 			}
 		})
 	})
+	if err != nil {
+		err = cmp.Or(sources.Wait(), err) // damage can show as any error, and the check names it
+	}
 	return m, err
 }
 
@@ -77,8 +91,6 @@ func (q *session) stageSource(path string, base int64) (sweeps []Sweep) {
 		return nil
 	}
 	defer source.Close()
-	_, err = source.Check(q.ctx)
-	q.fail(err)
 	q.exec(`ATTACH ? AS source`, uri(source.path, source.mode))
 	q.read(func() {
 		members := false
@@ -91,7 +103,13 @@ func (q *session) stageSource(path string, base int64) (sweeps []Sweep) {
 		}
 		for _, table := range mergedTables {
 			present := source.version == format || newTables[table] == ""
-			if present && (table != "members" || members) {
+			switch {
+			case !present, table == "members" && !members:
+			case table == "outcomes" && source.version == format:
+				q.exec(`INSERT INTO in_outcomes SELECT ?, o.*, sum FROM source.outcomes o LEFT JOIN source.checksums USING (run)`, base)
+			case table == "outcomes":
+				q.exec(`INSERT INTO in_outcomes SELECT ?, *, NULL FROM source.outcomes`, base)
+			default:
 				q.exec(`INSERT INTO in_`+table+` SELECT ?, * FROM source.`+table, base)
 			}
 		}
@@ -112,30 +130,65 @@ func (q *session) mergeRuns() {
 	mapIDs("plans", "token")
 	q.exec(`INSERT OR IGNORE INTO setups (body) SELECT body FROM in_setups`)
 	mapIDs("setups", "body")
-	q.exec(`INSERT OR IGNORE INTO runs (setup, plan, ` + taskColumns + `)
-		SELECT (SELECT ours FROM map_setups WHERE theirs = base + setup), (SELECT ours FROM map_plans WHERE theirs = base + plan), ` + taskColumns + `
-		FROM in_runs i WHERE NOT EXISTS (SELECT 1 FROM runs WHERE run_id = i.run_id) ORDER BY cost DESC, i.id`)
-	mapIDs("runs", "run_id")
+	added := q.mapRuns()
+	q.withoutIndexes("runs", added, func() {
+		q.exec(`INSERT INTO runs (id, setup, plan, `+taskColumns+`)
+			SELECT ours, (SELECT ours FROM map_setups WHERE theirs = base + setup), (SELECT ours FROM map_plans WHERE theirs = base + plan), `+taskColumns+`
+			FROM in_runs i CROSS JOIN map_runs ON theirs = base + i.id WHERE ? AND fresh`, added > 0)
+	}, "runs_by_id")
 	for _, table := range []string{"contents", "snapshots", "written", "marks"} {
 		q.exec(`INSERT OR IGNORE INTO ` + table + ` SELECT ` + newTables[table] + ` FROM in_` + table)
 	}
+}
+
+// mapRuns fills map_runs, and returns how many runs are new. Those keep the order of their sources, and so their groups.
+func (q *session) mapRuns() (added int64) {
+	q.exec(`CREATE TEMP TABLE map_runs (theirs INTEGER PRIMARY KEY, ours INTEGER, fresh INTEGER)`)
+	count := q.count(`in_runs`)
+	// A shard keeps the numbers of the database that it was cut from, which spares the search by id.
+	count -= q.exec(`INSERT INTO map_runs SELECT base + i.id, i.id, false FROM in_runs i CROSS JOIN runs x ON x.id = i.id
+		WHERE EXISTS (SELECT 1 FROM runs) AND +x.run_id = i.run_id`)
+	if count == 0 {
+		return 0
+	}
+	staged, theirs := make(roster, 0, count), make([]int64, 0, count)
+	var number int64
+	var runID string
+	for range q.query(`SELECT base + id, run_id FROM in_runs WHERE base + id NOT IN (SELECT theirs FROM map_runs)`).into(&number, &runID) {
+		e := entry{position: int32(len(staged) + 1)}
+		id, err := hex.DecodeString(runID)
+		if copy(e.id[:], id); err != nil || len(id) != len(e.id) {
+			q.fail(fmt.Errorf("%.30q is no run id", runID))
+		}
+		staged, theirs = append(staged, e), append(theirs, number)
+	}
+	numbered, _ := q.numberRuns(staged, roster.sortByPosition)
+	releaseRoster(count)
+	rows := q.batch(`INSERT INTO map_runs`, 3)
+	for i, number := range theirs {
+		run := numbered.runs[i+1]
+		rows.add(number, max(run, -run), run > 0)
+	}
+	rows.flush()
+	return numbered.added
 }
 
 // mergeOutcomes takes a result where we have none, or only a failure. It takes a failure only
 // for a run that is idle here, and only once, so that merging again does not undo a retry.
 func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 	const ours = ` i CROSS JOIN map_runs ON theirs = base + i.run `
-	q.exec(`CREATE TEMP TABLE taken (run INTEGER PRIMARY KEY, theirs INTEGER, row INTEGER)`)
-	taken = q.exec(`INSERT OR IGNORE INTO taken SELECT ours, theirs, i.rowid FROM in_outcomes`+ours+`
+	q.exec(`CREATE TEMP TABLE taken (run INTEGER PRIMARY KEY, theirs INTEGER, row INTEGER, sum INTEGER)`)
+	taken = q.exec(`INSERT OR IGNORE INTO taken SELECT ours, theirs, i.rowid, sum FROM in_outcomes`+ours+`
 		LEFT JOIN outcomes o ON o.run = ours
 		WHERE (ours, i.attempt) NOT IN (SELECT run, attempt FROM superseded) AND iif(i.state IN `+cutShort+`,
 			o.run IS NULL AND ours NOT IN (SELECT run FROM claims) AND (? OR ours NOT IN (SELECT run FROM submitted))
 			AND NOT EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt),
 			coalesce(o.state, 'failed') IN `+cutShort+`)
 		ORDER BY ours, i.state IN `+cutShort+`, i.rowid`, ownJobs)
-	for _, table := range []string{"outcomes", "checkpoints", "executions", "claims", "queue", "submitted"} {
-		q.exec(`DELETE FROM ` + table + ` WHERE run IN (SELECT run FROM taken)`)
+	for _, table := range []string{"outcomes", "checkpoints", "executions", "claims", "submitted"} {
+		q.exec(`DELETE FROM ` + table + ` WHERE EXISTS (SELECT 1 FROM ` + table + `) AND run IN (SELECT run FROM taken)`)
 	}
+	q.withoutIndexes("queue", taken, func() { q.exec(`DELETE FROM queue WHERE run IN (SELECT run FROM taken)`) }, "queue_by_cost")
 	q.exec(`INSERT INTO outcomes SELECT t.run, state, excess_risk, seconds, finished_at, attempt, error, metrics
 		FROM taken t CROSS JOIN in_outcomes i ON i.rowid = t.row`)
 	q.exec(`INSERT INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints` + ours + `
@@ -147,7 +200,8 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 	// A run that a task left unfinished keeps its curve so far, for a program that goes on from its checkpoint.
 	q.exec(`INSERT OR REPLACE INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints`+ours+`
 		WHERE ? AND ours IN (SELECT run FROM submitted)`, ownJobs)
-	q.addChecksums(`o.run IN (SELECT run FROM taken)`)
+	q.exec(`INSERT OR REPLACE INTO checksums SELECT run, sum FROM taken WHERE sum NOTNULL`)
+	q.addChecksums(`o.run IN (SELECT run FROM taken WHERE sum ISNULL)`)
 	q.exec(`INSERT OR IGNORE INTO attempts SELECT ours, id, worker, ending, kernel, started_at, finished_at, error
 		FROM in_attempts` + ours + `ORDER BY ours`)
 	q.exec(`INSERT OR IGNORE INTO logs SELECT ours, attempt, log FROM in_logs` + ours + `

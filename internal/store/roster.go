@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
+	"runtime/debug"
 	"slices"
 )
 
-// A roster lists staged points in 32 bytes each, which is all that is needed to find and to number their runs.
+// A roster lists the points of a plan, or the runs of a merge, in 32 bytes each, which is all that is needed to find and to number their runs.
 type roster []entry
 
 type entry struct {
@@ -43,7 +44,12 @@ func (r roster) sortByID() {
 	})
 }
 
-// sortForWork puts the longest runs first, and keeps each group together, behind its longest run.
+func (r roster) sortByPosition() {
+	slices.SortFunc(r, func(a, b entry) int { return cmp.Compare(a.position, b.position) })
+}
+
+// sortForWork puts runs in the order in which they will be worked off, which keeps a worker's writes together:
+// the longest first, and each group behind its longest run.
 // It overwrites the costs and the groups.
 func (r roster) sortForWork() {
 	byCost := func(a, b entry) int {
@@ -94,9 +100,15 @@ func (q *session) findRuns(r roster) []int64 {
 	return runs
 }
 
-// numberRuns fills an adoption's runs. It numbers the new ones in the order in which they will be worked off, which keeps
-// a worker's writes together. It uses the roster up, and returns the first position of each new run in that order.
-func (q *session) numberRuns(r roster, a *adoption) []int32 {
+// A numbering gives each position of a roster its run.
+type numbering struct {
+	runs           []int64 // by position, from 1; negative at every one but the first of a new run
+	lastOld, added int64
+}
+
+// numberRuns numbers the new runs in the order that sort gives them. It uses the roster up, and returns their positions in that order.
+func (q *session) numberRuns(r roster, sort func(roster)) (a numbering, positions []int32) {
+	q.query(`SELECT coalesce(max(id), 0) FROM runs`).first(&a.lastOld)
 	r.sortByID()
 	runs, fresh := q.findRuns(r), r[:0]
 	var repeats [][2]int32 // a position, and the first with its id
@@ -110,8 +122,8 @@ func (q *session) numberRuns(r roster, a *adoption) []int32 {
 			fresh = append(fresh, e)
 		}
 	}
-	fresh.sortForWork()
-	positions := make([]int32, len(fresh))
+	sort(fresh)
+	positions = make([]int32, len(fresh))
 	for i, e := range fresh {
 		runs[e.position], positions[i] = a.lastOld+1+int64(i), e.position
 	}
@@ -119,5 +131,12 @@ func (q *session) numberRuns(r roster, a *adoption) []int32 {
 		runs[repeat[0]] = -runs[repeat[1]]
 	}
 	a.runs, a.added = runs, int64(len(fresh))
-	return positions
+	return a, positions
+}
+
+// releaseRoster gives back the memory of a large one that is used up, before SQLite takes its own.
+func releaseRoster(entries int64) {
+	if entries > 100_000 {
+		debug.FreeOSMemory()
+	}
 }

@@ -103,11 +103,12 @@ func (s *Store) SetCancelled(ctx context.Context, sweep Sweep, cancelled bool) e
 }
 
 // enqueue queues those of the chosen members m that are neither finished nor on a cluster.
+// The plus keeps SQLite from reading every member through the index by run, only to have them in order.
 func (q *session) enqueue(chosen string, args ...any) {
 	q.exec(`INSERT OR REPLACE INTO queue
 		SELECT run, sweep, (SELECT cost FROM runs WHERE id = run), count(*) FROM members m
 		WHERE `+chosen+` AND run NOT IN (SELECT run FROM outcomes) AND run NOT IN (SELECT run FROM submitted)
-		GROUP BY run, sweep`, args...)
+		GROUP BY +run, sweep`, args...)
 }
 
 // reopen makes the runs in the table again pending. Their curves stay, since a program may go on from its checkpoint.
