@@ -5,13 +5,10 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
-	"maps"
-	"math"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -50,6 +47,7 @@ func (s *Store) Collect(ctx context.Context, shards []string) (Merger, error) {
 
 func (s *Store) merge(ctx context.Context, sources *Sources, ownJobs bool) (m Merger, err error) {
 	err = s.session(ctx, true, func(q *session) {
+		q.exec(`PRAGMA cache_size = -6000`) // each sort takes as much again, and the checks need room too
 		for _, table := range mergedTables {
 			q.exec(`CREATE TEMP TABLE in_` + table + ` AS SELECT 0 AS base, * FROM main.` + table + ` WHERE false`)
 		}
@@ -66,7 +64,7 @@ func (s *Store) merge(ctx context.Context, sources *Sources, ownJobs bool) (m Me
 			m.Results = q.mergeOutcomes(ownJobs)
 			m.Renamed = q.mergeSweeps(sweeps)
 			q.query(`SELECT count(*) FROM taken WHERE NOT EXISTS (SELECT 1 FROM members WHERE run = taken.run)`).first(&m.Unheld)
-			if m.Results < q.count(`in_outcomes`) {
+			if m.Results < q.countStaged(`in_outcomes`) {
 				q.compare(&m, sources.paths)
 			}
 			q.fail(sources.Wait())
@@ -118,6 +116,12 @@ func (q *session) stageSource(path string, base int64) (sweeps []Sweep) {
 	return sweeps
 }
 
+// countStaged counts the rows of a table that is only added to, without reading it.
+func (q *session) countStaged(table string) (rows int64) {
+	q.query(`SELECT coalesce(max(rowid), 0) FROM ` + table).first(&rows)
+	return rows
+}
+
 // mergeRuns adds the runs that are new, and maps each source's ids to ours.
 func (q *session) mergeRuns() {
 	const planColumns = `token, spec_text, spec_path, words, git_commit, version, host`
@@ -144,7 +148,7 @@ func (q *session) mergeRuns() {
 // mapRuns fills map_runs, and returns how many runs are new. Those keep the order of their sources, and so their groups.
 func (q *session) mapRuns() (added int64) {
 	q.exec(`CREATE TEMP TABLE map_runs (theirs INTEGER PRIMARY KEY, ours INTEGER, fresh INTEGER)`)
-	count := q.count(`in_runs`)
+	count := q.countStaged(`in_runs`)
 	// A shard keeps the numbers of the database that it was cut from, which spares the search by id.
 	count -= q.exec(`INSERT INTO map_runs SELECT base + i.id, i.id, false FROM in_runs i CROSS JOIN runs x ON x.id = i.id
 		WHERE EXISTS (SELECT 1 FROM runs) AND +x.run_id = i.run_id`)
@@ -171,42 +175,6 @@ func (q *session) mapRuns() (added int64) {
 	}
 	rows.flush()
 	return numbered.added
-}
-
-// mergeOutcomes takes a result where we have none, or only a failure. It takes a failure only
-// for a run that is idle here, and only once, so that merging again does not undo a retry.
-func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
-	const ours = ` i CROSS JOIN map_runs ON theirs = base + i.run `
-	q.exec(`CREATE TEMP TABLE taken (run INTEGER PRIMARY KEY, theirs INTEGER, row INTEGER, sum INTEGER)`)
-	taken = q.exec(`INSERT OR IGNORE INTO taken SELECT ours, theirs, i.rowid, sum FROM in_outcomes`+ours+`
-		LEFT JOIN outcomes o ON o.run = ours
-		WHERE (ours, i.attempt) NOT IN (SELECT run, attempt FROM superseded) AND iif(i.state IN `+cutShort+`,
-			o.run IS NULL AND ours NOT IN (SELECT run FROM claims) AND (? OR ours NOT IN (SELECT run FROM submitted))
-			AND NOT EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt),
-			coalesce(o.state, 'failed') IN `+cutShort+`)
-		ORDER BY ours, i.state IN `+cutShort+`, i.rowid`, ownJobs)
-	for _, table := range []string{"outcomes", "checkpoints", "executions", "claims", "submitted"} {
-		q.exec(`DELETE FROM ` + table + ` WHERE EXISTS (SELECT 1 FROM ` + table + `) AND run IN (SELECT run FROM taken)`)
-	}
-	q.withoutIndexes("queue", taken, func() { q.exec(`DELETE FROM queue WHERE run IN (SELECT run FROM taken)`) }, "queue_by_cost")
-	q.exec(`INSERT INTO outcomes SELECT t.run, state, excess_risk, seconds, finished_at, attempt, error, metrics
-		FROM taken t CROSS JOIN in_outcomes i ON i.rowid = t.row`)
-	q.exec(`INSERT INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints` + ours + `
-		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours) ORDER BY ours`)
-	q.exec(`INSERT INTO executions SELECT ours, snapshot, accepted, command, warnings FROM in_executions` + ours + `
-		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours)`)
-	q.exec(`INSERT OR IGNORE INTO superseded SELECT ours, attempt, snapshot, metrics FROM in_superseded` + ours)
-	q.exec(`INSERT OR IGNORE INTO former_points SELECT ours, point FROM in_former_points` + ours)
-	// A run that a task left unfinished keeps its curve so far, for a program that goes on from its checkpoint.
-	q.exec(`INSERT OR REPLACE INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints`+ours+`
-		WHERE ? AND ours IN (SELECT run FROM submitted)`, ownJobs)
-	q.exec(`INSERT OR REPLACE INTO checksums SELECT run, sum FROM taken WHERE sum NOTNULL`)
-	q.addChecksums(`o.run IN (SELECT run FROM taken WHERE sum ISNULL)`)
-	q.exec(`INSERT OR IGNORE INTO attempts SELECT ours, id, worker, ending, kernel, started_at, finished_at, error
-		FROM in_attempts` + ours + `ORDER BY ours`)
-	q.exec(`INSERT OR IGNORE INTO logs SELECT ours, attempt, log FROM in_logs` + ours + `
-		WHERE EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt)`) // that of a running attempt is not yet whole
-	return taken
 }
 
 // mergeSweeps joins sweeps that have the same name and grid. Another grid under a name
@@ -250,41 +218,4 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 	q.exec(`UPDATE sweeps SET points = (SELECT count(*) FROM members WHERE sweep = sweeps.id) WHERE id IN (SELECT ours FROM map_sweeps)`)
 	q.enqueue(`sweep IN (SELECT ours FROM map_sweeps)`)
 	return renamed
-}
-
-func (q *session) compare(m *Merger, sources []string) {
-	const listed = 20
-	var base int64
-	var runID, solverName, keptState, otherState, kept, other string
-	for range q.query(`SELECT base, run_id, solver, o.state, i.state, o.metrics, i.metrics
-		FROM in_outcomes i CROSS JOIN map_runs ON theirs = base + i.run CROSS JOIN outcomes o ON o.run = ours CROSS JOIN runs x ON x.id = ours
-		WHERE i.state NOT IN `+cutShort+` AND (ours, i.attempt) NOT IN (SELECT run, attempt FROM superseded) AND (o.state <> i.state OR o.metrics <> i.metrics)`).into(&base, &runID, &solverName, &keptState, &otherState, &kept, &other) {
-		if keptState != otherState {
-			kept, other = keptState, otherState
-		} else {
-			kept, other = firstDifference(kept, other, settings.Sweep{Solvers: []string{solverName}}.Declaration().Diagnostics)
-		}
-		if kept == other {
-			continue
-		}
-		m.Disagreed++
-		if m.Disagreed <= listed {
-			m.Disagreements = append(m.Disagreements, Disagreement{runID, sources[base/sourceSpan], kept, other})
-		}
-	}
-}
-
-// firstDifference spells the first metric on which two results differ by more than two kernels may.
-func firstDifference(aText, bText string, ignored []string) (string, string) {
-	a, _ := value.ParseObject(aText)
-	b, _ := value.ParseObject(bText)
-	for _, name := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))) {
-		x, xNumeric := value.Float(a[name])
-		y, yNumeric := value.Float(b[name])
-		near := xNumeric && yNumeric && math.Abs(x-y) <= 1e-9*max(math.Abs(x), math.Abs(y))
-		if !near && !slices.Contains(ignored, name) && value.JSON(a[name]) != value.JSON(b[name]) {
-			return name + " " + value.JSON(a[name]), name + " " + value.JSON(b[name])
-		}
-	}
-	return "", ""
 }

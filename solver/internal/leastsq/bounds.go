@@ -1,6 +1,10 @@
 package leastsq
 
-import "math"
+import (
+	"maps"
+	"math"
+	"sync"
+)
 
 // addBounds adds the effective dimension and the three terms of the theorem,
 // which holds for plain SGD at a constant step. The batch term needs ν.
@@ -8,6 +12,35 @@ func (c *Config) addBounds(metrics map[string]float64, modes []mode) {
 	if c.Decay != 0 || !c.Plain() {
 		return
 	}
+	if c.Data != nil {
+		maps.Copy(metrics, c.bounds(modes))
+		return
+	}
+	key := Config{R: c.R, Nu: c.Nu, D: c.D, N: c.N, B: c.B, T: c.T, L: c.L, Gamma: c.Gamma}
+	recentBounds.Lock()
+	terms := recentBounds.terms[key]
+	recentBounds.Unlock()
+	if terms == nil {
+		terms = c.bounds(modes)
+		recentBounds.Lock()
+		if len(recentBounds.terms) >= mostRecentBounds {
+			clear(recentBounds.terms)
+		}
+		recentBounds.terms[key] = terms
+		recentBounds.Unlock()
+	}
+	maps.Copy(metrics, terms)
+}
+
+// recentBounds serves the replicates of a point, since the terms can cost as much as a short run.
+var recentBounds = struct {
+	sync.Mutex
+	terms map[Config]map[string]float64
+}{terms: map[Config]map[string]float64{}}
+
+const mostRecentBounds = 4096
+
+func (c *Config) bounds(modes []mode) map[string]float64 {
 	horizon := c.Gamma * float64(c.L)
 	var dimension, approximation, capacity float64
 	for _, m := range modes {
@@ -23,10 +56,9 @@ func (c *Config) addBounds(metrics map[string]float64, modes []mode) {
 	if c.Data == nil {
 		capacity = PowerSum(1, c.D)
 	}
-	metrics["effective_dimension"] = dimension
-	metrics["bound_approx"] = approximation
-	metrics["bound_sample"] = dimension / float64(c.N)
+	terms := map[string]float64{"effective_dimension": dimension, "bound_approx": approximation, "bound_sample": dimension / float64(c.N)}
 	if c.Nu > 0 {
-		metrics["bound_batch"] = c.Gamma * capacity / (float64(c.B) * math.Pow(horizon, 1-c.Nu))
+		terms["bound_batch"] = c.Gamma * capacity / (float64(c.B) * math.Pow(horizon, 1-c.Nu))
 	}
+	return terms
 }
