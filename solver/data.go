@@ -103,5 +103,5 @@ func decomposition(v Values, set *dataset.Set) Shared {
 		return Shared{}
 	}
 	d := float64(set.Dim)
-	return Shared{Key: fmt.Sprint(v["data"], v["target"], v["ignore"], v["standardize"], v["bandwidth"], d), Cost: d * d * (5e-11*float64(set.Rows) + 2e-9*d)}
+	return Shared{Key: fmt.Sprint(v["data"], v["target"], v["ignore"], v["standardize"], v["bandwidth"], d), Cost: d * d * (2e-11*float64(set.Rows) + 2e-10*d)}
 }

@@ -84,7 +84,7 @@ type Task struct {
 	Shared Shared
 }
 
-// Shared is work that a process does once for all tasks with the same key, such as decomposing a data set.
+// Shared is work that a process does at most once for all tasks with the same key, such as decomposing a data set.
 type Shared struct {
 	Key  string
 	Cost float64

@@ -130,7 +130,13 @@ func prepare(o Options) (set *Set, err error) {
 	if !(set.Kappa2 > 0) || math.IsInf(set.Kappa2, 0) {
 		return nil, fmt.Errorf("%s: the features are all zero, or too large to square", o.Path)
 	}
-	set.Spectrum = inBackground(func() (*Spectrum, error) { return decompose(set, kernels) })
+	set.Spectrum = inBackground(func() (*Spectrum, error) {
+		compute := func() (*Spectrum, error) { return decompose(set, kernels) }
+		if set.Dim < storedFromDim {
+			return compute()
+		}
+		return storedSpectrum(set.digest()+kernels.Name, compute)
+	})
 	return set, nil
 }
 

@@ -2,12 +2,13 @@ package dataset
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/symmetric"
 )
 
 // A Spectrum is the decomposition of Σ = E[xxᵀ] over a set's rows, without its null space.
@@ -18,30 +19,14 @@ type Spectrum struct {
 	LeastRisk float64     // ½E(y − ⟨w*,x⟩)²
 }
 
-// Gram returns the sum of weight(i)·x_i x_iᵀ over the first rows. It transposes a block
-// of rows at a time, so that each entry is a dot product within the cache.
+// Gram returns the sum of weight(i)·x_i x_iᵀ over the first rows.
 func (s *Set) Gram(kernels *kernel.Set, rows int, weight func(i int) float64) *mat.SymDense {
-	const block = 256
-	gram := make([]float64, s.Dim*s.Dim)
-	columns, weighted, weights := kernel.Aligned[float64](s.Dim*block), kernel.Aligned[float64](block), make([]float64, block)
-	for first := 0; first < rows; first += block {
-		clear(weights)
-		for k := range min(block, rows-first) {
-			weights[k] = weight(first + k)
-			for j, x := range s.Row(first + k)[:s.Dim] {
-				columns[j*block+k] = x
-			}
-		}
-		for i := range s.Dim {
-			for k, w := range weights {
-				weighted[k] = w * columns[i*block+k]
-			}
-			for j := i; j < s.Dim; j++ {
-				gram[i*s.Dim+j] += kernels.Dot(weighted, columns[j*block:])
-			}
-		}
+	padded, gram := symmetric.NewMatrix(s.Dim, s.Dim), mat.NewSymDense(s.Dim, nil)
+	symmetric.AddGram(kernels, padded, rows, s.Row, weight)
+	for i, row := range padded {
+		copy(gram.RawSymmetric().Data[i*s.Dim:], row[:s.Dim])
 	}
-	return mat.NewSymDense(s.Dim, gram)
+	return gram
 }
 
 // inBackground starts the work at the first call, and lets each caller wait for it.
@@ -68,21 +53,20 @@ func inBackground(work func() (*Spectrum, error)) func(context.Context) (*Spectr
 
 func decompose(s *Set, kernels *kernel.Set) (*Spectrum, error) {
 	share := 1 / float64(s.Rows)
-	var eigen mat.EigenSym
-	if !eigen.Factorize(s.Gram(kernels, s.Rows, func(int) float64 { return share }), true) {
-		return nil, errors.New("the covariance of the data set could not be decomposed")
+	gram := symmetric.NewMatrix(s.Dim, s.Dim)
+	symmetric.AddGram(kernels, gram, s.Rows, s.Row, func(int) float64 { return share })
+	reduced, _ := symmetric.Reduce(context.Background(), kernels, gram) // only its context can fail it
+	values, vectors, err := reduced.Eigen(gram)
+	if err != nil {
+		return nil, fmt.Errorf("the covariance of the data set could not be decomposed: %w", err)
 	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
 	moment, optimum := make([]float64, s.Stride), make([]float64, s.Stride)
 	for i, y := range s.Y {
 		kernels.Axpy(moment, s.Row(i), y*share)
 	}
-	spectrum, values := &Spectrum{}, eigen.RawValues()
-	rounding := 0x1p-52 * float64(max(s.Dim, 64)) * values[s.Dim-1]
-	for k := s.Dim - 1; k >= 0 && values[k] > rounding; k-- {
-		vector := make([]float64, s.Stride)
-		mat.Col(vector[:s.Dim], k, &vectors)
+	spectrum, rounding := &Spectrum{}, 0x1p-52*float64(max(s.Dim, 64))*values[0]
+	for k := 0; k < s.Dim && values[k] > rounding; k++ {
+		vector := vectors[k]
 		coordinate := kernels.Dot(vector, moment) / values[k]
 		kernels.Axpy(optimum, vector, coordinate)
 		spectrum.Values = append(spectrum.Values, values[k])

@@ -11,6 +11,9 @@ import (
 	"unsafe"
 )
 
+//go:generate go run -C gen . -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg kernel
+//go:generate go run -C gen ./neon -out ../vector_arm64
+
 // Lengths that the kernels assume. Callers pad with zeros.
 const (
 	WordBits    = 64 // sign kernels take one bit of a word for each coordinate

@@ -207,3 +207,19 @@ func BenchmarkKernels(b *testing.B) {
 		}
 	}
 }
+
+// The other lane kernels are held to the textbook loop, and to gonum, by the packages that use them.
+func TestCodesHoldTheSignsOfFourSamples(t *testing.T) {
+	const width, stride, samples = 128, 16, 12
+	f := fixture{t, rand.New(rand.NewPCG(1, 2))}
+	bits, codes := f.words(width/WordBits*stride), make([]byte, samples/Quad*width)
+	Encode(codes, width, bits, stride, samples)
+	for s := range samples {
+		for i := range width {
+			code := codes[s/Quad*width+CodePlace(i)]
+			if uint64(code>>(4+s%Quad)&1) != bits[i/WordBits*stride+s]>>(i%WordBits)&1 || code%16 != 0 {
+				t.Fatalf("coordinate %d of sample %d is wrong", i, s)
+			}
+		}
+	}
+}

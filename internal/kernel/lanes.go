@@ -35,11 +35,17 @@ type LaneKernels struct {
 
 	// LaneRows is RowSteps for a tile, with steps of gamma·shape_k. Only gamma has lanes.
 	LaneRows func(w, sum []float64, x [][]float64, y []*float64, gamma, shape []float64)
+
+	// LaneProducts sets row s of an octet of dots to the sum over k of factors[8k+s] times row k of the tile.
+	LaneProducts func(dots, tile, factors []float64)
+
+	// LaneRotate turns rows k and k+1 of a tile for each k in turn, by the cosine and the sine at turns[2k].
+	LaneRotate func(tile, turns []float64)
 }
 
 const portableLanes = 4
 
-var portableLaneKernels = LaneKernels{portableLanes, lanePass, laneSolve, laneTables, laneSpread, laneRows}
+var portableLaneKernels = LaneKernels{portableLanes, lanePass, laneSolve, laneTables, laneSpread, laneRows, laneProducts, laneRotate}
 
 type laneRow = [portableLanes]float64
 
@@ -124,5 +130,25 @@ func laneRows(w, sum []float64, x [][]float64, y []*float64, gamma, shape []floa
 			row[0], row[1], row[2], row[3] = row[0]+feature*c[0], row[1]+feature*c[1], row[2]+feature*c[2], row[3]+feature*c[3]
 		}
 		axpy(sum, w, 1)
+	}
+}
+
+func laneProducts(dots, tile, factors []float64) {
+	for s := range Octet {
+		var t0, t1, t2, t3 float64
+		for k := range len(factors) / Octet {
+			row, factor := rowOf(tile, k), factors[k*Octet+s]
+			t0, t1, t2, t3 = t0+factor*row[0], t1+factor*row[1], t2+factor*row[2], t3+factor*row[3]
+		}
+		*rowOf(dots, s) = laneRow{t0, t1, t2, t3}
+	}
+}
+
+func laneRotate(tile, turns []float64) {
+	for k := range len(turns) / 2 {
+		cosine, sine, upper, lower := turns[2*k], turns[2*k+1], rowOf(tile, k), rowOf(tile, k+1)
+		for l := range portableLanes {
+			upper[l], lower[l] = cosine*upper[l]+sine*lower[l], cosine*lower[l]-sine*upper[l]
+		}
 	}
 }

@@ -2,8 +2,6 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-//go:generate go run -C gen . -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg kernel
-
 func signSpreadAVX512(dst, sigma []float64, bits []uint64, stride int, coef []float64) {
 	if len(coef) > MaxBlock {
 		panic("kernel: a block is too long")
@@ -33,7 +31,7 @@ func vectorSets() []*Set {
 		SignSteps: signStepsAVX2, SignDots: signDotsAVX2, SignSpread: signSpreadAVX2,
 		Dot: dotAVX2, Axpy: axpyAVX2, RowSteps: rowStepsAVX2, Fetch: fetchAMD64, Moments: momentsAVX2,
 		Update: updateAVX2, SignUpdate: signUpdateAVX2,
-		LaneKernels: LaneKernels{4, lanePassAVX2, laneSolveAVX2, laneTablesAVX2, laneSpreadAVX2, laneRowsAVX2},
+		LaneKernels: LaneKernels{4, lanePassAVX2, laneSolveAVX2, laneTablesAVX2, laneSpreadAVX2, laneRowsAVX2, laneProductsAVX2, laneRotateAVX2},
 	}
 	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasAVX512BW {
 		return []*Set{avx2}
@@ -48,6 +46,6 @@ func vectorSets() []*Set {
 		SignSteps: steps, SignDots: signDotsAVX512, SignSpread: signSpreadAVX512,
 		Dot: dotAVX512, Axpy: axpyAVX512, RowSteps: rowStepsAVX512, Fetch: fetchAMD64, Moments: momentsAVX512,
 		Update: updateAVX512, SignUpdate: signUpdateAVX512,
-		LaneKernels: LaneKernels{16, lanePassAVX512, laneSolveAVX512, laneTablesAVX512, laneSpreadAVX512, laneRowsAVX512},
+		LaneKernels: LaneKernels{16, lanePassAVX512, laneSolveAVX512, laneTablesAVX512, laneSpreadAVX512, laneRowsAVX512, laneProductsAVX512, laneRotateAVX512},
 	}, avx2}
 }

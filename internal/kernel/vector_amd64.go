@@ -93,6 +93,12 @@ func laneSpreadAVX2(dst []float64, sigma []float64, codes []byte, tables []float
 func laneRowsAVX2(w []float64, sum []float64, x [][]float64, y []*float64, gamma []float64, shape []float64)
 
 //go:noescape
+func laneProductsAVX2(dots []float64, tile []float64, factors []float64)
+
+//go:noescape
+func laneRotateAVX2(tile []float64, turns []float64)
+
+//go:noescape
 func lanePassAVX512(u []float64, sigma []float64, behind []byte, ahead []byte, tables []float64, dots []float64)
 
 //go:noescape
@@ -106,5 +112,11 @@ func laneSpreadAVX512(dst []float64, sigma []float64, codes []byte, tables []flo
 
 //go:noescape
 func laneRowsAVX512(w []float64, sum []float64, x [][]float64, y []*float64, gamma []float64, shape []float64)
+
+//go:noescape
+func laneProductsAVX512(dots []float64, tile []float64, factors []float64)
+
+//go:noescape
+func laneRotateAVX512(tile []float64, turns []float64)
 
 func processorSignature() uint32

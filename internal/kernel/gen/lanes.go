@@ -27,6 +27,8 @@ func (t tiler) kernels() {
 	t.tables()
 	t.spread()
 	t.rows()
+	t.products()
+	t.rotate()
 }
 
 func (t tiler) rowBytes() int { return t.vectors * t.bytes() }
@@ -224,4 +226,53 @@ func (t tiler) rows() {
 		})
 		finish()
 	})
+}
+
+func (t tiler) products() {
+	t.function("laneProducts", "func(dots, tile, factors []float64)")
+	tile, factors, i, dots := base("tile"), base("factors"), counter(), t.zeros(octet*t.vectors)
+	loop(i, length("factors"), octet, func() {
+		var row []VecVirtual
+		for v := range t.vectors {
+			row = append(row, t.load(t.at(tile, 0, v)))
+		}
+		for s := range octet {
+			factor := t.broadcast(element(factors, i).Offset(8 * s))
+			for v, x := range row {
+				VFMADD231PD(factor, x, dots[s*t.vectors+v])
+			}
+		}
+		ADDQ(U32(t.rowBytes()), tile)
+	})
+	out := base("dots")
+	for k, dot := range dots {
+		VMOVUPD(dot, t.at(out, 0, k))
+	}
+	finish()
+}
+
+// rotate carries the lower row of each turn to the next in registers.
+func (t tiler) rotate() {
+	t.function("laneRotate", "func(tile, turns []float64)")
+	tile, turns, i := base("tile"), base("turns"), counter()
+	var carried []VecVirtual
+	for v := range t.vectors {
+		carried = append(carried, t.load(t.at(tile, 0, v)))
+	}
+	loop(i, length("turns"), 2, func() {
+		cosine, sine := t.broadcast(element(turns, i)), t.broadcast(element(turns, i).Offset(8))
+		for v, upper := range carried {
+			lower, done := t.load(t.at(tile, 1, v)), t.vector()
+			VMULPD(sine, lower, done)
+			VFMADD231PD(cosine, upper, done)
+			VMOVUPD(done, t.at(tile, 0, v))
+			VMULPD(cosine, lower, lower)
+			VFNMADD213PD(lower, sine, upper)
+		}
+		ADDQ(U32(t.rowBytes()), tile)
+	})
+	for v, x := range carried {
+		VMOVUPD(x, t.at(tile, 0, v))
+	}
+	finish()
 }

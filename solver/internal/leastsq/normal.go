@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/sweep/sweep/internal/dataset"
 	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/symmetric"
 )
 
 // A sampleSource gives the training set of a run as dense rows, in the coordinates of w − w* or, for data, of w.
@@ -71,38 +71,23 @@ func (s *sampleSource) eachBlock(ctx context.Context, n int64, visit func(count 
 	return ctx.Err()
 }
 
-func newMatrix(rows, width int) [][]float64 {
-	all, matrix := kernel.Aligned[float64](rows*width), make([][]float64, rows)
-	for i := range matrix {
-		matrix[i] = all[i*width:][:width:width]
-	}
-	return matrix
-}
-
 // normalEquations returns XᵀX/n and Xᵀt/n, where t are the targets. It holds a thousand samples at most.
 func (s *sampleSource) normalEquations(ctx context.Context, n int64, kernels *kernel.Set) (gram [][]float64, moment []float64, err error) {
 	width := len(s.start)
-	gram, moment = newMatrix(width, width), kernel.Aligned[float64](width)
+	gram, moment = symmetric.NewMatrix(width, width), kernel.Aligned[float64](width)
 	if m, ok := s.model.(*signs); ok {
 		return gram, moment, s.countSigns(ctx, m, n, gram, moment)
 	}
 	const held = 1024
-	set := &dataset.Set{Dim: width, Stride: width, X: kernel.Aligned[float64](held * width)}
-	share, seen := 1/float64(n), int64(0)
+	rows, share := symmetric.NewMatrix(int(min(n, held)), width), 1/float64(n)
+	waiting, seen := 0, int64(0)
 	err = s.eachBlock(ctx, n, func(count int) {
 		for k := range count {
-			row := set.Row(set.Rows)
-			kernels.Axpy(moment, row, share*s.row(row, k))
-			set.Rows++
-			seen++
-			if set.Rows < held && seen < n {
-				continue
+			kernels.Axpy(moment, rows[waiting], share*s.row(rows[waiting], k))
+			if waiting, seen = waiting+1, seen+1; waiting == held || seen == n {
+				symmetric.AddGram(kernels, gram, waiting, func(i int) []float64 { return rows[i] }, func(int) float64 { return share })
+				waiting = 0
 			}
-			part := set.Gram(kernels, set.Rows, func(int) float64 { return share }).RawSymmetric().Data
-			for i, sums := range gram {
-				kernels.Axpy(sums, part[i*width:], 1)
-			}
-			set.Rows = 0
 		}
 	})
 	for i := range gram {

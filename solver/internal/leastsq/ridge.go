@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/symmetric"
 )
 
 // A Ridge is a training set, decomposed so that it serves every λ. It is safe for concurrent use.
@@ -20,7 +21,7 @@ type Ridge struct {
 	matrix  [][]float64
 	right   []float64 // Xᵀt/n, or the labels over n
 	trace   float64
-	reduced *tridiagonal
+	reduced *symmetric.Tridiagonal
 }
 
 // NewRidge reads the N samples that Simulate draws its batches from.
@@ -39,18 +40,18 @@ func NewRidge(ctx context.Context, c Config, kernels *kernel.Set) (*Ridge, error
 	if err != nil {
 		return nil, err
 	}
-	spoilt := newMatrix(len(r.matrix), len(r.right))
+	spoilt := symmetric.NewMatrix(len(r.matrix), len(r.right))
 	for i, row := range r.matrix {
 		copy(spoilt[i], row)
 		r.trace += row[i]
 	}
-	r.reduced, err = newTridiagonal(ctx, kernels, spoilt)
+	r.reduced, err = symmetric.Reduce(ctx, kernels, spoilt)
 	return r, err
 }
 
 func (r *Ridge) holdSamples(ctx context.Context, source *sampleSource, n int) error {
 	width := kernel.Pad(n, kernel.RowGroup)
-	r.samples, r.matrix, r.right = newMatrix(n, len(r.start)), newMatrix(n, width), make([]float64, width)
+	r.samples, r.matrix, r.right = symmetric.NewMatrix(n, len(r.start)), symmetric.NewMatrix(n, width), make([]float64, width)
 	i := 0
 	return source.eachBlock(ctx, int64(n), func(count int) {
 		for k := range count {
@@ -78,7 +79,7 @@ func (r *Ridge) Risk(lambda float64) (float64, error) {
 	}
 	// The reduction is exact only to the rounding error of the largest entries.
 	if lambda > 1e-8*r.trace {
-		r.reduced.solve(solution, lambda)
+		r.reduced.Solve(solution, lambda)
 	} else if err := r.solveDelicately(solution, lambda); err != nil {
 		return 0, err
 	}
