@@ -1,18 +1,70 @@
-"""Time and peak memory with a million runs. It takes some minutes and 3 GB of disk."""
+"""Time and peak memory with a million runs. It takes a quarter of an hour and 6 GB of disk."""
 
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import Outcome, heading, query, require, row, scratch, sweep
+from harness import Outcome, heading, query, released, require, row, scratch, sweep
 
 GRID = ["r={from: 0, to: 0.9, count: 10}", "nu={from: 0.1, to: 1, count: 10}", "n={from: 1, to: 10, count: 10}", "d=1", "--name=big"]
 MILLION = 10**6
+PLAN, MERGE, MERGE_ANEW, EXPORT = "Plan", "Merge 100 shards into the database they came from", "Merge them into a new database", "Export to Parquet"
+
+
+class Stages:
+    """The slow stages of one program, in a folder of its own. Each can be taken again, but first after those before it."""
+
+    def __init__(self, program: str, runs: int) -> None:
+        self.program, self.runs = program, runs
+        self.folder = Path(os.path.basename(program))
+        self.folder.mkdir()
+        self.shards: list[str] = []
+
+    def sweep(self, *args: str, db: str) -> Outcome:
+        return sweep(*args, f"--db={self.folder / db}", program=self.program)
+
+    def take(self, name: str) -> Outcome:
+        if name == PLAN:
+            (self.folder / "planned.db").unlink(missing_ok=True)
+            return self.sweep("plan", *GRID, f"--replicates={self.runs // 1000}", db="planned.db")
+        if name == EXPORT:
+            return self.sweep("export", f"--output={self.folder / 'big.parquet'}", db="merged.db")
+        self.work_off_shards()
+        (self.folder / "merged.db").unlink(missing_ok=True)
+        if name == MERGE:
+            shutil.copy(self.folder / "planned.db", self.folder / "merged.db")
+        os.sync()
+        outcome = self.sweep("merge", *self.shards, db="merged.db")
+        done = query("SELECT count(*) AS n FROM outcomes WHERE state = 'done'", str(self.folder / "merged.db"))[0]["n"]
+        require(done == self.runs, "the merge lost runs")
+        return outcome
+
+    def work_off_shards(self) -> None:
+        if not self.shards:
+            self.sweep("shard", "big", "--count=100", f"--dir={self.folder / 'shards'}", db="planned.db")
+            self.shards = sorted(map(str, (self.folder / "shards").glob("*.db")))
+            with ThreadPoolExecutor(2) as pool:
+                list(pool.map(lambda shard: sweep("resume", f"--db={shard}", program=self.program), self.shards))
+
+
+def against_the_release() -> dict[str, float]:
+    """Return our seconds for each stage."""
+    heading("A million runs, beside the released program", "Step", "Seconds", "MB", "Released: seconds", "MB", "Share of its time")
+    programs, seconds = [Stages(program, MILLION) for program in ("sweep", released())], {}
+    for name, rounds in {PLAN: 3, MERGE: 2, MERGE_ANEW: 1, EXPORT: 2}.items():
+        pairs = [[program.take(name) for program in programs] for _ in range(rounds)]
+        times = [statistics.median(pair[k].seconds for pair in pairs) for k in (0, 1)]
+        peaks = [max(pair[k].megabytes for pair in pairs) for k in (0, 1)]
+        shares = ", ".join(f"{new.seconds / old.seconds:.0%}" for new, old in pairs)
+        row(name, f"{times[0]:.0f}", f"{peaks[0]:.0f}", f"{times[1]:.0f}", f"{peaks[1]:.0f}", shares)
+        seconds[name] = times[0]
+    return seconds
 
 
 def step(name: str, *args: str) -> Outcome:
@@ -46,26 +98,16 @@ def main() -> None:
     heading("A million runs", "Step", "Seconds", "MB")
     sweep("plan", *GRID, "--replicates=100", "--db=small.db")
     small = sweep("resume", "--db=small.db").seconds
-    step("Plan", "plan", *GRID, "--replicates=1000")
-    for copy in ("live.db", "merged.db"):
-        shutil.copy("sweep.db", copy)
+    sweep("plan", *GRID, "--replicates=1000")
+    shutil.copy("sweep.db", "live.db")
     step("Status, all pending", "status")
-    step("Cut into 100 shards", "shard", "big", "--count=100")
     large = step("Work off", "resume").seconds
     step("Report rates", "report", "rates")
-    step("Export to Parquet", "export", "--output=big.parquet")
     row("Slowest live page, while workers run", f"{slowest_page():.2f}", "")
-    os.remove("live.db")
-    shards = sorted(map(str, Path("shards").glob("*.db")))
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda shard: sweep("resume", f"--db={shard}"), shards))
-    for name, db in {"the database they came from": "merged.db", "a new database": "new.db"}.items():
-        step(f"Merge the shards into {name}", "merge", *shards, f"--db={db}")
-        require(query("SELECT count(*) AS n FROM results WHERE state = 'done'", db)[0]["n"] == MILLION, "the merge lost runs")
-        os.remove(db)
     print(f"\nA run costs {large / 10 / small:.2f} times as much among a million as among 100,000.")
 
 
 if __name__ == "__main__":
-    with scratch():
-        main()
+    for part in (against_the_release, main):
+        with scratch():
+            part()

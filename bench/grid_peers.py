@@ -1,9 +1,5 @@
 """Many step sizes in lockstep on shared data, as each peer does it best. Each returns the tail means, a row for each step size."""
 
-import os
-
-os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false intra_op_parallelism_threads=1"
-
 import jax
 import jax.numpy as jnp
 import numba

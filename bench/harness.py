@@ -12,6 +12,9 @@ from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+ROOT = os.path.abspath(os.path.join(os.path.dirname(__file__), ".."))
+RELEASE = "65b26bc"
+
 
 @dataclass
 class Outcome:
@@ -20,12 +23,12 @@ class Outcome:
     stdout: str
 
 
-def sweep(*args: str, kernel: str = "") -> Outcome:
+def sweep(*args: str, kernel: str = "", program: str = "sweep") -> Outcome:
     """Run sweep to its end, under a small parent so that the peak memory is its own."""
     with tempfile.NamedTemporaryFile("r") as usage:
         start = time.perf_counter()
         done = subprocess.run(
-            [sys.executable, "-S", "-c", _MEASURE, usage.name, "sweep", *args],
+            [sys.executable, "-S", "-c", _MEASURE, usage.name, program, *args],
             env=os.environ | {"SWEEP_KERNEL": kernel},
             capture_output=True,
             text=True,
@@ -52,8 +55,19 @@ def query(sql: str, db: str = "sweep.db") -> list[dict[str, Any]]:
 @contextmanager
 def scratch() -> Iterator[None]:
     """Work in an empty folder on the disk that holds the checkout."""
-    with tempfile.TemporaryDirectory(dir=os.path.join(os.path.dirname(__file__), "..", "bin")) as folder, chdir(folder):
+    with tempfile.TemporaryDirectory(dir=os.path.join(ROOT, "bin")) as folder, chdir(folder):
         yield
+
+
+def released() -> str:
+    """Build the released program from the history, once, and return its path."""
+    path = os.path.join(ROOT, "bin", f"sweep-{RELEASE}")
+    if not os.path.exists(path):
+        with tempfile.TemporaryDirectory() as folder:
+            archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], capture_output=True, check=True).stdout
+            subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+            subprocess.run(["go", "build", "-C", folder, "-o", path, "./cmd/sweep"], check=True)
+    return path
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -77,8 +91,8 @@ def row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def compare(case: str, ours: Callable[[], float], theirs: Callable[[], float], rounds: int = 7) -> None:
-    """Take two costs in turn, so that a slow spell hits both. Print medians, and the range of their ratios."""
+def compare(case: str, ours: Callable[[], float], theirs: Callable[[], float], rounds: int = 7) -> float:
+    """Take two costs in turn, so that a slow spell hits both. Print medians, and the range of their ratios. Return our median."""
     pairs = [(ours(), theirs()) for _ in range(rounds)]
     ratios = [b / a for a, b in pairs]
     row(
@@ -87,3 +101,4 @@ def compare(case: str, ours: Callable[[], float], theirs: Callable[[], float], r
         f"{statistics.median(b for _, b in pairs):,.0f}",
         f"{statistics.median(ratios):.1f}× ({min(ratios):.1f} to {max(ratios):.1f})",
     )
+    return statistics.median(a for a, _ in pairs)

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"modernc.org/sqlite"
+
 	"github.com/sweep/sweep/internal/atomicfile"
 	"github.com/sweep/sweep/internal/digest"
 	"github.com/sweep/sweep/internal/guarded"
@@ -18,15 +20,36 @@ import (
 )
 
 // Snapshot writes the database as it is now to a new, single file, which needs no log to be read.
+// It copies page for page, so that a log of ours that meets the copy covers the copy's mark, and is found out.
 func (s *Store) Snapshot(ctx context.Context, path string) error {
-	err := s.session(ctx, true, func(q *session) { q.exec(`VACUUM main INTO ?`, path) })
-	if err != nil || s.version < format {
+	err := s.read(ctx, func(q *session) {
+		q.fail(q.conn.Raw(func(conn any) error { return copyPages(ctx, conn.(pageSource), path) }))
+	})
+	if err != nil {
 		return err
 	}
-	// Its pages lie elsewhere than ours, so it must never be paired with our log.
 	copied := connect(path, "mode=rw")
-	_, err = copied.ExecContext(ctx, `UPDATE log_mark SET lineage = hex(randomblob(8)), raised = ?`, s.lostLog)
+	_, err = copied.ExecContext(ctx, `PRAGMA journal_mode = DELETE`)
+	if err == nil && s.version == format {
+		_, err = copied.ExecContext(ctx, `UPDATE log_mark SET lineage = hex(randomblob(8)), raised = ?`, s.lostLog)
+	}
 	return errors.Join(err, copied.Close())
+}
+
+type pageSource interface {
+	NewBackup(uri string) (*sqlite.Backup, error)
+}
+
+func copyPages(ctx context.Context, source pageSource, path string) error {
+	const pagesAtOnce = 4096
+	backup, err := source.NewBackup(uri(path, "mode=rwc"))
+	if err != nil {
+		return err
+	}
+	for more := true; more && err == nil && ctx.Err() == nil; {
+		more, err = backup.Step(pagesAtOnce)
+	}
+	return cmp.Or(err, backup.Finish(), ctx.Err())
 }
 
 // Backup writes a checked snapshot, whole or not at all.

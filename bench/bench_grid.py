@@ -1,0 +1,95 @@
+"""A grid on one core, beside peers that step it in lockstep, and beside the released program."""
+
+import json
+import os
+import statistics
+import subprocess
+from functools import partial
+
+import grid_peers
+import numpy as np
+import peers
+from bench_solvers import per_sample
+from harness import ROOT, compare, heading, query, released, require, row, scratch, sweep
+
+GAMMAS = np.geomspace(0.001, 0.1, 64)
+PROBLEM = [f"r={peers.R}", f"nu={peers.NU}"]
+GRID = [*PROBLEM, "gamma=" + ",".join(f"{gamma:.12g}" for gamma in GAMMAS)]
+
+
+def ours(d: int, kernel: str = "") -> float:
+    """Return the nanoseconds for a sample of a run, by the clock of the whole process."""
+    n = (1 << 29) // d
+    with scratch():
+        return sweep("run", *GRID, f"d={d}", f"n={n}", "--workers=1", kernel=kernel).seconds * 1e9 / n / len(GAMMAS)
+
+
+def check_peers() -> None:
+    """The peers must agree with each other to rounding, and in the mean with our grid at every step size."""
+    n, d, seeds = 2048, 64, 200
+    x, y = peers.signs(n, d, 0)
+    require(np.allclose(grid_peers.numba_lockstep(x, y, GAMMAS), grid_peers.jax_lockstep(*grid_peers.on_device(x, y, GAMMAS)), rtol=1e-8, atol=1e-11), "the peers differ")
+    risks = np.array([[peers.excess_risk(w) for w in grid_peers.numba_lockstep(*peers.signs(n, d, seed), GAMMAS)] for seed in range(seeds)])
+    with scratch():
+        sweep("run", *GRID, f"d={d}", f"n={n}", "sampling=fresh", f"--replicates={seeds}")
+        means = [mean["risk"] for mean in query("SELECT avg(excess_risk) AS risk FROM results GROUP BY gamma ORDER BY gamma")]
+    require(bool(np.all(np.abs(risks.mean(0) - means) < 4 * risks.std(0) * (2 / seeds) ** 0.5)), "the peers differ from the grid")
+
+
+def against_peers(kernels: list[str], multiply_adds: float) -> None:
+    heading("64 step sizes on one core (ns for a sample of a run)", "Case", "sweep", "Peer", "Ratio")
+    shares = []
+    for d in (64, 256, 1024):
+        x, y = peers.signs((1 << 24) // d, d, 0)
+        samples = len(y) * len(GAMMAS)
+        numba = per_sample(samples, grid_peers.numba_lockstep, x, y, GAMMAS)
+        own = [compare(f"d = {d}: numba", partial(ours, d), numba, 5)]
+        own.append(compare(f"d = {d}: JAX", partial(ours, d), per_sample(samples, grid_peers.jax_lockstep, *grid_peers.on_device(x, y, GAMMAS)), 3))
+        if kernels[0] == "avx512":
+            compare(f"d = {d}, with AVX2 only: numba", partial(ours, d, "avx2"), numba, 3)
+        shares.append(f"{2.5 * d / multiply_adds / statistics.median(own):.0%} at d = {d}")
+    print(f"\nThe textbook's 2.5·d multiply-adds, at this core's {multiply_adds:.1f} a nanosecond, would take of our time:", ", ".join(shares))
+
+
+def tails() -> None:
+    heading("One tail, then eight (ms)", "Case", "One", "Eight", "Ratio")
+
+    def run(words: list[str], tail: str) -> float:
+        with scratch():
+            return 1e3 * sweep("run", *words, f"tail={tail}", "--workers=1").seconds
+
+    for case, words in {
+        "One step size, d = 1024": [*PROBLEM, "n=5e6"],
+        "One step size, d = 64": [*PROBLEM, "n=3e7", "d=64"],
+        "64 step sizes, d = 256": [*GRID, "n=1e6", "d=256"],
+    }.items():
+        compare(case, partial(run, words, "0.5"), partial(run, words, ",".join(str(k / 8) for k in range(1, 9))), 3)
+
+
+def against_the_release() -> None:
+    heading("Beside the released program, on all cores (ms)", "Case", "sweep", "Released", "Ratio")
+
+    def example(program: str) -> float:
+        with scratch():
+            return 1e3 * sweep("run", os.path.join(ROOT, "examples", "grid.yaml"), program=program).seconds
+
+    compare("examples/grid.yaml, with its reports", partial(example, "sweep"), partial(example, released()), 5)
+    with scratch():
+        matrix = np.random.default_rng(0).standard_normal((10_000, 9))
+        np.savetxt("data.csv", matrix, fmt="%.5f", delimiter=",", header=",".join(f"c{j}" for j in range(9)), comments="")
+        os.environ["SWEEP_CACHE"] = os.path.abspath("cache")
+        first, second, old = (
+            sweep("run", "data=data.csv", "target=c0", "features=2048", f"--db={k}.db", program=program).seconds
+            for k, program in enumerate(["sweep", "sweep", released()])
+        )
+    for case, seconds in {"A run on 2,048 Fourier features of 10,000 rows": first, "The same in a later process": second}.items():
+        row(case, f"{1e3 * seconds:,.0f}", f"{1e3 * old:,.0f}", f"{old / seconds:.1f}×")
+
+
+if __name__ == "__main__":
+    core = json.loads(subprocess.run(["peak"], capture_output=True, check=True).stdout)
+    against_the_release()
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before JAX starts its threads
+    check_peers()
+    against_peers(core["kernels"], core["rates"].get("multiply_adds", float("nan")))
+    tails()
