@@ -1,6 +1,7 @@
 package commandline
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,13 +22,8 @@ func mergeCommand() *cli.Command {
 			paths := expandPatterns(c.Args().Slice())
 			sources := store.CheckSources(c.Context, paths)
 			defer sources.Close()
-			// A bad source must not leave a new, empty database behind.
-			if _, err := os.Stat(databaseName(c)); err != nil {
-				if err := sources.Wait(); err != nil {
-					return fmt.Errorf("%w; nothing was merged", err)
-				}
-			}
-			return withDB(store.Create, func(c *cli.Context, db *store.Store) error {
+			_, absent := os.Stat(databaseName(c))
+			err := withDB(store.Create, func(c *cli.Context, db *store.Store) error {
 				merger, err := db.Merge(c.Context, sources)
 				if err != nil {
 					return fmt.Errorf("%w; nothing was merged", err)
@@ -36,6 +32,10 @@ func mergeCommand() *cli.Command {
 				sayConflicts(merger)
 				return nil
 			})(c)
+			if err != nil && absent != nil {
+				store.RemoveIfEmpty(context.WithoutCancel(c.Context), databaseName(c)) // a bad source must not leave a new database behind
+			}
+			return err
 		},
 	}
 }

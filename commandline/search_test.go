@@ -91,3 +91,19 @@ func TestATunedRateIsThatOfTheory(t *testing.T) {
 		t.Errorf("the rate is %v", rate)
 	}
 }
+
+func TestEachTrialHasItsOwnRunWhereTheSeedIsNoAxisOfItsOwn(t *testing.T) {
+	const search = "\nsearch: {over: {gamma: {from: 1e-4, to: 0.5, scale: log}}, trials: 8, parallel: 4}"
+	for name, grid := range map[string]string{
+		"derived": "grid: {r: 0.5, nu: 0.5, n: [100, 200], d: 16}\nderive: {seed: n / 100}",
+		"zipped":  "grid: {r: 0.5, nu: 0.5, n: [100, 200], seed: [1, 2], d: 16}\nzip: [[n, seed]]",
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t)
+			l.write("a.yaml", grid+search)
+			l.sweep("run", "a.yaml")
+			l.has(16, "results")
+			l.has(16, "results WHERE gamma = point ->> 'gamma' AND seed = n / 100")
+		})
+	}
+}

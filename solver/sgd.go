@@ -67,11 +67,11 @@ func stepCost(c *leastsq.Config, onData bool) float64 {
 	return 1e-5 + 5e-8*float64(c.D) + float64(c.B)*float64(c.T)*(1e-8+perCoordinate*float64(c.D))
 }
 
-// Memory counts the vectors of length d: the problem, the iterate, and the means that are open at once.
+// Memory counts the vectors of length d: the problem, the iterate with its copies, and the means that are open at once.
 func (sgd) Memory(v Values) int64 {
-	vectors := int64(7)
+	vectors := int64(9)
 	if v["design"] == "gaussian" || methodOf(v) != (leastsq.Method{}) {
-		vectors = 10
+		vectors = 13
 	}
 	if v.Int("checkpoints") > 1 {
 		vectors += int64(stepConfig(v).OpenMeans())

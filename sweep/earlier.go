@@ -26,6 +26,9 @@ func isLarge(m store.Member) bool {
 // preferStored wraps add, so that a point takes the run that a processor without fused multiply-add
 // planned for it, if only that one is stored. Its large numbers differ in their last bits.
 func (s *Spec) preferStored(ctx context.Context, db *store.Store, add func(store.Member) error) func(store.Member) error {
+	if sweeps, err := db.Sweeps(ctx); err == nil && len(sweeps) == 0 {
+		return add
+	}
 	var stored map[int]store.Member
 	position := 0
 	return func(m store.Member) (err error) {
@@ -52,10 +55,6 @@ func (s *Spec) preferStored(ctx context.Context, db *store.Store, add func(store
 // storedUnfused returns, by position, the large points of the spec whose runs are stored under that arithmetic.
 func (s *Spec) storedUnfused(ctx context.Context, db *store.Store) (map[int]store.Member, error) {
 	stored := map[int]store.Member{}
-	sweeps, err := db.Sweeps(ctx)
-	if err != nil || len(sweeps) == 0 {
-		return stored, err
-	}
 	source := s.source.internal()
 	source.Text, source.Arithmetic = s.parsed.Text, arithmetic.Unfused
 	unfused, err := spec.Load(source)

@@ -78,7 +78,7 @@ func (t tuner) nextRound(ctx context.Context, earlier, all []*series.Cell) (prop
 	if err != nil {
 		return nil, err
 	}
-	seeds := t.locator.Seeds()
+	seeds := t.locator.Seeds(point)
 	if !all[0].Seeded {
 		seeds = seeds[:1]
 	}

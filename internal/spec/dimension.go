@@ -120,3 +120,14 @@ func (d *dimension) positions(yield func(int) bool) {
 		}
 	}
 }
+
+// valuesAt returns those of one axis, at the positions where the others have the given coordinates.
+func (d *dimension) valuesAt(of *axis, coordinates map[string]any) (values []any) {
+	for position := range d.positions {
+		differs := func(a *axis) bool { return a != of && value.JSON(a.at(position)) != value.JSON(coordinates[a.name]) }
+		if !slices.ContainsFunc(d.axes, differs) {
+			values = append(values, of.at(position))
+		}
+	}
+	return values
+}

@@ -76,7 +76,8 @@ type walk struct {
 	values                map[string]any
 	unlike                []string // notes on defaults that another solver of the spec does not share
 	lastSeedless          string
-	latest                *Point // the last that was visited among the replicates of one point
+	replicating           bool   // the walk is in its innermost loop, where only a plain seed changes
+	latest                *Point // the first of those replicates
 	refusal               error  // the first that only left a point out
 }
 
@@ -128,12 +129,9 @@ func (w *walk) descend(ctx context.Context, dimensions []*dimension, searching b
 		}
 		return w.point()
 	}
-	replicates := dimensions[0].isSeed() && w.info.PlainSeed && w.seedParam.Kind == solver.Whole && !w.used("seed")
-	defer func() { w.latest = nil }()
+	w.replicating = dimensions[0].isSeed() && w.info.PlainSeed && w.seedParam.Kind == solver.Whole && !w.used("seed")
+	defer func() { w.replicating, w.latest = false, nil }()
 	for position := range dimensions[0].positions {
-		if !replicates {
-			w.latest = nil
-		}
 		for _, a := range dimensions[0].axes {
 			w.values[a.name] = a.at(position)
 		}
@@ -184,7 +182,7 @@ func (w *walk) point() (err error) {
 		}
 		if err = w.visit(point); err == nil {
 			w.tally.Points++
-			if !reseeded {
+			if w.replicating && !reseeded {
 				w.latest = new(point)
 			}
 			return nil

@@ -246,13 +246,18 @@ func (l *Locator) Round(coordinates map[string]any) (*search.Round, error) {
 // Space returns that of the spec's search, or nil.
 func (l *Locator) Space() search.Space { return l.walks[0].space }
 
-// Seeds returns those of the spec's replicates, or one nil.
-func (l *Locator) Seeds() (seeds []any) {
+// Seeds returns those of the replicates at some coordinates, or one nil. A seed that is zipped with other axes has one value there.
+func (l *Locator) Seeds(coordinates map[string]any) (seeds []any) {
 	w := l.walks[0]
 	if w.axisIndex("seed") < 0 {
 		return []any{nil}
 	}
 	a := w.axes[w.axisIndex("seed")]
+	if i := slices.IndexFunc(w.dimensions, func(d *dimension) bool { return len(d.axes) > 1 && slices.Contains(d.axes, a) }); i >= 0 {
+		if seeds = w.dimensions[i].valuesAt(a, coordinates); len(seeds) > 0 {
+			return seeds
+		}
+	}
 	for i := range a.size {
 		seeds = append(seeds, a.at(i))
 	}

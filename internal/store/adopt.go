@@ -24,14 +24,14 @@ func (q *session) adopt(plan int64, st *stage) *adoption {
 	releaseRoster(a.points)
 	a.costs = make([]float64, a.added)
 	q.withoutIndexes("runs", a.added, func() {
-		q.load(`INSERT INTO runs (id, plan, setup, `+taskColumns+`)`, 2+stagedWidth-stagedSetup, func(add func([]any) error) error {
+		q.load(q.batch(`INSERT INTO runs (plan, id, setup, `+taskColumns+`)`, 1+stagedWidth-stagedSetup, plan), func(add func([]any) error) error {
 			for i, position := range fresh {
 				stored, err := st.at(offsets[position-1], offsets[position])
 				if err != nil {
 					return err
 				}
-				row := stored.appendValues(append(make([]any, 0, stagedWidth), a.lastOld+1+int64(i), plan), stagedSetup, stagedWidth)
-				row[2], a.costs[i] = setups[row[2].(int64)], row[2+stagedCost-stagedSetup].(float64)
+				row := stored.appendValues(append(make([]any, 0, stagedWidth), a.lastOld+1+int64(i)), stagedSetup, stagedWidth)
+				row[1], a.costs[i] = setups[row[1].(int64)], row[1+stagedCost-stagedSetup].(float64)
 				if err := add(row); err != nil {
 					return err
 				}
@@ -60,7 +60,7 @@ func (a *adoption) eachPoint(rowOf func(position, run int64, stored spooled) []a
 func (q *session) reviseRepeated(a *adoption, setups []int64) {
 	q.exec(`CREATE TEMP TABLE repeated (position INTEGER PRIMARY KEY, run INTEGER, setup INTEGER, cost REAL, slope, rate, params)`)
 	if a.added < a.points {
-		q.load(`INSERT INTO repeated`, 7, a.eachPoint(func(position, run int64, stored spooled) []any {
+		q.load(q.batch(`INSERT INTO repeated`, 7), a.eachPoint(func(position, run int64, stored spooled) []any {
 			if run > 0 {
 				return nil
 			}
@@ -82,13 +82,13 @@ func (q *session) reviseRepeated(a *adoption, setups []int64) {
 // addMembers gives a sweep the adopted points, at positions after the given one.
 func (q *session) addMembers(a *adoption, sweep, after int64) {
 	q.withoutIndexes("members", a.points, func() {
-		q.load(`INSERT INTO members`, 4, a.eachPoint(func(position, run int64, stored spooled) []any {
-			return stored.appendValues(append(make([]any, 0, 4), sweep, after+position, max(run, -run)), stagedPoint, stagedPoint+1)
+		q.load(q.batch(`INSERT INTO members`, 3, sweep), a.eachPoint(func(position, run int64, stored spooled) []any {
+			return stored.appendValues(append(make([]any, 0, 3), after+position, max(run, -run)), stagedPoint, stagedPoint+1)
 		}))
 	}, "members_by_run")
-	queue := q.batch(`INSERT INTO queue`, 4)
+	queue := q.batch(`INSERT INTO queue (sweep, points, run, cost)`, 2, sweep, 1)
 	for i, cost := range a.costs {
-		queue.add(a.lastOld+1+int64(i), sweep, cost, int64(1))
+		queue.add(a.lastOld+1+int64(i), cost)
 	}
 	queue.flush()
 	q.exec(`INSERT INTO queue SELECT run, ?, cost, count(*) FROM repeated GROUP BY run

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql/driver"
+	"strconv"
 	"strings"
 
 	"github.com/sweep/sweep/internal/pipeline"
@@ -20,9 +21,13 @@ type batch struct {
 	args      []driver.NamedValue
 }
 
-// batch starts one for a statement that ends before its VALUES.
-func (q *session) batch(insert string, width int) *batch {
-	row := `(?` + strings.Repeat(`, ?`, width-1) + `)`
+// batch starts one for a statement that ends before its VALUES. Each row starts with the given numbers, which add leaves out.
+func (q *session) batch(insert string, width int, constants ...int64) *batch {
+	row := `(`
+	for _, constant := range constants {
+		row += strconv.FormatInt(constant, 10) + `, `
+	}
+	row += `?` + strings.Repeat(`, ?`, width-1) + `)`
 	one := insert + ` VALUES ` + row
 	return &batch{q: q, one: one, many: one + strings.Repeat(`, `+row, batchRows-1), width: width}
 }
@@ -73,8 +78,7 @@ func (q *session) putRaw(query string, args []driver.NamedValue) {
 }
 
 // load inserts rows that are made on another core.
-func (q *session) load(insert string, width int, produce func(add func(row []any) error) error) {
-	rows := q.batch(insert, width)
+func (q *session) load(rows *batch, produce func(add func(row []any) error) error) {
 	q.fail(pipeline.Run(produce, func(row []any) error {
 		rows.add(row...)
 		q.fail(q.ctx.Err())

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -60,5 +61,22 @@ func (q *session) copyFolders(source string, number int) {
 				q.fail(errors.Join(err, os.RemoveAll(q.store.Folder(runID))))
 			}
 		}
+	}
+}
+
+// RemoveIfEmpty deletes a database that holds nothing, and that no other process has open.
+func RemoveIfEmpty(ctx context.Context, name string) {
+	path, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return
+	}
+	pool := connect(path, "mode=rw&_pragma=locking_mode(exclusive)")
+	var empty bool
+	err = pool.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM plans UNION ALL SELECT 1 FROM marks)`).Scan(&empty)
+	if pool.Close() == nil && err == nil && empty && !exists(path+"-wal") {
+		_, _ = os.Remove(path), os.Remove(path+"-shm")
 	}
 }

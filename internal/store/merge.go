@@ -63,6 +63,9 @@ func (s *Store) merge(ctx context.Context, sources *Sources, ownJobs bool) (m Me
 			q.mergeRuns()
 			m.Results = q.mergeOutcomes(ownJobs)
 			m.Renamed = q.mergeSweeps(sweeps)
+			if m.Results < q.countStaged(`in_runs`) {
+				q.enqueue(`sweep IN (SELECT ours FROM map_sweeps)`)
+			}
 			q.query(`SELECT count(*) FROM taken WHERE NOT EXISTS (SELECT 1 FROM members WHERE run = taken.run)`).first(&m.Unheld)
 			if m.Results < q.countStaged(`in_outcomes`) {
 				q.compare(&m, sources.paths)
@@ -211,11 +214,17 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 	q.exec(`INSERT OR IGNORE INTO theories SELECT s.ours, position, x.ours, u.ours, slope, rate FROM in_theories i
 		CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run CROSS JOIN map_setups u ON u.theirs = base + setup
 		WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours)`)
-	q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, min(position), x.ours, point FROM in_members i
-		CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run
-		WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours AND m.point = i.point)
-		GROUP BY s.ours, x.ours, point ORDER BY 1, 2`)
+	// The points of a new run cannot be here already, so they need no search.
+	const points = ` FROM in_members i CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run `
+	var ofNewRuns int64
+	q.withoutIndexes("members", q.countStaged(`in_members`), func() {
+		ofNewRuns = q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, position, x.ours, point` + points + `WHERE fresh ORDER BY 1, 2`)
+	}, "members_by_run")
+	if ofNewRuns < q.countStaged(`in_members`) {
+		q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, min(position), x.ours, point` + points + `
+			WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours AND m.point = i.point)
+			GROUP BY s.ours, x.ours, point ORDER BY 1, 2`)
+	}
 	q.exec(`UPDATE sweeps SET points = (SELECT count(*) FROM members WHERE sweep = sweeps.id) WHERE id IN (SELECT ours FROM map_sweeps)`)
-	q.enqueue(`sweep IN (SELECT ours FROM map_sweeps)`)
 	return renamed
 }
