@@ -33,7 +33,8 @@ def numba_lockstep(x: Array, y: Array, gammas: Array) -> Array:
                     w[j, k] = moved
                     prediction[k] += moved * following
                     total[j, k] += moved
-    return total.T / (n // 2)
+    total /= n // 2
+    return total.T
 
 
 @jax.jit

@@ -30,7 +30,7 @@ func merged(t *testing.T, source string) (rows []string, err error) {
 	db, err := store.Open(t.Context(), filepath.Join(dir, "sweep.db"), store.Create)
 	must(t, err)
 	defer db.Close()
-	if _, err := mergeOne(t.Context(), db, source); err != nil {
+	if err := mergeOne(t.Context(), db, source); err != nil {
 		return nil, err
 	}
 	for _, view := range []string{"results", "curves"} {
@@ -94,7 +94,7 @@ func BenchmarkManySweeps(b *testing.B) {
 		resume = time.Since(start)
 		into, _ := studies.Stored(b, studies.Plan(b, "grid: {r: 0, nu: 1, n: 1}"))
 		start = time.Now()
-		_, err = mergeOne(b.Context(), into, (*store.Store)(db).Path())
+		err = mergeOne(b.Context(), into, (*store.Store)(db).Path())
 		must(b, err)
 		return resume, time.Since(start)
 	}
@@ -107,8 +107,9 @@ func BenchmarkManySweeps(b *testing.B) {
 	}
 }
 
-func mergeOne(ctx context.Context, into *store.Store, path string) (store.Merger, error) {
+func mergeOne(ctx context.Context, into *store.Store, path string) error {
 	sources := store.CheckSources(ctx, []string{path})
 	defer sources.Close()
-	return into.Merge(ctx, sources)
+	_, err := into.Merge(ctx, sources)
+	return err
 }

@@ -51,7 +51,7 @@ func (s *spool) explain(err error) error {
 }
 
 func (s *spool) add(row []any) error {
-	b := append(s.buffer[:0], 0, 0, 0, 0)
+	b := binary.LittleEndian.AppendUint32(s.buffer[:0], 0) // the length, once it is known
 	for _, v := range row {
 		if pointer, ok := v.(*float64); ok && pointer != nil {
 			v = *pointer

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"log"
-	"math"
 	"strings"
 )
 
@@ -71,8 +70,6 @@ func constantBits(bits uint64) vect {
 	emit("VMOVQ $%#x, $%#[1]x, V%d", bits, int(v))
 	return v
 }
-
-func constant(x float64) vect { return constantBits(math.Float64bits(x)) }
 
 func move(dst, src vect) { emit("VMOV %s, %s", src.bytes(), dst.bytes()) }
 
