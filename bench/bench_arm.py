@@ -7,14 +7,28 @@ from harness import ROOT, heading, require, row, scratch
 
 
 def instructions(kernel: str, *flags: str) -> int:
-    """The emulator logs a line for each instruction."""
-    usage = subprocess.run(["qemu-aarch64", "-h"], capture_output=True, text=True, check=False).stdout
-    one_by_one = "-one-insn-per-tb" if "-one-insn-per-tb" in usage else "-singlestep"
+    """The emulator lists each block of instructions once, and then logs a line whenever it enters one.
+
+    Go's runtime is left out, but for its copying, since what its threads do depends on the clock.
+    """
     quiet = {"SWEEP_KERNEL": kernel, "GOMAXPROCS": "1", "GOGC": "off", "GODEBUG": "asyncpreemptoff=1"}
-    emulator = subprocess.Popen(["qemu-aarch64", one_by_one, "-d", "exec,nochain", "./steps", *flags], env=os.environ | quiet, stderr=subprocess.PIPE)
-    lines = subprocess.run(["wc", "-l"], stdin=emulator.stderr, capture_output=True, check=True).stdout
-    require(emulator.wait() == 0, "the emulated run failed")
-    return int(lines)
+    subprocess.run(["qemu-aarch64", "-d", "in_asm,exec,nochain", "-D", "log", "./steps", *flags], env=os.environ | quiet, check=True)
+    sizes: dict[int, int] = {}
+    total, block = 0, None
+    with open("log", "rb") as log:
+        for line in log:
+            if line.startswith(b"Trace"):
+                if b"] runtime." not in line or b"] runtime.mem" in line:
+                    total += sizes[int(line.split(b"/", 2)[1], 16)]
+            elif line.startswith(b"IN:"):
+                block = None
+            elif line.startswith(b"0x"):
+                if block is None:
+                    block = int(line.split(b":", 1)[0], 16)
+                    sizes[block] = 0
+                sizes[block] += 1
+    require(max(sizes.values()) > 1, "this qemu lists no instructions")
+    return total
 
 
 def per_sample(kernel: str, d: int, b: int, runs: int, design: str, samples: int) -> float:

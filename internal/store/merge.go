@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"os"
@@ -158,8 +159,9 @@ func (q *session) mapRuns() (added int64) {
 	if count == 0 {
 		return 0
 	}
-	staged, theirs := make(roster, 0, count), make([]int64, 0, count)
-	var number int64
+	staged := make(roster, 0, count)
+	var steps []byte // from each source's number to the next, which takes an eighth of the room of the numbers
+	var number, previous int64
 	var runID string
 	for range q.query(`SELECT base + id, run_id FROM in_runs WHERE base + id NOT IN (SELECT theirs FROM map_runs)`).into(&number, &runID) {
 		e := entry{position: int32(len(staged) + 1)}
@@ -167,13 +169,15 @@ func (q *session) mapRuns() (added int64) {
 		if copy(e.id[:], id); err != nil || len(id) != len(e.id) {
 			q.fail(fmt.Errorf("%.30q is no run id", runID))
 		}
-		staged, theirs = append(staged, e), append(theirs, number)
+		staged, steps, previous = append(staged, e), binary.AppendVarint(steps, number-previous), number
 	}
 	numbered, _ := q.numberRuns(staged, roster.sortByPosition)
 	releaseRoster(count)
 	rows := q.batch(`INSERT INTO map_runs`, 3)
-	for i, number := range theirs {
-		run := numbered.runs[i+1]
+	number = 0
+	for _, run := range numbered.runs[1:] {
+		step, length := binary.Varint(steps)
+		number, steps = number+step, steps[length:]
 		rows.add(number, max(run, -run), run > 0)
 	}
 	rows.flush()

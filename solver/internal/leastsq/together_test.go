@@ -27,6 +27,13 @@ func together(t testing.TB, configs []*Config, set *kernel.Set) []Outcome {
 	return outcomes
 }
 
+func rounds(full int) int {
+	if testing.Short() {
+		return full / 4
+	}
+	return full
+}
+
 // company returns runs that may be simulated together. Some share a trajectory, and some diverge.
 func company(random *rand.Rand, lockstep bool) (configs []*Config) {
 	maybe := func(x float64) float64 { return x * float64(random.IntN(2)) }
@@ -60,7 +67,7 @@ func company(random *rand.Rand, lockstep bool) (configs []*Config) {
 
 func TestCompanyChangesNoBit(t *testing.T) {
 	random, diverged := rand.New(rand.NewPCG(1, 9)), 0
-	for round := range 40 {
+	for round := range rounds(40) {
 		configs := company(random, round%2 == 0)
 		for _, set := range kernel.Available() {
 			for i, got := range together(t, configs, set) {
@@ -81,7 +88,7 @@ func TestCompanyChangesNoBit(t *testing.T) {
 
 func TestLockstepMeetsTheTextbookLoop(t *testing.T) {
 	random, met := rand.New(rand.NewPCG(2, 9)), 0
-	for met < 60 {
+	for met < rounds(60) {
 		configs := slices.DeleteFunc(company(random, true), func(c *Config) bool { return c.Gamma > 1 })
 		for _, c := range configs[:min(2, len(configs))] {
 			meetTextbook(t, c)
