@@ -9,16 +9,17 @@ from harness import ROOT, heading, require, row, scratch
 def instructions(kernel: str, *flags: str) -> int:
     """The emulator lists each block of instructions once, and then logs a line whenever it enters one.
 
-    Go's runtime is left out, but for its copying, since what its threads do depends on the clock.
+    What comes before main is left out, and so is Go's runtime but for its copying, since both vary from run to run.
     """
     quiet = {"SWEEP_KERNEL": kernel, "GOMAXPROCS": "1", "GOGC": "off", "GODEBUG": "asyncpreemptoff=1"}
     subprocess.run(["qemu-aarch64", "-d", "in_asm,exec,nochain", "-D", "log", "./steps", *flags], env=os.environ | quiet, check=True)
     sizes: dict[int, int] = {}
-    total, block = 0, None
+    total, block, started = 0, None, False
     with open("log", "rb") as log:
         for line in log:
             if line.startswith(b"Trace"):
-                if b"] runtime." not in line or b"] runtime.mem" in line:
+                started = started or b"] main.main" in line
+                if started and (b"] runtime." not in line or b"] runtime.mem" in line):
                     total += sizes[int(line.split(b"/", 2)[1], 16)]
             elif line.startswith(b"IN:"):
                 block = None
@@ -27,7 +28,7 @@ def instructions(kernel: str, *flags: str) -> int:
                     block = int(line.split(b":", 1)[0], 16)
                     sizes[block] = 0
                 sizes[block] += 1
-    require(max(sizes.values()) > 1, "this qemu lists no instructions")
+    require(total > 0, "this qemu lists no instructions, or no names")
     return total
 
 
