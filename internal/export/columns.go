@@ -78,13 +78,6 @@ var (
 	ownLast  = []column{{"theoretical_rate", 5, decimal}, {"theoretical_slope", 6, decimal}, {"seconds", 7, decimal}, {"finished_at", 8, text}}
 )
 
-func orNil[T any](v *T) any {
-	if v == nil {
-		return nil
-	}
-	return *v
-}
-
 // A survey gives each parameter and metric a cell, and finds the columns that the rows need.
 type survey struct {
 	places  [2]map[string]int // of the cells, by part and name
@@ -113,7 +106,7 @@ func (s *survey) place(part int, name []byte) int {
 // read fills the cells from a row. A resolved parameter replaces the coordinate of its name.
 func (s *survey) read(row *store.Row) (err error) {
 	clear(s.cells)
-	copy(s.cells, []any{orNil(row.Sweep), row.RunID, row.Solver, row.State, orNil(row.Error), orNil(row.Rate), orNil(row.Slope), orNil(row.Seconds), orNil(row.FinishedAt)})
+	copy(s.cells, []any{value.OrNil(row.Sweep), row.RunID, row.Solver, row.State, value.OrNil(row.Error), value.OrNil(row.Rate), value.OrNil(row.Slope), value.OrNil(row.Seconds), value.OrNil(row.FinishedAt)})
 	fill := func(part int, object *string, except string) {
 		if object == nil || err != nil {
 			return

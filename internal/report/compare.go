@@ -82,7 +82,7 @@ func CompareRuns(ctx context.Context, db *store.Store, aID, bID string) (c Compa
 		}
 		params[i], metrics[i] = object(runs[i].Point), object(runs[i].Metrics)
 		maps.Copy(params[i], object(&runs[i].Params))
-		params[i]["run.solver"], metrics[i]["run.state"], metrics[i]["run.seconds"] = runs[i].Solver, runs[i].State, orNil(runs[i].Seconds)
+		params[i]["run.solver"], metrics[i]["run.state"], metrics[i]["run.seconds"] = runs[i].Solver, runs[i].State, value.OrNil(runs[i].Seconds)
 		if setup := runs[i].Setup; len(setup.Command) > 0 {
 			params[i]["run.command"] = strings.Join(setup.Command, " ")
 			for name, text := range setup.Launch.Env {

@@ -47,13 +47,6 @@ func objectSheet(title string, object map[string]any) *table.Table {
 	return s.Table
 }
 
-func orNil[T any](pointer *T) any {
-	if pointer == nil {
-		return nil
-	}
-	return *pointer
-}
-
 func object(text *string) map[string]any {
 	parsed, _ := value.ParseObject(*cmp.Or(text, new("{}"))) // the database holds only what value.JSON wrote
 	return parsed
@@ -100,9 +93,9 @@ func Describe(db *store.Store, d store.Detail) Run {
 		name  string
 		value any
 	}{
-		{"state", d.State}, {"error", orNil(d.Error)}, {"solver", d.Solver}, {"solver_version", d.Setup.Version},
-		{"sweeps", strings.Join(d.Sweeps, ", ")}, {"point", orNil(d.Point)}, {"theoretical_rate", orNil(d.Rate)}, {"theoretical_slope", orNil(d.Slope)},
-		{"seconds", orNil(d.Seconds)}, {"finished_at", orNil(d.FinishedAt)}, {"checkpoints", len(d.Curve)}, {"notes", strings.Join(d.Setup.Notes, "; ")},
+		{"state", d.State}, {"error", value.OrNil(d.Error)}, {"solver", d.Solver}, {"solver_version", d.Setup.Version},
+		{"sweeps", strings.Join(d.Sweeps, ", ")}, {"point", value.OrNil(d.Point)}, {"theoretical_rate", value.OrNil(d.Rate)}, {"theoretical_slope", value.OrNil(d.Slope)},
+		{"seconds", value.OrNil(d.Seconds)}, {"finished_at", value.OrNil(d.FinishedAt)}, {"checkpoints", len(d.Curve)}, {"notes", strings.Join(d.Setup.Notes, "; ")},
 	} {
 		summary.put(field.name, field.value)
 		record(field.name, field.value)

@@ -23,7 +23,7 @@ func (q *session) adopt(plan int64, st *stage) *adoption {
 	a.numbering, fresh = q.numberRuns(points, roster.sortForWork)
 	releaseRoster(a.points)
 	a.costs = make([]float64, a.added)
-	q.withoutIndexes("runs", a.added, func() {
+	q.withoutIndex("runs", "runs_by_id", a.added, func() {
 		q.load(q.batch(`INSERT INTO runs (plan, id, setup, `+taskColumns+`)`, 1+stagedWidth-stagedSetup, plan), func(add func([]any) error) error {
 			for i, position := range fresh {
 				stored, err := st.at(offsets[position-1], offsets[position])
@@ -38,7 +38,7 @@ func (q *session) adopt(plan int64, st *stage) *adoption {
 			}
 			return nil
 		})
-	}, "runs_by_id")
+	})
 	q.reviseRepeated(a, setups)
 	return a
 }
@@ -81,11 +81,11 @@ func (q *session) reviseRepeated(a *adoption, setups []int64) {
 
 // addMembers gives a sweep the adopted points, at positions after the given one.
 func (q *session) addMembers(a *adoption, sweep, after int64) {
-	q.withoutIndexes("members", a.points, func() {
+	q.withoutIndex("members", "members_by_run", a.points, func() {
 		q.load(q.batch(`INSERT INTO members`, 3, sweep), a.eachPoint(func(position, run int64, stored spooled) []any {
 			return stored.appendValues(append(make([]any, 0, 3), after+position, max(run, -run)), stagedPoint, stagedPoint+1)
 		}))
-	}, "members_by_run")
+	})
 	queue := q.batch(`INSERT INTO queue (sweep, points, run, cost)`, 2, sweep, 1)
 	for i, cost := range a.costs {
 		queue.add(a.lastOld+1+int64(i), cost)

@@ -60,7 +60,6 @@ func (q *session) damaged(format string, args ...any) {
 func (q *session) checkRuns() (runs int64) {
 	var runID, solverName, params string
 	var setup int64
-	parsed := map[string]any{}
 	typed, setups := make([]any, len(typedParams)), map[int64]*Setup{}
 	into := []any{&runID, &solverName, &params, &setup}
 	for i := range typed {
@@ -68,8 +67,7 @@ func (q *session) checkRuns() (runs int64) {
 	}
 	for range q.query(`SELECT run_id, solver, params, setup, ` + strings.Join(typedParams, ", ") + ` FROM runs`).into(into...) {
 		runs++
-		clear(parsed)
-		err := value.EachField(params, func(name []byte, v any) { parsed[string(name)] = v })
+		parsed, err := value.ParseObject(params)
 		m := Member{Setup: q.setup(setups, setup), Params: parsed, ParamsJSON: params}
 		expected := m.ID()
 		if m.Setup.Outside {

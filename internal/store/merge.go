@@ -139,11 +139,11 @@ func (q *session) mergeRuns() {
 	q.exec(`INSERT OR IGNORE INTO setups (body) SELECT body FROM in_setups`)
 	mapIDs("setups", "body")
 	added := q.mapRuns()
-	q.withoutIndexes("runs", added, func() {
+	q.withoutIndex("runs", "runs_by_id", added, func() {
 		q.exec(`INSERT INTO runs (id, setup, plan, `+taskColumns+`)
 			SELECT ours, (SELECT ours FROM map_setups WHERE theirs = base + setup), (SELECT ours FROM map_plans WHERE theirs = base + plan), `+taskColumns+`
 			FROM in_runs i CROSS JOIN map_runs ON theirs = base + i.id WHERE ? AND fresh`, added > 0)
-	}, "runs_by_id")
+	})
 	for _, table := range []string{"contents", "snapshots", "written", "marks"} {
 		q.exec(`INSERT OR IGNORE INTO ` + table + ` SELECT ` + newTables[table] + ` FROM in_` + table)
 	}
@@ -221,9 +221,9 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 	// The points of a new run cannot be here already, so they need no search.
 	const points = ` FROM in_members i CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run `
 	var ofNewRuns int64
-	q.withoutIndexes("members", q.countStaged(`in_members`), func() {
+	q.withoutIndex("members", "members_by_run", q.countStaged(`in_members`), func() {
 		ofNewRuns = q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, position, x.ours, point` + points + `WHERE fresh ORDER BY 1, 2`)
-	}, "members_by_run")
+	})
 	if ofNewRuns < q.countStaged(`in_members`) {
 		q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, min(position), x.ours, point` + points + `
 			WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours AND m.point = i.point)

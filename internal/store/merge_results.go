@@ -24,7 +24,7 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 	for _, table := range []string{"outcomes", "checkpoints", "executions", "claims", "submitted"} {
 		q.exec(`DELETE FROM ` + table + ` WHERE EXISTS (SELECT 1 FROM ` + table + `) AND run IN (SELECT run FROM taken)`)
 	}
-	q.withoutIndexes("queue", taken, func() { q.exec(`DELETE FROM queue WHERE run IN (SELECT run FROM taken)`) }, "queue_by_cost")
+	q.withoutIndex("queue", "queue_by_cost", taken, func() { q.exec(`DELETE FROM queue WHERE run IN (SELECT run FROM taken)`) })
 	q.exec(`INSERT INTO outcomes SELECT t.run, state, excess_risk, seconds, finished_at, attempt, error, metrics
 		FROM taken t CROSS JOIN in_outcomes i ON i.rowid = t.row`)
 	q.exec(`INSERT INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints` + ours + `

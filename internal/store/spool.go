@@ -13,7 +13,7 @@ import (
 	"github.com/sweep/sweep/internal/value"
 )
 
-// A spool holds rows in a file beside the database, until their order is known. A temporary table takes five times as long.
+// A spool holds rows in a file beside the database, until their order is known. Unlike a temporary table, it has SQLite write each row only once.
 // A row is its length, and then each value behind a byte for its type.
 type spool struct {
 	name   string // of the database
@@ -88,7 +88,7 @@ func (s *spool) each(visit func(offset int64, row spooled) error) error {
 	for offset := int64(0); offset < s.size; offset += int64(len(s.buffer)) {
 		length, err := reader.Peek(4)
 		if err == nil {
-			_, err = io.ReadFull(reader, s.room(length))
+			_, err = io.ReadFull(reader, s.room(int64(binary.LittleEndian.Uint32(length))))
 		}
 		if err != nil {
 			return s.explain(err)
@@ -100,15 +100,14 @@ func (s *spool) each(visit func(offset int64, row spooled) error) error {
 	return nil
 }
 
-func (s *spool) room(length []byte) []byte {
-	s.buffer = append(s.buffer[:0], make([]byte, binary.LittleEndian.Uint32(length))...)
+func (s *spool) room(length int64) []byte {
+	s.buffer = append(s.buffer[:0], make([]byte, length)...)
 	return s.buffer
 }
 
 // at returns the row between two offsets. It lasts until the next call.
 func (s *spool) at(from, to int64) (spooled, error) {
-	s.buffer = append(s.buffer[:0], make([]byte, to-from)...)
-	_, err := s.file.ReadAt(s.buffer, from)
+	_, err := s.file.ReadAt(s.room(to-from), from)
 	return s.buffer, s.explain(err)
 }
 

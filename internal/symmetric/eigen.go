@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/value"
 )
 
 // Eigen returns the eigenvalues, largest first, and their vectors. Those take the place of the matrix's rows, so t is used up.
@@ -82,7 +83,7 @@ func (t *Tridiagonal) diagonalize(apply func(chase)) error {
 	for _, x := range slices.Concat(d, e) {
 		norm = max(norm, math.Abs(x))
 	}
-	if norm-norm != 0 {
+	if !value.Finite(norm) {
 		return errors.New("the matrix is not finite")
 	}
 	// An entry counts as zero beside its neighbours, which keeps small eigenvalues of a graded matrix exact, or far below the whole.

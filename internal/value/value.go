@@ -53,6 +53,14 @@ func Plain(v any) any {
 	return v
 }
 
+// OrNil returns what a pointer points to, or nil.
+func OrNil[T any](pointer *T) any {
+	if pointer == nil {
+		return nil
+	}
+	return *pointer
+}
+
 // ShortExponent drops the plus sign and the padding from the exponent of a formatted number.
 var ShortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace
 

@@ -37,6 +37,13 @@ func (t tiler) at(tile Register, row, vector int) Mem {
 	return Mem{Base: tile, Disp: row*t.rowBytes() + vector*t.bytes()}
 }
 
+// store writes vectors one after another.
+func (t tiler) store(to Register, vectors []VecVirtual) {
+	for k, x := range vectors {
+		VMOVUPD(x, t.at(to, 0, k))
+	}
+}
+
 func loadCode(codes, i Register) Register {
 	code := GP64()
 	MOVBQZX(Mem{Base: codes, Index: i, Scale: 1}, code)
@@ -81,10 +88,7 @@ func (t tiler) pass() {
 		}
 		ADDQ(U32(t.rowBytes()), u)
 	})
-	out := base("dots")
-	for k, dot := range dots {
-		VMOVUPD(dot, t.at(out, 0, k))
-	}
+	t.store(base("dots"), dots)
 	finish()
 }
 
@@ -244,10 +248,7 @@ func (t tiler) products() {
 		}
 		ADDQ(U32(t.rowBytes()), tile)
 	})
-	out := base("dots")
-	for k, dot := range dots {
-		VMOVUPD(dot, t.at(out, 0, k))
-	}
+	t.store(base("dots"), dots)
 	finish()
 }
 
@@ -271,8 +272,6 @@ func (t tiler) rotate() {
 		}
 		ADDQ(U32(t.rowBytes()), tile)
 	})
-	for v, x := range carried {
-		VMOVUPD(x, t.at(tile, 0, v))
-	}
+	t.store(tile, carried)
 	finish()
 }

@@ -48,7 +48,7 @@ const mostSteppedSteps = 1e7
 // Stepped reports whether Expect takes every step, and no stretches.
 func (c *Config) Stepped() bool { return c.Plain() && c.T <= mostSteppedSteps }
 
-// Expect returns the expectation of what Simulate returns with fresh sampling.
+// Expect returns the expectation of what SimulateTogether gives with fresh sampling.
 func Expect(ctx context.Context, c *Config, kernels *kernel.Set) (outcome Outcome, err error) {
 	if c.Stepped() {
 		e := newExpectation(c, kernels)

@@ -24,7 +24,7 @@ type Ridge struct {
 	reduced *symmetric.Tridiagonal
 }
 
-// NewRidge reads the N samples that Simulate draws its batches from.
+// NewRidge reads the N samples that SimulateTogether draws its batches from.
 func NewRidge(ctx context.Context, c Config, kernels *kernel.Set) (*Ridge, error) {
 	c.B, c.T = c.N, 1
 	source, err := newSampleSource(ctx, &c, kernels)

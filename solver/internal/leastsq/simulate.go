@@ -40,12 +40,6 @@ type simulation struct {
 	shape, gammas []float64 // for the steps of the block
 }
 
-// Simulate runs SGD once.
-func Simulate(ctx context.Context, c *Config, kernels *kernel.Set) (outcome Outcome, err error) {
-	SimulateTogether(ctx, []Run{{Config: c, Ctx: ctx, Done: func(o Outcome, failure error) { outcome, err = o, failure }}}, kernels)
-	return outcome, err
-}
-
 // SimulateTogether calls each run's Done as soon as that run ends. The runs may differ in their [Path] and their averaging.
 // They may differ in T if their step sizes do not depend on it, and in N if their samples are fresh.
 func SimulateTogether(ctx context.Context, runs []Run, kernels *kernel.Set) {

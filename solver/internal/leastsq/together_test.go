@@ -13,6 +13,12 @@ import (
 	"github.com/sweep/sweep/internal/kernel"
 )
 
+// Simulate runs SGD once.
+func Simulate(ctx context.Context, c *Config, kernels *kernel.Set) (outcome Outcome, err error) {
+	SimulateTogether(ctx, []Run{{Config: c, Ctx: ctx, Done: func(o Outcome, failure error) { outcome, err = o, failure }}}, kernels)
+	return outcome, err
+}
+
 func together(t testing.TB, configs []*Config, set *kernel.Set) []Outcome {
 	outcomes, runs := make([]Outcome, len(configs)), make([]Run, len(configs))
 	for i, c := range configs {
