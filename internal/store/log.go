@@ -10,64 +10,11 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// A commit goes to the log, sweep.db-wal, and only a checkpoint moves it into the file. SQLite pairs
-// the two by name alone. So the file holds a mark, which tells whether it has lost its log or met another's:
-// before a log is filled, the mark is raised and moved into the file, and then lowered in the log alone.
-
-// A mark is the one row of the table log_mark.
-type mark struct {
-	lineage    string // differs between a database and its backups
-	generation int64  // counts the times that the mark was raised
-	filed      int64  // the last generation that is known to have reached the file
-	raised     bool
-}
-
-const markQuery = `SELECT lineage, generation, filed, raised FROM log_mark`
-
-func (m *mark) fields() []any { return []any{&m.lineage, &m.generation, &m.filed, &m.raised} }
-
-// longLog is the number of pages at which the log is moved into the file.
-const longLog = 4000
-
-// checkpoint returns the number of pages that are still only in the log. It never waits for a reader.
-func (q *session) checkpoint(mode string) (left int64) {
-	var busy, logged, moved int64
-	q.query(`PRAGMA main.wal_checkpoint(`+mode+`)`).first(&busy, &logged, &moved)
-	return max(busy, logged-moved)
-}
-
-// tendLog comes before each write. It stands in for SQLite's own checkpoints, which would lower the mark in the file.
-func (q *session) tendLog() {
-	left := q.checkpoint("NOOP")
-	if left >= longLog {
-		left = q.checkpoint("PASSIVE")
-	}
-	if left > 0 {
-		return
-	}
-	update := func(change string, args ...any) {
-		q.transaction("BEGIN IMMEDIATE", func() { q.put(`UPDATE log_mark SET `+change, args...) })
-	}
-	update(`raised = 1, generation = generation + 1`)
-	var m mark
-	q.query(markQuery).first(m.fields()...)
-	if q.checkpoint("PASSIVE") > 0 {
-		m.generation = 0
-	}
-	update(`raised = 0, filed = max(filed, ?)`, m.generation)
-}
-
 func size(path string) int64 {
 	if info, err := os.Stat(path); err == nil {
 		return info.Size()
 	}
 	return 0
-}
-
-func (s *Store) readMark(ctx context.Context, options string) (m mark, err error) {
-	pool := connect(s.path, options)
-	defer pool.Close()
-	return m, s.retry(ctx, func() error { return pool.QueryRowContext(ctx, markQuery).Scan(m.fields()...) })
 }
 
 // checkLog refuses a log that belongs to another copy of the file, and notes a log that is missing. It changes nothing.
@@ -78,7 +25,7 @@ func (s *Store) checkLog(ctx context.Context, options string) error {
 		s.lostLog = err == nil && before.raised && size(s.path+"-wal") == 0
 		return nil
 	}
-	alone, aloneErr := s.readMark(ctx, "mode=ro&immutable=1")
+	alone, aloneErr := s.readMark(ctx, fileAlone)
 	after, _ := s.readMark(ctx, options)
 	switch {
 	case aloneErr != nil && errorCode(aloneErr) != sqlite3.SQLITE_ERROR:

@@ -52,6 +52,7 @@ type opened struct {
 	anchor   *sql.Conn              // open for as long as the store is
 	files    map[string]fs.FileInfo // the file and its log as they were opened, by suffix
 	unguard  func()
+	marking  marking
 }
 
 // Access says what a caller will do with a database.
@@ -222,7 +223,7 @@ func (s *Store) probe(ctx context.Context, access Access) error {
 	cannotWrite := []int{sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL}
 	if access == Read && slices.Contains(cannotWrite, errorCode(err)) {
 		// The log's index cannot be made, in a folder that is read-only or full. So no process has the file open.
-		s.mode = "mode=ro&immutable=1"
+		s.mode = fileAlone
 		if size(s.path+"-wal") > 0 {
 			s.mode = "mode=ro&_pragma=locking_mode(exclusive)&vfs=" + unlockedFileSystem() // which keeps the index in memory
 		}
@@ -282,10 +283,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	s.version = format
-	return s.session(ctx, false, func(q *session) {
-		q.checkpoint("PASSIVE")
-		q.write(func() { q.addChecksums(`o.run NOT IN (SELECT run FROM checksums)`) })
-	})
+	return s.write(ctx, func(q *session) { q.addChecksums(`o.run NOT IN (SELECT run FROM checksums)`) })
 }
 
 const timeLayout = "2006-01-02T15:04:05.000Z"
