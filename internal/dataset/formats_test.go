@@ -96,6 +96,10 @@ func TestSuspicionsAreWarnings(t *testing.T) {
 		"a,price\n1,2\n2,7\n5,1\n8,10\n":                         "line 5 of the data adds up the others",
 		",a,price\n0,1,2\n1,2,7\n2,5,1\n":                        "index",
 		"a,price\n1.5 kg,2\n2.5 kg,7\n1.5 kg,1\n":                `column "a" looks like numbers`,
+		"k,price\n>50K,2\n>50K.,7\n>50K,1\n":                     `both ">50k" and ">50k."`,
+		"k,price\ncaf\u00e9,2\ncafe\u0301,7\ncaf\u00e9,1\n":      `both "cafe\u0301" and "caf\u00e9"`,
+		"k,price\nab,2\n\uff41\uff42,7\nab,1\n":                  "read as two categories",
+		"k,price\nA+,2\nA-,7\nA+,1\n":                            "",
 		"k,price\nnew york,2\nnew\u00a0york,7\nold,1\nOld,4\n":   "",
 	} {
 		set, err := load(t, "a.csv", text, Options{Raw: true})

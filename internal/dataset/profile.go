@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -173,6 +175,33 @@ func (p *profile) numberCategories() {
 	for i, key := range p.sortedCategories() {
 		p.categories[key] = i
 	}
+}
+
+// doubts says how a column of undeclared categories may have been misread.
+func (p *profile) doubts() (warnings []string) {
+	if p.numeric || p.nominal {
+		return nil
+	}
+	if 2*(p.numbers+p.nearNumbers) > p.numbers+p.words {
+		warnings = append(warnings, fmt.Sprintf("column %q looks like numbers, but is read as %d categories, for cells such as %.60q on line %d", p.name, len(p.categories), p.word.cell, p.word.line))
+	}
+	if a, b, found := p.lookAlikes(); found {
+		warnings = append(warnings, fmt.Sprintf("column %q has both %+.60q and %+.60q, which are read as two categories; spell them alike if they are one", p.name, a, b))
+	}
+	return warnings
+}
+
+// lookAlikes returns two categories that may be one: they differ only in spaces, a final period, or how Unicode spells their letters.
+func (p *profile) lookAlikes() (a, b string, found bool) {
+	spellings := map[string]string{}
+	for _, name := range p.sortedCategories() {
+		plain := strings.TrimRight(strings.Join(strings.Fields(norm.NFKC.String(name)), " "), ". ")
+		if other, seen := spellings[plain]; seen {
+			return other, name, true
+		}
+		spellings[plain] = name
+	}
+	return "", "", false
 }
 
 func (p *profile) sortedCategories() []string {

@@ -126,9 +126,7 @@ func survey(o Options) (*reading, error) {
 		if err := p.decide(o.Path, i == r.target); err != nil {
 			return nil, err
 		}
-		if !p.numeric && !p.nominal && 2*(p.numbers+p.nearNumbers) > p.numbers+p.words {
-			r.warnings = append(r.warnings, fmt.Sprintf("column %q looks like numbers, but is read as %d categories, for cells such as %.60q on line %d", p.name, len(p.categories), p.word.cell, p.word.line))
-		}
+		r.warnings = append(r.warnings, p.doubts()...)
 	}
 	if p := r.profiles[r.target]; !p.numeric && len(p.categories) != 2 {
 		return nil, fmt.Errorf("%s:%d: target %q must hold numbers or just two words, but has %.60q", o.Path, p.word.line, p.name, p.word.cell)
