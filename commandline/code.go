@@ -3,7 +3,6 @@ package commandline
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -17,20 +16,12 @@ func acceptFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "accept-changes", Usage: "declare edits of the code harmless: keep finished runs, and go on with the new code", DisableDefaultText: true}
 }
 
-func someOf(names []string) string {
-	const listed = 10
-	if len(names) > listed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:listed], ", "), len(names)-listed)
-	}
-	return strings.Join(names, ", ")
-}
-
 // sayCode says how finished runs stand to the code, and what was done about it.
 func sayCode(change sweep.CodeChange, accepted, rerun bool) {
 	const remedy = "`sweep run` with --rerun computes them again, and with --accept-changes keeps them"
-	switch files := someOf(change.Files); {
+	switch files := value.SomeOf(change.Files); {
 	case accepted && len(change.Files)+len(change.Edited) > 0:
-		say("  accepted the changes to %s: finished runs are kept, and pending ones use the new code", cmp.Or(files, someOf(change.Edited)))
+		say("  accepted the changes to %s: finished runs are kept, and pending ones use the new code", cmp.Or(files, value.SomeOf(change.Edited)))
 	case accepted:
 	case rerun && change.Runs+change.Unknown > 0:
 		say("  computing %s again, since they were made under other code", value.Count(change.Runs+change.Unknown, "finished run"))

@@ -61,7 +61,7 @@ func rerun(c *cli.Context, db *store.Store) error {
 	case stored.State != store.Done && stored.State != store.Diverged:
 		say("the stored run is %s, and this one ran to its end", stored.State)
 	case len(differing) > 0:
-		say("the result does not repeat: it differs in %s", someOf(differing))
+		say("the result does not repeat: it differs in %s", value.SomeOf(differing))
 	default:
 		say("the result repeats")
 	}
@@ -81,7 +81,7 @@ func sayWhatChanged(c *cli.Context, db *store.Store, stored store.Detail, dir st
 		return err
 	}
 	if changed := snapshot.Changed(was, project.Take().Files, project.Written); len(changed) > 0 {
-		say("note: changed since the stored run: %s", someOf(changed))
+		say("note: changed since the stored run: %s", value.SomeOf(changed))
 	}
 	return nil
 }

@@ -211,3 +211,10 @@ type NoPredictor struct{ Solver string }
 func (n NoPredictor) String() string {
 	return fmt.Sprintf("solver %s predicts its own limit, so only the program that has it can say that a slope agrees", n.Solver)
 }
+
+// MixedCode names the files that were edited between the runs of one sweep.
+type MixedCode struct{ Files []string }
+
+func (m MixedCode) String() string {
+	return "The runs were not all made under the same code: they differ in " + value.SomeOf(m.Files) + ". `sweep compare RUN RUN` shows how."
+}

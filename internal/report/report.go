@@ -11,6 +11,7 @@ import (
 
 	"github.com/sweep/sweep/internal/atomicfile"
 	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/notes"
 	"github.com/sweep/sweep/internal/series"
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/store"
@@ -66,6 +67,9 @@ func (q request) finish(r *Report) *Report {
 	r.Table.Title = q.Sweep.Name + ": " + r.Table.Title
 	if where := q.Text(whereOption); where != "" {
 		r.Table.Title += ", where " + where
+	}
+	if len(q.MixedCode) > 0 {
+		r.Table.Notes = append(r.Table.Notes, notes.MixedCode{Files: q.MixedCode}.String())
 	}
 	if q.Sweep.Partial {
 		r.Table.Notes = append(r.Table.Notes, "This database has the sweep only from shards, so points may be missing.")

@@ -22,6 +22,8 @@ type Study struct {
 	Curves   []string // the metrics that have one
 	Texts    []string // the metrics that are no numbers
 
+	MixedCode []string // the project's files that were edited between its runs
+
 	ColourBy, PanelBy []string // the axes that the user wants a figure to tell apart so
 
 	metricsInWhere bool
@@ -44,6 +46,11 @@ func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, erro
 		Names: names.Catalogue{Params: slices.Concat(sweep.Settings.Names(), found.Params), Metrics: found.Metrics},
 	}
 	s.locator = sync.OnceValue(s.reloadSpec)
+	if s.Declared.External {
+		if s.MixedCode, err = db.MixedCode(ctx, sweep); err != nil {
+			return nil, err
+		}
+	}
 	s.planned, err = db.Provenance(ctx, sweep)
 	return s, err
 }

@@ -154,3 +154,19 @@ func (q *session) dropUnusedSnapshots() {
 		AND NOT EXISTS (SELECT 1 FROM claims)`)
 	q.exec(`DELETE FROM contents WHERE digest NOT IN (SELECT digest FROM snapshots)`)
 }
+
+// MixedCode names the files whose content differs among the snapshots that a sweep's finished runs stand for.
+func (s *Store) MixedCode(ctx context.Context, sweep Sweep) (files []string, err error) {
+	err = s.read(ctx, func(q *session) {
+		var several bool
+		if q.query(`SELECT coalesce((SELECT min(id) FROM snapshots) < (SELECT max(id) FROM snapshots), 0)`).first(&several); !several {
+			return
+		}
+		var path string
+		for range q.query(`SELECT path FROM snapshots WHERE id IN (SELECT `+codeOfRun+finishedMembers+`)
+			GROUP BY path HAVING min(digest) < max(digest) ORDER BY path`, sweep.ID).into(&path) {
+			files = append(files, path)
+		}
+	})
+	return files, err
+}

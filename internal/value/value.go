@@ -6,6 +6,7 @@ package value
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"reflect"
 	"strconv"
@@ -117,4 +118,13 @@ func Count[N int | int64](n N, noun string) string {
 		noun += "s"
 	}
 	return humanize.Comma(int64(n)) + " " + noun
+}
+
+// SomeOf lists the first few names, and counts the rest.
+func SomeOf(names []string) string {
+	const listed = 10
+	if len(names) > listed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:listed], ", "), len(names)-listed)
+	}
+	return strings.Join(names, ", ")
 }
