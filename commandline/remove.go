@@ -29,6 +29,9 @@ func removeCommand() *cli.Command {
 			if err == nil {
 				say("removed %s, and the %s that no other sweep holds", sweep.Name, value.Count(runs, "run"))
 			}
+			if _, missing := os.Stat(db.Beside("runs")); err == nil && missing == nil && db.FolderSharer() != "" {
+				say("note: their files stay, since %s has the same folder of runs", db.FolderSharer())
+			}
 			return err
 		}),
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/sweep/sweep/internal/pool"
 	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/snapshot"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
@@ -27,7 +26,7 @@ func rerunCommand() *cli.Command {
 }
 
 func rerun(c *cli.Context, db *store.Store) error {
-	stored, err := db.Brief(c.Context, c.Args().First())
+	stored, err := db.Run(c.Context, c.Args().First())
 	if err != nil {
 		return err
 	}
@@ -57,6 +56,7 @@ func rerun(c *cli.Context, db *store.Store) error {
 	now, _ := value.ParseObject(value.JSON(map[string]any(result.Metrics)))
 	t, differing := report.CompareMetrics(was, now, "stored", "now")
 	differing = slices.DeleteFunc(differing, func(name string) bool { return slices.Contains(found.Describe().Diagnostics, name) })
+	differing = append(differing, differingCurves(stored.Curve, result.Curve)...)
 	switch {
 	case stored.State != store.Done && stored.State != store.Diverged:
 		say("the stored run is %s, and this one ran to its end", stored.State)
@@ -66,6 +66,20 @@ func rerun(c *cli.Context, db *store.Store) error {
 		say("the result repeats")
 	}
 	return show(c, t)
+}
+
+// differingCurves names the curves that have another value at a step that both have.
+func differingCurves(was, now []solver.Checkpoint) (names []string) {
+	latest := map[solver.Checkpoint]float64{}
+	for _, c := range now {
+		latest[solver.Checkpoint{Step: c.Step, Metric: c.Metric}] = c.Value
+	}
+	for _, c := range was {
+		if x, both := latest[solver.Checkpoint{Step: c.Step, Metric: c.Metric}]; both && value.Differ(x, c.Value) {
+			names = append(names, "the curve of "+c.Metric)
+		}
+	}
+	return slices.Compact(names)
 }
 
 func sayWhatChanged(c *cli.Context, db *store.Store, stored store.Detail, dir string) error {
@@ -80,7 +94,7 @@ func sayWhatChanged(c *cli.Context, db *store.Store, stored store.Detail, dir st
 	if err != nil {
 		return err
 	}
-	if changed := snapshot.Changed(was, project.Take().Files, project.Written); len(changed) > 0 {
+	if changed := project.Changed(was, project.Take().Files); len(changed) > 0 {
 		say("note: changed since the stored run: %s", value.SomeOf(changed))
 	}
 	return nil

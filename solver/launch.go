@@ -61,7 +61,7 @@ func resolveLaunch(p Point, command []string) (task Task, args []string, err err
 		return task, nil, refuse("command", "an argument holds a NUL character, which no program can be given")
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Launch.Env)) {
-		f.Text(p.Launch.Env[name])
+		task.Words = append(task.Words, f.Text(p.Launch.Env[name]))
 		if f.Err != nil {
 			return task, nil, refuse("env", "%s: %v", name, f.Err)
 		}
@@ -76,6 +76,12 @@ func resolveLaunch(p Point, command []string) (task Task, args []string, err err
 			return task, nil, refuse("inputs", "%v", cmp.Or(f.Err, err))
 		}
 		task.Inputs = append(task.Inputs, matches...)
+	}
+	task.Words = append(task.Words, args...)
+	for _, name := range slices.Sorted(maps.Keys(p.Values)) {
+		if text, isText := p.Values[name].(string); isText {
+			task.Words = append(task.Words, text)
+		}
 	}
 	task.Notes = f.Warnings
 	return task, args, nil

@@ -82,6 +82,7 @@ type Task struct {
 	Theory Theory
 	Notes  []string // caveats for reports to repeat
 	Shared Shared
+	Words  []string // the texts that a user's code gets; the files that they name are watched for edits
 }
 
 // Shared is work that a process does at most once for all tasks with the same key, such as decomposing a data set.

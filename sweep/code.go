@@ -3,9 +3,6 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,6 +13,7 @@ import (
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/snapshot"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -35,15 +33,6 @@ type codeState struct {
 	taken   *snapshot.Snapshot
 }
 
-func (db *DB) takeCode(ctx context.Context, dir string, command []string, specPath string) (codeState, error) {
-	project, err := db.store().Project(ctx, dir, command)
-	if err != nil {
-		return codeState{}, err
-	}
-	project.Skip[specPath] = true
-	return codeState{project, project.Take()}, nil
-}
-
 func (db *DB) codeChange(ctx context.Context, sweep store.Sweep, now codeState) (change CodeChange, err error) {
 	runs, err := db.store().CodeOf(ctx, sweep)
 	for _, id := range slices.Sorted(maps.Keys(runs)) {
@@ -57,8 +46,7 @@ func (db *DB) codeChange(ctx context.Context, sweep store.Sweep, now codeState) 
 		if err != nil {
 			return change, err
 		}
-		maps.DeleteFunc(was, func(name, _ string) bool { return now.project.Skip[filepath.Clean(digest.Path(now.project.Dir, name))] })
-		if files := snapshot.Changed(was, now.taken.Files, now.project.Written); len(files) > 0 {
+		if files := now.project.Changed(was, now.taken.Files); len(files) > 0 {
 			change.Runs, change.Files, change.snapshots = change.Runs+runs[id], append(change.Files, files...), append(change.snapshots, id)
 		}
 	}
@@ -79,24 +67,23 @@ func (db *DB) settleCode(ctx context.Context, s *Spec, now codeState) (CodeChang
 	case s.source.AcceptChanges:
 		err = db.store().Accept(ctx, sweep, change.snapshots)
 	case s.source.Rerun:
-		err = db.store().Supersede(ctx, sweep, change.snapshots, db.setFilesAside)
+		err = db.computeAgain(ctx, sweep, change.snapshots)
 	}
 	return change, err
 }
 
-// setFilesAside renames a run's folder, lest its program go on from a checkpoint of the old code.
-func (db *DB) setFilesAside(runID string) error {
-	folder := db.store().Folder(runID)
-	for i := 1; ; i++ {
-		aside := fmt.Sprintf("%s.%d", folder, i)
-		if _, err := os.Lstat(aside); err == nil {
-			continue
-		}
-		if err := os.Rename(folder, aside); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+// computeAgain leaves alone the results that another sweep holds as those of the earlier code.
+func (db *DB) computeAgain(ctx context.Context, sweep store.Sweep, snapshots []string) error {
+	sharers, err := db.store().Sharers(ctx, sweep, snapshots)
+	if err != nil {
+		return err
 	}
+	if len(sharers) > 0 {
+		return usage.Errorf("--rerun would also replace results of %[1]s, which has some of the same runs, so %[2]s is only planned. "+
+			"To keep those, list the edited files under inputs, or tell the runs apart by a parameter such as version=2. "+
+			"To replace them, first plan %[1]s under the new code", value.SomeOf(sharers), sweep.Name)
+	}
+	return db.store().Supersede(ctx, sweep, snapshots, func(runID string) error { return store.SetAside(db.store().Folder(runID)) })
 }
 
 // acceptedEdits returns the edits that a spec's sweep has accepted, with the present ones if the source accepts them.
@@ -157,10 +144,11 @@ func (db *DB) CheckCode(ctx context.Context, name, specDir string, accept bool) 
 	if _, err := os.Stat(dir); err != nil {
 		return CodeChange{}, nil //nolint:nilerr // the work reports a folder that has moved
 	}
-	now, err := db.takeCode(ctx, dir, last.Command, "")
+	project, err := db.store().Project(ctx, dir, slices.Concat(last.Command, sweep.Settings.Paths))
 	if err != nil {
 		return CodeChange{}, err
 	}
+	now := codeState{project, project.Take()}
 	change, err := db.codeChange(ctx, sweep, now)
 	if err != nil || !accept {
 		return change, err

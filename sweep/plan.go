@@ -9,6 +9,7 @@ import (
 	"github.com/sweep/sweep/internal/memory"
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/shell"
+	"github.com/sweep/sweep/internal/snapshot"
 	"github.com/sweep/sweep/internal/spec"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
@@ -104,6 +105,7 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 	}
 	resolver := identity.NewResolver(s.parsed.Dir, s.parsed.Settings.Accepted)
 	var described *store.Setup
+	paths := snapshot.Paths{}
 	tally, err := s.parsed.Expand(ctx, func(point spec.Point) error {
 		member, err := resolver.Member(point)
 		if err != nil {
@@ -119,6 +121,7 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 				plan.Caveats[note]++
 			}
 		}
+		paths.Add(point.Task.Words)
 		if member.Setup != described {
 			described, plan.Identity = member.Setup, describeIdentity(plan.Identity, member.Setup)
 		}
@@ -130,6 +133,7 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 		}
 		return add(member)
 	})
+	s.parsed.Settings.Paths = paths.List()
 	plan.Points, plan.LeftOut = tally.Points, tally.LeftOut
 	return plan, err
 }
@@ -140,10 +144,10 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 	var code codeState
 	var edited []string
 	if s.parsed.Settings.Declaration().External {
-		if code, err = db.takeCode(ctx, s.parsed.Dir, s.parsed.CommandWords(), s.parsed.Path); err != nil {
+		if code.project, err = db.store().Project(ctx, s.parsed.Dir, s.parsed.CommandWords()); err != nil {
 			return Plan{}, err
 		}
-		s.parsed.Settings.Snapshot = code.taken.ID
+		code.project.Skip[s.parsed.Path], code.taken = true, &snapshot.Snapshot{}
 		if s.parsed.Settings.Accepted, edited, err = db.acceptedEdits(ctx, s); err != nil {
 			return Plan{}, err
 		}
@@ -153,6 +157,11 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 		Name: s.parsed.Name, Settings: &s.parsed.Settings, Provenance: s.provenance(ctx), Replace: s.source.Replace,
 	}, func(add func(store.Member) error) (err error) {
 		plan, err = s.expand(ctx, s.preferStored(ctx, db.store(), add))
+		if err == nil && code.project != nil {
+			code.project.Words = slices.Concat(code.project.Words, s.parsed.Settings.Paths)
+			*code.taken = *code.project.Take()
+			s.parsed.Settings.Snapshot = code.taken.ID
+		}
 		return err
 	})
 	if err != nil {

@@ -40,6 +40,8 @@ const (
 	SeedsDoNotMove  Fixed = "the seeds do not move the slope, so the interval is a point"
 	FromScatter     Fixed = "the interval comes from the scatter of the points about the line"
 	Pooled          Fixed = "runs with different settings share a value of x, and are averaged; --by splits them, and --best-over takes the best"
+	EndsDiverged    Fixed = "runs diverged beyond the last point of the fit, so its slope does not last"
+	LimitUnknown    Fixed = "the limit of these settings is not known, so the slope is seen to agree over this range only"
 	TheoryNotFinite Fixed = "no theory: its expression is not finite here"
 )
 
@@ -195,7 +197,7 @@ func (l LateSlope) String() string {
 type BeforeLimit struct{ X string }
 
 func (b BeforeLimit) String() string {
-	return fmt.Sprintf("the fit starts at an %s too small for the limit; n_needed says from where the slope stays near it", b.X)
+	return fmt.Sprintf("the fit starts where %s is too small for the limit; n_needed says from where the slope stays near it", b.X)
 }
 
 // ExcludesTheory says that a slope is inconclusive although it is measured well.
@@ -217,4 +219,18 @@ type MixedCode struct{ Files []string }
 
 func (m MixedCode) String() string {
 	return "The runs were not all made under the same code: they differ in " + value.SomeOf(m.Files) + ". `sweep compare RUN RUN` shows how."
+}
+
+// MixedCommands names two commands that were recorded with the same parameters.
+type MixedCommands struct{ A, B string }
+
+func (m MixedCommands) String() string {
+	return fmt.Sprintf("Runs of different commands have the same parameters, and count as replicates: `%.80s` and `%.80s`.", m.A, m.B)
+}
+
+// Helpers names the axes that bear the name of a solver's parameter, but only serve the spec's expressions.
+type Helpers struct{ Names []string }
+
+func (h Helpers) String() string {
+	return fmt.Sprintf("The solver did not get %s: a name that an expression uses is only a helper, unless it is written there as in params.%s.", value.SomeOf(h.Names), h.Names[0])
 }

@@ -28,12 +28,12 @@ type watched struct {
 }
 
 // current returns the id of a stored snapshot of a folder.
-func (w *codeWatch) current(ctx context.Context, dir string, command []string) (string, error) {
+func (w *codeWatch) current(ctx context.Context, dir string, words []string) (string, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	key := dir + "\x00" + strings.Join(command, "\x00")
+	key := dir + "\x00" + strings.Join(words, "\x00")
 	if w.projects[key] == nil {
-		project, err := w.db.Project(ctx, dir, command)
+		project, err := w.db.Project(ctx, dir, words)
 		if err != nil {
 			return "", err
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/snapshot"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
@@ -64,7 +64,7 @@ func CompareMetrics(a, b map[string]any, aName, bName string) (t *table.Table, d
 		if xNumeric && yNumeric {
 			difference = y - x
 		}
-		if value.JSON(a[name]) != value.JSON(b[name]) && (difference == nil || math.Abs(y-x) > 1e-9*max(math.Abs(x), math.Abs(y))) {
+		if value.Differ(a[name], b[name]) {
 			differing = append(differing, name)
 		}
 		t.Add(name, a[name], b[name], difference)
@@ -109,6 +109,10 @@ func diffCode(ctx context.Context, db *store.Store, aID, bID string) (string, er
 	var diff strings.Builder
 	for _, path := range keysOfBoth(a, b) {
 		if a[path] == b[path] {
+			continue
+		}
+		if !snapshot.IsKept(a[path]) || !snapshot.IsKept(b[path]) {
+			fmt.Fprintf(&diff, "%s differs, but its content is not kept.\n", path)
 			continue
 		}
 		was, aErr := db.Content(ctx, a[path])
@@ -170,6 +174,38 @@ func (s side) values() map[string]any {
 	return all
 }
 
+// gaps says which of the sweep's runs enter no mean.
+func (s side) gaps() (texts []string) {
+	diverged := 0
+	for _, cell := range s.Cells {
+		diverged += cell.Diverged
+	}
+	if diverged > 0 {
+		texts = append(texts, fmt.Sprintf("In %s, %s diverged; a point with such a run is left out.", s.Sweep.Name, value.Count(diverged, "run")))
+	}
+	for _, note := range series.Missing(s.Cells...) {
+		texts = append(texts, fmt.Sprintf("In %s, %s.", s.Sweep.Name, note))
+	}
+	return texts
+}
+
+// sharedRuns says so if the sweeps have runs in common, which cannot show what a change of code does.
+func sharedRuns(a, b side) []string {
+	runs, shared := map[int64]bool{}, 0
+	for _, cell := range a.Cells {
+		runs[cell.Run] = true
+	}
+	for _, cell := range b.Cells {
+		if runs[cell.Run] {
+			shared++
+		}
+	}
+	if shared == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("At %s both have the very same runs, which were computed once.", value.Count(shared, "point"))}
+}
+
 // CompareSweeps compares two sweeps, by their names. It pairs their points by the axes that vary in either.
 func CompareSweeps(ctx context.Context, db *store.Store, aName, bName string) (c Comparison, err error) {
 	a, aErr := openSide(ctx, db, aName)
@@ -202,6 +238,7 @@ func CompareSweeps(ctx context.Context, db *store.Store, aName, bName string) (c
 	if len(t.Rows) == 0 {
 		t.Notes = []string{"They share no finished point, so their metrics cannot be compared fairly."}
 	}
+	t.Notes = slices.Concat(t.Notes, a.gaps(), b.gaps(), sharedRuns(a, b))
 	c.Tables = []*table.Table{compareParams(a.values(), b.values(), aName, bName), t}
 	c.Code, err = diffCode(ctx, db, a.Sweep.Settings.Snapshot, b.Sweep.Settings.Snapshot)
 	if a.Sweep.Settings.Outside || b.Sweep.Settings.Outside {

@@ -68,9 +68,7 @@ func (q request) finish(r *Report) *Report {
 	if where := q.Text(whereOption); where != "" {
 		r.Table.Title += ", where " + where
 	}
-	if len(q.MixedCode) > 0 {
-		r.Table.Notes = append(r.Table.Notes, notes.MixedCode{Files: q.MixedCode}.String())
-	}
+	r.Table.Notes = append(r.Table.Notes, notes.Texts(q.Doubts)...)
 	if q.Sweep.Partial {
 		r.Table.Notes = append(r.Table.Notes, "This database has the sweep only from shards, so points may be missing.")
 	}

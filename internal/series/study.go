@@ -8,7 +8,9 @@ import (
 	"sync"
 
 	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/notes"
 	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/shell"
 	"github.com/sweep/sweep/internal/spec"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
@@ -22,7 +24,7 @@ type Study struct {
 	Curves   []string // the metrics that have one
 	Texts    []string // the metrics that are no numbers
 
-	MixedCode []string // the project's files that were edited between its runs
+	Doubts []notes.Note // that every report must repeat
 
 	ColourBy, PanelBy []string // the axes that the user wants a figure to tell apart so
 
@@ -47,12 +49,31 @@ func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, erro
 	}
 	s.locator = sync.OnceValue(s.reloadSpec)
 	if s.Declared.External {
-		if s.MixedCode, err = db.MixedCode(ctx, sweep); err != nil {
+		if s.Doubts, err = mixedCode(ctx, db, sweep); err != nil {
 			return nil, err
 		}
 	}
+	if helpers := sweep.Settings.Helpers; len(helpers) > 0 {
+		s.Doubts = append(s.Doubts, notes.Helpers{Names: helpers})
+	}
 	s.planned, err = db.Provenance(ctx, sweep)
 	return s, err
+}
+
+// mixedCode says so if the runs of a user's code did not all run the same.
+func mixedCode(ctx context.Context, db *store.Store, sweep store.Sweep) (all []notes.Note, err error) {
+	files, err := db.MixedCode(ctx, sweep)
+	if len(files) > 0 {
+		all = append(all, notes.MixedCode{Files: files})
+	}
+	if err != nil || !sweep.Settings.Outside {
+		return all, err
+	}
+	commands, err := db.MixedCommands(ctx, sweep)
+	if len(commands) > 1 {
+		all = append(all, notes.MixedCommands{A: shell.Quote(commands[0]...), B: shell.Quote(commands[1]...)})
+	}
+	return all, err
 }
 
 // CheckOutput refuses a file that a report must not replace. It may be called after the database is closed.

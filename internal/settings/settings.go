@@ -18,6 +18,7 @@ type Sweep struct {
 	Sources  map[string][]string `json:"sources,omitempty"` // the axes that each derived name depends on
 	Fits     []Fit               `json:"fits"`              // what the solvers' theories are about
 	Declared *Declaration        `json:"declared,omitempty"`
+	Helpers  []string            `json:"helpers,omitempty"` // names of the solver's parameters that the spec keeps for itself
 	Reports  []Report            `json:"reports,omitempty"`
 
 	Priority      int64         `json:"priority,omitempty"`
@@ -32,8 +33,9 @@ type Sweep struct {
 	Search  *Search `json:"search,omitempty"`
 	Goal    Goal    `json:"goal,omitzero"`
 
-	Snapshot string `json:"snapshot,omitempty"` // of the project's files at planning
-	Accepted []Edit `json:"accepted,omitempty"`
+	Snapshot string   `json:"snapshot,omitempty"` // of the project's files at planning
+	Accepted []Edit   `json:"accepted,omitempty"`
+	Paths    []string `json:"paths,omitempty"` // that its runs' commands and parameters name
 }
 
 // A Goal is a metric, and the direction in which it is better.

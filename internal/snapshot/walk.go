@@ -69,17 +69,23 @@ func lineage(dir string) []folder {
 
 // walk visits the code of dir, and then that of the rest of its repository, the nearest first. It reports whether it saw all.
 func walk(dir string, skip map[string]bool, visit func(path string)) (whole bool) {
-	budget, walked := maxEntries, ""
+	budget, walked := maxEntries, map[string]bool{}
 	for _, start := range slices.Backward(lineage(dir)) {
 		for queue := []folder{start}; len(queue) > 0; queue = queue[1:] {
+			// Links may lead to one folder by several paths.
+			target, _ := filepath.EvalSymlinks(queue[0].path)
+			if walked[target] {
+				continue
+			}
+			walked[target] = true
 			entries, _ := os.ReadDir(queue[0].path) // what cannot be read cannot be run either
 			rules := queue[0].allRules()
 			for _, entry := range entries {
 				path := filepath.Join(queue[0].path, entry.Name())
-				switch {
-				case entry.IsDir() && path != walked && !skip[path] && !ignored(rules, path, true) && !isForeign(path):
+				switch isFolder := leadsToFolder(path, entry); {
+				case isFolder && !skip[path] && !ignored(rules, path, true) && !isForeign(path):
 					queue = append(queue, folder{path, rules})
-				case !entry.IsDir() && (isCode(entry.Name()) || isExecutable(entry)) && !ignored(rules, path, false):
+				case !isFolder && (isCode(entry.Name()) || isExecutable(entry)) && !ignored(rules, path, false):
 					visit(path)
 				}
 			}
@@ -89,9 +95,16 @@ func walk(dir string, skip map[string]bool, visit func(path string)) (whole bool
 				return false
 			}
 		}
-		walked = start.path
 	}
 	return true
+}
+
+func leadsToFolder(path string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.IsDir()
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func isExecutable(entry fs.DirEntry) bool {

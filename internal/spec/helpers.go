@@ -33,14 +33,14 @@ func (s *Spec) keepHelpers(derive, where *node) error {
 		}
 	}
 	for _, name := range bare {
-		if !slices.Contains(prefixed, name) && !slices.Contains(s.helpers, name) {
-			s.helpers = append(s.helpers, name)
+		if !slices.Contains(prefixed, name) && !slices.Contains(s.Settings.Helpers, name) {
+			s.Settings.Helpers = append(s.Settings.Helpers, name)
 			s.warn("an expression uses %s, so it is a helper here, and the solver does not get it; write params.%[1]s there to make it the parameter", name)
 		}
 	}
-	if len(s.helpers) > 0 {
+	if len(s.Settings.Helpers) > 0 {
 		for i, each := range s.solvers {
-			s.solvers[i] = hide(each, s.helpers)
+			s.solvers[i] = hide(each, s.Settings.Helpers)
 		}
 	}
 	return nil

@@ -55,7 +55,6 @@ type Spec struct {
 	file                     place
 	kinds                    []settings.Kind
 	arithmetic               arithmetic.Rules
-	helpers                  []string // names of added parameters that this spec uses as helpers
 	solvers                  []solver.Solver
 	axes                     []*axis
 	derived, where           []*expression // derived is in the order of evaluation

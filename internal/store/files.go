@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -51,17 +52,60 @@ func foldersIn(dir string) map[string][]string {
 	return folders
 }
 
+// SetAside gives a run's folder a number, lest a program or a reader take its files for those of a later result.
+func SetAside(folder string) error {
+	for i := 1; ; i++ {
+		aside := fmt.Sprintf("%s.%d", folder, i)
+		if _, err := os.Lstat(aside); err == nil {
+			continue
+		}
+		if err := os.Rename(folder, aside); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+}
+
 // copyFolders brings in the folders of the runs that a merge took from another database, if they lie beside that.
 func (q *session) copyFolders(source string, number int) {
 	theirs := (&Store{path: source}).Beside("runs")
+	if isSameFile(theirs, q.store.Beside("runs")) {
+		return
+	}
 	for runID := range foldersIn(theirs) {
-		taken := q.count(`taken JOIN runs ON id = run WHERE run_id = ? AND theirs / ? = ?`, runID, sourceSpan, number) > 0
-		if taken && !exists(q.store.Folder(runID)) {
-			if err := os.CopyFS(q.store.Folder(runID), os.DirFS(filepath.Join(theirs, runID))); err != nil {
-				q.fail(errors.Join(err, os.RemoveAll(q.store.Folder(runID))))
-			}
+		from, to := filepath.Join(theirs, runID), q.store.Folder(runID)
+		if exists(from) && q.count(`taken JOIN runs ON id = run WHERE run_id = ? AND theirs / ? = ?`, runID, sourceSpan, number) > 0 {
+			q.fail(replaceFolder(to, from))
 		}
 	}
+}
+
+func replaceFolder(to, from string) error {
+	if err := SetAside(to); err != nil {
+		return err
+	}
+	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
+		return errors.Join(err, os.RemoveAll(to))
+	}
+	return nil
+}
+
+func isSameFile(a, b string) bool {
+	aInfo, aErr := os.Stat(a)
+	bInfo, bErr := os.Stat(b)
+	return aErr == nil && bErr == nil && os.SameFile(aInfo, bInfo)
+}
+
+// FolderSharer returns another database with the same folder of runs, as sweep.bak has beside sweep.db, or nothing.
+func (s *Store) FolderSharer() string {
+	entries, _ := os.ReadDir(filepath.Dir(s.path)) // what cannot be listed cannot be deleted either
+	for _, entry := range entries {
+		other := &Store{path: filepath.Join(filepath.Dir(s.path), entry.Name())}
+		if other.Beside("runs") == s.Beside("runs") && !isSameFile(other.path, s.path) && RefuseDatabase(other.path) != nil {
+			return entry.Name()
+		}
+	}
+	return ""
 }
 
 // RemoveIfEmpty deletes a database that holds nothing, and that no other process has open.

@@ -49,3 +49,11 @@ func (s *Store) Mark(ctx context.Context, of Subject, change func(*Marks)) (m Ma
 	})
 	return m, err
 }
+
+// mergeMarks adds the tags that a subject lacks, and a note that its own does not hold.
+func (q *session) mergeMarks() {
+	q.exec(`INSERT INTO marks SELECT kind, name, tags, note FROM in_marks WHERE true ON CONFLICT DO UPDATE SET
+		tags = nullif((SELECT json_group_array(DISTINCT value) FROM (SELECT value FROM json_each(marks.tags) UNION ALL SELECT value FROM json_each(excluded.tags))), '[]'),
+		note = CASE WHEN instr(marks.note, excluded.note) THEN marks.note WHEN instr(excluded.note, marks.note) THEN excluded.note
+			ELSE nullif(concat_ws(char(10), marks.note, excluded.note), '') END`)
+}

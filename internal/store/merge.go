@@ -144,9 +144,10 @@ func (q *session) mergeRuns() {
 			SELECT ours, (SELECT ours FROM map_setups WHERE theirs = base + setup), (SELECT ours FROM map_plans WHERE theirs = base + plan), `+taskColumns+`
 			FROM in_runs i CROSS JOIN map_runs ON theirs = base + i.id WHERE ? AND fresh`, added > 0)
 	})
-	for _, table := range []string{"contents", "snapshots", "written", "marks"} {
+	for _, table := range []string{"contents", "snapshots", "written"} {
 		q.exec(`INSERT OR IGNORE INTO ` + table + ` SELECT ` + newTables[table] + ` FROM in_` + table)
 	}
+	q.mergeMarks()
 }
 
 // mapRuns fills map_runs, and returns how many runs are new. Those keep the order of their sources, and so their groups.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/sweep/sweep/internal/settings"
@@ -72,10 +71,7 @@ func firstDifference(aText, bText string, ignored []string) (string, string) {
 	a, _ := value.ParseObject(aText)
 	b, _ := value.ParseObject(bText)
 	for _, name := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))) {
-		x, xNumeric := value.Float(a[name])
-		y, yNumeric := value.Float(b[name])
-		near := xNumeric && yNumeric && math.Abs(x-y) <= 1e-9*max(math.Abs(x), math.Abs(y))
-		if !near && !slices.Contains(ignored, name) && value.JSON(a[name]) != value.JSON(b[name]) {
+		if value.Differ(a[name], b[name]) && !slices.Contains(ignored, name) {
 			return name + " " + value.JSON(a[name]), name + " " + value.JSON(b[name])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -186,4 +187,17 @@ func (s *Store) Stop(ctx context.Context, runID string) (running bool, err error
 		}
 	})
 	return running, err
+}
+
+// MixedCommands returns the commands of recorded runs that share their parameters with a run of another command, at one such point.
+func (s *Store) MixedCommands(ctx context.Context, sweep Sweep) (commands [][]string, err error) {
+	const recorded = `setups u WHERE body ->> 'outside' AND body -> 'command' NOTNULL`
+	err = s.read(ctx, func(q *session) {
+		var list string
+		if q.count(recorded) > 1 && q.query(`SELECT json_group_array(DISTINCT body -> 'command') FROM members m CROSS JOIN runs x ON x.id = m.run CROSS JOIN `+recorded+`
+			AND u.id = x.setup AND m.sweep = ? GROUP BY point HAVING count(DISTINCT body -> 'command') > 1 LIMIT 1`, sweep.ID).first(&list) {
+			q.fail(json.Unmarshal([]byte(list), &commands))
+		}
+	})
+	return commands, err
 }

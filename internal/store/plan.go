@@ -51,7 +51,7 @@ type Plan struct {
 	Provenance Provenance
 	Replace    bool
 	Rules      []string           // the spec's expressions, which shape the later rounds of a search
-	Snapshot   *snapshot.Snapshot // may be nil
+	Snapshot   *snapshot.Snapshot // may be nil; it too is read after the members have been added
 }
 
 // A Change counts what planning did, in runs.

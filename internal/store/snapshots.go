@@ -10,8 +10,8 @@ import (
 )
 
 // Project returns a taker of snapshots for a spec's folder, which leaves out specs and what runs have written.
-func (s *Store) Project(ctx context.Context, dir string, command []string) (*snapshot.Project, error) {
-	p := &snapshot.Project{Dir: dir, Words: command, Written: snapshot.Files{}, Skip: map[string]bool{s.Beside("runs"): true, s.Beside("jobs"): true}}
+func (s *Store) Project(ctx context.Context, dir string, words []string) (*snapshot.Project, error) {
+	p := &snapshot.Project{Dir: dir, Words: words, Written: snapshot.Files{}, Skip: map[string]bool{s.Beside("runs"): true, s.Beside("jobs"): true}}
 	err := s.read(ctx, func(q *session) {
 		var path, digest string
 		for range q.query(`SELECT DISTINCT spec_path FROM plans`).into(&path) {
@@ -30,7 +30,7 @@ func (q *session) saveSnapshot(s *snapshot.Snapshot) {
 	}
 	for path, digest := range s.Files {
 		q.put(`INSERT INTO snapshots VALUES (?, ?, ?)`, s.ID, path, digest)
-		if q.count(`contents WHERE digest = ?`, digest) == 0 {
+		if snapshot.IsKept(digest) && q.count(`contents WHERE digest = ?`, digest) == 0 {
 			q.put(`INSERT INTO contents VALUES (?, coalesce(?, x''))`, digest, s.Contents[digest])
 		}
 	}
@@ -91,6 +91,18 @@ func (s *Store) Accept(ctx context.Context, sweep Sweep, snapshots []string) err
 		q.exec(`INSERT INTO executions (run, accepted) SELECT run, ?3`+ranUnder+` ON CONFLICT DO UPDATE SET accepted = excluded.accepted`,
 			sweep.ID, value.JSON(snapshots), sweep.Settings.Snapshot)
 	})
+}
+
+// Sharers returns the other sweeps that hold some of a sweep's runs of the given snapshots, and were last planned under one of those.
+func (s *Store) Sharers(ctx context.Context, sweep Sweep, snapshots []string) (names []string, err error) {
+	err = s.read(ctx, func(q *session) {
+		var name string
+		for range q.query(`SELECT name FROM sweeps WHERE id <> ?1 AND coalesce(settings ->> 'snapshot', '') IN (SELECT value FROM json_each(?2))
+			AND id IN (SELECT sweep FROM members WHERE run IN (SELECT run`+ranUnder+`)) ORDER BY name`, sweep.ID, value.JSON(snapshots)).into(&name) {
+			names = append(names, name)
+		}
+	})
+	return names, err
 }
 
 // Supersede makes a sweep's runs of some snapshots pending again, and keeps their metrics apart.

@@ -135,7 +135,8 @@ func (s *Store) Retry(ctx context.Context, sweep Sweep) (runs int64, err error) 
 	return runs, err
 }
 
-// Remove deletes a sweep and the runs that no other sweep holds, with their files, and returns how many runs went.
+// Remove deletes a sweep and the runs that no other sweep holds, and returns how many runs went.
+// Their files go too, unless another database shares the folder.
 func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error) {
 	var folders []string
 	err = s.session(ctx, true, func(q *session) {
@@ -158,6 +159,9 @@ func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error)
 			q.dropUnusedSnapshots()
 		})
 	})
+	if s.FolderSharer() != "" {
+		return runs, err
+	}
 	for i := 0; i < len(folders) && err == nil; i++ {
 		err = os.RemoveAll(s.Folder(folders[i]))
 	}

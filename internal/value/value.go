@@ -112,6 +112,14 @@ func Compare(a, b any) int {
 	return strings.Compare(Text(a), Text(b))
 }
 
+// Differ reports whether two results are further apart than those of two kernels may be.
+func Differ(a, b any) bool {
+	x, aNumeric := Float(a)
+	y, bNumeric := Float(b)
+	near := aNumeric && bNumeric && Finite(x-y) && math.Abs(x-y) <= 1e-9*max(math.Abs(x), math.Abs(y))
+	return !near && JSON(a) != JSON(b)
+}
+
 // Count spells a count with its noun: "1 run", "12,000 runs".
 func Count[N int | int64](n N, noun string) string {
 	if n != 1 {
