@@ -48,19 +48,7 @@ func (f metricsFile) read(into *metrics) error {
 	if slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(f.path))) {
 		read = readTableFile
 	}
-	stepless := map[string]bool{}
-	err = read(f.path, func(object map[string]any) {
-		if object["step"] == nil {
-			for name := range object {
-				if stepless[name] {
-					into.warn("stepless", "the metrics file has several rows with no step, so only the last value of each metric was read")
-				}
-				stepless[name] = true
-			}
-		}
-		into.record(object)
-	})
-	if err != nil {
+	if err := read(f.path, into.record); err != nil {
 		return fmt.Errorf("cannot read the metrics file %s: %w", f.path, err)
 	}
 	return nil

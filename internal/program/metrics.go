@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -80,6 +81,7 @@ func (m *metrics) record(object map[string]any) {
 		flatten("", object, func(name string, _ any) { m.noticeRestart(name, step) })
 	}
 	flatten("", object, func(name string, v any) {
+		m.noticeLoss(name, v, onCurve)
 		if !m.store(into, name, v) {
 			m.fail(errors.New("the program printed more than the limit of 1,000 different metrics, or 2 MiB of them"))
 			return
@@ -93,6 +95,22 @@ func (m *metrics) record(object map[string]any) {
 			m.addPoint(name, step, x)
 		}
 	})
+}
+
+// noticeLoss warns where a number is about to be dropped, in a way that the program's author may not expect.
+func (m *metrics) noticeLoss(name string, v any, onCurve bool) {
+	final, hasFinal := m.final[name]
+	_, numeric := value.Float(v)
+	_, isList := v.([]any)
+	switch {
+	case onCurve && isList:
+		m.warnLocked("list", "%s is a list, so it makes no curve", name)
+	case !numeric || !hasFinal || value.JSON(final) == value.JSON(v):
+	case onCurve:
+		m.warnLocked("early final", "%s was given without a step before its curve ended, and that value counts as final; give it a step if it is a point of the curve", name)
+	default:
+		m.warnLocked("stepless", "%s was given several times with no step, so only its last value was read; add a step to make a curve", name)
+	}
 }
 
 func (m *metrics) store(into map[string]any, name string, v any) (fits bool) {
@@ -144,6 +162,9 @@ func (m *metrics) addPoint(name string, step, x float64) {
 	if s == nil {
 		s = &series{stride: 1}
 		m.curves[name] = s
+	}
+	if s.seen > 0 && p.Step == s.latest.Step && cmp.Compare(x, s.latest.Value) != 0 {
+		m.warnLocked("back", "%s was given twice for one step, and the later value replaced the earlier; give each series a name of its own", name)
 	}
 	if len(s.early) < earlyPoints && !slices.Contains(s.early, step) {
 		s.early = append(s.early, step)

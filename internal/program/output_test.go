@@ -1,6 +1,7 @@
 package program
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -81,6 +82,11 @@ func TestWhatIsNotReadIsSaid(t *testing.T) {
 		`{'loss': 0.5}`:           "not read",
 		`{"loss": 0.5{"loss": 1}`: "not read",
 		`{"step": 0, "a": 1}{"step": 1, "a": 1}{"step": 0, "a": 1}`: "restarted",
+		`{"a": 9}{"step": 1, "a": 2}`:                               "counts as final",
+		`{"fold": 0, "a": 9}{"fold": 1, "a": 2}`:                    "only its last value",
+		`{"step": 1, "a": 9}{"step": 1, "a": 2}`:                    "twice for one step",
+		`{"step": 1, "a": [9]}`:                                     "makes no curve",
+		`{"step": 1, "a": 9}{"step": 1, "a": 9}{"a": 2}{"a": 2}`:    "",
 		`{"name": "run"}` + "\nplain: 1":                            "",
 	} {
 		out, _ := read(text, 5)
@@ -99,5 +105,17 @@ func TestStepsCountOnAcrossEpochs(t *testing.T) {
 	}
 	if got := value.JSON(steps); got != `{"a":[10,20,30,40,50,60],"b":[20,40,60]}` {
 		t.Error(got)
+	}
+}
+
+func TestAPatternOfDigitsReadsADivergence(t *testing.T) {
+	for _, word := range []string{"nan", "NaN", "-inf"} {
+		call := Call{Patterns: []*regexp.Regexp{regexp.MustCompile(`epoch (?P<step>\d+) loss (?P<loss>\d+\.\d+)`)}}
+		r := newReading(call, nil)
+		_, _ = r.stdout.Write([]byte("epoch 1 loss 0.5\nepoch 2 loss " + word + "\n"))
+		out, _ := r.finish(call, true)
+		if value.JSON(out.Metrics) != `{"loss":null}` || len(out.Curve) != 2 {
+			t.Errorf("%s: got %+v", word, out)
+		}
 	}
 }

@@ -12,9 +12,17 @@ from typing import Any
 from ._program import call
 
 
+def _spell(name: str, v: object) -> str:
+    if v is None:
+        raise ValueError(f"the parameter {name} is None, which cannot be bound; write IS NULL in the query")
+    if isinstance(v, str):
+        return f"'{v}'"
+    return str(int(v) if isinstance(v, bool) else v)
+
+
 def query(sql: str, params: Mapping[str, object] | None = None, *, db: str | os.PathLike[str] | None = None) -> list[dict[str, Any]]:
     """Run one read-only statement, and return a dict for each row. params binds :name."""
-    flags = [f"--param={name}='{v}'" if isinstance(v, str) else f"--param={name}={int(v) if isinstance(v, bool) else v}" for name, v in (params or {}).items()]
+    flags = [f"--param={name}={_spell(name, v)}" for name, v in (params or {}).items()]
     rows: list[dict[str, Any]] = json.loads(call(db, "query", "--format=json", *flags, stdin=sql))
     return rows
 

@@ -41,7 +41,8 @@ def _plain_param(thing: object) -> object:
         return {str(name): _plain_param(v) for name, v in thing.items()}
     if isinstance(thing, (list, tuple)):
         return [_plain_param(item) for item in thing]
-    if thing is None or isinstance(thing, (int, str)) or (isinstance(thing, float) and math.isfinite(thing)):
+    # A whole number of more than 64 bits becomes text, which keeps its digits.
+    if thing is None or isinstance(thing, str) or (isinstance(thing, int) and abs(thing) < 2**63) or (isinstance(thing, float) and math.isfinite(thing)):
         return thing
     return str(thing)
 
