@@ -61,6 +61,12 @@ func importRuns(c *cli.Context) (err error) {
 			if sweep.Left > 0 {
 				say("  %s from an earlier import of this file left the sweep, and stay stored", value.Count(sweep.Left, "run"))
 			}
+			if sweep.Others != nil {
+				say("  the sweep keeps its runs from %s", value.SomeOf(sweep.Others))
+			}
+			if sweep.Shared > 0 {
+				say("  note: it had %s of this file already, alike in every cell, and counts each once; a column run_id tells runs apart", value.Count(sweep.Shared, "row"))
+			}
 		}
 		for _, note := range notes {
 			say("  note: %s", note)

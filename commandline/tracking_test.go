@@ -212,3 +212,16 @@ func TestImportOfAnotherTrackersExport(t *testing.T) {
 		t.Errorf("the pooled rate is %v", rows)
 	}
 }
+
+func TestImportOfParquetKeepsEachType(t *testing.T) {
+	l, python := newLab(t), scientificPython(t)
+	l.startProgram(python, "-c", `
+import decimal, numpy as np, pandas as pd
+pd.DataFrame({
+    "seed": np.uint32([3000000000]), "key": np.uint64([2**63 + 1]), "lr": [decimal.Decimal("-0.010")], "half": np.float16([-0.75]),
+    "duration": pd.to_timedelta([1.5], unit="s"), "created": pd.to_datetime(["2026-01-31 14:05:00"], utc=True), "loss": [1.0],
+}).to_parquet("a.parquet", use_deprecated_int96_timestamps=True)`).exits(0, "")
+	l.sweep("import", "a.parquet", "--metrics=loss")
+	l.has(1, `results WHERE params = '{"half":-0.75,"key":"9223372036854775809","lr":-0.01,"seed":3000000000}'`)
+	l.has(1, "results, attempts WHERE seconds = 1.5 AND attempts.started_at LIKE '2026-01-31T14:05:00%'")
+}

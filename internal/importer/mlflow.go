@@ -38,6 +38,9 @@ func paramValue(text string) any {
 	if v, known := map[string]any{"True": true, "False": false, "None": nil}[text]; known {
 		return v
 	}
+	if looksLikeHash(text) || strings.EqualFold(text, "nan") {
+		return text
+	}
 	switch v := parseJSON(text).(type) {
 	case int64, value.Real, []any:
 		return v

@@ -4,21 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
-
-	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/sweep/sweep/internal/dataset"
-	"github.com/sweep/sweep/internal/guarded"
 	"github.com/sweep/sweep/internal/program"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -34,7 +26,7 @@ func (r *reading) textRows(visit func(row) error) error {
 			}
 		}
 		checked = true
-		return visit(row{strconv.Itoa(in.Line), in.Header, in.Values, in.Header})
+		return visit(row{place: strconv.Itoa(in.Line), names: in.Header, values: in.Values, written: in.Header, cells: in.Cells})
 	})
 }
 
@@ -88,98 +80,4 @@ func (r *row) addObject(prefix string, object map[string]any) {
 			r.names, r.values = append(r.names, prefix+name), append(r.values, object[name])
 		}
 	}
-}
-
-func (r *reading) parquetRows(visit func(row) error) (err error) {
-	defer func() { // the library panics on some damaged files
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s is damaged: %v", r.Path, cause)
-		}
-	}()
-	file, err := guarded.Open(r.Path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	opened, err := parquet.OpenFile(file, info.Size())
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", r.Path, err)
-	}
-	var names []string
-	var leaves []parquet.LeafColumn
-	for _, path := range opened.Schema().Columns() {
-		leaf, _ := opened.Schema().Lookup(path...)
-		name := strings.TrimSuffix(strings.TrimSuffix(strings.Join(path, "."), ".list.element"), ".list.item")
-		if strings.HasPrefix(name, "__index_level_") {
-			name = ""
-		}
-		names, leaves = append(names, name), append(leaves, leaf)
-	}
-	reader, batch, values := parquet.NewReader(opened), make([]parquet.Row, 256), make([]any, len(names))
-	for number := 1; ; {
-		count, err := reader.ReadRows(batch)
-		for _, cells := range batch[:count] {
-			clear(values)
-			for _, cell := range cells {
-				putParquet(&values[cell.Column()], cell, leaves[cell.Column()])
-			}
-			if err := visit(row{" row " + strconv.Itoa(number), names, values, names}); err != nil {
-				return err
-			}
-			number++
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("cannot read %s: %w", r.Path, err)
-		}
-	}
-}
-
-func putParquet(into *any, cell parquet.Value, leaf parquet.LeafColumn) {
-	if cell.IsNull() {
-		return
-	}
-	var v any
-	switch cell.Kind() {
-	case parquet.Boolean:
-		v = cell.Boolean()
-	case parquet.Int32, parquet.Int64:
-		v = parquetWhole(cell.Int64(), leaf)
-		if cell.Kind() == parquet.Int32 {
-			v = parquetWhole(int64(cell.Int32()), leaf)
-		}
-	case parquet.Float: // by its shortest decimal, so that 0.1 stays 0.1
-		x, _ := strconv.ParseFloat(strconv.FormatFloat(float64(cell.Float()), 'g', -1, 32), 64)
-		v = value.Number(x)
-	case parquet.Double:
-		v = value.Number(cell.Double())
-	default:
-		v = string(cell.ByteArray())
-	}
-	if list, _ := (*into).([]any); leaf.MaxRepetitionLevel > 0 {
-		list = append(list, v)
-		v = list
-	}
-	*into = v
-}
-
-func parquetWhole(whole int64, leaf parquet.LeafColumn) any {
-	logical := leaf.Node.Type().LogicalType()
-	if logical == nil {
-		return whole
-	}
-	switch t := logical.Value.(type) {
-	case *format.DecimalType:
-		return value.Number(float64(whole) / math.Pow10(int(t.Scale)))
-	case *format.DateType:
-		return time.Unix(whole*86400, 0).UTC().Format(time.DateOnly)
-	case *format.TimestampType:
-		return time.Unix(0, whole*int64(t.Unit.Value.Duration())).UTC().Format(time.RFC3339Nano)
-	}
-	return whole
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -21,6 +23,7 @@ type row struct {
 	names   []string
 	values  []any
 	written []string // the names in the file's order, at least in the first row
+	cells   []string // as a text file writes the values
 }
 
 // A role says what a column is to a run.
@@ -36,6 +39,7 @@ const (
 	duration
 	start
 	end
+	origin // the sweep, in our own export
 )
 
 // A column is a source's, with the name and the role that it gets.
@@ -58,18 +62,22 @@ var (
 // A tableReader turns rows into runs.
 type tableReader struct {
 	*reading
-	sweep    string
-	columns  map[string]column // by the source's name
-	order    []string          // of the parameters
-	metrics  []string          // as the user or the file names them
-	found    map[string]bool   // those of them that a row has
-	labelled bool              // the file marks its parameters and metrics, so other columns are neither
+	sweep     string
+	columns   map[string]column     // by the source's name
+	order     []string              // of the parameters
+	metrics   []string              // as the user or the file names them
+	found     map[string]bool       // those of them that a row has
+	spellings map[string]*spellings // by the source's name
+	ours      bool                  // the file is our own export
+	origins   []string              // the sweeps that it has named
+	labelled  bool                  // the file marks its parameters and metrics, so other columns are neither
 }
 
 func (r *reading) table(rows func(visit func(row) error) error) error {
 	base := filepath.Base(strings.TrimSuffix(r.Path, ".gz"))
 	t := &tableReader{
 		reading: r, sweep: cmp.Or(r.Name, strings.TrimSuffix(base, filepath.Ext(base))), columns: map[string]column{}, metrics: r.Metrics, found: map[string]bool{},
+		spellings: map[string]*spellings{},
 	}
 	if err := rows(t.add); err != nil {
 		return err
@@ -83,7 +91,31 @@ func (r *reading) table(rows func(visit func(row) error) error) error {
 			return fmt.Errorf("%s: --metrics names %q, which is no column%s", r.Path, name, suggest.Hint(name, slices.Sorted(slices.Values(names))))
 		}
 	}
+	r.notes = append(r.notes, t.remarks()...)
 	return nil
+}
+
+// remarks says what may surprise the user in how the columns were read.
+func (t *tableReader) remarks() (all []string) {
+	var leftOut, ofRun []string
+	for _, source := range slices.Sorted(maps.Keys(t.columns)) {
+		switch c := t.columns[source]; {
+		case c.name == "":
+		case c.role == unused:
+			leftOut = append(leftOut, source)
+		case c.role == parameter && t.spellings[source] != nil && t.spellings[source].doubt != "":
+			all = append(all, t.spellings[source].doubt)
+		case c.role != parameter && c.role != metric && !t.ours:
+			ofRun = append(ofRun, source)
+		}
+	}
+	if leftOut != nil {
+		all = append(all, "these columns are marked as neither parameter nor metric, and are left out: "+value.SomeOf(leftOut)+"; --rename keeps one")
+	}
+	if ofRun != nil {
+		all = append(all, "these columns are read as the run's own id, state, error or times: "+value.SomeOf(ofRun)+"; --rename makes one a parameter")
+	}
+	return all
 }
 
 func cutAnyPrefix(name string, prefixes []string) (string, bool) {
@@ -102,10 +134,9 @@ func (t *tableReader) begin(first row) error {
 	}
 	isOptuna := slices.Contains(first.names, "datetime_start")
 	t.labelled = has(parameterPrefixes) && (has(metricPrefixes) || isOptuna)
-	if slices.Contains(first.names, "run_id") && slices.Contains(first.names, "theoretical_slope") {
-		for _, name := range []string{"sweep", "theoretical_rate", "theoretical_slope"} {
-			t.columns[name] = column{}
-		}
+	t.ours = slices.Contains(first.names, "run_id") && slices.Contains(first.names, "theoretical_slope")
+	if t.ours {
+		t.columns["sweep"], t.columns["theoretical_rate"], t.columns["theoretical_slope"] = column{role: origin}, column{}, column{}
 		if len(t.metrics) == 0 {
 			t.metrics = metricsOfOurExport(first.written)
 		}
@@ -130,8 +161,14 @@ func (t *tableReader) begin(first row) error {
 // runs on into the other, it returns nothing.
 func metricsOfOurExport(names []string) []string {
 	from, to := slices.Index(names, "error")+1, slices.Index(names, "theoretical_rate")
+	sortedAs := func(name string) string {
+		if bare, _ := cutAnyPrefix(name, []string{"param_", "metric_"}); slices.Contains(names, bare) {
+			return bare
+		}
+		return name
+	}
 	for i := to - 1; i > from; i-- {
-		if names[i] < names[i-1] {
+		if sortedAs(names[i]) <= sortedAs(names[i-1]) {
 			return names[i:to]
 		}
 	}
@@ -187,7 +224,7 @@ func (t *tableReader) add(r row) error {
 			return err
 		}
 	}
-	run := store.Incoming{Sweep: t.sweep, Params: map[string]any{}, Metrics: map[string]any{}, State: store.Done, Seconds: math.NaN()}
+	run := store.Incoming{Sweep: t.sweep, Params: map[string]any{}, Metrics: map[string]any{}, Seconds: math.NaN()}
 	for i, source := range r.names {
 		c, err := t.classify(source)
 		if err != nil {
@@ -196,7 +233,10 @@ func (t *tableReader) add(r row) error {
 		if r.values[i] == nil {
 			continue
 		}
-		if err := c.put(&run, r.values[i], len(t.Metrics) > 0); err != nil {
+		if c.role == origin {
+			run.Sweep = t.sweepFor(value.Text(r.values[i]))
+		}
+		if err := c.put(&run, t.valueOf(r, i, c), len(t.Metrics) > 0); err != nil {
 			return fmt.Errorf("%s:%s: column %q has %.60s, %w", t.Path, r.place, source, value.JSON(r.values[i]), err)
 		}
 	}
@@ -208,8 +248,36 @@ func (t *tableReader) add(r row) error {
 			t.order = append(t.order, d.name)
 		}
 	}
-	run.Order = slices.Clip(t.order)
+	if run.State == "" && run.Error != "" {
+		run.State = store.Failed
+	}
+	run.State, run.Order = cmp.Or(run.State, store.Done), slices.Clip(t.order)
 	return t.finish(run)
+}
+
+// sweepFor keeps the sweeps of our own export apart. With --name, the first takes that name, and the others follow it.
+func (t *tableReader) sweepFor(exported string) string {
+	if !slices.Contains(t.origins, exported) {
+		t.origins = append(t.origins, exported)
+	}
+	return t.sweepName(exported, slices.Index(t.origins, exported))
+}
+
+func (t *tableReader) valueOf(r row, i int, c column) any {
+	if r.cells == nil {
+		return r.values[i]
+	}
+	if text, escaped := strings.CutPrefix(r.cells[i], "'"); t.ours && escaped && table.SpreadsheetText(text) == r.cells[i] {
+		return text
+	}
+	if c.role != parameter {
+		return r.values[i]
+	}
+	source := r.names[i]
+	if t.spellings[source] == nil {
+		t.spellings[source] = &spellings{first: map[any]string{}}
+	}
+	return t.spellings[source].read(source, r.cells[i], r.values[i])
 }
 
 // put stores a cell that is not empty. A metric that the user has named must be a number.
@@ -236,7 +304,9 @@ func (c column) put(run *store.Incoming, v any, named bool) (err error) {
 		if numeric {
 			return errors.New("which is no error message; name the column in --metrics, or rename it")
 		}
-		run.Error = value.Text(v)
+		if !slices.Contains([]string{"none", "false", "no", "ok", "-"}, strings.ToLower(value.Text(v))) {
+			run.Error = value.Text(v)
+		}
 	case state:
 		if run.State, known = stateOf(value.Text(v)); !known {
 			return errors.New("which is no state of a run" + wayOut)

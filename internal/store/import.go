@@ -31,7 +31,9 @@ type Incoming struct {
 // Imported counts what an import did to one sweep.
 type Imported struct {
 	Sweep           string
-	Runs, New, Left int64 // the last came from this source before, and are no longer in it
+	Runs, New, Left int64    // the last came from this source before, and are no longer in it
+	Shared          int64    // equal a run that another source brought, and are taken for that
+	Others          []string // the other sources that the sweep has runs from
 }
 
 // An arrival is an incoming run as it will be stored.
@@ -77,7 +79,11 @@ func prepare(in Incoming, setup *Setup, repeats map[[8]byte]uint32) arrival {
 	if x, ok := value.Float(in.Metrics["excess_risk"]); ok && in.State == Done {
 		a.risk = x
 	}
-	content := sha256.Sum256([]byte(in.Key + "\x00" + a.ParamsJSON + a.metrics + in.State))
+	var curve int64
+	for _, c := range in.Curve {
+		curve += checkpointSum(c)
+	}
+	content := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s%s%s %.6g %d", in.Key, a.ParamsJSON, a.metrics, in.State, in.Seconds, curve))
 	repeats[[8]byte(content[:])]++
 	mark := sha256.Sum256(fmt.Append(content[:], repeats[[8]byte(content[:])]))
 	a.RunID = outsideID(fmt.Sprintf("%.6x", mark), setup.Solver, a.ParamsJSON)
@@ -141,6 +147,13 @@ func (q *session) fillSweep(name string, number int, added *arrivals, setup int6
 		const gone = ` FROM members WHERE sweep = ?1 AND (SELECT setup FROM runs WHERE id = run) = ?2 AND run NOT IN (SELECT run FROM adopted)`
 		q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point`+gone, old.ID, setup)
 		done.Left = q.exec(`DELETE`+gone, old.ID, setup)
+		var source string
+		var shared int64
+		for range q.query(`SELECT body ->> 'dir', shared FROM (SELECT setup, sum(run IN (SELECT run FROM adopted)) AS shared
+			FROM members CROSS JOIN runs x ON x.id = run WHERE sweep = ? AND setup <> ? AND solver = 'imported' GROUP BY 1) JOIN setups u ON u.id = setup ORDER BY 1`,
+			old.ID, setup).into(&source, &shared) {
+			done.Others, done.Shared = append(done.Others, source), done.Shared+shared
+		}
 	}
 	sweep := q.outsideSweep(name, &added.shape, provenance)
 	if added.goal.Metric != "" {

@@ -59,7 +59,7 @@ func jsonArray(b *bytes.Buffer, t *Table, p page) {
 func commaSeparated(b *bytes.Buffer, t *Table, p page) {
 	w, record := csv.NewWriter(b), make([]string, len(t.Columns))
 	for c, column := range t.Columns {
-		record[c] = spreadsheetText(column.Name)
+		record[c] = SpreadsheetText(column.Name)
 	}
 	if p.first {
 		_ = w.Write(record) // a buffer does not fail
@@ -70,7 +70,7 @@ func commaSeparated(b *bytes.Buffer, t *Table, p page) {
 			case nil:
 				record[c] = ""
 			case string:
-				record[c] = spreadsheetText(v)
+				record[c] = SpreadsheetText(v)
 			default:
 				record[c] = value.JSON(v)
 			}
@@ -84,8 +84,8 @@ func commaSeparated(b *bytes.Buffer, t *Table, p page) {
 	w.Flush()
 }
 
-// spreadsheetText puts an apostrophe before text that a spreadsheet would run as a formula.
-func spreadsheetText(text string) string {
+// SpreadsheetText puts an apostrophe before text that a spreadsheet would run as a formula.
+func SpreadsheetText(text string) string {
 	text = Printable(text, "\n\t")
 	if start := strings.TrimSpace(text); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
 		if number, _ := value.ParseNumber(text); number == nil {
