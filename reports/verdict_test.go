@@ -112,7 +112,7 @@ func TestVerdictsOutsideTheSchedules(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, notes := rates[0], strings.Join(rates[0].Notes, "; ")
-		if got.Verdict != c.verdict || !(math.Abs(got.Predicted-c.predicted) < 0.005) || !strings.Contains(notes, c.note) || strings.Contains(notes, "an n too small") && c.verdict == reports.Faster {
+		if got.Verdict != c.verdict || !(math.Abs(got.Predicted-c.predicted) < 0.005) || !strings.Contains(notes, c.note) || strings.Contains(notes, "n is too small for the limit") && c.verdict == reports.Faster {
 			t.Errorf("%s: got %+v", c.grid, got)
 		}
 	}
@@ -148,6 +148,56 @@ func TestEachMethodsPredictionMeetsItsExactSlope(t *testing.T) {
 			if !(math.Abs(got.Predicted-got.Slope) < 0.03) {
 				t.Errorf("%s: got %+v", method, got)
 			}
+		}
+	}
+}
+
+func TestASlopeThatOnlySeemsToAgree(t *testing.T) {
+	const counterexample = "r: 0.5, nu: 0.5, n: [1e4, 1e5, 1e6], schedule: minibatch, L: 1"
+	for _, c := range []struct {
+		spec, note string
+		bestOver   []string
+		predicted  float64
+	}{
+		{"grid: {r: 0, nu: 0.75, n: [1e3, 1e4, 1e5], gamma: 0.02, tail: [0.25, 0.5, 0.75, 0.9, 0.99, 1]}", "tends to the predicted", []string{"tail"}, -0.25},
+		{"grid: {" + counterexample + "}, derive: {warmup: 3 / ceil(n^0.4)}", "too few iterates", nil, -0.6},
+		{"grid: {r: 1, nu: 0.5, n: [1e8, 1e10, 1e12, 1e14], d: 1e12}, derive: {gamma: 0.005 * n^-0.745 * log(n)}", "tends to the predicted", nil, -0.765},
+		{"grid: {r: 0.5, nu: 0.5, n: [1e4, 1e5, 1e6], schedule: minibatch}, derive: {c: 0.01 * log(n)}", "diverges in the end", nil, math.NaN()},
+		{"grid: {r: 0.5, nu: 0.5, n: [1e3, 1e4, 1e5, 1e10], schedule: minibatch, c: 3.3, noise: 10}", "does not last", nil, math.NaN()},
+		{"grid: {r: 0.5, nu: 0.5, n: [1e4, 1e6, 1e8], schedule: single}, derive: {ema: n / 20}", "keeps too much of the start", nil, 0},
+	} {
+		rates, err := reports.Rates(t.Context(), studies.Run(t, "{solver: exact, "+c.spec+"}"), reports.Options{BestOver: c.bestOver})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := rates[0]
+		predicted := math.Abs(got.Predicted-c.predicted) < 0.005 || math.IsNaN(got.Predicted) && math.IsNaN(c.predicted)
+		if got.Verdict == reports.Agrees || !predicted || !strings.Contains(strings.Join(got.Notes, "; "), c.note) {
+			t.Errorf("%s: got %+v", c.spec, got)
+		}
+	}
+}
+
+func TestANoteIsGivenOnlyWhereItHolds(t *testing.T) {
+	const synthetic = "r: 0.5, nu: 0.5, n: [1e4, 1e5, 1e6], schedule: minibatch"
+	for _, c := range []struct {
+		spec, note string
+		holds      bool
+	}{
+		{"solver: sgd, replicates: 3, grid: {r: 0, nu: 1, d: 64, n: [200, 400, 800], gamma: 0.009}", "fit the noise of its samples", true},
+		{"solver: sgd, replicates: 3, grid: {r: 0, nu: 1, d: 64, n: [200, 400, 800], schedule: single}", "fit the noise of its samples", false},
+		{"solver: exact, grid: {" + synthetic + "}, derive: {momentum: 0.1 / log(n)}", "over this range only", true},
+		{"solver: exact, grid: {" + synthetic + "}", "over this range only", false},
+		{"solver: exact, grid: {r: 0.5, nu: 0.5, n: [1e7, 1e8, 1e9], weight_decay: 0.01}", "truncation shows", false},
+		{"solver: exact, grid: {r: 1, nu: 0.5, n: [1e3, 1e4, 1e5], tail: 1, decay: 0.4}", "uniform averaging saturates", false},
+		{"solver: ridge, replicates: 3, grid: {r: 1, nu: 0.5, n: [100, 300, 1000], d: 16, lambda: 0.1}", "ridge saturates", false},
+	} {
+		rates, err := reports.Rates(t.Context(), studies.Run(t, "{"+c.spec+"}"), reports.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(strings.Join(rates[0].Notes, "; "), c.note) != c.holds {
+			t.Errorf("%s: got %+v", c.spec, rates[0])
 		}
 	}
 }

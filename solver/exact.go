@@ -44,7 +44,7 @@ func (exact) Resolve(p Point) (Task, error) {
 		return Task{}, err
 	}
 	notes := stepNotes(v, kappa2, "fresh")
-	if v.Float("momentum") > 0.995 && v.Float("T") > 1e7 {
+	if v.Float("momentum") > 0.995 && v.Float("T") > 1e4 {
 		notes = append(notes, "a momentum this near 1 oscillates for long, and exact must follow that step by step: a run may take minutes, or hours nearer still")
 	}
 	return Task{Params: v, Cost: exactCost(stepConfig(v)), Theory: rateTheory(v), Notes: notes}, nil
@@ -57,7 +57,8 @@ func exactCost(c *leastsq.Config) float64 {
 	}
 	switch {
 	case c.Momentum > 0:
-		return 1e-4 + 3e-5*modes*math.Log(1+steps)
+		oscillating := min(steps, 20/(1-c.Momentum))
+		return 1e-4 + modes*(3e-5*math.Log(1+steps)+3e-7*oscillating)
 	case !c.Stepped():
 		return 1e-4 + 3e-6*modes*math.Log(1+steps)
 	case c.Decay > 0:

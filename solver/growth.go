@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -14,6 +15,7 @@ const slack = 0.02
 const smallCount = 16.0
 
 // Growth returns the exponent with which a quantity grows along the series, or false if it is no one power of X.
+// A factor that is a power of log X is left out.
 // Where the spec can be continued past the points that were run, it looks there, since a count
 // that is rounded up hides its exponent while it is small.
 func (s Series) Growth(quantity func(Values) float64) (exponent float64, ok bool) {
@@ -58,12 +60,47 @@ func growthOver(points []SeriesPoint, quantity func(Values) float64) (exponent f
 	if slices.Max(weights) < math.Pow(smallCount/1000, 2) {
 		return 0, false
 	}
+	if exponent, _, found := withLogarithm(points, quantity); found {
+		return exponent, true
+	}
 	slope := func(from int) float64 {
 		_, slope := stat.LinearRegression(logX[from:], logY[from:], scaledToCount(weights[from:]), false)
 		return slope
 	}
 	exponent = slope(0)
 	return exponent, math.Abs(exponent-slope((len(points)-1)/2)) <= slack
+}
+
+// withLogarithm fits X^exponent · (log X)^power, and reports whether that fits far better than a power alone.
+// Even near 10¹⁵ a logarithm would pass for X^0.03.
+func withLogarithm(points []SeriesPoint, quantity func(Values) float64) (exponent, power float64, found bool) {
+	const fewest, visibleBend, leftOfBend = 6, 1e-5, 0.01
+	if len(points) < fewest {
+		return 0, 0, false
+	}
+	var logX, logLogX, logY []float64
+	for _, p := range points {
+		logX, logLogX, logY = append(logX, math.Log(p.X)), append(logLogX, math.Log(math.Log(p.X))), append(logY, math.Log(quantity(p.Params)))
+	}
+	// What a line in log X leaves of each is then a multiple of the other.
+	slopeOfY, bendOfY := straighten(logX, logY)
+	slopeOfLog, bendOfLog := straighten(logX, logLogX)
+	power = floats.Dot(bendOfY, bendOfLog) / floats.Dot(bendOfLog, bendOfLog)
+	bend := floats.Norm(bendOfY, 2)
+	floats.AddScaled(bendOfY, -power, bendOfLog)
+	if bend > visibleBend && floats.Norm(bendOfY, 2) < leftOfBend*bend {
+		return slopeOfY - power*slopeOfLog, power, true
+	}
+	return 0, 0, false
+}
+
+// straighten fits a line, and returns its slope and its residuals.
+func straighten(x, y []float64) (slope float64, residuals []float64) {
+	intercept, slope := stat.LinearRegression(x, y, nil, false)
+	for i := range x {
+		residuals = append(residuals, y[i]-intercept-slope*x[i])
+	}
+	return slope, residuals
 }
 
 // scaledToCount makes weights add up to their number, since gonum takes them for frequencies.
@@ -77,14 +114,22 @@ func scaledToCount(weights []float64) []float64 {
 
 // A growth measures several quantities on the same points, and remembers whether each was a power.
 type growth struct {
-	points []SeriesPoint
-	failed bool
+	points      []SeriesPoint
+	failed      bool
+	logarithmic bool // a quantity has a factor in log X
 }
 
 func (g *growth) of(quantity func(Values) float64) float64 {
 	exponent, ok := growthOver(g.points, quantity)
-	g.failed = g.failed || !ok
+	_, _, logarithmic := withLogarithm(g.points, quantity)
+	g.failed, g.logarithmic = g.failed || !ok, g.logarithmic || logarithmic
 	return exponent
+}
+
+// logarithmOf returns the power of log X in a parameter.
+func (g *growth) logarithmOf(name string) float64 {
+	_, power, _ := withLogarithm(g.points, func(v Values) float64 { return v.Float(name) })
+	return power
 }
 
 func (g *growth) ofParam(name string) float64 {

@@ -116,8 +116,10 @@ func (ridge) Predict(s Series) (p Prediction) {
 		return p
 	}
 	p.Slope = new(max(smoothness*lambda, -nu*lambda-n) + 0)
-	if r > 0.5 {
-		p.Explanations = []string{"ridge saturates: its bias falls no faster than λ², however smooth the target"}
+	if best := -n / (smoothness + nu); math.Abs(lambda-best) > slack {
+		p.Explanations = append(p.Explanations, fmt.Sprintf("λ goes like %s^%.2f, but ridge's best rate needs %[1]s^%.2[3]f", s.X, lambda+0, best))
+	} else if r > 0.5 {
+		p.Explanations = append(p.Explanations, "ridge saturates: its bias falls no faster than λ², however smooth the target")
 	}
 	return p
 }

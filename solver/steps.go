@@ -177,10 +177,12 @@ func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
 	if v.Float("decay") > 0 {
 		notes = append(notes, "the step decays, but the theorem is for a constant step")
 	}
-	if nu > 0 && v["model_size"] == nil && math.Pow(gamma*cmp.Or(v.Float("L"), v.Float("T"))/(1-v.Float("momentum")), nu) >= v.Float("d")/4 {
+	lastStep := gamma * math.Pow(v.Float("T"), -v.Float("decay")) / (1 - v.Float("momentum"))
+	horizon := min(lastStep*cmp.Or(v.Float("L"), v.Float("T")), 1/v.Float("weight_decay"))
+	if nu > 0 && v["model_size"] == nil && math.Pow(horizon, nu) >= v.Float("d")/4 {
 		notes = append(notes, "(γL)^ν is near d, so truncation shows")
 	}
-	if r > 0.5 && nu > 0 && v.Int("L") == v.Int("T") && v.Int("T") > 1 && v["warmup"] == nil {
+	if (2*r+1)*(1-v.Float("decay")) > 2 && nu > 0 && v.Int("L") == v.Int("T") && v.Int("T") > 1 && v["warmup"] == nil {
 		notes = append(notes, "uniform averaging saturates for r above ½")
 	}
 	return notes

@@ -10,6 +10,15 @@ import (
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
 
+// tunable are the parameters for which the best limit is known, if they are chosen anew at each point.
+var tunable = []string{"gamma", "L", "ema", "momentum", "nesterov"}
+
+// withHalfTail averages the last half of the steps. No average has a better limit.
+func withHalfTail(powers leastsq.Powers) leastsq.Powers {
+	powers.L, powers.BeforeTail, powers.Method.EMA = powers.T, powers.T, 0
+	return powers
+}
+
 // predictSteps gives the limit of the slope for sgd and exact, from how their settings grow.
 func predictSteps(s Series) (p Prediction) {
 	first := s.Points[0].Params
@@ -21,15 +30,25 @@ func predictSteps(s Series) (p Prediction) {
 	if g.failed || powers.N < slack && powers.T < slack {
 		return p
 	}
-	if powers.Gamma > slack && len(s.Tuned) == 0 {
+	tunesStep := slices.Contains(s.Tuned, "gamma")
+	switch {
+	case slices.ContainsFunc(s.Tuned, func(name string) bool { return !slices.Contains(tunable, name) }):
+		return p
+	case powers.Gamma > slack && !tunesStep:
 		p.Doubt = fmt.Sprintf("γ grows like %s^%.2f, so the run diverges in the end", s.X, powers.Gamma)
 		return p
+	case powers.Gamma > -slack && g.logarithmOf("gamma") > 0 && !tunesStep:
+		p.Doubt = fmt.Sprintf("γ grows with the logarithm of %s, so the run diverges in the end", s.X)
+		return p
+	}
+	if s.Metric == "excess_risk" && (slices.Contains(s.Tuned, "L") || slices.Contains(s.Tuned, "ema")) {
+		powers = withHalfTail(powers)
 	}
 	limit := powers.Limit()
-	if slices.Equal(s.Tuned, []string{"gamma"}) {
+	if tunesStep {
 		limit = limitAtBestStep(powers)
-	} else if len(s.Tuned) > 0 {
-		return p
+	} else if powers.FitsNoise() {
+		p.Doubt = "the steps add up to so much that, where d is large, the run comes to fit the noise of its samples"
 	}
 	dimension := g.ofParam("d")
 	outgrown := dimension > slack && dimension < powers.Nu*powers.Horizon()-slack
@@ -47,19 +66,25 @@ func predictSteps(s Series) (p Prediction) {
 		p.Caveats = append(p.Caveats, caveat)
 	}
 	powers.Sampling = "fresh"
-	if len(s.Tuned) == 0 && math.Abs(powers.Limit()-limit) < slack {
+	if len(s.Tuned) == 0 && !g.logarithmic && math.Abs(powers.Limit()-limit) < slack {
 		p.Needed = neededSize(g.points[len(g.points)-1], powers, s.Metric, limit, s.Tolerance)
 	}
 	return p
 }
 
 func measurePowers(g *growth, metric string) leastsq.Powers {
-	g.requireConstant("r", "nu", "decay", "design", "sampling", "anneal", "warmup", "cooldown", "momentum", "nesterov")
+	g.requireConstant("r", "nu", "decay", "design", "sampling", "anneal", "cooldown", "momentum", "nesterov")
 	c := stepConfig(g.last())
 	powers := leastsq.Powers{
 		R: c.R, Nu: c.Nu, Decay: c.Decay, Method: c.Method, Noiseless: c.Noise == 0, Sampling: c.Sampling,
 		N: g.ofParam("n"), B: g.ofParam("b"), T: g.ofParam("T"), Gamma: g.ofParam("gamma"), Noise: g.ofParam("noise"),
 		WeightDecay: g.ofParam("weight_decay"), ModelSize: g.ofParam("model_size"),
+	}
+	// A warm-up whose steps add up to a constant, as a fixed number of them do, is in the end none.
+	if warmup := g.ofParam("warmup"); warmup < -slack && warmup+powers.T+powers.Gamma < slack && c.Decay == 0 {
+		powers.Method.Warmup = 0
+	} else {
+		g.requireConstant("warmup")
 	}
 	switch {
 	case metric == "last_risk":
@@ -96,10 +121,8 @@ func explainLimit(powers leastsq.Powers, limit float64, x string) []string {
 		return nil
 	}
 	improves := func(changed leastsq.Powers) bool { return changed.Limit() < limit-slack }
-	tail := powers
-	tail.L, tail.BeforeTail, tail.Method.EMA = powers.T, powers.T, 0
-	switch {
-	case improves(tail) && powers.L > powers.T-slack:
+	switch tail := withHalfTail(powers); {
+	case improves(tail) && max(powers.L, powers.EMA) > powers.T-slack:
 		return []string{"the average keeps too much of the start, so it saturates; a tail of half the steps does better"}
 	case improves(tail):
 		return []string{"too few iterates are averaged for the theorem's rate; a tail of half the steps does better"}

@@ -175,7 +175,8 @@ func localSlopes(title string, rates *series.Rates) *table.Table {
 		key := slices.Clip(rates.Key(rate.First, rates.GroupBy))
 		for i := 1; i < len(rate.Samples); i++ {
 			slope := fit.Slope(rate.Samples[i-1 : i+1])
-			t.Add(append(key, rate.Samples[i-1].X, rate.Samples[i].X, slope.Value, slope.Low(), slope.High(), rate.Theory, remarks(rate.Winners()[i-1:i+1]...))...)
+			said := append(notes.Texts(rates.EdgeNotes(rate, i-1, i+1)), remarks(rate.Winners()[i-1:i+1]...)...)
+			t.Add(append(key, rate.Samples[i-1].X, rate.Samples[i].X, slope.Value, slope.Low(), slope.High(), rate.Theory, said)...)
 		}
 		if len(rate.Samples) < 2 {
 			t.Add(append(key, nil, nil, nil, nil, nil, rate.Theory, notes.Texts(rate.Notes))...)

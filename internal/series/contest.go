@@ -79,7 +79,7 @@ func (g *Grid) Edges(contest Contest, over []string) (edges []notes.OnEdge) {
 		}
 		own, numeric := value.Float(g.Coord(contest.Winner, axis))
 		var smaller, larger, tied bool
-		for _, c := range contest.Cells {
+		for _, c := range g.neighbours(contest, axis, over) {
 			other, comparable := value.Float(g.Coord(c, axis))
 			// A run that diverged shows that the optimum is not there. One that is unfinished shows nothing.
 			if !numeric || !comparable || other == own || c.Diverged == 0 && len(c.seeds) == 0 {
@@ -93,6 +93,17 @@ func (g *Grid) Edges(contest Contest, over []string) (edges []notes.OnEdge) {
 		}
 	}
 	return edges
+}
+
+// neighbours returns the rivals that differ from the winner on one axis alone. Where there is none, as in a sample, it returns all.
+func (g *Grid) neighbours(contest Contest, axis string, over []string) []*Cell {
+	others := Without(over, axis)
+	own := value.JSON(g.Key(contest.Winner, others))
+	line := slices.DeleteFunc(slices.Clone(contest.Cells), func(c *Cell) bool { return value.JSON(g.Key(c, others)) != own })
+	if len(line) < 2 {
+		return contest.Cells
+	}
+	return line
 }
 
 // atLimit reports whether x is the largest, or the smallest, value that a solver's parameter can have.

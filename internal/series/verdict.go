@@ -30,12 +30,15 @@ func (f *Rates) judge(ctx context.Context, r *Rate) error {
 		return err
 	}
 	r.Predicted, r.Needed = orNaN(prediction.Slope), orNaN(prediction.Needed)
-	r.Notes = slices.Concat(f.edgeNotes(r), f.fitNotes(r))
+	r.Notes = slices.Concat(f.EdgeNotes(r, 0, len(r.Contests)), f.fitNotes(r))
 	if err := f.setTheory(ctx, r, orNaN(prediction.Theory)); err != nil {
 		return err
 	}
 	if !math.IsNaN(r.Slope.Value) {
 		f.setVerdict(r, prediction)
+	}
+	if r.Verdict == fit.Agrees && math.IsNaN(r.Predicted) && slices.Contains(f.Declared.Predictors, r.First.Setup.Solver) {
+		r.Notes = append(r.Notes, notes.LimitUnknown)
 	}
 	for _, caveat := range prediction.Caveats {
 		r.Notes = append(r.Notes, notes.FromSolver(caveat))
@@ -99,8 +102,10 @@ func (f *Rates) setVerdict(r *Rate, prediction solver.Prediction) {
 	if prediction.Doubt != "" {
 		objections = append(objections, notes.FromSolver(prediction.Doubt))
 	}
-	otherLimit := math.Abs(r.Predicted-r.Theory) > tolerance
-	if otherLimit {
+	if len(r.Diverged) > 0 && slices.Max(r.Diverged) > r.Samples[len(r.Samples)-1].X {
+		objections, r.Predicted, r.Needed = append(objections, notes.EndsDiverged), math.NaN(), math.NaN()
+	}
+	if math.Abs(r.Predicted-r.Theory) > tolerance {
 		objections = append(objections, notes.OtherLimit{})
 	}
 	if r.Law != nil { // what follows asks whether the points lie on a straight line
@@ -137,11 +142,11 @@ func (f *Rates) setVerdict(r *Rate, prediction solver.Prediction) {
 	}
 }
 
-// edgeNotes gathers the places at which a winner lies on each edge.
-func (f *Rates) edgeNotes(r *Rate) (all []notes.Note) {
+// EdgeNotes gathers the places at which a winner lies on each edge, among some of a rate's points.
+func (f *Rates) EdgeNotes(r *Rate, from, to int) (all []notes.Note) {
 	var edges []notes.OnEdge
-	for i, contest := range r.Contests {
-		for _, edge := range f.Edges(contest, f.BestOver) {
+	for i := from; i < to; i++ {
+		for _, edge := range f.Edges(r.Contests[i], f.BestOver) {
 			at := slices.IndexFunc(edges, func(e notes.OnEdge) bool { return e.Axis == edge.Axis && e.Largest == edge.Largest })
 			if at < 0 {
 				at, edges = len(edges), append(edges, edge)

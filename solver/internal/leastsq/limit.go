@@ -38,12 +38,12 @@ func (p Powers) Limit() float64 {
 		return 0
 	}
 	smoothness := 2*p.R + 1
-	limit, cutoff := p.forgetting(smoothness), horizon
+	limit, cutoff := p.forgetting(smoothness), p.cutoff()
 	if p.Method.WeightDecay > 0 {
-		limit, cutoff = max(limit, min(smoothness, 2)*p.WeightDecay), min(cutoff, -p.WeightDecay)
+		limit = max(limit, min(smoothness, 2)*p.WeightDecay)
 	}
 	if p.Method.ModelSize > 0 {
-		limit, cutoff = max(limit, -smoothness*p.ModelSize/p.Nu), min(cutoff, p.ModelSize/p.Nu)
+		limit = max(limit, -smoothness*p.ModelSize/p.Nu)
 	}
 	lateNoise := p.lateNoise(cutoff)
 	if !p.Noiseless {
@@ -55,18 +55,39 @@ func (p Powers) Limit() float64 {
 	case early > limit && p.beforeAverage() < cutoff+slack:
 		return math.NaN() // the cut-off damps that noise by a power that is not worked out
 	}
-	if p.Sampling == "fresh" || p.Sampling == "shuffle" && p.B+p.T < p.N+slack {
+	if !p.reusesSamples() {
 		return limit
 	}
 	// Samples that are used again leave their own noise in each learnt mode.
 	sampleNoise := 2*p.Noise + p.Nu*cutoff - p.N
 	switch {
-	case p.Noiseless, p.Nu*cutoff > p.N-slack:
+	case p.Noiseless, p.FitsNoise():
 		return math.NaN() // the run comes to interpolate its samples
 	case p.Sampling == "shuffle" && lateNoise > sampleNoise+slack && lateNoise >= limit:
 		return math.NaN() // the noise of shuffled batches partly cancels over each pass
 	}
 	return max(limit, sampleNoise)
+}
+
+// cutoff returns the exponent of 1/σ for the last mode that is learnt.
+func (p Powers) cutoff() float64 {
+	cutoff := p.Horizon()
+	if p.Method.WeightDecay > 0 {
+		cutoff = min(cutoff, -p.WeightDecay)
+	}
+	if p.Method.ModelSize > 0 {
+		cutoff = min(cutoff, p.ModelSize/p.Nu)
+	}
+	return cutoff
+}
+
+func (p Powers) reusesSamples() bool {
+	return p.Sampling != "fresh" && (p.Sampling != "shuffle" || p.B+p.T >= p.N+slack)
+}
+
+// FitsNoise reports whether a run learns about as many modes as it has noisy samples, which it uses again.
+func (p Powers) FitsNoise() bool {
+	return p.reusesSamples() && !p.Noiseless && p.Nu*p.cutoff() > p.N-slack
 }
 
 // rise returns k, where the step grows like t^k early in the run.
