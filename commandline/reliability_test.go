@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/sweep/sweep/internal/testkit"
 )
 
 var soak = flag.Int("soak", 1, "multiplies the signals and the runs of TestSignalsAtRandomMoments")
@@ -67,7 +69,7 @@ func TestSignalsAtRandomMoments(t *testing.T) {
 	l := newLab(t)
 	rng, signals := rand.New(rand.NewPCG(1, uint64(*soak))), []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT}
 	landed, midPlan, midWork := 0, 0, 0
-	for round := 0; landed < 100**soak || midPlan == 0 || midWork == 0; round++ {
+	for round := 0; landed < testkit.Effort(25, 100)**soak || midPlan == 0 || midWork == 0; round++ {
 		db := "--db=" + strconv.Itoa(round) + ".db"
 		words := []string{"run", "r=0.5", "nu=0.5", "n=10,1e5", "d=64", "checkpoints=2", "--replicates=300", "--name=a"}
 		start := time.Now()

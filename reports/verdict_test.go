@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweep/sweep/internal/testkit"
 	"github.com/sweep/sweep/internal/testkit/studies"
 	"github.com/sweep/sweep/reports"
 )
@@ -47,7 +48,8 @@ func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it solves 2,400 points")
 	}
-	const count, tolerance = 600, 0.05
+	const tolerance = 0.05
+	count := testkit.Effort(100, 600)
 	random := rand.New(rand.NewPCG(12, 1))
 	var agreeing, misleading, predicted int
 	for range count / 50 {
@@ -91,7 +93,7 @@ func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
 		}
 	}
 	t.Logf("of %d: %d agree, %d only seem to, and %d are predicted within 0.03", count, agreeing, misleading, predicted)
-	if agreeing < 20 || misleading < 10 || predicted < count*95/100 {
+	if agreeing < count/30 || misleading < count/60 || predicted < count*95/100 {
 		t.Error("too few")
 	}
 }

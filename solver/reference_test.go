@@ -66,9 +66,9 @@ func TestMeanOfSGDMeetsTheReference(t *testing.T) {
 	for _, r := range append(references(t, "expected_risk.csv"), references(t, "methods_risk.csv")...) {
 		rows = append(rows, reference{r.words + "sampling=fresh", r.risk, 0})
 	}
-	budget := 0.2 // in the solver's own estimate of seconds, for each row
+	budget := testkit.Effort(0.02, 0.2) // in the solver's own estimate of seconds, for each row
 	if testing.Short() {
-		budget /= 60
+		budget = 0.2 / 60
 	}
 	var tested, sum float64
 	for _, r := range rows {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/sweep/sweep/internal/fit"
+	"github.com/sweep/sweep/internal/testkit"
 	"github.com/sweep/sweep/internal/testkit/risks"
 )
 
@@ -15,6 +16,9 @@ func TestIntervalCoversTheExactSlope(t *testing.T) {
 		"near ties":       {0.5, 0.6, 0.7, 0.8, 0.9, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if len(steps) > testkit.Effort(1, 6) {
+				t.Skip("it takes a minute; set SWEEP_TEST_ALL")
+			}
 			t.Parallel()
 			pool := risks.Simulate(t, steps...)
 			for _, count := range []int{4, 8, 32} {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/testkit"
 	"github.com/sweep/sweep/internal/testkit/studies"
 	"github.com/sweep/sweep/sweep"
 )
@@ -59,7 +60,8 @@ func TestNoFlippedBitChangesWhatIsMerged(t *testing.T) {
 	must(t, err)
 	content, _ := os.ReadFile(path)
 	random, refused := rand.New(rand.NewPCG(13, 1)), 0
-	for flips := 0; flips < 1000; {
+	wanted := testkit.Effort(100, 1000)
+	for flips := 0; flips < wanted; {
 		// Most of a small file is empty space, in which a flip shows nothing.
 		at, bit := random.IntN(len(content)), byte(1)<<random.IntN(8)
 		if !slices.ContainsFunc(content[max(0, at-4):at+1], func(b byte) bool { return b != 0 }) {
@@ -75,7 +77,7 @@ func TestNoFlippedBitChangesWhatIsMerged(t *testing.T) {
 			t.Errorf("flipping the bit %#x of byte %d, after %q, changed the merged rows", bit, at, content[max(0, at-30):at+1])
 		}
 	}
-	t.Logf("%d of 1,000 flips were refused", refused)
+	t.Logf("%d of %d flips were refused", refused, wanted)
 }
 
 // BenchmarkManySweeps reports what ten times the sweeps cost.

@@ -41,3 +41,11 @@ func DataFile(t testing.TB, name string) string {
 	t.Helper()
 	return filepath.Join(Variable(t, "SWEEP_TEST_DATA"), name)
 }
+
+// Effort returns how much of a long study to do: all of it where SWEEP_TEST_ALL is set, and else the quick part.
+func Effort[N int | float64](quick, all N) N {
+	if os.Getenv("SWEEP_TEST_ALL") != "" {
+		return all
+	}
+	return quick
+}
