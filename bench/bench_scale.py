@@ -1,12 +1,8 @@
 """Time and peak memory with a million runs. It takes a quarter of an hour and 6 GB of disk."""
 
 import os
-import re
 import shutil
 import statistics
-import subprocess
-import time
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -73,37 +69,14 @@ def step(name: str, *args: str) -> Outcome:
     return outcome
 
 
-def slowest_page() -> float:
-    """Ask for the live pages again and again, while workers run on a copy of the planned database."""
-    worker = subprocess.Popen(["sweep", "resume", "--db=live.db"], stderr=subprocess.DEVNULL)
-    server = subprocess.Popen(["sweep", "serve", "--db=live.db", "--addr=127.0.0.1:0"], stderr=subprocess.PIPE, text=True)
-    try:
-        address = re.findall(r"http://\S+", server.stderr.readline() if server.stderr else "")[0]
-        fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
-        slowest = 0.0
-        for page in ["", "runs", "runs?sort=-excess_risk"] * 5:
-            time.sleep(0.5)
-            start = time.perf_counter()
-            fetch(address + page).read()
-            slowest = max(slowest, time.perf_counter() - start)
-        require(worker.poll() is None, "the workers had stopped")
-        return slowest
-    finally:
-        for process in (server, worker):
-            process.terminate()
-            process.wait()
-
-
 def main() -> None:
     heading("A million runs", "Step", "Seconds", "MB")
     sweep("plan", *GRID, "--replicates=100", "--db=small.db")
     small = sweep("resume", "--db=small.db").seconds
     sweep("plan", *GRID, "--replicates=1000")
-    shutil.copy("sweep.db", "live.db")
     step("Status, all pending", "status")
     large = step("Work off", "resume").seconds
     step("Report rates", "report", "rates")
-    row("Slowest live page, while workers run", f"{slowest_page():.2f}", "")
     print(f"\nA run costs {large / 10 / small:.2f} times as much among a million as among 100,000.")
 
 

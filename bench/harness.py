@@ -91,6 +91,10 @@ def row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
+def _digits(ratio: float) -> str:
+    return f"{ratio:.2f}" if ratio < 2 else f"{ratio:.1f}"
+
+
 def compare(case: str, ours: Callable[[], float], theirs: Callable[[], float], rounds: int = 7) -> float:
     """Take two costs in turn, so that a slow spell hits both. Print medians, and the range of their ratios. Return our median."""
     pairs = [(ours(), theirs()) for _ in range(rounds)]
@@ -99,6 +103,6 @@ def compare(case: str, ours: Callable[[], float], theirs: Callable[[], float], r
         case,
         f"{statistics.median(a for a, _ in pairs):,.0f}",
         f"{statistics.median(b for _, b in pairs):,.0f}",
-        f"{statistics.median(ratios):.1f}× ({min(ratios):.1f} to {max(ratios):.1f})",
+        f"{_digits(statistics.median(ratios))}× ({_digits(min(ratios))} to {_digits(max(ratios))})",
     )
     return statistics.median(a for a, _ in pairs)

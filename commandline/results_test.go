@@ -12,6 +12,7 @@ import (
 	"github.com/sweep/sweep/internal/fit"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/testkit"
+	"github.com/sweep/sweep/internal/value"
 )
 
 // varied gives the lab runs in every final state.
@@ -125,4 +126,21 @@ func TestPrecisionAddsSeedsOnlyWhereNeeded(t *testing.T) {
 	l.start("run", "a.yaml").exits(0, "nothing to compute")
 	l.start("run", "a.yaml", "spread=3", "n=4,5,6").exits(0, "")
 	l.has(3*300, "results WHERE point ->> 'spread' = 3")
+}
+
+func TestARunWithAllTheMetricsThatItMayHaveIsExported(t *testing.T) {
+	l := newLab(t)
+	final, curve := map[string]any{}, map[string]any{"step": 1}
+	for i := range 1000 {
+		final[fmt.Sprint("final", i)], curve[fmt.Sprint("curve", i)] = i, i
+	}
+	l.write("metrics.txt", value.JSON(curve)+"\n"+value.JSON(final)+"\n")
+	l.sweep("run", "x=1", "--", "cat", "metrics.txt")
+	for _, file := range []string{"all.csv", "all.jsonl", "all.parquet"} {
+		l.sweep("export", "--output="+file)
+	}
+	row, err := value.ParseObject(l.read("all.jsonl"))
+	if err != nil || row["final999"] != int64(999) || row["curve999"] != int64(999) {
+		t.Errorf("got %d columns, %v", len(row), err)
+	}
 }

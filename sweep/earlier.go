@@ -26,7 +26,7 @@ func isLarge(m store.Member) bool {
 // preferStored wraps add, so that a point takes the run that a processor without fused multiply-add
 // planned for it, if only that one is stored. Its large numbers differ in their last bits.
 func (s *Spec) preferStored(ctx context.Context, db *store.Store, add func(store.Member) error) func(store.Member) error {
-	if sweeps, err := db.Sweeps(ctx); err == nil && len(sweeps) == 0 {
+	if held, err := db.HoldsAny(ctx); err == nil && !held {
 		return add
 	}
 	var stored map[int]store.Member

@@ -104,6 +104,7 @@ func Describe(db *store.Store, d store.Detail) Run {
 	if len(d.Setup.Command) > 0 {
 		provenance.put("command", cmp.Or(d.Command, shell.Quote(d.Setup.Command...)))
 	}
+	provenance.put("solved among others as", d.Setup.Form)
 	provenance.put("code snapshot", d.Snapshot)
 	provenance.put("changes accepted up to snapshot", d.Accepted)
 	for i, metrics := range d.Superseded {

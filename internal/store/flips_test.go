@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/testkit"
@@ -78,35 +77,6 @@ func TestNoFlippedBitChangesWhatIsMerged(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d flips were refused", refused, wanted)
-}
-
-// BenchmarkManySweeps reports what ten times the sweeps cost.
-func BenchmarkManySweeps(b *testing.B) {
-	measure := func(sweeps int) (resume, merge time.Duration) {
-		db := studies.Plan(b, "grid: {r: 0, nu: 1, n: 1}")
-		for i := range sweeps {
-			spec, err := sweep.Load(sweep.Source{Words: []string{"r=0", "nu=1", "n=2", "d=1", fmt.Sprint("seed=", i)}})
-			must(b, err)
-			_, err = db.Plan(b.Context(), spec)
-			must(b, err)
-		}
-		start := time.Now()
-		_, err := db.Work(b.Context(), sweep.WorkOptions{})
-		must(b, err)
-		resume = time.Since(start)
-		into, _ := studies.Stored(b, studies.Plan(b, "grid: {r: 0, nu: 1, n: 1}"))
-		start = time.Now()
-		err = mergeOne(b.Context(), into, (*store.Store)(db).Path())
-		must(b, err)
-		return resume, time.Since(start)
-	}
-	for b.Loop() {
-		fewResume, fewMerge := measure(300)
-		manyResume, manyMerge := measure(3000)
-		b.ReportMetric(manyResume.Seconds()/fewResume.Seconds(), "resume-ratio")
-		b.ReportMetric(manyMerge.Seconds()/fewMerge.Seconds(), "merge-ratio")
-		b.Log(fewResume, manyResume, fewMerge, manyMerge)
-	}
 }
 
 func mergeOne(ctx context.Context, into *store.Store, path string) error {

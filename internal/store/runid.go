@@ -45,3 +45,9 @@ func (s *Store) Holds(ctx context.Context, runID string) (held bool, err error) 
 	err = s.read(ctx, func(q *session) { held = q.count(`runs WHERE run_id = ?`, runID) > 0 })
 	return held, err
 }
+
+// HoldsAny reports whether the database has a run at all.
+func (s *Store) HoldsAny(ctx context.Context) (held bool, err error) {
+	err = s.read(ctx, func(q *session) { held = q.count(`(SELECT 1 FROM runs LIMIT 1)`) > 0 })
+	return held, err
+}
