@@ -143,7 +143,7 @@ func (r recording) track(c *cli.Context, db *store.Store) error {
 	}
 	defer worker.Leave()
 	dir := r.member.Setup.Dir
-	project, err := db.Project(c.Context, dir, r.member.Setup.Command)
+	project, err := db.Project(c.Context, dir, r.member.Setup.Command, nil)
 	if err != nil {
 		return err
 	}

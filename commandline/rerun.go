@@ -90,7 +90,7 @@ func sayWhatChanged(c *cli.Context, db *store.Store, stored store.Detail, dir st
 	if err != nil {
 		return err
 	}
-	project, err := db.Project(c.Context, dir, stored.Setup.Command)
+	project, err := db.Project(c.Context, dir, stored.Setup.Command, nil)
 	if err != nil {
 		return err
 	}

@@ -144,7 +144,7 @@ func (db *DB) CheckCode(ctx context.Context, name, specDir string, accept bool) 
 	if _, err := os.Stat(dir); err != nil {
 		return CodeChange{}, nil //nolint:nilerr // the work reports a folder that has moved
 	}
-	project, err := db.store().Project(ctx, dir, slices.Concat(last.Command, sweep.Settings.Paths))
+	project, err := db.store().Project(ctx, dir, last.Command, sweep.Settings.Paths)
 	if err != nil {
 		return CodeChange{}, err
 	}

@@ -144,7 +144,7 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 	var code codeState
 	var edited []string
 	if s.parsed.Settings.Declaration().External {
-		if code.project, err = db.store().Project(ctx, s.parsed.Dir, s.parsed.CommandWords()); err != nil {
+		if code.project, err = db.store().Project(ctx, s.parsed.Dir, s.parsed.CommandWords(), nil); err != nil {
 			return Plan{}, err
 		}
 		code.project.Skip[s.parsed.Path], code.taken = true, &snapshot.Snapshot{}
@@ -158,7 +158,7 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 	}, func(add func(store.Member) error) (err error) {
 		plan, err = s.expand(ctx, s.preferStored(ctx, db.store(), add))
 		if err == nil && code.project != nil {
-			code.project.Words = slices.Concat(code.project.Words, s.parsed.Settings.Paths)
+			code.project.Paths = s.parsed.Settings.Paths
 			*code.taken = *code.project.Take()
 			s.parsed.Settings.Snapshot = code.taken.ID
 		}

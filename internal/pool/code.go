@@ -3,6 +3,7 @@ package pool
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,12 +29,12 @@ type watched struct {
 }
 
 // current returns the id of a stored snapshot of a folder.
-func (w *codeWatch) current(ctx context.Context, dir string, words []string) (string, error) {
+func (w *codeWatch) current(ctx context.Context, dir string, command, paths []string) (string, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	key := dir + "\x00" + strings.Join(words, "\x00")
+	key := dir + "\x00" + strings.Join(slices.Concat(command, paths), "\x00")
 	if w.projects[key] == nil {
-		project, err := w.db.Project(ctx, dir, words)
+		project, err := w.db.Project(ctx, dir, command, paths)
 		if err != nil {
 			return "", err
 		}

@@ -148,7 +148,7 @@ func (s *slot) prepare(j *job, r request) (code string, err error) {
 	if err := memory.Admit(j.memory); err != nil || !j.external {
 		return "", err
 	}
-	return s.code.current(j.ctx, r.Run.SpecDir, slices.Concat(j.Setup.Command, j.rules.Paths))
+	return s.code.current(j.ctx, r.Run.SpecDir, j.Setup.Command, j.rules.Paths)
 }
 
 // solveBuiltIn solves a task whose code is in this program, and so can kill it.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/sweep/sweep/internal/names"
 	"github.com/sweep/sweep/internal/series"
-	"github.com/sweep/sweep/internal/snapshot"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
@@ -111,14 +110,14 @@ func diffCode(ctx context.Context, db *store.Store, aID, bID string) (string, er
 		if a[path] == b[path] {
 			continue
 		}
-		if !snapshot.IsKept(a[path]) || !snapshot.IsKept(b[path]) {
-			fmt.Fprintf(&diff, "%s differs, but its content is not kept.\n", path)
-			continue
-		}
-		was, aErr := db.Content(ctx, a[path])
-		now, bErr := db.Content(ctx, b[path])
+		was, aKept, aErr := db.Content(ctx, a[path])
+		now, bKept, bErr := db.Content(ctx, b[path])
 		if err := cmp.Or(aErr, bErr); err != nil {
 			return "", err
+		}
+		if a[path] != "" && !aKept || b[path] != "" && !bKept {
+			fmt.Fprintf(&diff, "%s differs, but its content is not kept.\n", path)
+			continue
 		}
 		diff.WriteString(udiff.Unified("a/"+path, "b/"+path, string(was), string(now)))
 	}

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/sweep/sweep/internal/digest"
 	"github.com/sweep/sweep/internal/guarded"
@@ -19,10 +18,10 @@ import (
 
 // Limits on a snapshot.
 const (
-	maxFile    = 1 << 20   // whose content is kept
-	maxHashed  = 256 << 20 // a larger file is known by its size and time
+	maxFile    = 1 << 20 // a larger one that is named is known by its size and time
 	maxBytes   = 32 << 20
 	maxEntries = 20_000 // files and folders that are looked at
+	maxLinked  = 2000   // the same, behind links to folders
 )
 
 // Files holds digests by path. A path starts at the spec's folder, and has slashes.
@@ -32,16 +31,17 @@ type Files map[string]string
 type Snapshot struct {
 	ID       string // a hash of Files
 	Files    Files
-	Contents map[string][]byte // by digest
+	Contents map[string][]byte // by digest; it lacks the files that are only watched
 	Partial  bool              // a limit was reached
 }
 
 // A Project takes snapshots of one folder. It reads a file again only if that has been touched. It is not safe for concurrent use.
 type Project struct {
 	Dir   string
-	Words []string        // of the commands; a file that they name is taken whatever its type
+	Words []string        // of the command; a file that they name is taken whatever its type
+	Paths []string        // further files, which are watched, but whose content is not kept
 	Skip  map[string]bool // absolute paths
-	// Written holds the files that runs have made, with their latest content. They are left out until someone edits them.
+	// Written holds the files that runs have made, with their latest content. They are left out, but code only until someone edits it.
 	Written Files
 
 	read map[string]file
@@ -54,7 +54,8 @@ type file struct {
 	content []byte
 }
 
-// Take takes a snapshot. From the second on, it takes new files for the output of runs, unless they are source code.
+// Take takes a snapshot. From the second on, it takes some files for the output of runs:
+// a new one unless it is source code, and a changed one unless it is source code or configuration.
 func (p *Project) Take() *Snapshot {
 	s, before, first := &Snapshot{Files: Files{}, Contents: map[string][]byte{}}, p.read, p.seen == nil
 	if first {
@@ -62,36 +63,53 @@ func (p *Project) Take() *Snapshot {
 	}
 	p.read = map[string]file{}
 	size := 0
-	add := func(path string) {
+	isOutput := func(name string, f file) bool {
+		switch {
+		case p.Written[name] != "" && !MayBeEdited(name):
+			return true
+		case first:
+			return p.Written[name] == f.digest
+		case !p.seen[name]:
+			return !IsSource(name)
+		}
+		return !MayBeEdited(name) && before[name].digest != f.digest
+	}
+	add := func(path string, keep bool) {
 		name, _ := filepath.Rel(p.Dir, path)
 		name = filepath.ToSlash(name)
 		if _, again := p.read[name]; again || p.Skip[path] {
 			return
 		}
-		f, ok := load(path, before[name])
-		if !ok {
-			return
-		}
-		p.read[name] = f
+		f, ok := load(path, before[name], keep)
 		switch {
-		case first && p.Written[name] == f.digest, !first && !p.seen[name] && !IsSource(name):
+		case !ok:
+			return
+		case isOutput(name, f):
 			p.Written[name] = f.digest
 		case size+len(f.content) > maxBytes:
 			s.Partial, p.seen[name] = true, true
-			delete(p.read, name)
+			return
 		default:
-			s.Files[name], s.Contents[f.digest], size, p.seen[name] = f.digest, f.content, size+len(f.content), true
+			s.Files[name], p.seen[name], size = f.digest, true, size+len(f.content)
+			if f.content != nil {
+				s.Contents[f.digest] = f.content
+			}
 		}
+		p.read[name] = f
 	}
 	for name := range namesIn(p.Words) {
-		add(filepath.Clean(digest.Path(p.Dir, name)))
+		path := p.pathOf(name)
+		add(path, mayKeep(path))
 	}
-	walked := walk(p.Dir, p.Skip, func(path string) {
+	whole := walk(p.Dir, p.Skip, func(path string, linked bool) {
 		if mayKeep(path) {
-			add(path)
+			add(path, !linked)
 		}
 	})
-	s.Partial = s.Partial || !walked
+	s.Partial = s.Partial || !whole
+	for _, name := range p.Paths {
+		add(p.pathOf(name), false)
+	}
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(s.Files)) {
 		fmt.Fprintf(hash, "%q %s\n", name, s.Files[name])
@@ -106,24 +124,19 @@ func mayKeep(path string) bool {
 	return err == nil && info.Size() <= maxFile && !isSecret(filepath.Base(path))
 }
 
-// unkept starts the digest of a file whose content is not stored.
-const unkept = "unkept "
+func (p *Project) pathOf(name string) string {
+	return filepath.Clean(digest.Path(p.Dir, filepath.FromSlash(name)))
+}
 
-// IsKept reports whether the content with a digest is stored.
-func IsKept(digest string) bool { return !strings.HasPrefix(digest, unkept) }
-
-func load(path string, known file) (file, bool) {
+func load(path string, known file, keep bool) (file, bool) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil || !info.Mode().IsRegular() || secretName.MatchString(filepath.Base(path)):
 		return file{}, false
 	case known.info != nil && os.SameFile(known.info, info) && known.info.Size() == info.Size() && known.info.ModTime().Equal(info.ModTime()):
 		return known, true
-	case info.Size() > maxHashed:
-		return file{info, fmt.Sprint(unkept, info.Size(), info.ModTime().Unix()), nil}, guarded.Check(path) == nil
-	case !mayKeep(path):
-		sum, err := digest.File(path)
-		return file{info, unkept + sum, nil}, err == nil
+	case info.Size() > maxFile:
+		return file{info, fmt.Sprintf("%d bytes at %d", info.Size(), info.ModTime().Unix()), nil}, guarded.Check(path) == nil
 	}
 	opened, err := guarded.Open(path)
 	if err != nil {
@@ -131,22 +144,26 @@ func load(path string, known file) (file, bool) {
 	}
 	defer opened.Close()
 	content, err := io.ReadAll(io.LimitReader(opened, maxFile))
-	return file{info, fmt.Sprintf("%x", sha256.Sum256(content)), content}, err == nil
+	f := file{info: info, digest: fmt.Sprintf("%x", sha256.Sum256(content))}
+	if keep {
+		f.content = content
+	}
+	return f, err == nil
 }
 
 // Changed names the files that differ between an earlier snapshot and the latest. A configuration file that is only new
 // cannot have mattered before, unless it was there all along, and was taken for output.
 func (p *Project) Changed(was, now Files) (names []string) {
 	for name, old := range was {
-		path, present := filepath.Clean(digest.Path(p.Dir, filepath.FromSlash(name))), now[name]
+		path, present := p.pathOf(name), now[name]
 		if p.Skip[path] || present == "" && p.Written[name] != "" {
 			continue
 		}
 		if present == "" { // it may only be named no longer
-			f, _ := load(path, file{})
+			f, _ := load(path, file{}, false)
 			present = f.digest
 		}
-		if present != old {
+		if present != old && (present != "" || MayBeEdited(name)) { // data that is gone has changed no result
 			names = append(names, name)
 		}
 	}

@@ -21,7 +21,11 @@ var (
 // IsSource reports whether a file's name is that of source code.
 func IsSource(name string) bool { return sourceName.MatchString(name) }
 
-func isCode(name string) bool { return IsSource(name) || configName.MatchString(name) }
+func isCode(name string) bool { return IsSource(name) || configName.MatchString(filepath.Base(name)) }
+
+// MayBeEdited reports whether a change in a file during the work is more likely an edit than output.
+// A file with no extension may be a script.
+func MayBeEdited(name string) bool { return isCode(name) || filepath.Ext(name) == "" }
 
 func isSecret(name string) bool {
 	return secretName.MatchString(name) || tokenName.MatchString(name) && !IsSource(name)
@@ -67,26 +71,46 @@ func lineage(dir string) []folder {
 	return folders
 }
 
+// A walker visits the files of code in some folders.
+type walker struct {
+	skip, walked map[string]bool
+	links        []folder // to folders, as they were met
+}
+
 // walk visits the code of dir, and then that of the rest of its repository, the nearest first. It reports whether it saw all.
-func walk(dir string, skip map[string]bool, visit func(path string)) (whole bool) {
-	budget, walked := maxEntries, map[string]bool{}
-	for _, start := range slices.Backward(lineage(dir)) {
+// Last it looks a short way into the folders that these link to, which are often a data set.
+func walk(dir string, skip map[string]bool, visit func(path string, linked bool)) (whole bool) {
+	w, starts := &walker{skip: skip, walked: map[string]bool{}}, lineage(dir)
+	slices.Reverse(starts)
+	whole = w.spend(maxEntries, starts, func(path string) { visit(path, false) })
+	for _, link := range w.links[:min(len(w.links), 10)] {
+		w.spend(maxLinked, []folder{link}, func(path string) { visit(path, true) })
+	}
+	return whole
+}
+
+func (w *walker) spend(budget int, starts []folder, visit func(path string)) (whole bool) {
+	for _, start := range starts {
 		for queue := []folder{start}; len(queue) > 0; queue = queue[1:] {
-			// Links may lead to one folder by several paths.
 			target, _ := filepath.EvalSymlinks(queue[0].path)
-			if walked[target] {
+			if w.walked[target] {
 				continue
 			}
-			walked[target] = true
+			w.walked[target] = true
 			entries, _ := os.ReadDir(queue[0].path) // what cannot be read cannot be run either
 			rules := queue[0].allRules()
 			for _, entry := range entries {
 				path := filepath.Join(queue[0].path, entry.Name())
-				switch isFolder := leadsToFolder(path, entry); {
-				case isFolder && !skip[path] && !ignored(rules, path, true) && !isForeign(path):
+				switch {
+				case !leadsToFolder(path, entry):
+					if (isCode(entry.Name()) || isExecutable(entry)) && !ignored(rules, path, false) {
+						visit(path)
+					}
+				case w.skip[path] || ignored(rules, path, true) || isForeign(path):
+				case entry.IsDir():
 					queue = append(queue, folder{path, rules})
-				case !isFolder && (isCode(entry.Name()) || isExecutable(entry)) && !ignored(rules, path, false):
-					visit(path)
+				default:
+					w.links = append(w.links, folder{path, rules})
 				}
 			}
 			// A folder of a million images counts for little, so that it hides no code.

@@ -10,8 +10,8 @@ import (
 )
 
 // Project returns a taker of snapshots for a spec's folder, which leaves out specs and what runs have written.
-func (s *Store) Project(ctx context.Context, dir string, words []string) (*snapshot.Project, error) {
-	p := &snapshot.Project{Dir: dir, Words: words, Written: snapshot.Files{}, Skip: map[string]bool{s.Beside("runs"): true, s.Beside("jobs"): true}}
+func (s *Store) Project(ctx context.Context, dir string, command, paths []string) (*snapshot.Project, error) {
+	p := &snapshot.Project{Dir: dir, Words: command, Paths: paths, Written: snapshot.Files{}, Skip: map[string]bool{s.Beside("runs"): true, s.Beside("jobs"): true}}
 	err := s.read(ctx, func(q *session) {
 		var path, digest string
 		for range q.query(`SELECT DISTINCT spec_path FROM plans`).into(&path) {
@@ -30,7 +30,7 @@ func (q *session) saveSnapshot(s *snapshot.Snapshot) {
 	}
 	for path, digest := range s.Files {
 		q.put(`INSERT INTO snapshots VALUES (?, ?, ?)`, s.ID, path, digest)
-		if snapshot.IsKept(digest) && q.count(`contents WHERE digest = ?`, digest) == 0 {
+		if _, kept := s.Contents[digest]; kept && q.count(`contents WHERE digest = ?`, digest) == 0 {
 			q.put(`INSERT INTO contents VALUES (?, coalesce(?, x''))`, digest, s.Contents[digest])
 		}
 	}
@@ -58,10 +58,12 @@ func (s *Store) Files(ctx context.Context, id string) (snapshot.Files, error) {
 	return files, err
 }
 
-// Content returns that of a file in a snapshot, or nothing.
-func (s *Store) Content(ctx context.Context, digest string) (content []byte, err error) {
-	err = s.read(ctx, func(q *session) { q.query(`SELECT content FROM contents WHERE digest = ?`, digest).first(&content) })
-	return content, err
+// Content returns that of a file in a snapshot, and whether it is kept.
+func (s *Store) Content(ctx context.Context, digest string) (content []byte, kept bool, err error) {
+	err = s.read(ctx, func(q *session) {
+		kept = q.query(`SELECT content FROM contents WHERE digest = ?`, digest).first(&content)
+	})
+	return content, kept, err
 }
 
 const (
@@ -175,9 +177,12 @@ func (s *Store) MixedCode(ctx context.Context, sweep Sweep) (files []string, err
 			return
 		}
 		var path string
-		for range q.query(`SELECT path FROM snapshots WHERE id IN (SELECT `+codeOfRun+finishedMembers+`)
-			GROUP BY path HAVING min(digest) < max(digest) ORDER BY path`, sweep.ID).into(&path) {
-			files = append(files, path)
+		var written bool
+		for range q.query(`SELECT path, path IN (SELECT path FROM written) FROM snapshots WHERE id IN (SELECT `+codeOfRun+finishedMembers+`)
+			GROUP BY path HAVING min(digest) < max(digest) ORDER BY path`, sweep.ID).into(&path, &written) {
+			if !written || snapshot.MayBeEdited(path) {
+				files = append(files, path)
+			}
 		}
 	})
 	return files, err
