@@ -14,8 +14,9 @@ import (
 
 // A Column is what a name means in SQL.
 type Column struct {
-	SQL    string
-	Digits int // to which people are shown its numbers; what they type is compared as roughly
+	SQL         string
+	Digits      int  // to which people are shown its numbers; what they type is compared as roughly
+	RoundsWhole bool // that goes also for a whole number, if it is typed with a point or an exponent
 }
 
 // A translation turns a formula into SQLite's SQL.
@@ -191,13 +192,18 @@ func (t *translation) compare(left ast.Node, operator string, right ast.Node) st
 			">": alike + " AND " + subject + " > " + other + " AND NOT coalesce(" + same + ", false)",
 		}[operator] + ")"
 	}
-	digits := 12
-	if name, isName := left.(*ast.IdentifierNode); isName && operator == "==" && x != math.Trunc(x) {
-		digits = t.named(name).Digits
+	digits, widest := 12, 0.05
+	if name, isName := left.(*ast.IdentifierNode); isName && operator == "==" {
+		_, isInteger := right.(*ast.IntegerNode)
+		if column := t.named(name); column.RoundsWhole && !isInteger {
+			digits, widest = column.Digits, math.Inf(1)
+		} else if x != math.Trunc(x) {
+			digits = column.Digits
+		}
 	}
 	slack := 0.0
 	if x != 0 && value.Finite(x) {
-		slack = min(0.05, 0.5*math.Pow10(int(math.Floor(math.Log10(math.Abs(x))))+1-digits))
+		slack = min(widest, 0.5*math.Pow10(int(math.Floor(math.Log10(math.Abs(x))))+1-digits))
 	}
 	low, high, endless := x-slack, x+slack, math.Inf(1)
 	// Text sorts above every number, so a range leaves it out.

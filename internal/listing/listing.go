@@ -4,7 +4,6 @@ package listing
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -214,63 +213,4 @@ func (l *lister) cell(field names.Field, v any) any {
 		tags = append(tags, value.Text(tag))
 	}
 	return strings.Join(tags, ", ")
-}
-
-func (l *lister) operand(name string) (formula.Column, error) {
-	field, err := l.resolve(name)
-	column := formula.Column{Digits: 6}
-	if err != nil {
-		return column, err
-	}
-	if field.Source == names.Metric {
-		column.Digits = 4
-	}
-	column.SQL = l.sql(field)
-	return column, nil
-}
-
-var (
-	// clause matches all up to a comma that stands outside quotes and brackets.
-	clause   = regexp.MustCompile(`("[^"]*"|'[^']*'|` + "`[^`]*`" + `|\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|[^,])+`)
-	bareWord = regexp.MustCompile(`(==?|!=|<>)\s*([\pL_][\pL\d_./+-]*)(\s*$|\s*\)|\s+(?i:and|or)\b)`)
-	hasTag   = regexp.MustCompile(`^\s*tags?\s*==?\s*["']?([^"']+?)["']?\s*$`)
-	oddName  = regexp.MustCompile(`^\s*([^=!<>]+?)\s*([=!<>].*)$`)
-)
-
-// filter translates an expression. Commas may stand for "and", and a word that is no name needs no quotes.
-func (l *lister) filter(text string) (string, error) {
-	var conditions []string
-	for _, part := range clause.FindAllString(text, -1) {
-		if strings.TrimSpace(part) == "" {
-			continue
-		}
-		if match := hasTag.FindStringSubmatch(part); match != nil && !slices.Contains(l.known.Params, "tag") && !slices.Contains(l.known.Params, "tags") {
-			conditions = append(conditions, store.Literal(match[1])+" IN (SELECT value FROM json_each("+l.sql(names.Field{Source: names.BuiltIn, Name: "tags"})+"))")
-			continue
-		}
-		sql, isCondition, err := formula.SQL(l.quoteWords(part), l.operand, store.Literal)
-		if err != nil {
-			return "", usage.Errorf("cannot read the filter %q: %w", strings.TrimSpace(part), err)
-		} else if !isCondition {
-			return "", usage.Errorf("%q is no condition; write one such as n >= 1e4, with a point in decimals", strings.TrimSpace(part))
-		}
-		conditions = append(conditions, sql)
-	}
-	return strings.Join(conditions, " AND "), nil
-}
-
-func (l *lister) quoteWords(part string) string {
-	if match := oddName.FindStringSubmatch(part); match != nil && strings.ContainsAny(match[1], "-/ ") {
-		if _, err := l.resolve(match[1]); err == nil {
-			part = "`" + match[1] + "` " + match[2]
-		}
-	}
-	return bareWord.ReplaceAllStringFunc(part, func(found string) string {
-		match := bareWord.FindStringSubmatch(found)
-		start := strings.FieldsFunc(match[2], func(r rune) bool { return strings.ContainsRune("/+-", r) })[0]
-		if _, err := l.resolve(start); err == nil || match[2] == "true" || match[2] == "false" {
-			return found
-		}
-		return match[1] + ` "` + match[2] + `"` + match[3]
-	})
 }
