@@ -189,6 +189,7 @@ func TestANoteIsGivenOnlyWhereItHolds(t *testing.T) {
 		{"solver: sgd, replicates: 3, grid: {r: 0, nu: 1, d: 64, n: [200, 400, 800], gamma: 0.009}", "fit the noise of its samples", true},
 		{"solver: sgd, replicates: 3, grid: {r: 0, nu: 1, d: 64, n: [200, 400, 800], schedule: single}", "fit the noise of its samples", false},
 		{"solver: exact, grid: {" + synthetic + "}, derive: {momentum: 0.1 / log(n)}", "over this range only", true},
+		{"solver: exact, grid: {" + synthetic + "}, derive: {c: 0.2 / log(log(n))}", "tends to the predicted", false},
 		{"solver: exact, grid: {" + synthetic + "}", "over this range only", false},
 		{"solver: exact, grid: {r: 0.5, nu: 0.5, n: [1e7, 1e8, 1e9], weight_decay: 0.01}", "truncation shows", false},
 		{"solver: exact, grid: {r: 1, nu: 0.5, n: [1e3, 1e4, 1e5], tail: 1, decay: 0.4}", "uniform averaging saturates", false},

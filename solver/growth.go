@@ -60,23 +60,30 @@ func growthOver(points []SeriesPoint, quantity func(Values) float64) (exponent f
 	if slices.Max(weights) < math.Pow(smallCount/1000, 2) {
 		return 0, false
 	}
-	if exponent, _, found := withLogarithm(points, quantity); found {
-		return exponent, true
-	}
 	slope := func(from int) float64 {
 		_, slope := stat.LinearRegression(logX[from:], logY[from:], scaledToCount(weights[from:]), false)
 		return slope
 	}
 	exponent = slope(0)
+	switch without, unexplained := withLogarithm(points, quantity); {
+	case unexplained < logarithmicBend:
+		return without, true
+	case unexplained < smoothBend && math.Abs(without-exponent) > slack/2:
+		return 0, false // it is still turning, and may go on for long
+	}
 	return exponent, math.Abs(exponent-slope((len(points)-1)/2)) <= slack
 }
 
-// withLogarithm fits X^exponent · (log X)^power, and reports whether that fits far better than a power alone.
+// A logarithm explains all but the first share of a quantity's bend away from a power, if that is due to one.
+// Of any smooth bend it explains all but the second, and of rounding next to nothing.
+const logarithmicBend, smoothBend = 0.002, 0.25
+
+// withLogarithm fits X^exponent · (log X)^k, and returns the share of the bend that this leaves. That is 1 if there is no bend.
 // Even near 10¹⁵ a logarithm would pass for X^0.03.
-func withLogarithm(points []SeriesPoint, quantity func(Values) float64) (exponent, power float64, found bool) {
-	const fewest, visibleBend, leftOfBend = 6, 1e-5, 0.01
+func withLogarithm(points []SeriesPoint, quantity func(Values) float64) (exponent, unexplained float64) {
+	const fewest, visibleBend = 6, 1e-3
 	if len(points) < fewest {
-		return 0, 0, false
+		return 0, 1
 	}
 	var logX, logLogX, logY []float64
 	for _, p := range points {
@@ -85,13 +92,12 @@ func withLogarithm(points []SeriesPoint, quantity func(Values) float64) (exponen
 	// What a line in log X leaves of each is then a multiple of the other.
 	slopeOfY, bendOfY := straighten(logX, logY)
 	slopeOfLog, bendOfLog := straighten(logX, logLogX)
-	power = floats.Dot(bendOfY, bendOfLog) / floats.Dot(bendOfLog, bendOfLog)
-	bend := floats.Norm(bendOfY, 2)
-	floats.AddScaled(bendOfY, -power, bendOfLog)
-	if bend > visibleBend && floats.Norm(bendOfY, 2) < leftOfBend*bend {
-		return slopeOfY - power*slopeOfLog, power, true
+	power, bend := floats.Dot(bendOfY, bendOfLog)/floats.Dot(bendOfLog, bendOfLog), floats.Norm(bendOfY, 2)
+	if !(bend > visibleBend) {
+		return 0, 1
 	}
-	return 0, 0, false
+	floats.AddScaled(bendOfY, -power, bendOfLog)
+	return slopeOfY - power*slopeOfLog, floats.Norm(bendOfY, 2) / bend
 }
 
 // straighten fits a line, and returns its slope and its residuals.
@@ -121,15 +127,14 @@ type growth struct {
 
 func (g *growth) of(quantity func(Values) float64) float64 {
 	exponent, ok := growthOver(g.points, quantity)
-	_, _, logarithmic := withLogarithm(g.points, quantity)
-	g.failed, g.logarithmic = g.failed || !ok, g.logarithmic || logarithmic
+	_, unexplained := withLogarithm(g.points, quantity)
+	g.failed, g.logarithmic = g.failed || !ok, g.logarithmic || unexplained < logarithmicBend
 	return exponent
 }
 
-// logarithmOf returns the power of log X in a parameter.
-func (g *growth) logarithmOf(name string) float64 {
-	_, power, _ := withLogarithm(g.points, func(v Values) float64 { return v.Float(name) })
-	return power
+// creepsUp reports whether a parameter with no exponent still grows far out, as a logarithm does.
+func (g *growth) creepsUp(name string) bool {
+	return g.logarithmic && g.last().Float(name) > 1.02*g.points[0].Params.Float(name)
 }
 
 func (g *growth) ofParam(name string) float64 {

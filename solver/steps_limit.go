@@ -37,8 +37,8 @@ func predictSteps(s Series) (p Prediction) {
 	case powers.Gamma > slack && !tunesStep:
 		p.Doubt = fmt.Sprintf("γ grows like %s^%.2f, so the run diverges in the end", s.X, powers.Gamma)
 		return p
-	case powers.Gamma > -slack && g.logarithmOf("gamma") > 0 && !tunesStep:
-		p.Doubt = fmt.Sprintf("γ grows with the logarithm of %s, so the run diverges in the end", s.X)
+	case powers.Gamma > -slack && g.creepsUp("gamma") && !tunesStep:
+		p.Doubt = fmt.Sprintf("γ grows slowly with %s, so the run diverges in the end", s.X)
 		return p
 	}
 	if s.Metric == "excess_risk" && (slices.Contains(s.Tuned, "L") || slices.Contains(s.Tuned, "ema")) {
