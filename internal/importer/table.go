@@ -69,6 +69,7 @@ type tableReader struct {
 	found     map[string]bool       // those of them that a row has
 	spellings map[string]*spellings // by the source's name
 	ours      bool                  // the file is our own export
+	failed    int                   // rows with an error and no state
 	origins   []string              // the sweeps that it has named
 	labelled  bool                  // the file marks its parameters and metrics, so other columns are neither
 }
@@ -108,6 +109,9 @@ func (t *tableReader) remarks() (all []string) {
 		case c.role != parameter && c.role != metric && !t.ours:
 			ofRun = append(ofRun, source)
 		}
+	}
+	if t.failed > 0 {
+		all = append(all, "an error with no state counts as a failure, in "+value.Count(t.failed, "row"))
 	}
 	if leftOut != nil {
 		all = append(all, "these columns are marked as neither parameter nor metric, and are left out: "+value.SomeOf(leftOut)+"; --rename keeps one")
@@ -250,6 +254,7 @@ func (t *tableReader) add(r row) error {
 	}
 	if run.State == "" && run.Error != "" {
 		run.State = store.Failed
+		t.failed++
 	}
 	run.State, run.Order = cmp.Or(run.State, store.Done), slices.Clip(t.order)
 	return t.finish(run)
@@ -304,7 +309,7 @@ func (c column) put(run *store.Incoming, v any, named bool) (err error) {
 		if numeric {
 			return errors.New("which is no error message; name the column in --metrics, or rename it")
 		}
-		if !slices.Contains([]string{"none", "false", "no", "ok", "-"}, strings.ToLower(value.Text(v))) {
+		if !slices.Contains([]string{"none", "false", "no", "ok", "success", "-", "[]", "{}"}, strings.ToLower(value.Text(v))) {
 			run.Error = value.Text(v)
 		}
 	case state:

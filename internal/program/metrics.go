@@ -1,7 +1,6 @@
 package program
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -79,6 +78,7 @@ func (m *metrics) record(object map[string]any) {
 		delete(object, "step")
 		into = m.last
 		flatten("", object, func(name string, _ any) { m.noticeRestart(name, step) })
+		m.noticeRepeat(object, step)
 	}
 	flatten("", object, func(name string, v any) {
 		m.noticeLoss(name, v, onCurve)
@@ -137,6 +137,24 @@ func flatten(prefix string, object map[string]any, visit func(name string, v any
 	}
 }
 
+// noticeRepeat warns of a point that brings nothing new for its step but other values, as when two series share their names.
+func (m *metrics) noticeRepeat(object map[string]any, step float64) {
+	replaced, adds := "", false
+	flatten("", object, func(name string, v any) {
+		x, numeric := value.Float(v)
+		switch s := m.curves[name]; {
+		case !numeric:
+		case s == nil || s.latest.Step != step+m.shift:
+			adds = true
+		case value.Differ(x, s.latest.Value):
+			replaced = name
+		}
+	})
+	if replaced != "" && !adds {
+		m.warnLocked("back", "%s was given twice for one step, and the later value replaced the earlier; give each series a name of its own", replaced)
+	}
+}
+
 // noticeRestart lets the steps count on when a metric comes back to one of its first, as it may in each epoch.
 func (m *metrics) noticeRestart(name string, step float64) {
 	s := m.curves[name]
@@ -162,9 +180,6 @@ func (m *metrics) addPoint(name string, step, x float64) {
 	if s == nil {
 		s = &series{stride: 1}
 		m.curves[name] = s
-	}
-	if s.seen > 0 && p.Step == s.latest.Step && cmp.Compare(x, s.latest.Value) != 0 {
-		m.warnLocked("back", "%s was given twice for one step, and the later value replaced the earlier; give each series a name of its own", name)
 	}
 	if len(s.early) < earlyPoints && !slices.Contains(s.early, step) {
 		s.early = append(s.early, step)

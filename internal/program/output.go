@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
-	"slices"
 
 	"github.com/sweep/sweep/internal/runlog"
 )
@@ -97,28 +96,10 @@ func (l *lines) readObjects(line []byte) (bar []byte, read bool) {
 	return bytes.TrimSpace(line[:start]), true
 }
 
-var notFiniteWord = regexp.MustCompile(`(?i)-?\b(nan|inf)\b`)
-
-// findNumbers matches a pattern also where it expects digits and the line has nan or inf, lest a run that diverged keep its last finite value.
-func findNumbers(pattern *regexp.Regexp, line []byte) (groups [][]byte) {
-	if groups = pattern.FindSubmatch(line); groups != nil || !notFiniteWord.Match(line) {
-		return groups
-	}
-	asDigits := notFiniteWord.ReplaceAllFunc(line, func(word []byte) []byte { return []byte("0.00"[:len(word)]) })
-	for span := range slices.Chunk(pattern.FindSubmatchIndex(asDigits), 2) {
-		var text []byte
-		if span[0] >= 0 {
-			text = line[span[0]:span[1]]
-		}
-		groups = append(groups, text)
-	}
-	return groups
-}
-
 func (l *lines) readPatterns(line []byte) (matched bool) {
 	object := map[string]any{}
 	for _, pattern := range l.patterns {
-		for i, text := range findNumbers(pattern, line) {
+		for i, text := range l.find(pattern, line) {
 			name := pattern.SubexpNames()[i]
 			if name == "" || text == nil {
 				continue

@@ -81,13 +81,14 @@ func TestWhatIsNotReadIsSaid(t *testing.T) {
 		`[rank 0] {"loss": 0.5}`:  "not read",
 		`{'loss': 0.5}`:           "not read",
 		`{"loss": 0.5{"loss": 1}`: "not read",
-		`{"step": 0, "a": 1}{"step": 1, "a": 1}{"step": 0, "a": 1}`: "restarted",
-		`{"a": 9}{"step": 1, "a": 2}`:                               "counts as final",
-		`{"fold": 0, "a": 9}{"fold": 1, "a": 2}`:                    "only its last value",
-		`{"step": 1, "a": 9}{"step": 1, "a": 2}`:                    "twice for one step",
-		`{"step": 1, "a": [9]}`:                                     "makes no curve",
-		`{"step": 1, "a": 9}{"step": 1, "a": 9}{"a": 2}{"a": 2}`:    "",
-		`{"name": "run"}` + "\nplain: 1":                            "",
+		`{"step": 0, "a": 1}{"step": 1, "a": 1}{"step": 0, "a": 1}`:    "restarted",
+		`{"a": 9}{"step": 1, "a": 2}`:                                  "counts as final",
+		`{"fold": 0, "a": 9}{"fold": 1, "a": 2}`:                       "only its last value",
+		`{"step": 1, "a": 9}{"step": 1, "a": 2}`:                       "twice for one step",
+		`{"step": 1, "a": [9]}`:                                        "makes no curve",
+		`{"step": 1, "a": 9}{"step": 1, "a": 9}{"a": 2}{"a": 2}`:       "",
+		`{"step": 1, "a": 9, "time": 1}{"step": 1, "b": 2, "time": 2}`: "",
+		`{"name": "run"}` + "\nplain: 1":                               "",
 	} {
 		out, _ := read(text, 5)
 		if said := strings.Join(out.Warnings, ""); !strings.Contains(said, warning) || warning == "" && said != "" {
@@ -108,11 +109,20 @@ func TestStepsCountOnAcrossEpochs(t *testing.T) {
 	}
 }
 
+func TestAStrayInfinityIsNoDivergence(t *testing.T) {
+	call := Call{Patterns: []*regexp.Regexp{regexp.MustCompile(`loss: (?P<loss>[\d.]+)`)}}
+	r := newReading(call, nil)
+	_, _ = r.stdout.Write([]byte("test loss: 0.25\nbest val loss: inf\n"))
+	if out, _ := r.finish(call, true); out.Metrics["loss"] != 0.25 || len(out.Warnings) != 1 {
+		t.Errorf("got %+v", out)
+	}
+}
+
 func TestAPatternOfDigitsReadsADivergence(t *testing.T) {
 	for _, word := range []string{"nan", "NaN", "-inf"} {
-		call := Call{Patterns: []*regexp.Regexp{regexp.MustCompile(`epoch (?P<step>\d+) loss (?P<loss>\d+\.\d+)`)}}
+		call := Call{Patterns: []*regexp.Regexp{regexp.MustCompile(`epoch (?P<step>\d+) loss (?P<loss>\d+\.\d{4})`)}}
 		r := newReading(call, nil)
-		_, _ = r.stdout.Write([]byte("epoch 1 loss 0.5\nepoch 2 loss " + word + "\n"))
+		_, _ = r.stdout.Write([]byte("epoch 1 loss 0.5000\nepoch 2 loss " + word + "\n"))
 		out, _ := r.finish(call, true)
 		if value.JSON(out.Metrics) != `{"loss":null}` || len(out.Curve) != 2 {
 			t.Errorf("%s: got %+v", word, out)

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"github.com/sweep/sweep/internal/value"
 )
@@ -41,19 +43,36 @@ func (s *Store) Mark(ctx context.Context, of Subject, change func(*Marks)) (m Ma
 	err = s.write(ctx, func(q *session) {
 		m = q.marks(of)
 		change(&m)
-		var tags any
-		if len(m.Tags) > 0 {
-			tags = value.JSON(m.Tags)
-		}
-		q.put(`INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)`, of.Kind, of.Name, tags, orNull(m.Note))
+		q.saveMarks(of, m)
 	})
 	return m, err
 }
 
-// mergeMarks adds the tags that a subject lacks, and a note that its own does not hold.
+func (q *session) saveMarks(of Subject, m Marks) {
+	var tags any
+	if len(m.Tags) > 0 {
+		tags = value.JSON(m.Tags)
+	}
+	q.put(`INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)`, of.Kind, of.Name, tags, orNull(m.Note))
+}
+
+// mergeMarks adds the tags, and the lines of a note, that a subject lacks.
 func (q *session) mergeMarks() {
-	q.exec(`INSERT INTO marks SELECT kind, name, tags, note FROM in_marks WHERE true ON CONFLICT DO UPDATE SET
-		tags = nullif((SELECT json_group_array(DISTINCT value) FROM (SELECT value FROM json_each(marks.tags) UNION ALL SELECT value FROM json_each(excluded.tags))), '[]'),
-		note = CASE WHEN instr(marks.note, excluded.note) THEN marks.note WHEN instr(excluded.note, marks.note) THEN excluded.note
-			ELSE nullif(concat_ws(char(10), marks.note, excluded.note), '') END`)
+	q.exec(`INSERT OR IGNORE INTO marks SELECT kind, name, tags, note FROM in_marks`)
+	var of Subject
+	var tags, note string
+	for range q.query(`SELECT kind, name, coalesce(tags, '[]'), coalesce(note, '') FROM (SELECT kind, name, tags, note FROM in_marks EXCEPT SELECT * FROM marks)`).
+		into(&of.Kind, &of.Name, &tags, &note) {
+		var theirs []string
+		q.fail(json.Unmarshal([]byte(tags), &theirs))
+		ours := q.marks(of)
+		ours.Tags = slices.Compact(slices.Sorted(slices.Values(append(ours.Tags, theirs...))))
+		lines := strings.FieldsFunc(ours.Note, func(r rune) bool { return r == '\n' })
+		for line := range strings.SplitSeq(note, "\n") {
+			if line != "" && !slices.Contains(lines, line) {
+				ours.Note = strings.TrimPrefix(ours.Note+"\n"+line, "\n")
+			}
+		}
+		q.saveMarks(of, ours)
+	}
 }
