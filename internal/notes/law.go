@@ -95,3 +95,17 @@ func (f Forecast) String() string {
 	return fmt.Sprintf("refitted without the largest %s, it predicts them to %.2g%% on average and %.2g%% at worst, and the others to %.2g%%",
 		value.Count(f.Points, "point"), 100*f.Typical, 100*f.Worst, 100*f.Within)
 }
+
+// MixedSettings names the axes that differ between runs at one point of a law.
+type MixedSettings []string
+
+func (m MixedSettings) String() string {
+	return "runs at one point differ in " + value.SomeOf(m) + ", so one law may hold for none of them, whatever its intervals; --by splits them, and --best-over takes the best"
+}
+
+// Untuned names what a search chose together with a law's variables.
+type Untuned []string
+
+func (u Untuned) String() string {
+	return "the search has not tuned " + strings.Join(u, ", ") + " at each point, so the law is not that of the best settings, whatever its intervals"
+}

@@ -32,6 +32,7 @@ func (f Fixed) String() string { return string(f) }
 const (
 	DivergedRivals  Fixed = "settings with a diverged run did not compete"
 	BarredRivals    Fixed = "settings with too few finished seeds did not compete"
+	WinnerFailed    Fixed = "the winner has no result for some of its seeds, and its mean is that of the rest"
 	NoWinner        Fixed = "no setting has a result"
 	NoMean          Fixed = "a point with a diverged run has no mean, since that of the survivors is biased"
 	NoBound         Fixed = "these runs record no bound"

@@ -58,6 +58,9 @@ func (q request) withGoal() request {
 	if goal.Metric != "" && q.Kind() != "means" && q.Text(metricOption) == "" && (q.Kind() != "curves" || slices.Contains(q.Curves, goal.Metric)) {
 		q.Report = q.With(metricOption, goal.Metric)
 	}
+	if len(q.List(bestOverOption)) > 0 {
+		goal = q.Sweep.Settings.Aim()
+	}
 	if goal.Maximize && q.Text(metricOption) == goal.Metric && !q.On(minimizeOption) {
 		q.Report = q.With(maximizeOption, true)
 	}

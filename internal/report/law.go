@@ -25,7 +25,7 @@ var (
 
 var lawKind = kind{settings.Kind{
 	Name: "law", Usage: "fit a floor plus a power of each variable, with intervals", Example: "--x N,D --metric loss --at N=7e10,D=1.4e12",
-	Options: []settings.Option{variablesOption, metricOption, atOption, byOption, bestOverOption, lawWhereOption},
+	Options: []settings.Option{variablesOption, metricOption, atOption, byOption, bestOverOption, maximizeOption, minimizeOption, lawWhereOption},
 }, request.law}
 
 // farOutside is the factor beyond the data from which a prediction gets a note.
@@ -34,6 +34,7 @@ const farOutside = 3
 func (q request) law(ctx context.Context) (*Report, error) {
 	laws, err := q.FitLaws(ctx, series.LawOptions{
 		X: q.List(variablesOption), By: q.List(byOption), BestOver: q.List(bestOverOption), Metric: q.Text(metricOption), Where: q.Text(whereOption),
+		Maximize: q.On(maximizeOption),
 	})
 	if err != nil {
 		return nil, err
@@ -66,6 +67,9 @@ func readPlaces(written, variables []string) (places [][]float64, err error) {
 			name, known := names.MatchParam(strings.TrimSpace(written), variables)
 			if !known {
 				return nil, usage.Errorf("--at %s names %q, but the law's variables are %s", text, written, strings.Join(variables, ", "))
+			}
+			if place[slices.Index(variables, name)] != 0 {
+				return nil, usage.Errorf("--at %s names %s twice; repeat --at for another point", text, name)
 			}
 			v, _ := value.ParseNumber(number)
 			place[slices.Index(variables, name)], _ = value.Float(v)

@@ -121,6 +121,9 @@ func (c Contest) PassedOver() (all []notes.Note) {
 	if AnyDiverged(c.Cells) && c.Winner != nil {
 		all = append(all, notes.DivergedRivals)
 	}
+	if len(c.Cells) > 1 && c.Winner != nil && c.Winner.Failed > 0 {
+		all = append(all, notes.WinnerFailed)
+	}
 	if len(c.Barred) > 0 {
 		all = append(all, notes.BarredRivals)
 	}

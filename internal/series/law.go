@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/sweep/sweep/internal/fit"
 	"github.com/sweep/sweep/internal/law"
@@ -18,15 +19,17 @@ import (
 type LawOptions struct {
 	X, By, BestOver []string
 	Metric, Where   string
+	Maximize        bool
 }
 
 // Laws holds a fit for each group of a sweep.
 type Laws struct {
 	*Grid
-	X       []names.Field
-	Metric  names.Field
-	GroupBy []string
-	Laws    []*Law
+	X        []names.Field
+	Metric   names.Field
+	GroupBy  []string
+	maximize bool
+	Laws     []*Law
 }
 
 // A Law is the fit of one group.
@@ -50,17 +53,23 @@ func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 	if l.GroupBy, err = s.FindSplit(o.By); err != nil {
 		return nil, err
 	}
-	load := s.LoadWinners
-	if len(only(along, s.Sweep.Settings.Searched())) > 0 {
-		load = s.Load
+	load, searched := s.LoadWinners, s.Sweep.Settings.Searched()
+	var untuned []string
+	if len(only(along, searched)) > 0 {
+		load, untuned = s.Load, Without(searched, along...)
 	}
+	if rest := Without(untuned, over...); len(rest) > 0 {
+		return nil, usage.Errorf("a variable of the law is searched, so each trial would be a point, however badly it has chosen %s; "+
+			"put the law's variables in the grid, and search only the rest", strings.Join(rest, ", "))
+	}
+	l.maximize = o.Maximize
 	s.metricsInWhere = true
 	defer func() { s.metricsInWhere = false }()
 	if l.Grid, err = load(ctx, o.Where, append(slices.Clone(l.X), l.Metric)...); err != nil {
 		return nil, err
 	}
 	if !s.Sweep.Settings.Outside {
-		l.GroupBy = l.Beside(slices.Concat(along, over, s.Sweep.Settings.Searched())...)
+		l.GroupBy = l.Beside(slices.Concat(along, over, searched)...)
 	}
 	for _, cells := range l.Group(l.Cells, l.GroupBy) {
 		rivals := slices.Collect(slices.Chunk(cells, 1))
@@ -71,9 +80,26 @@ func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(untuned) > 0 {
+			fitted.Notes = append(fitted.Notes, notes.Untuned(untuned))
+		}
+		if mixed := l.mixedAxes(cells, slices.Concat(along, over)); len(mixed) > 0 {
+			fitted.Notes = append(fitted.Notes, notes.MixedSettings(mixed))
+		}
 		l.Laws = append(l.Laws, fitted)
 	}
 	return l, nil
+}
+
+// mixedAxes returns those on which runs without a grid differ although they agree on the given ones.
+func (l *Laws) mixedAxes(cells []*Cell, given []string) []string {
+	if !l.Sweep.Settings.Outside {
+		return nil
+	}
+	alike := l.Group(cells, only(l.Axes, given))
+	return slices.DeleteFunc(l.Varying(Without(l.Axes, given...)), func(axis string) bool {
+		return !slices.ContainsFunc(alike, func(some []*Cell) bool { return len(l.Group(some, []string{axis})) > 1 })
+	})
 }
 
 func (s *Study) findLawNames(o LawOptions) (l *Laws, along []string, err error) {
@@ -116,7 +142,7 @@ func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell, over []string) (*La
 	var points []law.Point
 	lacking := 0
 	for _, cells := range rivals {
-		contest := Best(cells, l.Metric, false)
+		contest := Best(cells, l.Metric, l.maximize)
 		c := cmp.Or(contest.Winner, cells[0])
 		if contest.Winner != nil {
 			for _, edge := range l.Edges(contest, over) {

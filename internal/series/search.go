@@ -142,5 +142,40 @@ func (g *Grid) rangeEdge(winner *Cell, axis string) (edges []notes.OnEdge, searc
 	if onEdge && !atLimit(winner.Setup.Solver, axis, end, largest) {
 		edges = []notes.OnEdge{{Axis: axis, Largest: largest, Searched: true}}
 	}
+	if !onEdge && space[at].Choices == nil {
+		edges = g.conditionEdges(winner, space[at])
+	}
 	return edges, true
+}
+
+// conditionEdges returns the directions in which the spec leaves out the values right beside a winner's.
+func (g *Grid) conditionEdges(winner *Cell, d search.Dimension) (edges []notes.OnEdge) {
+	own, _ := value.Float(g.Coord(winner, d.Name))
+	step := 0.05 * math.Abs(own)
+	if d.Whole {
+		step = math.Ceil(max(1, step))
+	}
+	coordinates := g.Coordinates(winner)
+	for _, beside := range []float64{own - step, own + step} {
+		coordinates[d.Name] = value.Number(beside)
+		if d.From <= beside && beside <= d.To && g.forbids(coordinates) {
+			edges = append(edges, notes.OnEdge{Axis: d.Name, Largest: beside > own, Searched: true})
+		}
+	}
+	return edges
+}
+
+// forbids reports whether the search may not try the point at some coordinates.
+func (s *Study) forbids(coordinates map[string]any) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	round, err := s.locator().Round(coordinates)
+	if err != nil {
+		return false
+	}
+	var values []any
+	for _, d := range round.Space {
+		values = append(values, coordinates[d.Name])
+	}
+	return !round.Allowed(values)
 }

@@ -181,6 +181,7 @@ func (f *Rates) fitNotes(r *Rate) []notes.Note {
 	}
 	add(len(r.repeated) > 0, notes.Repeated{X: x, Values: r.repeated})
 	add(len(r.notPositive) > 0, notes.NotPositive{X: x, Values: r.notPositive})
+	add(slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Mixed }), notes.Pooled)
 	if r.Law != nil {
 		return append(all, r.Law.Notes...)
 	}
@@ -191,7 +192,6 @@ func (f *Rates) fitNotes(r *Rate) []notes.Note {
 	}
 	if f.Sweep.Settings.Outside {
 		add(fitted, notes.FromScatter)
-		add(slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Mixed }), notes.Pooled)
 		return all
 	}
 	add(fitted && fewerSeedsThan(fit.FewestSeeds), notes.TooFewSeeds{X: x})
