@@ -120,6 +120,36 @@ func TestVerdictsOutsideTheSchedules(t *testing.T) {
 	}
 }
 
+func TestTheNoteOnASmallDimensionGivesTheTrueShift(t *testing.T) {
+	const grid = "{solver: exact, grid: {r: [0, 0.25, 1], nu: [0.5, 0.75], b: [1, 10], d: %v, n: {from: 1e3, to: 316228, count: 6, scale: log}}, " +
+		"derive: {gamma: 0.1 * b * n^(1/(2*r+1+nu) - 1)}}"
+	ratesAt := func(d float64) []reports.Rate {
+		rates, err := reports.Rates(t.Context(), studies.Run(t, fmt.Sprintf(grid, d)), reports.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return rates
+	}
+	unlimited, noted := ratesAt(1e12), 0
+	for _, d := range []float64{4, 32, 256} {
+		for i, rate := range ratesAt(d) {
+			var said float64
+			for _, note := range rate.Notes {
+				if _, err := fmt.Sscanf(note, "d is too small: with the same step, a larger one would move the slope by %f", &said); err == nil {
+					noted++
+				}
+			}
+			shift := unlimited[i].Slope - rate.Slope
+			if said == 0 && math.Abs(shift) > 0.025 || said != 0 && math.Abs(said-shift) > 0.01 {
+				t.Errorf("d = %v: the slope moves by %.3f, but the notes say %v: %+v", d, shift, said, rate)
+			}
+		}
+	}
+	if noted == 0 {
+		t.Error("no dimension was too small")
+	}
+}
+
 func TestTheSlopeIsNearItsLimitFromTheNeededSize(t *testing.T) {
 	const grid = "{solver: exact, grid: {r: 1, nu: 0.5, schedule: minibatch, d: 1e9, n: [%.0f, %.0f, %.0f]}}"
 	rateAround := func(n float64) reports.Rate {

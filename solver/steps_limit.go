@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
@@ -148,18 +150,16 @@ func sizeOf(v Values, metric string) (*leastsq.Config, leastsq.Size) {
 // truncation says by how much the finite dimension moves the slope of fresh samples, if that is enough to matter.
 func truncation(s Series) string {
 	const visible = 0.02
-	var finite, infinite []SeriesPoint
+	var logX, logRatio []float64 // of the risk with an unlimited d to the risk as it was run
 	for _, point := range s.Points {
 		c, size := sizeOf(point.Params, s.Metric)
-		finite = append(finite, SeriesPoint{point.X, Values{"risk": c.Estimate(size)}})
+		asRun := c.Estimate(size)
 		size.D = math.Inf(1)
-		infinite = append(infinite, SeriesPoint{point.X, Values{"risk": c.Estimate(size)}})
+		logX, logRatio = append(logX, math.Log(point.X)), append(logRatio, math.Log(c.Estimate(size)/asRun))
 	}
-	risk := func(v Values) float64 { return v.Float("risk") }
-	asRun, _ := growthOver(finite, risk)
-	unlimited, _ := growthOver(infinite, risk)
-	if shift := unlimited - asRun; value.Finite(shift) && math.Abs(shift) > visible {
-		return fmt.Sprintf("d is too small: a larger one would move the slope by %+.2f", shift)
+	_, shift := stat.LinearRegression(logX, logRatio, nil, false)
+	if value.Finite(shift) && math.Abs(shift) > visible {
+		return fmt.Sprintf("d is too small: with the same step, a larger one would move the slope by %+.2f", shift)
 	}
 	return ""
 }
