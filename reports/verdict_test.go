@@ -166,6 +166,18 @@ func TestTheSlopeIsNearItsLimitFromTheNeededSize(t *testing.T) {
 	}
 }
 
+func TestTheNeededSizeHoldsWhenTheStepsOutgrowTheSamples(t *testing.T) {
+	const spec = "{solver: sgd, grid: {r: -0.35, nu: 0.25, d: 64, n: [20, 40, 80]}, derive: {T: ceil(n^(1/(2*r+1+nu)))}}"
+	rates, err := reports.Rates(t.Context(), studies.Run(t, spec), reports.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// With fresh samples, the exact slope is −0.553 from n = 100 to 1,000, and its limit is −0.545.
+	if !(rates[0].Needed <= 100) {
+		t.Errorf("got %+v", rates[0])
+	}
+}
+
 func TestEachMethodsPredictionMeetsItsExactSlope(t *testing.T) {
 	for _, method := range []string{
 		`anneal: '"cosine"', L: 1`, `anneal: '"linear"', warmup: 0.1, tail: 1`, `momentum: 0.9, nesterov: true`, `ema: 1000`, `ema: ceil(n^0.7)`,

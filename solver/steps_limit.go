@@ -167,7 +167,9 @@ func truncation(s Series) string {
 // neededSize continues the settings as powers from the anchor, and walks down by decades until the
 // slope of the exact risk leaves the tolerance. It returns nil if that is so already at the top.
 func neededSize(anchor SeriesPoint, powers leastsq.Powers, metric string, limit, tolerance float64) *float64 {
-	const topDecade = 40
+	const mostDecades = 40 // of X, and of the steps, beyond which an estimate loses its smallest modes
+	stepsReachIt := math.Log10(anchor.X) + (mostDecades-math.Log10(anchor.Params.Float("T")))/max(1, powers.T)
+	topDecade := min(mostDecades, math.Round(stepsReachIt))
 	logRisk := func(decade float64) float64 {
 		c, size := sizeOf(anchor.Params, metric)
 		grown := func(exponent float64) float64 { return math.Pow(math.Pow(10, decade)/anchor.X, exponent) }
@@ -185,7 +187,7 @@ func neededSize(anchor SeriesPoint, powers leastsq.Powers, metric string, limit,
 		}))
 	}
 	above, offAbove := logRisk(topDecade), math.NaN()
-	for decade := topDecade - 1.0; decade >= 0; decade-- {
+	for decade := topDecade - 1; decade >= 0; decade-- {
 		here := logRisk(decade)
 		off := math.Abs(above - here - limit)
 		switch {

@@ -14,6 +14,7 @@ type Size struct {
 
 // Estimate returns the expected excess risk with fresh samples to about one part in a thousand, or NaN if the
 // run diverges. It takes about a millisecond, so that a report can follow settings far beyond those that were run.
+// The floor under σ spoils it from about T = 10⁴⁵ on.
 func (c *Config) Estimate(size Size) float64 {
 	const (
 		leading    = 12
