@@ -74,6 +74,10 @@ func TestLivePageInABrowser(t *testing.T) {
 
 	worker.signal(syscall.SIGKILL).exits(-1, "")
 	page.sees(`text("#idle").includes("sweep resume") && !text("main").includes("time left")`)
+	for _, path := range []string{"parallel", "runs/" + l.anyRun("true"), "compare?run=" + l.anyRun("true")} {
+		page.visit(address + path)
+		page.sees(`text("#idle").includes("sweep resume")`)
+	}
 	page.visit(address + "runs?state=running")
 	page.sees(`text("#matches").startsWith("0 of 120")`)
 
@@ -86,14 +90,24 @@ func TestLivePageInABrowser(t *testing.T) {
 	page.sees(`performance.getEntriesByType("resource").every(e => e.name.startsWith(location.origin))`)
 
 	page.does(`$("a[rel=next]").click()`)
-	page.sees(`text("tbody td:nth-child(4)") == "35"`)
+	page.sees(`text("tbody td:nth-child(4)") == "35" && text("#clear") == "Clear the 1 chosen"`)
+	page.does(`$("[name=run]").click(); $("#runs button").click()`)
+	page.sees(`text("h1").includes("Comparison of 2 runs")`)
+	page.does(`history.back()`)
+	page.sees(`$("[name=run]").checked`)
+	page.does(`$("#clear").click()`)
+	page.sees(`!$("[name=run]").checked && $("#clear").hidden`)
 	page.does(`$("[name=where]").value = "size >= 116 / 2 AND does <> 'nothing'"; $("[name=column][value=does]").click(); $("#filter button").click()`)
 	page.sees(`text("#matches").startsWith("3 of") && text("th:nth-child(3)") == "size"`)
 	page.does(`$("th:nth-child(3) a").click()`)
 	page.sees(`$("th[aria-sort=ascending]") && text("tbody td:nth-child(3)") == "58"`)
 	page.does(`$("[name=where]").value = "size >"; $("#filter button").click()`)
-	page.sees(`text("#runs").includes("cannot read the filter")`)
+	page.sees(`text("#runs").includes("cannot read the filter") && $("[name=column][value=size]").checked`)
 }
+
+// pointer defines mouse, which acts at a share of the overlay's width.
+const pointer = `var mouse = (kind, share, at = $(".u-over").getBoundingClientRect()) => $(".u-over").dispatchEvent(
+	new MouseEvent(kind, {bubbles: true, clientX: at.left + share * at.width, clientY: at.top + 50, movementX: 5}));`
 
 const curvy = `for s in 1 2 3 4 5 6; do
   loss=$((100 / s / $1)); [ $1 = 2 ] && [ $s -gt 3 ] && loss=NaN
@@ -113,7 +127,10 @@ func TestComparingRunsInABrowser(t *testing.T) {
 	page.visit(address + "?report=best")
 	page.sees(`text("tbody td") == "3"`)
 	page.does(`$("[name=better]").value = "smaller"; $("#choice button").click()`)
-	page.sees(`text("tbody td") == "1"`)
+	page.sees(`text("tbody td") == "1" && $$(".tabs a").some(a => a.search.includes("report=means&metric=top&better=smaller"))`)
+	page.visit(address + "?report=best&better=larger")
+	page.does(`$("[name=metric]").value = "loss"; $("[name=metric]").dispatchEvent(new Event("change", {bubbles: true})); $("#choice button").click()`)
+	page.sees(`text("h2").includes("least mean of loss") && text("tbody td") == "3"`)
 
 	page.visit(address + "runs?sort=-top")
 	page.sees(`text("tbody td:nth-child(3)") == "3"`)
@@ -121,8 +138,7 @@ func TestComparingRunsInABrowser(t *testing.T) {
 	page.sees(`$$(".u-series").length == 4 && $("#metric").value == "top" && text(".u-legend").includes("k = 2 (diverged)")`)
 	page.does(`$("#metric").value = "loss"; $("#metric").dispatchEvent(new Event("change")); $("#log-y").click()`)
 	page.sees(`$("#chart").chart.scales.y.distr == 3 && $("#chart").chart.data[3][0] == 100`)
-	page.does(`var over = $(".u-over"), at = over.getBoundingClientRect(), mouse = (kind, share) => over.dispatchEvent(
-		new MouseEvent(kind, {bubbles: true, clientX: at.left + share * at.width, clientY: at.top + 50, movementX: 5})); mouse("mouseenter", 0.2); mouse("mousemove", 0.2)`)
+	page.does(pointer + `mouse("mouseenter", 0.2); mouse("mousemove", 0.2)`)
 	page.sees(`$$(".u-value").map(e => e.textContent).join() == "2,16,25,50"`)
 	page.does(`mouse("mousedown", 0.2); mouse("mousemove", 0.6); mouse("mouseup", 0.6)`)
 	page.sees(`$("#chart").chart.scales.x.max < 4.5`)

@@ -178,6 +178,9 @@ func drawRun(d store.Detail) *figure.Figure {
 		line := &f.Panels[len(f.Panels)-1].Series[0]
 		line.Points = append(line.Points, figure.Point{X: c.Step, Y: c.Value})
 		last := i+1 == len(d.Curve) || d.Curve[i+1].Metric != c.Metric
+		if !math.IsNaN(c.Value) {
+			line.Gaps = nil // the curve came back
+		}
 		// A built-in solver stops at its last finite point.
 		if line.Gaps == nil && (math.IsNaN(c.Value) || last && d.State == store.Diverged && object(d.Metrics)[c.Metric] == nil) {
 			line.Gaps = []figure.Gap{{X: c.Step, Reason: store.Diverged}}

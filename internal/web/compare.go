@@ -23,7 +23,7 @@ const (
 
 type comparePage struct {
 	frame
-	Sweep   string
+	Home    store.Status
 	Metrics []string // that have a curve
 	Metric  string
 	Tables  []table.View // if there are two runs
@@ -52,14 +52,11 @@ func (s *site) compare(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := comparePage{frame: newFrame(s.db.Path(), "Comparison of "+value.Count(len(ids), "run"), true), Metric: runs[0].Setup.Fit.Metric}
-	if len(runs[0].Sweeps) > 0 {
-		sweep, err := s.db.Sweep(r.Context(), runs[0].Sweeps[0])
-		if err != nil {
-			return nil, err
-		}
-		page.Sweep, page.Metric = sweep.Name, cmp.Or(sweep.Settings.Aim().Metric, page.Metric)
+	page := comparePage{frame: newFrame(s.db.Path(), "Comparison of "+value.Count(len(ids), "run"), true)}
+	if page.Home, err = s.home(r.Context(), runs[0]); err != nil {
+		return nil, err
 	}
+	page.Metric = cmp.Or(page.Home.Settings.Aim().Metric, runs[0].Setup.Fit.Metric)
 	if page.Metrics, err = s.db.CurveNames(r.Context(), ids); err != nil || len(ids) != 2 {
 		return page, err
 	}
@@ -104,7 +101,8 @@ func (s *site) curvesOf(ctx context.Context, runs []store.Detail, metric string)
 			steps[k], values[k] = curve.Steps[k], curve.Values[k]
 		}
 		final, _ := value.ParseObject(*cmp.Or(run.Metrics, new("{}")))
-		diverged := slices.ContainsFunc(curve.Values, math.IsNaN) || run.State == store.Diverged && final[metric] == nil
+		endsInNaN := len(curve.Values) > 0 && math.IsNaN(curve.Values[len(curve.Values)-1])
+		diverged := endsInNaN || run.State == store.Diverged && final[metric] == nil
 		curves = append(curves, map[string]any{"id": run.RunID, "label": labels[i], "state": run.State, "diverged": diverged, "steps": steps, "values": values})
 	}
 	return curves, nil

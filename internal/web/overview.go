@@ -28,13 +28,18 @@ func (c choice) options(sweep store.Sweep) settings.Report {
 		options = sweep.Settings.Reports[at]
 	}
 	metric := cmp.Or(c.Metric, options.Text(metricOption), aim.Metric)
-	larger := metric == aim.Metric && aim.Maximize || slices.ContainsFunc(sweep.Settings.Reports, func(r settings.Report) bool {
+	larger := largerIsBetter(sweep.Settings, metric, c.Better)
+	return options.With(metricOption, metric).With(maximizeOption, larger).With(minimizeOption, !larger)
+}
+
+// largerIsBetter follows the reader's choice, or else what the spec says of this metric.
+func largerIsBetter(sweep settings.Sweep, metric, chosen string) bool {
+	if chosen != "" {
+		return chosen == "larger"
+	}
+	return sweep.Aim() == settings.Goal{Metric: metric, Maximize: true} || slices.ContainsFunc(sweep.Reports, func(r settings.Report) bool {
 		return r.Text(metricOption) == metric && r.On(maximizeOption)
 	})
-	if c.Better != "" {
-		larger = c.Better == "larger"
-	}
-	return options.With(metricOption, metric).With(maximizeOption, larger).With(minimizeOption, !larger)
 }
 
 func (s *site) overview(r *http.Request) (any, error) {
@@ -50,7 +55,7 @@ func (s *site) overview(r *http.Request) (any, error) {
 	shown := section{Status: one, Live: true, Choice: choice{r.FormValue("report"), r.FormValue("metric"), r.FormValue("better")}, Kinds: settings.KindNames(report.Kinds())}
 	if shown.Choice.Kind != "" {
 		options := shown.Choice.options(one.Sweep)
-		one.Settings.Reports, shown.Metric, shown.Larger = []settings.Report{options}, options.Text(metricOption), options.On(maximizeOption)
+		one.Settings.Reports, shown.Metric = []settings.Report{options}, options.Text(metricOption)
 	}
 	shown.Found, shown.Stale, err = s.findings.get(fmt.Sprintf("%d %q", one.ID, shown.Choice), version, func(ctx context.Context) (*findings, error) {
 		return gather(ctx, s.db, one, shown.Choice.Kind == "")

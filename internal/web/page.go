@@ -74,7 +74,6 @@ type section struct {
 
 	Choice choice
 	Metric string // that the chosen report shows, if it names one
-	Larger bool   // is better
 }
 
 // findings are the part of a section that takes time to compute.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/listing"
+	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -47,6 +49,7 @@ type parallelPage struct {
 	Strands   []strand
 	Width     int
 	ColourBy  string
+	Larger    bool // is better
 	NoValueAt int
 }
 
@@ -105,7 +108,8 @@ func newRail(name string, values []any) rail {
 func (s *site) parallel(r *http.Request) (any, error) {
 	page := parallelPage{NoValueAt: noValueAt}
 	var err error
-	if page.filtered, err = s.filter(r, "Parallel coordinates", 0, mostStrands); page.Listing == nil {
+	atRandom := listing.Options{Sort: "run.run_id", Limit: mostStrands} // ids are hashes
+	if page.filtered, err = s.filter(r, "Parallel coordinates", atRandom); page.Listing == nil {
 		return page, err
 	}
 	t, aim := page.Listing.Table, page.Status.Settings.Aim()
@@ -126,18 +130,20 @@ func (s *site) parallel(r *http.Request) (any, error) {
 		added.X = railMargin + railGap*len(drawn)
 		drawn, page.Rails = append(drawn, c), append(page.Rails, added)
 	}
+	page.Larger = largerIsBetter(page.Status.Settings, page.ColourBy, r.FormValue("better"))
 	for _, row := range t.Rows {
+		finished := row[1] == store.Done || row[1] == store.Diverged
 		line := strand{RunID: row[0].(string), Colour: "gray", merit: -1}
 		var points, said []string
 		for i, c := range drawn {
 			height := page.Rails[i].height(row[c])
 			points, said = append(points, fmt.Sprint(page.Rails[i].X, ",", yOf(height))), append(said, table.Pairs([]string{t.Columns[c].Name}, row[c:c+1]))
-			if i == colouring && !math.IsNaN(height) {
+			if i == colouring && finished && !math.IsNaN(height) {
 				line.merit = 1 - height
-				if aim.Maximize {
+				if page.Larger {
 					line.merit = height
 				}
-				line.Colour = fmt.Sprintf("color-mix(in oklab, #0072b2 %.0f%%, #e69f00)", 100*line.merit)
+				line.Colour = fmt.Sprintf("color-mix(in oklch, #0072b2 %.0f%%, #e69f00)", 100*line.merit)
 			}
 		}
 		line.Points, line.Title = strings.Join(points, " "), fmt.Sprint(row[1], "\n", strings.Join(said, "\n"))

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -30,7 +31,8 @@ type filtered struct {
 	Problem string
 }
 
-func (s *site) filter(r *http.Request, title string, offset, limit int) (filtered, error) {
+// filter lists the runs of a request, which may override the order that o names.
+func (s *site) filter(r *http.Request, title string, o listing.Options) (filtered, error) {
 	_, one, err := s.chosen(r)
 	if err != nil {
 		return filtered{}, err
@@ -44,7 +46,7 @@ func (s *site) filter(r *http.Request, title string, offset, limit int) (filtere
 		States: []string{store.Pending, store.Running, store.Done, store.Diverged, store.Failed, store.Pruned, store.Stopped, store.Lost},
 	}
 	page.Query.Set("sweep", one.Name)
-	o := listing.Options{Where: r.FormValue("where"), State: r.FormValue("state"), Sort: r.FormValue("sort"), Columns: page.Query["column"], Offset: offset, Limit: limit}
+	o.Where, o.State, o.Sort, o.Columns = r.FormValue("where"), r.FormValue("state"), cmp.Or(r.FormValue("sort"), o.Sort), page.Query["column"]
 	page.Listing, page.Stale, err = s.listings.get(fmt.Sprintf("%d %#v", one.ID, o), version, func(ctx context.Context) (*listing.Page, error) {
 		return listing.List(ctx, s.db, one.Sweep, o)
 	})
@@ -101,7 +103,7 @@ func (s *site) runs(r *http.Request) (any, error) {
 	number, _ := strconv.Atoi(r.FormValue("page"))
 	page := runsPage{Page: max(1, min(number, lastPage))}
 	var err error
-	page.filtered, err = s.filter(r, "Runs", (page.Page-1)*runsOnPage, runsOnPage)
+	page.filtered, err = s.filter(r, "Runs", listing.Options{Offset: (page.Page - 1) * runsOnPage, Limit: runsOnPage})
 	if page.Listing != nil {
 		page.View, page.From = page.Listing.Table.View(), int64(page.Page-1)*runsOnPage+1
 		page.To = page.From + int64(len(page.View.Rows)) - 1
@@ -113,6 +115,7 @@ type runPage struct {
 	frame
 	store.Detail
 	shown
+	Home          store.Status
 	Tables        []table.View
 	Log, LogTitle string
 }
@@ -126,6 +129,9 @@ func (s *site) run(r *http.Request) (any, error) {
 	page := runPage{frame: newFrame(s.db.Path(), "Run "+detail.RunID, true), Detail: detail, Log: described.Log, LogTitle: described.LogTitle}
 	for _, t := range described.Tables {
 		page.Tables = append(page.Tables, t.View())
+	}
+	if page.Home, err = s.home(r.Context(), detail); err != nil {
+		return nil, err
 	}
 	page.Plot, err = inline(described.Figure)
 	return page, err

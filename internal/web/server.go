@@ -19,6 +19,10 @@ import (
 
 const policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'"
 
+var scripts = map[string]string{
+	"/live.js": "live.js", "/choose.js": "choose.js", "/overlay.js": "overlay.js", "/scales.js": "scales.js", "/uplot.js": "uplot/uPlot.iife.min.js",
+}
+
 // A site is one database file, with what has been computed from it.
 type site struct {
 	db       *store.Store
@@ -70,7 +74,7 @@ func Handler(ctx context.Context, db *store.Store, address *net.TCPAddr) http.Ha
 	mux.Handle("GET /compare", s.page("compare.html", (*site).compare))
 	mux.Handle("GET /parallel", s.page("parallel.html", (*site).parallel))
 	mux.HandleFunc("GET /curves.json", s.curves)
-	for route, file := range map[string]string{"/live.js": "live.js", "/overlay.js": "overlay.js", "/uplot.js": "uplot/uPlot.iife.min.js"} {
+	for route, file := range scripts {
 		mux.HandleFunc("GET "+route, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/"+file) })
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -134,6 +138,18 @@ func (s *site) chosen(r *http.Request) (all []store.Status, one store.Status, er
 	}
 	slices.Reverse(all)
 	return all, one, err
+}
+
+// home returns the status of the first sweep that holds a run, if any does.
+func (s *site) home(ctx context.Context, run store.Detail) (store.Status, error) {
+	if len(run.Sweeps) == 0 {
+		return store.Status{}, nil
+	}
+	all, err := s.db.Status(ctx, run.Sweeps[0])
+	if len(all) == 0 {
+		return store.Status{}, err
+	}
+	return all[0], err
 }
 
 // version changes with every write, and when a worker dies.

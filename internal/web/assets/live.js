@@ -87,11 +87,10 @@ async function keepFresh() {
   setTimeout(keepFresh, 700 + Math.min(3 * (performance.now() - start), 2000));
 }
 
+// A direction that was chosen for one metric says nothing of the next.
 document.addEventListener("change", ({ target }) => {
-  if (!(target instanceof HTMLInputElement) || target.id !== "all") return;
-  for (const box of document.getElementsByName("run")) {
-    if (box instanceof HTMLInputElement) box.checked = target.checked;
-  }
+  const direction = document.querySelector("[name=better]");
+  if (target instanceof HTMLSelectElement && target.name === "metric" && direction instanceof HTMLSelectElement) direction.value = "";
 });
 
 setTimeout(keepFresh, 700);

@@ -1,6 +1,8 @@
 // @ts-check
 // Draws the chosen runs' curves over each other, with uPlot.
 
+import { digitsFor, scaling, spell } from "./scales.js";
+
 /** @typedef {{id: string, label: string, state: string, diverged: boolean, steps: number[], values: (number | null)[]}} Curve */
 
 /** @type {any} */
@@ -14,7 +16,7 @@ const palette = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9
 let curves = [];
 /** @type {any} */
 let chart = null;
-let [loaded, layout, zoomed] = ["", "", false];
+let [loaded, axes, layout, zoomed] = ["", "", "", false];
 
 /**
  * @param {number} i
@@ -22,16 +24,6 @@ let [loaded, layout, zoomed] = ["", "", false];
  */
 function colour(i) {
   return curves.length <= palette.length ? palette[i] : `oklch(62% 0.15 ${260 - (260 * i) / (curves.length - 1)})`;
-}
-
-/**
- * @param {number | null | undefined} x
- * @returns {string}
- */
-function spell(x) {
-  if (x == null) return "";
-  const rounded = Number(x.toPrecision(6));
-  return x !== 0 && (Math.abs(x) < 1e-3 || Math.abs(x) >= 1e7) ? rounded.toExponential() : String(rounded);
 }
 
 /**
@@ -48,13 +40,24 @@ function drawCrosses(plot) {
   const size = 6 * devicePixelRatio;
   curves.forEach((curve, i) => {
     if (!curve.diverged || !plot.series[i + 1].show) return;
-    const firstGap = curve.values.indexOf(null);
-    const last = (firstGap < 0 ? curve.values.length : firstGap) - 1;
+    const last = curve.values.findLastIndex((y) => y != null);
     const x = plot.valToPos(curve.steps[Math.max(last, 0)] ?? plot.scales.x.min, "x", true);
     const y = Math.max(plot.bbox.top + size, last < 0 ? 0 : plot.valToPos(curve.values[last], "y", true));
     Object.assign(plot.ctx, { strokeStyle: colour(i), lineWidth: 2.5 * devicePixelRatio });
     plot.ctx.stroke(new Path2D(`M${x - size} ${y - size} l${2 * size} ${2 * size} m0 ${-2 * size} l${-2 * size} ${2 * size}`));
   });
+}
+
+/**
+ * @param {any} plot
+ * @param {number | null} y
+ * @param {number} _
+ * @param {number} nearest the place of the curve's point that is nearest to the pointer
+ * @returns {string} the value, with its step if that is not the one pointed at
+ */
+function hovered(plot, y, _, nearest) {
+  const elsewhere = y != null && nearest !== plot.cursor.idx;
+  return spell(y, digitsFor(plot.scales.y)) + (elsewhere ? ` at step ${plot.data[0][nearest]}` : "");
 }
 
 /**
@@ -64,15 +67,18 @@ function drawCrosses(plot) {
 function options(labels) {
   const style = getComputedStyle(holder);
   const rule = { stroke: style.getPropertyValue("--rule") };
-  const values = (/** @type {unknown} */ _, /** @type {number[]} */ ticks) => ticks.map(spell);
-  const value = (/** @type {unknown} */ _, /** @type {number | null} */ x) => spell(x);
-  const axis = { stroke: style.color, grid: rule, ticks: rule, values };
+  const look = { stroke: style.color, grid: rule, ticks: rule };
+  const [x, y] = [scaling(logX.checked, 0), scaling(logY.checked, 0.05)];
+  const size = (/** @type {unknown} */ _, /** @type {string[] | null} */ ticks) => 24 + 7 * Math.max(6, ...(ticks ?? []).map((tick) => tick.length));
   return {
     width: holder.clientWidth,
     height: 420,
-    scales: { x: { time: false, distr: logX.checked ? 3 : 1 }, y: { distr: logY.checked ? 3 : 1 } },
-    axes: [{ ...axis, label: "step" }, { ...axis, label: metric.value, size: 80 }],
-    series: [{ label: "step", value }, ...labels.map((label, i) => ({ label, stroke: colour(i), width: 1.5, value }))],
+    scales: { x: x.scale, y: y.scale },
+    axes: [{ ...look, ...x.axis, label: "step" }, { ...look, ...y.axis, label: metric.value, size }],
+    series: [
+      { label: "step", value: (/** @type {unknown} */ _, /** @type {number | null} */ step) => step ?? "" },
+      ...labels.map((label, i) => ({ label, stroke: colour(i), width: 1.5, value: hovered, show: chart?.series[i + 1].show ?? true })),
+    ],
     cursor: { drag: { x: true, y: true, uni: 30 }, focus: { prox: 20 } },
     hooks: { draw: [drawCrosses], setSelect: [() => (zoomed = true)] },
   };
@@ -81,14 +87,19 @@ function options(labels) {
 function draw() {
   const labels = curves.map((curve) => (curve.state === "done" ? curve.label : `${curve.label} (${curve.state})`));
   const data = uPlot.join(curves.map(drawable));
-  const wanted = JSON.stringify([labels, metric.value, logX.checked, logY.checked, holder.clientWidth]);
-  if (wanted === layout) {
+  const wantedAxes = JSON.stringify([metric.value, logX.checked, logY.checked]);
+  const wantedLayout = JSON.stringify([wantedAxes, labels, holder.clientWidth]);
+  if (wantedLayout === layout) {
     chart.setData(data, !zoomed);
-    chart.redraw();
+    chart.redraw(false);
     return;
   }
-  chart?.destroy();
-  [chart, layout, zoomed] = [new uPlot(options(labels), data, holder), wanted, false];
+  const previous = chart;
+  chart = new uPlot(options(labels), data, holder);
+  zoomed &&= wantedAxes === axes;
+  for (const name of zoomed ? ["x", "y"] : []) chart.setScale(name, { min: previous.scales[name].min, max: previous.scales[name].max });
+  previous?.destroy();
+  [axes, layout] = [wantedAxes, wantedLayout];
   Reflect.set(holder, "chart", chart);
 }
 
@@ -109,5 +120,3 @@ document.addEventListener("refreshed", load);
 for (const box of [logX, logY]) box.addEventListener("change", () => chart && draw());
 addEventListener("resize", () => chart && draw());
 load();
-
-export {};
