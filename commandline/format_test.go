@@ -2,6 +2,7 @@ package commandline
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/sweep/sweep/db/migrations"
+	"github.com/sweep/sweep/internal/testkit"
 )
 
 func TestReleasedMigrationsAreUnchanged(t *testing.T) {
@@ -93,6 +95,25 @@ func TestSQLiteHasTheLibcThatItNames(t *testing.T) {
 	}
 	if needs, _ := os.ReadFile(fields[3]); !strings.Contains(string(needs), "modernc.org/libc "+fields[0]+"\n") {
 		t.Errorf("libc is %s, but sqlite needs:\n%s", fields[0], needs)
+	}
+}
+
+// DuckDB reads the text of each view itself. Its extension for SQLite is a download, so empty tables stand in for the file.
+func TestViewsAreValidInDuckDB(t *testing.T) {
+	duckdb, l := testkit.Program(t, "duckdb"), newLab(t)
+	l.sweep("plan", "r=0", "nu=1", "n=10")
+	var rows []struct{ SQL string }
+	var statements []string
+	l.must(json.Unmarshal([]byte(l.sweep("query", "--format=json", `
+		SELECT 'CREATE TABLE ' || m.name || ' (' || group_concat('"' || c.name || '" ' || coalesce(nullif(nullif(c.type, ''), 'ANY'), 'TEXT')) || ')' AS sql
+		FROM sqlite_schema m, pragma_table_xinfo(m.name) c WHERE m.type = 'table' GROUP BY m.name
+		UNION ALL SELECT sql || '; SELECT count(*) AS ' || name || ' FROM ' || name FROM sqlite_schema WHERE type = 'view'`)), &rows))
+	for _, row := range rows {
+		statements = append(statements, row.SQL)
+	}
+	out, err := exec.Command(duckdb, "-csv", "-c", strings.Join(statements, ";\n")).CombinedOutput()
+	if err != nil || string(out) != "results\n0\ncurves\n0\nrun_attempts\n0\nparameters\n0\n" {
+		t.Errorf("%v: %s", err, out)
 	}
 }
 

@@ -175,7 +175,9 @@ JOIN workers w ON w.id = a.worker;
 
 -- Each axis and parameter of each run, under its own name and letter case.
 CREATE VIEW parameters AS
-SELECT sweep, run_id, p.key AS name, p.value
-FROM results, json_each(json_patch(params, coalesce(point, '{}'))) p;
+SELECT sweep, run_id, p.key AS name, p.value FROM results, json_each(point) p
+UNION ALL
+SELECT sweep, run_id, p.key, p.value FROM results, json_each(params) p
+WHERE p.key NOT IN (SELECT axis.key FROM json_each(point) axis);
 
 PRAGMA user_version = 2;
