@@ -21,7 +21,7 @@ func sayCode(change sweep.CodeChange, accepted, rerun bool) {
 	const remedy = "`sweep run` with --rerun computes them again, and with --accept-changes keeps them"
 	switch files := value.SomeOf(change.Files); {
 	case accepted && len(change.Files)+len(change.Edited) > 0:
-		say("  accepted the changes to %s: finished runs are kept, and pending ones use the new code", cmp.Or(files, value.SomeOf(change.Edited)))
+		say("  accepted the changes to %s: finished runs are kept, and pending ones use the new code, unless they are on Slurm already", cmp.Or(files, value.SomeOf(change.Edited)))
 	case accepted:
 	case rerun && change.Runs+change.Unknown > 0:
 		say("  computing %s again, since they were made under other code", value.Count(change.Runs+change.Unknown, "finished run"))

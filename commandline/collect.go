@@ -1,13 +1,16 @@
 package commandline
 
 import (
-	"fmt"
+	"context"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sweep/sweep/internal/feedback"
 	"github.com/sweep/sweep/internal/slurm"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -20,12 +23,39 @@ func collectCommand() *cli.Command {
 			if _, err := namedSweeps(c, db); err != nil {
 				return err
 			}
-			return collect(c, db, c.Args().First())
+			jobs, err := db.Jobs(c.Context, c.Args().First())
+			if err != nil {
+				return err
+			}
+			if err := collect(c, db, c.Args().First()); err != nil {
+				return err
+			}
+			names := c.Args().Slice()
+			for _, job := range jobs {
+				names = append(names, job.Sweep)
+			}
+			return followUp(c.Context, db, slices.Compact(slices.Sorted(slices.Values(names))))
 		}),
 	}
 }
 
-// collect serves `submit --wait` too, for which runs that never ran are an error.
+// followUp plans the next round of each sweep that has one, so that it does not look finished, and repeats its runs' warnings.
+func followUp(ctx context.Context, db *store.Store, names []string) error {
+	for _, name := range names {
+		loop := feedback.Loop{Sweeps: []string{name}, Notice: notify}
+		added, err := loop.Extend(ctx, db, false)
+		switch {
+		case usage.Is(err):
+			say("warning: %v", err)
+		case err != nil:
+			return err
+		case added:
+			say("%s has another round, which `sweep submit` sends", name)
+		}
+	}
+	return sayDoubts(ctx, db, names)
+}
+
 func collect(c *cli.Context, db *store.Store, sweep string) error {
 	if c.Bool("wait") {
 		if err := slurm.Wait(c.Context, db, sweep, notify); err != nil {
@@ -36,9 +66,6 @@ func collect(c *cli.Context, db *store.Store, sweep string) error {
 	collection, err := slurm.Collect(c.Context, db, sweep)
 	if err == nil || collection.Results > 0 {
 		sayCollected(collection)
-	}
-	if err == nil && c.Command.Name == "submit" && collection.Released > 0 {
-		return fmt.Errorf("the jobs ended before %s was finished", sweep)
 	}
 	return err
 }

@@ -87,3 +87,30 @@ func TestAFloodOfOutputKeepsItsEnds(t *testing.T) {
 	l.capped("run", "a.yaml").exits(0, "1 done")
 	l.has(1, "logs WHERE length(CAST(log AS BLOB)) BETWEEN 131072 AND 131200 AND log LIKE 'first%' AND instr(CAST(log AS BLOB), CAST('last' AS BLOB))")
 }
+
+// The first program exits as if it had caught a signal to the whole job. The second then brings that signal to the worker.
+func TestAnExitJustBeforeTheSchedulersSignalIsNoResult(t *testing.T) {
+	l := newLab(t)
+	l.env = append(l.env, "SLURM_JOB_ID=1")
+	l.write("p.sh", `echo '{"step": 1, "loss": 1}'
+[ $1 = first ] && echo $$ > pid && exit 0
+until [ -s pid ] && ! kill -0 $(cat pid); do sleep 0.01; done
+sleep 0.05; kill -TERM $PPID; sleep 100`)
+	l.write("a.yaml", `{command: [sh, p.sh, "{k}"], grid: {k: [first, second]}}`)
+	l.start("run", "a.yaml", "--workers=2").exits(143, "")
+	l.has(2, "results WHERE state = 'pending'")
+}
+
+func TestAnEditDuringARunIsNamed(t *testing.T) {
+	l := newLab(t)
+	script := `echo started > started; until [ -e go ]; do sleep 0.05; done; sleep 0.1; cat value`
+	l.write("value", `{"loss": 1}`)
+	l.write("a.yaml", `{command: [sh, -c, '`+script+`'], inputs: [value], replicates: 1}`)
+	worker := l.start("run", "a.yaml")
+	l.await("the start", func() bool { return l.read("started") != "" })
+	l.write("value", `{"loss": 100}`)
+	l.write("go", "")
+	worker.exits(0, "value changed during the run")
+	l.write("value", `{"loss": 1}`)
+	l.start("run", "a.yaml").exits(0, "value changed during the run")
+}

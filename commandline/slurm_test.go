@@ -36,6 +36,7 @@ func TestSlurmCancelCollectAndSubmitAgain(t *testing.T) {
 	l.sweep("plan", "a.yaml")
 	id := strings.TrimSpace(l.sweep("submit", "a", "--tasks=2", "--", "--time=5"))
 	l.await("both tasks to reach the gate", func() bool { return strings.Count(l.read("started"), "\n") == 8 })
+	l.await("a snapshot", func() bool { l.sweep("collect"); return l.count(done) == 6 })
 	l.start("resume").exits(0, "on Slurm")
 	l.start("submit", "a", "--tasks=2").exits(0, "nothing to submit")
 	if status := l.sweep("status"); !strings.Contains(status, "Slurm job "+id+": tasks 2 running") {
@@ -215,4 +216,61 @@ def f(x):
 	if l.count("results WHERE state = 'pruned'") == 0 || l.outcomes("sweep.db") != l.outcomes("local.db") {
 		t.Errorf("nothing was pruned, or the trials differ from those of a local run:\n%s", l.outcomes("sweep.db"))
 	}
+}
+
+const searchInThreeRounds = `{solver: exact, grid: {r: 0.5, nu: 0.5, n: 1e4}, search: {over: {gamma: {from: 1e-4, to: 0.1, scale: log}}, trials: 6, parallel: 2}}`
+
+func TestSlurmRoundsGoOnWithoutWaiting(t *testing.T) {
+	l := onSlurm(t)
+	l.write("a.yaml", searchInThreeRounds)
+	l.sweep("plan", "a.yaml")
+	l.sweep("submit", "a", "--tasks=1")
+	l.await("the job to end", func() bool { return strings.Contains(l.sweep("status"), "not yet collected") })
+	l.sweep("cancel", "a")
+	l.start("submit", "a", "--tasks=1").exits(0, "2 runs in 1 task")
+	l.start("collect", "--wait").exits(0, "a has another round")
+	l.has(4, done)
+	l.has(2, "results WHERE state = 'pending'")
+}
+
+func TestSlurmWaitsForRunsInAnotherSweepsJob(t *testing.T) {
+	l := onSlurm(t)
+	for _, name := range []string{"a", "b"} {
+		l.write(name+".yaml", searchInThreeRounds)
+		l.sweep("plan", name+".yaml")
+	}
+	id := strings.TrimSpace(l.sweep("submit", "a", "--tasks=1", "--", "--hold"))
+	l.sweep("cancel", "b")
+	waiting := l.start("submit", "b", "--tasks=1", "--wait")
+	l.await("b to wait for the job of a", func() bool { return strings.Contains(waiting.stderr.String(), "job "+id+": tasks 1 pending") })
+	l.startProgram("scontrol", "release", id).exits(0, "")
+	waiting.exits(0, "")
+	l.has(6, "results WHERE sweep = 'b' AND state = 'done'")
+}
+
+func TestSlurmCancelSendsOneTermAndFinishesNothing(t *testing.T) {
+	l := onSlurm(t)
+	l.write("p.py", `import signal, sys, time
+def save(*_):
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if sys.argv[1] == "slow":
+        time.sleep(1)
+        open("saved", "w").close()
+    sys.exit(0)
+signal.signal(signal.SIGTERM, save)
+print('{"step": 1, "loss": 1}')
+open(sys.argv[1], "w").write("started")
+time.sleep(600)`)
+	l.write("a.yaml", `{command: [`+testkit.Program(t, "python3")+`, p.py, "{exit}"], grid: {exit: [slow, quick]}, grace: 15s}`)
+	l.sweep("plan", "a.yaml")
+	l.sweep("submit", "a", "--tasks=1", "--", "--cpus-per-task=2")
+	l.await("both programs", func() bool { return l.read("slow") != "" && l.read("quick") != "" })
+	l.sweep("cancel", "a")
+	l.start("collect", "--wait").exits(0, "2 runs left, now pending again")
+	if _, err := os.Stat(l.path("saved")); err != nil {
+		t.Error("the program was not left to save its work:", err)
+	}
+
+	l.write("p.py", "# edited")
+	l.start("submit", "a", "--tasks=1", "--wait").exits(1, "warning: tasks will leave runs pending")
 }

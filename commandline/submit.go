@@ -2,11 +2,13 @@ package commandline
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/internal/feedback"
+	"github.com/sweep/sweep/internal/pool"
 	"github.com/sweep/sweep/internal/slurm"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
@@ -39,21 +41,52 @@ func submit(c *cli.Context, db *store.Store, sweep store.Sweep) error {
 	if c.Bool("dry-run") {
 		return previewSubmission(c, db, sweep, submission)
 	}
+	if err := cmp.Or(db.SetCancelled(c.Context, sweep, false), warnOfEdits(c.Context, db, sweep)); err != nil {
+		return err
+	}
 	// Each round of a search, or of a precision, follows from the results of the last.
 	loop := feedback.Loop{Sweeps: []string{sweep.Name}, Notice: notify}
-	for first := true; first || c.Bool("wait"); first = false {
-		added, err := loop.Extend(c.Context, db, false)
-		if err != nil {
+	submission.Extend = func() error {
+		_, err := loop.Extend(c.Context, db, false)
+		return err
+	}
+	for more := true; more; {
+		err := submitRound(c, db, sweep, submission)
+		if err != nil || !c.Bool("wait") {
 			return err
 		}
-		if !first && !added {
-			return cmp.Or(sayDoubts(c.Context, db, loop.Sweeps), failures(c.Context, db, loop.Sweeps))
+		if err := awaitRound(c, db, sweep); err != nil {
+			return err
 		}
-		if err := submitRound(c, db, sweep, submission); err != nil {
+		if more, err = loop.Extend(c.Context, db, false); err != nil {
 			return err
 		}
 	}
-	return nil
+	return cmp.Or(sayDoubts(c.Context, db, loop.Sweeps), failures(c.Context, db, loop.Sweeps))
+}
+
+// warnOfEdits saves the wait for tasks that would refuse their runs.
+func warnOfEdits(ctx context.Context, db *store.Store, sweep store.Sweep) error {
+	samples, err := db.Setups(ctx, sweep)
+	for _, sample := range samples {
+		if err := pool.CheckInputs(sample.Setup, sample.Setup.Dir, sweep.Settings.Accepted); err != nil {
+			say("warning: tasks will leave runs pending, since %v", err)
+			break
+		}
+	}
+	return err
+}
+
+// awaitRound collects a sweep's jobs when they have ended, and fails if runs are left.
+func awaitRound(c *cli.Context, db *store.Store, sweep store.Sweep) error {
+	if err := collect(c, db, sweep.Name); err != nil {
+		return err
+	}
+	all, err := db.Status(c.Context, sweep.Name)
+	if len(all) > 0 && all[0].Pending+all[0].Running > 0 {
+		return fmt.Errorf("the jobs ended before %s was finished", sweep.Name)
+	}
+	return err
 }
 
 func submitRound(c *cli.Context, db *store.Store, sweep store.Sweep, submission slurm.Submission) error {
@@ -74,10 +107,7 @@ func submitRound(c *cli.Context, db *store.Store, sweep store.Sweep, submission 
 	if err == nil && len(jobs) == 0 {
 		say("nothing to submit: every run of %s is finished or being worked on", sweep.Name)
 	}
-	if err != nil || !c.Bool("wait") {
-		return err
-	}
-	return collect(c, db, sweep.Name)
+	return err
 }
 
 func previewSubmission(c *cli.Context, db *store.Store, sweep store.Sweep, submission slurm.Submission) error {
@@ -85,6 +115,9 @@ func previewSubmission(c *cli.Context, db *store.Store, sweep store.Sweep, submi
 	for _, s := range all {
 		runs := s.Pending - s.Submitted
 		say("would send %s in %s", value.Count(runs, "run"), value.Count(min(runs, int64(submission.Tasks)), "task"))
+		if s.Submitted > 0 {
+			say("collecting the %s on Slurm may add to these; `sweep collect` does that first", value.Count(s.Submitted, "run"))
+		}
 		if runs > 0 {
 			fmt.Print(submission.DryRun(db, runs))
 		}

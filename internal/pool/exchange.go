@@ -30,7 +30,7 @@ func (p *pool) exchange(ctx context.Context, progress []store.Progress, claim bo
 		}
 		for _, f := range p.unsaved {
 			s := p.sweep(f.Sweep)
-			if s.tripped != nil && s.held == 0 {
+			if s.tripped != nil && s.held+s.settling == 0 {
 				s.halted = cmp.Or(s.halted, s.tripped)
 			}
 		}

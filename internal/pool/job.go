@@ -38,6 +38,7 @@ type ending struct {
 	store.Finish
 	refusal error
 	place   string // where a user's code ran
+	settled time.Time
 }
 
 // attempt calls solve, and says how that ended.

@@ -76,7 +76,7 @@ type pool struct {
 	held                                map[string]*job // by attempt, until they end
 	turns                               int             // that they belong to
 	estimate                            float64         // of the held jobs together, in seconds
-	unsaved                             []ending
+	settling, unsaved                   []ending
 	sweeps                              []*sweepState // those with runs left, by falling priority
 	known                               map[int64]*sweepState
 	beats                               map[string]beat
@@ -92,6 +92,7 @@ type sweepState struct {
 	rules         *settings.Sweep // a copy for its jobs, since a look replaces the sweep
 	external      bool
 	held          int // jobs
+	settling      int // endings
 	mayHaveWork   bool
 	queued        bool // at the last look
 	others        []string
@@ -99,7 +100,10 @@ type sweepState struct {
 	halted        error
 }
 
-func (s *sweepState) open() bool { return s.halted == nil && s.tripped == nil }
+// open reports whether more runs may start. Until one has succeeded, the breaker first sees each ending.
+func (s *sweepState) open() bool {
+	return s.halted == nil && s.tripped == nil && (s.succeeded || s.settling == 0)
+}
 
 type beat struct {
 	value int64
@@ -128,8 +132,14 @@ func Work(ctx context.Context, db *store.Store, options Options) (Summary, error
 	for number := range options.Slots {
 		p.slots.Go(func() { p.serve(number) })
 	}
+	interruption := make(chan time.Time, 1)
+	defer context.AfterFunc(ctx, func() { interruption <- time.Now() })()
 	err = p.coordinate(ctx)
-	if stopErr := p.stop(ctx.Err() != nil); ctx.Err() != nil {
+	var interrupted time.Time
+	if ctx.Err() != nil {
+		interrupted = <-interruption
+	}
+	if stopErr := p.stop(interrupted); ctx.Err() != nil {
 		err = errors.Join(context.Cause(ctx), stopErr)
 	}
 	for _, id := range slices.Sorted(maps.Keys(p.known)) {
@@ -142,8 +152,9 @@ func Work(ctx context.Context, db *store.Store, options Options) (Summary, error
 
 func (p *pool) coordinate(ctx context.Context) error {
 	toldOfWait := false
-	for ctx.Err() == nil {
-		idle := len(p.held) == 0 && len(p.unsaved) == 0 && !p.mayHaveWork()
+	for now := time.Now(); ctx.Err() == nil; now = time.Now() {
+		p.settle(now)
+		idle := len(p.held)+len(p.settling)+len(p.unsaved) == 0 && !p.mayHaveWork()
 		if idle || time.Now().After(p.nextLook) {
 			if err := p.look(ctx); err != nil {
 				return err
@@ -177,7 +188,7 @@ func (p *pool) coordinate(ctx context.Context) error {
 				p.Notice("waiting for runs that other workers hold")
 			}
 		}
-		if idle || len(p.held) > 0 {
+		if idle || len(p.held)+len(p.settling) > 0 {
 			p.gather(ctx)
 		}
 	}
@@ -237,7 +248,7 @@ func (p *pool) sweep(id int64) *sweepState { return p.known[id] }
 
 // gather waits for a job to end, and then briefly for more, until the slots run low on work.
 func (p *pool) gather(ctx context.Context) {
-	timer, low := time.NewTimer(lookEvery), len(p.waiting)/2
+	timer, low := time.NewTimer(p.untilSettled(lookEvery)), len(p.waiting)/2
 	defer timer.Stop()
 	for first := true; ; first = false {
 		select {
@@ -265,6 +276,17 @@ func (p *pool) record(e ending) {
 	}
 	p.estimate, s.held, e.Streamed = p.estimate-j.estimate, s.held-1, j.feed.Streamed()
 	s.halted = cmp.Or(s.halted, e.refusal)
+	if wait := settlingTime(j, e.Finish); wait > 0 {
+		e.settled = e.Started.Add(e.Took + wait)
+		p.settling, s.settling = append(p.settling, e), s.settling+1
+		return
+	}
+	p.conclude(e)
+}
+
+// conclude passes an ending on to be stored.
+func (p *pool) conclude(e ending) {
+	s := p.sweep(e.Sweep)
 	switch e.Ending {
 	case store.Unstarted:
 		s.mayHaveWork = !s.Cancelled
@@ -279,7 +301,8 @@ func (p *pool) record(e ending) {
 }
 
 // stop ends every job, and stores what it can. Solvers that do not return in time are left behind.
-func (p *pool) stop(interrupted bool) error {
+// The time is zero unless the worker was interrupted.
+func (p *pool) stop(interrupted time.Time) error {
 	p.giveBack()
 	close(p.waiting)
 	var grace time.Duration
@@ -300,7 +323,8 @@ func (p *pool) stop(interrupted bool) error {
 			}
 		}
 	}
-	err := p.saveLast(interrupted)
+	p.settleAll(interrupted)
+	err := p.saveLast(!interrupted.IsZero())
 	if !abandoned {
 		p.slots.Wait() // for the processes that they keep
 	}

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"slices"
 
-	"github.com/sweep/sweep/internal/digest"
 	"github.com/sweep/sweep/internal/kernel"
 	"github.com/sweep/sweep/internal/settings"
 	"github.com/sweep/sweep/internal/store"
@@ -52,29 +50,7 @@ func (r request) check() error {
 			return fmt.Errorf("the program cannot start in the spec's folder (if that has moved, give --spec-dir): %w", err)
 		}
 	}
-	err = r.checkInputs(r.Setup.Inputs)
-	for _, edit := range r.Accepted {
-		if err != nil && slices.Equal(edit.Was, r.Setup.Inputs) && r.checkInputs(edit.Now) == nil {
-			return nil
-		}
-	}
-	return err
-}
-
-func (r request) checkInputs(inputs []settings.Input) error {
-	for _, input := range inputs {
-		path := digest.Path(r.Run.SpecDir, input.Path)
-		now, err := digest.File(path)
-		switch {
-		case err != nil:
-			return fmt.Errorf("cannot read an input (if the spec's folder has moved, give --spec-dir): %w", err)
-		case now != input.Digest && len(r.Setup.Command) > 0:
-			return fmt.Errorf("%s has changed since it was planned; if the edit is harmless, go on with `sweep resume --accept-changes`, and else run the spec again", path)
-		case now != input.Digest:
-			return fmt.Errorf("%s has changed since it was planned; restore it, or run the spec again", path)
-		}
-	}
-	return nil
+	return CheckInputs(r.Setup, r.Run.SpecDir, r.Accepted)
 }
 
 // solve runs the task in this process. A panic is its error.

@@ -114,6 +114,7 @@ func (s *slot) work(j *job) ending {
 	r.Run.Seat, r.Run.Live = &s.seat, &j.feed
 	e.Finish, _ = s.attempt(j, 1, r.solve)
 	e.Snapshot = code
+	s.warnOfEdit(r, &e.Finish)
 	return e
 }
 

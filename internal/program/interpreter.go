@@ -93,7 +93,7 @@ func (in *Interpreter) prepare(call Call, code string) error {
 	err := cmp.Or(inputErr, outputErr)
 	if err == nil {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = input, printed, printed // one pipe keeps prints and answers in order
-		in.running, err = launch(cmd)
+		in.running, err = launch(cmd, call.Grace)
 	}
 	_, _ = input.Close(), printed.Close()
 	if err != nil {

@@ -40,12 +40,13 @@ type Output struct {
 	Warnings []string // on what was not read
 }
 
+// SignalGrace is how long after a program a signal to all may reach the worker.
+// A scheduler or a shutdown signals every process of a job, in no fixed order.
+const SignalGrace = time.Second
+
 const (
-	termGrace = 400 * time.Millisecond // between TERM and KILL
-	// A scheduler or a shutdown signals every process of a job, in no fixed order. A program that
-	// dies of such a signal waits this long for the worker's own, so as not to count as failed.
-	signalGrace = time.Second
-	drainGrace  = 100 * time.Millisecond // for the pipes to close before strays are looked for
+	termGrace  = 400 * time.Millisecond // between TERM and KILL
+	drainGrace = 100 * time.Millisecond // for the pipes to close before strays are looked for
 )
 
 var located sync.Map
@@ -103,7 +104,7 @@ func Run(ctx context.Context, call Call) (Output, error) {
 	if pipes.err != nil {
 		return Output{}, pipes.err
 	}
-	running, err := launch(cmd)
+	running, err := launch(cmd, call.Grace)
 	pipes.closeTheirs()
 	if err != nil {
 		return Output{}, err
@@ -137,14 +138,19 @@ type process struct {
 	cmd    *exec.Cmd
 	exited chan struct{}
 	err    error // of its exit
+
+	allSignalled func() bool // nil unless it was given time to act on a TERM
 }
 
-func launch(cmd *exec.Cmd) (*process, error) {
+func launch(cmd *exec.Cmd, grace time.Duration) (*process, error) {
 	family, err := start(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
 	}
 	p := &process{family: family, cmd: cmd, exited: make(chan struct{})}
+	if grace > 0 {
+		p.allSignalled = watchForSignalToAll()
+	}
 	go func() {
 		p.err = cmd.Wait()
 		close(p.exited)
@@ -154,7 +160,9 @@ func launch(cmd *exec.Cmd) (*process, error) {
 
 // stop asks the program to end, and kills it after the grace.
 func (p *process) stop(grace time.Duration) {
-	p.terminate()
+	if p.allSignalled == nil || !p.allSignalled() {
+		p.terminate()
+	}
 	deadline := time.After(cmp.Or(grace, termGrace))
 	select {
 	case <-p.exited:
@@ -173,12 +181,12 @@ func (p *process) stop(grace time.Duration) {
 	}
 }
 
-// awaitOwnSignal gives the worker time to get the signal that the program died of; see signalGrace.
+// awaitOwnSignal gives the worker time to get the signal that the program died of, so that it does not count as failed.
 func (p *process) awaitOwnSignal(ctx context.Context) {
 	if p.err != nil && stoppedFromOutside(p.cmd.ProcessState) {
 		select {
 		case <-ctx.Done():
-		case <-time.After(signalGrace):
+		case <-time.After(SignalGrace):
 		}
 	}
 }

@@ -183,7 +183,7 @@ func (j liveJob) describe() string {
 	return "tasks " + strings.Join(parts, ", ")
 }
 
-// Cancel cancels a sweep's live jobs, and returns their ids. Their tasks publish what they have finished.
+// Cancel cancels the live jobs that a sweep submitted, and returns their ids. Their tasks publish what they have finished.
 func Cancel(ctx context.Context, db *store.Store, sweep string) (ids []string, err error) {
 	unlock, err := db.Lock(ctx, lockName)
 	if err != nil {
@@ -191,7 +191,7 @@ func Cancel(ctx context.Context, db *store.Store, sweep string) (ids []string, e
 	}
 	defer unlock()
 	live, err := liveJobs(ctx, db, sweep)
-	for _, job := range live {
+	for _, job := range slices.DeleteFunc(live, func(j liveJob) bool { return j.Sweep != sweep }) {
 		id, options := clusterOf(job.SlurmID)
 		if _, _, err := call(ctx, "scancel", append(options, id)...); err != nil {
 			return ids, err

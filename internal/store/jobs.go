@@ -49,12 +49,14 @@ func (s *Store) SetSlurmID(ctx context.Context, job Job) error {
 	return s.write(ctx, func(q *session) { q.put(`UPDATE jobs SET slurm_id = ? WHERE id = ?`, job.SlurmID, job.ID) })
 }
 
-// Jobs returns the jobs of a sweep, or with no name of all.
+// Jobs returns the jobs that a sweep submitted or that hold runs of it, or with no name all jobs.
 func (s *Store) Jobs(ctx context.Context, sweep string) (jobs []Job, err error) {
 	err = s.read(ctx, func(q *session) {
 		var j Job
 		for range q.query(`SELECT j.id, name, dir, owner, slurm_id, submitted_at FROM jobs j JOIN sweeps s ON s.id = j.sweep
-			WHERE ?1 IN ('', name) ORDER BY j.id`, sweep).into(&j.ID, &j.Sweep, &j.Dir, &j.Owner, &j.SlurmID, &j.SubmittedAt) {
+			WHERE ?1 IN ('', name) OR EXISTS (SELECT 1 FROM submitted u CROSS JOIN members m INDEXED BY members_by_run ON m.run = u.run
+				WHERE u.job = j.id AND m.sweep = (SELECT id FROM sweeps WHERE name = ?1))
+			ORDER BY j.id`, sweep).into(&j.ID, &j.Sweep, &j.Dir, &j.Owner, &j.SlurmID, &j.SubmittedAt) {
 			j.Dir, j.Open = digest.Path(filepath.Dir(s.path), j.Dir), map[int]int64{}
 			var task int
 			var runs int64
