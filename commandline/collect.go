@@ -27,7 +27,7 @@ func collectCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			if err := collect(c, db, c.Args().First()); err != nil {
+			if _, err := collect(c, db, c.Args().First()); err != nil {
 				return err
 			}
 			names := c.Args().Slice()
@@ -43,31 +43,31 @@ func collectCommand() *cli.Command {
 func followUp(ctx context.Context, db *store.Store, names []string) error {
 	for _, name := range names {
 		loop := feedback.Loop{Sweeps: []string{name}, Notice: notify}
-		added, err := loop.Extend(ctx, db, false)
+		added, err := loop.CatchUp(ctx, db)
 		switch {
 		case usage.Is(err):
 			say("warning: %v", err)
 		case err != nil:
 			return err
 		case added:
-			say("%s has another round, which `sweep submit` sends", name)
+			say("%s has another round; `sweep submit` sends its pending runs", name)
 		}
 	}
 	return sayDoubts(ctx, db, names)
 }
 
-func collect(c *cli.Context, db *store.Store, sweep string) error {
+func collect(c *cli.Context, db *store.Store, sweep string) (slurm.Collection, error) {
 	if c.Bool("wait") {
 		if err := slurm.Wait(c.Context, db, sweep, notify); err != nil {
 			say("the jobs go on; `sweep collect` fetches their results, and `sweep cancel` ends them")
-			return err
+			return slurm.Collection{}, err
 		}
 	}
 	collection, err := slurm.Collect(c.Context, db, sweep)
 	if err == nil || collection.Results > 0 {
 		sayCollected(collection)
 	}
-	return err
+	return collection, err
 }
 
 func sayCollected(c slurm.Collection) {

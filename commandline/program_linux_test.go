@@ -99,6 +99,10 @@ sleep 0.05; kill -TERM $PPID; sleep 100`)
 	l.write("a.yaml", `{command: [sh, p.sh, "{k}"], grid: {k: [first, second]}}`)
 	l.start("run", "a.yaml", "--workers=2").exits(143, "")
 	l.has(2, "results WHERE state = 'pending'")
+
+	l.startProgram("sh", "-c", `rm pid; sweep record tries -- sh p.sh first &
+until [ -s pid ] && ! kill -0 $(cat pid); do sleep 0.01; done
+sleep 0.05; kill -TERM $!; wait`).exits(0, "in tries: stopped")
 }
 
 func TestAnEditDuringARunIsNamed(t *testing.T) {
@@ -113,4 +117,17 @@ func TestAnEditDuringARunIsNamed(t *testing.T) {
 	worker.exits(0, "value changed during the run")
 	l.write("value", `{"loss": 1}`)
 	l.start("run", "a.yaml").exits(0, "value changed during the run")
+}
+
+func TestPriorityHoldsWhileResultsSettle(t *testing.T) {
+	l := newLab(t)
+	l.env = append(l.env, "SLURM_JOB_ID=1")
+	for priority, name := range []string{"low", "high"} {
+		l.write(name+".yaml", fmt.Sprintf(`{command: [sh, -c, 'echo %s >> order; echo "{\"x\": {seed}}"'], replicates: 2, priority: %d}`, name, priority))
+		l.sweep("plan", name+".yaml")
+	}
+	l.sweep("resume", "--workers=1")
+	if order := l.read("order"); order != "high\nhigh\nlow\nlow\n" {
+		t.Errorf("the order was %q", order)
+	}
 }

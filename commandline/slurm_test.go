@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/sweep/sweep/internal/testkit"
@@ -243,8 +244,10 @@ func TestSlurmWaitsForRunsInAnotherSweepsJob(t *testing.T) {
 	l.sweep("cancel", "b")
 	waiting := l.start("submit", "b", "--tasks=1", "--wait")
 	l.await("b to wait for the job of a", func() bool { return strings.Contains(waiting.stderr.String(), "job "+id+": tasks 1 pending") })
+	waiting.signal(syscall.SIGSTOP)
 	l.startProgram("scontrol", "release", id).exits(0, "")
-	waiting.exits(0, "")
+	l.start("collect", "b", "--wait").exits(0, "b has another round") // which must not pass for runs that were left
+	waiting.signal(syscall.SIGCONT).exits(0, "")
 	l.has(6, "results WHERE sweep = 'b' AND state = 'done'")
 }
 
@@ -272,5 +275,5 @@ time.sleep(600)`)
 	}
 
 	l.write("p.py", "# edited")
-	l.start("submit", "a", "--tasks=1", "--wait").exits(1, "warning: tasks will leave runs pending")
+	l.start("submit", "a", "--tasks=1", "--wait").exits(1, "warning: tasks refuse the runs")
 }

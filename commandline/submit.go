@@ -41,28 +41,40 @@ func submit(c *cli.Context, db *store.Store, sweep store.Sweep) error {
 	if c.Bool("dry-run") {
 		return previewSubmission(c, db, sweep, submission)
 	}
-	if err := cmp.Or(db.SetCancelled(c.Context, sweep, false), warnOfEdits(c.Context, db, sweep)); err != nil {
+	if err := db.SetCancelled(c.Context, sweep, false); err != nil {
 		return err
 	}
 	// Each round of a search, or of a precision, follows from the results of the last.
 	loop := feedback.Loop{Sweeps: []string{sweep.Name}, Notice: notify}
 	submission.Extend = func() error {
-		_, err := loop.Extend(c.Context, db, false)
+		_, err := loop.CatchUp(c.Context, db)
 		return err
 	}
-	for more := true; more; {
+	for finished := int64(-1); ; {
 		err := submitRound(c, db, sweep, submission)
 		if err != nil || !c.Bool("wait") {
 			return err
 		}
-		if err := awaitRound(c, db, sweep); err != nil {
+		collection, err := collect(c, db, sweep.Name)
+		if err != nil {
 			return err
 		}
-		if more, err = loop.Extend(c.Context, db, false); err != nil {
+		if err := submission.Extend(); err != nil {
 			return err
 		}
+		all, err := db.Status(c.Context, sweep.Name)
+		switch {
+		case err != nil || len(all) == 0:
+			return err
+		case all[0].Cancelled:
+			return fmt.Errorf("%s was cancelled", sweep.Name)
+		case all[0].Pending+all[0].Running == 0:
+			return cmp.Or(sayDoubts(c.Context, db, loop.Sweeps), failures(c.Context, db, loop.Sweeps))
+		case collection.Released > 0 || all[0].Finished() == finished:
+			return fmt.Errorf("the jobs ended before %s was finished", sweep.Name)
+		}
+		finished = all[0].Finished()
 	}
-	return cmp.Or(sayDoubts(c.Context, db, loop.Sweeps), failures(c.Context, db, loop.Sweeps))
 }
 
 // warnOfEdits saves the wait for tasks that would refuse their runs.
@@ -70,21 +82,9 @@ func warnOfEdits(ctx context.Context, db *store.Store, sweep store.Sweep) error 
 	samples, err := db.Setups(ctx, sweep)
 	for _, sample := range samples {
 		if err := pool.CheckInputs(sample.Setup, sample.Setup.Dir, sweep.Settings.Accepted); err != nil {
-			say("warning: tasks will leave runs pending, since %v", err)
+			say("warning: tasks refuse the runs whose input is not as planned: %v", err)
 			break
 		}
-	}
-	return err
-}
-
-// awaitRound collects a sweep's jobs when they have ended, and fails if runs are left.
-func awaitRound(c *cli.Context, db *store.Store, sweep store.Sweep) error {
-	if err := collect(c, db, sweep.Name); err != nil {
-		return err
-	}
-	all, err := db.Status(c.Context, sweep.Name)
-	if len(all) > 0 && all[0].Pending+all[0].Running > 0 {
-		return fmt.Errorf("the jobs ended before %s was finished", sweep.Name)
 	}
 	return err
 }
@@ -106,6 +106,8 @@ func submitRound(c *cli.Context, db *store.Store, sweep store.Sweep, submission 
 	}
 	if err == nil && len(jobs) == 0 {
 		say("nothing to submit: every run of %s is finished or being worked on", sweep.Name)
+	} else if err == nil {
+		err = warnOfEdits(c.Context, db, sweep)
 	}
 	return err
 }

@@ -78,6 +78,17 @@ func (l *Loop) Extend(ctx context.Context, db *store.Store, busy bool) (added bo
 	return added, err
 }
 
+// CatchUp extends until no round follows from the stored results, since a round may consist of reused runs alone.
+func (l *Loop) CatchUp(ctx context.Context, db *store.Store) (added bool, err error) {
+	for {
+		more, err := l.Extend(ctx, db, false)
+		if err != nil || !more {
+			return added, err
+		}
+		added = true
+	}
+}
+
 func (l *Loop) extend(ctx context.Context, db *store.Store, sweep store.Sweep, p proposer) (added bool, err error) {
 	study, err := series.Open(ctx, db, sweep)
 	if err != nil {

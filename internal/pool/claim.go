@@ -32,7 +32,8 @@ type claimer struct {
 func (p *pool) claim(e store.Exchange) []*turn {
 	c := &claimer{pool: p, exchange: e, seconds: p.estimate}
 	for _, s := range p.sweeps {
-		if c.fromSweep(s); c.full {
+		c.fromSweep(s)
+		if c.full || s.paused() && s.mayHaveWork { // its slots must not go to a lower priority
 			break
 		}
 	}

@@ -32,7 +32,7 @@ func Check(setup *store.Setup, dir string) error {
 
 // Track stores what solve reports of one claimed run, as it goes and at its end. If ctx ends, the run is stopped.
 func Track(ctx context.Context, w *store.Worker, claim *store.Claim, snapshot string, solve func(context.Context, solver.Live) (solver.Result, error)) (store.Finish, error) {
-	j := &job{Claim: claim, rules: &settings.Sweep{}}
+	j := &job{Claim: claim, rules: &settings.Sweep{}, external: len(claim.Setup.Command) > 0}
 	j.ctx, j.cancel = context.WithCancelCause(context.Background())
 	defer j.stop()
 	defer context.AfterFunc(ctx, func() { j.cancel(ErrStopped) })()
@@ -41,6 +41,13 @@ func Track(ctx context.Context, w *store.Worker, claim *store.Claim, snapshot st
 		f, err := j.attempt(func(ctx context.Context) (solver.Result, error) { return solve(ctx, &j.feed) })
 		if errors.Is(err, ErrLost) {
 			f.Ending = store.Lost
+		}
+		if wait := settlingTime(j, f); wait > 0 {
+			select {
+			case <-ctx.Done():
+				f.Ending, f.Error = store.Stopped, ""
+			case <-time.After(wait):
+			}
 		}
 		ended <- f
 	}()

@@ -100,10 +100,10 @@ type sweepState struct {
 	halted        error
 }
 
-// open reports whether more runs may start. Until one has succeeded, the breaker first sees each ending.
-func (s *sweepState) open() bool {
-	return s.halted == nil && s.tripped == nil && (s.succeeded || s.settling == 0)
-}
+func (s *sweepState) open() bool { return s.halted == nil && s.tripped == nil && !s.paused() }
+
+// paused lets the breaker see each ending before more runs start, until one has succeeded.
+func (s *sweepState) paused() bool { return !s.succeeded && s.settling > 0 }
 
 type beat struct {
 	value int64

@@ -20,7 +20,7 @@ type bystander struct {
 const bystanderPatience = 250 * time.Millisecond
 
 var theBystander = sync.OnceValue(func() *bystander {
-	b, cmd := &bystander{gone: make(chan struct{})}, exec.Command("/bin/sh", "-c", "read -r line", "sweep-bystander")
+	b, cmd := &bystander{gone: make(chan struct{})}, exec.Command("/bin/sh", "-c", "read -r line")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if _, err := cmd.StdinPipe(); err == nil && cmd.Start() == nil {
 		go func() {
@@ -32,13 +32,13 @@ var theBystander = sync.OnceValue(func() *bystander {
 	return b
 })
 
-// watchForSignalToAll returns a function that reports whether every process has just been signalled.
+// watchForSignalToAll returns a function that reports whether every process has been signalled since, and only just.
 func watchForSignalToAll() func() bool {
-	b := theBystander()
+	b, start := theBystander(), time.Now()
 	return func() bool {
 		select {
 		case <-b.gone:
-			return time.Since(b.goneAt) < SignalGrace
+			return b.goneAt.After(start) && time.Since(b.goneAt) < SignalGrace
 		case <-time.After(bystanderPatience):
 			return false
 		}
