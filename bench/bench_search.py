@@ -6,6 +6,7 @@ import statistics
 import sys
 import time
 import warnings
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +18,27 @@ TRIALS, SEEDS = 60, range(1, 10)
 RESOLUTION = 1e-6  # a smaller regret counts as this, for every method
 
 
-def run_ours(function: str, grid: Params, search: Params) -> float:
+def run_ours(function: str, grid: Params, search: Params) -> None:
     spec = {"function": f"{Path(__file__).resolve().with_name('problems.py')}:{function}", "python": sys.executable, "grid": grid, "search": search}
     Path("search.json").write_text(json.dumps(spec))
-    return sweep("run", "search.json", "--workers=1").seconds
+    sweep("run", "search.json", "--workers=1")
 
 
-def ours(name: str, seed: int) -> tuple[Params, float]:
-    """Return the setting that looked best, and the seconds of a whole process that makes the last trial."""
+def latest_start(table: str) -> float:
+    return datetime.fromisoformat(query(f"SELECT max(started_at) AS at FROM {table}")[0]["at"]).timestamp()
+
+
+def ours(name: str, seed: int, cold_starts: list[float]) -> tuple[Params, float]:
+    """Return the setting that looked best, and the seconds in which a worker reads the trials, and proposes, stores and claims the last.
+
+    The same with the launch and the planning of its process is added to cold_starts.
+    """
     with scratch():
         for trials in (TRIALS - 1, TRIALS):
-            seconds = run_ours("observe", {"problem": [name]}, {"over": PROBLEMS[name].over, "trials": trials, "seed": seed})
+            launched = time.time()
+            run_ours("observe", {"problem": [name]}, {"over": PROBLEMS[name].over, "trials": trials, "seed": seed})
+        seconds = latest_start("attempts") - latest_start("workers")
+        cold_starts.append(latest_start("attempts") - launched)
         rows = query("SELECT params FROM results WHERE state = 'done' ORDER BY metrics ->> 'value'")
         require(len(rows) == TRIALS, "sweep lost trials")
     params = json.loads(rows[0]["params"])
@@ -58,15 +69,19 @@ def theirs(name: str, sampler: optuna.samplers.BaseSampler) -> tuple[Params, flo
 def regrets() -> None:
     heading(f"Median regret after {TRIALS} trials, over {len(SEEDS)} seeds", "Problem, dimensions", "sweep", "TPESampler", "GPSampler")
     medians, costs = [], []
+    cold_starts: list[float] = []
     for name, problem in PROBLEMS.items():
-        outcomes = [[ours(name, s), theirs(name, optuna.samplers.TPESampler(seed=s)), theirs(name, optuna.samplers.GPSampler(seed=s))] for s in SEEDS]
+        outcomes = [
+            [ours(name, s, cold_starts), theirs(name, optuna.samplers.TPESampler(seed=s)), theirs(name, optuna.samplers.GPSampler(seed=s))] for s in SEEDS
+        ]
         losses = [[problem.loss(params) for params, _ in methods] for methods in outcomes]
         least = min(map(min, losses)) if problem.least is None else problem.least
         medians.append([max(RESOLUTION, statistics.median(method) - least) for method in zip(*losses, strict=True)])
         costs += [[seconds for _, seconds in methods] for methods in outcomes]
         row(name, *(f"{regret:.2g}" for regret in medians[-1]))
     row("Geometric mean", *(f"{statistics.geometric_mean(method):.2g}" for method in zip(*medians, strict=True)))
-    row(f"Milliseconds for trial {TRIALS}", *(f"{1000 * statistics.median(method):.0f}" for method in zip(*costs, strict=True)))
+    row(f"Milliseconds to propose trial {TRIALS}", *(f"{1000 * statistics.median(method):.0f}" for method in zip(*costs, strict=True)))
+    row("The same, with the start of a new process", f"{1000 * statistics.median(cold_starts):.0f}", "", "")
 
 
 def pruning() -> None:
