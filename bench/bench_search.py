@@ -37,8 +37,9 @@ def ours(name: str, seed: int, cold_starts: list[float]) -> tuple[Params, float]
         for trials in (TRIALS - 1, TRIALS):
             launched = time.time()
             run_ours("observe", {"problem": [name]}, {"over": PROBLEMS[name].over, "trials": trials, "seed": seed})
-        seconds = latest_start("attempts") - latest_start("workers")
-        cold_starts.append(latest_start("attempts") - launched)
+        claimed = latest_start("attempts")
+        seconds = claimed - latest_start("workers")
+        cold_starts.append(claimed - launched)
         rows = query("SELECT params FROM results WHERE state = 'done' ORDER BY metrics ->> 'value'")
         require(len(rows) == TRIALS, "sweep lost trials")
     params = json.loads(rows[0]["params"])

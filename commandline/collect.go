@@ -23,17 +23,11 @@ func collectCommand() *cli.Command {
 			if _, err := namedSweeps(c, db); err != nil {
 				return err
 			}
-			jobs, err := db.Jobs(c.Context, c.Args().First())
+			collection, err := collect(c, db, c.Args().First())
 			if err != nil {
 				return err
 			}
-			if _, err := collect(c, db, c.Args().First()); err != nil {
-				return err
-			}
-			names := c.Args().Slice()
-			for _, job := range jobs {
-				names = append(names, job.Sweep)
-			}
+			names := slices.Concat(c.Args().Slice(), collection.Sweeps)
 			return followUp(c.Context, db, slices.Compact(slices.Sorted(slices.Values(names))))
 		}),
 	}

@@ -50,9 +50,19 @@ func submit(c *cli.Context, db *store.Store, sweep store.Sweep) error {
 		_, err := loop.CatchUp(c.Context, db)
 		return err
 	}
+	if !c.Bool("wait") {
+		return submitRound(c, db, sweep, submission)
+	}
+	if err := submitAllRounds(c, db, sweep, submission); err != nil {
+		return err
+	}
+	return cmp.Or(sayDoubts(c.Context, db, loop.Sweeps), failures(c.Context, db, loop.Sweeps))
+}
+
+// submitAllRounds sends and collects until the sweep is finished, or until a round leaves runs or gains none.
+func submitAllRounds(c *cli.Context, db *store.Store, sweep store.Sweep, submission slurm.Submission) error {
 	for finished := int64(-1); ; {
-		err := submitRound(c, db, sweep, submission)
-		if err != nil || !c.Bool("wait") {
+		if err := submitRound(c, db, sweep, submission); err != nil {
 			return err
 		}
 		collection, err := collect(c, db, sweep.Name)
@@ -69,7 +79,7 @@ func submit(c *cli.Context, db *store.Store, sweep store.Sweep) error {
 		case all[0].Cancelled:
 			return fmt.Errorf("%s was cancelled", sweep.Name)
 		case all[0].Pending+all[0].Running == 0:
-			return cmp.Or(sayDoubts(c.Context, db, loop.Sweeps), failures(c.Context, db, loop.Sweeps))
+			return nil
 		case collection.Released > 0 || all[0].Finished() == finished:
 			return fmt.Errorf("the jobs ended before %s was finished", sweep.Name)
 		}

@@ -37,7 +37,8 @@ const (
 	lacks  = "no value: "
 )
 
-var states = []string{store.Pending, store.Running, store.Done, store.Diverged, store.Failed, store.Pruned, store.Stopped, store.Lost}
+// States are those that a run can have.
+var States = []string{store.Pending, store.Running, store.Done, store.Diverged, store.Failed, store.Pruned, store.Stopped, store.Lost}
 
 // filter translates an expression. Commas may stand for "and", and a word that is no name needs no quotes.
 func (l *lister) filter(text string) (string, error) {
@@ -132,8 +133,8 @@ func (l *lister) checkStates(text string) error {
 		return nil
 	}
 	for _, match := range stateTest.FindAllStringSubmatch(text, -1) {
-		if !slices.Contains(states, match[1]) {
-			return usage.Errorf("%q is no state; the states are %s", match[1], strings.Join(states, ", "))
+		if !slices.Contains(States, match[1]) {
+			return usage.Errorf("%q is no state; the states are %s", match[1], strings.Join(States, ", "))
 		}
 	}
 	return nil

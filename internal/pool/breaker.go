@@ -26,7 +26,7 @@ const (
 func (b *breaker) probing() bool { return !b.succeeded && b.failures >= failuresBeforeProbing }
 
 func (b *breaker) observe(f store.Finish, varying []string, pointOf func(*store.Claim) string) {
-	if f.Ending == store.Done || f.Ending == store.Diverged || f.Ending == store.Pruned {
+	if hasResult(f) || f.Ending == store.Pruned {
 		b.succeeded, b.tripped = true, nil
 	}
 	if b.succeeded || f.Ending != store.Failed || f.Retry {

@@ -81,7 +81,7 @@ func (h *health) judge(endings []ending, notice func(string)) (again []*store.Cl
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, e := range endings {
-		succeeded := e.Ending == store.Done || e.Ending == store.Diverged || e.Ending == store.Pruned
+		succeeded := hasResult(e.Finish) || e.Ending == store.Pruned
 		if at := h.places[e.place]; at != nil && (succeeded || e.Ending == store.Failed && !e.Retry) {
 			again = append(again, h.observe(at, e.Claim, succeeded, notice)...)
 		}

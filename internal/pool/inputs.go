@@ -49,7 +49,7 @@ func firstChanged(inputs []settings.Input, dir string) (string, error) {
 
 // warnOfEdit says so if an input changed while a user's code ran. The result is kept, since most programs read their code at the start.
 func (s *slot) warnOfEdit(r request, f *store.Finish) {
-	if f.Took < recheckEvery || f.Ending != store.Done && f.Ending != store.Diverged {
+	if f.Took < recheckEvery || !hasResult(*f) {
 		return
 	}
 	if path, _ := editedInput(r.Setup, r.Run.SpecDir, r.Accepted); path != "" {

@@ -41,6 +41,9 @@ type ending struct {
 	settled time.Time
 }
 
+// hasResult reports whether an attempt ran to its end without failing.
+func hasResult(f store.Finish) bool { return f.Ending == store.Done || f.Ending == store.Diverged }
+
 // attempt calls solve, and says how that ended.
 func (j *job) attempt(solve func(context.Context) (solver.Result, error)) (store.Finish, error) {
 	ctx := j.ctx

@@ -342,7 +342,7 @@ func (p *pool) saveLast(interrupted bool) error {
 	brief, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
 	defer cancel()
 	err := p.exchange(brief, nil, false)
-	results := len(slices.DeleteFunc(slices.Clone(p.unsaved), func(f ending) bool { return f.Ending != store.Done && f.Ending != store.Diverged }))
+	results := len(slices.DeleteFunc(slices.Clone(p.unsaved), func(f ending) bool { return !hasResult(f.Finish) }))
 	if err == nil || results == 0 || !interrupted {
 		return nil
 	}

@@ -18,7 +18,7 @@ const settleShare = 50
 // settlingTime returns how long after a job's end an interruption of the worker still voids its result.
 func settlingTime(j *job, f store.Finish) time.Duration {
 	switch {
-	case !j.external || f.Ending != store.Done && f.Ending != store.Diverged && f.Ending != store.Failed:
+	case !j.external || !hasResult(f) && f.Ending != store.Failed:
 		return 0
 	case os.Getenv("SLURM_JOB_ID") != "":
 		return program.SignalGrace

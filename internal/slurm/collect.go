@@ -19,6 +19,7 @@ const lockName = "slurm"
 // A Collection says what came back.
 type Collection struct {
 	store.Merger
+	Sweeps   []string // that submitted the jobs, once for each
 	Released int64    // unfinished runs of tasks that have ended, now pending again
 	LogDirs  []string // of the jobs that left those
 	Live     int      // tasks
@@ -64,6 +65,7 @@ func collect(ctx context.Context, db *store.Store, sweep string) (c Collection, 
 		return c, fmt.Errorf("cannot tell which jobs have ended, so all are kept: %w", askErr)
 	}
 	for _, job := range live {
+		c.Sweeps = append(c.Sweeps, job.Sweep)
 		if err := c.release(ctx, db, job); err != nil {
 			return c, err
 		}

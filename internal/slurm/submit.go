@@ -27,7 +27,7 @@ type Submission struct {
 	AtOnce int      // the most tasks of an array that run together; 0 for no limit
 	Args   []string // for sbatch
 	Notice func(string)
-	// Extend is called between collecting and sending, to plan what follows from the results. It may be nil.
+	// Extend is called between collecting and sending, to plan what follows from the results.
 	Extend func() error
 }
 
@@ -93,10 +93,8 @@ func (s Submission) Submit(ctx context.Context, db *store.Store, sweep store.Swe
 	if _, err := db.Recover(ctx); err != nil {
 		return c, nil, err
 	}
-	if s.Extend != nil {
-		if err := s.Extend(); err != nil {
-			return c, nil, err
-		}
+	if err := s.Extend(); err != nil {
+		return c, nil, err
 	}
 	stem := filepath.Join(db.Beside("jobs"), time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:4]))
 	jobs, err := db.Submit(ctx, sweep, s.Tasks, perJob, strconv.Itoa(os.Getuid()), func(job int) string { return stem + strconv.Itoa(job) }, shardPath)

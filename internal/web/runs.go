@@ -28,6 +28,7 @@ type filtered struct {
 	Listing *listing.Page // nil while it is being computed
 	Stale   bool
 	Shown   []string // the names of the listing's columns
+	Offered []string // in the chooser of columns
 	Problem string
 }
 
@@ -43,7 +44,7 @@ func (s *site) filter(r *http.Request, title string, o listing.Options) (filtere
 	}
 	page := filtered{
 		frame: newFrame(s.db.Path(), title+" of "+one.Name, true), Status: one, Query: r.URL.Query(), Path: r.URL.Path,
-		States: []string{store.Pending, store.Running, store.Done, store.Diverged, store.Failed, store.Pruned, store.Stopped, store.Lost},
+		States: listing.States,
 	}
 	page.Query.Set("sweep", one.Name)
 	o.Where, o.State, o.Sort, o.Columns = r.FormValue("where"), r.FormValue("state"), cmp.Or(r.FormValue("sort"), o.Sort), page.Query["column"]
@@ -53,10 +54,13 @@ func (s *site) filter(r *http.Request, title string, o listing.Options) (filtere
 	if usage.Is(err) {
 		page.Problem, page.Listing, err = err.Error(), nil, nil
 	}
-	if page.Listing != nil {
-		for _, column := range page.Listing.Table.Columns {
-			page.Shown = append(page.Shown, column.Name)
-		}
+	if page.Listing == nil { // the reader's choice outlasts a mistyped filter
+		page.Offered, page.Shown = o.Columns, o.Columns
+		return page, err
+	}
+	page.Offered = page.Listing.Available
+	for _, column := range page.Listing.Table.Columns {
+		page.Shown = append(page.Shown, column.Name)
 	}
 	return page, err
 }
