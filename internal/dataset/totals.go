@@ -19,7 +19,8 @@ type summaries struct {
 	sinceSums int
 }
 
-func isSummaryLabel(cell string) bool {
+// IsSummaryLabel reports whether a cell reads like the label of a total or a mean.
+func IsSummaryLabel(cell string) bool {
 	last := strings.TrimSuffix(cell[strings.LastIndexByte(cell, ' ')+1:], ":")
 	return cell >= "A" && slices.ContainsFunc(summaryWords, func(word string) bool { return strings.EqualFold(last, word) })
 }
@@ -30,7 +31,7 @@ func (s *summaries) see(line int, cells []string, profiles []*profile) {
 	if endsInSums(profiles) {
 		s.sums, s.sinceSums = line, 0
 	}
-	if at := slices.IndexFunc(cells, isSummaryLabel); at >= 0 {
+	if at := slices.IndexFunc(cells, IsSummaryLabel); at >= 0 {
 		s.first.keepFirst(line, cells[at])
 	}
 }

@@ -68,6 +68,7 @@ type tableReader struct {
 	metrics   []string              // as the user or the file names them
 	found     map[string]bool       // those of them that a row has
 	spellings map[string]*spellings // by the source's name
+	strays    map[string]*strays    // likewise, for parameters
 	ours      bool                  // the file is our own export
 	failed    int                   // rows with an error and no state
 	origins   []string              // the sweeps that it has named
@@ -78,7 +79,7 @@ func (r *reading) table(rows func(visit func(row) error) error) error {
 	base := filepath.Base(strings.TrimSuffix(r.Path, ".gz"))
 	t := &tableReader{
 		reading: r, sweep: cmp.Or(r.Name, strings.TrimSuffix(base, filepath.Ext(base))), columns: map[string]column{}, metrics: r.Metrics, found: map[string]bool{},
-		spellings: map[string]*spellings{},
+		spellings: map[string]*spellings{}, strays: map[string]*strays{},
 	}
 	if err := rows(t.add); err != nil {
 		return err
@@ -100,6 +101,9 @@ func (r *reading) table(rows func(visit func(row) error) error) error {
 func (t *tableReader) remarks() (all []string) {
 	var leftOut, ofRun []string
 	for _, source := range slices.Sorted(maps.Keys(t.columns)) {
+		if s := t.strays[source]; s != nil && !t.ours {
+			all = append(all, s.notes(t.Path, source)...)
+		}
 		switch c := t.columns[source]; {
 		case c.name == "":
 		case c.role == unused:
@@ -217,7 +221,7 @@ func (t *tableReader) classify(source string) (column, error) {
 		}
 	}
 	if t.columns[source] = c; c.role == parameter {
-		t.order = append(t.order, c.name)
+		t.order, t.strays[source] = append(t.order, c.name), &strays{}
 	}
 	return c, nil
 }
@@ -236,6 +240,9 @@ func (t *tableReader) add(r row) error {
 		}
 		if r.values[i] == nil {
 			continue
+		}
+		if c.role == parameter {
+			t.strays[source].see(r.place, r.values[i])
 		}
 		if c.role == origin {
 			run.Sweep = t.sweepFor(value.Text(r.values[i]))
