@@ -6,8 +6,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/internal/shell"
-	"github.com/sweep/sweep/internal/slurm"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/work/slurm"
 )
 
 func cancelCommand() *cli.Command {

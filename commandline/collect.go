@@ -7,11 +7,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/feedback"
-	"github.com/sweep/sweep/internal/slurm"
+	"github.com/sweep/sweep/internal/plan/feedback"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/internal/work/slurm"
 )
 
 func collectCommand() *cli.Command {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/executable"
+	"github.com/sweep/sweep/internal/system/executable"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/sweep"
 )

@@ -8,10 +8,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/examples"
-	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/usage/suggest"
 )
 
-var exampleFiles = shelf{examples.Files, "example", ".yaml"}
+var exampleFiles = embedded{examples.Files, "example", ".yaml"}
 
 func exampleCommand() *cli.Command {
 	return &cli.Command{

@@ -3,7 +3,7 @@ package commandline
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/export"
+	"github.com/sweep/sweep/internal/formats/export"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 )

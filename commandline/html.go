@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/atomicfile"
+	"github.com/sweep/sweep/internal/render/web"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/web"
+	"github.com/sweep/sweep/internal/system/atomicfile"
 )
 
 func htmlCommand() *cli.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/dataset"
+	"github.com/sweep/sweep/internal/formats/dataset"
 	"github.com/sweep/sweep/internal/usage"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/render/table"
 )
 
 func formatFlag() *cli.StringFlag {

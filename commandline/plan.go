@@ -10,8 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/sweep"

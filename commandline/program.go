@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/snapshot"
+	"github.com/sweep/sweep/internal/external/snapshot"
 	"github.com/sweep/sweep/internal/value"
 )
 

@@ -10,10 +10,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/sweep/sweep/internal/guarded"
-	"github.com/sweep/sweep/internal/memory"
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/system/memory"
+	"github.com/sweep/sweep/internal/system/opendb"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/queries"
@@ -24,7 +24,7 @@ const (
 	mostQueryMemory = 1 << 30
 )
 
-var namedQueries = shelf{queries.Files, "named query", ".sql"}
+var namedQueries = embedded{queries.Files, "named query", ".sql"}
 
 func queryCommand() *cli.Command {
 	return &cli.Command{
@@ -78,7 +78,7 @@ func queryText(c *cli.Context) (string, error) {
 		return c.Args().First(), nil
 	case c.IsSet("file"):
 		var err error
-		if input, err = guarded.Open(c.String("file")); err != nil {
+		if input, err = opendb.Open(c.String("file")); err != nil {
 			return "", usage.Errorf("cannot read the query: %w", err)
 		}
 		defer input.Close()

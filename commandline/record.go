@@ -12,14 +12,14 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/identity"
-	"github.com/sweep/sweep/internal/pool"
-	"github.com/sweep/sweep/internal/program"
-	"github.com/sweep/sweep/internal/settings"
-	"github.com/sweep/sweep/internal/spec"
+	"github.com/sweep/sweep/internal/external/program"
+	"github.com/sweep/sweep/internal/plan/identity"
+	"github.com/sweep/sweep/internal/plan/spec"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/internal/work/schedule"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -72,7 +72,7 @@ func recordProgram(c *cli.Context) (r recording, err error) {
 	})
 	r.solve = func(ctx context.Context, run solver.Run) (solver.Result, error) {
 		run.Seat, run.Grace = &solver.Seat{Stdout: os.Stdout, Stderr: os.Stderr}, foregroundGrace
-		return pool.Solve(ctx, r.member.Setup, r.member.ParamsJSON, run)
+		return schedule.Solve(ctx, r.member.Setup, r.member.ParamsJSON, run)
 	}
 	return r, err
 }
@@ -111,13 +111,13 @@ func follow(ctx context.Context, live solver.Live, input *bufio.Reader) (solver.
 			time.Sleep(time.Second)
 		}
 		time.Sleep(time.Second) // for what it had sent
-		cancel(pool.ErrLost)
+		cancel(schedule.ErrLost)
 	}(os.Getppid())
 	call := program.Call{OnLog: live.Log, OnPoint: func(p program.Point) {
 		live.Checkpoint(solver.Checkpoint{Step: p.Step, Metric: p.Metric, Value: p.Value})
 	}}
 	out, last, err := program.Follow(ctx, call, input)
-	result := solver.Result{Metrics: out.Metrics, Log: out.Log, Warnings: out.Warnings, Diverged: pool.AnyNotFinite(out.Metrics)}
+	result := solver.Result{Metrics: out.Metrics, Log: out.Log, Warnings: out.Warnings, Diverged: schedule.AnyNotFinite(out.Metrics)}
 	for _, p := range out.Curve {
 		result.Curve = append(result.Curve, solver.Checkpoint{Step: p.Step, Metric: p.Metric, Value: p.Value})
 	}
@@ -125,11 +125,11 @@ func follow(ctx context.Context, live solver.Live, input *bufio.Reader) (solver.
 	case ending == store.Done:
 		return result, nil
 	case ending == store.Stopped:
-		return result, pool.ErrStopped
+		return result, schedule.ErrStopped
 	case ending != "":
 		return result, errors.New(reason)
 	}
-	return result, cmp.Or(err, pool.ErrLost)
+	return result, cmp.Or(err, schedule.ErrLost)
 }
 
 func (r recording) track(c *cli.Context, db *store.Store) error {
@@ -158,7 +158,7 @@ func (r recording) track(c *cli.Context, db *store.Store) error {
 	if err != nil {
 		return err
 	}
-	finish, err := pool.Track(c.Context, worker, claim, code.ID, func(ctx context.Context, live solver.Live) (solver.Result, error) {
+	finish, err := schedule.Track(c.Context, worker, claim, code.ID, func(ctx context.Context, live solver.Live) (solver.Result, error) {
 		return r.solve(ctx, solver.Run{ID: claim.RunID, SpecDir: dir, FileDir: db.Folder(claim.RunID), Live: live})
 	})
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/solver"
 )
 

@@ -8,11 +8,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/pool"
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/internal/work/schedule"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -44,7 +44,7 @@ func rerun(c *cli.Context, db *store.Store) error {
 	}
 	defer os.RemoveAll(folder)
 	defer finishWhatever()()
-	result, err := pool.Solve(c.Context, stored.Setup, stored.Params, solver.Run{
+	result, err := schedule.Solve(c.Context, stored.Setup, stored.Params, solver.Run{
 		ID: stored.RunID, SpecDir: dir, FileDir: folder, Seat: &solver.Seat{Stdout: os.Stderr, Stderr: os.Stderr}, Grace: foregroundGrace,
 	})
 	if err != nil && stored.Error != nil && *stored.Error == err.Error() {
@@ -84,7 +84,7 @@ func differingCurves(was, now []solver.Checkpoint) (names []string) {
 
 func sayWhatChanged(c *cli.Context, db *store.Store, stored store.Detail, dir string) error {
 	if stored.Snapshot == "" {
-		return pool.Check(stored.Setup, dir)
+		return schedule.Check(stored.Setup, dir)
 	}
 	was, err := db.Files(c.Context, stored.Snapshot)
 	if err != nil {

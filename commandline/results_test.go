@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sweep/sweep/internal/fit"
+	"github.com/sweep/sweep/internal/report/fit"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/testkit"
 	"github.com/sweep/sweep/internal/value"

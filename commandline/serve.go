@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sweep/sweep/internal/render/web"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/web"
 )
 
 func serveCommand() *cli.Command {

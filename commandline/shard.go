@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/table"
 )
 
 func showCommand() *cli.Command {

@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/slurm"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/work/slurm"
 )
 
 func statusCommand() *cli.Command {

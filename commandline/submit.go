@@ -7,12 +7,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/feedback"
-	"github.com/sweep/sweep/internal/pool"
-	"github.com/sweep/sweep/internal/slurm"
+	"github.com/sweep/sweep/internal/plan/feedback"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/internal/work/schedule"
+	"github.com/sweep/sweep/internal/work/slurm"
 )
 
 func submitCommand() *cli.Command {
@@ -91,7 +91,7 @@ func submitAllRounds(c *cli.Context, db *store.Store, sweep store.Sweep, submiss
 func warnOfEdits(ctx context.Context, db *store.Store, sweep store.Sweep) error {
 	samples, err := db.Setups(ctx, sweep)
 	for _, sample := range samples {
-		if err := pool.CheckInputs(sample.Setup, sample.Setup.Dir, sweep.Settings.Accepted); err != nil {
+		if err := schedule.CheckInputs(sample.Setup, sample.Setup.Dir, sweep.Settings.Accepted); err != nil {
 			say("warning: tasks refuse the runs whose input is not as planned: %v", err)
 			break
 		}

@@ -3,9 +3,9 @@ package commandline
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/pool"
-	"github.com/sweep/sweep/internal/slurm"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/work/schedule"
+	"github.com/sweep/sweep/internal/work/slurm"
 	"github.com/sweep/sweep/sweep"
 )
 
@@ -16,7 +16,7 @@ func taskCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			defer finishWhatever()()
 			return slurm.RunTask(c.Context, c.Args().First(), func(db *store.Store) error {
-				return work(c.Context, db, sweep.WorkOptions{Workers: min(slurm.Cores(), pool.MaxSlots), FileDir: c.String("files")})
+				return work(c.Context, db, sweep.WorkOptions{Workers: min(slurm.Cores(), schedule.MaxSlots), FileDir: c.String("files")})
 			}, notify)
 		},
 	}

@@ -9,13 +9,13 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/pool"
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/shell"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/internal/work/schedule"
 	"github.com/sweep/sweep/sweep"
 )
 
@@ -23,8 +23,8 @@ func workersFlag() cli.Flag {
 	return &cli.IntFlag{
 		Name: "workers", Usage: "work on `COUNT` runs at once", DefaultText: "the usable cores",
 		Action: func(_ *cli.Context, workers int) error {
-			if workers < 1 || workers > pool.MaxSlots {
-				return usage.Errorf("--workers is %d, but must lie in [1, %d]", workers, pool.MaxSlots)
+			if workers < 1 || workers > schedule.MaxSlots {
+				return usage.Errorf("--workers is %d, but must lie in [1, %d]", workers, schedule.MaxSlots)
 			}
 			return nil
 		},

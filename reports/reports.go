@@ -6,13 +6,13 @@ import (
 	"context"
 	"io"
 
-	"github.com/sweep/sweep/internal/fit"
-	"github.com/sweep/sweep/internal/notes"
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/series"
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/report/fit"
+	"github.com/sweep/sweep/internal/report/notes"
+	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/solver"
 	"github.com/sweep/sweep/sweep"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/program"
+	"github.com/sweep/sweep/internal/external/program"
 	"github.com/sweep/sweep/internal/shell"
 )
 

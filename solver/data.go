@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sweep/sweep/internal/dataset"
-	"github.com/sweep/sweep/internal/digest"
+	"github.com/sweep/sweep/internal/formats/dataset"
+	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/internal/value"
 )
 

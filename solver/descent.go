@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver/internal/convex"
 	"github.com/sweep/sweep/solver/internal/leastsq"

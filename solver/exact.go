@@ -5,7 +5,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
 

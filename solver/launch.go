@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sweep/sweep/internal/digest"
-	"github.com/sweep/sweep/internal/program"
+	"github.com/sweep/sweep/internal/external/program"
+	"github.com/sweep/sweep/internal/external/words"
+	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver/internal/words"
 )
 
 // A Launch says how a user's code is started and read. It is stored as JSON, and run ids hash that text.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
 

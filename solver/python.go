@@ -5,7 +5,7 @@ import (
 	"context"
 	"runtime"
 
-	"github.com/sweep/sweep/internal/program"
+	"github.com/sweep/sweep/internal/external/program"
 )
 
 type python struct{}

@@ -8,9 +8,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sweep/sweep/internal/arithmetic"
-	"github.com/sweep/sweep/internal/dataset"
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/formats/dataset"
+	"github.com/sweep/sweep/internal/numeric/arithmetic"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )

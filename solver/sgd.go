@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sweep/sweep/internal/dataset"
+	"github.com/sweep/sweep/internal/formats/dataset"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )

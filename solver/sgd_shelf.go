@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sweep/sweep/internal/atomicfile"
+	"github.com/sweep/sweep/internal/system/atomicfile"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
 

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/usage/suggest"
 )
 
 // A Solver turns grid points into results. Its methods must be safe for concurrent use.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sweep/sweep/internal/arithmetic"
+	"github.com/sweep/sweep/internal/numeric/arithmetic"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/sweep/sweep/internal/digest"
-	"github.com/sweep/sweep/internal/identity"
-	"github.com/sweep/sweep/internal/settings"
-	"github.com/sweep/sweep/internal/snapshot"
+	"github.com/sweep/sweep/internal/external/snapshot"
+	"github.com/sweep/sweep/internal/plan/identity"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )

@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
-	"github.com/sweep/sweep/internal/arithmetic"
-	"github.com/sweep/sweep/internal/identity"
-	"github.com/sweep/sweep/internal/spec"
+	"github.com/sweep/sweep/internal/numeric/arithmetic"
+	"github.com/sweep/sweep/internal/plan/identity"
+	"github.com/sweep/sweep/internal/plan/spec"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 )

@@ -8,9 +8,9 @@ package sweep
 import (
 	"context"
 
-	"github.com/sweep/sweep/internal/pool"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/work/schedule"
 )
 
 // A DB is an open database. It is safe for concurrent use, and any number of processes on
@@ -42,4 +42,4 @@ func (db *DB) store() *store.Store { return (*store.Store)(db) }
 // ServeChild lets [DB.Work] isolate a run that may have killed an earlier worker, by starting
 // this executable again. Call it first in main, after registering solvers: in such a child
 // it does not return. Without it, suspect runs are simply run again in this process.
-func ServeChild() { pool.ServeChild() }
+func ServeChild() { schedule.ServeChild() }

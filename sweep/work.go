@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/sweep/sweep/internal/feedback"
-	"github.com/sweep/sweep/internal/pool"
+	"github.com/sweep/sweep/internal/plan/feedback"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/work/schedule"
 )
 
 // WorkOptions say what to work on. The zero value works off every sweep that is not cancelled, on all cores.
@@ -27,10 +27,10 @@ type Work struct{ Done, Diverged, Failed, Pruned, Stopped int64 }
 // A run that fails is a stored outcome, not an error. When ctx ends, finished runs are stored
 // and the others are left pending.
 func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
-	if o.Workers < 0 || o.Workers > pool.MaxSlots {
-		return Work{}, usage.Errorf("workers is %d, but must lie in [1, %d]", o.Workers, pool.MaxSlots)
+	if o.Workers < 0 || o.Workers > schedule.MaxSlots {
+		return Work{}, usage.Errorf("workers is %d, but must lie in [1, %d]", o.Workers, schedule.MaxSlots)
 	}
-	options := pool.Options{
+	options := schedule.Options{
 		Slots: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), FilesDir: cmp.Or(o.FileDir, db.store().Beside("runs")), Notice: o.Notice,
 	}
 	if o.Notice == nil {
@@ -56,6 +56,6 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 	}
 	loop := feedback.Loop{Sweeps: names, SpecDir: options.SpecDir, Notice: options.Notice}
 	options.Extend = func(busy bool) (bool, error) { return loop.Extend(ctx, db.store(), busy) }
-	summary, err := pool.Work(ctx, db.store(), options)
+	summary, err := schedule.Work(ctx, db.store(), options)
 	return Work(summary), err
 }

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // A loop repeats one kind of operation on numbersInLoop numbers, in a buffer of that many.

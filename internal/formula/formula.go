@@ -16,8 +16,8 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/vm"
 
-	"github.com/sweep/sweep/internal/arithmetic"
-	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/numeric/arithmetic"
+	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
 

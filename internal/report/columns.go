@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/names"
-	"github.com/sweep/sweep/internal/notes"
-	"github.com/sweep/sweep/internal/series"
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/render/table"
+	"github.com/sweep/sweep/internal/report/notes"
+	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )

@@ -10,10 +10,10 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/sweep/sweep/internal/names"
-	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/render/table"
+	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
 )
 

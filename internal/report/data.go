@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sweep/sweep/internal/dataset"
-	"github.com/sweep/sweep/internal/figure"
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/formats/dataset"
+	"github.com/sweep/sweep/internal/render/figure"
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver/exponents"
 )

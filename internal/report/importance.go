@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sweep/sweep/internal/figure"
-	"github.com/sweep/sweep/internal/search"
-	"github.com/sweep/sweep/internal/series"
-	"github.com/sweep/sweep/internal/settings"
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/plan/search"
+	"github.com/sweep/sweep/internal/render/figure"
+	"github.com/sweep/sweep/internal/render/table"
+	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )

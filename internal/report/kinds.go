@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sweep/sweep/internal/names"
-	"github.com/sweep/sweep/internal/series"
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run/settings"
 )
 
 // A kind of report is one file, which declares its name, its own options and its builder.

@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/sweep/sweep/internal/figure"
-	"github.com/sweep/sweep/internal/law"
-	"github.com/sweep/sweep/internal/names"
-	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/render/figure"
+	"github.com/sweep/sweep/internal/report/law"
+	"github.com/sweep/sweep/internal/report/series"
 )
 
 // A lawBoard has a panel for each variable, and one for the residuals. With several variables it has two for their budget.

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sweep/sweep/internal/figure"
-	"github.com/sweep/sweep/internal/names"
-	"github.com/sweep/sweep/internal/series"
-	"github.com/sweep/sweep/internal/settings"
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/render/figure"
+	"github.com/sweep/sweep/internal/render/table"
+	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/value"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/figure"
-	"github.com/sweep/sweep/internal/names"
-	"github.com/sweep/sweep/internal/series"
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/render/figure"
+	"github.com/sweep/sweep/internal/render/table"
+	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )

@@ -9,15 +9,15 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sweep/sweep/internal/atomicfile"
-	"github.com/sweep/sweep/internal/figure"
-	"github.com/sweep/sweep/internal/notes"
-	"github.com/sweep/sweep/internal/series"
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/render/figure"
+	"github.com/sweep/sweep/internal/render/table"
+	"github.com/sweep/sweep/internal/report/notes"
+	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/suggest"
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/system/atomicfile"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/settings"
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/testkit/studies"
 	"github.com/sweep/sweep/sweep"
 )

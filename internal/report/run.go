@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweep/sweep/internal/figure"
+	"github.com/sweep/sweep/internal/render/figure"
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/shell"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/table"
 	"github.com/sweep/sweep/internal/value"
 )
 

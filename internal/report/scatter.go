@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sweep/sweep/internal/figure"
-	"github.com/sweep/sweep/internal/names"
-	"github.com/sweep/sweep/internal/series"
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/render/figure"
+	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/value"
 )
 

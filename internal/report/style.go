@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/image/colornames"
 
-	"github.com/sweep/sweep/internal/figure"
-	"github.com/sweep/sweep/internal/names"
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/render/figure"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"modernc.org/sqlite"
 
-	"github.com/sweep/sweep/internal/atomicfile"
-	"github.com/sweep/sweep/internal/digest"
-	"github.com/sweep/sweep/internal/guarded"
+	"github.com/sweep/sweep/internal/system/atomicfile"
+	"github.com/sweep/sweep/internal/system/digest"
+	"github.com/sweep/sweep/internal/system/opendb"
 	"github.com/sweep/sweep/internal/usage"
 )
 
@@ -91,7 +91,7 @@ func (s *Store) CheckOutput(ctx context.Context, path string) error {
 	if err != nil || !target.Mode().IsRegular() {
 		return nil //nolint:nilerr // what is not there cannot be destroyed
 	}
-	if guarded.Is(path) {
+	if opendb.Is(path) {
 		return usage.Errorf("%s is the database itself; choose another name", path)
 	}
 	err = s.read(ctx, func(q *session) {
@@ -114,7 +114,7 @@ func RefuseDatabase(path string) error {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	file, err := guarded.Open(path)
+	file, err := opendb.Open(path)
 	if err != nil {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sweep/sweep/internal/pipeline"
+	"github.com/sweep/sweep/internal/system/pipeline"
 )
 
 // batchRows is how many rows share a statement, which saves most of the driver's time.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/value"
 )
 

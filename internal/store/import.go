@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sweep/sweep/internal/pipeline"
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/system/pipeline"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )

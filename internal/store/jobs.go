@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/sweep/sweep/internal/digest"
+	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/internal/value"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/value"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/value"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/sweep/sweep/internal/names"
+	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/value"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweep/sweep/internal/settings"
-	"github.com/sweep/sweep/internal/snapshot"
+	"github.com/sweep/sweep/internal/external/snapshot"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/sweep/sweep/internal/executable"
+	"github.com/sweep/sweep/internal/system/executable"
 )
 
 // A worker is alive exactly while it holds a lock on its file in the lock folder. The system drops the

@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/sweep/sweep/internal/executable"
+	"github.com/sweep/sweep/internal/system/executable"
 	"github.com/sweep/sweep/internal/value"
 )
 

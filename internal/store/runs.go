@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/table"
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/sweep/sweep/internal/atomicfile"
+	"github.com/sweep/sweep/internal/system/atomicfile"
 )
 
 // MaxShards is the most shards that one sweep is cut into.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sweep/sweep/internal/snapshot"
+	"github.com/sweep/sweep/internal/external/snapshot"
 	"github.com/sweep/sweep/internal/value"
 )
 

@@ -4,7 +4,7 @@ import (
 	"crypto/sha256"
 	"hash/fnv"
 
-	"github.com/sweep/sweep/internal/pipeline"
+	"github.com/sweep/sweep/internal/system/pipeline"
 )
 
 // A stage holds the points of a plan before any is stored. Filling it takes no lock, so workers

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/run/settings"
 )
 
 // Status counts the points of a sweep by state. The runs of a dead worker count as pending, or if they were recorded as lost.

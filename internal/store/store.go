@@ -23,8 +23,8 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/sweep/sweep/db/migrations"
-	"github.com/sweep/sweep/internal/atomicfile"
-	"github.com/sweep/sweep/internal/guarded"
+	"github.com/sweep/sweep/internal/system/atomicfile"
+	"github.com/sweep/sweep/internal/system/opendb"
 )
 
 const (
@@ -66,7 +66,7 @@ const (
 )
 
 // Locks that belong to a descriptor survive the closing of another. Only Linux has them, and an
-// embedding program may have used SQLite already; package guarded serves in every case.
+// embedding program may have used SQLite already; package opendb serves in every case.
 var useDescriptorLocks = sync.OnceFunc(func() { _, _ = sqlite.OFDLocking(true) })
 
 // Open opens a database. It refuses, untouched, a file that is not ours or is of a newer format.
@@ -90,7 +90,7 @@ func Open(ctx context.Context, name string, access Access) (*Store, error) {
 	if s.mode != "mode=ro" {
 		options = s.mode
 	}
-	s.pool, s.unguard = connect(s.path, options), guarded.Add(s.path)
+	s.pool, s.unguard = connect(s.path, options), opendb.Add(s.path)
 	if err := s.start(ctx); err != nil {
 		s.writes = false
 		return nil, errors.Join(s.explain(err), s.Close())
@@ -136,7 +136,7 @@ func (s *Store) start(ctx context.Context) error {
 		return s.anchor.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema`).Scan(new(int))
 	})
 	s.files = map[string]fs.FileInfo{}
-	for _, suffix := range guarded.Suffixes {
+	for _, suffix := range opendb.Suffixes {
 		if info, err := os.Stat(s.path + suffix); err == nil && (s.writes || suffix == "") {
 			s.files[suffix] = info
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sweep/sweep/internal/settings"
+	"github.com/sweep/sweep/internal/run/settings"
 )
 
 func must(t *testing.T, err error) {

@@ -8,9 +8,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/sweep/sweep/internal/settings"
-	"github.com/sweep/sweep/internal/suggest"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/usage/suggest"
 )
 
 // A Sweep is a named grid.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sweep/sweep/internal/dataset"
+	"github.com/sweep/sweep/internal/formats/dataset"
 	"github.com/sweep/sweep/solver/exponents"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sweep/sweep/internal/fit"
-	"github.com/sweep/sweep/internal/spec"
+	"github.com/sweep/sweep/internal/plan/spec"
+	"github.com/sweep/sweep/internal/report/fit"
 	"github.com/sweep/sweep/solver"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/sweep/sweep/internal/dataset"
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/formats/dataset"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // An objective is the mean loss over the first examples of a set, read round and round in file order.

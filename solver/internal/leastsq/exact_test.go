@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // The risk is quadratic in the noise, so noise of ±σ has the same expectation as normal noise.

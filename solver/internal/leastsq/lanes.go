@@ -3,7 +3,7 @@ package leastsq
 import (
 	"slices"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // The widest problems that gain from lockstep. A tile must stay in the second-level cache, or with dense rows in the first.

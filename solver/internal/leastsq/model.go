@@ -3,7 +3,7 @@ package leastsq
 import (
 	"context"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // A model is a problem that holds one block of samples at a time. Any number of iterates can step through them.

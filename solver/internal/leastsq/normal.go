@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/sweep/sweep/internal/kernel"
-	"github.com/sweep/sweep/internal/symmetric"
+	"github.com/sweep/sweep/internal/numeric/kernel"
+	"github.com/sweep/sweep/internal/numeric/symmetric"
 )
 
 // A sampleSource gives the training set of a run as dense rows, in the coordinates of w − w* or, for data, of w.

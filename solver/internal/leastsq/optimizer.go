@@ -1,6 +1,6 @@
 package leastsq
 
-import "github.com/sweep/sweep/internal/kernel"
+import "github.com/sweep/sweep/internal/numeric/kernel"
 
 // An optimizer takes the steps of a run with momentum or weight decay.
 type optimizer struct {

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/integrate/quad"
 
-	"github.com/sweep/sweep/internal/arithmetic"
-	"github.com/sweep/sweep/internal/dataset"
+	"github.com/sweep/sweep/internal/formats/dataset"
+	"github.com/sweep/sweep/internal/numeric/arithmetic"
 )
 
 // A Config is one run. With Data, the fields of the synthetic problem are not used.

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/sweep/sweep/internal/kernel"
-	"github.com/sweep/sweep/internal/symmetric"
+	"github.com/sweep/sweep/internal/numeric/kernel"
+	"github.com/sweep/sweep/internal/numeric/symmetric"
 )
 
 // A Ridge is a training set, decomposed so that it serves every λ. It is safe for concurrent use.

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/sweep/sweep/internal/dataset"
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/formats/dataset"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // rows steps through a block of dense samples x with targets y.

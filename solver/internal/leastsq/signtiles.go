@@ -1,6 +1,6 @@
 package leastsq
 
-import "github.com/sweep/sweep/internal/kernel"
+import "github.com/sweep/sweep/internal/numeric/kernel"
 
 // signTiles takes eight samples in each pass over a tile. The pass measures all eight on the same iterate u, and the
 // Gram matrix G_st = ⟨σ, z_s∘z_t⟩, which all runs share, corrects each residual for the steps before it:

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // A Run is one of some that are simulated together.

@@ -12,8 +12,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/sweep/sweep/internal/dataset"
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/formats/dataset"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 func near(got, want, relative float64) bool { return math.Abs(got-want) <= relative*math.Abs(want) }

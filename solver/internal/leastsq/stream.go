@@ -3,7 +3,7 @@ package leastsq
 import (
 	"math/bits"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // All randomness is SplitMix64 read by counter: word i of the stream key is Mix(key + i·Golden).

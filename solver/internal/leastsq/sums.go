@@ -3,7 +3,7 @@ package leastsq
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // A blockSum gathers one trajectory's iterates over some steps of a block, each of which multiplies what was there by keep.

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // Simulate runs SGD once.

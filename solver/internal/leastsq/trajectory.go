@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/sweep/sweep/internal/kernel"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
 // A Path tells apart the trajectories of runs that share their samples.

@@ -1,0 +1,131 @@
+package program
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+
+	"github.com/sweep/sweep/internal/external/runlog"
+)
+
+const maxLine = 1 << 20
+
+// lines splits one of a program's streams into metrics and the log.
+type lines struct {
+	metrics  *metrics
+	log      *runlog.Stream
+	patterns []*regexp.Regexp
+	readJSON bool
+
+	line        []byte
+	overlong    bool
+	afterReturn bool   // the line began at a carriage return, as a progress bar does
+	swallow     bool   // metrics ended at a carriage return, so a line feed may follow
+	unread      string // the first line that looked like metrics, and was not read
+}
+
+var objectStart = regexp.MustCompile(`^\s*\{\s*"`)
+
+func (l *lines) Write(p []byte) (int, error) {
+	for text, ending := range runlog.Segments(p) {
+		l.add(text)
+		if ending != 0 {
+			l.end([]byte{ending})
+			l.afterReturn = ending == '\r'
+		}
+	}
+	return len(p), nil
+}
+
+func (l *lines) add(text []byte) {
+	if l.overlong {
+		_, _ = l.log.Write(text)
+		return
+	}
+	l.line = append(l.line, text...)
+	if len(l.line) > maxLine {
+		if l.readJSON && objectStart.Match(l.line[:256]) {
+			l.metrics.fail(errors.New("a line of metrics is longer than the limit of 1 MiB"))
+		}
+		_, _ = l.log.Write(l.line)
+		l.line, l.overlong = l.line[:0], true
+	}
+}
+
+// namedNumber matches a quoted name with a number, as JSON and Python's dictionaries write them.
+var namedNumber = regexp.MustCompile(`["'][^"']+["']\s*:\s*(-?\d|np\.|tensor\()`)
+
+func (l *lines) end(ending []byte) {
+	line := l.line
+	l.line, l.overlong = l.line[:0], false
+	if l.readJSON {
+		if rest, read := l.readObjects(line); read {
+			// A bar keeps its line open, and a line of metrics leaves no trace in the log.
+			if len(rest) > 0 {
+				_, _ = l.log.Write(append(rest, '\r'))
+			}
+			l.swallow = bytes.Equal(ending, []byte("\r"))
+			return
+		}
+	}
+	if l.swallow && len(line) == 0 { // the second half of a Windows line ending
+		l.swallow = false
+		return
+	}
+	l.swallow = false
+	if !l.readPatterns(line) && l.unread == "" && bytes.IndexByte(line, ':') >= 0 && namedNumber.Match(line) {
+		l.unread = string(line)
+	}
+	_, _ = l.log.Write(append(line, ending...))
+}
+
+// readObjects records the JSON objects that make up a line, or that follow a progress bar on it. It returns that bar.
+// Processes that share stdout leave several objects on one line.
+func (l *lines) readObjects(line []byte) (bar []byte, read bool) {
+	start := bytes.IndexByte(line, '{')
+	if start < 0 || !l.afterReturn && len(bytes.TrimSpace(line[:start])) > 0 {
+		return nil, false
+	}
+	objects, err := ParseObjects(line[start:])
+	if err != nil {
+		return nil, false
+	}
+	for _, object := range objects {
+		l.metrics.record(object)
+	}
+	return bytes.TrimSpace(line[:start]), true
+}
+
+func (l *lines) readPatterns(line []byte) (matched bool) {
+	object := map[string]any{}
+	for _, pattern := range l.patterns {
+		for i, text := range l.find(pattern, line) {
+			name := pattern.SubexpNames()[i]
+			if name == "" || text == nil {
+				continue
+			}
+			matched = true
+			if number, ok := parseNumber(string(bytes.TrimRight(text, ",;"))); ok {
+				object[name] = number
+			} else {
+				l.metrics.warn("pattern "+name, "a pattern matched %.40q for %s, which is no number, and was not read", text, name)
+			}
+		}
+	}
+	if len(object) > 0 {
+		l.metrics.record(object)
+	}
+	return matched
+}
+
+// close reads a last line that has no end, and says what was not read.
+func (l *lines) close() {
+	l.end(nil)
+	switch {
+	case l.unread == "":
+	case l.readJSON:
+		l.metrics.warn("unread", "a line that looks like metrics was not read, since it is not JSON objects alone: %.100s", l.unread)
+	case len(l.metrics.final)+len(l.metrics.last) == 0:
+		l.metrics.warn("unread", "a line that looks like metrics was not read, since it was not on stdout or returned: %.100s", l.unread)
+	}
+}

@@ -1,0 +1,63 @@
+package program
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sweep/sweep/internal/external/runlog"
+)
+
+// A reading gathers the output of one run.
+type reading struct {
+	log            *runlog.Log
+	metrics        *metrics
+	stdout, stderr *lines
+	file           metricsFile
+}
+
+func newReading(call Call, fail func(error)) *reading {
+	r := &reading{log: &runlog.Log{}, metrics: newMetrics(fail, call.OnPoint), file: expectFile(call)}
+	r.stdout = &lines{metrics: r.metrics, log: r.log.Stream(), patterns: call.Patterns, readJSON: true}
+	r.stderr = &lines{metrics: r.metrics, log: r.log.Stream(), patterns: call.Patterns}
+	if call.OnLog != nil {
+		call.OnLog(r.log)
+	}
+	return r
+}
+
+// finish returns what was read. Only a program that succeeded must have written its metrics file.
+func (r *reading) finish(call Call, succeeded bool) (Output, error) {
+	r.stdout.close()
+	var err error
+	if fileErr := r.file.read(r.metrics); succeeded {
+		err = fileErr
+	}
+	r.stderr.close()
+	for _, pattern := range call.Patterns {
+		for _, name := range pattern.SubexpNames() {
+			_, isFinal := r.metrics.final[name]
+			if _, onCurve := r.metrics.last[name]; succeeded && name != "" && name != "step" && !isFinal && !onCurve {
+				r.metrics.warn("pattern "+name, "no line matched the pattern for %s", name)
+			}
+		}
+	}
+	out := r.metrics.output()
+	out.Log = r.log.String()
+	return out, err
+}
+
+// laterBy is how long after stderr's last line one on stdout must come to be surely the later.
+// The two pipes are read in no fixed order.
+const laterBy = 250 * time.Millisecond
+
+// explain adds the program's last words to the error of its exit.
+func (r *reading) explain(err error) error {
+	words, said := r.stderr.log.LastWords()
+	if printed, when := r.stdout.log.LastWords(); words == "" || printed != "" && when.Sub(said) > laterBy {
+		words = printed
+	}
+	if words == "" {
+		return err
+	}
+	return fmt.Errorf("%w: %.200s", err, words)
+}

@@ -1,0 +1,106 @@
+package importer
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	_ "modernc.org/sqlite" // the driver
+
+	"github.com/sweep/sweep/internal/system/atomicfile"
+)
+
+// A source is another tracker's SQLite store. After the first error it reads nothing more.
+type source struct {
+	*reading
+	tx  *sql.Tx
+	err error
+}
+
+// database reads a store without a trace. A reader of one that has a log would write an index beside it, so that is copied first.
+func (r *reading) database() error {
+	path, err := filepath.Abs(r.Path)
+	if err != nil {
+		return err
+	}
+	options := "mode=ro&_pragma=busy_timeout(10000)"
+	if _, err := os.Stat(path + "-wal"); err == nil {
+		scratch, err := os.MkdirTemp("", "sweep-import-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(scratch)
+		for _, suffix := range []string{"", "-wal"} {
+			if err := atomicfile.Copy(filepath.Join(scratch, "copy"+suffix), path+suffix, 0o600); err != nil {
+				return err
+			}
+		}
+		path = filepath.Join(scratch, "copy")
+	} else if usesLog(path) {
+		options += "&immutable=1"
+	}
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}).String())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	s := &source{reading: r}
+	if s.tx, err = db.BeginTx(r.ctx, nil); err != nil {
+		return fmt.Errorf("cannot read %s: %w", r.Path, err)
+	}
+	defer func() { _ = s.tx.Rollback() }()
+	switch {
+	case s.has("trial_params"):
+		s.optuna()
+	case s.has("latest_metrics"):
+		s.mlflow()
+	case s.has("outcomes"):
+		return fmt.Errorf("%s is a database of sweep; `sweep merge` brings it in", r.Path)
+	case s.err == nil:
+		return fmt.Errorf("%s is an SQLite database, but no store of Optuna or MLflow; export its table as CSV", r.Path)
+	}
+	return s.err
+}
+
+// usesLog reads from a database's header whether it is in WAL mode.
+func usesLog(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var version [1]byte
+	_, _ = file.ReadAt(version[:], 18)
+	return version[0] == 2
+}
+
+func (s *source) has(table string) (found bool) {
+	s.each(`SELECT 1 FROM sqlite_schema WHERE name = ?`, table, []any{new(int)}, func() { found = true })
+	return found
+}
+
+// each scans every row of a query that takes one argument, and calls visit for it.
+func (s *source) each(query string, arg any, into []any, visit func()) {
+	if s.err != nil {
+		return
+	}
+	rows, err := s.tx.QueryContext(s.ctx, query, arg)
+	if err == nil {
+		defer rows.Close()
+		for err == nil && s.err == nil && rows.Next() {
+			if err = rows.Scan(into...); err == nil {
+				visit()
+			}
+		}
+		err = cmp.Or(err, rows.Err())
+	}
+	if err != nil && s.err == nil {
+		s.err = fmt.Errorf("cannot read %s: %w", s.Path, err)
+	}
+}
+
+func (s *source) fail(err error) { s.err = cmp.Or(s.err, err) }

@@ -1,0 +1,134 @@
+package importer
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/formula"
+	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/usage/suggest"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// edits are the renamings, omissions and derived columns that the user asked for.
+type edits struct {
+	newNames map[string]string // by the key of the old; empty for one to leave out
+	written  map[string]string // the old, as the user wrote them, by key
+	used     map[string]bool
+	seen     map[string]string // the source's names, with what they become
+	derived  []derivation
+}
+
+type derivation struct {
+	name, text string
+	*formula.Formula
+}
+
+// key is what two spellings of a column's name share.
+func key(name string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(name), "_", " ")), " ")
+}
+
+func parseEdits(o Options) (*edits, error) {
+	e := &edits{newNames: map[string]string{}, written: map[string]string{}, used: map[string]bool{}, seen: map[string]string{}}
+	for _, name := range o.Ignore {
+		e.newNames[name], e.written[name] = "", "--ignore"
+	}
+	for _, pair := range o.Rename {
+		at := strings.LastIndexByte(pair, '=')
+		if at <= 0 || strings.TrimSpace(pair[at+1:]) == "" {
+			return nil, usage.Errorf("--rename is %q, but must be OLD=NEW", pair)
+		}
+		old := strings.TrimSpace(pair[:at])
+		e.newNames[old], e.written[old] = strings.TrimSpace(pair[at+1:]), "--rename"
+	}
+	for _, pair := range o.Derive {
+		name, text, _ := strings.Cut(pair, "=")
+		compiled, err := formula.Compile(text)
+		if err != nil || strings.TrimSpace(name) == "" {
+			return nil, usage.Errorf("--derive is %q, but must be NAME=EXPRESSION: %v", pair, err)
+		}
+		e.derived = append(e.derived, derivation{strings.TrimSpace(name), text, compiled})
+	}
+	return e, nil
+}
+
+// meant finds the one of some names that the user's spelling means. Case matters in a name of one letter, as N and n.
+func meant(written string, names []string) (string, bool) {
+	if slices.Contains(names, written) {
+		return written, true
+	}
+	at := slices.IndexFunc(names, func(name string) bool { return len(name) > 1 && key(name) == key(written) })
+	if at < 0 {
+		return "", false
+	}
+	return names[at], true
+}
+
+// name returns what a source's name becomes, or "" if it is left out.
+func (e *edits) name(old string) string {
+	if name, known := e.seen[old]; known {
+		return name
+	}
+	e.seen[old] = old
+	if written, found := meant(old, slices.Sorted(maps.Keys(e.newNames))); found {
+		e.seen[old], e.used[written] = e.newNames[written], true
+	}
+	return e.seen[old]
+}
+
+func (e *edits) renamed(values map[string]any) map[string]any {
+	changed := make(map[string]any, len(values))
+	for old, v := range values {
+		if name := e.name(old); name != "" {
+			changed[name] = v
+		}
+	}
+	return changed
+}
+
+func (e *edits) checkAllUsed() error {
+	for _, written := range slices.Sorted(maps.Keys(e.written)) {
+		if !e.used[written] {
+			return fmt.Errorf("%s names %q, which is no column%s", e.written[written], written, suggest.Hint(written, slices.Sorted(maps.Keys(e.seen))))
+		}
+	}
+	for _, d := range e.derived {
+		for _, name := range d.Names {
+			if !e.used["derive "+name] {
+				return fmt.Errorf("--derive %s uses %q, which no run has%s", d.name, name, suggest.Hint(name, slices.Sorted(maps.Values(e.seen))))
+			}
+		}
+	}
+	return nil
+}
+
+// derive adds the derived values, as parameters unless isMetric says otherwise. One whose operand is empty stays empty.
+func (e *edits) derive(params, metrics map[string]any, isMetric func(string) bool) error {
+	for _, d := range e.derived {
+		operands := make([]any, len(d.Names))
+		for i, name := range d.Names {
+			if operands[i] = params[name]; operands[i] == nil {
+				operands[i] = metrics[name]
+			}
+			if operands[i] != nil {
+				e.used["derive "+name] = true
+			}
+		}
+		if slices.Contains(operands, nil) {
+			continue
+		}
+		v, err := d.Eval(func(i int) any { return operands[i] })
+		if x, _ := value.Float(v); err != nil || !value.Finite(x) {
+			return fmt.Errorf("%s = %s has no value where %s is %s", d.name, d.text, strings.Join(d.Names, ", "), strings.Trim(value.JSON(operands), "[]"))
+		}
+		if isMetric != nil && isMetric(d.name) {
+			metrics[d.name] = v
+		} else {
+			params[d.name] = v
+		}
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package importer
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/sweep/sweep/internal/external/program"
+	"github.com/sweep/sweep/internal/formats/dataset"
+	"github.com/sweep/sweep/internal/value"
+)
+
+func (r *reading) textRows(visit func(row) error) error {
+	checked := false
+	return dataset.EachRow(r.Path, r.Layout, func(in dataset.Row) error {
+		for i := 0; i < len(in.Header) && !checked; i++ {
+			if first := slices.Index(in.Header, in.Header[i]); first < i && in.Header[i] != "" {
+				return fmt.Errorf("%s: columns %d and %d are both named %q; rename one", r.Path, first+1, i+1, in.Header[i])
+			} else if in.Header[i] == "" && in.Values[i] != nil {
+				r.notes = append(r.notes, fmt.Sprintf("column %d has no name, as an index has none, and is left out", i+1))
+			}
+		}
+		checked = true
+		return visit(row{place: strconv.Itoa(in.Line), names: in.Header, values: in.Values, written: in.Header, cells: in.Cells})
+	})
+}
+
+const longestJSON = 64 << 20
+
+// jsonRows reads an object from each line. A file that starts with a bracket is one list of them.
+func (r *reading) jsonRows(visit func(row) error) error {
+	return dataset.WithText(r.Path, func(text io.Reader) error {
+		lines := bufio.NewScanner(text)
+		lines.Buffer(nil, longestJSON)
+		var list []byte
+		for number := 1; lines.Scan(); number++ {
+			line := bytes.TrimSpace(lines.Bytes())
+			if list != nil || bytes.HasPrefix(line, []byte("[")) {
+				if list = append(append(list, line...), '\n'); len(list) > longestJSON {
+					return fmt.Errorf("%s is one JSON list, larger than the limit of 64 MiB; write an object on each line", r.Path)
+				}
+			} else if err := r.visitObjects(line, func(int) string { return strconv.Itoa(number) }, visit); err != nil {
+				return err
+			}
+		}
+		return cmp.Or(lines.Err(), r.visitObjects(list, func(i int) string { return " item " + strconv.Itoa(i+1) }, visit))
+	})
+}
+
+func (r *reading) visitObjects(text []byte, place func(i int) string, visit func(row) error) error {
+	objects, err := program.ParseObjects(text)
+	if err != nil {
+		return fmt.Errorf("%s:%s: this is no JSON object on a line of its own: %w", r.Path, place(0), err)
+	}
+	for i, object := range objects {
+		flat := row{place: place(i)}
+		flat.addObject("", object)
+		if r.runs+r.skipped == 0 { // our own export is known by the order of its names
+			flat.written = slices.SortedStableFunc(slices.Values(flat.names), func(a, b string) int {
+				return bytes.Index(text, []byte(value.JSON(a)+":")) - bytes.Index(text, []byte(value.JSON(b)+":"))
+			})
+		}
+		if err := visit(flat); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *row) addObject(prefix string, object map[string]any) {
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		if inner, nested := object[name].(map[string]any); nested {
+			r.addObject(prefix+name+".", inner)
+		} else {
+			r.names, r.values = append(r.names, prefix+name), append(r.values, object[name])
+		}
+	}
+}

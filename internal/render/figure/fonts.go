@@ -1,0 +1,195 @@
+package figure
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+
+	"codeberg.org/go-fonts/liberation/liberationsansitalic"
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"github.com/mattn/go-runewidth"
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/sfnt"
+	"golang.org/x/image/math/fixed"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/sweep/sweep/internal/render/table"
+)
+
+// fontFiles holds the embedded fonts, by whether they are italic.
+var fontFiles = map[bool][]byte{false: liberationsansregular.TTF, true: liberationsansitalic.TTF}
+
+var ownFonts = sync.OnceValue(func() map[bool]*sfnt.Font {
+	fonts := map[bool]*sfnt.Font{}
+	for italic, file := range fontFiles {
+		fonts[italic], _ = sfnt.Parse(file) // they are known to be sound
+	}
+	return fonts
+})
+
+// A letter is a glyph of some font.
+type letter struct {
+	font  *sfnt.Font
+	index sfnt.GlyphIndex
+}
+
+func find(f *sfnt.Font, r rune) (letter, bool) {
+	index, _ := f.GlyphIndex(nil, r)
+	return letter{f, index}, index != 0
+}
+
+var installed = struct {
+	sync.Mutex
+	fonts   []*sfnt.Font
+	missing map[rune]bool
+}{missing: map[rune]bool{}}
+
+// findInstalled looks among the system's fonts for a letter that the embedded ones lack.
+func findInstalled(r rune) (letter, bool) {
+	installed.Lock()
+	defer installed.Unlock()
+	for _, f := range installed.fonts {
+		if found, ok := find(f, r); ok {
+			return found, true
+		}
+	}
+	if installed.missing[r] {
+		return letter{}, false
+	}
+	listed, _ := exec.Command("fc-match", "--format=%{file}", fmt.Sprintf("sans:charset=%x", r)).Output() // only some systems have it
+	for _, path := range []string{string(listed), "/System/Library/Fonts/Supplemental/Arial Unicode.ttf", `C:\Windows\Fonts\msyh.ttc`} {
+		f, err := readFont(path)
+		if err != nil {
+			continue
+		}
+		if found, ok := find(f, r); ok {
+			installed.fonts = append(installed.fonts, f)
+			return found, true
+		}
+	}
+	installed.missing[r] = true
+	return letter{}, false
+}
+
+// readFont reads a file's font, or the first of its collection.
+func readFont(path string) (*sfnt.Font, error) {
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	collection, err := sfnt.ParseCollection(file)
+	if err != nil {
+		return nil, err
+	}
+	return collection.Font(0)
+}
+
+func (l letter) em() fixed.Int26_6 { return fixed.Int26_6(l.font.UnitsPerEm()) }
+
+func (l letter) advance(size length) length {
+	advance, _ := l.font.GlyphAdvance(nil, l.index, l.em(), font.HintingNone)
+	return size * length(advance) / length(l.em())
+}
+
+// outline returns the letter's contours as polygons, with its baseline starting at the origin.
+func (l letter) outline(size length) (path vg.Path) {
+	const pieces = 6
+	segments, _ := l.font.LoadGlyph(nil, l.index, l.em(), nil)
+	var pen point
+	for _, segment := range segments {
+		controls := []point{pen}
+		for _, arg := range segment.Args[:max(1, int(segment.Op))] {
+			controls = append(controls, at(length(arg.X), length(arg.Y)).Scale(size/length(l.em())))
+		}
+		pen = controls[len(controls)-1]
+		if segment.Op == sfnt.SegmentOpMoveTo {
+			path.Move(pen)
+			continue
+		}
+		for i := 1; i <= pieces; i++ {
+			path.Line(bezier(controls, length(i)/pieces))
+		}
+	}
+	return path
+}
+
+func bezier(controls []point, t length) point {
+	if len(controls) == 1 {
+		return controls[0]
+	}
+	return bezier(controls[:len(controls)-1], t).Scale(1 - t).Add(bezier(controls[1:], t).Scale(t))
+}
+
+// lettering measures text as a format will set it.
+type lettering struct{ format string }
+
+// letters returns the glyphs of a span. One that no font has is spelt by its code point, so that it still tells labels apart.
+func (lettering) letters(s span) (all []letter) {
+	own := ownFonts()[s.italic]
+	for _, r := range s.text {
+		found, ok := find(own, r)
+		if !ok {
+			found, ok = findInstalled(r)
+		}
+		if ok {
+			all = append(all, found)
+			continue
+		}
+		for _, r := range fmt.Sprintf("[%U]", r) {
+			found, _ = find(own, r)
+			all = append(all, found)
+		}
+	}
+	return all
+}
+
+func (l lettering) spanWidth(s span, size length) (width length) {
+	size = s.size(size)
+	if l.format == "png" || l.format == "pdf" {
+		for _, each := range l.letters(s) {
+			width += each.advance(size)
+		}
+		return width
+	}
+	for _, r := range s.text {
+		found, ok := find(ownFonts()[s.italic], r)
+		switch {
+		case l.format == "tex" && strings.HasPrefix(table.LaTeX(string(r)), "{[}U+"):
+			width += 4.6 * size
+		case ok:
+			width += found.advance(size)
+		default: // the reader's own font will have it
+			width += size * map[int]length{0: 0, 1: 0.75, 2: 1.05}[runewidth.RuneWidth(r)]
+		}
+	}
+	if l.format == "tex" {
+		width *= 1.1 // the paper's font may be wider
+	}
+	return width
+}
+
+func (l lettering) widthOf(text string, size length) (width length) {
+	for _, s := range spans(text) {
+		width += l.spanWidth(s, size)
+	}
+	return width
+}
+
+// eachSpan visits the spans of a label, with the start of each one's baseline, as if the label lay flat about the origin.
+func (l lettering) eachSpan(text label, visit func(s span, start point)) {
+	x := -text.share * l.widthOf(text.text, text.size)
+	for _, s := range spans(text.text) {
+		visit(s, at(x, -s.lift(text.size)))
+		x += l.spanWidth(s, text.size)
+	}
+}
+
+// place takes a point of a flat label to the scene.
+func (text label) place(p point) point {
+	if text.upright {
+		p = at(p.Y, -p.X)
+	}
+	return text.anchor.Add(p)
+}

@@ -1,0 +1,145 @@
+package series
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/report/fit"
+	"github.com/sweep/sweep/internal/report/notes"
+	"github.com/sweep/sweep/internal/store"
+)
+
+// A Cell holds the replicates of one point: the runs that differ in nothing but the seed.
+type Cell struct {
+	Coords                    []any // by the grid's axes; nil where the solver has no such axis
+	Setup                     *store.Setup
+	Slope                     float64 // of theory, or NaN
+	Run                       int64   // its first run
+	Point                     string  // of that run, as JSON
+	Seeded, Exact             bool
+	Pending, Diverged, Failed int          // Failed counts every run that ended without a result
+	Members                   []int64      // its runs, in a search
+	Notes                     []notes.Note // on how it was chosen, if it stands for a search
+	Mixed                     bool         // it pools runs with different settings
+	Marked                    int          // runs that count, although another of their metrics diverged
+
+	pruned   []float64     // for each pruned run, every field
+	cutShort []string      // the states of those in Failed that were pruned, stopped or lost
+	fields   []names.Field // that were loaded
+	seeds    []int         // of the runs that are done
+	values   []float64     // for each of those, every field
+	first    []float64     // the fields as the first run has them, in whatever state
+}
+
+// Runs returns the number of replicates, in any state.
+func (c *Cell) Runs() int { return len(c.seeds) + c.Pending + c.Diverged + c.Failed }
+
+// Sample returns the numbers that the finished runs have for a loaded field.
+func (c *Cell) Sample(field names.Field) fit.Sample {
+	s, at := fit.Sample{Exact: c.Exact}, slices.Index(c.fields, field)
+	for k, seed := range c.seeds {
+		if v := c.values[k*len(c.fields)+at]; !math.IsNaN(v) {
+			s.Seeds, s.Values = append(s.Seeds, seed), append(s.Values, v)
+		}
+	}
+	return s
+}
+
+// Level returns a loaded field's value: the parameter itself, or the mean of the metric.
+func (c *Cell) Level(field names.Field) float64 {
+	s := c.Sample(field)
+	switch {
+	case len(s.Values) == 0:
+		return c.first[slices.Index(c.fields, field)]
+	case slices.Min(s.Values) == slices.Max(s.Values):
+		return s.Values[0]
+	}
+	return s.Mean()
+}
+
+// Mean returns that of a metric over seeds, or NaN if a replicate diverged or was pruned: the mean of the survivors is biased.
+func (c *Cell) Mean(field names.Field) (mean, standardError float64) {
+	if c.Diverged > 0 || c.pruned != nil {
+		return math.NaN(), math.NaN()
+	}
+	s := c.Sample(field)
+	return s.Mean(), s.StandardError()
+}
+
+// Gap says why the cell has no mean, or is empty if it has a result.
+func (c *Cell) Gap() string {
+	switch {
+	case c.Diverged > 0:
+		return store.Diverged
+	case c.pruned != nil:
+		return store.Pruned
+	case len(c.seeds) > 0:
+		return ""
+	case c.Pending > 0:
+		return store.Pending
+	}
+	return c.Ending()
+}
+
+// Ending says how the runs without a result ended.
+func (c *Cell) Ending() string {
+	if len(c.cutShort) == c.Failed && c.Failed > 0 {
+		return c.cutShort[0]
+	}
+	return store.Failed
+}
+
+// AnyDiverged reports whether a run of any of the cells diverged.
+func AnyDiverged(cells []*Cell) bool {
+	return slices.ContainsFunc(cells, func(c *Cell) bool { return c.Diverged > 0 })
+}
+
+// Missing says how many of the cells' runs have no result, or lack a number that others have.
+func Missing(cells ...*Cell) (all []notes.Note) {
+	var pending, failed, marked int
+	lacking, cutShort := map[string]int{}, map[string]int{}
+	for _, c := range cells {
+		pending, failed, marked = pending+c.Pending, failed+c.Failed-len(c.cutShort), marked+c.Marked
+		for _, state := range c.cutShort {
+			cutShort[state]++
+		}
+		for _, field := range c.fields {
+			if have := len(c.Sample(field).Values); have > 0 && have < len(c.seeds) {
+				lacking[field.Name] += len(c.seeds) - have
+			}
+		}
+	}
+	if pending > 0 {
+		all = append(all, notes.Missing{Runs: pending})
+	}
+	if failed > 0 {
+		all = append(all, notes.Missing{Runs: failed, State: store.Failed})
+	}
+	for _, state := range slices.Sorted(maps.Keys(cutShort)) {
+		all = append(all, notes.Missing{Runs: cutShort[state], State: state})
+	}
+	if marked > 0 {
+		all = append(all, notes.OtherMetricDiverged{Runs: marked})
+	}
+	for _, name := range slices.Sorted(maps.Keys(lacking)) {
+		all = append(all, notes.Missing{Runs: lacking[name], Name: name})
+	}
+	return all
+}
+
+// Caveats returns what the solvers said of the cells' runs, each once.
+func Caveats(cells ...*Cell) (all []notes.Note) {
+	seen := map[string]bool{}
+	for _, c := range cells {
+		all = append(all, c.Notes...)
+		for _, text := range c.Setup.Notes {
+			if !seen[text] {
+				seen[text] = true
+				all = append(all, notes.FromSolver(text))
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,128 @@
+// Package series gathers a sweep's runs into cells and groups, and fits a rate to each group.
+package series
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/plan/spec"
+	"github.com/sweep/sweep/internal/report/notes"
+	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/shell"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/usage"
+)
+
+// A Study is a stored sweep, with the names that a report may ask of it.
+type Study struct {
+	Sweep    store.Sweep
+	Declared settings.Declaration
+	Names    names.Catalogue
+	Curves   []string // the metrics that have one
+	Texts    []string // the metrics that are no numbers
+
+	Doubts []notes.Note // that every report must repeat
+
+	ColourBy, PanelBy []string // the axes that the user wants a figure to tell apart so
+
+	metricsInWhere bool
+	db             *store.Store
+	anyDone        bool
+	planned        store.Provenance
+
+	mutex   sync.Mutex // guards the locator
+	locator func() *spec.Locator
+}
+
+// Open finds out which names a sweep has.
+func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, error) {
+	found, err := db.Names(ctx, sweep)
+	if err != nil {
+		return nil, err
+	}
+	s := &Study{
+		Sweep: sweep, Declared: sweep.Settings.Declaration(), Curves: found.Curves, Texts: found.Texts, db: db, anyDone: found.AnyDone,
+		Names: names.Catalogue{Params: slices.Concat(sweep.Settings.Names(), found.Params), Metrics: found.Metrics},
+	}
+	s.locator = sync.OnceValue(s.reloadSpec)
+	if s.Declared.External {
+		if s.Doubts, err = mixedCode(ctx, db, sweep); err != nil {
+			return nil, err
+		}
+	}
+	if helpers := sweep.Settings.Helpers; len(helpers) > 0 {
+		s.Doubts = append(s.Doubts, notes.Helpers{Names: helpers})
+	}
+	s.planned, err = db.Provenance(ctx, sweep)
+	return s, err
+}
+
+// mixedCode says so if the runs of a user's code did not all run the same.
+func mixedCode(ctx context.Context, db *store.Store, sweep store.Sweep) (all []notes.Note, err error) {
+	files, err := db.MixedCode(ctx, sweep)
+	if len(files) > 0 {
+		all = append(all, notes.MixedCode{Files: files})
+	}
+	if err != nil || !sweep.Settings.Outside {
+		return all, err
+	}
+	commands, err := db.MixedCommands(ctx, sweep)
+	if len(commands) > 1 {
+		all = append(all, notes.MixedCommands{A: shell.Quote(commands[0]...), B: shell.Quote(commands[1]...)})
+	}
+	return all, err
+}
+
+// CheckOutput refuses a file that a report must not replace. It may be called after the database is closed.
+func (s *Study) CheckOutput(path string) error {
+	err := s.db.CheckOutput(context.Background(), path)
+	if usage.Is(err) {
+		return err
+	}
+	return store.RefuseDatabase(path)
+}
+
+// reloadSpec returns nil if this program cannot read the spec, as when it lacks the solver.
+func (s *Study) reloadSpec() *spec.Locator {
+	if s.Sweep.Settings.Outside {
+		return nil
+	}
+	reloaded, err := spec.Reload(s.planned.SpecText, s.planned.SpecPath, s.planned.Words, filepath.Dir(s.planned.SpecPath))
+	if err != nil {
+		return nil
+	}
+	return reloaded.Locator()
+}
+
+// derived returns a value that the spec derives at some coordinates, or nil. Helpers are stored nowhere else.
+func (s *Study) derived(coordinates map[string]any, name string) any {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.locator() == nil {
+		return nil
+	}
+	values, _ := s.locator().Values(coordinates)
+	return values[name]
+}
+
+// Derivation returns the expression of a derived name.
+func (s *Study) Derivation(name string) (text string, derived bool) {
+	if _, derived := s.Sweep.Settings.Sources[name]; !derived || s.locator() == nil {
+		return "", false
+	}
+	return s.locator().Derivation(name)
+}
+
+// resolve returns the spec's point at some coordinates, which need not lie on its grid.
+func (s *Study) resolve(coordinates map[string]any) (spec.Point, bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.locator() == nil {
+		return spec.Point{}, false
+	}
+	point, err := s.locator().Resolve(coordinates)
+	return point, err == nil
+}

@@ -1,0 +1,203 @@
+package series
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/report/fit"
+	"github.com/sweep/sweep/internal/report/notes"
+	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// visibleDrift is the least change of slope, between the halves of a fit, that earns a note.
+const visibleDrift = 0.01
+
+// Judge sets each fit against theory and against its solver's prediction, and gives it its notes.
+func (f *Rates) Judge(ctx context.Context) error {
+	return inParallel(ctx, len(f.Rates), func(i int) error { return f.judge(ctx, f.Rates[i]) })
+}
+
+func orNaN(x *float64) float64 { return *cmp.Or(x, new(math.NaN())) }
+
+func (f *Rates) judge(ctx context.Context, r *Rate) error {
+	prediction, err := f.predict(ctx, r)
+	if err != nil {
+		return err
+	}
+	r.Predicted, r.Needed = orNaN(prediction.Slope), orNaN(prediction.Needed)
+	r.Notes = slices.Concat(f.EdgeNotes(r, 0, len(r.Contests)), f.fitNotes(r))
+	if err := f.setTheory(ctx, r, orNaN(prediction.Theory)); err != nil {
+		return err
+	}
+	if !math.IsNaN(r.Slope.Value) {
+		f.setVerdict(r, prediction)
+	}
+	if r.Verdict == fit.Agrees && math.IsNaN(r.Predicted) && slices.Contains(f.Declared.Predictors, r.First.Setup.Solver) {
+		r.Notes = append(r.Notes, notes.LimitUnknown)
+	}
+	for _, caveat := range prediction.Caveats {
+		r.Notes = append(r.Notes, notes.FromSolver(caveat))
+	}
+	if len(r.Contests) == 0 {
+		r.Notes = append(r.Notes, Caveats(r.Cells...)...)
+	}
+	r.Notes = append(r.Notes, Caveats(r.Winners()...)...)
+	return nil
+}
+
+// setTheory finds the one slope that theory gives every cell. Where the fit is not
+// of what the cells' theory is about, the solver may have offered another.
+func (f *Rates) setTheory(ctx context.Context, r *Rate, offered float64) error {
+	cells := r.Cells
+	if len(cells) == 0 {
+		cells = []*Cell{r.First}
+	}
+	var slopes []float64
+	if f.options.Theory == "" {
+		for _, c := range cells {
+			slope := offered
+			if r.X.Name == c.Setup.Fit.X && r.Metric == (names.Field{Source: names.Metric, Name: c.Setup.Fit.Metric}) {
+				slope = c.Slope
+			}
+			slopes = append(slopes, slope)
+		}
+	} else {
+		results, err := f.Evaluate(ctx, f.theory, cells)
+		if usage.Is(err) {
+			return usage.Errorf("--theory must give a number: %w", err)
+		} else if err != nil {
+			return err
+		}
+		for _, result := range results {
+			slope, numeric := value.Float(result)
+			if !numeric {
+				return usage.Errorf("--theory must give a number: it gave %v", result)
+			} else if !value.Finite(slope) {
+				r.Notes = append(r.Notes, notes.TheoryNotFinite)
+				return nil
+			}
+			slopes = append(slopes, slope)
+		}
+	}
+	if slices.ContainsFunc(slopes, func(slope float64) bool { return cmp.Compare(slope, slopes[0]) != 0 }) {
+		r.Notes = append(r.Notes, notes.TheoryChanges{X: r.X.Name})
+	} else {
+		r.Theory = slopes[0]
+	}
+	return nil
+}
+
+// setVerdict lets a slope agree only if its interval, its limit and its later half all do.
+func (f *Rates) setVerdict(r *Rate, prediction solver.Prediction) {
+	tolerance := f.options.Tolerance
+	if !math.IsNaN(r.Theory) {
+		r.Verdict = fit.Verdict(r.Slope, r.Theory, tolerance)
+	}
+	var objections []notes.Note
+	if prediction.Doubt != "" {
+		objections = append(objections, notes.FromSolver(prediction.Doubt))
+	}
+	if len(r.Diverged) > 0 && slices.Max(r.Diverged) > r.Samples[len(r.Samples)-1].X {
+		objections, r.Predicted, r.Needed = append(objections, notes.EndsDiverged), math.NaN(), math.NaN()
+	}
+	if math.Abs(r.Predicted-r.Theory) > tolerance {
+		objections = append(objections, notes.OtherLimit{})
+	}
+	if r.Law != nil { // what follows asks whether the points lie on a straight line
+		if r.Verdict == fit.Agrees && (len(objections) > 0 || slices.Contains(r.Law.Notes, notes.Note(notes.Bends))) {
+			r.Verdict = fit.Inconclusive
+		}
+		r.Notes = append(r.Notes, objections...)
+		return
+	}
+	later := r.Samples[len(r.Samples)/2:]
+	late := fit.Slope(later)
+	if r.Verdict == fit.Agrees && !(math.Abs(late.Value-r.Theory) <= tolerance+late.Margin) {
+		objections = append(objections, notes.LateSlope{X: r.X.Name, Points: len(later), Slope: late.Value})
+	}
+	if r.Verdict == fit.Agrees && len(objections) > 0 {
+		r.Verdict = fit.Inconclusive
+	}
+	r.Notes = append(r.Notes, objections...)
+	if r.Verdict != "" && r.Verdict != fit.Agrees && f.options.Theory == "" {
+		for _, explanation := range prediction.Explanations {
+			r.Notes = append(r.Notes, notes.FromSolver(explanation))
+		}
+	}
+	drift := fit.Drift(r.Samples)
+	offLimit := math.Abs(r.Slope.Value-r.Predicted) > tolerance
+	switch {
+	case r.Verdict != fit.Agrees && offLimit && r.Samples[0].X < r.Needed:
+		r.Notes = append(r.Notes, notes.BeforeLimit{X: r.X.Name})
+	case f.options.Winner != "":
+	case math.Abs(drift.Value) > max(visibleDrift, drift.Margin):
+		r.Notes = append(r.Notes, notes.Drifts{X: r.X.Name})
+	case r.Verdict == fit.Inconclusive && len(objections) == 0 && math.Abs(r.Slope.Value-r.Theory) > max(r.Slope.Margin, tolerance/2):
+		r.Notes = append(r.Notes, notes.ExcludesTheory{})
+	}
+}
+
+// EdgeNotes gathers the places at which a winner lies on each edge, among some of a rate's points.
+func (f *Rates) EdgeNotes(r *Rate, from, to int) (all []notes.Note) {
+	var edges []notes.OnEdge
+	for i := from; i < to; i++ {
+		for _, edge := range f.Edges(r.Contests[i], f.BestOver) {
+			at := slices.IndexFunc(edges, func(e notes.OnEdge) bool { return e.Axis == edge.Axis && e.Largest == edge.Largest })
+			if at < 0 {
+				at, edges = len(edges), append(edges, edge)
+			}
+			edges[at].At = notes.Places{X: r.X.Name, Values: append(edges[at].At.Values, r.Samples[i].X)}
+		}
+	}
+	for _, edge := range edges {
+		all = append(all, edge)
+	}
+	return all
+}
+
+// fitNotes says what the fit left out, and what its interval is worth.
+func (f *Rates) fitNotes(r *Rate) []notes.Note {
+	all, x := Missing(r.Cells...), r.X.Name
+	add := func(when bool, note notes.Note) {
+		if when {
+			all = append(all, note)
+		}
+	}
+	fewerSeedsThan := func(least int) bool {
+		return slices.ContainsFunc(r.Samples, func(s fit.Sample) bool { return !s.Exact && len(s.Values) < least })
+	}
+	fitted, precision := !math.IsNaN(r.Slope.Value), f.Sweep.Settings.Precision
+	add(len(r.Diverged) > 0, notes.Diverged{X: x, Values: r.Diverged})
+	for _, contest := range r.Contests {
+		all = append(all, contest.PassedOver()...)
+		if f.followers == nil {
+			all = append(all, f.Unspent(contest.Cells)...)
+		}
+	}
+	add(len(r.repeated) > 0, notes.Repeated{X: x, Values: r.repeated})
+	add(len(r.notPositive) > 0, notes.NotPositive{X: x, Values: r.notPositive})
+	add(slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Mixed }), notes.Pooled)
+	if r.Law != nil {
+		return append(all, r.Law.Notes...)
+	}
+	add(len(r.Samples) < FewestPoints, notes.TooFewPoints{X: x, Metric: r.Metric.Name, Have: len(r.Samples)})
+	if f.options.Winner != "" {
+		add(fitted, notes.WinnerMargin)
+		return all
+	}
+	if f.Sweep.Settings.Outside {
+		add(fitted, notes.FromScatter)
+		return all
+	}
+	add(fitted && fewerSeedsThan(fit.FewestSeeds), notes.TooFewSeeds{X: x})
+	add(fitted && !fewerSeedsThan(fit.FewestSeeds) && !value.Finite(r.Slope.Margin), notes.OneSeedPositive)
+	add(len(f.BestOver) > 0 && fewerSeedsThan(2), notes.ChosenOnOneSeed)
+	add(r.Slope.Margin < 1e-12 && fewerSeedsThan(math.MaxInt), notes.SeedsDoNotMove)
+	add(precision > 0 && r.Slope.Margin > precision, notes.Imprecise{Precision: precision})
+	return all
+}

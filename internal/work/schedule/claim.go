@@ -1,0 +1,174 @@
+package schedule
+
+import (
+	"time"
+
+	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/solver"
+)
+
+const (
+	groupSeconds = 2    // that a group may take beyond its first part; an interruption loses no more
+	unsplitGroup = 0.05 // seconds; a shorter group is not worth sharing between slots
+)
+
+// A turn is what a slot takes from the queue: one job, or a group that is solved together.
+type turn struct {
+	jobs []*job
+	left int // of them, those that have not ended
+}
+
+// A claimer gathers turns within one exchange.
+type claimer struct {
+	*pool
+	exchange store.Exchange
+	taken    []*turn
+	runs     int
+	seconds  float64 // of the held jobs and these
+	full     bool
+}
+
+func (p *pool) claim(e store.Exchange) []*turn {
+	c := &claimer{pool: p, exchange: e, seconds: p.estimate}
+	for _, s := range p.sweeps {
+		c.fromSweep(s)
+		if c.full || s.paused() && s.mayHaveWork { // its slots must not go to a lower priority
+			break
+		}
+	}
+	return c.taken
+}
+
+func (c *claimer) fromSweep(s *sweepState) {
+	capacity, before := c.capacity(s), c.runs
+	hasRoom := func() bool { return s.held+c.runs-before < capacity }
+	newJob := func(claim *store.Claim) *job {
+		j := &job{Claim: claim, rules: s.rules, external: s.external, atOnce: min(c.Slots, capacity), claimed: time.Now()}
+		if s.cost > 0 {
+			j.estimate = min(shortRun, claim.Cost*s.seconds/s.cost)
+		}
+		return j
+	}
+	single := func(claim *store.Claim) bool { return hasRoom() && c.take(s, []*job{newJob(claim)}) }
+	for s.mayHaveWork && s.open() && !c.full && hasRoom() {
+		if s.probing() {
+			s.mayHaveWork = !c.exchange.ClaimAnywhere(s.ID, single)
+			continue
+		}
+		var head *store.Claim
+		s.mayHaveWork = !c.exchange.Claim(s.ID, func(claim *store.Claim) bool {
+			if s.groups(claim) {
+				head = claim
+				return false
+			}
+			return single(claim)
+		})
+		if head != nil {
+			c.groupsFrom(s, head, newJob)
+		}
+	}
+}
+
+// groups reports whether a run may be solved in a group.
+func (s *sweepState) groups(claim *store.Claim) bool {
+	return claim.Setup.Form != "" && !s.external && s.rules.Resources == (settings.Resources{})
+}
+
+// take adds a turn if a slot is free, or if it is known to be short and little is waiting.
+func (c *claimer) take(s *sweepState, jobs []*job) bool {
+	seconds := 0.0
+	for _, j := range jobs {
+		seconds += j.estimate
+	}
+	slots := c.usableSlots()
+	short := s.cost > 0 && seconds < shortRun
+	muchWaiting := len(c.held)+c.runs-slots >= aheadByRuns || c.seconds > aheadByTime*float64(c.Slots)
+	if c.full = c.turns+len(c.taken) >= slots && (!short || muchWaiting); c.full {
+		return false
+	}
+	c.taken, c.runs, c.seconds = append(c.taken, &turn{jobs, len(jobs)}), c.runs+len(jobs), c.seconds+seconds
+	return true
+}
+
+// groupsFrom takes the group of a run, and those that follow it.
+func (c *claimer) groupsFrom(s *sweepState, head *store.Claim, newJob func(*store.Claim) *job) {
+	var related []*job
+	var chosen []*store.Claim
+	// takeRelated reports whether all were taken.
+	takeRelated := func() bool {
+		for len(related) > 0 {
+			group, rest := c.firstGroup(s, related)
+			if !c.take(s, group) {
+				return false
+			}
+			for _, j := range group {
+				chosen = append(chosen, j.Claim)
+			}
+			related = rest
+		}
+		return true
+	}
+	for claim := range c.exchange.PendingFrom(head) {
+		j := newJob(claim)
+		if !s.groups(claim) {
+			break
+		}
+		if j.kin = j.Setup.Kin(j.Params); j.kin != nil {
+			j.memory = solver.MemoryOf(j.Setup.Solver, j.kin.Task.Params)
+		}
+		if len(related) > 0 && (len(related) == store.MostInGroup || !j.kin.Joins(related[0].kin)) && !takeRelated() {
+			related = nil
+			break
+		}
+		related = append(related, j)
+	}
+	takeRelated()
+	c.exchange.Take(chosen)
+	c.full = c.full || len(chosen) == 0 // only a failed read leaves none
+}
+
+// firstGroup chooses from related jobs as many as neither keep other slots idle, nor put much work or memory at stake.
+func (c *claimer) firstGroup(s *sweepState, related []*job) (group, rest []*job) {
+	if len(related) == 1 {
+		return related, nil
+	}
+	kin := make([]*store.Kin, len(related))
+	for i, j := range related {
+		kin[i] = j.kin
+	}
+	parts, budget := store.Divide(kin), float64(groupSeconds)
+	if s.rules.Timeout > 0 {
+		budget = min(budget, s.rules.Timeout.Seconds()/10)
+	}
+	total, share := 0.0, len(related)
+	for _, part := range parts {
+		total += part.Cost
+	}
+	if slots := c.usableSlots() * (1 + len(s.others)); total > unsplitGroup && slots > 1 {
+		share = (c.exchange.Unfinished(s.ID, slots*len(related)) + slots - 1) / slots
+	}
+	inGroup, memory, seconds := make([]bool, len(related)), int64(0), 0.0
+	for k, part := range parts {
+		if k > 0 {
+			seconds += part.Cost
+		}
+		if seconds > budget || len(group) >= share {
+			break
+		}
+		for _, i := range part.Tasks {
+			if memory += related[i].memory; !inGroup[i] && (len(group) == 0 || memory <= c.budget/int64(c.Slots)) {
+				group, inGroup[i] = append(group, related[i]), true
+			}
+		}
+	}
+	if len(group) == 0 {
+		return related[:1], related[1:]
+	}
+	for i, j := range related {
+		if !inGroup[i] {
+			rest = append(rest, j)
+		}
+	}
+	return group, rest
+}

@@ -1,0 +1,81 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/sweep/sweep/internal/value"
+)
+
+// look catches up with other processes: it takes back the runs of dead workers, learns of new
+// and cancelled sweeps, and stops the jobs that are no longer wanted.
+func (p *pool) look(ctx context.Context) error {
+	defer func() { p.nextLook = time.Now().Add(lookEvery + time.Duration(len(p.sweeps))*lookDelay) }()
+	if err := p.worker.Beat(); err != nil {
+		return err
+	}
+	recovered, err := p.db.Recover(ctx)
+	if err != nil {
+		return err
+	} else if recovered > 0 {
+		p.Notice("took back " + value.Count(recovered, "run") + " from a worker that died")
+	}
+	view, err := p.worker.Look(ctx)
+	if err != nil {
+		return err
+	}
+	for _, s := range p.sweeps {
+		s.mayHaveWork, s.queued, s.others = false, false, nil
+	}
+	p.sweeps = p.sweeps[:0]
+	for _, sweep := range view.Sweeps {
+		if sweep.Settings.Outside || len(p.Sweeps) > 0 && !slices.Contains(p.Sweeps, sweep.ID) {
+			continue
+		}
+		s := p.sweep(sweep.ID)
+		if s == nil {
+			s = &sweepState{external: sweep.Settings.Declaration().External}
+			p.known[sweep.ID] = s
+		} else if sweep.Cancelled && !s.Cancelled {
+			p.Notice(sweep.Name + " was cancelled")
+		}
+		s.Sweep, s.rules, p.sweeps = sweep, &sweep.Settings, append(p.sweeps, s)
+		if !s.Cancelled && s.halted == nil {
+			s.mayHaveWork, s.queued, s.others = view.Queued[s.ID], view.Queued[s.ID], view.Others[s.ID]
+		}
+	}
+	slices.SortStableFunc(p.sweeps, func(a, b *sweepState) int { return cmp.Compare(b.Settings.Priority, a.Settings.Priority) })
+	var newest time.Time
+	for attempt, j := range p.held {
+		if view.Stops[attempt] {
+			j.cancel(ErrStopped)
+		} else if !view.Held[attempt] || p.sweep(j.Sweep).Cancelled {
+			j.stop()
+		}
+		if j.claimed.After(newest) {
+			newest = j.claimed
+		}
+	}
+	if time.Since(newest) > longestWait {
+		p.giveBack()
+	}
+	return nil
+}
+
+// othersAtWork reports whether other workers hold runs of the chosen sweeps, and whether they show signs of life.
+func (p *pool) othersAtWork() (active, suspended bool) {
+	for _, s := range p.sweeps {
+		// Runs that were free at the last look, and could not be claimed, went to a worker that it did not see.
+		active = active || s.queued && len(s.others) == 0
+		for _, worker := range s.others {
+			if latest := p.db.LastBeat(worker); latest != p.beats[worker].value || p.beats[worker].seen.IsZero() {
+				p.beats[worker] = beat{latest, time.Now()}
+			}
+			silent := time.Since(p.beats[worker].seen) > silence
+			active, suspended = active || !silent, suspended || silent
+		}
+	}
+	return active, suspended
+}
