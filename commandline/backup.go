@@ -1,14 +1,10 @@
 package commandline
 
 import (
-	"errors"
-	"os"
-
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/sweep"
 )
 
 func backupCommand() *cli.Command {
@@ -16,17 +12,9 @@ func backupCommand() *cli.Command {
 		Name: "backup", ArgsUsage: "FILE", Usage: "write a whole, checked copy of the database, also during a run",
 		Flags:       []cli.Flag{dbFlag(), &cli.BoolFlag{Name: "replace", Usage: "write over an earlier backup", DisableDefaultText: true}},
 		Description: describe("The copy is one file, which needs no log. Unlike cp, this is safe at any moment.", "sweep backup monday.db"),
-		Action: withDB(store.Read, func(c *cli.Context, db *store.Store) error {
+		Action: withDB(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB) error {
 			path := c.Args().First()
-			if err := db.CheckOutput(c.Context, path); errors.Is(err, store.ErrDatabase) && !c.Bool("replace") {
-				return usage.Errorf("%w, or give --replace", err)
-			} else if err != nil && !errors.Is(err, store.ErrDatabase) {
-				return err
-			}
-			if _, err := os.Stat(path + "-wal"); err == nil {
-				return usage.Errorf("%s has a log, so it is in use or was not closed; choose another name", path)
-			}
-			tally, err := db.Backup(c.Context, path)
+			tally, err := db.Backup(c.Context, path, c.Bool("replace"))
 			if err == nil {
 				say("wrote %s, with %s", path, value.Count(tally.Results, "result"))
 			}
@@ -40,7 +28,7 @@ func checkCommand() *cli.Command {
 		Name: "check", Usage: "verify the database's structure, and the checksum of every result", Flags: []cli.Flag{dbFlag()},
 		Description: describe("It changes nothing, and exits with 1 if the file is damaged or was copied without its log.", "sweep check --db monday.db"),
 		Action: func(c *cli.Context) error {
-			db, err := store.Open(c.Context, databaseName(c), store.Read)
+			db, err := sweep.OpenToRead(c.Context, databaseName(c))
 			if err != nil {
 				return err
 			}

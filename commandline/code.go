@@ -2,12 +2,9 @@ package commandline
 
 import (
 	"cmp"
-	"context"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/sweep"
 )
@@ -30,23 +27,4 @@ func sayCode(change sweep.CodeChange, accepted, rerun bool) {
 	case change.Unknown > 0:
 		say("  note: the code of %s was not recorded, so a change cannot be seen\n  %s", value.Count(change.Unknown, "finished run"), remedy)
 	}
-}
-
-// sayDoubts repeats what the runs of some sweeps were warned of, such as output that could not be read.
-func sayDoubts(ctx context.Context, db *store.Store, names []string) error {
-	const listed = 5
-	for _, name := range names {
-		sweep, err := db.Sweep(ctx, name)
-		if err != nil {
-			return err
-		}
-		doubts, err := db.Doubts(ctx, sweep, listed)
-		if err != nil {
-			return err
-		}
-		for _, doubt := range doubts {
-			say("warning on %s (see `sweep show %.10s`): %s", value.Count(doubt.Runs, "run"), doubt.RunID, strings.ReplaceAll(doubt.Error, "\n", "; "))
-		}
-	}
-	return nil
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/solver"
+	"github.com/sweep/sweep/sweep"
 )
 
 // Each script asks `sweep complete` with the words so far, and offers files if that has nothing.
@@ -86,14 +86,11 @@ func sweepNames(c *cli.Context, line commandLine) (names []string) {
 	if i := slices.IndexFunc(line.flags, func(flag []string) bool { return flagName(flag[0]) == "db" }); i >= 0 {
 		name = strings.TrimPrefix(line.flags[i][len(line.flags[i])-1], "--db=")
 	}
-	db, err := store.Open(c.Context, name, store.Read)
+	db, err := sweep.OpenToRead(c.Context, name)
 	if err != nil {
 		return nil
 	}
 	defer db.Close()
-	sweeps, _ := db.Sweeps(c.Context)
-	for _, sweep := range sweeps {
-		names = append(names, sweep.Name)
-	}
+	names, _ = db.Names(c.Context)
 	return names
 }

@@ -2,19 +2,12 @@ package commandline
 
 import (
 	"cmp"
-	"encoding/csv"
-	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/formats/dataset"
-	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/reports"
 )
 
 func dataCommand() *cli.Command {
@@ -34,62 +27,34 @@ func dataCommand() *cli.Command {
 	}
 }
 
-func dataOptions(c *cli.Context) (dataset.Options, error) {
-	layout, err := layoutOf(c)
-	if err != nil {
-		return dataset.Options{}, err
-	}
-	o := dataset.Options{
-		Header: layout.Header, Separator: layout.Separator, SkipRows: layout.SkipRows, Decimal: layout.Decimal,
-		Path: c.Args().First(), Target: c.String("target"), Raw: !c.Bool("standardize"),
-		Features: c.Int("features"), Bandwidth: c.Float64("bandwidth"),
-	}
-	for _, list := range c.StringSlice("ignore") {
-		names, err := csv.NewReader(strings.NewReader(list)).Read()
-		if err != nil {
-			return o, usage.Errorf("--ignore %s: %w", list, err)
-		}
-		o.Ignore = append(o.Ignore, names...)
-	}
-	switch {
-	case o.Features < 0 || o.Features > dataset.MaxFeatures:
-		return o, usage.Errorf("--features is %d, but the limit is 8,192", o.Features)
-	case c.IsSet("bandwidth") && (!(o.Bandwidth > 0) || o.Features == 0):
-		return o, usage.Errorf("--bandwidth must be positive, and needs --features")
-	case !slices.Contains([]string{"", "summary", "columns", "spectrum"}, c.String("table")):
-		return o, usage.Errorf("--table is %q, but must be summary, columns or spectrum", c.String("table"))
-	}
-	return o, nil
-}
-
 func data(c *cli.Context) error {
-	options, err := dataOptions(c)
+	part := c.String("table")
+	switch {
+	case c.IsSet("bandwidth") && (!(c.Float64("bandwidth") > 0) || c.Int("features") == 0):
+		return usage.Errorf("--bandwidth must be positive, and needs --features")
+	case !slices.Contains([]string{"", "summary", "columns", "spectrum"}, part):
+		return usage.Errorf("--table is %q, but must be summary, columns or spectrum", part)
+	}
+	d, err := reports.DescribeData(c.Context, reports.DataOptions{
+		Path: c.Args().First(), Target: c.String("target"), Ignore: listFlag(c, "ignore"), Layout: layoutOf(c),
+		Raw: !c.Bool("standardize"), Features: c.Int("features"), Bandwidth: c.Float64("bandwidth"), Brief: part == "",
+	})
 	if err != nil {
 		return err
 	}
-	set, err := dataset.Load(options)
-	if err != nil {
-		return usage.Errorf("%w", err)
+	for _, warning := range d.Warnings {
+		say("warning: %s", warning)
 	}
-	for _, warning := range set.Warnings {
-		fmt.Fprintln(c.App.ErrWriter, "warning:", warning)
+	tables := []*reports.Table{d.Table, d.Columns, d.Spectrum}
+	switch {
+	case part == "columns":
+		tables = tables[1:2]
+	case part == "spectrum":
+		tables = tables[2:]
+	case forPrograms(c):
+		tables = []*reports.Table{d.Summary}
+	case part == "summary":
+		tables = tables[:1]
 	}
-	d, err := report.DescribeData(c.Context, options.Path, set)
-	if err != nil {
-		return err
-	}
-	parts := map[string][]*table.Table{"": {d.Table, d.Columns, d.Spectrum}, "summary": {d.Table}, "columns": {d.Columns}, "spectrum": {d.Spectrum}}
-	if forPrograms(c) {
-		parts[""], parts["summary"] = []*table.Table{d.Summary}, []*table.Table{d.Summary}
-	} else if c.String("table") == "" {
-		d.Thin()
-	}
-	d.CheckOutput = func(path string) error {
-		target, _ := os.Stat(path)
-		if data, err := os.Stat(c.Args().First()); err == nil && os.SameFile(data, target) {
-			return usage.Errorf("%s is the data file itself; choose another name", path)
-		}
-		return store.RefuseDatabase(path)
-	}
-	return cmp.Or(show(c, parts[c.String("table")]...), draw(&d.Report, c.String("plot")))
+	return cmp.Or(show(c, tables...), draw(d.Report, c.String("plot")))
 }

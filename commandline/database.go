@@ -2,12 +2,14 @@ package commandline
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/sweep"
 )
 
 const defaultDatabase = "sweep.db"
@@ -19,9 +21,9 @@ func dbFlag() *cli.StringFlag {
 func databaseName(c *cli.Context) string { return cmp.Or(c.String("db"), defaultDatabase) }
 
 // withDB makes an action that has the database open.
-func withDB(access store.Access, action func(*cli.Context, *store.Store) error) cli.ActionFunc {
+func withDB(open opener, action func(*cli.Context, *sweep.DB) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		db, err := store.Open(c.Context, databaseName(c), access)
+		db, err := open(c.Context, databaseName(c))
 		if err != nil {
 			return err
 		}
@@ -33,37 +35,45 @@ func withDB(access store.Access, action func(*cli.Context, *store.Store) error) 
 	}
 }
 
+// withNewDB is withDB for an action that may create the database. If it then fails, it leaves no empty one behind.
+func withNewDB(action func(*cli.Context, *sweep.DB) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		_, absent := os.Stat(databaseName(c))
+		err := withDB(sweep.Open, action)(c)
+		if err != nil && absent != nil {
+			sweep.RemoveIfEmpty(context.WithoutCancel(c.Context), databaseName(c))
+		}
+		return err
+	}
+}
+
 // withSweep makes an action on the sweep that the first argument names, or else on the one planned last.
-func withSweep(access store.Access, action func(*cli.Context, *store.Store, store.Sweep) error) cli.ActionFunc {
-	return withDB(access, func(c *cli.Context, db *store.Store) error {
+func withSweep(open opener, action func(c *cli.Context, db *sweep.DB, name string) error) cli.ActionFunc {
+	return withDB(open, func(c *cli.Context, db *sweep.DB) error {
 		if c.Args().Present() && c.Args().First() == "" {
 			return usage.Errorf("the sweep's name is empty")
 		}
-		sweep, err := db.Sweep(c.Context, c.Args().First())
+		name, err := db.Find(c.Context, c.Args().First())
 		if err != nil {
 			return err
 		}
-		return action(c, db, sweep)
+		return action(c, db, name)
 	})
 }
 
 // namedSweeps returns the arguments, if each names a sweep.
-func namedSweeps(c *cli.Context, db *store.Store) (names []string, err error) {
-	for _, name := range c.Args().Slice() {
-		sweep, err := db.Sweep(c.Context, name)
+func namedSweeps(c *cli.Context, db *sweep.DB) (names []string, err error) {
+	for _, given := range c.Args().Slice() {
+		name, err := db.Find(c.Context, given)
 		if err != nil {
 			return nil, err
 		}
-		names = append(names, sweep.Name)
+		names = append(names, name)
 	}
 	return names, nil
 }
 
-// outputFile returns the file that --output names, which is required and must not destroy anything of value.
-func outputFile(c *cli.Context, db *store.Store) (string, error) {
-	path := c.String("output")
-	if path == "" {
-		return "", usage.Errorf("name a file with --output")
-	}
-	return path, db.CheckOutput(c.Context, path)
-}
+var errNoOutput = usage.Errorf("name a file with --output")
+
+// An opener is sweep.Open, sweep.OpenToWrite or sweep.OpenToRead.
+type opener func(context.Context, string) (*sweep.DB, error)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,9 @@ var (
 	namedFile = regexp.MustCompile(`^# (\S+\.\w+)\n`)
 )
 
-func pages(t *testing.T) map[string]string {
+func pages(t *testing.T) map[string]string { return pagesIn(t, root) }
+
+func pagesIn(t *testing.T, root string) map[string]string {
 	texts := map[string]string{}
 	paths, _ := filepath.Glob(root + "/docs/*.md")
 	for _, path := range append(paths, root+"/README.md") {
@@ -35,26 +38,12 @@ func TestCommandsInTheDocsWork(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it runs every study in the manual")
 	}
-	shell := testkit.Program(t, "bash")
 	for path, text := range pages(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			l, printed := newLab(t), ""
-			if strings.Contains(text, "command: [python3") {
-				testkit.Program(t, "python3")
+			if slices.Contains(longPages, filepath.Base(path)) {
+				testkit.Long(t)
 			}
-			if strings.Contains(text, "data: housing.csv") {
-				l.must(os.Symlink(testkit.DataFile(t, "california_housing.csv"), l.path("housing.csv")))
-			}
-			if strings.Contains(text, "import chinchilla.csv") {
-				l.must(os.Symlink(testkit.DataFile(t, "chinchilla_runs.csv"), l.path("chinchilla.csv")))
-			}
-			for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
-				if name := namedFile.FindStringSubmatch(block[2]); name != nil {
-					l.write(name[1], block[2])
-				} else if block[1] == "sh" {
-					printed += l.startProgram(shell, "-ec", strings.ReplaceAll(block[2], " && ", "; ")).exits(0, "").stdout.String()
-				}
-			}
+			printed := runPage(t, text)
 			for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
 				if block[1] == "text" && !strings.Contains(printed, block[2]) {
 					t.Errorf("the page shows output that its commands do not print:\n%s", printed)
@@ -62,6 +51,29 @@ func TestCommandsInTheDocsWork(t *testing.T) {
 			}
 		})
 	}
+}
+
+// runPage saves each block that names a file, runs each block of sh, and returns what those print.
+func runPage(t *testing.T, text string) (printed string) {
+	shell := testkit.Program(t, "bash")
+	l := newLab(t)
+	if strings.Contains(text, "command: [python3") {
+		testkit.Program(t, "python3")
+	}
+	if strings.Contains(text, "data: housing.csv") {
+		l.must(os.Symlink(testkit.DataFile(t, "california_housing.csv"), l.path("housing.csv")))
+	}
+	if strings.Contains(text, "import chinchilla.csv") {
+		l.must(os.Symlink(testkit.DataFile(t, "chinchilla_runs.csv"), l.path("chinchilla.csv")))
+	}
+	for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
+		if name := namedFile.FindStringSubmatch(block[2]); name != nil {
+			l.write(name[1], block[2])
+		} else if block[1] == "sh" {
+			printed += l.startProgram(shell, "-ec", strings.ReplaceAll(block[2], " && ", "; ")).exits(0, "").stdout.String()
+		}
+	}
+	return printed
 }
 
 func TestLinksAndTestsThatTheDocsNameExist(t *testing.T) {
@@ -91,3 +103,6 @@ func TestLinksAndTestsThatTheDocsNameExist(t *testing.T) {
 		}
 	}
 }
+
+// longPages hold studies that take a minute.
+var longPages = []string{"findings.md", "reports.md", "search.md"}

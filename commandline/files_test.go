@@ -161,6 +161,7 @@ func TestRunsAreAdmittedByTheirMemory(t *testing.T) {
 	l := newLab(t)
 	const run = "; exec sweep run r=0 nu=1 n=2 d=16777216 --replicates 4 --workers 4"
 	l.shell("ulimit -d 500000"+run).exits(2, "a run needs about")
+	testkit.Long(t) // the rest fills gigabytes
 	l.shell("ulimit -d 1600000"+run).exits(0, "4 done")
 	l.start("query", "WITH RECURSIVE c(s) AS (SELECT 'x' UNION ALL SELECT s || s FROM c) SELECT length(s) FROM c").exits(1, "more memory than its limit")
 	l.write("long.csv", "x,y\n"+strings.Repeat("1", 17<<20))

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,9 +15,14 @@ import (
 )
 
 func TestReleasedMigrationsAreUnchanged(t *testing.T) {
-	text, _ := fs.ReadFile(migrations.Files, "00001_schema.sql")
-	if sum := fmt.Sprintf("%x", sha256.Sum256(text)); sum != "be23b10e8f4fd37c93f15172288bcb1d53283bda338cedc491e032b8f517ee9a" {
-		t.Errorf("the first migration has the hash %s; write a new one in place of editing it", sum)
+	for name, want := range map[string]string{
+		"00001_schema.sql":   "be23b10e8f4fd37c93f15172288bcb1d53283bda338cedc491e032b8f517ee9a",
+		"00002_tracking.sql": "bc23470ae6499d85be2c3ae38072b580844c3904ccd5ad6dfef2e2fc5a8ab538",
+	} {
+		text, _ := fs.ReadFile(migrations.Files, name)
+		if sum := fmt.Sprintf("%x", sha256.Sum256(text)); sum != want {
+			t.Errorf("%s has the hash %s; write a new migration in place of editing it", name, sum)
+		}
 	}
 }
 
@@ -54,36 +58,6 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 	if original, _ := os.ReadFile("testdata/format1.db"); l.read("copy.db") != string(original) {
 		t.Error("merging changed its source")
-	}
-}
-
-// The release is built from history, and works on a shard of its own while this program collects from it.
-func TestShardsOfTheReleaseMerge(t *testing.T) {
-	l := newLab(t)
-	if testing.Short() || exec.Command("git", "-C", root, "cat-file", "-e", "65b26bc").Run() != nil {
-		t.Skip("it builds a release from the history")
-	}
-	source, _ := filepath.Abs(root)
-	l.startProgram("sh", "-ec", `mkdir release; git -C "$0" archive 65b26bc | tar -xC release; cd release; go build -o ../old ./cmd/sweep`, source).exits(0, "")
-	old := func(args ...string) *process { return l.startProgram(l.path("old"), args...) }
-	l.write("a.yaml", `{command: [sh, -c, 'while [ {seed} -gt 2 ] && [ ! -e go ]; do sleep 0.05; done; echo "{\"x\": {seed}}"'], replicates: 4}`)
-	old("plan", "a.yaml").exits(0, "")
-	old("shard", "a", "--count=1").exits(0, "")
-	worker := old("resume", "--db=shards/shard-1.db", "--workers=1")
-	l.await("two results", func() bool { l.sweep("merge", "shards/shard-1.db"); return l.count(done) == 2 })
-	l.write("go", "")
-	worker.exits(0, "4 done")
-	l.start("merge", "shards/shard-1.db").exits(0, "2 new results")
-	l.start("check").exits(0, "4 results")
-	old("status", "--db=shards/shard-1.db").exits(0, "")
-
-	// It planned other large numbers on a processor without fused multiply-add.
-	l.write("large.yaml", l.sweep("example", "exact-rates"))
-	l.startProgram("env", "GODEBUG=cpu.fma=off", "./old", "plan", "large.yaml", "--db=unfused.db").exits(0, "")
-	old("plan", "large.yaml", "--db=fused.db").exits(0, "")
-	for _, db := range []string{"--db=unfused.db", "--db=fused.db"} {
-		l.start("plan", "large.yaml", db).exits(0, " 0 new")
-		l.startProgram("env", "GODEBUG=cpu.fma=off", "sweep", "plan", "large.yaml", db, "--name=other").exits(0, " 0 new")
 	}
 }
 

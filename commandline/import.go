@@ -1,15 +1,11 @@
 package commandline
 
 import (
-	"os"
-	"path/filepath"
-
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/formats/importer"
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/sweep"
 )
 
 func importCommand() *cli.Command {
@@ -24,53 +20,33 @@ func importCommand() *cli.Command {
 		}, append(layoutFlags(), dbFlag())...),
 		Description: describe("FILE is CSV, JSON Lines or Parquet, the SQLite store of Optuna or MLflow, or an mlruns folder. All is imported or nothing, and repeating it adds nothing.",
 			"sweep import runs.csv --name scaling --metrics loss --rename 'Model Size=N' --derive 'D=C/(6*N)'", "sweep import optuna.db"),
-		Action: importRuns,
+		Action: withNewDB(importRuns),
 	}
 }
 
-func importRuns(c *cli.Context) (err error) {
-	o := importer.Options{Path: c.Args().First(), Name: c.String("name"), Rename: c.StringSlice("rename"), Derive: c.StringSlice("derive")}
-	if o.Metrics, err = listFlag(c, "metrics"); err != nil {
+func importRuns(c *cli.Context, db *sweep.DB) error {
+	all, notes, err := db.Import(c.Context, sweep.ImportOptions{
+		Path: c.Args().First(), Name: c.String("name"), Metrics: listFlag(c, "metrics"), Ignore: listFlag(c, "ignore"),
+		Rename: c.StringSlice("rename"), Derive: c.StringSlice("derive"), Layout: layoutOf(c),
+	})
+	if err != nil {
 		return err
 	}
-	if o.Ignore, err = listFlag(c, "ignore"); err != nil {
-		return err
-	}
-	if o.Layout, err = layoutOf(c); err != nil {
-		return err
-	}
-	// A bad source must not leave a new, empty database behind.
-	if _, err := os.Stat(databaseName(c)); err != nil {
-		if _, err := importer.Read(c.Context, o, func(store.Incoming) error { return nil }); err != nil {
-			return err
+	for _, imported := range all {
+		say("%s: %s, %s new", imported.Sweep, value.Count(imported.Runs, "run"), humanize.Comma(imported.New))
+		if imported.Left > 0 {
+			say("  %s from an earlier import of this file left the sweep, and stay stored", value.Count(imported.Left, "run"))
+		}
+		if imported.Others != nil {
+			say("  the sweep keeps its runs from %s", value.SomeOf(imported.Others))
+		}
+		if imported.Shared > 0 {
+			say("  note: it had %s of this file already, alike in every cell, and counts each once; a column run_id tells runs apart",
+				value.Count(imported.Shared, "row"))
 		}
 	}
-	return withDB(store.Create, func(c *cli.Context, db *store.Store) error {
-		provenance := store.NewProvenance(c.Context, filepath.Dir(o.Path), o.Words())
-		provenance.SpecPath, _ = filepath.Abs(o.Path)
-		var notes []string
-		all, err := db.Import(c.Context, provenance, func(add func(store.Incoming) error) (err error) {
-			notes, err = importer.Read(c.Context, o, add)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		for _, sweep := range all {
-			say("%s: %s, %s new", sweep.Sweep, value.Count(sweep.Runs, "run"), humanize.Comma(sweep.New))
-			if sweep.Left > 0 {
-				say("  %s from an earlier import of this file left the sweep, and stay stored", value.Count(sweep.Left, "run"))
-			}
-			if sweep.Others != nil {
-				say("  the sweep keeps its runs from %s", value.SomeOf(sweep.Others))
-			}
-			if sweep.Shared > 0 {
-				say("  note: it had %s of this file already, alike in every cell, and counts each once; a column run_id tells runs apart", value.Count(sweep.Shared, "row"))
-			}
-		}
-		for _, note := range notes {
-			say("  note: %s", note)
-		}
-		return nil
-	})(c)
+	for _, note := range notes {
+		say("  note: %s", note)
+	}
+	return nil
 }

@@ -1,13 +1,9 @@
 package commandline
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/formats/dataset"
-	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/sweep"
 )
 
 // layoutFlags settle what a table's file leaves open.
@@ -20,19 +16,10 @@ func layoutFlags() []cli.Flag {
 	}
 }
 
-func layoutOf(c *cli.Context) (l dataset.Layout, err error) {
-	l = dataset.Layout{SkipRows: c.Int("skip-rows"), Decimal: strings.ToLower(c.String("decimal"))}
+func layoutOf(c *cli.Context) sweep.Layout {
+	l := sweep.Layout{Separator: c.String("separator"), SkipRows: c.Int("skip-rows"), Decimal: c.String("decimal")}
 	if c.IsSet("header") {
 		l.Header = new(c.Bool("header"))
 	}
-	l.Separator, err = dataset.ParseSeparator(c.String("separator"))
-	switch {
-	case err != nil:
-		return l, usage.Errorf("--%w", err)
-	case l.SkipRows < 0:
-		return l, usage.Errorf("--skip-rows is %d, but must not be negative", l.SkipRows)
-	case !slices.Contains([]string{"", "point", "comma"}, l.Decimal):
-		return l, usage.Errorf("--decimal is %q, but must be point or comma", l.Decimal)
-	}
-	return l, nil
+	return l
 }

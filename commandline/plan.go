@@ -11,7 +11,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/sweep"
@@ -36,12 +35,12 @@ func planCommand() *cli.Command {
 		Name: "plan", ArgsUsage: "[SPEC] [name=v1,v2 ...] [-- PROGRAM...]", Usage: "queue a grid without running it", Flags: specFlags(),
 		Description: describe("Runs that the database already holds are reused, whichever sweep asked for them.",
 			"sweep plan rates.yaml --dry-run", "sweep plan rates.yaml r=1,2"),
-		Action: withPlan(func(*cli.Context, *store.Store, sweep.Plan) error { return nil }),
+		Action: withPlan(func(*cli.Context, *sweep.DB, sweep.Plan) error { return nil }),
 	}
 }
 
 // withPlan makes an action that first queues the spec on the command line. A dry run ends there.
-func withPlan(action func(*cli.Context, *store.Store, sweep.Plan) error) cli.ActionFunc {
+func withPlan(action func(*cli.Context, *sweep.DB, sweep.Plan) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		spec, err := loadSpec(c)
 		if err != nil {
@@ -54,8 +53,8 @@ func withPlan(action func(*cli.Context, *store.Store, sweep.Plan) error) cli.Act
 		if err := spec.Check(c.Context, checkedPoints); err != nil {
 			return err
 		}
-		return withDB(store.Create, func(c *cli.Context, db *store.Store) error {
-			plan, err := (*sweep.DB)(db).Plan(c.Context, spec)
+		return withDB(sweep.Open, func(c *cli.Context, db *sweep.DB) error {
+			plan, err := db.Plan(c.Context, spec)
 			if err != nil {
 				return err
 			}
@@ -86,7 +85,8 @@ func loadSpec(c *cli.Context) (*sweep.Spec, error) {
 	case program != nil && source.File != "":
 		return nil, usage.Errorf("give a spec file or a program after --, not both")
 	case program != nil:
-		source.Text = programSpec(program, c.String("args"))
+		source.Program = program
+		source.Args = c.String("args")
 	case c.IsSet("args"):
 		return nil, usage.Errorf("--args is for a program after --; in a spec, write args: hydra")
 	case !c.Args().Present():

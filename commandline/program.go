@@ -4,15 +4,11 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/external/snapshot"
-	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/sweep"
 )
 
 // programFlag carries the words after -- past the parser, as JSON.
@@ -36,16 +32,5 @@ func isProgram(words []string) bool {
 	}
 	_, missing := os.Stat(words[0])
 	_, cannotRun := exec.LookPath(words[0])
-	return missing != nil || cannotRun == nil || snapshot.IsSource(words[0])
-}
-
-// programSpec writes the spec of a program on the command line. The sweep is named after its script.
-func programSpec(words []string, style string) string {
-	isScript := func(word string) bool { return snapshot.IsSource(word) && !strings.ContainsAny(word, " =") }
-	script := filepath.Base(words[max(0, slices.IndexFunc(words, isScript))])
-	text := "name: " + value.JSON(strings.TrimSuffix(script, filepath.Ext(script))) + "\ncommand: " + value.JSON(words) + "\ngrid: {}\n"
-	if style != "" {
-		text += "args: " + value.JSON(style) + "\n"
-	}
-	return text
+	return missing != nil || cannotRun == nil || sweep.IsScript(words[0])
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/sweep"
 )
 
 const barSteps = 1000
@@ -23,7 +23,7 @@ type progress struct {
 	stop func()
 }
 
-func showProgress(ctx context.Context, db *store.Store, names []string) *progress {
+func showProgress(ctx context.Context, db *sweep.DB, names []string) *progress {
 	ctx, cancel := context.WithCancel(ctx)
 	p := &progress{}
 	if isTerminal(os.Stderr) {
@@ -71,7 +71,7 @@ func (p *progress) notice(text string) {
 	notify(text)
 }
 
-func (p *progress) update(ctx context.Context, all []store.Status, named bool) {
+func (p *progress) update(ctx context.Context, all []sweep.Status, named bool) {
 	var total, finished, failed int64
 	var share, left float64
 	known := true

@@ -11,18 +11,14 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/system/memory"
 	"github.com/sweep/sweep/internal/system/opendb"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/queries"
+	"github.com/sweep/sweep/sweep"
 )
 
-const (
-	mostQueryBytes  = 1 << 20
-	mostQueryMemory = 1 << 30
-)
+const mostQueryBytes = 1 << 20
 
 var namedQueries = embedded{queries.Files, "named query", ".sql"}
 
@@ -42,7 +38,7 @@ func queryCommand() *cli.Command {
 			if c.Bool("list") || !c.Args().Present() && !c.IsSet("file") && !c.IsSet("named") && isTerminal(os.Stdin) {
 				return listQueries(c)
 			}
-			return withDB(store.Read, query)(c)
+			return withDB(sweep.OpenToRead, query)(c)
 		},
 	}
 }
@@ -91,28 +87,21 @@ func queryText(c *cli.Context) (string, error) {
 	return strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(string(text)), err
 }
 
-func query(c *cli.Context, db *store.Store) error {
+func query(c *cli.Context, db *sweep.DB) error {
 	text, err := queryText(c)
 	if err != nil {
 		return err
 	}
 	options, _ := renderOptions(c)
-	budget, err := memory.Budget()
-	if err != nil {
-		return err
-	}
-	mistaken, err := db.Mistaken(c.Context, text)
-	if err != nil {
-		return err
-	}
-	for _, axis := range mistaken {
-		say("warning: SQL ignores case, so in results %s is a built-in column, and not your axis; for that, select from wide, or write point ->> '%[1]s'", axis)
-	}
 	var out *table.Writer
-	err = db.Query(c.Context, text, c.Generic("param").(queryParams), min(mostQueryMemory, budget/4), func(names []string) error {
-		out = table.NewWriter(os.Stdout, table.Columns(table.Plain, names...), options)
-		return nil
-	}, func(row []any) error { return out.Add(row) })
+	err = db.Query(c.Context, sweep.Query{
+		SQL: text, Params: c.Generic("param").(queryParams), Notice: notify,
+		Header: func(names []string) error {
+			out = table.NewWriter(os.Stdout, table.Columns(table.Plain, names...), options)
+			return nil
+		},
+		Row: func(row []any) error { return out.Add(row) },
+	})
 	if err != nil {
 		return err
 	}
@@ -122,7 +111,7 @@ func query(c *cli.Context, db *store.Store) error {
 func listQueries(c *cli.Context) error {
 	views := &table.Table{Title: "Views", Columns: table.Columns(table.Plain, "view", "columns")}
 	for _, name := range []string{"results", "curves", "run_attempts", "parameters"} {
-		views.Add(name, strings.Join(store.ViewColumns[name], ", "))
+		views.Add(name, strings.Join(sweep.ViewColumns(name), ", "))
 	}
 	views.Add("wide", "sweep, run_id, state, and each axis, parameter and metric by its own name")
 	return show(c, namedQueries.list("Named queries, for --named"), views)

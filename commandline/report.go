@@ -8,17 +8,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/render/figure"
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/run/settings"
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/usage/suggest"
+	"github.com/sweep/sweep/reports"
+	"github.com/sweep/sweep/sweep"
 )
-
-// shortTable is how many rows of means people are shown when they asked for no report.
-const shortTable = 40
 
 func plotFlag(doc string) cli.Flag {
 	return &cli.StringFlag{Name: "plot", Usage: doc, Action: func(_ *cli.Context, path string) error {
@@ -38,18 +34,18 @@ func reportCommand() *cli.Command {
 		Flags: []cli.Flag{dbFlag(), formatFlag(), plotFlag("also draw the first report in `FILE`: .svg, .png, .pdf or .tex")},
 		Description: describe("Without a kind, it prints the reports that `sweep run` did. SWEEP defaults to the one planned last.",
 			"sweep report", "sweep report rates --plot rates.pdf"),
-		Action: withDB(store.Read, func(c *cli.Context, db *store.Store) error {
-			sweep, err := db.Sweep(c.Context, c.Args().First())
-			kinds := settings.KindNames(report.Kinds())
+		Action: withDB(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB) error {
+			name, err := db.Find(c.Context, c.Args().First())
+			kinds := settings.KindNames(reports.Kinds())
 			if _, near := suggest.Nearest(c.Args().First(), kinds); usage.Is(err) && near || c.NArg() > 1 {
 				return usage.Errorf("there is no report %q%s", c.Args().First(), suggest.Hint(c.Args().First(), kinds))
 			} else if err != nil {
 				return err
 			}
-			return showOwnReports(c, db, sweep)
+			return showOwnReports(c, db, name)
 		}),
 	}
-	for _, kind := range report.Kinds() {
+	for _, kind := range reports.Kinds() {
 		command.Subcommands = append(command.Subcommands, kindCommand(kind))
 	}
 	return command
@@ -72,8 +68,8 @@ func kindCommand(kind settings.Kind) *cli.Command {
 	return &cli.Command{
 		Name: kind.Name, ArgsUsage: "[SWEEP]", Usage: kind.Usage, Flags: append(flags, dbFlag(), formatFlag()),
 		Description: describe("SWEEP defaults to the one planned last.", "sweep report "+kind.Name+" "+kind.Example),
-		Action: withSweep(store.Read, func(c *cli.Context, db *store.Store, sweep store.Sweep) error {
-			options := settings.NewReport(kind.Name)
+		Action: withSweep(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB, name string) error {
+			options := reports.Options{Sweep: name, Kind: kind.Name}
 			for _, option := range kind.Options {
 				if !c.IsSet(option.Name) {
 					continue
@@ -83,12 +79,10 @@ func kindCommand(kind settings.Kind) *cli.Command {
 					texts = c.StringSlice(option.Name)
 				}
 				for _, text := range texts {
-					if err := option.Set(options, text); err != nil {
-						return usage.Errorf("--%w", err)
-					}
+					options.Flags = append(options.Flags, reports.Flag{Name: option.Name, Text: text})
 				}
 			}
-			made, err := report.Make(c.Context, db, sweep, options)
+			made, err := reports.Make(c.Context, db, options)
 			if err != nil {
 				return err
 			}
@@ -97,26 +91,22 @@ func kindCommand(kind settings.Kind) *cli.Command {
 	}
 }
 
-func showOwnReports(c *cli.Context, db *store.Store, sweep store.Sweep) error {
-	reports, err := report.Own(c.Context, db, sweep)
-	if len(reports) == 0 {
+func showOwnReports(c *cli.Context, db *sweep.DB, name string) error {
+	all, err := reports.Own(c.Context, db, name, !forPrograms(c))
+	if len(all) == 0 {
 		return err
 	}
-	first := reports[0]
-	first.Plot = cmp.Or(c.String("plot"), first.Plot)
-	if first.Kind == "means" && len(sweep.Settings.Reports) == 0 && !forPrograms(c) {
-		first.Shorten(shortTable)
-	}
-	return errors.Join(showReports(c, reports...), err)
+	all[0].Plot = cmp.Or(c.String("plot"), all[0].Plot)
+	return errors.Join(showReports(c, all...), err)
 }
 
-func showReports(c *cli.Context, reports ...*report.Report) error {
+func showReports(c *cli.Context, all ...*reports.Report) error {
 	var tables []*table.Table
-	for _, r := range reports {
+	for _, r := range all {
 		tables = append(tables, r.Table)
 	}
 	err := show(c, tables...)
-	for _, r := range reports {
+	for _, r := range all {
 		if forPrograms(c) {
 			for _, note := range r.Table.Notes {
 				notify(note)
@@ -128,7 +118,7 @@ func showReports(c *cli.Context, reports ...*report.Report) error {
 }
 
 // draw does nothing without a path.
-func draw(r *report.Report, path string) error {
+func draw(r *reports.Report, path string) error {
 	if path == "" {
 		return nil
 	}
@@ -136,8 +126,8 @@ func draw(r *report.Report, path string) error {
 		return err
 	}
 	say("drew %s", path)
-	if panels := len(r.Figure.Panels); panels > figure.MaxPanels {
-		say("of its %d panels, all but the first %d share the last; --where, --color and --panels choose others", panels, figure.MaxPanels-1)
+	if crowding := r.Crowding(); crowding != "" {
+		notify(crowding)
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/sweep"
 )
 
@@ -16,7 +15,7 @@ func resumeCommand() *cli.Command {
 			&cli.StringFlag{Name: "spec-dir", Usage: "the `FOLDER` that now holds the spec's input files, if they have moved"}},
 		Description: describe("It needs no spec file, takes back the runs of dead workers at once, and may run beside other sweep processes.",
 			"sweep resume", "sweep resume rates --workers 4"),
-		Action: withDB(store.Write, func(c *cli.Context, db *store.Store) error {
+		Action: withDB(sweep.OpenToWrite, func(c *cli.Context, db *sweep.DB) error {
 			names, err := namedSweeps(c, db)
 			if err != nil {
 				return err
@@ -29,7 +28,7 @@ func resumeCommand() *cli.Command {
 				if !c.Args().Present() && (s.Pending+s.Running == 0 || s.Cancelled) {
 					continue
 				}
-				change, err := (*sweep.DB)(db).CheckCode(c.Context, s.Name, c.String("spec-dir"), c.Bool("accept-changes"))
+				change, err := db.CheckCode(c.Context, s.Name, c.String("spec-dir"), c.Bool("accept-changes"))
 				if err != nil {
 					return err
 				}
@@ -46,7 +45,7 @@ func resumeCommand() *cli.Command {
 					names = append(names, s.Name)
 				}
 			}
-			return cmp.Or(sayDoubts(c.Context, db, names), failures(c.Context, db, names))
+			return cmp.Or(sayWarnings(c.Context, db, names), failures(c.Context, db, names))
 		}),
 	}
 }

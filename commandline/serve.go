@@ -1,16 +1,13 @@
 package commandline
 
 import (
-	"context"
 	"fmt"
 	"net"
-	"net/http"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/render/web"
-	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/reports"
+	"github.com/sweep/sweep/sweep"
 )
 
 func serveCommand() *cli.Command {
@@ -19,7 +16,7 @@ func serveCommand() *cli.Command {
 		Flags: []cli.Flag{dbFlag(), &cli.StringFlag{Name: "addr", Value: "127.0.0.1:8473", Usage: "listen on `HOST:PORT`; port 0 picks a free one"}},
 		Description: describe("The pages are read-only and have no login. To see a remote machine's, forward the port: ssh -L 8473:localhost:8473 HOST",
 			"sweep serve --addr 127.0.0.1:9000"),
-		Action: withDB(store.Read, func(c *cli.Context, db *store.Store) error {
+		Action: withDB(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB) error {
 			listener, err := net.Listen("tcp", c.String("addr"))
 			if err != nil {
 				return fmt.Errorf("%w; choose another address with --addr", err)
@@ -29,12 +26,7 @@ func serveCommand() *cli.Command {
 				say("warning: anyone who can reach this address can read your results and logs")
 			}
 			say("serving %s at http://%s/ until Ctrl-C", databaseName(c), address)
-			server := &http.Server{Handler: web.Handler(c.Context, db, address), ReadHeaderTimeout: 10 * time.Second}
-			context.AfterFunc(c.Context, func() { _ = server.Close() })
-			if err := server.Serve(listener); c.Err() == nil {
-				return err
-			}
-			return nil
+			return reports.Serve(c.Context, db, listener.(*net.TCPListener))
 		}),
 	}
 }

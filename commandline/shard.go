@@ -1,16 +1,12 @@
 package commandline
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/sweep"
 )
 
 func shardCommand() *cli.Command {
@@ -22,21 +18,12 @@ func shardCommand() *cli.Command {
 		},
 		Description: describe("Work each off anywhere with `sweep --db SHARD resume`, and bring them back with `sweep merge`. The runs stay pending here.",
 			"sweep shard rates --count 4 --dir shards"),
-		Action: withSweep(store.Write, func(c *cli.Context, db *store.Store, sweep store.Sweep) error {
-			count := c.Int("count")
-			if count < 1 || count > store.MaxShards {
-				return usage.Errorf("give a --count in [1, %d]", store.MaxShards)
-			}
-			if _, err := db.Recover(c.Context); err != nil {
-				return err
-			}
-			shards, err := db.Shard(c.Context, sweep, count, func(i int) string {
-				return filepath.Join(c.String("dir"), fmt.Sprintf("shard-%0*d.db", len(strconv.Itoa(count)), i+1))
-			})
+		Action: withSweep(sweep.OpenToWrite, func(c *cli.Context, db *sweep.DB, name string) error {
+			shards, err := db.Shard(c.Context, name, c.Int("count"), c.String("dir"))
 			if err != nil {
 				return err
 			} else if len(shards) == 0 {
-				say("%s has no pending run", sweep.Name)
+				say("%s has no pending run", name)
 			}
 			t := &table.Table{Columns: slices.Concat(table.Columns(table.Plain, "shard", "runs"), table.Columns(table.Measured, "cost"))}
 			for _, shard := range shards {

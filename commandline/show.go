@@ -7,8 +7,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/reports"
+	"github.com/sweep/sweep/sweep"
 )
 
 func showCommand() *cli.Command {
@@ -16,12 +16,12 @@ func showCommand() *cli.Command {
 		Name: "show", ArgsUsage: "RUN", Usage: "show one run: parameters, metrics, attempts, files, provenance and log",
 		Flags:       []cli.Flag{dbFlag(), formatFlag()},
 		Description: describe("RUN is the start of a run_id.", "sweep show 3fa9c2"),
-		Action: withDB(store.Read, func(c *cli.Context, db *store.Store) error {
-			detail, err := db.Run(c.Context, c.Args().First())
+		Action: withDB(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB) error {
+			run, err := reports.Describe(c.Context, db, c.Args().First())
 			if err != nil {
 				return err
 			}
-			run := report.Describe(db, detail)
+
 			switch options, _ := renderOptions(c); {
 			case forPrograms(c):
 				return show(c, run.Record)

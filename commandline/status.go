@@ -8,9 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/work/slurm"
+	"github.com/sweep/sweep/reports"
+	"github.com/sweep/sweep/sweep"
 )
 
 func statusCommand() *cli.Command {
@@ -19,11 +18,11 @@ func statusCommand() *cli.Command {
 		Flags: []cli.Flag{dbFlag(), formatFlag(), &cli.BoolFlag{Name: "watch", Usage: "keep printing until nothing is left to run", DisableDefaultText: true}},
 		Description: describe("The time left comes from the measured times of finished runs, for the workers now at it, or else for the last one.",
 			"sweep status", "sweep status rates --watch"),
-		Action: withDB(store.Read, status),
+		Action: withDB(sweep.OpenToRead, status),
 	}
 }
 
-func status(c *cli.Context, db *store.Store) error {
+func status(c *cli.Context, db *sweep.DB) error {
 	names, err := namedSweeps(c, db)
 	if err != nil {
 		return err
@@ -34,19 +33,19 @@ func status(c *cli.Context, db *store.Store) error {
 		if err != nil {
 			return err
 		}
-		jobs, err := slurm.Describe(c.Context, db)
+		t, err := reports.Status(c.Context, db, names...)
 		if err != nil {
 			return err
 		}
 		if c.Bool("watch") && isTerminal(os.Stdout) {
 			fmt.Print("\x1b[H\x1b[2J")
 		}
-		unfinished := slices.ContainsFunc(all, func(s store.Status) bool { return s.Running > 0 || s.Pending > 0 && !s.Cancelled })
-		if err := show(c, report.Status(all, jobs)); err != nil || !c.Bool("watch") || !unfinished {
+		unfinished := slices.ContainsFunc(all, func(s sweep.Status) bool { return s.Running > 0 || s.Pending > 0 && !s.Cancelled })
+		if err := show(c, t); err != nil || !c.Bool("watch") || !unfinished {
 			return err
 		}
 		pause := max(time.Second, 10*time.Since(start))
-		if len(jobs) > 0 {
+		if slices.ContainsFunc(all, func(s sweep.Status) bool { return s.Submitted > 0 }) {
 			pause += 10 * time.Second // a controller serves many users
 		}
 		select {

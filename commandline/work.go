@@ -4,18 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/shell"
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/internal/work/schedule"
 	"github.com/sweep/sweep/sweep"
 )
 
@@ -23,8 +22,8 @@ func workersFlag() cli.Flag {
 	return &cli.IntFlag{
 		Name: "workers", Usage: "work on `COUNT` runs at once", DefaultText: "the usable cores",
 		Action: func(_ *cli.Context, workers int) error {
-			if workers < 1 || workers > schedule.MaxSlots {
-				return usage.Errorf("--workers is %d, but must lie in [1, %d]", workers, schedule.MaxSlots)
+			if workers < 1 || workers > sweep.MaxWorkers {
+				return usage.Errorf("--workers is %d, but must lie in [1, %d]", workers, sweep.MaxWorkers)
 			}
 			return nil
 		},
@@ -32,11 +31,11 @@ func workersFlag() cli.Flag {
 }
 
 // work works off the queue with progress on stderr, and says how that ended.
-func work(ctx context.Context, db *store.Store, options sweep.WorkOptions) error {
+func work(ctx context.Context, db *sweep.DB, options sweep.WorkOptions) error {
 	defer finishWhatever()()
 	start, progress := time.Now(), showProgress(ctx, db, options.Sweeps)
 	options.Notice = progress.notice
-	done, err := (*sweep.DB)(db).Work(ctx, options)
+	done, err := db.Work(ctx, options)
 	progress.stop()
 	if total := done.Done + done.Diverged + done.Failed + done.Pruned + done.Stopped; total > 0 {
 		say("finished %s in %s: %s done, %s diverged, %s failed%s", value.Count(total, "run"), table.Duration(time.Since(start).Seconds()),
@@ -52,9 +51,9 @@ func work(ctx context.Context, db *store.Store, options sweep.WorkOptions) error
 	}
 	all, err := db.Status(ctx, options.Sweeps...)
 	for _, s := range all {
-		s.Partial, s.Idle = false, false // neither is news here
+
 		if s.Pending > 0 {
-			for _, remark := range report.StatusRemarks(s) {
+			for _, remark := range s.Obstacles {
 				say("%s: %s", s.Name, remark)
 			}
 		}
@@ -69,25 +68,37 @@ func ifAny(count int64, state string) string {
 	return ", " + humanize.Comma(count) + " " + state
 }
 
+// listedMessages is how many of a sweep's errors, and of its warnings, are repeated after the work.
+const listedMessages = 5
+
 // failures returns an error that lists the commonest causes, if runs of the named sweeps have failed.
-func failures(ctx context.Context, db *store.Store, names []string) (failed error) {
-	const listed = 5
+func failures(ctx context.Context, db *sweep.DB, names []string) (failed error) {
 	for _, name := range names {
-		sweep, err := db.Sweep(ctx, name)
+		causes, err := db.Failures(ctx, name, listedMessages)
 		if err != nil {
 			return err
 		}
-		causes, err := db.Failures(ctx, sweep, listed)
-		if err != nil {
-			return err
-		}
-		text := fmt.Sprintf("runs of %s have failed; `sweep retry %s` queues them again", name, shell.Quote(name))
+		text := fmt.Sprintf("runs of %s have failed; `sweep retry %s` queues them again", name, shellescape.Quote(name))
 		for _, cause := range causes {
-			text += fmt.Sprintf("\n  %s (see `sweep show %.10s`): %s", value.Count(cause.Runs, "run"), cause.RunID, cause.Error)
+			text += fmt.Sprintf("\n  %s (see `sweep show %.10s`): %s", value.Count(cause.Runs, "run"), cause.RunID, cause.Text)
 		}
 		if len(causes) > 0 {
 			failed = errors.Join(failed, errors.New(text))
 		}
 	}
 	return failed
+}
+
+// sayWarnings repeats what the runs of some sweeps were warned of, such as output that could not be read.
+func sayWarnings(ctx context.Context, db *sweep.DB, names []string) error {
+	for _, name := range names {
+		warnings, err := db.RunWarnings(ctx, name, listedMessages)
+		if err != nil {
+			return err
+		}
+		for _, w := range warnings {
+			say("warning on %s (see `sweep show %.10s`): %s", value.Count(w.Runs, "run"), w.RunID, strings.ReplaceAll(w.Text, "\n", "; "))
+		}
+	}
+	return nil
 }

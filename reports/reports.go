@@ -1,19 +1,20 @@
-// Package reports fits rates to a sweep's results, and renders the reports of `sweep report`.
+// Package reports reads a database for people: the reports of `sweep report`, lists and comparisons of runs, and pages.
 package reports
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
+	"slices"
 
+	"github.com/sweep/sweep/internal/render/figure"
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/report/fit"
-	"github.com/sweep/sweep/internal/report/notes"
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/solver"
+	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/sweep"
 )
 
@@ -22,7 +23,7 @@ type Options struct {
 	Sweep  string
 	Kind   string // any that `sweep report` has
 	Metric string
-	Where  string  // a condition on axes, derived values and parameters
+	Where  string  // a condition on runs
 	Width  float64 // of the picture, in inches
 
 	X, Along, Theory    string // of rates
@@ -36,83 +37,100 @@ type Options struct {
 
 	Over     []string // of best
 	Maximize bool
+
+	Flags []Flag // any others, as the command line gives them
 }
 
-func (o Options) settings() settings.Report {
-	return settings.Report{
+// A Flag is an option of a kind of report, by its name, with the text that a user would type.
+type Flag struct{ Name, Text string }
+
+// A Kind describes a kind of report: its Name, Usage, Example and Options.
+type Kind = settings.Kind
+
+// Kinds describes them all.
+func Kinds() []Kind { return report.Kinds() }
+
+func (o Options) settings() (settings.Report, error) {
+	r := settings.Report{
 		"kind": cmp.Or(o.Kind, "rates"), "metric": o.Metric, "where": o.Where, "width": o.Width,
-		"x": o.X, "along": o.Along, "theory": o.Theory, "from": o.From, "to": o.To, "tolerance": o.Tolerance, "best_over": o.BestOver, "local": o.Local,
-		"rows": o.Rows, "cols": o.Cols, "lines": o.Lines, "over": o.Over, "maximize": o.Maximize,
+		"x": o.X, "along": o.Along, "theory": o.Theory, "from": o.From, "to": o.To, "tolerance": o.Tolerance,
+		"best_over": o.BestOver, "local": o.Local, "rows": o.Rows, "cols": o.Cols, "lines": o.Lines, "over": o.Over, "maximize": o.Maximize,
 	}
-}
-
-// The verdicts: where a slope's whole interval lies, against the tolerance around theory.
-// Agrees also needs the predicted limit, and the slope over the later points, to lie within it.
-const (
-	Agrees       = fit.Agrees
-	Slower       = fit.Slower
-	Faster       = fit.Faster
-	Inconclusive = fit.Inconclusive
-)
-
-// A Rate is the fit of one group of runs. A number that could not be had is NaN.
-type Rate struct {
-	Group            solver.Values // the coordinates that its runs share
-	X, Metric        string        // what was fitted
-	Points           int
-	Slope, Low, High float64 // with the ends of its 95% interval
-	Theory           float64
-	Verdict          string // empty without a theory or a fit
-	Notes            []string
-	Predicted        float64 // the limit of the slope, for the settings as they were run
-	Needed           float64 // the x from which the slope stays within the tolerance of Predicted
-}
-
-// Rates fits the log of the mean metric against log x in each group.
-func Rates(ctx context.Context, db *sweep.DB, o Options) ([]Rate, error) {
-	found, err := (*store.Store)(db).Sweep(ctx, o.Sweep)
+	kind, err := report.KindNamed(r.Kind())
 	if err != nil {
 		return nil, err
 	}
-	study, err := series.Open(ctx, (*store.Store)(db), found)
-	if err != nil {
-		return nil, err
-	}
-	fitted, err := study.FitRates(ctx, report.RateOptions(o.settings()))
-	if err != nil {
-		return nil, err
-	}
-	if err := fitted.Judge(ctx); err != nil {
-		return nil, err
-	}
-	var rates []Rate
-	for _, r := range fitted.Rates {
-		group := solver.Values{}
-		for _, axis := range fitted.GroupBy {
-			group[axis] = fitted.Coord(r.First, axis)
+	for _, flag := range o.Flags {
+		at := slices.IndexFunc(kind.Options, func(option settings.Option) bool { return option.Name == flag.Name })
+		if at < 0 {
+			return nil, usage.Errorf("a %s report has no option %q", kind.Name, flag.Name)
 		}
-		rates = append(rates, Rate{
-			Group: group, X: r.X.Name, Metric: r.Metric.Name, Points: len(r.Samples), Slope: r.Slope.Value, Low: r.Slope.Low(), High: r.Slope.High(),
-			Theory: r.Theory, Verdict: r.Verdict, Notes: notes.Texts(r.Notes), Predicted: r.Predicted, Needed: r.Needed,
-		})
+		if err := kind.Options[at].Set(r, flag.Text); err != nil {
+			return nil, usage.Errorf("--%w", err)
+		}
 	}
-	return rates, nil
+	return r, nil
 }
+
+func study(ctx context.Context, db *sweep.DB, name string) (*series.Study, error) {
+	found, err := store.Of(db).Sweep(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return series.Open(ctx, store.Of(db), found)
+}
+
+// A Table is the one model behind every tabular output. It has a Title, Columns, Rows and Notes.
+type Table = table.Table
 
 // A Report is a table with its picture.
-type Report struct{ made *report.Report }
+type Report struct {
+	Table *Table
+	Plot  string // the file that its options name for the picture, if they do
+	Unmet error  // why its check failed, if one was asked for
+
+	made *report.Report
+}
+
+func wrap(made *report.Report) *Report {
+	return &Report{Table: made.Table, Plot: made.Plot, Unmet: made.Unmet, made: made}
+}
 
 // Make makes a report. A sweep that is not finished gives one that says what is missing.
 func Make(ctx context.Context, db *sweep.DB, o Options) (*Report, error) {
-	found, err := (*store.Store)(db).Sweep(ctx, o.Sweep)
+	options, err := o.settings()
 	if err != nil {
 		return nil, err
 	}
-	made, err := report.Make(ctx, (*store.Store)(db), found, o.settings())
+	s, err := study(ctx, db, o.Sweep)
 	if err != nil {
 		return nil, err
 	}
-	return &Report{made}, nil
+	made, err := report.Make(ctx, s, options)
+	if err != nil {
+		return nil, err
+	}
+	return wrap(made), nil
+}
+
+// shortTable is how many rows of means people are shown when they asked for no report.
+const shortTable = 40
+
+// Own makes the reports that `sweep run` prints: those of the spec, or else the default.
+// With brief, a long table that the spec did not ask for is cut short. It may return some reports beside an error.
+func Own(ctx context.Context, db *sweep.DB, name string, brief bool) (all []*Report, err error) {
+	s, err := study(ctx, db, name)
+	if err != nil {
+		return nil, err
+	}
+	made, err := report.Own(ctx, s)
+	for _, r := range made {
+		if brief && r.Kind == "means" && len(s.Sweep.Settings.Reports) == 0 {
+			r.Shorten(shortTable)
+		}
+		all = append(all, wrap(r))
+	}
+	return all, err
 }
 
 // Write renders the table as table, markdown, csv, json or latex.
@@ -124,5 +142,15 @@ func (r *Report) Write(w io.Writer, format string) error {
 	return table.Write(w, r.made.Table, table.Options{Format: format})
 }
 
-// Draw writes the picture to a file whose name ends in .svg, .png or .pdf.
+// Draw writes the picture to a file whose name ends in .svg, .png, .pdf or .tex.
 func (r *Report) Draw(path string) error { return r.made.Draw(path) }
+
+// Crowding says so if the picture has more panels than it can show apart.
+func (r *Report) Crowding() string {
+	panels := len(r.made.Figure.Panels)
+	if panels <= figure.MaxPanels {
+		return ""
+	}
+	return fmt.Sprintf("of its %d panels, all but the first %d share the last; --where, --color and --panels choose others",
+		panels, figure.MaxPanels-1)
+}

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/sweep/sweep/internal/external/program"
-	"github.com/sweep/sweep/internal/shell"
+	"github.com/sweep/sweep/internal/run"
 )
 
 type command struct{}
@@ -48,15 +50,15 @@ func dropsStdin(args []string) bool {
 	return name == "conda" && slices.Contains(args, "run") && !slices.Contains(args, "--no-capture-output") && !slices.Contains(args, "--live-stream")
 }
 
-func (command) Solve(ctx context.Context, task Task, run Run) (Result, error) {
+func (command) Solve(ctx context.Context, task Task, where Run) (Result, error) {
 	var ran string
-	result, err := solveLaunch(ctx, task, run, func(ctx context.Context, call program.Call) (program.Output, error) {
-		tidy, err := makeFolder(run.FileDir)
+	result, err := solveLaunch(ctx, task, where, func(ctx context.Context, call program.Call) (run.Output, error) {
+		tidy, err := makeFolder(where.FileDir)
 		if err != nil {
-			return program.Output{}, err
+			return run.Output{}, err
 		}
 		defer tidy()
-		call.Stdin, ran = call.Stdin+"\n", shell.Quote(call.Args...)
+		call.Stdin, ran = call.Stdin+"\n", shellescape.QuoteCommand(call.Args)
 		return program.Run(ctx, call)
 	})
 	result.Command = ran

@@ -28,7 +28,7 @@ var descentInfo = Info{
 		{Name: "gradient_noise", Kind: Number, Default: int64(0), Range: &Range{Max: 1e50}, Doc: "deviation of Gaussian noise on each coordinate of the gradient"},
 		{Name: "quantize", Kind: Whole, Default: int64(0), Range: nonNegative, Doc: "levels of unbiased random rounding of the gradient; 0 for none"},
 		{Name: "project", Kind: Bool, Default: true, Doc: "project on the ball after each step"},
-		{Name: "gradient_bound", Added: true, Kind: Text, Default: "example", Words: []string{"example", "mean"}, Doc: "whose gradient G bounds for method gd: one example's, or the mean, which is all that it needs"},
+		{Name: "gradient_bound", Kind: Text, Default: "example", Words: []string{"example", "mean"}, Doc: "whose gradient G bounds for method gd: one example's, or the mean, which is all that it needs"},
 		seedParam, checkpointsParam,
 	}, dataParams...),
 }
@@ -154,7 +154,7 @@ func (descent) Solve(ctx context.Context, task Task, run Run) (Result, error) {
 	}}
 	if v.Int("checkpoints") > 0 {
 		for _, point := range curve {
-			result.Curve = append(result.Curve, Checkpoint{float64(point.Step), metric, point.Value})
+			result.Curve = append(result.Curve, Checkpoint{Step: float64(point.Step), Metric: metric, Value: point.Value})
 		}
 	}
 	return result, nil

@@ -12,26 +12,10 @@ import (
 
 	"github.com/sweep/sweep/internal/external/program"
 	"github.com/sweep/sweep/internal/external/words"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/internal/value"
 )
-
-// A Launch says how a user's code is started and read. It is stored as JSON, and run ids hash that text.
-type Launch struct {
-	Args        string            `json:"args,omitempty"` // the style of {args}: argparse or hydra
-	Env         map[string]string `json:"env,omitempty"`
-	Patterns    []string          `json:"patterns,omitempty"`
-	MetricsFile string            `json:"file,omitempty"`
-	Function    string            `json:"function,omitempty"`
-	Python      string            `json:"python,omitempty"`
-	// Extended marks a command with a placeholder that the first release passed on unfilled, so that its runs are not reused.
-	Extended bool `json:"extended,omitempty"`
-}
-
-// IsZero reports whether nothing is set.
-func (l Launch) IsZero() bool {
-	return l.Args+l.MetricsFile+l.Function+l.Python == "" && len(l.Env)+len(l.Patterns) == 0 && !l.Extended
-}
 
 func (t Task) filler(run Run) *words.Filler {
 	return &words.Filler{
@@ -100,7 +84,7 @@ func remember(p Point, key string, find func() ([]string, error)) ([]string, err
 }
 
 // solveLaunch prepares a call, has start make it, and turns its output into a result.
-func solveLaunch(ctx context.Context, task Task, run Run, start func(context.Context, program.Call) (program.Output, error)) (Result, error) {
+func solveLaunch(ctx context.Context, task Task, run Run, start func(context.Context, program.Call) (run.Output, error)) (Result, error) {
 	f := task.filler(run)
 	f.AllowAbsent = true // planning has refused the names that no grid has
 	call := program.Call{
@@ -126,15 +110,14 @@ func solveLaunch(ctx context.Context, task Task, run Run, start func(context.Con
 	}
 	if run.Live != nil {
 		call.OnLog = run.Live.Log
-		call.OnPoint = func(p program.Point) { run.Live.Checkpoint(Checkpoint{p.Step, p.Metric, p.Value}) }
+		call.OnPoint = run.Live.Checkpoint
 	}
 	if f.Err != nil {
 		return Result{}, f.Err
 	}
 	out, err := start(ctx, call)
-	result := Result{Metrics: out.Metrics, Log: out.Log, Warnings: out.Warnings}
-	for _, point := range out.Curve {
-		result.Curve = append(result.Curve, Checkpoint{point.Step, point.Metric, point.Value})
-	}
-	return result, err
+	return Result{Metrics: out.Metrics, Curve: out.Curve, Log: out.Log, Warnings: out.Warnings}, err
 }
+
+// A Launch says how a user's code is started and read: the keys args, env, metrics, function and python of a spec.
+type Launch = run.Launch

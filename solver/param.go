@@ -67,9 +67,6 @@ type Param struct {
 	Synonyms []string // other tools' names for it, which an error message corrects
 	// Hint may add to the error for a number that is refused, by saying what was probably meant.
 	Hint func(refused float64) string
-	// Added marks a parameter that came after the solver's first release. Older specs may use its name
-	// for a helper, so it stays a helper in a spec whose expressions use the name without "params.".
-	Added bool
 }
 
 // A Range is an interval that includes Min unless Above is set, and Max, which may be infinite, unless Below is.

@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/sweep/sweep/internal/external/program"
+	"github.com/sweep/sweep/internal/run"
 )
 
 type python struct{}
@@ -58,20 +59,20 @@ func (s *pythonSeat) Close() error {
 	return s.interpreter.Close()
 }
 
-func (python) Solve(ctx context.Context, task Task, run Run) (Result, error) {
-	seat := cmp.Or(run.Seat, &Seat{})
+func (python) Solve(ctx context.Context, task Task, where Run) (Result, error) {
+	seat := cmp.Or(where.Seat, &Seat{})
 	kept, ok := seat.Kept.(*pythonSeat)
 	if !ok {
 		kept = &pythonSeat{}
 		seat.Kept = kept
 	}
-	if run.Seat == nil {
+	if where.Seat == nil {
 		defer kept.Close()
 	}
-	return solveLaunch(ctx, task, run, func(ctx context.Context, call program.Call) (program.Output, error) {
-		tidy, err := kept.folder.lend(run.FileDir)
+	return solveLaunch(ctx, task, where, func(ctx context.Context, call program.Call) (run.Output, error) {
+		tidy, err := kept.folder.lend(where.FileDir)
 		if err != nil {
-			return program.Output{}, err
+			return run.Output{}, err
 		}
 		defer tidy()
 		return kept.interpreter.Call(ctx, call, seat.Code)

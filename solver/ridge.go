@@ -3,7 +3,6 @@ package solver
 import (
 	"context"
 	"fmt"
-	"hash/crc32"
 	"maps"
 	"math"
 	"slices"
@@ -45,7 +44,7 @@ func (ridge) Resolve(p Point) (Task, error) {
 		if !p.Given["r"] || !p.Given["nu"] {
 			return Task{}, refuse("data", "solver ridge needs lambda, or r and nu to choose it; `sweep data` estimates them")
 		}
-		v["lambda"] = value.Tidy(arithmetic.Standard.Pow(n, -1/(2*min(v.Float("r"), 0.5)+1+nu)))
+		v["lambda"] = value.Tidy(arithmetic.Pow(n, -1/(2*min(v.Float("r"), 0.5)+1+nu)))
 	}
 	size, lambda := min(n, d), v.Float("lambda")
 	if size > dataset.MaxFeatures+1 || size*d > 2e8 {
@@ -63,15 +62,9 @@ func (ridge) Resolve(p Point) (Task, error) {
 		perProduct = 3e-12
 	}
 	cost := 1e-4 + 2e-9*n*d + perProduct*n*d*size + 1e-10*size*size*size
-	// The queue goes by cost. Equal costs keep the runs of one training set together, while it is remembered.
-	cost *= 1 + 1e-15*float64(crc32.ChecksumIEEE([]byte(trainingSetKey(v))))
-	return Task{Params: v, Cost: cost, Shared: decomposition(v, data), Theory: rateTheory(v), Notes: notes}, nil
-}
-
-func trainingSetKey(v Values) string {
-	rest := maps.Clone(v)
-	delete(rest, "lambda")
-	return value.JSON(map[string]any(rest))
+	return Task{
+		Params: v, Cost: cost, Shared: decomposition(v, data), Theory: rateTheory(v), Notes: notes, Neighbours: keyWithout(v, "lambda", "seed"),
+	}, nil
 }
 
 func (ridge) Memory(v Values) int64 {
@@ -88,7 +81,7 @@ func (ridge) Solve(ctx context.Context, task Task, run Run) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	key := fmt.Sprintf("%s %p", trainingSetKey(task.Params), c.Data)
+	key := fmt.Sprintf("%s %p", keyWithout(task.Params, "lambda"), c.Data)
 	set, err := trainingSets.get(ctx, key, func() (*leastsq.Ridge, error) { return leastsq.NewRidge(ctx, *c, kernels) })
 	if err != nil {
 		return Result{}, err
@@ -122,4 +115,12 @@ func (ridge) Predict(s Series) (p Prediction) {
 		p.Explanations = append(p.Explanations, "ridge saturates: its bias falls no faster than λ², however smooth the target")
 	}
 	return p
+}
+
+func keyWithout(v Values, names ...string) string {
+	rest := maps.Clone(v)
+	for _, name := range names {
+		delete(rest, name)
+	}
+	return value.JSON(map[string]any(rest))
 }

@@ -6,12 +6,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
-	"github.com/sweep/sweep/internal/usage/suggest"
+	"github.com/sweep/sweep/internal/run"
 )
 
 // A Solver turns grid points into results. Its methods must be safe for concurrent use.
@@ -82,7 +79,10 @@ type Task struct {
 	Theory Theory
 	Notes  []string // caveats for reports to repeat
 	Shared Shared
-	Words  []string // the texts that a user's code gets; the files that they name are watched for edits
+	// Neighbours is equal for tasks of one cost that should run one after another, since they share a cache.
+	// It need not hold a plain seed.
+	Neighbours string
+	Words      []string // the texts that a user's code gets; the files that they name are watched for edits
 }
 
 // Shared is work that a process does at most once for all tasks with the same key, such as decomposing a data set.
@@ -142,12 +142,8 @@ type Result struct {
 	Warnings []string // such as on output that could not be read
 }
 
-// A Checkpoint is one point of a learning curve.
-type Checkpoint struct {
-	Step   float64
-	Metric string
-	Value  float64
-}
+// A Checkpoint is one point of a learning curve. It has the fields Step, Metric and Value.
+type Checkpoint = run.Checkpoint
 
 // An Error is a fault that Resolve finds in a point.
 type Error struct {
@@ -174,67 +170,4 @@ func exclusive(p Point, pairs ...[2]string) error {
 		}
 	}
 	return nil
-}
-
-var registry = struct {
-	sync.RWMutex
-	solvers []Solver
-}{solvers: []Solver{sgd{}, exact{}, ridge{}, descent{}, command{}, python{}}}
-
-// Register makes a solver available to specs and workers. It panics if the name is taken, or a parameter is ill declared.
-func Register(s Solver) {
-	registry.Lock()
-	defer registry.Unlock()
-	name := s.Describe().Name
-	if name == "" || slices.ContainsFunc(registry.solvers, func(old Solver) bool { return strings.EqualFold(old.Describe().Name, name) }) {
-		panic(fmt.Sprintf("solver: the name %q is empty or taken", name))
-	}
-	for _, p := range s.Describe().Params {
-		if err := p.checkDeclaration(); err != nil {
-			panic(fmt.Sprintf("solver %s: %v", name, err))
-		}
-	}
-	registry.solvers = append(registry.solvers, s)
-}
-
-// Default returns the solver of a spec that names none, but has the given keys.
-func Default(keys ...string) Solver {
-	if slices.Contains(keys, "command") {
-		return command{}
-	}
-	if slices.Contains(keys, "function") {
-		return python{}
-	}
-	return sgd{}
-}
-
-// All returns the built-in solvers, then the registered ones.
-func All() []Solver {
-	registry.RLock()
-	defer registry.RUnlock()
-	return slices.Clone(registry.solvers)
-}
-
-// Lookup finds a solver by its name, in any letter case.
-func Lookup(name string) (Solver, error) {
-	registry.RLock()
-	defer registry.RUnlock()
-	names := make([]string, 0, 8)
-	for _, s := range registry.solvers {
-		have := s.Describe().Name
-		if strings.EqualFold(have, name) {
-			return s, nil
-		}
-		names = append(names, have)
-	}
-	return nil, fmt.Errorf("unknown solver %q%s", name, suggest.Hint(name, names))
-}
-
-// MemoryOf returns the estimate of the named solver, or 0 if it is no [MemoryUser].
-func MemoryOf(solverName string, params Values) int64 {
-	found, _ := Lookup(solverName)
-	if user, ok := found.(MemoryUser); ok {
-		return user.Memory(params)
-	}
-	return 0
 }

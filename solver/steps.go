@@ -99,7 +99,7 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 			return refuse("schedule", "a schedule needs r and nu; `sweep data` estimates them")
 		}
 		exponent := 1 / (2*v.Float("r") + 1 + v.Float("nu"))
-		needed := value.Ceil(arithmetic.Standard.Pow(float64(n), exponent))
+		needed := value.Ceil(arithmetic.Pow(float64(n), exponent))
 		b, steps = n, int64(min(needed, largestWhole))
 		switch {
 		case exponent <= 1:
@@ -111,7 +111,7 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 		}
 		switch schedule {
 		case "single":
-			b, steps, gamma = 1, n, gamma*arithmetic.Standard.Pow(float64(n), exponent-1)
+			b, steps, gamma = 1, n, gamma*arithmetic.Pow(float64(n), exponent-1)
 		case "minibatch":
 			b = ceilDiv(n, steps)
 		}
@@ -205,7 +205,9 @@ func stepResult(c *leastsq.Config, outcome leastsq.Outcome, kernel string) Resul
 		}
 	}
 	for _, at := range outcome.Curve {
-		result.Curve = append(result.Curve, Checkpoint{float64(at.Step), "excess_risk", at.ExcessRisk}, Checkpoint{float64(at.Step), "last_risk", at.LastRisk})
+		result.Curve = append(result.Curve,
+			Checkpoint{Step: float64(at.Step), Metric: "excess_risk", Value: at.ExcessRisk},
+			Checkpoint{Step: float64(at.Step), Metric: "last_risk", Value: at.LastRisk})
 	}
 	return result
 }

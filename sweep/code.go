@@ -132,7 +132,7 @@ func (db *DB) withEdits(ctx context.Context, sweep store.Sweep, present func(sto
 // With accept, it declares every change harmless: those runs are kept, and pending ones use the new code.
 func (db *DB) CheckCode(ctx context.Context, name, specDir string, accept bool) (CodeChange, error) {
 	sweep, err := db.store().Sweep(ctx, name)
-	if err != nil || !sweep.Settings.Declaration().External || sweep.Settings.Outside {
+	if err != nil || !sweep.Settings.External() || sweep.Settings.Outside {
 		return CodeChange{}, err
 	}
 	samples, err := db.store().Setups(ctx, sweep)

@@ -5,53 +5,17 @@ import (
 	"errors"
 	"slices"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/sweep/sweep/internal/external/snapshot"
 	"github.com/sweep/sweep/internal/plan/identity"
 	"github.com/sweep/sweep/internal/plan/spec"
-	"github.com/sweep/sweep/internal/report"
-	"github.com/sweep/sweep/internal/shell"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/memory"
-	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
-
-// A Source is a spec as a user gives it: a file or a text, name=value words, or both.
-type Source struct {
-	File       string
-	Text       string   // used in place of the file's content
-	Words      []string // name=v1,v2: each replaces or adds an axis
-	Name       string   // these three override the spec, if they are set
-	Solver     string
-	Replicates int
-	Replace    bool // allows taking over a name that another spec holds
-
-	Rerun         bool // computes again the reused runs that were made under other code
-	AcceptChanges bool // declares edits of the code harmless, so that finished runs are kept
-}
-
-func (s Source) internal() spec.Source {
-	return spec.Source{File: s.File, Text: s.Text, Words: s.Words, Name: s.Name, Solver: s.Solver, Replicates: s.Replicates, Kinds: report.Kinds()}
-}
-
-// A Spec is a checked source. It is not safe for concurrent use.
-type Spec struct {
-	parsed *spec.Spec
-	source Source
-}
-
-// Load reads and checks a spec. An error names the file, the line and the cause.
-func Load(source Source) (*Spec, error) {
-	if source.Rerun && source.AcceptChanges {
-		return nil, usage.Errorf("--rerun computes runs again, and --accept-changes keeps them; give only one")
-	}
-	parsed, err := spec.Load(source.internal())
-	if err != nil {
-		return nil, err
-	}
-	return &Spec{parsed, source}, nil
-}
 
 // mostCaveats bounds a plan whose solver words a note of its own for each point.
 const mostCaveats = 100
@@ -77,36 +41,36 @@ type Plan struct {
 	Code     CodeChange
 }
 
-// A Point is a grid point with the run that it resolves to.
-type Point struct {
+// A Run is what a grid point resolves to.
+type Run struct {
 	RunID, Solver       string
 	Coordinates, Params solver.Values
 }
 
 // Preview resolves every point and stores nothing. It returns at most the first few.
-func (s *Spec) Preview(ctx context.Context, first int) (Plan, []Point, error) {
-	var points []Point
-	plan, err := s.expand(ctx, func(m store.Member) error {
+func (s *Spec) Preview(ctx context.Context, first int) (Plan, []Run, error) {
+	var points []Run
+	plan, err := s.expand(ctx, func(m run.Member) error {
 		if len(points) >= first {
 			return nil
 		}
 		coordinates, err := value.ParseObject(m.Point)
 		params, _ := value.ParseObject(m.ParamsJSON) // a copy, since points share their lists
-		points = append(points, Point{m.RunID, m.Setup.Solver, exported(coordinates), exported(params)})
+		points = append(points, Run{m.RunID, m.Setup.Solver, exported(coordinates), exported(params)})
 		return err
 	})
 	return plan, points, err
 }
 
-func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, error) {
+func (s *Spec) expand(ctx context.Context, add func(run.Member) error) (Plan, error) {
 	plan := Plan{Name: s.parsed.Name, Caveats: map[string]int64{}, Warnings: s.parsed.Warnings}
 	if search := s.parsed.Settings.Search; search != nil {
 		plan.Trials = search.Trials
 	}
 	resolver := identity.NewResolver(s.parsed.Dir, s.parsed.Settings.Accepted)
-	var described *store.Setup
+	var described *run.Setup
 	paths := snapshot.Paths{}
-	tally, err := s.parsed.Expand(ctx, func(point spec.Point) error {
+	tally, err := s.parsed.Expand(ctx, func(point spec.Resolved) error {
 		member, err := resolver.Member(point)
 		if err != nil {
 			return err
@@ -143,7 +107,7 @@ func (s *Spec) expand(ctx context.Context, add func(store.Member) error) (Plan, 
 func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 	var code codeState
 	var edited []string
-	if s.parsed.Settings.Declaration().External {
+	if s.parsed.Settings.External() {
 		if code.project, err = db.store().Project(ctx, s.parsed.Dir, s.parsed.CommandWords(), nil); err != nil {
 			return Plan{}, err
 		}
@@ -155,8 +119,8 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 	change, err := db.store().Plan(ctx, store.Plan{
 		Snapshot: code.taken, Rules: s.parsed.Rules(),
 		Name: s.parsed.Name, Settings: &s.parsed.Settings, Provenance: s.provenance(ctx), Replace: s.source.Replace,
-	}, func(add func(store.Member) error) (err error) {
-		plan, err = s.expand(ctx, s.preferStored(ctx, db.store(), add))
+	}, func(add func(run.Member) error) (err error) {
+		plan, err = s.expand(ctx, add)
 		if err == nil && code.project != nil {
 			code.project.Paths = s.parsed.Settings.Paths
 			*code.taken = *code.project.Take()
@@ -182,11 +146,11 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 }
 
 // describeIdentity adds to a list what identifies the runs of a setup.
-func describeIdentity(parts []string, setup *store.Setup) []string {
+func describeIdentity(parts []string, setup *run.Setup) []string {
 	const most = 100
 	var own []string
 	if len(setup.Command) > 0 {
-		own = append(own, "the command "+shell.Quote(setup.Command...))
+		own = append(own, "the command "+shellescape.QuoteCommand(setup.Command))
 	}
 	launch := setup.Launch
 	launch.Extended = false
@@ -208,7 +172,7 @@ var errEnough = errors.New("enough points were seen")
 
 // Check resolves the first so many points, or with 0 all, and stores nothing. A few show most faults of a spec.
 func (s *Spec) Check(ctx context.Context, points int) error {
-	_, err := s.expand(ctx, func(store.Member) error {
+	_, err := s.expand(ctx, func(run.Member) error {
 		points--
 		if points == 0 {
 			return errEnough

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
@@ -13,46 +14,19 @@ import (
 
 // The states of a run.
 const (
-	Pending  = store.Pending
-	Running  = store.Running
-	Done     = store.Done
-	Diverged = store.Diverged
-	Failed   = store.Failed
-	Pruned   = store.Pruned
-	Stopped  = store.Stopped
-	Lost     = store.Lost
+	Pending  = run.Pending
+	Running  = run.Running
+	Done     = run.Done
+	Diverged = run.Diverged
+	Failed   = run.Failed
+	Pruned   = run.Pruned
+	Stopped  = run.Stopped
+	Lost     = run.Lost
 )
-
-// A Status counts the points of a sweep by state. The runs of a worker that died count as pending.
-type Status struct {
-	Name                                             string
-	Points, Pending, Running, Done, Diverged, Failed int64
-	Cancelled                                        bool
-	SecondsLeft                                      float64 // NaN if it is not known
-	Pruned, Stopped, Lost                            int64
-}
-
-// Status returns the status of the named sweeps, or of all, oldest first.
-func (db *DB) Status(ctx context.Context, sweeps ...string) ([]Status, error) {
-	for _, name := range sweeps {
-		if _, err := db.store().Sweep(ctx, name); err != nil {
-			return nil, err
-		}
-	}
-	stored, err := db.store().Status(ctx, sweeps...)
-	var all []Status
-	for _, s := range stored {
-		if s.SecondsLeft < 0 {
-			s.SecondsLeft = math.NaN()
-		}
-		all = append(all, Status{s.Name, s.Points, s.Pending, s.Running, s.Done, s.Diverged, s.Failed, s.Cancelled, s.SecondsLeft, s.Pruned, s.Stopped, s.Lost})
-	}
-	return all, err
-}
 
 // A Result is one row of the view results. A number that it lacks is NaN.
 type Result struct {
-	Point
+	Run
 	State, Error                      string
 	Metrics                           solver.Values // nil until the run has finished
 	TheoreticalRate, TheoreticalSlope float64
@@ -103,7 +77,7 @@ func resultOf(row *store.Row) (r Result, err error) {
 		return *x
 	}
 	r = Result{
-		Point: Point{RunID: row.RunID, Solver: row.Solver, Coordinates: object(row.Point), Params: object(&row.Params)},
+		Run:   Run{RunID: row.RunID, Solver: row.Solver, Coordinates: object(row.Point), Params: object(&row.Params)},
 		State: row.State, Metrics: object(row.Metrics),
 		TheoreticalRate: number(row.Rate), TheoreticalSlope: number(row.Slope), Seconds: number(row.Seconds),
 	}

@@ -15,10 +15,13 @@ import (
 type WorkOptions struct {
 	Sweeps  []string // naming a cancelled sweep revives it
 	Workers int
-	SpecDir string            // where the spec's folder lies now, if it has moved
-	FileDir string            // holds each run's own folder; beside the database if empty
-	Notice  func(text string) // hears of recoveries, waits and rounds of seeds
+	SpecDir string // where the spec's folder lies now, if it has moved
+	FileDir string // holds each run's own folder; beside the database if empty
+	Notice  Notice // hears of recoveries, waits and rounds of seeds
 }
+
+// MaxWorkers is the most runs that one process works on at once.
+const MaxWorkers = schedule.MaxSlots
 
 // Work counts the runs that one call of [DB.Work] finished.
 type Work struct{ Done, Diverged, Failed, Pruned, Stopped int64 }
@@ -27,14 +30,11 @@ type Work struct{ Done, Diverged, Failed, Pruned, Stopped int64 }
 // A run that fails is a stored outcome, not an error. When ctx ends, finished runs are stored
 // and the others are left pending.
 func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
-	if o.Workers < 0 || o.Workers > schedule.MaxSlots {
-		return Work{}, usage.Errorf("workers is %d, but must lie in [1, %d]", o.Workers, schedule.MaxSlots)
+	if o.Workers < 0 || o.Workers > MaxWorkers {
+		return Work{}, usage.Errorf("workers is %d, but must lie in [1, %d]", o.Workers, MaxWorkers)
 	}
 	options := schedule.Options{
-		Slots: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), FilesDir: cmp.Or(o.FileDir, db.store().Beside("runs")), Notice: o.Notice,
-	}
-	if o.Notice == nil {
-		options.Notice = func(string) {}
+		Slots: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), FilesDir: cmp.Or(o.FileDir, db.store().Beside("runs")), Notice: o.Notice.tell,
 	}
 	var err error
 	if options.FilesDir, err = filepath.Abs(options.FilesDir); err == nil && o.SpecDir != "" {

@@ -62,8 +62,8 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		title += " over " + strings.Join(over, ", ")
 	}
 	t := newTable(title, g, slices.Concat(groupBy, over), table.Columns(table.Measured, "mean", "standard_error"),
-		[]table.Column{{Name: "held_out", Style: table.Measured, Unless: "mean"}}, notesColumn,
-		[]table.Column{{Name: "run_id", Style: table.ID, After: "held_out"}, {Name: "rank", After: "held_out"}})
+		[]table.Column{{Name: "held_out", Style: table.Measured, Unless: "mean"}},
+		table.Optional(table.Plain, "rank"), table.Optional(table.ID, "run_id"), notesColumn)
 	var listed []*series.Cell // behind each row
 	for i := range over {
 		t.Columns[len(groupBy)+i].Style = table.Plain
@@ -76,13 +76,13 @@ func (q request) best(ctx context.Context) (*Report, error) {
 			return nil, usage.Errorf("choosing over %s would set %s against %s; narrow --over, or give --metric", strings.Join(over, ", "), metric.Name, series.MetricOf(cells[i], metrics).Name)
 		}
 		contest := series.Best(cells, metric, q.On(maximizeOption))
-		t.Add(slices.Concat(g.Key(cells[0], groupBy), winnerRow(g, contest, over), []any{nil, nil})...)
+		t.Add(append(g.Key(cells[0], groupBy), winnerRow(g, contest, over)...)...)
 		listed = append(listed, contest.Winner)
 		if top := int(q.Number(topOption)); top > 0 && contest.Winner != nil {
-			t.Rows[len(t.Rows)-1][len(t.Columns)-1] = 1
+			t.Rows[len(t.Rows)-1][len(t.Columns)-3] = 1
 			for i, rival := range contest.RunnersUp(top-1, q.On(maximizeOption)) {
 				mean, standardError := rival.Mean(metric)
-				t.Add(slices.Concat(g.Key(rival, groupBy), g.Key(rival, over), []any{mean, standardError, nil, remarks(rival), nil, i + 2})...)
+				t.Add(slices.Concat(g.Key(rival, groupBy), g.Key(rival, over), []any{mean, standardError, nil, i + 2, nil, remarks(rival)})...)
 				listed = append(listed, rival)
 			}
 		}
@@ -127,7 +127,7 @@ func addRunIDs(ctx context.Context, g *series.Grid, t *table.Table, listed []*se
 func winnerRow(g *series.Grid, contest series.Contest, over []string) []any {
 	winner, heldOut := contest.Winner, contest.HeldOut
 	if winner == nil {
-		return append(make([]any, len(over)+3), append(remarks(contest.Cells...), notes.NoWinner.String()))
+		return append(make([]any, len(over)+5), append(remarks(contest.Cells...), notes.NoWinner.String()))
 	}
 	var said []notes.Note
 	for _, edge := range g.Edges(contest, over) {
@@ -139,7 +139,7 @@ func winnerRow(g *series.Grid, contest series.Contest, over []string) []any {
 	if len(heldOut.Values) < 2 && !heldOut.Exact {
 		honest = math.NaN()
 	}
-	return append(g.Key(winner, over), mean, standardError, honest, notes.Texts(said))
+	return append(g.Key(winner, over), mean, standardError, honest, nil, nil, notes.Texts(said))
 }
 
 // drawBest shows how sharp each optimum is: the metric along one of the axes, at the best of the others.

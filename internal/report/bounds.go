@@ -11,7 +11,6 @@ import (
 	"github.com/sweep/sweep/internal/report/notes"
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
-	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
@@ -78,17 +77,16 @@ func (q request) bounds(ctx context.Context) (*Report, error) {
 func (b *boundTable) weighTerms(ctx context.Context) error {
 	b.sizes = map[*series.Cell][]float64{}
 	for _, term := range b.terms {
-		factor, err := b.Compile("factor", term.Factor)
+		factor, err := b.ParseSetting("factor", term.Factor)
 		factors := make([]any, len(b.Cells))
 		if err == nil {
-			// A cell in which the factor cannot be evaluated has nil.
-			if factors, err = b.Evaluate(ctx, factor, b.Cells); err != nil && !usage.Is(err) {
+			if factors, err = b.Evaluate(ctx, factor, b.Cells); err != nil {
 				return err
 			}
 		}
 		for i, c := range b.Cells {
 			size := c.Level(termField(term))
-			if x, numeric := value.Float(factors[i]); numeric {
+			if x, numeric := value.Float(factors[i]); numeric && !math.IsNaN(x) {
 				size *= x
 			}
 			b.sizes[c] = append(b.sizes[c], size)
@@ -158,7 +156,7 @@ func (b *boundTable) draw() *figure.Figure {
 				s.Marks = figure.Dots
 			}
 			s.Points = x.points(cells, func(c *series.Cell) (float64, float64) { return size(c), 0 })
-			s.Points = slices.DeleteFunc(s.Points, func(p figure.Point) bool { return !(p.Y > least) })
+			s.Points = slices.DeleteFunc(s.Points, func(p figure.XY) bool { return !(p.Y > least) })
 			if len(s.Points) > 0 {
 				panel.Series = append(panel.Series, s)
 			}

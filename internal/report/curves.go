@@ -68,7 +68,7 @@ func tabulateCurves(g *series.Grid, metrics []names.Field, curves map[*series.Ce
 				break
 			}
 			t.Add(append(g.Key(c, g.Axes), step, len(s.Values), s.Mean(), s.StandardError())...)
-			line.Points = append(line.Points, figure.Point{X: step, Y: s.Mean(), Spread: s.StandardError()})
+			line.Points = append(line.Points, figure.XY{X: step, Y: s.Mean(), Spread: s.StandardError()})
 			if len(s.Values) >= most {
 				most, whole = len(s.Values), len(line.Points)
 			}

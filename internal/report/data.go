@@ -99,19 +99,19 @@ func drawSpectrum(s *dataset.Spectrum, nu exponents.Exponent) *figure.Figure {
 	var offset, weights float64 // of the power law, with the weight that the fit gives each mode
 	for i, sigma := range s.Values {
 		mode := float64(i + 1)
-		values.Points = append(values.Points, figure.Point{X: mode, Y: sigma})
+		values.Points = append(values.Points, figure.XY{X: mode, Y: sigma})
 		if i < nu.To {
 			offset, weights = offset+math.Log(sigma/exponents.Eigenvalue(mode, nu.Value))/mode, weights+1/mode
 		}
 	}
 	for lambda := s.Values[len(s.Values)-1] / 10; lambda < 2*s.Values[0]; lambda *= 1.2 {
-		dimension.Points = append(dimension.Points, figure.Point{X: lambda, Y: s.EffectiveDimension(lambda)})
+		dimension.Points = append(dimension.Points, figure.XY{X: lambda, Y: s.EffectiveDimension(lambda)})
 	}
 	spectrum := figure.Panel{X: figure.Axis{Label: "mode", Log: true}, Y: figure.Axis{Label: "eigenvalue", Log: true}, Series: []figure.Series{values}}
 	if value.Finite(nu.Value) {
 		law := figure.Series{Name: fmt.Sprintf("power law with ν = %.2f", nu.Value), Colour: 1, Marks: figure.Dashed}
 		for _, mode := range []float64{1, float64(nu.To)} {
-			law.Points = append(law.Points, figure.Point{X: mode, Y: math.Exp(offset/weights) * exponents.Eigenvalue(mode, nu.Value)})
+			law.Points = append(law.Points, figure.XY{X: mode, Y: math.Exp(offset/weights) * exponents.Eigenvalue(mode, nu.Value)})
 		}
 		spectrum.Series = append(spectrum.Series, law)
 	}

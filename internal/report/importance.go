@@ -45,7 +45,7 @@ func (q request) importance(ctx context.Context) (*Report, error) {
 		dots := figure.Series{Marks: figure.Dots}
 		for i, name := range over {
 			t.Add(append(g.Key(cells[0], c.groupBy), name, shares[i], said)...)
-			dots.Points = append(dots.Points, figure.Point{X: float64(i), Y: shares[i]})
+			dots.Points = append(dots.Points, figure.XY{X: float64(i), Y: shares[i]})
 		}
 		b.add(cells[0], dots)
 	}

@@ -7,6 +7,8 @@ import (
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/usage/suggest"
 )
 
 // A kind of report is one file, which declares its name, its own options and its builder.
@@ -26,15 +28,14 @@ var (
 	maximizeOption = settings.Option{Name: "maximize", Takes: settings.Switch, Doc: "larger values of the metric are better"}
 )
 
-var whereOption = settings.Option{Name: "where", Takes: settings.Formula, Doc: "use only the points that meet a `CONDITION` such as 'r < 1 and b == 16'"}
+var whereOption = settings.Option{
+	Name: "where", Takes: settings.Condition, Doc: "use only the runs that meet a `CONDITION` such as 'r < 1 and b = 16'",
+}
 
 // declaration adds the options that every kind takes.
 func (k kind) declaration() settings.Kind {
 	declared := k.Kind
-	if !slices.ContainsFunc(k.Options, func(o settings.Option) bool { return o.Name == whereOption.Name }) {
-		declared.Options = append(slices.Clip(k.Options), whereOption)
-	}
-	declared.Options = slices.Concat(declared.Options, figureOptions)
+	declared.Options = slices.Concat(k.Options, []settings.Option{whereOption}, figureOptions)
 	return declared
 }
 
@@ -83,4 +84,18 @@ func (q request) loadTrials(ctx context.Context) (g *series.Grid, metrics []name
 	}
 	g, err = q.Load(ctx, q.Text(whereOption), metrics...)
 	return g, metrics, err
+}
+
+func kindNamed(name string) (kind, error) {
+	at := slices.IndexFunc(kinds, func(k kind) bool { return k.Name == name })
+	if at < 0 {
+		return kind{}, usage.Errorf("there is no report %q%s", name, suggest.Hint(name, settings.KindNames(Kinds())))
+	}
+	return kinds[at], nil
+}
+
+// KindNamed declares one kind of report.
+func KindNamed(name string) (settings.Kind, error) {
+	k, err := kindNamed(name)
+	return k.declaration(), err
 }

@@ -20,12 +20,11 @@ import (
 var (
 	variablesOption = settings.Option{Name: "x", Takes: settings.Quantities, Doc: "the law's one to four variables, as `NAMES` between commas"}
 	atOption        = settings.Option{Name: "at", Takes: settings.Pairs, Doc: "predict at a `POINT` such as N=7e10,D=1.4e12; may be repeated"}
-	lawWhereOption  = settings.Option{Name: "where", Takes: settings.Condition, Doc: "use only the points that meet a `CONDITION`, which may also name metrics"}
 )
 
 var lawKind = kind{settings.Kind{
 	Name: "law", Usage: "fit a floor plus a power of each variable, with intervals", Example: "--x N,D --metric loss --at N=7e10,D=1.4e12",
-	Options: []settings.Option{variablesOption, metricOption, atOption, byOption, bestOverOption, maximizeOption, minimizeOption, lawWhereOption},
+	Options: []settings.Option{variablesOption, metricOption, atOption, byOption, bestOverOption, maximizeOption, minimizeOption},
 }, request.law}
 
 // farOutside is the factor beyond the data from which a prediction gets a note.
@@ -48,8 +47,7 @@ func (q request) law(ctx context.Context) (*Report, error) {
 	for _, name := range variables {
 		title += fmt.Sprintf(" + scale / %s^exponent", name)
 	}
-	t := newTable(title+", with 95% intervals", laws.Grid, laws.GroupBy, table.Columns(table.Plain, "term"), table.Columns(table.Estimate, "estimate", "low", "high"), notesColumn,
-		[]table.Column{{Name: "at", After: "term"}})
+	t := newTable(title+", with 95% intervals", laws.Grid, laws.GroupBy, table.Columns(table.Plain, "term"), table.Optional(table.Plain, "at"), table.Columns(table.Estimate, "estimate", "low", "high"), notesColumn)
 	for _, fitted := range laws.Laws {
 		addLaw(t, laws.Key(fitted.Cells[0], laws.GroupBy), fitted, variables, places)
 	}
@@ -85,7 +83,7 @@ func readPlaces(written, variables []string) (places [][]float64, err error) {
 // addLaw puts what concerns the whole fit on its first row, and its doubts on every row.
 func addLaw(t *table.Table, key []any, fitted *series.Law, variables []string, places [][]float64) {
 	add := func(term string, i law.Interval, at any, own ...notes.Note) {
-		t.Add(append(slices.Clip(key), term, i.Value, i.Low, i.High, notes.Texts(append(own, fitted.Notes...)), at)...)
+		t.Add(append(slices.Clip(key), term, at, i.Value, i.Low, i.High, notes.Texts(append(own, fitted.Notes...)))...)
 	}
 	if fitted.Fit == nil {
 		add("floor", law.Interval{Value: math.NaN(), Low: math.NaN(), High: math.NaN()}, nil)

@@ -40,13 +40,13 @@ func drawLaws(laws *series.Laws) *figure.Figure {
 }
 
 // trace samples a function evenly on a log scale, over the range of some points.
-func trace(over []figure.Point, y func(x float64) float64) (points []figure.Point) {
+func trace(over []figure.XY, y func(x float64) float64) (points []figure.XY) {
 	low, high := math.Inf(1), 0.0
 	for _, p := range over {
 		low, high = min(low, p.X), max(high, p.X)
 	}
 	for _, x := range floats.LogSpan(make([]float64, 60), low, high) {
-		points = append(points, figure.Point{X: x, Y: y(x)})
+		points = append(points, figure.XY{X: x, Y: y(x)})
 	}
 	return points
 }
@@ -56,7 +56,7 @@ func (b lawBoard) drawVariable(fitted *series.Law, k int) {
 	own := func(x float64) float64 { return fitted.Floor + fitted.Term(k, x) }
 	dots := figure.Series{Marks: figure.Dots}
 	for _, p := range fitted.Points {
-		dots.Points = append(dots.Points, figure.Point{X: p.X[k], Y: p.Mean() - fitted.At(p.X) + own(p.X[k]), Spread: p.StandardError()})
+		dots.Points = append(dots.Points, figure.XY{X: p.X[k], Y: p.Mean() - fitted.At(p.X) + own(p.X[k]), Spread: p.StandardError()})
 	}
 	for _, c := range fitted.Unused {
 		markGap(&dots, c.Level(b.X[k]), c)
@@ -69,7 +69,7 @@ func (b lawBoard) drawVariable(fitted *series.Law, k int) {
 }
 
 // curve is in ink where one colour of dots would hide it.
-func (b lawBoard) curve(points []figure.Point) figure.Series {
+func (b lawBoard) curve(points []figure.XY) figure.Series {
 	line := figure.Series{Marks: figure.Line, Points: points}
 	if len(b.Laws.Laws) == 1 {
 		line.Colour = figure.Ink
@@ -77,7 +77,7 @@ func (b lawBoard) curve(points []figure.Point) figure.Series {
 	return line
 }
 
-func budgetOf(p law.Point) float64 { return floats.Prod(p.X) }
+func budgetOf(p law.Observation) float64 { return floats.Prod(p.X) }
 
 func (b lawBoard) budgetAxis() figure.Axis {
 	return figure.Axis{Label: strings.Join(b.variables, "·"), Log: true}
@@ -87,7 +87,7 @@ func (b lawBoard) drawResiduals(fitted *series.Law) {
 	dots := figure.Series{Marks: figure.Dots}
 	for i, residual := range fitted.Residuals() {
 		p := fitted.Points[i]
-		dots.Points = append(dots.Points, figure.Point{X: budgetOf(p), Y: 100 * math.Expm1(residual), Spread: 100 * p.StandardError() / p.Mean()})
+		dots.Points = append(dots.Points, figure.XY{X: budgetOf(p), Y: 100 * math.Expm1(residual), Spread: 100 * p.StandardError() / p.Mean()})
 	}
 	b.x, b.y = b.budgetAxis(), figure.Axis{Label: "residual (%)"}
 	b.add(fitted.Cells[0], dots, b.curve(trace(dots.Points, func(float64) float64 { return 0 })))
@@ -96,7 +96,7 @@ func (b lawBoard) drawResiduals(fitted *series.Law) {
 func (b lawBoard) drawBudget(fitted *series.Law) {
 	first, dots := fitted.Cells[0], figure.Series{Marks: figure.Dots}
 	for _, p := range fitted.Points {
-		dots.Points = append(dots.Points, figure.Point{X: budgetOf(p), Y: p.Mean()})
+		dots.Points = append(dots.Points, figure.XY{X: budgetOf(p), Y: p.Mean()})
 	}
 	b.x, b.y = b.budgetAxis(), b.metric
 	b.add(first, dots, b.curve(trace(dots.Points, func(budget float64) float64 { return fitted.At(fitted.Split(budget)) })))

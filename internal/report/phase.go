@@ -50,10 +50,9 @@ func (q request) phase(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Table.Columns = append(r.Table.Columns, table.Column{Name: "difference", Style: table.Slope, After: "theory"})
-	for i, rate := range rates.Rates {
-		r.Table.Rows[i] = append(r.Table.Rows[i], rate.Slope.Value-rate.Theory)
-	}
+	r.Table.Insert("theory", table.Column{Name: "difference", Style: table.Slope, Optional: true}, func(row int) any {
+		return rates.Rates[row].Slope.Value - rates.Rates[row].Theory
+	})
 	r.Figure, err = drawPhase(rates, rows, cols)
 	return r, err
 }

@@ -37,15 +37,15 @@ func (q request) progress(ctx context.Context) (*Report, error) {
 			mean, shown := wholeMean(trial, metric)
 			if !math.IsNaN(mean) && (math.IsNaN(best) || q.On(maximizeOption) == (mean > best)) {
 				if line.Points != nil {
-					line.Points = append(line.Points, figure.Point{X: number, Y: best})
+					line.Points = append(line.Points, figure.XY{X: number, Y: best})
 				}
-				line.Points, best = append(line.Points, figure.Point{X: number, Y: mean}), mean
+				line.Points, best = append(line.Points, figure.XY{X: number, Y: mean}), mean
 			}
-			dots.Points = append(dots.Points, figure.Point{X: number, Y: mean})
+			dots.Points = append(dots.Points, figure.XY{X: number, Y: mean})
 			markGap(&dots, number, trial)
 			t.Add(slices.Concat(g.Key(trial, c.groupBy), []any{i + 1}, g.Key(trial, c.over), []any{shown, best})...)
 		}
-		line.Points = append(line.Points, figure.Point{X: float64(len(trials)), Y: best})
+		line.Points = append(line.Points, figure.XY{X: float64(len(trials)), Y: best})
 		b.add(trials[0], line, dots)
 	}
 	t.Notes = []string{"The best so far includes its luck; `sweep report best` measures it on other seeds."}

@@ -101,31 +101,31 @@ func (q request) tabulateRates(ctx context.Context, rates *series.Rates) (*Repor
 }
 
 func slopes(title string, rates *series.Rates) *table.Table {
-	t := newTable(title, rates.Grid, rates.GroupBy, table.Columns(table.Plain, "points"), slopeColumns, table.Columns(table.Outcome, "verdict"), notesColumn,
-		[]table.Column{{Name: "predicted", Style: table.Slope, After: "theory"}, {Name: "n_needed", Style: table.Size, After: "verdict"}})
+	t := newTable(title, rates.Grid, rates.GroupBy, table.Columns(table.Plain, "points"), slopeColumns,
+		table.Optional(table.Slope, "predicted"), table.Columns(table.Outcome, "verdict"), table.Optional(table.Size, "n_needed"), notesColumn)
 	for _, rate := range rates.Rates {
 		var verdict any
 		if rate.Verdict != "" {
 			verdict = rate.Verdict
 		}
 		t.Add(append(rates.Key(rate.First, rates.GroupBy), len(rate.Samples), rate.Slope.Value, rate.Slope.Low(), rate.Slope.High(),
-			rate.Theory, verdict, notes.Texts(rate.Notes), rate.Predicted, rate.Needed)...)
+			rate.Theory, rate.Predicted, verdict, rate.Needed, notes.Texts(rate.Notes))...)
 	}
 	return t
 }
 
 func addFloors(t *table.Table, rates *series.Rates) {
 	after := "slope_high"
-	for _, name := range []string{"floor", "floor_low", "floor_high"} {
-		t.Columns, after = append(t.Columns, table.Column{Name: name, Style: table.Estimate, After: after}), name
-	}
-	for i, rate := range rates.Rates {
-		floor := []any{nil, nil, nil}
-		if rate.Law.Fit != nil {
-			interval := rate.Law.FloorInterval()
-			floor = []any{interval.Value, interval.Low, interval.High}
-		}
-		t.Rows[i] = append(t.Rows[i], floor...)
+	for i, name := range []string{"floor", "floor_low", "floor_high"} {
+		t.Insert(after, table.Column{Name: name, Style: table.Estimate, Optional: true}, func(row int) any {
+			fitted := rates.Rates[row].Law
+			if fitted.Fit == nil {
+				return nil
+			}
+			floor := fitted.FloorInterval()
+			return []float64{floor.Value, floor.Low, floor.High}[i]
+		})
+		after = name
 	}
 }
 
@@ -197,7 +197,7 @@ func drawRates(rates *series.Rates, xs, metrics []names.Field) *figure.Figure {
 		dots := figure.Series{Marks: figure.Dots}
 		dots.Gaps = gapsOf(rate)
 		for _, s := range rate.Samples {
-			dots.Points = append(dots.Points, figure.Point{X: s.X, Y: s.Mean(), Spread: s.StandardError()})
+			dots.Points = append(dots.Points, figure.XY{X: s.X, Y: s.Mean(), Spread: s.StandardError()})
 		}
 		if math.IsNaN(rate.Slope.Value) {
 			b.add(rate.First, dots)
@@ -227,12 +227,12 @@ func gapsOf(rate *series.Rate) (gaps []figure.Gap) {
 }
 
 // powerLine passes through the samples' centre, and overshoots each end by a share of their span.
-func powerLine(samples []fit.Sample, slope, overshoot float64) (ends []figure.Point) {
+func powerLine(samples []fit.Sample, slope, overshoot float64) (ends []figure.XY) {
 	x, y := fit.Centre(samples)
 	first, last := samples[0].X, samples[len(samples)-1].X
 	reach := math.Pow(last/first, overshoot)
 	for _, end := range []float64{first / reach, last * reach} {
-		ends = append(ends, figure.Point{X: end, Y: y * math.Pow(end/x, slope)})
+		ends = append(ends, figure.XY{X: end, Y: y * math.Pow(end/x, slope)})
 	}
 	return ends
 }

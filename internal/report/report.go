@@ -14,10 +14,8 @@ import (
 	"github.com/sweep/sweep/internal/report/notes"
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/atomicfile"
 	"github.com/sweep/sweep/internal/usage"
-	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -33,20 +31,16 @@ type Report struct {
 }
 
 // Make makes one report. A sweep that is not finished gives a report that says what is missing.
-func Make(ctx context.Context, db *store.Store, sweep store.Sweep, options settings.Report) (*Report, error) {
-	study, err := series.Open(ctx, db, sweep)
-	if err != nil {
-		return nil, err
-	}
+func Make(ctx context.Context, study *series.Study, options settings.Report) (*Report, error) {
 	return request{options, study}.make(ctx)
 }
 
 func (q request) make(ctx context.Context) (*Report, error) {
-	at := slices.IndexFunc(kinds, func(k kind) bool { return k.Name == q.Kind() })
-	if at < 0 {
-		return nil, usage.Errorf("there is no report %q%s", q.Kind(), suggest.Hint(q.Kind(), settings.KindNames(Kinds())))
+	k, err := kindNamed(q.Kind())
+	if err != nil {
+		return nil, err
 	}
-	for _, option := range kinds[at].declaration().Options {
+	for _, option := range k.declaration().Options {
 		if err := option.Check(q.Report); err != nil {
 			return nil, usage.Errorf("%w", err)
 		}
@@ -54,7 +48,7 @@ func (q request) make(ctx context.Context) (*Report, error) {
 	if err := q.chooseLayout(); err != nil {
 		return nil, err
 	}
-	r, err := kinds[at].build(q.withGoal(), ctx)
+	r, err := k.build(q.withGoal(), ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -94,18 +88,9 @@ func (q request) makeEach(ctx context.Context) (reports []*Report, err error) {
 	return reports, err
 }
 
-// Own makes the reports that a sweep's spec asks for. Without any, it makes
-// rates where a group has enough values of x, and otherwise a table of means.
-func Own(ctx context.Context, db *store.Store, sweep store.Sweep) (reports []*Report, err error) {
-	study, err := series.Open(ctx, db, sweep)
-	if err != nil {
-		return nil, err
-	}
-	return OwnOf(ctx, study)
-}
-
-// OwnOf is Own for a sweep that is open. A report that cannot be made does not keep back the others.
-func OwnOf(ctx context.Context, study *series.Study) (reports []*Report, faults error) {
+// Own makes the reports that a sweep's spec asks for. Without any, it makes rates where a group has enough values of x,
+// and otherwise a table of means. A report that cannot be made does not keep back the others.
+func Own(ctx context.Context, study *series.Study) (reports []*Report, faults error) {
 	for _, options := range study.Sweep.Settings.Reports {
 		made, err := request{options, study}.makeEach(ctx)
 		reports = append(reports, made...)

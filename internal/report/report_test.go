@@ -17,7 +17,7 @@ import (
 func made(t *testing.T, db *sweep.DB, options settings.Report) *report.Report {
 	t.Helper()
 	stored, found := studies.Stored(t, db)
-	r, err := report.Make(t.Context(), stored, found, options)
+	r, err := report.Make(t.Context(), studies.Open(t, stored, found), options)
 	if err != nil {
 		t.Fatal(err)
 	}

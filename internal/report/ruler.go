@@ -84,16 +84,16 @@ func markGap(s *figure.Series, x float64, c *series.Cell) {
 }
 
 // trace returns the means of cells, from left to right.
-func (r ruler) trace(cells []*series.Cell, metric names.Field) []figure.Point {
+func (r ruler) trace(cells []*series.Cell, metric names.Field) []figure.XY {
 	return r.points(cells, func(c *series.Cell) (float64, float64) { return c.Mean(metric) })
 }
 
-func (r ruler) points(cells []*series.Cell, measure func(*series.Cell) (y, spread float64)) (points []figure.Point) {
+func (r ruler) points(cells []*series.Cell, measure func(*series.Cell) (y, spread float64)) (points []figure.XY) {
 	for _, c := range cells {
-		p := figure.Point{X: r.place(c)}
+		p := figure.XY{X: r.place(c)}
 		p.Y, p.Spread = measure(c)
 		points = append(points, p)
 	}
-	slices.SortStableFunc(points, func(a, b figure.Point) int { return cmp.Compare(a.X, b.X) })
+	slices.SortStableFunc(points, func(a, b figure.XY) int { return cmp.Compare(a.X, b.X) })
 	return points
 }

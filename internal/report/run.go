@@ -10,9 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/sweep/sweep/internal/render/figure"
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/shell"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -53,7 +55,7 @@ func object(text *string) map[string]any {
 }
 
 // Provenance says where and from what a plan was made.
-func Provenance(p store.Provenance) *table.Table {
+func Provenance(p run.Provenance) *table.Table {
 	s := newSheet("Provenance")
 	s.put("spec", p.SpecPath)
 	s.put("command line", p.Words)
@@ -102,7 +104,7 @@ func Describe(db *store.Store, d store.Detail) Run {
 	}
 	provenance := sheet{Provenance(d.Provenance)}
 	if len(d.Setup.Command) > 0 {
-		provenance.put("command", cmp.Or(d.Command, shell.Quote(d.Setup.Command...)))
+		provenance.put("command", cmp.Or(d.Command, shellescape.QuoteCommand(d.Setup.Command)))
 	}
 	provenance.put("solved among others as", d.Setup.Form)
 	provenance.put("code snapshot", d.Snapshot)
@@ -176,14 +178,14 @@ func drawRun(d store.Detail) *figure.Figure {
 			f.Panels = append(f.Panels, figure.Panel{Title: label(c.Metric), Series: []figure.Series{{Marks: figure.Line}}})
 		}
 		line := &f.Panels[len(f.Panels)-1].Series[0]
-		line.Points = append(line.Points, figure.Point{X: c.Step, Y: c.Value})
+		line.Points = append(line.Points, figure.XY{X: c.Step, Y: c.Value})
 		last := i+1 == len(d.Curve) || d.Curve[i+1].Metric != c.Metric
 		if !math.IsNaN(c.Value) {
 			line.Gaps = nil // the curve came back
 		}
 		// A built-in solver stops at its last finite point.
-		if line.Gaps == nil && (math.IsNaN(c.Value) || last && d.State == store.Diverged && object(d.Metrics)[c.Metric] == nil) {
-			line.Gaps = []figure.Gap{{X: c.Step, Reason: store.Diverged}}
+		if line.Gaps == nil && (math.IsNaN(c.Value) || last && d.State == run.Diverged && object(d.Metrics)[c.Metric] == nil) {
+			line.Gaps = []figure.Gap{{X: c.Step, Reason: run.Diverged}}
 		}
 	}
 	return f

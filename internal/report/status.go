@@ -12,31 +12,38 @@ import (
 func Status(all []store.Status, jobs map[string][]string) *table.Table {
 	t := &table.Table{Columns: slices.Concat(
 		table.Columns(table.Plain, "sweep", "total", "pending", "running", "done", "diverged", "failed"),
-		table.Columns(table.Seconds, "seconds_left"), notesColumn,
-		[]table.Column{{Name: "pruned", After: "failed", Style: table.Count}, {Name: "stopped", After: "failed", Style: table.Count}, {Name: "lost", After: "failed", Style: table.Count}})}
+		table.Optional(table.Count, "pruned", "stopped", "lost"),
+		table.Columns(table.Seconds, "seconds_left"), notesColumn)}
 	for _, s := range all {
 		var left any
 		if s.SecondsLeft >= 0 {
 			left = s.SecondsLeft
 		}
-		t.Add(s.Name, s.Points, s.Pending, s.Running, s.Done, s.Diverged, s.Failed, left, append(StatusRemarks(s), jobs[s.Name]...), s.Pruned, s.Stopped, s.Lost)
+		t.Add(s.Name, s.Points, s.Pending, s.Running, s.Done, s.Diverged, s.Failed, s.Pruned, s.Stopped, s.Lost,
+			left, append(StatusRemarks(s), jobs[s.Name]...))
 	}
 	return t
 }
 
 // StatusRemarks says what keeps a sweep from finishing here.
-func StatusRemarks(s store.Status) (remarks []string) {
-	if s.Cancelled {
-		remarks = append(remarks, "cancelled; name it to `sweep resume` to go on")
-	}
+func StatusRemarks(s store.Status) []string {
+	remarks := Obstacles(s)
 	if s.Idle {
 		remarks = append(remarks, "no worker is running; `sweep resume` goes on")
 	}
-	if s.Submitted > 0 {
-		remarks = append(remarks, value.Count(s.Submitted, "pending run")+" on Slurm; `sweep collect` fetches results")
-	}
 	if s.Partial {
 		remarks = append(remarks, "this database holds only a shard of the sweep")
+	}
+	return remarks
+}
+
+// Obstacles says why a worker would leave pending runs alone.
+func Obstacles(s store.Status) (remarks []string) {
+	if s.Cancelled {
+		remarks = append(remarks, "cancelled; name it to `sweep resume` to go on")
+	}
+	if s.Submitted > 0 {
+		remarks = append(remarks, value.Count(s.Submitted, "pending run")+" on Slurm; `sweep collect` fetches results")
 	}
 	return remarks
 }

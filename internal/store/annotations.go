@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
 
-// Marks are what a user says of a run or a sweep.
-type Marks struct {
+// Annotations are what a user says of a run or a sweep.
+type Annotations struct {
 	Tags []string
 	Note string
 }
@@ -24,7 +25,7 @@ const (
 	SweepKind = "sweep"
 )
 
-func (q *session) marks(of Subject) (m Marks) {
+func (q *session) annotations(of Subject) (m Annotations) {
 	var tags string
 	if q.query(`SELECT coalesce(tags, '[]'), coalesce(note, '') FROM marks WHERE kind = ? AND name = ?`, of.Kind, of.Name).first(&tags, &m.Note) {
 		q.fail(json.Unmarshal([]byte(tags), &m.Tags))
@@ -32,23 +33,23 @@ func (q *session) marks(of Subject) (m Marks) {
 	return m
 }
 
-// Marks returns those of a subject.
-func (s *Store) Marks(ctx context.Context, of Subject) (m Marks, err error) {
-	err = s.read(ctx, func(q *session) { m = q.marks(of) })
+// Annotations returns those of a subject.
+func (s *Store) Annotations(ctx context.Context, of Subject) (m Annotations, err error) {
+	err = s.read(ctx, func(q *session) { m = q.annotations(of) })
 	return m, err
 }
 
-// Mark changes the marks of a subject, and returns them.
-func (s *Store) Mark(ctx context.Context, of Subject, change func(*Marks)) (m Marks, err error) {
+// Annotate changes the annotations of a subject, and returns them.
+func (s *Store) Annotate(ctx context.Context, of Subject, change func(*Annotations)) (m Annotations, err error) {
 	err = s.write(ctx, func(q *session) {
-		m = q.marks(of)
+		m = q.annotations(of)
 		change(&m)
-		q.saveMarks(of, m)
+		q.saveAnnotations(of, m)
 	})
 	return m, err
 }
 
-func (q *session) saveMarks(of Subject, m Marks) {
+func (q *session) saveAnnotations(of Subject, m Annotations) {
 	var tags any
 	if len(m.Tags) > 0 {
 		tags = value.JSON(m.Tags)
@@ -56,8 +57,8 @@ func (q *session) saveMarks(of Subject, m Marks) {
 	q.put(`INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)`, of.Kind, of.Name, tags, orNull(m.Note))
 }
 
-// mergeMarks adds the tags, and the lines of a note, that a subject lacks.
-func (q *session) mergeMarks() {
+// mergeAnnotations adds the tags, and the lines of a note, that a subject lacks.
+func (q *session) mergeAnnotations() {
 	q.exec(`INSERT OR IGNORE INTO marks SELECT kind, name, tags, note FROM in_marks`)
 	var of Subject
 	var tags, note string
@@ -65,7 +66,7 @@ func (q *session) mergeMarks() {
 		into(&of.Kind, &of.Name, &tags, &note) {
 		var theirs []string
 		q.fail(json.Unmarshal([]byte(tags), &theirs))
-		ours := q.marks(of)
+		ours := q.annotations(of)
 		ours.Tags = slices.Compact(slices.Sorted(slices.Values(append(ours.Tags, theirs...))))
 		lines := strings.FieldsFunc(ours.Note, func(r rune) bool { return r == '\n' })
 		for line := range strings.SplitSeq(note, "\n") {
@@ -73,6 +74,22 @@ func (q *session) mergeMarks() {
 				ours.Note = strings.TrimPrefix(ours.Note+"\n"+line, "\n")
 			}
 		}
-		q.saveMarks(of, ours)
+		q.saveAnnotations(of, ours)
 	}
+}
+
+// Subject takes a word for a sweep's name, or else for the start of a run's id.
+func (s *Store) Subject(ctx context.Context, word string) (Subject, error) {
+	if word == "" {
+		return Subject{}, usage.Errorf("name a run or a sweep")
+	}
+	sweep, sweepErr := s.Sweep(ctx, word)
+	if !usage.Is(sweepErr) {
+		return Subject{Kind: SweepKind, Name: sweep.Name}, sweepErr
+	}
+	found, err := s.Brief(ctx, word)
+	if err != nil && strings.Trim(strings.ToLower(word), "0123456789abcdef") != "" {
+		return Subject{}, sweepErr
+	}
+	return Subject{Kind: RunKind, Name: found.RunID}, err
 }

@@ -21,7 +21,7 @@ func planSweeps(b *testing.B, count int) *store.Store {
 		_, err = db.Plan(b.Context(), spec)
 		must(b, err)
 	}
-	return (*store.Store)(db)
+	return store.Of(db)
 }
 
 // resumeAndMerge works off a copy of a database and merges that into another, and returns the seconds of each.

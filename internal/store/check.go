@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -60,7 +61,7 @@ func (q *session) damaged(format string, args ...any) {
 func (q *session) checkRuns() (runs int64) {
 	var runID, solverName, params string
 	var setup int64
-	typed, setups := make([]any, len(typedParams)), map[int64]*Setup{}
+	typed, setups := make([]any, len(typedParams)), map[int64]*run.Setup{}
 	into := []any{&runID, &solverName, &params, &setup}
 	for i := range typed {
 		into = append(into, &typed[i])
@@ -68,10 +69,10 @@ func (q *session) checkRuns() (runs int64) {
 	for range q.query(`SELECT run_id, solver, params, setup, ` + strings.Join(typedParams, ", ") + ` FROM runs`).into(into...) {
 		runs++
 		parsed, err := value.ParseObject(params)
-		m := Member{Setup: q.setup(setups, setup), Params: parsed, ParamsJSON: params}
+		m := run.Member{Setup: q.setup(setups, setup), Params: parsed, ParamsJSON: params}
 		expected := m.ID()
 		if m.Setup.Outside {
-			expected = outsideID(runID[:len(runID)/2], solverName, params)
+			expected = run.OutsideID(runID[:len(runID)/2], solverName, params)
 		}
 		sound := err == nil && solverName == m.Setup.Solver && runID == expected
 		for i, name := range typedParams {

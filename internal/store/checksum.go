@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/sweep/sweep/solver"
+	"github.com/sweep/sweep/internal/run"
 )
 
 // An outcome is a run's result as it is stored. A number that it lacks is NaN.
@@ -20,7 +20,7 @@ func (o outcome) checksum() int64 {
 }
 
 // checkpointSum is added to the checksum for each point of the curve, so their order does not matter.
-func checkpointSum(c solver.Checkpoint) int64 { return hashOf([]string{c.Metric}, c.Step, c.Value) }
+func checkpointSum(c run.Checkpoint) int64 { return hashOf([]string{c.Metric}, c.Step, c.Value) }
 
 func hashOf(texts []string, numbers ...float64) int64 {
 	bytes := make([]byte, 0, 512)
@@ -55,9 +55,9 @@ func (q *session) eachChecksum(condition string, visit func(run, computed int64,
 	}
 }
 
-func (q *session) curveSum(run int64) (sum int64) {
-	var c solver.Checkpoint
-	for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ?`, run).into(&c.Metric, (*number)(&c.Step), (*number)(&c.Value)) {
+func (q *session) curveSum(runNumber int64) (sum int64) {
+	var c run.Checkpoint
+	for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ?`, runNumber).into(&c.Metric, (*number)(&c.Step), (*number)(&c.Value)) {
 		sum += checkpointSum(c)
 	}
 	return sum

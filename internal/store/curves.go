@@ -5,23 +5,15 @@ import (
 	"maps"
 	"math"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver"
 )
 
 // An attempt's curve replaces that of earlier attempts from its own first step on.
 // So a program that starts again gets a new curve, and one that goes on from a checkpoint keeps the whole.
 
-// Progress is what a running attempt has reported since the last time.
-type Progress struct {
-	*Claim
-	Points  []solver.Checkpoint
-	Started map[string]bool // the metrics that this attempt has stored before; Report adds to it
-	Log     string          // the whole, or empty if it has not changed
-}
-
 // Report stores the progress of attempts that may still finish.
-func (e Exchange) Report(all []Progress) {
+func (e Exchange) Report(all []run.Progress) {
 	for _, p := range all {
 		if e.q.count(`claims WHERE run = ? AND attempt = ?`, p.Run, p.Attempt) == 0 {
 			continue
@@ -36,17 +28,17 @@ func (e Exchange) Report(all []Progress) {
 	}
 }
 
-func (q *session) storeCurve(f Finish) {
+func (q *session) storeCurve(f run.Finish) {
 	if f.Continues || f.Streamed {
-		q.clearFromFirstSteps(f.Run, f.Result.Curve, map[string]bool{})
+		q.clearFromFirstSteps(f.Run, f.Curve, map[string]bool{})
 	}
-	q.addPoints(f.Run, f.Result.Curve)
-	if f.Ending == Pruned {
+	q.addPoints(f.Run, f.Curve)
+	if f.Ending == run.Pruned {
 		q.exec(`DELETE FROM checkpoints WHERE run = ? AND step > ?`, f.Run, f.PrunedAt)
 	}
 }
 
-func (q *session) clearFromFirstSteps(run int64, points []solver.Checkpoint, started map[string]bool) {
+func (q *session) clearFromFirstSteps(run int64, points []run.Checkpoint, started map[string]bool) {
 	for _, c := range points {
 		if !started[c.Metric] {
 			started[c.Metric] = true
@@ -56,7 +48,7 @@ func (q *session) clearFromFirstSteps(run int64, points []solver.Checkpoint, sta
 }
 
 // addPoints lets the later of two values for one step count.
-func (q *session) addPoints(run int64, points []solver.Checkpoint) {
+func (q *session) addPoints(run int64, points []run.Checkpoint) {
 	if len(points) == 0 {
 		return
 	}
@@ -68,8 +60,8 @@ func (q *session) addPoints(run int64, points []solver.Checkpoint) {
 }
 
 // withLastPoints gives each metric of a run's curve that has no final value its last one.
-func (q *session) withLastPoints(run int64, final solver.Values) solver.Values {
-	metrics := solver.Values{}
+func (q *session) withLastPoints(run int64, final map[string]any) map[string]any {
+	metrics := map[string]any{}
 	var name string
 	var last float64
 	for range q.query(`SELECT metric, value, max(step) FROM checkpoints WHERE run = ? GROUP BY metric`, run).into(&name, (*number)(&last), new(any)) {

@@ -4,26 +4,10 @@ import (
 	"cmp"
 	"math"
 	"strings"
-	"time"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver"
 )
-
-// A Finish ends a claim.
-type Finish struct {
-	*Claim
-	Ending   string
-	Retry    bool // a failure that leaves the run pending
-	Result   solver.Result
-	Error    string
-	Started  time.Time
-	Took     time.Duration // in a group, its share of the time
-	Ended    time.Time     // if that is not Took after Started
-	Snapshot string        // of the code that ran, if that is a user's
-	PrunedAt float64       // the step at which its curve ends, if it was pruned
-	Streamed bool          // some of its curve or log has been stored already
-}
 
 // A ledger writes the endings of attempts. They are stored once it is closed.
 type ledger struct {
@@ -47,7 +31,7 @@ func (l ledger) close() {
 
 // Finish stores the endings of attempts, and returns those that it accepted. It stores
 // nothing for a run that has since been removed, merged or given to another worker.
-func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
+func (e Exchange) Finish(finishes []run.Finish) (accepted []run.Finish) {
 	if len(finishes) == 0 {
 		return nil
 	}
@@ -55,7 +39,7 @@ func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
 	ledger := q.ledger(e.worker.id)
 	var over []any
 	for _, f := range finishes {
-		if !released[f.Attempt] || f.Ending == Unstarted {
+		if !released[f.Attempt] || f.Ending == run.Unstarted {
 			continue
 		}
 		accepted = append(accepted, f)
@@ -63,10 +47,10 @@ func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
 		switch {
 		case f.Retry:
 			q.put(`UPDATE runs SET failures = failures + 1 WHERE id = ?`, f.Run)
-		case f.Ending != Interrupted:
+		case f.Ending != run.Interrupted:
 			over = append(over, f.Run)
 		}
-		if f.Ending == Done {
+		if f.Ending == run.Done {
 			spent[f.Sweep] = [2]float64{spent[f.Sweep][0] + f.Took.Seconds(), spent[f.Sweep][1] + f.Cost}
 		}
 	}
@@ -79,7 +63,7 @@ func (e Exchange) Finish(finishes []Finish) (accepted []Finish) {
 }
 
 // release deletes the claims that this worker still has of some attempts, and returns those attempts.
-func (e Exchange) release(finishes []Finish) map[string]bool {
+func (e Exchange) release(finishes []run.Finish) map[string]bool {
 	runs, released := make([]any, len(finishes)), make(map[string]bool, len(finishes))
 	for i, f := range finishes {
 		runs[i] = f.Run
@@ -101,29 +85,29 @@ func (e Exchange) release(finishes []Finish) map[string]bool {
 	return released
 }
 
-func (l ledger) add(f Finish) {
+func (l ledger) add(f run.Finish) {
 	ended := stamp(cmp.Or(f.Ended, f.Started.Add(f.Took)))
-	l.attempts.add(f.Run, f.Attempt, l.worker, f.Ending, orNull(f.Result.Kernel), stamp(f.Started), ended, orNull(f.Error))
-	if f.Result.Log != "" {
-		l.logs.add(f.Run, f.Attempt, f.Result.Log)
+	l.attempts.add(f.Run, f.Attempt, l.worker, f.Ending, orNull(f.Kernel), stamp(f.Started), ended, orNull(f.Error))
+	if f.Log != "" {
+		l.logs.add(f.Run, f.Attempt, f.Log)
 	}
-	if f.Snapshot != "" || f.Result.Command != "" || len(f.Result.Warnings) > 0 {
-		l.executions.add(f.Run, orNull(f.Snapshot), nil, orNull(f.Result.Command), orNull(strings.Join(f.Result.Warnings, "\n")))
+	if f.Snapshot != "" || f.Command != "" || len(f.Warnings) > 0 {
+		l.executions.add(f.Run, orNull(f.Snapshot), nil, orNull(f.Command), orNull(strings.Join(f.Warnings, "\n")))
 	}
 	l.q.storeCurve(f)
-	if f.Ending == Interrupted || f.Retry {
+	if f.Ending == run.Interrupted || f.Retry {
 		return
 	}
-	if f.Continues || f.Ending == Pruned {
-		f.Result.Metrics = l.q.withLastPoints(f.Run, f.Result.Metrics)
+	if f.Continues || f.Ending == run.Pruned {
+		f.Metrics = l.q.withLastPoints(f.Run, f.Metrics)
 	}
-	o := outcome{f.RunID, f.Ending, ended, f.Error, value.JSON(map[string]any(f.Result.Metrics)), math.NaN(), f.Took.Seconds()}
-	if x, ok := value.Float(f.Result.Metrics["excess_risk"]); ok && f.Ending == Done {
+	o := outcome{f.RunID, f.Ending, ended, f.Error, value.JSON(f.Metrics), math.NaN(), f.Took.Seconds()}
+	if x, ok := value.Float(f.Metrics["excess_risk"]); ok && f.Ending == run.Done {
 		o.risk = x
 	}
 	l.outcomes.add(f.Run, o.state, finiteOrNull(o.risk), o.seconds, ended, f.Attempt, orNull(f.Error), o.metrics)
 	sum := o.checksum()
-	if f.Continues || f.Streamed || len(f.Result.Curve) > 0 {
+	if f.Continues || f.Streamed || len(f.Curve) > 0 {
 		sum += l.q.curveSum(f.Run)
 	}
 	l.checksums.add(f.Run, sum)

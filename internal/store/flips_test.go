@@ -13,6 +13,8 @@ import (
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/testkit"
 	"github.com/sweep/sweep/internal/testkit/studies"
+	"github.com/sweep/sweep/internal/work/execute"
+	"github.com/sweep/sweep/solver"
 	"github.com/sweep/sweep/sweep"
 )
 
@@ -49,7 +51,7 @@ func TestNoFlippedBitChangesWhatIsMerged(t *testing.T) {
 	}
 	db, found := studies.Stored(t, studies.Plan(t, "{replicates: 10, grid: {r: 0.25, nu: 0.5, d: 8, n: [20, 40], gamma: [0.1, 50], checkpoints: 4}}"))
 	path := filepath.Join(t.TempDir(), "shard.db")
-	_, err := db.Shard(t.Context(), found, 1, func(int) string { return path })
+	_, err := db.Shard(t.Context(), found, 1, execute.Bundle, func(int) string { return path })
 	must(t, err)
 	shard, err := sweep.Open(t.Context(), path)
 	must(t, err)
@@ -80,8 +82,6 @@ func TestNoFlippedBitChangesWhatIsMerged(t *testing.T) {
 }
 
 func mergeOne(ctx context.Context, into *store.Store, path string) error {
-	sources := store.CheckSources(ctx, []string{path})
-	defer sources.Close()
-	_, err := into.Merge(ctx, sources)
+	_, err := into.Merge(ctx, []string{path}, solver.DiagnosticsOf)
 	return err
 }

@@ -8,25 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/system/pipeline"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver"
 )
-
-// An Incoming run has ended elsewhere. A time that is not known is zero, or NaN.
-type Incoming struct {
-	Sweep           string
-	Key             string // tells it from runs with the same parameters and results, if its source has such a thing
-	Params, Metrics map[string]any
-	Order           []string // of the parameters, if they have one
-	Curve           []solver.Checkpoint
-	State, Error    string
-	Note            string
-	Started, Ended  time.Time
-	Seconds         float64
-	Goal            settings.Goal // of its sweep, if the source has one
-}
 
 // Imported counts what an import did to one sweep.
 type Imported struct {
@@ -38,8 +24,8 @@ type Imported struct {
 
 // An arrival is an incoming run as it will be stored.
 type arrival struct {
-	Incoming
-	Member
+	run.Incoming
+	run.Member
 	outcome
 }
 
@@ -49,8 +35,8 @@ type arrivals struct {
 }
 
 // Import stores the runs of one source, all or none. They replace those that each sweep had from that source before.
-func (s *Store) Import(ctx context.Context, provenance Provenance, produce func(add func(Incoming) error) error) (all []Imported, err error) {
-	setup := &Setup{Solver: "imported", Version: 1, Outside: true, Dir: provenance.SpecPath, Fit: settings.Fit{X: "n", Metric: "excess_risk"}}
+func (s *Store) Import(ctx context.Context, provenance run.Provenance, produce func(add func(run.Incoming) error) error) (all []Imported, err error) {
+	setup := &run.Setup{Solver: "imported", Version: 1, Outside: true, Dir: provenance.SpecPath, Fit: settings.Fit{X: "n", Metric: "excess_risk"}}
 	err = s.session(ctx, true, func(q *session) {
 		names, sweeps := q.stageIncoming(setup, produce)
 		q.write(func() {
@@ -73,10 +59,10 @@ func stampOrNull(t time.Time) string {
 }
 
 // prepare gives a run an id that depends on all that it holds, and on how often the same has come before.
-func prepare(in Incoming, setup *Setup, repeats map[[8]byte]uint32) arrival {
-	a := arrival{Incoming: in, Member: Member{Setup: setup, Params: in.Params, ParamsJSON: value.JSON(in.Params), Cost: 1}}
+func prepare(in run.Incoming, setup *run.Setup, repeats map[[8]byte]uint32) arrival {
+	a := arrival{Incoming: in, Member: run.Member{Setup: setup, Params: in.Params, ParamsJSON: value.JSON(in.Params), Cost: 1}}
 	a.outcome = outcome{state: in.State, finishedAt: stampOrNull(in.Ended), failure: in.Error, metrics: value.JSON(in.Metrics), risk: math.NaN(), seconds: in.Seconds}
-	if x, ok := value.Float(in.Metrics["excess_risk"]); ok && in.State == Done {
+	if x, ok := value.Float(in.Metrics["excess_risk"]); ok && in.State == run.Done {
 		a.risk = x
 	}
 	var curve int64
@@ -86,12 +72,12 @@ func prepare(in Incoming, setup *Setup, repeats map[[8]byte]uint32) arrival {
 	content := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s%s%s %.6g %d", in.Key, a.ParamsJSON, a.metrics, in.State, in.Seconds, curve))
 	repeats[[8]byte(content[:])]++
 	mark := sha256.Sum256(fmt.Append(content[:], repeats[[8]byte(content[:])]))
-	a.RunID = outsideID(fmt.Sprintf("%.6x", mark), setup.Solver, a.ParamsJSON)
+	a.RunID = run.OutsideID(fmt.Sprintf("%.6x", mark), setup.Solver, a.ParamsJSON)
 	a.runID = a.RunID
 	return a
 }
 
-func (q *session) stageIncoming(setup *Setup, produce func(add func(Incoming) error) error) (names []string, sweeps []*arrivals) {
+func (q *session) stageIncoming(setup *run.Setup, produce func(add func(run.Incoming) error) error) (names []string, sweeps []*arrivals) {
 	q.exec(`CREATE TEMP TABLE incoming (position INTEGER PRIMARY KEY, sweep, state, excess_risk, seconds, started_at, finished_at, error, metrics, sum, note, ` + taskColumns + `)`)
 	q.exec(`CREATE TEMP TABLE incoming_points (position, metric, step, value, PRIMARY KEY (position, metric, step)) WITHOUT ROWID`)
 	runs, points := q.batch(`INSERT INTO incoming`, 17+len(typedParams)), q.batch(`INSERT INTO incoming_points`, 4)
@@ -99,7 +85,7 @@ func (q *session) stageIncoming(setup *Setup, produce func(add func(Incoming) er
 	var row []any
 	q.transaction("BEGIN", func() {
 		q.fail(pipeline.Run(func(add func(arrival) error) error {
-			return produce(func(in Incoming) error { return add(prepare(in, setup, repeats)) })
+			return produce(func(in run.Incoming) error { return add(prepare(in, setup, repeats)) })
 		}, func(a arrival) error {
 			at := slices.Index(names, a.Sweep)
 			if at < 0 {
@@ -107,14 +93,14 @@ func (q *session) stageIncoming(setup *Setup, produce func(add func(Incoming) er
 			}
 			q.fail(sweeps[at].add(a.Incoming.Params, a.Order))
 			position++
-			sum, seen := a.checksum(), map[solver.Checkpoint]bool{}
+			sum, seen := a.checksum(), map[run.Checkpoint]bool{}
 			for _, c := range slices.Backward(a.Curve) { // of two values for one step, the later counts
-				if place := (solver.Checkpoint{Step: c.Step, Metric: c.Metric}); !seen[place] {
+				if place := (run.Checkpoint{Step: c.Step, Metric: c.Metric}); !seen[place] {
 					seen[place], sum = true, sum+checkpointSum(c)
 					points.add(position, c.Metric, value.Number(c.Step), finiteOrNull(c.Value))
 				}
 			}
-			row = a.taskValues(append(row[:0], position, at, a.state, finiteOrNull(a.risk), finiteOrNull(a.seconds),
+			row = taskValues(&a.Member, append(row[:0], position, at, a.state, finiteOrNull(a.risk), finiteOrNull(a.seconds),
 				orNull(stampOrNull(a.Started)), orNull(a.finishedAt), orNull(a.failure), a.metrics, sum, orNull(a.Note)))
 			runs.add(row...)
 			return q.err
@@ -126,7 +112,7 @@ func (q *session) stageIncoming(setup *Setup, produce func(add func(Incoming) er
 }
 
 // adoptIncoming stores the runs that are new, and maps each position to its run in temp.adopted.
-func (q *session) adoptIncoming(setup, plan int64, provenance Provenance) {
+func (q *session) adoptIncoming(setup, plan int64, provenance run.Provenance) {
 	var lastOld int64
 	q.query(`SELECT coalesce(max(id), 0) FROM runs`).first(&lastOld)
 	q.exec(`INSERT OR IGNORE INTO runs (setup, plan, `+taskColumns+`) SELECT ?, ?, `+taskColumns+` FROM incoming`, setup, plan)
@@ -141,7 +127,7 @@ func (q *session) adoptIncoming(setup, plan int64, provenance Provenance) {
 	q.exec(`INSERT INTO attempts SELECT run, 'import', 'import', state, NULL, started_at, coalesce(finished_at, ''), error`+fresh+` AND started_at NOTNULL`, lastOld)
 }
 
-func (q *session) fillSweep(name string, number int, added *arrivals, setup int64, provenance Provenance) Imported {
+func (q *session) fillSweep(name string, number int, added *arrivals, setup int64, provenance run.Provenance) Imported {
 	done := Imported{Sweep: name, Runs: added.runs}
 	if old, exists := q.sweepNamed(name); exists && old.Settings.Outside {
 		const gone = ` FROM members WHERE sweep = ?1 AND (SELECT setup FROM runs WHERE id = run) = ?2 AND run NOT IN (SELECT run FROM adopted)`

@@ -18,19 +18,29 @@ type Job struct {
 	Open                map[int]int64 // by task, the runs that have not come back
 }
 
-// Submit moves a sweep's pending runs into shards for at most count tasks, in jobs of at most perJob.
+// A Submission says how to cut a sweep into Slurm jobs.
+type Submission struct {
+	Tasks, TasksInJob int // at most
+	Owner             string
+	Bundle            Bundler
+	JobDir            func(job int) string
+	ShardPath         func(jobDir string, task int) string
+}
+
+// Submit moves a sweep's pending runs into shards, one for each task.
 // If it fails halfway, the jobs that it recorded have no Slurm id, and Release undoes them.
-func (s *Store) Submit(ctx context.Context, sweep Sweep, count, perJob int, owner string, dir func(job int) string, path func(dir string, task int) string) (jobs []Job, err error) {
+func (s *Store) Submit(ctx context.Context, sweep Sweep, cut Submission) (jobs []Job, err error) {
+	perJob := cut.TasksInJob
 	err = s.session(ctx, true, func(q *session) {
 		var shards []Shard
 		q.write(func() {
-			shards = q.assign(sweep, count)
+			shards = q.assign(sweep, cut.Tasks, cut.Bundle)
 			for i, shard := range shards {
 				if i%perJob == 0 {
-					job := Job{Sweep: sweep.Name, Dir: dir(i / perJob), Owner: owner, SubmittedAt: stamp(time.Now()), Open: map[int]int64{}}
+					job := Job{Sweep: sweep.Name, Dir: cut.JobDir(i / perJob), Owner: cut.Owner, SubmittedAt: stamp(time.Now()), Open: map[int]int64{}}
 					beside, err := filepath.Rel(filepath.Dir(s.path), job.Dir) // so that the two can move together
 					q.fail(err)
-					q.query(`INSERT INTO jobs (sweep, dir, owner, submitted_at) VALUES (?, ?, ?, ?) RETURNING id`, sweep.ID, beside, owner, job.SubmittedAt).first(&job.ID)
+					q.query(`INSERT INTO jobs (sweep, dir, owner, submitted_at) VALUES (?, ?, ?, ?) RETURNING id`, sweep.ID, beside, cut.Owner, job.SubmittedAt).first(&job.ID)
 					jobs = append(jobs, job)
 				}
 				jobs[i/perJob].Open[i%perJob] = shard.Runs
@@ -39,7 +49,7 @@ func (s *Store) Submit(ctx context.Context, sweep Sweep, count, perJob int, owne
 			q.exec(`DELETE FROM queue WHERE run IN (SELECT run FROM assigned)`)
 			q.put(`UPDATE sweeps SET cancelled = 0 WHERE id = ?`, sweep.ID)
 		})
-		q.writeShards(sweep, shards, func(i int) string { return path(jobs[i/perJob].Dir, i%perJob) })
+		q.writeShards(sweep, shards, func(i int) string { return cut.ShardPath(jobs[i/perJob].Dir, i%perJob) })
 	})
 	return jobs, err
 }

@@ -5,22 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
-// Literal writes a value as SQL.
-func Literal(v any) string {
-	switch v := v.(type) {
-	case string:
-		return "'" + strings.NewReplacer("'", "''", "\x00", "' || char(0) || '").Replace(v) + "'"
-	case []any, map[string]any:
-		return Literal(value.JSON(v))
-	}
-	return value.JSON(v)
-}
-
-// A Listing chooses a page of a sweep's runs. Its texts are SQL, made of [Column] and [Literal].
+// A Listing chooses a page of a sweep's runs. Its texts are SQL, made of [Column] and [expr.Literal].
 type Listing struct {
 	Columns       []string
 	Where         string // may be empty
@@ -31,7 +22,7 @@ type Listing struct {
 
 // Column returns the SQL for a field of a listed run.
 func Column(f names.Field) string {
-	path := Literal("$." + value.JSON(f.Name))
+	path := expr.Literal("$." + value.JSON(f.Name))
 	switch {
 	case f.Source == names.BuiltIn:
 		return builtInColumns[f.Name]
@@ -49,11 +40,11 @@ func Column(f names.Field) string {
 
 // Latest returns the SQL for a metric, which for a run that has not ended is the last point of its curve.
 func Latest(metric string) string {
-	return "iif(o.run IS NULL, (SELECT value FROM checkpoints WHERE run = m.run AND metric = " + Literal(metric) + " ORDER BY step DESC), " +
+	return "iif(o.run IS NULL, (SELECT value FROM checkpoints WHERE run = m.run AND metric = " + expr.Literal(metric) + " ORDER BY step DESC), " +
 		Column(names.Field{Source: names.Metric, Name: metric}) + ")"
 }
 
-// orphanMark stands in the column state for the claims of dead workers, until List knows those.
+// orphanMark stands in the column state for the claims of dead workers, until a session knows those.
 const orphanMark = "\x00orphans"
 
 // List returns a page of runs, and the number of all that match.
@@ -74,8 +65,7 @@ func (s *Store) List(ctx context.Context, sweep Sweep, l Listing) (page [][]any,
 		into[i] = &row[i]
 	}
 	err = s.read(ctx, func(q *session) {
-		orphaned := map[bool]string{false: Pending, true: Lost}[sweep.Settings.Outside]
-		complete := strings.NewReplacer(orphanMark, `iif(worker IN (SELECT value FROM json_each(`+Literal(value.JSON(q.deadWorkers()))+`)), '`+orphaned+`', 'running')`).Replace
+		complete := q.withOrphans(sweep)
 		chosen := `(SELECT m.*` + from + ` ORDER BY ` + order + ` LIMIT ? OFFSET ?)`
 		query := `SELECT ` + strings.Join(l.Columns, ", ") + strings.Replace(memberJoin, "members", chosen, 1)
 		for range q.query(complete(query), sweep.ID, l.Limit, l.Offset).into(into...) {
@@ -91,4 +81,21 @@ func (s *Store) List(ctx context.Context, sweep Sweep, l Listing) (page [][]any,
 		}
 	})
 	return page, matches, err
+}
+
+// withOrphans returns a function that completes SQL which holds orphanMark.
+func (q *session) withOrphans(sweep Sweep) func(query string) string {
+	state := run.Pending
+	if sweep.Settings.Outside {
+		state = run.Lost
+	}
+	dead := expr.Literal(value.JSON(q.deadWorkers()))
+	test := `iif(worker IN (SELECT value FROM json_each(` + dead + `)), '` + state + `', 'running')`
+	return strings.NewReplacer(orphanMark, test).Replace
+}
+
+// Shown returns the SQL for a parameter as JSON, since SQLite has no booleans. It takes the SQL of the plain value.
+func Shown(param, plain string) string {
+	path := expr.Literal("$." + value.JSON(param))
+	return "coalesce(x.params -> " + path + ", m.point -> " + path + ", json_quote(" + plain + "))"
 }

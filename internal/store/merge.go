@@ -35,18 +35,18 @@ var mergedTables = []string{
 
 // Merge brings in everything from other databases, in one transaction. Doing it again changes nothing.
 // A source that is damaged is named, and then nothing at all is merged.
-func (s *Store) Merge(ctx context.Context, sources *Sources) (Merger, error) {
-	return s.merge(ctx, sources, false)
+func (s *Store) Merge(ctx context.Context, paths []string, ignored Diagnostics) (Merger, error) {
+	return s.merge(ctx, paths, ignored, false)
 }
 
 // Collect is Merge for the shards of this database's own jobs, which alone may fail a submitted run.
-func (s *Store) Collect(ctx context.Context, shards []string) (Merger, error) {
-	sources := CheckSources(ctx, shards)
-	defer sources.Close()
-	return s.merge(ctx, sources, true)
+func (s *Store) Collect(ctx context.Context, shards []string, ignored Diagnostics) (Merger, error) {
+	return s.merge(ctx, shards, ignored, true)
 }
 
-func (s *Store) merge(ctx context.Context, sources *Sources, ownJobs bool) (m Merger, err error) {
+func (s *Store) merge(ctx context.Context, paths []string, ignored Diagnostics, ownJobs bool) (m Merger, err error) {
+	sources := checkSources(ctx, paths)
+	defer sources.Close()
 	err = s.session(ctx, true, func(q *session) {
 		q.exec(`PRAGMA cache_size = -6000`) // each sort takes as much again, and the checks need room too
 		for _, table := range mergedTables {
@@ -69,7 +69,7 @@ func (s *Store) merge(ctx context.Context, sources *Sources, ownJobs bool) (m Me
 			}
 			q.query(`SELECT count(*) FROM taken WHERE NOT EXISTS (SELECT 1 FROM members WHERE run = taken.run)`).first(&m.Unheld)
 			if m.Results < q.countStaged(`in_outcomes`) {
-				q.compare(&m, sources.paths)
+				q.compare(&m, paths, ignored)
 			}
 			q.fail(sources.Wait())
 			for i, source := range sources.paths {
@@ -147,7 +147,7 @@ func (q *session) mergeRuns() {
 	for _, table := range []string{"contents", "snapshots", "written"} {
 		q.exec(`INSERT OR IGNORE INTO ` + table + ` SELECT ` + newTables[table] + ` FROM in_` + table)
 	}
-	q.mergeMarks()
+	q.mergeAnnotations()
 }
 
 // mapRuns fills map_runs, and returns how many runs are new. Those keep the order of their sources, and so their groups.
@@ -233,3 +233,6 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 	q.exec(`UPDATE sweeps SET points = (SELECT count(*) FROM members WHERE sweep = sweeps.id) WHERE id IN (SELECT ours FROM map_sweeps)`)
 	return renamed
 }
+
+// Diagnostics names the metrics of a solver that may differ between two sound runs of one task.
+type Diagnostics func(solver string) []string

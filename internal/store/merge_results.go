@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -44,7 +43,7 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 	return taken
 }
 
-func (q *session) compare(m *Merger, sources []string) {
+func (q *session) compare(m *Merger, sources []string, ignored Diagnostics) {
 	const listed = 20
 	var base int64
 	var runID, solverName, keptState, otherState, kept, other string
@@ -54,7 +53,7 @@ func (q *session) compare(m *Merger, sources []string) {
 		if keptState != otherState {
 			kept, other = keptState, otherState
 		} else {
-			kept, other = firstDifference(kept, other, settings.Sweep{Solvers: []string{solverName}}.Declaration().Diagnostics)
+			kept, other = firstDifference(kept, other, ignored(solverName))
 		}
 		if kept == other {
 			continue

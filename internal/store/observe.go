@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -15,7 +16,7 @@ type Observation struct {
 	Run    int64
 	Point  string
 	State  string // a running run counts as pending
-	Setup  *Setup
+	Setup  *run.Setup
 	Slope  float64   // NaN if there is no theory
 	Values []float64 // NaN where there is no number; reused between calls
 }
@@ -49,8 +50,9 @@ func (n *number) Scan(v any) error {
 	return nil
 }
 
-// Observe visits each point of a sweep, in the grid's order, with the named numbers.
-func (s *Store) Observe(ctx context.Context, sweep Sweep, fields []names.Field, visit func(*Observation) error) error {
+// Observe visits each point of a sweep that meets a condition, in the grid's order, with the named numbers.
+// The condition is SQL, as in a [Listing].
+func (s *Store) Observe(ctx context.Context, sweep Sweep, where string, fields []names.Field, visit func(*Observation) error) error {
 	o := Observation{Values: make([]float64, len(fields))}
 	var setup int64
 	columns := []string{"m.run", "m.point", "coalesce(o.state, 'pending')", "coalesce(t.setup, x.setup)", builtInColumns["theoretical_slope"]}
@@ -59,8 +61,9 @@ func (s *Store) Observe(ctx context.Context, sweep Sweep, fields []names.Field, 
 		columns, into = append(columns, Column(f)), append(into, (*number)(&o.Values[i]))
 	}
 	return s.read(ctx, func(q *session) {
-		setups := map[int64]*Setup{}
-		for range q.query(`SELECT `+strings.Join(columns, ", ")+memberJoin+`WHERE m.sweep = ? ORDER BY m.position`, sweep.ID).into(into...) {
+		setups := map[int64]*run.Setup{}
+		query := `SELECT ` + strings.Join(columns, ", ") + memberJoin + q.chosen(sweep, where) + ` ORDER BY m.position`
+		for range q.query(query, sweep.ID).into(into...) {
 			o.Setup = q.setup(setups, setup)
 			if q.err == nil {
 				q.fail(visit(&o))
@@ -69,17 +72,25 @@ func (s *Store) Observe(ctx context.Context, sweep Sweep, fields []names.Field, 
 	})
 }
 
-// ObserveCurves visits one metric's checkpoints for each of a sweep's runs that are done or diverged.
-func (s *Store) ObserveCurves(ctx context.Context, sweep Sweep, metric string, visit func(o *Observation, step float64) error) error {
-	o := Observation{State: Done, Values: make([]float64, 1)}
+// ObserveCurves visits one metric's checkpoints for each of a sweep's runs that are done or diverged, and meet a condition.
+func (s *Store) ObserveCurves(ctx context.Context, sweep Sweep, where, metric string, visit func(o *Observation, step float64) error) error {
+	o := Observation{State: run.Done, Values: make([]float64, 1)}
 	var step float64
 	return s.read(ctx, func(q *session) {
-		for range q.query(`SELECT m.point, o.state, c.step, c.value FROM members m CROSS JOIN outcomes o ON o.run = m.run
-			CROSS JOIN checkpoints c ON c.run = m.run AND c.metric = ? WHERE m.sweep = ? AND o.state IN ('done', 'diverged') ORDER BY m.position`, metric, sweep.ID).
-			into(&o.Point, &o.State, &step, (*number)(&o.Values[0])) {
+		query := `SELECT m.point, o.state, c.step, c.value` + memberJoin + `CROSS JOIN checkpoints c ON c.run = m.run AND c.metric = ? ` +
+			q.chosen(sweep, where) + ` AND o.state IN ('done', 'diverged') ORDER BY m.position`
+		for range q.query(query, metric, sweep.ID).into(&o.Point, &o.State, &step, (*number)(&o.Values[0])) {
 			q.fail(visit(&o, step))
 		}
 	})
+}
+
+// chosen returns the WHERE clause for a sweep's members. Its one parameter is the sweep's id.
+func (q *session) chosen(sweep Sweep, where string) string {
+	if where == "" {
+		return `WHERE m.sweep = ?`
+	}
+	return q.withOrphans(sweep)(`WHERE m.sweep = ? AND (` + where + `)`)
 }
 
 // Names are the numbers that a sweep offers to reports.
@@ -107,7 +118,7 @@ func (s *Store) Names(ctx context.Context, sweep Sweep) (found Names, err error)
 		// A metric that is not finite is stored as null.
 		found.Metrics = list(`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics)
 			WHERE type IN ('integer', 'real') OR type = 'null' AND state = 'diverged'`)
-		if sweep.Settings.Declaration().External {
+		if sweep.Settings.External() {
 			found.Texts = list(`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics) WHERE type NOT IN ('integer', 'real', 'null')`)
 		}
 		found.AnyDone = list(`SELECT DISTINCT state FROM picked CROSS JOIN outcomes USING (run) WHERE state = 'done'`) != nil

@@ -12,17 +12,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
 
 // An outside run was recorded or imported, and not planned. It lies in a sweep that has no grid, and no pool works on it.
-
-// outsideID is half a mark that tells the run from others with its parameters, and half a checksum of those.
-func outsideID(mark, solver, params string) string {
-	return fmt.Sprintf("%s%.6x", mark, sha256.Sum256([]byte(mark+solver+params)))
-}
 
 // A shape gathers the axes of an outside sweep from its runs.
 type shape struct {
@@ -58,7 +54,7 @@ func (s *shape) add(params map[string]any, order []string) error {
 
 // outsideSweep returns the sweep of a name, with its axes grown by a shape. It is new if its ID is 0.
 // One of its runs stands for the values of the axes that do not vary.
-func (q *session) outsideSweep(name string, added *shape, provenance Provenance) Sweep {
+func (q *session) outsideSweep(name string, added *shape, provenance run.Provenance) Sweep {
 	sweep, exists := q.sweepNamed(name)
 	if strings.TrimSpace(name) == "" || len(name) > 500 {
 		q.fail(usage.Errorf("a sweep's name must have 1 to 500 bytes"))
@@ -84,16 +80,14 @@ func (q *session) outsideSweep(name string, added *shape, provenance Provenance)
 	if !exists {
 		s.Outside, s.Solvers, s.Fits = true, []string{"outside"}, []settings.Fit{{X: "n", Metric: "excess_risk"}}
 	}
-	s.Declared = nil
-	s.Declared = new(s.Declaration())
-	s.Declared.External = true
+	s.Declared = nil // the roles of its axes follow from their names
 	// Sweeps of one name join in a merge, since they have one grid.
 	sweep.Name, sweep.PlannedAt, sweep.plan, sweep.grid = name, stamp(time.Now()), q.savePlan(provenance), "outside"
 	return sweep
 }
 
-// taskValues returns those of taskColumns.
-func (m *Member) taskValues(row []any) []any {
+// taskValues appends those of taskColumns.
+func taskValues(m *run.Member, row []any) []any {
 	row = append(row, m.RunID, m.Setup.Solver, m.Cost)
 	for _, name := range typedParams {
 		v := m.Params[name]
@@ -105,19 +99,19 @@ func (m *Member) taskValues(row []any) []any {
 	return append(row, m.Slope, m.Rate, m.ParamsJSON)
 }
 
-func (q *session) saveSetup(setup *Setup) (id int64) {
+func (q *session) saveSetup(setup *run.Setup) (id int64) {
 	q.put(`INSERT OR IGNORE INTO setups (body) VALUES (?)`, value.JSON(setup))
 	q.query(`SELECT id FROM setups WHERE body = ?`, value.JSON(setup)).first(&id)
 	return id
 }
 
 // Begin adds a run to an outside sweep, and claims it.
-func (w *Worker) Begin(ctx context.Context, name string, m Member, provenance Provenance, snapshotID string) (*Claim, error) {
+func (w *Worker) Begin(ctx context.Context, name string, m run.Member, provenance run.Provenance, snapshotID string) (*run.Claim, error) {
 	setup := *m.Setup
 	setup.Outside, m.Setup = true, &setup
 	mark := fmt.Sprintf("%.6x", sha256.Sum256([]byte(rand.Text())))
-	m.RunID = outsideID(mark, setup.Solver, m.ParamsJSON)
-	c := &Claim{Attempt: mark, RunID: m.RunID, Setup: m.Setup, Params: m.ParamsJSON, Cost: m.Cost}
+	m.RunID = run.OutsideID(mark, setup.Solver, m.ParamsJSON)
+	c := &run.Claim{Attempt: mark, RunID: m.RunID, Setup: m.Setup, Params: m.ParamsJSON, Cost: m.Cost}
 	err := w.store.write(ctx, func(q *session) {
 		var added shape
 		q.fail(added.add(m.Params, nil))
@@ -126,7 +120,7 @@ func (w *Worker) Begin(ctx context.Context, name string, m Member, provenance Pr
 		c.Sweep = q.saveSweep(sweep)
 		q.breakSeal()
 		q.put(`UPDATE sweeps SET cancelled = 0 WHERE id = ?`, c.Sweep)
-		row := m.taskValues([]any{q.saveSetup(m.Setup), sweep.plan})
+		row := taskValues(&m, []any{q.saveSetup(m.Setup), sweep.plan})
 		q.query(`INSERT INTO runs (setup, plan, `+taskColumns+`) VALUES (?`+strings.Repeat(", ?", len(row)-1)+`) RETURNING id`, row...).first(&c.Run)
 		q.put(`INSERT INTO members SELECT ?1, coalesce(max(position), 0) + 1, ?2, ?3 FROM members WHERE sweep = ?1`, c.Sweep, c.Run, m.ParamsJSON)
 		q.put(`INSERT INTO queue VALUES (?, ?, ?, 1)`, c.Run, c.Sweep, m.Cost)
@@ -136,7 +130,7 @@ func (w *Worker) Begin(ctx context.Context, name string, m Member, provenance Pr
 }
 
 // Wanted reports whether an attempt should go on: it has not been stopped, and its sweep is neither cancelled nor removed.
-func (w *Worker) Wanted(ctx context.Context, c *Claim) (wanted bool, err error) {
+func (w *Worker) Wanted(ctx context.Context, c *run.Claim) (wanted bool, err error) {
 	err = w.store.read(ctx, func(q *session) {
 		wanted = q.count(`claims, sweeps s WHERE run = ? AND attempt = ? AND attempt NOT IN stops AND s.id = ? AND NOT cancelled`, c.Run, c.Attempt, c.Sweep) > 0
 	})
@@ -145,14 +139,14 @@ func (w *Worker) Wanted(ctx context.Context, c *Claim) (wanted bool, err error) 
 
 // loseOutsideRuns ends those of a dead worker, since no other can take them up. They keep their curves.
 func (q *session) loseOutsideRuns(worker string) {
-	var lost []Finish
-	var c Claim
+	var lost []run.Finish
+	var c run.Claim
 	var started string
 	for range q.query(`SELECT run, attempt, run_id, started_at FROM claims CROSS JOIN runs x ON x.id = run CROSS JOIN setups u ON u.id = x.setup
 		WHERE worker = ? AND body ->> 'outside'`, worker).into(&c.Run, &c.Attempt, &c.RunID, &started) {
 		own := c
 		own.Continues = true
-		f := Finish{Claim: &own, Ending: Lost, Error: "its process died"}
+		f := run.Finish{Claim: &own, Ending: run.Lost, Error: "its process died"}
 		f.Started, _ = time.Parse(timeLayout, started)
 		f.Took = max(0, time.Unix(0, q.store.LastBeat(worker)).Sub(f.Started))
 		lost = append(lost, f)
@@ -169,7 +163,7 @@ func (s *Store) Stop(ctx context.Context, runID string) (running bool, err error
 	}
 	defer w.Leave()
 	err = w.Exchange(ctx, func(e Exchange) {
-		c := &Claim{RunID: runID, Attempt: rand.Text()[:12], Continues: true}
+		c := &run.Claim{RunID: runID, Attempt: rand.Text()[:12], Continues: true}
 		e.q.query(`SELECT id FROM runs WHERE run_id = ?`, runID).first(&c.Run)
 		var state string
 		switch {
@@ -183,7 +177,7 @@ func (s *Store) Stop(ctx context.Context, runID string) (running bool, err error
 			running = true
 		default:
 			e.q.put(`INSERT INTO claims VALUES (?, ?, ?, ?)`, c.Run, c.Attempt, w.id, stamp(time.Now()))
-			e.Finish([]Finish{{Claim: c, Ending: Stopped, Started: time.Now()}})
+			e.Finish([]run.Finish{{Claim: c, Ending: run.Stopped, Started: time.Now()}})
 		}
 	})
 	return running, err

@@ -11,7 +11,7 @@ type pace func(cost float64) float64
 
 // pace returns nil if nothing is known yet.
 func (q *session) pace(sweep Sweep) pace {
-	if sweep.Settings.Declaration().External {
+	if sweep.Settings.External() {
 		return q.measuredPace(sweep)
 	}
 	factor := 1.0

@@ -11,44 +11,17 @@ import (
 	"time"
 
 	"github.com/sweep/sweep/internal/external/snapshot"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver"
 )
-
-// A Setup is what many runs share. Its JSON form is part of the database format.
-type Setup struct {
-	Solver    string            `json:"solver"`
-	Version   int               `json:"version"`
-	Dir       string            `json:"dir,omitempty"`
-	Command   []string          `json:"command,omitempty"`
-	Inputs    []settings.Input  `json:"inputs,omitempty"`
-	Launch    solver.Launch     `json:"launch,omitzero"`
-	Spellings map[string]string `json:"spellings,omitempty"`
-	Form      string            `json:"form,omitempty"`
-	Hurdles   *settings.Hurdles `json:"hurdles,omitempty"`
-	Outside   bool              `json:"outside,omitempty"`
-	Fit       settings.Fit      `json:"fit"`
-	Notes     []string          `json:"notes,omitempty"`
-}
-
-// A Member is a grid point with its resolved run.
-type Member struct {
-	Point, RunID string
-	Setup        *Setup         // equal setups should be one pointer
-	Params       map[string]any // must not change once the member is added
-	ParamsJSON   string
-	Cost         float64
-	Group        string // equal for runs that are solved together, or empty
-	Slope, Rate  *float64
-}
 
 // A Plan is a sweep about to be stored.
 type Plan struct {
 	Name       string
 	Settings   *settings.Sweep // read after the members have been added
-	Provenance Provenance
+	Provenance run.Provenance
 	Replace    bool
 	Rules      []string           // the spec's expressions, which shape the later rounds of a search
 	Snapshot   *snapshot.Snapshot // may be nil; it too is read after the members have been added
@@ -68,7 +41,7 @@ var typedParams = []string{"r", "nu", "n", "b", "T", "L", "gamma", "d", "noise",
 var taskColumns = "run_id, solver, cost, " + strings.Join(typedParams, ", ") + ", theoretical_slope, theoretical_rate, params"
 
 // Plan stores a sweep in one transaction, or replaces the grid of the one with its name.
-func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(Member) error) error) (change Change, err error) {
+func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(run.Member) error) error) (change Change, err error) {
 	holder, _ := filepath.Rel(filepath.Dir(s.path), plan.Provenance.SpecPath)
 	err = s.session(ctx, true, func(q *session) {
 		q.read(func() { q.checkName(plan, holder) })
@@ -156,7 +129,7 @@ func (q *session) checkName(plan Plan, holder string) (old Sweep, existed bool) 
 	return old, existed
 }
 
-func (q *session) savePlan(p Provenance) (id int64) {
+func (q *session) savePlan(p run.Provenance) (id int64) {
 	token := fmt.Sprintf("%.12x", sha256.Sum256([]byte(value.JSON(p))))
 	q.put(`INSERT OR IGNORE INTO plans VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)`, token, p.SpecText, p.SpecPath, p.Words, p.GitCommit, p.Version, p.Host)
 	q.query(`SELECT id FROM plans WHERE token = ?`, token).first(&id)
@@ -175,7 +148,7 @@ func (q *session) saveSweep(s Sweep) (id int64) {
 }
 
 // Extend adds points to a sweep, unless it has changed since it was read: then another process was first.
-func (s *Store) Extend(ctx context.Context, sweep Sweep, produce func(add func(Member) error) error) error {
+func (s *Store) Extend(ctx context.Context, sweep Sweep, produce func(add func(run.Member) error) error) error {
 	staged, err := s.stage(produce)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/system/executable"
 )
 
@@ -66,12 +67,12 @@ type Worker struct {
 	store  *Store
 	id     string
 	unlock func()
-	setups map[int64]*Setup
+	setups map[int64]*run.Setup
 }
 
 // Join registers a worker with the given number of slots.
 func (s *Store) Join(ctx context.Context, slots int) (*Worker, error) {
-	w := &Worker{store: s, id: rand.Text()[:16], setups: map[int64]*Setup{}}
+	w := &Worker{store: s, id: rand.Text()[:16], setups: map[int64]*run.Setup{}}
 	var err error
 	if w.unlock, err = s.Lock(ctx, w.id); err != nil {
 		return nil, err

@@ -8,37 +8,12 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
-)
-
-// The states of a run, and the further ways in which an attempt can end.
-const (
-	Pending  = "pending"
-	Running  = "running"
-	Done     = "done"
-	Diverged = "diverged"
-	Failed   = "failed"
-	Pruned   = "pruned"  // by a search
-	Stopped  = "stopped" // by the user
-	Lost     = "lost"    // a recorded run whose process died
-
-	Interrupted = "interrupted"
-	Unstarted   = "" // leaves no record
 )
 
 // cutShort lists, for SQL, the outcomes that are no result, and that another attempt may replace.
 const cutShort = `('failed', 'stopped', 'lost')`
-
-// A Claim is the right to make one attempt at a run.
-type Claim struct {
-	Run, Sweep       int64
-	Attempt, RunID   string
-	Setup            *Setup
-	Params           string
-	Cost             float64
-	Failures, Losses int64
-	Continues        bool // earlier attempts have left a curve
-}
 
 // An Exchange is one transaction of a worker, in which it hands in results and takes new runs.
 type Exchange struct {
@@ -55,7 +30,7 @@ func (w *Worker) Exchange(ctx context.Context, body func(Exchange)) error {
 }
 
 // GiveBack makes failed runs pending again, and returns how many there were.
-func (e Exchange) GiveBack(claims []*Claim) (runs int64) {
+func (e Exchange) GiveBack(claims []*run.Claim) (runs int64) {
 	e.q.exec(`CREATE TEMP TABLE again (run)`)
 	for _, c := range claims {
 		e.q.put(`INSERT INTO again SELECT run FROM outcomes WHERE run = ? AND attempt = ? AND state = 'failed'`, c.Run, c.Attempt)
@@ -79,18 +54,18 @@ const claimable = `SELECT x.id, x.run_id, x.setup, x.params, x.cost, x.failures,
 
 // Claim offers a sweep's pending runs to want, longest first, and claims them until it declines one.
 // It reports whether the sweep ran out.
-func (e Exchange) Claim(sweep int64, want func(*Claim) bool) (exhausted bool) {
+func (e Exchange) Claim(sweep int64, want func(*run.Claim) bool) (exhausted bool) {
 	return e.claim(sweep, want, e.q.query(claimable+`q.sweep = ?1 ORDER BY q.cost DESC, q.run`, sweep))
 }
 
 // ClaimAnywhere is Claim for one run from a random part of the sweep's grid.
-func (e Exchange) ClaimAnywhere(sweep int64, want func(*Claim) bool) (exhausted bool) {
+func (e Exchange) ClaimAnywhere(sweep int64, want func(*run.Claim) bool) (exhausted bool) {
 	var first, last int64
 	e.q.query(`SELECT coalesce(min(run), 0) FROM (SELECT run FROM queue WHERE +sweep = ? ORDER BY run LIMIT 1)`, sweep).first(&first)
 	e.q.query(`SELECT coalesce(max(run), 0) FROM (SELECT run FROM queue WHERE +sweep = ? ORDER BY run DESC LIMIT 1)`, sweep).first(&last)
 	for _, from := range []int64{first + rand.Int64N(last-first+1), first} {
 		found := false
-		e.claim(sweep, func(c *Claim) bool { found = true; return want(c) },
+		e.claim(sweep, func(c *run.Claim) bool { found = true; return want(c) },
 			e.q.query(claimable+`+q.sweep = ?1 AND q.run >= ?2 ORDER BY q.run LIMIT 1`, sweep, from))
 		if found {
 			return false
@@ -99,8 +74,8 @@ func (e Exchange) ClaimAnywhere(sweep int64, want func(*Claim) bool) (exhausted 
 	return true
 }
 
-func (e Exchange) claim(sweep int64, want func(*Claim) bool, candidates cursor) (exhausted bool) {
-	var taken []*Claim
+func (e Exchange) claim(sweep int64, want func(*run.Claim) bool, candidates cursor) (exhausted bool) {
+	var taken []*run.Claim
 	exhausted = true
 	for offer := range e.offers(sweep, candidates) {
 		if exhausted = want(offer); !exhausted {
@@ -112,10 +87,10 @@ func (e Exchange) claim(sweep int64, want func(*Claim) bool, candidates cursor) 
 	return exhausted
 }
 
-func (e Exchange) offers(sweep int64, candidates cursor) iter.Seq[*Claim] {
-	return func(yield func(*Claim) bool) {
+func (e Exchange) offers(sweep int64, candidates cursor) iter.Seq[*run.Claim] {
+	return func(yield func(*run.Claim) bool) {
 		var setup int64
-		c := Claim{Sweep: sweep}
+		c := run.Claim{Sweep: sweep}
 		for range candidates.into(&c.Run, &c.RunID, &setup, &c.Params, &c.Cost, &c.Failures, &c.Losses, &c.Continues) {
 			c.Setup, c.Attempt = e.q.setup(e.worker.setups, setup), strconv.FormatUint(rand.Uint64(), 36)
 			if e.q.err != nil || !yield(new(c)) {
@@ -126,14 +101,14 @@ func (e Exchange) offers(sweep int64, candidates cursor) iter.Seq[*Claim] {
 }
 
 // PendingFrom offers a run and the pending ones of its sweep that follow it in number. It claims none.
-func (e Exchange) PendingFrom(first *Claim) iter.Seq[*Claim] {
+func (e Exchange) PendingFrom(first *run.Claim) iter.Seq[*run.Claim] {
 	// Runs of other sweeps are skipped one by one, so the search has an end.
 	const reach = 1 << 14
 	return e.offers(first.Sweep, e.q.query(claimable+`+q.sweep = ?1 AND q.run BETWEEN ?2 AND ?2 + ?3 ORDER BY q.run`, first.Sweep, first.Run, reach))
 }
 
 // Take claims runs that were offered.
-func (e Exchange) Take(offers []*Claim) {
+func (e Exchange) Take(offers []*run.Claim) {
 	now, claims := stamp(time.Now()), e.q.batch(`INSERT INTO claims`, 4)
 	for _, c := range offers {
 		claims.add(c.Run, c.Attempt, e.worker.id, now)
@@ -147,11 +122,11 @@ func (e Exchange) Unfinished(sweep int64, limit int) int {
 }
 
 // setup reads a setup through a cache. Setups never change.
-func (q *session) setup(cache map[int64]*Setup, id int64) *Setup {
+func (q *session) setup(cache map[int64]*run.Setup, id int64) *run.Setup {
 	if cache[id] == nil {
 		var body string
 		q.query(`SELECT body FROM setups WHERE id = ?`, id).first(&body)
-		cache[id] = &Setup{}
+		cache[id] = &run.Setup{}
 		q.fail(json.Unmarshal([]byte(body), cache[id]))
 	}
 	return cache[id]
@@ -188,7 +163,17 @@ func (w *Worker) Look(ctx context.Context) (View, error) {
 }
 
 // PointOf returns the coordinates of a run in a sweep, as JSON.
-func (e Exchange) PointOf(c *Claim) (point string) {
+func (e Exchange) PointOf(c *run.Claim) (point string) {
 	e.q.query(`SELECT point FROM members INDEXED BY members_by_run WHERE run = ? AND sweep = ?`, c.Run, c.Sweep).first(&point)
 	return point
+}
+
+// Curve returns what earlier attempts at a run have reported of one metric.
+func (e Exchange) Curve(c *run.Claim, metric string) (points []run.Checkpoint) {
+	p := run.Checkpoint{Metric: metric}
+	for range e.q.query(`SELECT step, value FROM checkpoints WHERE run = ? AND metric = ? ORDER BY step`, c.Run, metric).
+		into((*number)(&p.Step), (*number)(&p.Value)) {
+		points = append(points, p)
+	}
+	return points
 }

@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/render/table"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/usage"
-	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver"
 )
 
 // A Row is one row of the results view, with its JSON still text.
@@ -71,13 +69,13 @@ type Attempt struct {
 type Detail struct {
 	Row
 	Sweeps     []string
-	Setup      *Setup
-	Provenance Provenance
+	Setup      *run.Setup
+	Provenance run.Provenance
 	Attempts   []Attempt
-	Curve      []solver.Checkpoint // by metric and step
+	Curve      []run.Checkpoint // by metric and step
 	Execution
 	Superseded []string // the metrics that it had under earlier code, as JSON
-	Marks
+	Annotations
 }
 
 // An Execution says how the latest attempt at a user's code was made.
@@ -107,13 +105,13 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 		} else if len(matches) > 1 {
 			q.fail(usage.Errorf("%q starts several ids, such as %s; give more of it", prefix, strings.Join(matches, " and ")))
 		}
-		d.State, d.Setup, d.Provenance = Pending, q.setup(map[int64]*Setup{}, setup), q.provenance(plan)
+		d.State, d.Setup, d.Provenance = run.Pending, q.setup(map[int64]*run.Setup{}, setup), q.provenance(plan)
 		for range q.query(`SELECT `+rowColumns+` FROM results WHERE run_id = ?`, d.RunID).into(d.fields()...) {
 			if d.Sweep != nil && !slices.Contains(d.Sweeps, *d.Sweep) {
 				d.Sweeps = append(d.Sweeps, *d.Sweep)
 			}
 		}
-		var c solver.Checkpoint
+		var c run.Checkpoint
 		for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ? AND ?`, id, withCurve).into(&c.Metric, &c.Step, (*number)(&c.Value)) {
 			d.Curve = append(d.Curve, c)
 		}
@@ -133,10 +131,10 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 			into(&a.Ending, &a.StartedAt, &a.FinishedAt, &a.Kernel, &a.Error, &a.Log, &a.Host, &a.Version, &a.Platform, &a.PID) {
 			d.Attempts = append(d.Attempts, a)
 		}
-		d.Marks = q.marks(Subject{RunKind, d.RunID})
+		d.Annotations = q.annotations(Subject{RunKind, d.RunID})
 		var worker string
 		if q.query(`SELECT worker FROM claims WHERE run = ?`, id).first(&worker) && !s.alive(worker) && len(d.Attempts) > 0 {
-			d.State, d.Attempts[len(d.Attempts)-1].Ending = map[bool]string{false: Pending, true: Lost}[d.Setup.Outside], Lost
+			d.State, d.Attempts[len(d.Attempts)-1].Ending = map[bool]string{false: run.Pending, true: run.Lost}[d.Setup.Outside], run.Lost
 		}
 	})
 	return d, err
@@ -159,7 +157,7 @@ func (s *Store) CurveNames(ctx context.Context, runIDs []string) (metrics []stri
 // A Failure is an error message with the runs that ended in it.
 type Failure struct {
 	Error        string
-	RunID, Place string // of one of them: its id, and its values on the axes that vary
+	RunID, Point string // of one of them
 	Runs         int64
 }
 
@@ -171,13 +169,7 @@ func (s *Store) Failures(ctx context.Context, sweep Sweep, limit int) (failures 
 			SELECT coalesce(error, '') AS error, min(run) AS example, point, count(*) AS runs
 			FROM outcomes INDEXED BY outcomes_not_done CROSS JOIN members m INDEXED BY members_by_run USING (run)
 			WHERE state <> 'done' AND state = 'failed' AND m.sweep = ? GROUP BY 1 ORDER BY 3 DESC, 2 LIMIT ?)`, sweep.ID, limit).
-			into(&f.Error, &f.RunID, &f.Place, &f.Runs) {
-			point, _ := value.ParseObject(f.Place)
-			var values []any
-			for _, axis := range sweep.Settings.Varying {
-				values = append(values, point[axis])
-			}
-			f.Place = table.Pairs(sweep.Settings.Varying, values)
+			into(&f.Error, &f.RunID, &f.Point, &f.Runs) {
 			failures = append(failures, f)
 		}
 	})

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"sort"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/system/atomicfile"
 )
 
@@ -23,53 +25,9 @@ type Shard struct {
 	Cost float64
 }
 
-// A lot is some runs that go to one shard: a lone run, or a part of a group.
-type lot struct {
-	runs []int64
-	cost float64
-}
-
-// lots returns a sweep's pending runs, longest first.
-func (q *session) lots(sweep Sweep) (lots []lot) {
-	var related []*Kin
-	var runs []int64
-	closeGroup := func() {
-		if len(related) == 0 {
-			return
-		}
-		for _, part := range Divide(related) {
-			l := lot{cost: part.Cost}
-			for _, i := range part.Tasks {
-				l.runs = append(l.runs, runs[i])
-			}
-			lots = append(lots, l)
-		}
-		related, runs = related[:0], runs[:0]
-	}
-	var run, setup int64
-	var cost float64
-	var params string
-	setups := map[int64]*Setup{}
-	for range q.query(`SELECT run, q.cost, setup, params FROM queue q CROSS JOIN runs ON id = run
-		WHERE +sweep = ? AND run NOT IN (SELECT run FROM claims) ORDER BY run`, sweep.ID).into(&run, &cost, &setup, &params) {
-		kin := q.setup(setups, setup).Kin(params)
-		if len(related) > 0 && (len(related) == MostInGroup || !kin.Joins(related[0])) {
-			closeGroup()
-		}
-		if kin == nil {
-			lots = append(lots, lot{[]int64{run}, cost})
-		} else {
-			related, runs = append(related, kin), append(runs, run)
-		}
-	}
-	closeGroup()
-	slices.SortStableFunc(lots, func(a, b lot) int { return cmp.Compare(b.cost, a.cost) })
-	return lots
-}
-
 // assign deals a sweep's pending runs into temp.assigned: longest first, each lot to the lightest shard.
 // It makes no empty shard.
-func (q *session) assign(sweep Sweep, count int) []Shard {
+func (q *session) assign(sweep Sweep, count int, bundle Bundler) []Shard {
 	q.exec(`CREATE TEMP TABLE assigned (shard INTEGER, run INTEGER, PRIMARY KEY (shard, run)) WITHOUT ROWID`)
 	if sweep.Settings.Outside {
 		return nil
@@ -80,13 +38,13 @@ func (q *session) assign(sweep Sweep, count int) []Shard {
 		lightest[i] = i
 	}
 	assigned := q.batch(`INSERT INTO assigned`, 2)
-	for _, l := range q.lots(sweep) {
+	for _, l := range q.lots(sweep, bundle) {
 		i := lightest[0]
-		for _, run := range l.runs {
+		for _, run := range l.Runs {
 			assigned.add(i, run)
 		}
-		shards[i].Runs += int64(len(l.runs))
-		shards[i].Cost += l.cost + bookkeeping*float64(len(l.runs))
+		shards[i].Runs += int64(len(l.Runs))
+		shards[i].Cost += l.Cost + bookkeeping*float64(len(l.Runs))
 		lighter := sort.Search(count-1, func(k int) bool { return shards[lightest[k+1]].Cost > shards[i].Cost })
 		copy(lightest, lightest[1:lighter+1])
 		lightest[lighter] = i
@@ -96,9 +54,9 @@ func (q *session) assign(sweep Sweep, count int) []Shard {
 }
 
 // Shard writes a sweep's pending runs to at most count new databases, all or none. The runs stay pending here.
-func (s *Store) Shard(ctx context.Context, sweep Sweep, count int, path func(i int) string) (shards []Shard, err error) {
+func (s *Store) Shard(ctx context.Context, sweep Sweep, count int, bundle Bundler, path func(i int) string) (shards []Shard, err error) {
 	err = s.session(ctx, true, func(q *session) {
-		q.read(func() { shards = q.assign(sweep, count) })
+		q.read(func() { shards = q.assign(sweep, count, bundle) })
 		q.writeShards(sweep, shards, path)
 	})
 	return shards, err
@@ -166,4 +124,25 @@ func (q *session) fillShard(sweep Sweep, shard int) {
 	q.exec(`UPDATE shard.sweeps SET points = ?, partial = 1, cancelled = 0`, points)
 	q.exec(`UPDATE shard.log_mark SET lineage = hex(randomblob(8))`)
 	q.exec(`INSERT INTO shard.seal VALUES (?)`, q.sealOf("shard"))
+}
+
+// A Bundler gathers pending runs into the lots that should stay together. It gets them in the order of their numbers.
+type Bundler func(pending iter.Seq[*run.Claim]) []run.Lot
+
+// lots returns a sweep's pending runs, longest first.
+func (q *session) lots(sweep Sweep, bundle Bundler) []run.Lot {
+	lots := bundle(func(yield func(*run.Claim) bool) {
+		var c run.Claim
+		var setup int64
+		setups := map[int64]*run.Setup{}
+		for range q.query(`SELECT run, q.cost, setup, params FROM queue q CROSS JOIN runs ON id = run
+			WHERE +sweep = ? AND run NOT IN (SELECT run FROM claims) ORDER BY run`, sweep.ID).into(&c.Run, &c.Cost, &setup, &c.Params) {
+			c.Setup = q.setup(setups, setup)
+			if !yield(&c) {
+				return
+			}
+		}
+	})
+	slices.SortStableFunc(lots, func(a, b run.Lot) int { return cmp.Compare(b.Cost, a.Cost) })
+	return lots
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sweep/sweep/internal/external/snapshot"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -127,7 +128,7 @@ func (s *Store) Supersede(ctx context.Context, sweep Sweep, snapshots []string, 
 
 // A Sample is a setup of a sweep with one of the points that have it.
 type Sample struct {
-	Setup *Setup
+	Setup *run.Setup
 	Point string
 }
 
@@ -141,7 +142,7 @@ func (s *Store) Setups(ctx context.Context, sweep Sweep) (samples []Sample, err 
 			points[setup] = point
 		}
 		for _, id := range slices.Sorted(maps.Keys(points)) {
-			samples = append(samples, Sample{q.setup(map[int64]*Setup{}, id), points[id]})
+			samples = append(samples, Sample{q.setup(map[int64]*run.Setup{}, id), points[id]})
 		}
 	})
 	return samples, err

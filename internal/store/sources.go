@@ -19,8 +19,8 @@ func Check(ctx context.Context, path string) error {
 	return err
 }
 
-// Sources are databases that are checked on other cores while a merge goes on. That takes as long as the merge itself.
-type Sources struct {
+// sourceChecks verify databases on other cores while a merge goes on. That takes as long as the merge itself.
+type sourceChecks struct {
 	paths    []string
 	ctx      context.Context
 	cancel   func()
@@ -31,10 +31,10 @@ type Sources struct {
 	faults []error // by path
 }
 
-// CheckSources starts the checks. The caller must close the result.
-func CheckSources(ctx context.Context, paths []string) *Sources {
+// checkSources starts the checks. The caller must close the result.
+func checkSources(ctx context.Context, paths []string) *sourceChecks {
 	const mostCheckers = 4 // each has a cache of its own
-	s := &Sources{paths: paths, faults: make([]error, len(paths))}
+	s := &sourceChecks{paths: paths, faults: make([]error, len(paths))}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	for range min(runtime.GOMAXPROCS(0)-1, mostCheckers) {
 		s.checkers.Go(s.checkRest)
@@ -42,7 +42,7 @@ func CheckSources(ctx context.Context, paths []string) *Sources {
 	return s
 }
 
-func (s *Sources) checkRest() {
+func (s *sourceChecks) checkRest() {
 	for s.fault() == nil {
 		i := int(s.next.Add(1) - 1)
 		if i >= len(s.paths) {
@@ -56,21 +56,21 @@ func (s *Sources) checkRest() {
 }
 
 // fault returns the first that has been found so far.
-func (s *Sources) fault() error {
+func (s *sourceChecks) fault() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return cmp.Or(s.faults...)
 }
 
 // Wait helps with the checks until they are done, and returns the fault of the first damaged source.
-func (s *Sources) Wait() error {
+func (s *sourceChecks) Wait() error {
 	s.checkRest()
 	s.checkers.Wait()
 	return s.fault()
 }
 
 // Close ends the checks.
-func (s *Sources) Close() {
+func (s *sourceChecks) Close() {
 	s.cancel()
 	s.checkers.Wait()
 }

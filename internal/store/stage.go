@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"hash/fnv"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/system/pipeline"
 )
 
@@ -13,7 +14,7 @@ type stage struct {
 	*spool
 	points int64
 	grid   [sha256.Size]byte // a hash of their set
-	setups []*Setup
+	setups []*run.Setup
 }
 
 // The places in a staged row. Those from stagedID on are taskColumns.
@@ -33,14 +34,14 @@ var (
 )
 
 // stage returns one that the caller must close, unless there is an error.
-func (s *Store) stage(produce func(add func(Member) error) error) (*stage, error) {
+func (s *Store) stage(produce func(add func(run.Member) error) error) (*stage, error) {
 	spool, err := s.newSpool()
 	if err != nil {
 		return nil, err
 	}
-	st, places := &stage{spool: spool}, map[*Setup]int{}
+	st, places := &stage{spool: spool}, map[*run.Setup]int{}
 	var row []any
-	err = pipeline.Run(produce, func(m Member) error {
+	err = pipeline.Run(produce, func(m run.Member) error {
 		if _, known := places[m.Setup]; !known {
 			places[m.Setup], st.setups = len(st.setups), append(st.setups, m.Setup)
 		}
@@ -48,7 +49,7 @@ func (s *Store) stage(produce func(add func(Member) error) error) (*stage, error
 		for i, b := range sha256.Sum256([]byte(m.RunID + m.Point)) {
 			st.grid[i] += b
 		}
-		row = m.taskValues(append(row[:0], m.Point, groupNumber(m.Group), places[m.Setup]))
+		row = taskValues(&m, append(row[:0], m.Point, groupNumber(m.Group), places[m.Setup]))
 		return st.add(row)
 	})
 	if err == nil {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"modernc.org/sqlite"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -63,3 +64,15 @@ func (s *statistic) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
 }
 
 func (*statistic) Final(*sqlite.FunctionContext) {}
+
+// registerOperators lets the SQL of an expression call Go's own operators.
+var registerOperators = sync.OnceFunc(func() {
+	apply := func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+		operands := make([]any, len(args))
+		for i, arg := range args {
+			operands[i] = arg
+		}
+		return expr.Apply(operands)
+	}
+	sqlite.MustRegisterDeterministicScalarFunction(expr.SQLFunction, -1, apply)
+})

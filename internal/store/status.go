@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 )
 
@@ -71,7 +72,7 @@ func (q *session) status(sweep Sweep, dead []string) Status {
 	const inSweep = ` CROSS JOIN members m INDEXED BY members_by_run USING (run) WHERE m.sweep = ?`
 	st := Status{Sweep: sweep}
 	q.query(`SELECT count(*) FROM submitted`+inSweep, sweep.ID).first(&st.Submitted)
-	counts := map[string]*int64{Diverged: &st.Diverged, Failed: &st.Failed, Pruned: &st.Pruned, Stopped: &st.Stopped, Lost: &st.Lost}
+	counts := map[string]*int64{run.Diverged: &st.Diverged, run.Failed: &st.Failed, run.Pruned: &st.Pruned, run.Stopped: &st.Stopped, run.Lost: &st.Lost}
 	var state string
 	var count, notDone int64
 	for range q.query(`SELECT state, count(*) FROM outcomes INDEXED BY outcomes_not_done`+inSweep+` AND state <> 'done' GROUP BY state`, sweep.ID).into(&state, &count) {

@@ -43,11 +43,6 @@ type Store struct {
 	writes  bool
 	lostLog bool
 
-	*opened // behind a pointer, since the public DB is a Store and is promised to be comparable
-}
-
-// opened is what a store finds and takes hold of when it opens its file.
-type opened struct {
 	warnings []string
 	anchor   *sql.Conn              // open for as long as the store is
 	files    map[string]fs.FileInfo // the file and its log as they were opened, by suffix
@@ -73,11 +68,12 @@ var useDescriptorLocks = sync.OnceFunc(func() { _, _ = sqlite.OFDLocking(true) }
 // Only a caller that will write migrates an older one.
 func Open(ctx context.Context, name string, access Access) (*Store, error) {
 	useDescriptorLocks()
+	registerOperators()
 	path, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{name: name, path: path, mode: "mode=ro", writes: access != Read, opened: &opened{}}
+	s := &Store{name: name, path: path, mode: "mode=ro", writes: access != Read}
 	s.followLinks()
 	if err := s.checkFile(ctx, access); err != nil {
 		return nil, err

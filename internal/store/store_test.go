@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 )
 
@@ -24,8 +25,8 @@ func withOneRun(t *testing.T) (*Store, Sweep) {
 	db, err := Open(t.Context(), path, Create)
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	_, err = db.Plan(t.Context(), Plan{Name: "a", Settings: &settings.Sweep{}}, func(add func(Member) error) error {
-		m := Member{Point: "{}", Setup: &Setup{}, ParamsJSON: "{}", Cost: 1}
+	_, err = db.Plan(t.Context(), Plan{Name: "a", Settings: &settings.Sweep{}}, func(add func(run.Member) error) error {
+		m := run.Member{Point: "{}", Setup: &run.Setup{}, ParamsJSON: "{}", Cost: 1}
 		m.RunID = m.ID()
 		return add(m)
 	})
@@ -41,18 +42,18 @@ func withOneRun(t *testing.T) (*Store, Sweep) {
 func TestOnlyTheCurrentAttemptCanFinishARun(t *testing.T) {
 	db, sweep := withOneRun(t)
 	var workers [2]*Worker
-	var claims [2]*Claim
+	var claims [2]*run.Claim
 	for i := range workers {
 		_, err := db.Recover(t.Context())
 		must(t, err)
 		workers[i], err = db.Join(t.Context(), 1)
 		must(t, err)
-		must(t, workers[i].Exchange(t.Context(), func(e Exchange) { e.Claim(sweep.ID, func(c *Claim) bool { claims[i] = c; return true }) }))
+		must(t, workers[i].Exchange(t.Context(), func(e Exchange) { e.Claim(sweep.ID, func(c *run.Claim) bool { claims[i] = c; return true }) }))
 		workers[i].Leave()
 	}
 	for i, want := range []int{0, 1} {
 		must(t, workers[i].Exchange(t.Context(), func(e Exchange) {
-			if accepted := e.Finish([]Finish{{Claim: claims[i], Ending: Done}}); len(accepted) != want {
+			if accepted := e.Finish([]run.Finish{{Claim: claims[i], Ending: run.Done}}); len(accepted) != want {
 				t.Errorf("worker %d had %d results accepted", i, len(accepted))
 			}
 		}))

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/usage/suggest"
@@ -85,14 +86,14 @@ func (s *Store) Sweep(ctx context.Context, name string) (Sweep, error) {
 	return Sweep{}, usage.Errorf("%s has no sweep %q%s", s.name, name, suggest.Hint(name, names))
 }
 
-func (q *session) provenance(plan int64) (p Provenance) {
+func (q *session) provenance(plan int64) (p run.Provenance) {
 	q.query(`SELECT spec_text, spec_path, words, git_commit, version, host FROM plans WHERE id = ?`, plan).
 		first(&p.SpecText, &p.SpecPath, &p.Words, &p.GitCommit, &p.Version, &p.Host)
 	return p
 }
 
 // Provenance returns the plan that gave a sweep its present grid.
-func (s *Store) Provenance(ctx context.Context, sweep Sweep) (p Provenance, err error) {
+func (s *Store) Provenance(ctx context.Context, sweep Sweep) (p run.Provenance, err error) {
 	err = s.read(ctx, func(q *session) { p = q.provenance(sweep.plan) })
 	return p, err
 }

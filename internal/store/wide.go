@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -21,7 +22,7 @@ func (s *Store) wideView(ctx context.Context) (string, error) {
 			return
 		}
 		known[prefix+name] = true
-		path := Literal("$." + value.JSON(name))
+		path := expr.Literal("$." + value.JSON(name))
 		for slices.Contains(taken, strings.ToLower(name)) {
 			name = prefix + name
 		}

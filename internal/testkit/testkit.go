@@ -3,6 +3,7 @@
 package testkit
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,4 +49,22 @@ func Effort[N int | float64](quick, all N) N {
 		return all
 	}
 	return quick
+}
+
+// Long skips a test that takes too long for everyday use, unless SWEEP_TEST_ALL is set.
+func Long(t testing.TB) {
+	t.Helper()
+	if os.Getenv("SWEEP_TEST_ALL") == "" || testing.Short() {
+		t.Skip("it runs only with SWEEP_TEST_ALL")
+	}
+}
+
+// File writes one into a new folder, and returns its path.
+func File(t testing.TB, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	return path
 }

@@ -5,6 +5,7 @@
 package names
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,11 +30,19 @@ type Field struct {
 	Name   string
 }
 
-// Seconds is a run's wall time.
-var Seconds = Field{BuiltIn, "seconds"}
+// Built-in columns that other packages name.
+var (
+	Seconds = Field{BuiltIn, "seconds"}
+	RunID   = Field{BuiltIn, "run_id"}
+	State   = Field{BuiltIn, "state"}
+	Tags    = Field{BuiltIn, "tags"}
+)
 
-// BuiltIns are the names of the built-in columns.
+// BuiltIns are the built-in columns that hold numbers.
 var BuiltIns = []string{"seconds", "theoretical_rate", "theoretical_slope"}
+
+// Labels are the built-in columns that hold text.
+var Labels = []string{"run_id", "state", "error", "finished_at", "tags", "note"}
 
 // Qualified returns a spelling that can mean nothing else.
 func (f Field) Qualified() string { return prefixes[f.Source] + f.Name }
@@ -61,9 +70,24 @@ func (c Catalogue) from(source Source) []string {
 	return map[Source][]string{Param: c.Params, Metric: c.Metrics, BuiltIn: BuiltIns}[source]
 }
 
-// Resolve finds what a name means.
+// Resolve finds the number that a name means.
 func (c Catalogue) Resolve(written string) (Field, bool) {
 	return c.resolve(written, Param, Metric, BuiltIn)
+}
+
+// ResolveAny is Resolve for filters and lists, which may also name the labels, a tag and the solver.
+func (c Catalogue) ResolveAny(written string) (Field, bool) {
+	if field, found := c.Resolve(written); found {
+		return field, true
+	}
+	written = strings.TrimPrefix(Unquote(written), prefixes[BuiltIn])
+	if name, found := Match(written, Labels); found {
+		return Field{BuiltIn, name}, true
+	}
+	if strings.EqualFold(written, "tag") {
+		return Tags, true
+	}
+	return Field{Param, "solver"}, strings.EqualFold(written, "solver")
 }
 
 // ResolveMetric is Resolve for a name that is asked for as a metric, and so looks among those first.
@@ -73,6 +97,7 @@ func (c Catalogue) ResolveMetric(written string) (Field, bool) {
 
 // resolve prefers a name exactly as it is written, so a nested metric that is called metrics.loss keeps its name.
 func (c Catalogue) resolve(written string, order ...Source) (Field, bool) {
+	written = Unquote(written)
 	for _, source := range order {
 		if slices.Contains(c.from(source), written) {
 			return Field{source, written}, true
@@ -134,4 +159,28 @@ func Latin(name string) string {
 		return "epsilon"
 	}
 	return name
+}
+
+// Unquote removes the backticks around a name.
+func Unquote(written string) string {
+	if len(written) > 2 && written[0] == '`' && written[len(written)-1] == '`' {
+		return written[1 : len(written)-1]
+	}
+	return written
+}
+
+var listItem = regexp.MustCompile("(`[^`]*`|\"[^\"]*\"|[^,])+")
+
+// Split cuts a list of names at its commas. A name that holds one stands in backticks or in double quotes, which are removed.
+func Split(list string) (items []string) {
+	for _, item := range listItem.FindAllString(list, -1) {
+		item = strings.TrimSpace(item)
+		if len(item) > 2 && item[0] == '"' && item[len(item)-1] == '"' {
+			item = item[1 : len(item)-1]
+		}
+		if item != "" {
+			items = append(items, Unquote(item))
+		}
+	}
+	return items
 }

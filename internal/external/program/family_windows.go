@@ -44,8 +44,6 @@ func (family) alive() bool  { return false }
 func (family) killStrays()  {}
 func (f family) forget()    { f.close() }
 
-func watchForSignalToAll() func() bool { return func() bool { return false } }
-
 func stoppedFromOutside(state *os.ProcessState) bool {
 	return windows.NTStatus(state.ExitCode()) == windows.STATUS_CONTROL_C_EXIT
 }

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/sweep/sweep/internal/run"
 )
 
 // Follow reads metrics and a log from a process that is not ours, as if that were a program's stdout.
 // It returns the rest of the first line that starts with a NUL, or nothing if the input or ctx ends first.
-func Follow(ctx context.Context, call Call, input *bufio.Reader) (out Output, last string, err error) {
+func Follow(ctx context.Context, call Call, input *bufio.Reader) (out run.Output, last string, err error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	reading, chunks := newReading(call, abort), make(chan []byte, 1024)

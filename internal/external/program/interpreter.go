@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -36,9 +37,9 @@ type Interpreter struct {
 
 // Call calls the function. The call's Args are the interpreter and the function, and its Stdin is the parameters.
 // If code is not that of the last call, Python starts anew.
-func (in *Interpreter) Call(ctx context.Context, call Call, code string) (Output, error) {
+func (in *Interpreter) Call(ctx context.Context, call Call, code string) (run.Output, error) {
 	if err := in.prepare(call, code); err != nil {
-		return Output{}, err
+		return run.Output{}, err
 	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
@@ -58,14 +59,13 @@ func (in *Interpreter) Call(ctx context.Context, call Call, code string) (Output
 	}
 	succeeded := (ending == 'd' || ending == 'D') && ctx.Err() == nil
 	out, err := reading.finish(call, succeeded)
-	if ending == 0 {
-		running.awaitOwnSignal(ctx)
-	}
+
 	switch {
 	case ctx.Err() != nil:
 		return out, context.Cause(ctx)
 	case ending == 0:
-		return out, reading.explain(fmt.Errorf("the interpreter ended during the call (%v)", running.cmd.ProcessState))
+		err = fmt.Errorf("the interpreter ended during the call (%v)", running.cmd.ProcessState)
+		return out, running.markIfSignalled(reading.explain(err))
 	case !succeeded:
 		return out, errors.New(reason)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -20,16 +21,10 @@ const (
 	earlyPoints = 100
 )
 
-// A Point is one value of a curve. It is NaN where the program printed no finite number.
-type Point struct {
-	Step, Value float64
-	Metric      string
-}
-
 // A series is one metric's curve. It keeps every stride-th point, and the latest.
 type series struct {
-	points       []Point
-	latest       Point
+	points       []run.Checkpoint
+	latest       run.Checkpoint
 	seen, stride int
 	early        []float64 // its first steps, as they were printed
 	printed      float64   // its latest step, as it was printed
@@ -47,10 +42,10 @@ type metrics struct {
 	warnings    map[string]string // by subject
 
 	fail    func(error)
-	observe func(Point) // may be nil
+	observe func(run.Checkpoint) // may be nil
 }
 
-func newMetrics(fail func(error), observe func(Point)) *metrics {
+func newMetrics(fail func(error), observe func(run.Checkpoint)) *metrics {
 	return &metrics{fail: fail, observe: observe, final: map[string]any{}, last: map[string]any{}, curves: map[string]*series{}, warnings: map[string]string{}}
 }
 
@@ -176,7 +171,7 @@ func (m *metrics) addPoint(name string, step, x float64) {
 	if !value.Finite(x) {
 		x = math.NaN()
 	}
-	p, s := Point{step + m.shift, x, name}, m.curves[name]
+	p, s := run.Checkpoint{Step: step + m.shift, Metric: name, Value: x}, m.curves[name]
 	if s == nil {
 		s = &series{stride: 1}
 		m.curves[name] = s
@@ -205,7 +200,7 @@ func (m *metrics) thin(s *series) {
 			s = other
 		}
 	}
-	half := make([]Point, (len(s.points)+1)/2)
+	half := make([]run.Checkpoint, (len(s.points)+1)/2)
 	for i := range half {
 		half[i] = s.points[2*i]
 	}
@@ -213,9 +208,9 @@ func (m *metrics) thin(s *series) {
 	s.points, s.stride = half, 2*s.stride
 }
 
-func (m *metrics) output() Output {
+func (m *metrics) output() run.Output {
 	maps.Copy(m.last, m.final)
-	out := Output{Metrics: m.last}
+	out := run.Output{Metrics: m.last}
 	for _, s := range m.curves {
 		if (s.seen-1)%s.stride != 0 {
 			s.points = append(s.points, s.latest)

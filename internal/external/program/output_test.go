@@ -7,10 +7,11 @@ import (
 	"testing"
 
 	"github.com/sweep/sweep/internal/external/runlog"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
-func read(text string, chunk int) (out Output, err error) {
+func read(text string, chunk int) (out run.Output, err error) {
 	r := newReading(Call{}, func(cause error) { err = cause })
 	for piece := range slices.Chunk([]byte(text), chunk) {
 		_, _ = r.stdout.Write(piece)

@@ -11,6 +11,9 @@ import (
 	"regexp"
 	"sync"
 	"time"
+
+	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/system/shutdown"
 )
 
 // A Call says how to start a program, and how to read it.
@@ -27,22 +30,10 @@ type Call struct {
 	MetricsFile string
 
 	// These may be nil.
-	OnPoint func(Point)
+	OnPoint func(run.Checkpoint)
 	OnLog   func(soFar fmt.Stringer) // is called once, before the start
 	Echo    [2]io.Writer             // get a copy of stdout and stderr
 }
-
-// Output is what a program printed. It is valid even if the program failed.
-type Output struct {
-	Metrics  map[string]any
-	Curve    []Point
-	Log      string
-	Warnings []string // on what was not read
-}
-
-// SignalGrace is how long after a program a signal to all may reach the worker.
-// A scheduler or a shutdown signals every process of a job, in no fixed order.
-const SignalGrace = time.Second
 
 const (
 	termGrace  = 400 * time.Millisecond // between TERM and KILL
@@ -91,7 +82,7 @@ func (t tolerant) Write(p []byte) (int, error) {
 }
 
 // Run runs the program to its end. If ctx ends first, it ends the program and its descendants.
-func Run(ctx context.Context, call Call) (Output, error) {
+func Run(ctx context.Context, call Call) (run.Output, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	cmd, reading := call.command(), newReading(call, abort)
@@ -102,12 +93,12 @@ func Run(ctx context.Context, call Call) (Output, error) {
 	cmd.Stdin = pipes.feed(call.Stdin)
 	cmd.Stdout, cmd.Stderr = pipes.drain(echoed(reading.stdout, call.Echo[0])), pipes.drain(echoed(reading.stderr, call.Echo[1]))
 	if pipes.err != nil {
-		return Output{}, pipes.err
+		return run.Output{}, pipes.err
 	}
 	running, err := launch(cmd, call.Grace)
 	pipes.closeTheirs()
 	if err != nil {
-		return Output{}, err
+		return run.Output{}, err
 	}
 	select {
 	case <-running.exited:
@@ -122,12 +113,12 @@ func Run(ctx context.Context, call Call) (Output, error) {
 	running.forget()
 	pipes.close()
 	out, err := reading.finish(call, running.err == nil && ctx.Err() == nil)
-	running.awaitOwnSignal(ctx)
+
 	switch {
 	case ctx.Err() != nil:
 		return out, context.Cause(ctx)
 	case running.err != nil:
-		return out, reading.explain(running.err)
+		return out, running.markIfSignalled(reading.explain(running.err))
 	}
 	return out, err
 }
@@ -139,7 +130,7 @@ type process struct {
 	exited chan struct{}
 	err    error // of its exit
 
-	allSignalled func() bool // nil unless it was given time to act on a TERM
+	started time.Time
 }
 
 func launch(cmd *exec.Cmd, grace time.Duration) (*process, error) {
@@ -147,9 +138,9 @@ func launch(cmd *exec.Cmd, grace time.Duration) (*process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
 	}
-	p := &process{family: family, cmd: cmd, exited: make(chan struct{})}
+	p := &process{family: family, cmd: cmd, exited: make(chan struct{}), started: time.Now()}
 	if grace > 0 {
-		p.allSignalled = watchForSignalToAll()
+		shutdown.OfAllProcesses() // it must be there before the signal is
 	}
 	go func() {
 		p.err = cmd.Wait()
@@ -160,7 +151,7 @@ func launch(cmd *exec.Cmd, grace time.Duration) (*process, error) {
 
 // stop asks the program to end, and kills it after the grace.
 func (p *process) stop(grace time.Duration) {
-	if p.allSignalled == nil || !p.allSignalled() {
+	if grace == 0 || !p.wasSignalled() {
 		p.terminate()
 	}
 	deadline := time.After(cmp.Or(grace, termGrace))
@@ -181,12 +172,16 @@ func (p *process) stop(grace time.Duration) {
 	}
 }
 
-// awaitOwnSignal gives the worker time to get the signal that the program died of, so that it does not count as failed.
-func (p *process) awaitOwnSignal(ctx context.Context) {
-	if p.err != nil && stoppedFromOutside(p.cmd.ProcessState) {
-		select {
-		case <-ctx.Done():
-		case <-time.After(SignalGrace):
-		}
+// wasSignalled reports whether a signal to all has just reached the program. A second could cut into the saving of a checkpoint.
+func (p *process) wasSignalled() bool {
+	at, came := shutdown.OfAllProcesses().Await(time.Now().Add(shutdown.Spread / 4))
+	return came && at.After(p.started) && time.Since(at) < shutdown.Spread
+}
+
+// markIfSignalled lets the scheduler know that the program's end may be the start of a shutdown.
+func (p *process) markIfSignalled(err error) error {
+	if stoppedFromOutside(p.cmd.ProcessState) {
+		return shutdown.Mark(err)
 	}
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sweep/sweep/internal/external/runlog"
+	"github.com/sweep/sweep/internal/run"
 )
 
 // A reading gathers the output of one run.
@@ -26,7 +27,7 @@ func newReading(call Call, fail func(error)) *reading {
 }
 
 // finish returns what was read. Only a program that succeeded must have written its metrics file.
-func (r *reading) finish(call Call, succeeded bool) (Output, error) {
+func (r *reading) finish(call Call, succeeded bool) (run.Output, error) {
 	r.stdout.close()
 	var err error
 	if fileErr := r.file.read(r.metrics); succeeded {

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/sweep/sweep/internal/expr/names"
-	"github.com/sweep/sweep/internal/shell"
 	"github.com/sweep/sweep/internal/usage/suggest"
 )
 
@@ -120,7 +121,7 @@ func (f *Filler) replace(match, word string, in setting) []string {
 	case found:
 		f.Extended, f.UsedArgs = true, f.UsedArgs || inner == "args"
 		if in == shellCode && (isList || f.Run[inner] != "" && !quoted(word, match)) {
-			return []string{shell.Quote(items...)}
+			return []string{shellescape.QuoteCommand(items)}
 		}
 		return items
 	case slices.Contains(f.Absent, inner):

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
@@ -120,7 +121,7 @@ func (s *survey) read(row *store.Row) (err error) {
 	}
 	fill(params, row.Point, "solver")
 	fill(params, &row.Params, "")
-	if row.State == store.Done {
+	if row.State == run.Done {
 		fill(metrics, row.Metrics, "")
 	} else {
 		fill(metrics, row.Metrics, "excess_risk")

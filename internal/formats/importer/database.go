@@ -104,3 +104,8 @@ func (s *source) each(query string, arg any, into []any, visit func()) {
 }
 
 func (s *source) fail(err error) { s.err = cmp.Or(s.err, err) }
+
+var databaseFormat = sourceFormat{
+	recognises: func(h head) bool { return strings.HasPrefix(h.start, "SQLite format 3") },
+	read:       (*reading).database,
+}

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/formula"
+	"github.com/sweep/sweep/internal/expr"
+	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
@@ -23,8 +24,10 @@ type edits struct {
 
 type derivation struct {
 	name, text string
-	*formula.Formula
+	*expr.Expression
 }
+
+func (d derivation) uses() []string { return names.Bare(d.Fields...) }
 
 // key is what two spellings of a column's name share.
 func key(name string) string {
@@ -46,7 +49,7 @@ func parseEdits(o Options) (*edits, error) {
 	}
 	for _, pair := range o.Derive {
 		name, text, _ := strings.Cut(pair, "=")
-		compiled, err := formula.Compile(text)
+		compiled, err := expr.Parse(text, expr.Scope{})
 		if err != nil || strings.TrimSpace(name) == "" {
 			return nil, usage.Errorf("--derive is %q, but must be NAME=EXPRESSION: %v", pair, err)
 		}
@@ -96,7 +99,7 @@ func (e *edits) checkAllUsed() error {
 		}
 	}
 	for _, d := range e.derived {
-		for _, name := range d.Names {
+		for _, name := range d.uses() {
 			if !e.used["derive "+name] {
 				return fmt.Errorf("--derive %s uses %q, which no run has%s", d.name, name, suggest.Hint(name, slices.Sorted(maps.Values(e.seen))))
 			}
@@ -108,8 +111,8 @@ func (e *edits) checkAllUsed() error {
 // derive adds the derived values, as parameters unless isMetric says otherwise. One whose operand is empty stays empty.
 func (e *edits) derive(params, metrics map[string]any, isMetric func(string) bool) error {
 	for _, d := range e.derived {
-		operands := make([]any, len(d.Names))
-		for i, name := range d.Names {
+		operands := make([]any, len(d.uses()))
+		for i, name := range d.uses() {
 			if operands[i] = params[name]; operands[i] == nil {
 				operands[i] = metrics[name]
 			}
@@ -120,9 +123,9 @@ func (e *edits) derive(params, metrics map[string]any, isMetric func(string) boo
 		if slices.Contains(operands, nil) {
 			continue
 		}
-		v, err := d.Eval(func(i int) any { return operands[i] })
-		if x, _ := value.Float(v); err != nil || !value.Finite(x) {
-			return fmt.Errorf("%s = %s has no value where %s is %s", d.name, d.text, strings.Join(d.Names, ", "), strings.Trim(value.JSON(operands), "[]"))
+		v := d.Eval(func(field names.Field) any { return operands[slices.Index(d.Fields, field)] })
+		if x, _ := value.Float(v); !value.Finite(x) {
+			return fmt.Errorf("%s = %s has no value where %s is %s", d.name, d.text, strings.Join(d.uses(), ", "), strings.Trim(value.JSON(operands), "[]"))
 		}
 		if isMetric != nil && isMetric(d.name) {
 			metrics[d.name] = v

@@ -2,19 +2,13 @@
 package importer
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"math"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/sweep/sweep/internal/formats/dataset"
-	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/system/opendb"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -42,22 +36,19 @@ type reading struct {
 	Options
 	ctx     context.Context
 	edits   *edits
-	deliver func(store.Incoming) error
+	deliver func(run.Incoming) error
 	runs    int64
 	skipped int64 // had not started
 	notes   []string
 }
 
 // Read delivers each run of a source, and returns remarks on how it was read. It never writes to the source.
-func Read(ctx context.Context, o Options, deliver func(store.Incoming) error) (notes []string, err error) {
+func Read(ctx context.Context, o Options, deliver func(run.Incoming) error) (notes []string, err error) {
 	r := &reading{Options: o, ctx: ctx, deliver: deliver}
 	if r.edits, err = parseEdits(o); err != nil {
 		return nil, err
 	}
-	read, err := r.chooseReader()
-	if err == nil {
-		err = read()
-	}
+	err = r.read()
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -75,27 +66,6 @@ func Read(ctx context.Context, o Options, deliver func(store.Incoming) error) (n
 	return r.notes, nil
 }
 
-func (r *reading) chooseReader() (func() error, error) {
-	if info, err := os.Stat(r.Path); err == nil && info.IsDir() {
-		return r.mlruns, nil
-	}
-	file, err := opendb.Open(r.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 16))
-	switch extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(r.Path), ".gz")); {
-	case bytes.HasPrefix(start, []byte("SQLite format 3")):
-		return r.database, nil
-	case bytes.HasPrefix(start, []byte("PAR1")):
-		return func() error { return r.table(r.parquetRows) }, nil
-	case extension == ".jsonl" || extension == ".ndjson" || extension == ".json" || bytes.HasPrefix(start, []byte(`{"`)):
-		return func() error { return r.table(r.jsonRows) }, nil
-	}
-	return func() error { return r.table(r.textRows) }, nil
-}
-
 // sweepName names the sweep of one of a store's studies or experiments.
 func (r *reading) sweepName(own string, others int) string {
 	switch {
@@ -108,7 +78,7 @@ func (r *reading) sweepName(own string, others int) string {
 }
 
 // add finishes a run from a tracker's store, which says itself what is a metric.
-func (r *reading) add(run store.Incoming, place string) error {
+func (r *reading) add(run run.Incoming, place string) error {
 	if len(r.Metrics) > 0 {
 		return fmt.Errorf("%s says itself which are the metrics, so leave out --metrics", r.Path)
 	}
@@ -129,36 +99,23 @@ func (r *reading) add(run store.Incoming, place string) error {
 	return r.finish(run)
 }
 
-func (r *reading) finish(run store.Incoming) error {
-	if run.State == store.Pending {
+func (r *reading) finish(in run.Incoming) error {
+	if in.State == run.Pending {
 		r.skipped++
 		return nil
 	}
-	if run.State == store.Running {
-		run.State, run.Error = store.Lost, "it was still running when it was imported"
+	if in.State == run.Running {
+		in.State, in.Error = run.Lost, "it was still running when it was imported"
 	}
-	for _, metric := range run.Metrics {
-		if x, numeric := value.Float(metric); numeric && !value.Finite(x) && run.State == store.Done {
-			run.State = store.Diverged
+	for _, metric := range in.Metrics {
+		if x, numeric := value.Float(metric); numeric && !value.Finite(x) && in.State == run.Done {
+			in.State = run.Diverged
 		}
 	}
-	value.ReplaceReals(run.Metrics, value.Number)
-	if !run.Started.IsZero() && !run.Ended.IsZero() && math.IsNaN(run.Seconds) {
-		run.Seconds = run.Ended.Sub(run.Started).Seconds()
+	value.ReplaceReals(in.Metrics, value.Number)
+	if !in.Started.IsZero() && !in.Ended.IsZero() && math.IsNaN(in.Seconds) {
+		in.Seconds = in.Ended.Sub(in.Started).Seconds()
 	}
 	r.runs++
-	return cmp.Or(r.ctx.Err(), r.deliver(run))
-}
-
-// states holds the words of several trackers.
-var states = map[string]string{
-	"done": store.Done, "finished": store.Done, "complete": store.Done, "completed": store.Done, "success": store.Done, "succeeded": store.Done, "ok": store.Done, "terminated": store.Done,
-	"diverged": store.Diverged, "failed": store.Failed, "fail": store.Failed, "error": store.Failed, "crashed": store.Lost, "lost": store.Lost,
-	"pruned": store.Pruned, "killed": store.Stopped, "stopped": store.Stopped, "cancelled": store.Stopped, "preempted": store.Stopped, "running": store.Running,
-	"pending": store.Pending, "waiting": store.Pending, "scheduled": store.Pending,
-}
-
-func stateOf(word string) (string, bool) {
-	state, known := states[strings.TrimPrefix(strings.ToLower(word), "trialstate.")]
-	return state, known
+	return cmp.Or(r.ctx.Err(), r.deliver(in))
 }

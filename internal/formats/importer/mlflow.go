@@ -15,9 +15,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver"
 )
 
 // An mlflowRun is what both of MLflow's stores hold of a run.
@@ -29,7 +28,7 @@ type mlflowRun struct {
 }
 
 type mlflowPoint struct {
-	solver.Checkpoint
+	run.Checkpoint
 	timestamp int64
 }
 
@@ -52,17 +51,17 @@ func paramValue(text string) any {
 	return text
 }
 
-func (m mlflowRun) incoming(sweep string) store.Incoming {
-	run := store.Incoming{Sweep: sweep, Key: m.id, Note: m.name, Params: map[string]any{}, Metrics: map[string]any{}, Seconds: math.NaN()}
-	run.State, _ = stateOf(m.status)
-	run.State = cmp.Or(run.State, store.Lost)
-	for moment, milliseconds := range map[*time.Time]int64{&run.Started: m.started, &run.Ended: m.ended} {
+func (m mlflowRun) incoming(sweep string) run.Incoming {
+	in := run.Incoming{Sweep: sweep, Key: m.id, Note: m.name, Params: map[string]any{}, Metrics: map[string]any{}, Seconds: math.NaN()}
+	in.State, _ = stateOf(m.status)
+	in.State = cmp.Or(in.State, run.Lost)
+	for moment, milliseconds := range map[*time.Time]int64{&in.Started: m.started, &in.Ended: m.ended} {
 		if milliseconds > 0 {
 			*moment = time.UnixMilli(milliseconds)
 		}
 	}
 	for name, text := range m.params {
-		run.Params[name] = paramValue(text)
+		in.Params[name] = paramValue(text)
 	}
 	slices.SortStableFunc(m.points, func(a, b mlflowPoint) int {
 		return cmp.Or(cmp.Compare(a.Metric, b.Metric), cmp.Compare(a.Step, b.Step), cmp.Compare(a.timestamp, b.timestamp))
@@ -72,16 +71,16 @@ func (m mlflowRun) incoming(sweep string) store.Incoming {
 		for to < len(m.points) && m.points[to].Metric == m.points[from].Metric {
 			to++
 		}
-		run.Metrics[m.points[from].Metric] = m.points[to-1].Value
-		run.Curve = append(run.Curve, curveOf(m.points[from:to])...)
+		in.Metrics[m.points[from].Metric] = m.points[to-1].Value
+		in.Curve = append(in.Curve, curveOf(m.points[from:to])...)
 		from = to
 	}
-	return run
+	return in
 }
 
 // curveOf returns that of one metric. MLflow gives a value that was logged without a step the step 0:
 // one such is only a final value, and several are numbered in turn.
-func curveOf(points []mlflowPoint) (curve []solver.Checkpoint) {
+func curveOf(points []mlflowPoint) (curve []run.Checkpoint) {
 	stepless := points[0].Step == 0 && points[len(points)-1].Step == 0
 	if stepless && len(points) == 1 {
 		return nil
@@ -195,22 +194,22 @@ func (r *reading) mlruns() error {
 	return nil
 }
 
-func (run meta) read() (mlflowRun, error) {
-	m := mlflowRun{id: run.RunID, name: run.RunName, status: mlflowStatus[run.Status], started: run.Started, ended: run.Ended, params: map[string]string{}}
-	err := eachFile(filepath.Join(run.folder, "params"), func(name, text string) error {
+func (in meta) read() (mlflowRun, error) {
+	m := mlflowRun{id: in.RunID, name: in.RunName, status: mlflowStatus[in.Status], started: in.Started, ended: in.Ended, params: map[string]string{}}
+	err := eachFile(filepath.Join(in.folder, "params"), func(name, text string) error {
 		m.params[name] = text
 		return nil
 	})
-	return m, cmp.Or(err, eachFile(filepath.Join(run.folder, "metrics"), func(name, text string) error {
+	return m, cmp.Or(err, eachFile(filepath.Join(in.folder, "metrics"), func(name, text string) error {
 		for i, line := range strings.Split(strings.TrimSpace(text), "\n") {
 			fields := append(strings.Fields(line), "0", "0", "0") // old versions wrote no step
 			timestamp, timeErr := strconv.ParseInt(fields[0], 10, 64)
 			x, valueErr := strconv.ParseFloat(fields[1], 64)
 			step, stepErr := strconv.ParseInt(fields[2], 10, 64)
 			if cmp.Or(timeErr, valueErr, stepErr) != nil || len(fields) < 5 {
-				return fmt.Errorf("%s:%d: %q is not a time, a value and a step", filepath.Join(run.folder, "metrics", name), i+1, line)
+				return fmt.Errorf("%s:%d: %q is not a time, a value and a step", filepath.Join(in.folder, "metrics", name), i+1, line)
 			}
-			m.points = append(m.points, mlflowPoint{solver.Checkpoint{Step: float64(step), Metric: name, Value: x}, timestamp})
+			m.points = append(m.points, mlflowPoint{run.Checkpoint{Step: float64(step), Metric: name, Value: x}, timestamp})
 		}
 		return nil
 	}))
@@ -231,3 +230,5 @@ func eachFile(dir string, visit func(name, text string) error) error {
 		return visit(name, string(text))
 	})
 }
+
+var mlrunsFormat = sourceFormat{recognises: func(h head) bool { return h.isFolder }, read: (*reading).mlruns}

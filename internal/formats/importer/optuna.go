@@ -7,10 +7,9 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/external/program"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver"
 )
 
 // A study is one of Optuna's, with a name and a direction for each objective.
@@ -72,8 +71,8 @@ func parseJSON(text string) any {
 
 var optunaSpecials = map[string]float64{"INF_POS": math.Inf(1), "INF_NEG": math.Inf(-1), "NAN": math.NaN()}
 
-func (s *source) trial(st study, id int64) store.Incoming {
-	run := store.Incoming{Params: map[string]any{}, Metrics: map[string]any{}, Seconds: math.NaN()}
+func (s *source) trial(st study, id int64) run.Incoming {
+	in := run.Incoming{Params: map[string]any{}, Metrics: map[string]any{}, Seconds: math.NaN()}
 	var name, text string
 	var x, step float64
 	s.each(`SELECT param_name, param_value, distribution_json FROM trial_params WHERE trial_id = ?`, id, []any{&name, &x, &text}, func() {
@@ -81,17 +80,17 @@ func (s *source) trial(st study, id int64) store.Incoming {
 		attributes, _ := distribution["attributes"].(map[string]any)
 		switch choices, _ := attributes["choices"].([]any); {
 		case x >= 0 && int(x) < len(choices): // the value is the place of the choice
-			run.Params[name] = choices[int(x)]
+			in.Params[name] = choices[int(x)]
 		case strings.HasPrefix(value.Text(distribution["name"]), "Int"):
-			run.Params[name] = value.Number(x)
+			in.Params[name] = value.Number(x)
 		default:
-			run.Params[name] = value.AsReal(value.Number(x))
+			in.Params[name] = value.AsReal(value.Number(x))
 		}
 	})
 	s.each(`SELECT key, value_json FROM trial_user_attributes WHERE trial_id = ?`, id, []any{&name, &text}, func() {
 		v := parseJSON(text)
 		if x, _ := value.Float(v); value.Finite(x) { // only an objective marks a trial as diverged
-			run.Metrics[name] = v
+			in.Metrics[name] = v
 		}
 	})
 	number := func() float64 {
@@ -102,11 +101,11 @@ func (s *source) trial(st study, id int64) store.Incoming {
 	}
 	var objective int
 	s.each(`SELECT objective, coalesce(value, 0), value_type FROM trial_values WHERE trial_id = ?`, id, []any{&objective, &x, &text}, func() {
-		run.Metrics[st.goals[min(objective, len(st.goals)-1)].Metric] = number()
+		in.Metrics[st.goals[min(objective, len(st.goals)-1)].Metric] = number()
 	})
 	s.each(`SELECT step, coalesce(intermediate_value, 0), intermediate_value_type FROM trial_intermediate_values WHERE trial_id = ? ORDER BY step`,
 		id, []any{&step, &x, &text}, func() {
-			run.Curve = append(run.Curve, solver.Checkpoint{Step: step, Metric: st.goals[0].Metric, Value: number()})
+			in.Curve = append(in.Curve, run.Checkpoint{Step: step, Metric: st.goals[0].Metric, Value: number()})
 		})
-	return run
+	return in
 }

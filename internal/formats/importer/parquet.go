@@ -199,3 +199,8 @@ func halfFloat(bits uint16) float64 {
 	}
 	return math.NaN()
 }
+
+var parquetFormat = sourceFormat{
+	recognises: func(h head) bool { return strings.HasPrefix(h.start, "PAR1") },
+	read:       func(r *reading) error { return r.table(r.parquetRows) },
+}

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sweep/sweep/internal/external/program"
 	"github.com/sweep/sweep/internal/formats/dataset"
@@ -80,4 +81,17 @@ func (r *row) addObject(prefix string, object map[string]any) {
 			r.names, r.values = append(r.names, prefix+name), append(r.values, object[name])
 		}
 	}
+}
+
+var jsonFormat = sourceFormat{
+	recognises: func(h head) bool {
+		return slices.Contains([]string{".jsonl", ".ndjson", ".json"}, h.extension) || strings.HasPrefix(h.start, `{"`)
+	},
+	read: func(r *reading) error { return r.table(r.jsonRows) },
+}
+
+// textFormat takes whatever no other does.
+var textFormat = sourceFormat{
+	recognises: func(head) bool { return true },
+	read:       func(r *reading) error { return r.table(r.textRows) },
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -232,7 +232,7 @@ func (t *tableReader) add(r row) error {
 			return err
 		}
 	}
-	run := store.Incoming{Sweep: t.sweep, Params: map[string]any{}, Metrics: map[string]any{}, Seconds: math.NaN()}
+	in := run.Incoming{Sweep: t.sweep, Params: map[string]any{}, Metrics: map[string]any{}, Seconds: math.NaN()}
 	for i, source := range r.names {
 		c, err := t.classify(source)
 		if err != nil {
@@ -245,13 +245,13 @@ func (t *tableReader) add(r row) error {
 			t.strays[source].see(r.place, r.values[i])
 		}
 		if c.role == origin {
-			run.Sweep = t.sweepFor(value.Text(r.values[i]))
+			in.Sweep = t.sweepFor(value.Text(r.values[i]))
 		}
-		if err := c.put(&run, t.valueOf(r, i, c), len(t.Metrics) > 0); err != nil {
+		if err := c.put(&in, t.valueOf(r, i, c), len(t.Metrics) > 0); err != nil {
 			return fmt.Errorf("%s:%s: column %q has %.60s, %w", t.Path, r.place, source, value.JSON(r.values[i]), err)
 		}
 	}
-	if err := t.edits.derive(run.Params, run.Metrics, func(name string) bool { return t.isMetric(name) }); err != nil {
+	if err := t.edits.derive(in.Params, in.Metrics, func(name string) bool { return t.isMetric(name) }); err != nil {
 		return fmt.Errorf("%s:%s: %w", t.Path, r.place, err)
 	}
 	for _, d := range t.edits.derived {
@@ -259,12 +259,12 @@ func (t *tableReader) add(r row) error {
 			t.order = append(t.order, d.name)
 		}
 	}
-	if run.State == "" && run.Error != "" {
-		run.State = store.Failed
+	if in.State == "" && in.Error != "" {
+		in.State = run.Failed
 		t.failed++
 	}
-	run.State, run.Order = cmp.Or(run.State, store.Done), slices.Clip(t.order)
-	return t.finish(run)
+	in.State, in.Order = cmp.Or(in.State, run.Done), slices.Clip(t.order)
+	return t.finish(in)
 }
 
 // sweepFor keeps the sweeps of our own export apart. With --name, the first takes that name, and the others follow it.
@@ -293,7 +293,7 @@ func (t *tableReader) valueOf(r row, i int, c column) any {
 }
 
 // put stores a cell that is not empty. A metric that the user has named must be a number.
-func (c column) put(run *store.Incoming, v any, named bool) (err error) {
+func (c column) put(run *run.Incoming, v any, named bool) (err error) {
 	const wayOut = "; --rename makes the column a parameter, and --ignore leaves it out"
 	x, numeric := value.Float(v)
 	var known bool

@@ -6,45 +6,19 @@ package arithmetic
 
 import "math"
 
-// Rules say how a product and a sum are rounded.
-type Rules struct{ unfused bool }
-
-var (
-	// Standard is what package math does on an x86-64 with fused multiply-add.
-	Standard = Rules{}
-	// Unfused is what it does on one without. Runs may be stored under its values.
-	Unfused = Rules{unfused: true}
-)
-
-func (r Rules) multiplyAdd(a, b, c float64) float64 {
-	if r.unfused {
-		return float64(a*b) + c
-	}
-	return math.FMA(a, b, c)
-}
-
-// horner evaluates a polynomial whose highest coefficient comes first.
-func (r Rules) horner(x float64, coefficients ...float64) float64 {
-	sum := coefficients[0]
-	for _, c := range coefficients[1:] {
-		sum = r.multiplyAdd(sum, x, c)
-	}
-	return sum
-}
-
 // Exp returns e^x. It splits off a power of two, sums the series at a sixteenth of the rest, and squares four times.
-func (r Rules) Exp(x float64) float64 {
+func Exp(x float64) float64 {
 	const ln2High, ln2Low = 0.69314718055966295651160180568695068359375, 0.28235290563031577122588448175013436e-12
 	if !(math.Abs(x) < 750) {
 		return math.Exp(x)
 	}
 	twos := math.RoundToEven(x * math.Log2E)
-	rest := r.multiplyAdd(-twos, ln2Low, r.multiplyAdd(-twos, ln2High, x)) / 16
-	lessOne := float64(rest * r.horner(rest, 1./40320, 1./5040, 1./720, 1./120, 1./24, 1./6, 1./2, 1))
+	rest := math.FMA(-twos, ln2Low, math.FMA(-twos, ln2High, x)) / 16
+	lessOne := float64(rest * fusedHorner(rest, 1./40320, 1./5040, 1./720, 1./120, 1./24, 1./6, 1./2, 1))
 	for range 3 {
 		lessOne = float64(lessOne * (lessOne + 2))
 	}
-	return math.Ldexp(r.multiplyAdd(lessOne, lessOne+2, 1), int(twos))
+	return math.Ldexp(math.FMA(lessOne, lessOne+2, 1), int(twos))
 }
 
 // Log returns the natural logarithm, by the polynomial of fdlibm in s = f/(2+f), where x = 2^k·(1+f).
@@ -61,8 +35,8 @@ func Log(x float64) float64 {
 	s := f / (2 + f)
 	square := s * s
 	fourth := square * square
-	odd := float64(square * Unfused.horner(fourth, 1.479819860511658591e-01, 1.818357216161805012e-01, 2.857142874366239149e-01, 6.666666666666735130e-01))
-	even := float64(fourth * Unfused.horner(fourth, 1.531383769920937332e-01, 2.222219843214978396e-01, 3.999999999940941908e-01))
+	odd := float64(square * horner(fourth, 1.479819860511658591e-01, 1.818357216161805012e-01, 2.857142874366239149e-01, 6.666666666666735130e-01))
+	even := float64(fourth * horner(fourth, 1.531383769920937332e-01, 2.222219843214978396e-01, 3.999999999940941908e-01))
 	half := float64(0.5 * f * f)
 	return float64(k*ln2High) - ((half - (float64(s*(half+(odd+even))) + float64(k*ln2Low))) - f)
 }
@@ -80,7 +54,7 @@ func Log2(x float64) float64 {
 }
 
 // Pow returns x^y: the nearest whole power by repeated squaring, times the rest by Exp and Log.
-func (r Rules) Pow(x, y float64) float64 {
+func Pow(x, y float64) float64 {
 	whole, part := math.Modf(math.Abs(y))
 	// In these cases math.Pow only multiplies or takes a root, or the result is exact.
 	if part == 0 || math.Abs(y) == 0.5 || !(x > 0) || math.IsInf(x, 1) || !(whole < 1<<50) {
@@ -89,7 +63,7 @@ func (r Rules) Pow(x, y float64) float64 {
 	if part > 0.5 {
 		whole, part = whole+1, part-1
 	}
-	product, twos := r.Exp(float64(part*Log(x))), 0
+	product, twos := Exp(float64(part*Log(x))), 0
 	factor, factorTwos := math.Frexp(x)
 	for bits := int64(whole); bits > 0; bits /= 2 {
 		if bits%2 == 1 {
@@ -103,4 +77,22 @@ func (r Rules) Pow(x, y float64) float64 {
 		product, twos = 1/product, -twos
 	}
 	return math.Ldexp(product, twos)
+}
+
+// fusedHorner evaluates a polynomial whose highest coefficient comes first, with one rounding in each step.
+func fusedHorner(x float64, coefficients ...float64) float64 {
+	sum := coefficients[0]
+	for _, c := range coefficients[1:] {
+		sum = math.FMA(sum, x, c)
+	}
+	return sum
+}
+
+// horner is fusedHorner with each product rounded before its sum.
+func horner(x float64, coefficients ...float64) float64 {
+	sum := coefficients[0]
+	for _, c := range coefficients[1:] {
+		sum = float64(sum*x) + c
+	}
+	return sum
 }

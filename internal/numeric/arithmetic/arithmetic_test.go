@@ -18,14 +18,14 @@ func draws(visit func(x, y float64)) {
 	}
 }
 
-// The released run ids came from package math on x86-64. GODEBUG=cpu.fma=off tests the other rules.
+// Stored run ids hold the bits that package math gives on an x86-64 with fused multiply-add.
 func TestTheBitsAreThoseOfPackageMath(t *testing.T) {
-	if runtime.GOARCH != "amd64" {
+	if runtime.GOARCH != "amd64" || !cpu.X86.HasFMA {
 		t.Skip("package math rounds otherwise here")
 	}
-	rules := Rules{unfused: !cpu.X86.HasFMA}
+
 	draws(func(x, y float64) {
-		if rules.Pow(x, y) != math.Pow(x, y) || rules.Exp(50*y) != math.Exp(50*y) || Log(x) != math.Log(x) || Log2(x) != math.Log2(x) || Log10(x) != math.Log10(x) {
+		if Pow(x, y) != math.Pow(x, y) || Exp(50*y) != math.Exp(50*y) || Log(x) != math.Log(x) || Log2(x) != math.Log2(x) || Log10(x) != math.Log10(x) {
 			t.Fatalf("they differ at %v and %v", x, y)
 		}
 	})
@@ -34,9 +34,9 @@ func TestTheBitsAreThoseOfPackageMath(t *testing.T) {
 func TestTheBitsAreTheSameEverywhere(t *testing.T) {
 	hash := fnv.New64()
 	draws(func(x, y float64) {
-		_ = binary.Write(hash, binary.LittleEndian, []float64{Standard.Pow(x, y), Unfused.Pow(x, y), Standard.Exp(y), Log2(x)})
+		_ = binary.Write(hash, binary.LittleEndian, []float64{Pow(x, y), Exp(y), Log2(x)})
 	})
-	if got := hash.Sum64(); got != 0x25a7a8de53d71f65 {
+	if got := hash.Sum64(); got != 0x9203ff4e837cb0a2 {
 		t.Errorf("the hash is %#x", got)
 	}
 }

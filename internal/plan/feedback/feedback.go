@@ -11,6 +11,7 @@ import (
 	"github.com/sweep/sweep/internal/plan/identity"
 	"github.com/sweep/sweep/internal/plan/spec"
 	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/digest"
@@ -113,7 +114,7 @@ func (l *Loop) extend(ctx context.Context, db *store.Store, sweep store.Sweep, p
 	if next.reason != "" {
 		l.Notice(fmt.Sprintf("%s: adding %s %s", sweep.Name, value.Count(next.points, "run"), next.reason))
 	}
-	err = db.Extend(ctx, sweep, func(add func(store.Member) error) error {
+	err = db.Extend(ctx, sweep, func(add func(run.Member) error) error {
 		return next.each(func(p proposal) error {
 			member, err := r.resolve(p)
 			if err != nil {
@@ -128,7 +129,7 @@ func (l *Loop) extend(ctx context.Context, db *store.Store, sweep store.Sweep, p
 // A resolver turns proposals into members, through the sweep's spec.
 type resolver struct {
 	sweep   store.Sweep
-	planned store.Provenance
+	planned run.Provenance
 	specDir string
 	locator *spec.Locator
 	members *identity.Resolver
@@ -161,10 +162,10 @@ func (r *resolver) check(w witness) error {
 	return err
 }
 
-func (r *resolver) resolve(p proposal) (store.Member, error) {
+func (r *resolver) resolve(p proposal) (run.Member, error) {
 	point, err := r.locator.Resolve(p.coordinates)
 	if err != nil {
-		return store.Member{}, err
+		return run.Member{}, err
 	}
 	member, err := r.members.Member(point)
 	if err == nil && p.hurdles != nil {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/sweep/sweep/internal/numeric/arithmetic"
 	"github.com/sweep/sweep/internal/plan/spec"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
-	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
@@ -23,24 +23,24 @@ type Resolver struct {
 	dir      string
 	accepted []settings.Edit
 	digests  map[string]string
-	setups   map[string]*store.Setup
-	latest   *store.Setup
-	previous store.Member
+	setups   map[string]*run.Setup
+	latest   *run.Setup
+	previous run.Member
 	shared   map[string]bool // the shared work that a member has been charged with
 }
 
 // NewResolver returns one for a spec in the given folder.
 func NewResolver(dir string, accepted []settings.Edit) *Resolver {
-	return &Resolver{dir, accepted, map[string]string{}, map[string]*store.Setup{}, &store.Setup{}, store.Member{}, map[string]bool{}}
+	return &Resolver{dir, accepted, map[string]string{}, map[string]*run.Setup{}, &run.Setup{}, run.Member{}, map[string]bool{}}
 }
 
 // Member returns what is stored of a point.
-func (r *Resolver) Member(point spec.Point) (store.Member, error) {
+func (r *Resolver) Member(point spec.Resolved) (run.Member, error) {
 	if point.Reseeded {
 		return r.reseeded(point), nil
 	}
 	task, theory := point.Task, point.Solver.Complete(point.Task.Theory)
-	setup := store.Setup{
+	setup := run.Setup{
 		Solver: point.Solver.Name, Version: point.Solver.Version, Dir: r.dir, Command: task.Command, Notes: task.Notes,
 		Launch: task.Launch, Spellings: task.Spellings, Form: task.Form,
 		Fit: settings.Fit{X: theory.X, Metric: theory.Metric},
@@ -59,7 +59,7 @@ func (r *Resolver) Member(point spec.Point) (store.Member, error) {
 		if r.digests[input.Path] == "" {
 			var err error
 			if r.digests[input.Path], err = digest.File(digest.Path(r.dir, input.Path)); err != nil {
-				return store.Member{}, &solver.Error{Param: cmp.Or(input.Param, "inputs"), Reason: "cannot read an input: " + err.Error()}
+				return run.Member{}, &solver.Error{Param: cmp.Or(input.Param, "inputs"), Reason: "cannot read an input: " + err.Error()}
 			}
 		}
 		setup.Inputs[i].Digest = r.digests[input.Path]
@@ -67,12 +67,12 @@ func (r *Resolver) Member(point spec.Point) (store.Member, error) {
 	if i := slices.IndexFunc(r.accepted, func(e settings.Edit) bool { return slices.Equal(e.Now, setup.Inputs) }); i >= 0 {
 		setup.Inputs = r.accepted[i].Was
 	}
-	m := store.Member{Point: point.Coordinates, Setup: r.share(setup), Params: task.Params, Cost: 1, Slope: task.Theory.Slope}
+	m := run.Member{Point: point.Coordinates, Setup: r.share(setup), Params: task.Params, Cost: 1, Slope: task.Theory.Slope}
 	if task.Cost > 0 {
 		m.Cost = min(task.Cost, 1e100)
 	}
 	if x := task.Params.Float(setup.Fit.X); m.Slope != nil && x > 0 {
-		m.Rate = new(arithmetic.Standard.Pow(x, *m.Slope))
+		m.Rate = new(arithmetic.Pow(x, *m.Slope))
 	}
 	m.ParamsJSON = value.JSON(m.Params)
 	m.RunID, m.Group = m.ID(), groupOf(point)
@@ -86,10 +86,10 @@ func (r *Resolver) Member(point spec.Point) (store.Member, error) {
 }
 
 // groupOf leaves out a plain seed, so that the key serves all replicates.
-func groupOf(point spec.Point) string {
+func groupOf(point spec.Resolved) string {
 	grouper, ok := point.Implementation.(solver.GroupSolver)
 	if !ok || point.Task.Form == "" {
-		return ""
+		return point.Task.Neighbours
 	}
 	if seed := point.Task.Params["seed"]; seed != nil && point.Solver.PlainSeed {
 		point.Task.Params["seed"] = int64(0)
@@ -98,7 +98,7 @@ func groupOf(point spec.Point) string {
 	return point.Solver.Name + " " + grouper.Group(point.Task)
 }
 
-func withSeed(group string, point spec.Point) string {
+func withSeed(group string, point spec.Resolved) string {
 	if group == "" || !point.Solver.PlainSeed {
 		return group
 	}
@@ -106,7 +106,7 @@ func withSeed(group string, point spec.Point) string {
 }
 
 // reseeded makes a member from the previous one. Spelling all its parameters again would be the larger part of the work.
-func (r *Resolver) reseeded(point spec.Point) store.Member {
+func (r *Resolver) reseeded(point spec.Resolved) run.Member {
 	const key = `"seed":`
 	m := r.previous
 	m.Point, m.Params = point.Coordinates, point.Task.Params
@@ -120,7 +120,7 @@ func (r *Resolver) reseeded(point spec.Point) store.Member {
 }
 
 // share returns the one pointer to an equal setup. Most points have that of the point before.
-func (r *Resolver) share(s store.Setup) *store.Setup {
+func (r *Resolver) share(s run.Setup) *run.Setup {
 	old := r.latest
 	plain := s.Launch.IsZero() && old.Launch.IsZero() && s.Spellings == nil && old.Spellings == nil
 	if plain && s.Solver == old.Solver && s.Fit == old.Fit && s.Form == old.Form &&

@@ -30,7 +30,7 @@ type span struct {
 	from, to   float64
 	log, whole bool
 	real       bool // its values are floats, even the whole ones
-	arithmetic arithmetic.Rules
+
 }
 
 // point returns the value that lies the given share of the way along.
@@ -39,7 +39,7 @@ func (s *span) point(share float64) any {
 	switch {
 	case share == 0 || share == 1:
 	case s.log:
-		x = s.from * s.arithmetic.Pow(s.to/s.from, share)
+		x = s.from * arithmetic.Pow(s.to/s.from, share)
 		// Rounding must not miss a power of ten or two, where no later rounding would mend it.
 		if k := value.Tidy(arithmetic.Log10(x)); k == math.Trunc(k) {
 			x = math.Pow10(int(k))
@@ -64,7 +64,7 @@ func (s *span) draw(share float64) any {
 		return s.point(share)
 	}
 	low, high := min(s.from, s.to), max(s.from, s.to)
-	wide := span{from: low - 0.5, to: high + 0.5, log: s.log, whole: true, arithmetic: s.arithmetic}
+	wide := span{from: low - 0.5, to: high + 0.5, log: s.log, whole: true}
 	if s.log {
 		wide.from = max(wide.from, low/2)
 	}

@@ -10,13 +10,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
-// A Point is a grid point with its resolved task.
-type Point struct {
+// A Resolved is a grid point with its resolved task.
+type Resolved struct {
 	Solver         solver.Info
 	Implementation solver.Solver
 	Coordinates    string // JSON, in the spec's order
@@ -33,7 +34,7 @@ type Tally struct {
 
 // Expand visits every point in turn, and holds only one at a time.
 // An *solver.Error from visit is reported at its parameter's line.
-func (s *Spec) Expand(ctx context.Context, visit func(Point) error) (Tally, error) {
+func (s *Spec) Expand(ctx context.Context, visit func(Resolved) error) (Tally, error) {
 	tally := Tally{LeftOut: map[string]int64{}}
 	var seen visited
 	if len(s.parts) > 1 {
@@ -67,7 +68,7 @@ type walk struct {
 	seedParam  solver.Param
 	dimensions []*dimension
 	tally      *Tally
-	visit      func(Point) error
+	visit      func(Resolved) error
 	seen       visited
 
 	coordinates, seedless []string
@@ -76,12 +77,12 @@ type walk struct {
 	values                map[string]any
 	unlike                []string // notes on defaults that another solver of the spec does not share
 	lastSeedless          string
-	replicating           bool   // the walk is in its innermost loop, where only a plain seed changes
-	latest                *Point // the first of those replicates
-	refusal               error  // the first that only left a point out
+	replicating           bool      // the walk is in its innermost loop, where only a plain seed changes
+	latest                *Resolved // the first of those replicates
+	refusal               error     // the first that only left a point out
 }
 
-func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Point) error) *walk {
+func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Resolved) error) *walk {
 	w := &walk{
 		Spec: s, solver: of, info: of.Describe(), dimensions: s.dimensions(of), tally: tally, visit: visit,
 		given: map[string]bool{}, varying: map[string]bool{}, values: map[string]any{},
@@ -147,7 +148,7 @@ func (w *walk) spell(names []string) string {
 }
 
 // reseed returns the latest point with the present seed, if that is all that changes.
-func (w *walk) reseed() (point Point, ok bool) {
+func (w *walk) reseed() (point Resolved, ok bool) {
 	if w.latest == nil || w.latest.Task.Params["seed"] == nil {
 		return point, false
 	}
@@ -164,7 +165,7 @@ func (w *walk) point() (err error) {
 		if kept, err := w.evaluate(); !kept {
 			return err
 		}
-		point = Point{Solver: w.info, Implementation: w.solver}
+		point = Resolved{Solver: w.info, Implementation: w.solver}
 		point.Task, err = w.resolve()
 		point.Task.Notes = append(point.Task.Notes, w.unlike...)
 	}
@@ -214,40 +215,32 @@ func (w *walk) leaveOut(reason string) {
 	w.tally.LeftOut[reason]++
 }
 
-func (w *walk) derive() error {
+func (w *walk) derive() {
 	for _, e := range w.derived {
-		v, err := e.eval(w.values)
-		if err != nil {
-			return err
-		}
+		v := e.Eval(w.valueOf)
 		// A program's float stays one when it is only given another name.
-		if w.info.External && (pointed.MatchString(e.text) || len(e.uses) == 1 && e.text == e.uses[0] && isReal(w.values[e.text])) {
+		if w.info.External && (pointed.MatchString(e.Text) || len(e.uses) == 1 && e.Text == e.uses[0] && isReal(w.values[e.Text])) {
 			v = value.AsReal(v)
 		}
 		w.values[e.name] = v
 	}
-	return nil
 }
 
 // evaluate computes the derived values, and reports whether the point meets every condition.
 func (w *walk) evaluate() (kept bool, err error) {
-	if err := w.derive(); err != nil {
-		return false, err
-	}
+	w.derive()
 	for _, e := range w.where {
-		switch holds, err := e.eval(w.values); {
-		case err != nil:
-			return false, err
-		case holds == false:
-			w.leaveOut("where " + e.text)
+		if !e.Holds(w.valueOf) {
+			w.leaveOut("where " + e.Text)
 			return false, nil
-		case holds != true:
-			return false, e.errorf("%q is %s, but a condition must be true or false", e.text, value.JSON(holds))
 		}
 	}
 	for _, e := range w.derived {
-		if x, _ := value.Float(w.values[e.name]); !value.Finite(x) {
-			return false, e.errorf("%s = %s is %v at %s", e.name, e.text, x, w.spell(w.seedless))
+		switch x, _ := value.Float(w.values[e.name]); {
+		case math.IsNaN(x):
+			return false, e.errorf("%s = %s is no number at %s", e.name, e.Text, w.spell(w.seedless))
+		case math.IsInf(x, 0):
+			return false, e.errorf("%s = %s is %v at %s", e.name, e.Text, x, w.spell(w.seedless))
 		}
 	}
 	return true, nil
@@ -279,4 +272,11 @@ func (w *walk) resolve() (solver.Task, error) {
 	point := w.solverPoint(values)
 	point.Given, point.Varying, point.Dimensions, point.Timeout = w.given, w.varying, w.spans, w.Settings.Timeout
 	return w.solver.Resolve(point)
+}
+
+func (w *walk) valueOf(field names.Field) any {
+	if field.Name == "solver" {
+		return w.info.Name
+	}
+	return w.values[field.Name]
 }

@@ -19,13 +19,14 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 		return err
 	}
 	words = slices.DeleteFunc(words, func(word *node) bool { return slices.Contains(s.absent, word.key.raw) })
+	s.written = slices.Concat(s.written, wordsOf(words...))
 	ownCode := keys["command"] != nil || keys["function"] != nil
 	if len(grid)+len(words) == 0 && keys["search"] == nil && (!ownCode || keys["grid"] == nil && keys["replicates"] == nil) {
 		return s.placeOf("grid").errorf("the grid is empty; give at least one parameter, as `sweep example rates` shows")
 	}
 	for _, step := range []func() error{
 		func() error { return s.readSolvers(keys) },
-		func() error { return s.keepHelpers(keys["derive"], keys["where"]) },
+
 		func() error { return s.readAxes(grid) },
 		func() error { return s.readAxes(words) },
 		func() error { return s.readSearch(keys["search"]) },
@@ -35,6 +36,7 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 		func() error { return s.readSample(keys["sample"]) },
 		func() error { return s.readZips(keys["zip"]) },
 		s.checkValues,
+		s.checkWords,
 		s.checkSize,
 		s.checkSearch,
 	} {
@@ -51,7 +53,7 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 			s.Settings.Varying = append(s.Settings.Varying, a.name)
 		}
 	}
-	s.Settings.Declared = new(s.Settings.Declaration())
+	s.declare()
 	return nil
 }
 
@@ -135,9 +137,7 @@ func (s *Spec) readAxes(entries []*node) error {
 }
 
 func (s *Spec) setAxis(a *axis) {
-	if a.span != nil {
-		a.span.arithmetic = s.arithmetic
-	}
+
 	if i := s.axisIndex(a.name); i >= 0 {
 		s.axes[i] = a
 	} else {

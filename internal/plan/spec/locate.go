@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
@@ -68,7 +69,8 @@ func (l *Locator) moveTo(coordinates map[string]any) (*walk, error) {
 		}
 		w.values[a.name] = v
 	}
-	return w, w.derive()
+	w.derive()
+	return w, nil
 }
 
 // Values returns the axes and the derived values at some coordinates.
@@ -81,36 +83,36 @@ func (l *Locator) Values(coordinates map[string]any) (map[string]any, error) {
 }
 
 // Resolve returns the point at some coordinates. It does not apply the spec's conditions.
-func (l *Locator) Resolve(coordinates map[string]any) (Point, error) {
+func (l *Locator) Resolve(coordinates map[string]any) (Resolved, error) {
 	w, err := l.moveTo(coordinates)
 	if err != nil {
-		return Point{}, err
+		return Resolved{}, err
 	}
 	for _, e := range w.derived {
 		if x, _ := value.Float(w.values[e.name]); !value.Finite(x) {
-			return Point{}, &solver.Error{Param: e.name, Reason: e.name + " is not finite"}
+			return Resolved{}, &solver.Error{Param: e.name, Reason: e.name + " is not finite"}
 		}
 	}
 	task, err := w.resolve()
 	if fault, ok := errors.AsType[*solver.Error](err); ok && !fault.Skip {
-		return Point{}, w.placeOf(fault.Param).errorf("%w", fault)
+		return Resolved{}, w.placeOf(fault.Param).errorf("%w", fault)
 	} else if err != nil {
-		return Point{}, err
+		return Resolved{}, err
 	}
 	task.Notes = append(task.Notes, w.unlike...)
-	point := Point{Solver: w.info, Implementation: w.solver, Task: task, Coordinates: w.spell(w.seedless)}
+	point := Resolved{Solver: w.info, Implementation: w.solver, Task: task, Coordinates: w.spell(w.seedless)}
 	if _, random := task.Params["seed"]; random || w.used("seed") {
 		point.Coordinates = w.spell(w.coordinates)
 	}
 	return point, nil
 }
 
-// Derivation returns the expression of a derived name.
-func (l *Locator) Derivation(name string) (text string, derived bool) {
+// Derivation returns the expression of a derived name, or nil.
+func (l *Locator) Derivation(name string) *expr.Expression {
 	for _, w := range l.walks {
 		if i := slices.IndexFunc(w.derived, func(e *expression) bool { return e.name == name }); i >= 0 {
-			return w.derived[i].text, true
+			return w.derived[i].Expression
 		}
 	}
-	return "", false
+	return nil
 }

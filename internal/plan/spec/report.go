@@ -1,13 +1,14 @@
 package spec
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/expr/names"
-	"github.com/sweep/sweep/internal/formula"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/internal/usage/suggest"
@@ -59,6 +60,15 @@ func (s *Spec) readOption(report settings.Report, option settings.Option, n *nod
 	texts, err := n.texts(option.Name)
 	if err != nil || len(texts) == 0 {
 		return err
+	}
+	switch {
+	case len(texts) == 1:
+	case option.Takes == settings.Condition:
+		texts = []string{"(" + strings.Join(texts, ") and (") + ")"}
+	case option.Takes == settings.Axes, option.Takes == settings.Quantities:
+		for i, name := range texts {
+			texts[i] = "`" + names.Unquote(name) + "`"
+		}
 	}
 	if err := option.Set(report, strings.Join(texts, ",")); err != nil {
 		return n.errorf("%w", err)
@@ -133,18 +143,26 @@ func (s *Spec) checkQuantity(option settings.Option, written string, at place) e
 }
 
 func (s *Spec) checkFormula(option settings.Option, text string, at place) error {
-	compiled, err := formula.Compile(text)
+	known, complete := s.catalogue()
+	scope := expr.Scope{Names: slices.Concat(known.Params, known.Metrics), Resolve: known.ResolveAny}
+	parse := expr.ParseCondition
+	switch {
+	case option.Takes == settings.Formula:
+		parse = expr.Parse
+		scope.Resolve = names.Catalogue{Params: known.Params}.Resolve
+	case !complete: // any other name may turn out to be a metric
+		scope = expr.Scope{Resolve: func(written string) (names.Field, bool) { return names.Field{Name: written}, true }}
+		if _, err := parse(text, scope); err == nil {
+			return nil
+		}
+		scope.Names = known.Params
+	}
+	_, err := parse(text, scope)
+	if unknown, is := errors.AsType[*expr.UnknownName](err); is {
+		return at.errorf("%w in the report's %s%s", err, option.Name, suggest.Hint(unknown.Name, known.Params))
+	}
 	if err != nil {
 		return at.errorf("bad %s %q: %w", option.Name, text, err)
-	}
-	known, complete := s.catalogue()
-	for _, name := range compiled.Names {
-		if _, found := known.Resolve(name); option.Takes == settings.Condition && (found || !complete) {
-			continue
-		}
-		if _, ok := names.MatchParam(name, known.Params); !ok {
-			return at.errorf("unknown name %q in the report's %s%s", name, option.Name, suggest.Hint(name, known.Params))
-		}
 	}
 	return nil
 }

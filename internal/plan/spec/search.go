@@ -172,11 +172,10 @@ func (s *Spec) checkSearch() error {
 			}
 		}
 	}
-	isSeeded := func(name string) bool { return name == "seed" || slices.Contains(s.Settings.Sources[name], "seed") }
 	switch {
 	case s.Settings.Precision > 0:
 		return s.placeOf("precision").errorf("precision and search both add runs; search first, and then give the winners to a spec with precision")
-	case slices.ContainsFunc(s.where, func(e *expression) bool { return slices.ContainsFunc(e.uses, isSeeded) }):
+	case s.conditionUsesSeed():
 		return s.placeOf("where").errorf("a trial runs on every seed, so no condition may depend on the seed")
 	case s.size()*float64(plan.Trials) > MaxPoints:
 		return tooManyPoints(s.placeOf("search"), s.size()*float64(plan.Trials))
@@ -237,7 +236,7 @@ func (w *walk) firstTrials(ctx context.Context, seeds []*dimension) error {
 // Round returns the next round of the search at some coordinates. It is valid until the locator is used again.
 func (l *Locator) Round(coordinates map[string]any) (*search.Round, error) {
 	w, err := l.moveTo(coordinates)
-	if w == nil {
+	if err != nil {
 		return nil, err
 	}
 	return w.newRound(), nil
@@ -267,7 +266,7 @@ func (l *Locator) Seeds(coordinates map[string]any) (seeds []any) {
 // Rules returns the spec's expressions.
 func (s *Spec) Rules() (texts []string) {
 	for _, e := range slices.Concat(s.derived, s.where) {
-		texts = append(texts, e.name+"="+e.text)
+		texts = append(texts, e.name+"="+e.Text)
 	}
 	return texts
 }

@@ -15,7 +15,6 @@ import (
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/sweep/sweep/internal/numeric/arithmetic"
 	"github.com/sweep/sweep/internal/plan/search"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
@@ -39,7 +38,7 @@ type Source struct {
 	Replicates int
 	Dir        string          // where relative paths start, if not in the file's folder
 	Kinds      []settings.Kind // of report; without them, the key report is passed over
-	Arithmetic arithmetic.Rules
+
 }
 
 // A Spec is a checked spec. Only faults that depend on a point remain to be found, by Expand.
@@ -52,9 +51,9 @@ type Spec struct {
 	Settings settings.Sweep
 	Warnings []string
 
-	file                     place
-	kinds                    []settings.Kind
-	arithmetic               arithmetic.Rules
+	file  place
+	kinds []settings.Kind
+
 	solvers                  []solver.Solver
 	axes                     []*axis
 	derived, where           []*expression // derived is in the order of evaluation
@@ -62,6 +61,7 @@ type Spec struct {
 	space                    search.Space
 	launch                   solver.Launch
 	parts                    []*Spec           // one for each of a list of grids
+	written                  []string          // the values of all grids, of the command line and of the search
 	absent                   []string          // the names that only the other grids of such a list have
 	spellings, firstSpelling map[string]string // of numbers, by name=JSON: those that differ from JSON's, and all
 	memo                     map[string]any
@@ -93,7 +93,8 @@ func Load(source Source) (*Spec, error) {
 	if s.Dir, err = filepath.Abs(filepath.Dir(source.File)); err != nil {
 		return nil, err
 	}
-	s.Dir, s.kinds, s.arithmetic = cmp.Or(source.Dir, s.Dir), source.Kinds, source.Arithmetic
+	s.Dir = cmp.Or(source.Dir, s.Dir)
+	s.kinds = source.Kinds
 	if source.File != "" {
 		s.Path = filepath.Join(s.Dir, filepath.Base(source.File))
 	} else if source.Text == "" {
@@ -114,6 +115,7 @@ func Load(source Source) (*Spec, error) {
 	for name, n := range keys {
 		s.places[name] = n.place
 	}
+	s.written = wordsOf(keys["grid"], keys["search"])
 	if err := s.readGrids(keys, source); err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func expand(source Source, name string) (values []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = s.Expand(context.Background(), func(p Point) error {
+	_, err = s.Expand(context.Background(), func(p Resolved) error {
 		if name == "" {
 			values = append(values, value.JSON(map[string]any(p.Task.Params)))
 		} else {
@@ -190,7 +190,7 @@ func accepted(t *testing.T, source Source) {
 	s, err := Load(source)
 	if err == nil {
 		// A grid may have millions of points that are all left out.
-		_, err = s.Expand(&patience{t.Context(), 300}, func(p Point) error {
+		_, err = s.Expand(&patience{t.Context(), 300}, func(p Resolved) error {
 			_, err := value.ParseObject(p.Coordinates)
 			return err
 		})

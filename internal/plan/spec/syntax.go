@@ -33,7 +33,8 @@ func syntaxError(err error, text string, at place) error {
 }
 
 // firstFaultyLine finds how many lines it takes to get the error of the whole text.
-// The parser's own line is mostly that before the start of the enclosing block.
+// The parser's own line is mostly that before the start of the enclosing block. goccy/go-yaml gives positions,
+// but blames a neighbouring line for a stray indent or an open bracket, and takes quadratic time over nested brackets.
 func firstFaultyLine(lines []string) int {
 	fault := func(count int) string {
 		for decoder := yaml.NewDecoder(strings.NewReader(strings.Join(lines[:count], "\n") + "\n")); ; {

@@ -44,7 +44,7 @@ func (s *Spec) readGrids(keys map[string]*node, source Source) error {
 	if points > MaxPoints {
 		return tooManyPoints(list.place, points)
 	}
-	s.Settings.Declared = new(s.Settings.Declaration())
+	s.declare()
 	return nil
 }
 
@@ -133,7 +133,7 @@ func (v visited) repeats(coordinates string) bool {
 // dropAbsent removes the expressions that use an axis of another grid, and those that depend on them.
 func (s *Spec) dropAbsent() {
 	usesAbsent := func(e *expression) bool {
-		return slices.ContainsFunc(e.Names, func(name string) bool { return slices.Contains(s.absent, names.Latin(name)) })
+		return slices.ContainsFunc(e.uses, func(name string) bool { return slices.Contains(s.absent, name) })
 	}
 	// A name that this grid derives is not absent, although another grid has it as an axis.
 	s.absent = slices.DeleteFunc(s.absent, func(name string) bool { return slices.Contains(s.names(), name) })

@@ -48,15 +48,15 @@ type Series struct {
 	Colour int      // an index into the palette, or Ink
 	Level  *float64 // a place on the figure's ramp, in place of the colour
 	Marks  Marks
-	Points []Point
+	Points []XY
 	Gaps   []Gap
 }
 
 // Ink is the colour of text.
 const Ink = -1
 
-// A Point may have a spread on both sides of Y. One that is not finite breaks the line.
-type Point struct{ X, Y, Spread float64 }
+// An XY may have a spread on both sides of Y. One that is not finite breaks the line.
+type XY struct{ X, Y, Spread float64 }
 
 // A Gap is a place without a value. It is marked at the top of the panel, or if X is NaN in its corner.
 type Gap struct {

@@ -23,7 +23,7 @@ func written(t *testing.T, f *Figure, format string) []byte {
 
 func TestEveryFormatIsWritten(t *testing.T) {
 	f := &Figure{Title: "<script>γ", X: Axis{Label: "ν", Log: true}, Panels: []Panel{{Series: []Series{
-		{Name: "a & b", Marks: Dots | Line | Band, Points: []Point{{1, 2, 0.1}, {1000, 3, 0.1}}},
+		{Name: "a & b", Marks: Dots | Line | Band, Points: []XY{{1, 2, 0.1}, {1000, 3, 0.1}}},
 	}}}}
 	svg := string(written(t, f, "svg"))
 	for _, want := range []string{"&lt;script&gt;γ", ">ν<", "a &amp; b", "Helvetica"} {
@@ -48,7 +48,7 @@ func TestAnyNumbersGiveASoundPicture(t *testing.T) {
 			v[i] = odd[rng.IntN(len(odd))]
 		}
 		f := &Figure{X: Axis{Log: true}, Y: Axis{Log: trial%2 == 0}, Panels: []Panel{{Series: []Series{
-			{Marks: Dots | Line | Band, Points: []Point{{v[0], v[1], math.Abs(v[2])}, {v[3], v[4], math.Abs(v[5])}}},
+			{Marks: Dots | Line | Band, Points: []XY{{v[0], v[1], math.Abs(v[2])}, {v[3], v[4], math.Abs(v[5])}}},
 		}}}}
 		if trial%3 == 0 {
 			f.Panels = []Panel{{Heat: &Heat{Rows: []string{"a", "b"}, Columns: []string{"x", "y", "z"}, Values: [][]float64{v[:3], v[3:]}}}}

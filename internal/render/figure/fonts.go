@@ -1,14 +1,20 @@
 package figure
 
 import (
+	"cmp"
 	"fmt"
+	"io"
+	"log"
 	"os"
-	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"codeberg.org/go-fonts/liberation/liberationsansitalic"
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	typeface "github.com/go-text/typesetting/font"
+	"github.com/go-text/typesetting/fontscan"
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/sfnt"
@@ -58,9 +64,11 @@ func findInstalled(r rune) (letter, bool) {
 	if installed.missing[r] {
 		return letter{}, false
 	}
-	listed, _ := exec.Command("fc-match", "--format=%{file}", fmt.Sprintf("sans:charset=%x", r)).Output() // only some systems have it
-	for _, path := range []string{string(listed), "/System/Library/Fonts/Supplemental/Arial Unicode.ttf", `C:\Windows\Fonts\msyh.ttc`} {
-		f, err := readFont(path)
+	for _, candidate := range systemFonts() {
+		if !candidate.Runes.Contains(r) {
+			continue
+		}
+		f, err := readFont(candidate.Location)
 		if err != nil {
 			continue
 		}
@@ -73,9 +81,24 @@ func findInstalled(r rune) (letter, bool) {
 	return letter{}, false
 }
 
-// readFont reads a file's font, or the first of its collection.
-func readFont(path string) (*sfnt.Font, error) {
-	file, err := os.ReadFile(path)
+// systemFonts lists the installed fonts, the plainest first.
+var systemFonts = sync.OnceValue(func() []fontscan.Footprint {
+	cache, _ := os.UserCacheDir()
+	fonts, _ := fontscan.SystemFonts(log.New(io.Discard, "", 0), filepath.Join(cmp.Or(cache, os.TempDir()), "sweep")) // there may be none
+	oddness := func(f fontscan.Footprint) (odd int) {
+		for _, plain := range []bool{strings.Contains(f.Family, "sans"), !strings.Contains(f.Family, "mono"), f.Aspect.Style == typeface.StyleNormal, f.Aspect.Weight == typeface.WeightNormal} {
+			if !plain {
+				odd++
+			}
+		}
+		return odd
+	}
+	slices.SortStableFunc(fonts, func(a, b fontscan.Footprint) int { return oddness(a) - oddness(b) })
+	return fonts
+})
+
+func readFont(location fontscan.Location) (*sfnt.Font, error) {
+	file, err := os.ReadFile(location.File)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +106,7 @@ func readFont(path string) (*sfnt.Font, error) {
 	if err != nil {
 		return nil, err
 	}
-	return collection.Font(0)
+	return collection.Font(int(location.Index))
 }
 
 func (l letter) em() fixed.Int26_6 { return fixed.Int26_6(l.font.UnitsPerEm()) }

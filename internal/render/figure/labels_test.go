@@ -56,7 +56,7 @@ func awkwardFigure(rng *rand.Rand) (f *Figure, names []string) {
 		p, heat := Panel{Title: names[i%len(names)]}, &Heat{Rows: names, Columns: names[:3], Scale: stem}
 		for k, name := range names {
 			y := size * (1 + math.Pow(10, float64(3*(i%3)-3))*rng.Float64())
-			p.Series = append(p.Series, Series{Name: name, Colour: k, Marks: Dots, Points: []Point{{X: float64(k) * []float64{size, 1, 1}[kind], Y: y}}})
+			p.Series = append(p.Series, Series{Name: name, Colour: k, Marks: Dots, Points: []XY{{X: float64(k) * []float64{size, 1, 1}[kind], Y: y}}})
 			heat.Values = append(heat.Values, []float64{y, 2 * y, 3 * y})
 		}
 		if kind == 2 {
@@ -88,7 +88,7 @@ func TestNoLabelOverlapsAnotherOrLeavesItsFigure(t *testing.T) {
 }
 
 func threePanels() *Figure {
-	line := Series{Name: "a_b & 50%", Marks: Dots | Line | Band, Points: []Point{{1, 2, 0.1}, {10, math.NaN(), 0}, {100, 3, 0.1}, {1000, 5, 0.1}}, Gaps: []Gap{{10, "failed"}}}
+	line := Series{Name: "a_b & 50%", Marks: Dots | Line | Band, Points: []XY{{1, 2, 0.1}, {10, math.NaN(), 0}, {100, 3, 0.1}, {1000, 5, 0.1}}, Gaps: []Gap{{10, "failed"}}}
 	panel := Panel{Title: "ν = 0.5", Series: []Series{line}}
 	return &Figure{X: Axis{Label: Markup(`step $\gamma_t$ for \$1`), Log: true}, Y: Axis{Label: "risk"}, Width: 3.3, Panels: []Panel{panel, panel, panel}}
 }
@@ -107,7 +107,7 @@ func TestAFigureTakesTheSizeOfAColumn(t *testing.T) {
 func TestNoRunIsHidden(t *testing.T) {
 	f := threePanels()
 	f.Panels = f.Panels[:1]
-	f.Panels[0].Series = append(f.Panels[0].Series, Series{Colour: 1, Marks: Dots, Points: []Point{{2, 2.5, 0}, {3, 4, 0}, {4, 1e30, 0}}, Gaps: []Gap{{1e6, "pending"}}})
+	f.Panels[0].Series = append(f.Panels[0].Series, Series{Colour: 1, Marks: Dots, Points: []XY{{2, 2.5, 0}, {3, 4, 0}, {4, 1e30, 0}}, Gaps: []Gap{{1e6, "pending"}}})
 	s := f.layOut("svg")
 	for _, want := range []string{"failed", "pending", "offthescale", "10^{6}"} {
 		if !strings.Contains(s.allText(), want) {

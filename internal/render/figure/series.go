@@ -48,9 +48,9 @@ func (l *layout) lookOf(s Series) look {
 	return k
 }
 
-func (p Point) finite() bool { return value.Finite(p.X) && value.Finite(p.Y) }
+func (p XY) finite() bool { return value.Finite(p.X) && value.Finite(p.Y) }
 
-func (p Point) spread() float64 {
+func (p XY) spread() float64 {
 	if !value.Finite(p.Spread) {
 		return 0
 	}

@@ -3,6 +3,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sweep/sweep/internal/usage"
@@ -24,9 +25,8 @@ type Table struct {
 type Column struct {
 	Name  string
 	Style Style
-	// After marks a column that was added later. Programs get it last, since they may count on
-	// the places of the others. People see it after the named column, and only if it holds a value.
-	After string
+	// Optional hides the column from people while it holds no value.
+	Optional bool
 	// Unless names a column. People are not shown a value that equals the one there.
 	Unless string
 }
@@ -95,4 +95,22 @@ func Datum(cell any) any {
 		return fmt.Sprintf("x'%X'", v)
 	}
 	return cell
+}
+
+// Optional returns columns that people see only if they hold a value.
+func Optional(style Style, names ...string) []Column {
+	columns := Columns(style, names...)
+	for i := range columns {
+		columns[i].Optional = true
+	}
+	return columns
+}
+
+// Insert adds a column after the named one, with the value of each row.
+func (t *Table) Insert(after string, column Column, valueOf func(row int) any) {
+	at := 1 + slices.IndexFunc(t.Columns[t.Keys:], func(c Column) bool { return c.Name == after }) + t.Keys
+	t.Columns = slices.Insert(t.Columns, at, column)
+	for i, row := range t.Rows {
+		t.Rows[i] = slices.Insert(slices.Clip(row), at, valueOf(i))
+	}
 }

@@ -24,7 +24,7 @@ func render(t *testing.T, table *Table, o Options) string {
 func sample() *Table {
 	return &Table{
 		Title:   "risk",
-		Columns: []Column{{Name: "γ", Style: Setting, After: ""}, {Name: "d", Style: Setting, After: ""}, {Name: "mean", Style: Measured, After: ""}, {Name: "slope", Style: Slope, After: ""}, {Name: "verdict", Style: Outcome, After: ""}, {Name: "notes", Style: Remarks, After: ""}},
+		Columns: []Column{{Name: "γ", Style: Setting}, {Name: "d", Style: Setting}, {Name: "mean", Style: Measured}, {Name: "slope", Style: Slope}, {Name: "verdict", Style: Outcome}, {Name: "notes", Style: Remarks}},
 		Rows: [][]any{
 			{0.25, int64(1e9), 0.00123456789, -2.0 / 3, "agrees", []string(nil)},
 			{int64(10), int64(1e9), Absent("diverged"), math.NaN(), nil, []string{"a", "b"}},

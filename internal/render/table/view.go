@@ -38,7 +38,10 @@ func (t *Table) View() View {
 	v := View{Title: Printable(t.Title, ""), Rows: make([][]Cell, len(t.Rows))}
 	var foldedNames, footnotes []string
 	var folded []any
-	for _, c := range t.shownColumns() {
+	for c := range t.Columns {
+		if t.Columns[c].Optional && !t.holdsValue(c) {
+			continue
+		}
 		column, values := t.Columns[c], make([]any, len(t.Rows))
 		for r, row := range t.Rows {
 			values[r] = row[c]
@@ -88,20 +91,6 @@ func (t *Table) blankRepeats(values []any, other string) (all bool) {
 		}
 	}
 	return all
-}
-
-// shownColumns returns the indices of the columns, in the order in which people see them.
-func (t *Table) shownColumns() (shown []int) {
-	for c, column := range t.Columns {
-		after := slices.IndexFunc(shown, func(other int) bool { return t.Columns[other].Name == column.After })
-		switch {
-		case column.After == "" || after < 0 && t.holdsValue(c):
-			shown = append(shown, c)
-		case t.holdsValue(c):
-			shown = slices.Insert(shown, after+1, c)
-		}
-	}
-	return shown
 }
 
 func (t *Table) holdsValue(column int) bool {

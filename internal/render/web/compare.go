@@ -11,6 +11,7 @@ import (
 
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
@@ -91,8 +92,8 @@ func (s *server) curves(w http.ResponseWriter, r *http.Request) {
 
 func (s *site) curvesOf(ctx context.Context, runs []store.Detail, metric string) (curves []any, err error) {
 	labels := labelsOf(runs)
-	for i, run := range runs {
-		curve, err := s.db.Curve(ctx, run.RunID, metric, curvePoints)
+	for i, shown := range runs {
+		curve, err := s.db.Curve(ctx, shown.RunID, metric, curvePoints)
 		if err != nil {
 			return nil, err
 		}
@@ -100,10 +101,10 @@ func (s *site) curvesOf(ctx context.Context, runs []store.Detail, metric string)
 		for k := range steps {
 			steps[k], values[k] = curve.Steps[k], curve.Values[k]
 		}
-		final, _ := value.ParseObject(*cmp.Or(run.Metrics, new("{}")))
+		final, _ := value.ParseObject(*cmp.Or(shown.Metrics, new("{}")))
 		endsInNaN := len(curve.Values) > 0 && math.IsNaN(curve.Values[len(curve.Values)-1])
-		diverged := endsInNaN || run.State == store.Diverged && final[metric] == nil
-		curves = append(curves, map[string]any{"id": run.RunID, "label": labels[i], "state": run.State, "diverged": diverged, "steps": steps, "values": values})
+		diverged := endsInNaN || shown.State == run.Diverged && final[metric] == nil
+		curves = append(curves, map[string]any{"id": shown.RunID, "label": labels[i], "state": shown.State, "diverged": diverged, "steps": steps, "values": values})
 	}
 	return curves, nil
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/value"
 )
 
 //go:embed assets
@@ -78,11 +79,11 @@ type section struct {
 
 // findings are the part of a section that takes time to compute.
 type findings struct {
-	store.Marks
+	store.Annotations
 	Reports      []shown
 	Metrics      []string
 	Problem      error
-	Failures     []store.Failure
+	Failures     []placedFailure
 	MoreFailures int64 // runs whose errors are not listed
 	Doubts       []store.Failure
 	Provenance   table.View
@@ -103,7 +104,7 @@ func gather(ctx context.Context, db *store.Store, s store.Status, lead bool) (*f
 		return nil, err
 	}
 	f := &findings{Finished: s.Finished(), Metrics: study.Names.Metrics}
-	reports, err := report.OwnOf(ctx, study)
+	reports, err := report.Own(ctx, study)
 	if usage.Is(err) {
 		f.Problem = err
 	} else if err != nil {
@@ -124,17 +125,19 @@ func gather(ctx context.Context, db *store.Store, s store.Status, lead bool) (*f
 }
 
 func (f *findings) addContext(ctx context.Context, db *store.Store, s store.Status) (err error) {
-	if f.Failures, err = db.Failures(ctx, s.Sweep, mostFailures); err != nil {
+	failures, err := db.Failures(ctx, s.Sweep, mostFailures)
+	if err != nil {
 		return err
 	}
 	f.MoreFailures = s.Failed
-	for _, failure := range f.Failures {
+	for _, failure := range failures {
 		f.MoreFailures -= failure.Runs
+		f.Failures = append(f.Failures, placedFailure{failure, placeOf(failure.Point, s.Settings.Varying)})
 	}
 	if f.Doubts, err = db.Doubts(ctx, s.Sweep, mostFailures); err != nil {
 		return err
 	}
-	if f.Marks, err = db.Marks(ctx, store.Subject{Kind: store.SweepKind, Name: s.Name}); err != nil {
+	if f.Annotations, err = db.Annotations(ctx, store.Subject{Kind: store.SweepKind, Name: s.Name}); err != nil {
 		return err
 	}
 	provenance, err := db.Provenance(ctx, s.Sweep)
@@ -177,4 +180,19 @@ func WritePage(ctx context.Context, w io.Writer, db *store.Store, names ...strin
 	}
 	page.frame = newFrame(db.Path(), strings.Join(titles, ", "), false)
 	return problems, templates.ExecuteTemplate(w, "overview.html", page)
+}
+
+// A placedFailure has the values of one of its runs on the axes that vary.
+type placedFailure struct {
+	store.Failure
+	Place string
+}
+
+func placeOf(point string, axes []string) string {
+	coordinates, _ := value.ParseObject(point)
+	var values []any
+	for _, axis := range axes {
+		values = append(values, coordinates[axis])
+	}
+	return table.Pairs(axes, values)
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report/listing"
-	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -116,7 +116,7 @@ func (s *site) parallel(r *http.Request) (any, error) {
 	var drawn []int
 	colouring := -1
 	for c, column := range t.Columns {
-		if c < 2 || len(page.Query["column"]) == 0 && (column.Style == table.Seconds || column.After != "") {
+		if c < 2 || len(page.Query["column"]) == 0 && (column.Style == table.Seconds || column.Optional) {
 			continue
 		}
 		values := make([]any, len(t.Rows))
@@ -132,7 +132,7 @@ func (s *site) parallel(r *http.Request) (any, error) {
 	}
 	page.Larger = largerIsBetter(page.Status.Settings, page.ColourBy, r.FormValue("better"))
 	for _, row := range t.Rows {
-		finished := row[1] == store.Done || row[1] == store.Diverged
+		finished := row[1] == run.Done || row[1] == run.Diverged
 		line := strand{RunID: row[0].(string), Colour: "gray", merit: -1}
 		var points, said []string
 		for i, c := range drawn {

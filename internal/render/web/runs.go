@@ -12,6 +12,7 @@ import (
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/report/listing"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 )
@@ -44,7 +45,7 @@ func (s *site) filter(r *http.Request, title string, o listing.Options) (filtere
 	}
 	page := filtered{
 		frame: newFrame(s.db.Path(), title+" of "+one.Name, true), Status: one, Query: r.URL.Query(), Path: r.URL.Path,
-		States: listing.States,
+		States: run.States,
 	}
 	page.Query.Set("sweep", one.Name)
 	o.Where, o.State, o.Sort, o.Columns = r.FormValue("where"), r.FormValue("state"), cmp.Or(r.FormValue("sort"), o.Sort), page.Query["column"]

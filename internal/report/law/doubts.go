@@ -131,10 +131,10 @@ type Forecast struct {
 
 // Forecast leaves out about the fifth of the points with the largest product of x. It has none if too few would remain.
 func (f *Fit) Forecast(names []string) Forecast {
-	budget := func(p Point) float64 { return floats.Prod(p.X) }
-	sorted := slices.SortedFunc(slices.Values(f.Points), func(a, b Point) int { return cmp.Compare(budget(a), budget(b)) })
+	budget := func(p Observation) float64 { return floats.Prod(p.X) }
+	sorted := slices.SortedFunc(slices.Values(f.Points), func(a, b Observation) int { return cmp.Compare(budget(a), budget(b)) })
 	cut := budget(sorted[len(sorted)-max(1, len(sorted)/5)]) * (1 - 1e-9)
-	seen := slices.IndexFunc(sorted, func(p Point) bool { return budget(p) >= cut })
+	seen := slices.IndexFunc(sorted, func(p Observation) bool { return budget(p) >= cut })
 	if seen <= 0 || check(sorted[:seen], names) != nil {
 		return Forecast{}
 	}

@@ -15,11 +15,11 @@ func TestIntervalsOfFewPointsCover(t *testing.T) {
 	for _, count := range []int{4, 5, 6} {
 		covered := 0
 		for range tables {
-			var points []Point
+			var points []Observation
 			for i := range count {
 				x := math.Pow(10, 1+3*float64(i)/float64(count-1))
 				y := (1 + 5*math.Pow(x, -0.3)) * (1 + 0.01*rng.NormFloat64())
-				points = append(points, Point{X: []float64{x}, Sample: fit.Sample{Seeds: []int{0}, Values: []float64{y}}})
+				points = append(points, Observation{X: []float64{x}, Sample: fit.Sample{Seeds: []int{0}, Values: []float64{y}}})
 			}
 			f, err := New(t.Context(), points, []string{"N"})
 			if err != nil || !f.FewPoints() {

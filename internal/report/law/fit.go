@@ -22,8 +22,8 @@ const (
 	mostDrawn = 2000
 )
 
-// A Point is the measurements at one x.
-type Point struct {
+// An Observation is the measurements at one x.
+type Observation struct {
 	X []float64
 	fit.Sample
 }
@@ -31,7 +31,7 @@ type Point struct {
 // A Fit is a law, with the laws that other data might have given.
 type Fit struct {
 	Law
-	Points    []Point
+	Points    []Observation
 	Objective float64
 	Seeds     int // over which the intervals are taken; 0 if they are over the points
 
@@ -46,7 +46,7 @@ type NoFit string
 func (n NoFit) Error() string { return string(n) }
 
 // check needs three values of each variable, since the floor and a power take three to tell.
-func check(points []Point, names []string) error {
+func check(points []Observation, names []string) error {
 	places := map[string]bool{}
 	for _, p := range points {
 		places[fmt.Sprint(p.X)] = true
@@ -72,7 +72,7 @@ func check(points []Point, names []string) error {
 }
 
 // New fits a law in some named variables. Its intervals are over the seeds, if every point has the same few or more, and else over the points.
-func New(ctx context.Context, points []Point, names []string) (*Fit, error) {
+func New(ctx context.Context, points []Observation, names []string) (*Fit, error) {
 	if err := check(points, names); err != nil {
 		return nil, err
 	}

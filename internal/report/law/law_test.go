@@ -14,7 +14,7 @@ import (
 var variables = []string{"a", "b", "c", "d"}
 
 // synthetic draws a law, and measures it at random points over three decades. The runs of one seed share a part of their noise.
-func synthetic(rng *rand.Rand, dimensions, points, seeds int, noise float64) (Law, []Point) {
+func synthetic(rng *rand.Rand, dimensions, points, seeds int, noise float64) (Law, []Observation) {
 	truth := Law{Floor: 0.5 + 2*rng.Float64()}
 	for range dimensions {
 		exponent := 0.2 + 0.5*rng.Float64()
@@ -24,7 +24,7 @@ func synthetic(rng *rand.Rand, dimensions, points, seeds int, noise float64) (La
 	for i := range luck {
 		luck[i] = rng.NormFloat64() * float64(min(seeds-1, 1)) / 2
 	}
-	all := make([]Point, points)
+	all := make([]Observation, points)
 	for i := range all {
 		for range dimensions {
 			all[i].X = append(all[i].X, math.Pow(10, 4+3*rng.Float64()))
@@ -36,7 +36,7 @@ func synthetic(rng *rand.Rand, dimensions, points, seeds int, noise float64) (La
 	return truth, all
 }
 
-func mustFit(t *testing.T, points []Point) *Fit {
+func mustFit(t *testing.T, points []Observation) *Fit {
 	f, err := New(t.Context(), points, variables[:len(points[0].X)])
 	if err != nil {
 		t.Fatal(err)
@@ -125,9 +125,9 @@ func TestDoubtsAreRaisedOnlyWhereTheyAreDue(t *testing.T) {
 	if !mustFit(t, points).Bends() {
 		t.Error("an interaction does not bend the residuals")
 	}
-	var lever []Point
+	var lever []Observation
 	for i, x := range []float64{10, 11, 12, 13, 14, 15, 16, 1e4} {
-		lever = append(lever, Point{[]float64{x}, fit.Sample{Seeds: []int{0}, Values: []float64{(1 + 3/math.Sqrt(x)) * (1 + 0.004*float64(i%3))}}})
+		lever = append(lever, Observation{[]float64{x}, fit.Sample{Seeds: []int{0}, Values: []float64{(1 + 3/math.Sqrt(x)) * (1 + 0.004*float64(i%3))}}})
 	}
 	if deciders, _ := mustFit(t, lever).Deciders(t.Context()); !slices.Contains(deciders, 7) {
 		t.Errorf("the far point is not among %v", deciders)

@@ -7,14 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/expr/names"
-	"github.com/sweep/sweep/internal/formula"
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/solver"
 )
 
 // usualColumns is how many axes, and how many metrics, are shown when none are chosen.
@@ -35,13 +33,7 @@ type Page struct {
 	Available []string // all the columns that can be chosen
 }
 
-type lister struct {
-	*series.Study
-	known    names.Catalogue
-	defaults map[string]any
-}
-
-var marks = []string{"run_id", "state", "error", "finished_at", "tags", "note"}
+type lister struct{ *series.Study }
 
 // List returns a page of a sweep's runs.
 func List(ctx context.Context, db *store.Store, sweep store.Sweep, o Options) (*Page, error) {
@@ -49,24 +41,24 @@ func List(ctx context.Context, db *store.Store, sweep store.Sweep, o Options) (*
 	if err != nil {
 		return nil, err
 	}
-	l := newLister(study)
+	l := &lister{study}
 	wanted := store.Listing{Offset: o.Offset, Limit: o.Limit, Descending: strings.HasPrefix(o.Sort, "-")}
-	if wanted.Where, err = l.filter(o.Where); err != nil {
+	if wanted.Where, err = l.Filter(o.Where); err != nil {
 		return nil, err
 	}
 	if o.State != "" {
-		wanted.Where = cmp.Or(wanted.Where, "true") + " AND " + store.Column(names.Field{Source: names.BuiltIn, Name: "state"}) + " = " + store.Literal(o.State)
+		wanted.Where = cmp.Or(wanted.Where, "true") + " AND " + store.Column(names.State) + " = " + expr.Literal(o.State)
 	}
 	shown := o.Columns
 	if len(shown) == 0 {
 		shown = l.usual()
 	}
 	if name := strings.TrimLeft(o.Sort, "+- "); name != "" {
-		field, err := l.resolve(name)
+		field, err := l.Field(name)
 		if err != nil {
 			return nil, err
 		}
-		wanted.Sort = l.sql(field)
+		wanted.Sort = l.SQL(field)
 		if len(o.Columns) == 0 {
 			shown = append(shown, name)
 		}
@@ -74,7 +66,7 @@ func List(ctx context.Context, db *store.Store, sweep store.Sweep, o Options) (*
 	page := &Page{Table: &table.Table{}, Available: l.available()}
 	var fields []names.Field
 	for _, name := range append([]string{"run.run_id", "run.state"}, shown...) {
-		field, err := l.resolve(name)
+		field, err := l.Field(name)
 		if err != nil {
 			return nil, err
 		}
@@ -92,48 +84,9 @@ func List(ctx context.Context, db *store.Store, sweep store.Sweep, o Options) (*
 	return page, err
 }
 
-func newLister(study *series.Study) *lister {
-	l := &lister{Study: study, known: study.Names, defaults: map[string]any{}}
-	l.known.Metrics = slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.known.Metrics, study.Curves, study.Texts))))
-	l.known.Params = slices.Clone(l.known.Params)
-	for _, name := range study.Sweep.Settings.Solvers {
-		found, err := solver.Lookup(name)
-		if err != nil {
-			continue
-		}
-		for _, p := range found.Describe().Params {
-			if p.Default != nil && !slices.Contains(l.known.Params, p.Name) && !l.overridden(found.Describe(), p) {
-				l.known.Params, l.defaults[p.Name] = append(l.known.Params, p.Name), value.Plain(p.Default)
-			}
-		}
-	}
-	return l
-}
-
-// overridden reports whether a parameter's default does not hold, since the spec gives what it would set.
-func (l *lister) overridden(info solver.Info, p solver.Param) bool {
-	given := l.Sweep.Settings.Names()
-	return slices.Contains(given, p.Sets) || slices.ContainsFunc(info.Params, func(other solver.Param) bool {
-		return other.Sets == p.Name && slices.Contains(given, other.Name)
-	})
-}
-
-func (l *lister) resolve(written string) (names.Field, error) {
-	if field, found := l.known.Resolve(written); found {
-		return field, nil
-	}
-	if name, found := names.Match(strings.TrimPrefix(written, "run."), marks); found {
-		return names.Field{Source: names.BuiltIn, Name: name}, nil
-	}
-	if written == "solver" {
-		return names.Field{Source: names.Param, Name: written}, nil
-	}
-	return names.Field{}, usage.Errorf("the runs have no %q%s", written, l.known.Hint(written))
-}
-
 func (l *lister) spell(fields ...names.Field) (spelt []string) {
 	for _, field := range fields {
-		if name := l.known.Spell(field); !slices.Contains(spelt, name) {
+		if name := l.All.Spell(field); !slices.Contains(spelt, name) {
 			spelt = append(spelt, name)
 		}
 	}
@@ -141,8 +94,8 @@ func (l *lister) spell(fields ...names.Field) (spelt []string) {
 }
 
 func (l *lister) available() []string {
-	return l.spell(slices.Concat(names.Of(names.Param, l.known.Params...), names.Of(names.Metric, l.known.Metrics...),
-		names.Of(names.BuiltIn, "seconds"), names.Of(names.BuiltIn, marks[2:]...))...)
+	return l.spell(slices.Concat(names.Of(names.Param, l.All.Params...), names.Of(names.Metric, l.All.Metrics...),
+		names.Of(names.BuiltIn, "seconds"), names.Of(names.BuiltIn, names.Labels[2:]...))...)
 }
 
 // usual returns the axes that vary, the metrics that matter most, the time, and any marks.
@@ -152,16 +105,16 @@ func (l *lister) usual() []string {
 		axes = l.Sweep.Settings.Axes
 	}
 	metrics := slices.DeleteFunc(append([]string{l.Sweep.Settings.Aim().Metric}, names.Bare(l.MainMetrics()...)...),
-		func(name string) bool { return !slices.Contains(l.known.Metrics, name) })
+		func(name string) bool { return !slices.Contains(l.All.Metrics, name) })
 	if len(metrics) == 0 || l.Declared.External {
-		metrics = append(metrics, l.known.Metrics[:min(len(l.known.Metrics), usualColumns)]...)
+		metrics = append(metrics, l.All.Metrics[:min(len(l.All.Metrics), usualColumns)]...)
 	}
 	return l.spell(slices.Concat(names.Of(names.Param, axes[:min(len(axes), usualColumns)]...), names.Of(names.Metric, metrics...),
 		names.Of(names.BuiltIn, "seconds", "tags", "note"))...)
 }
 
 func (l *lister) column(field names.Field) table.Column {
-	column := table.Column{Name: l.known.Spell(field)}
+	column := table.Column{Name: l.All.Spell(field)}
 	switch {
 	case field == names.Seconds:
 		column.Style = table.Seconds
@@ -170,38 +123,22 @@ func (l *lister) column(field names.Field) table.Column {
 	case field.Source == names.BuiltIn && field.Name == "state":
 		column.Style = table.Outcome
 	case field.Source == names.BuiltIn && (field.Name == "tags" || field.Name == "note"):
-		column.After = "seconds" // people see it only if it holds something
+		column.Optional = true
 	}
 	return column
 }
 
-func (l *lister) sql(field names.Field) string {
-	if text, derived := l.Derivation(field.Name); derived && field.Source == names.Param {
-		if sql, _, err := formula.SQL(text, l.operand, store.Literal); err == nil {
-			return "coalesce(" + store.Column(field) + ", " + sql + ")" // a helper is stored nowhere
-		}
-	}
-	if fallback, has := l.defaults[field.Name]; has && field.Source == names.Param {
-		return "coalesce(" + store.Column(field) + ", " + store.Literal(fallback) + ")"
-	}
-	return store.Column(field)
-}
-
-// shownSQL is sql for a cell. SQLite has no booleans, so a parameter comes as JSON where it is stored.
+// shownSQL returns that of a cell.
 func (l *lister) shownSQL(field names.Field) string {
-	path := store.Literal("$." + value.JSON(field.Name))
-	switch field.Source {
-	case names.Metric:
-		return store.Latest(field.Name)
-	case names.Param:
-		return "coalesce(x.params -> " + path + ", m.point -> " + path + ", json_quote(" + l.sql(field) + "))"
+	if field.Source == names.Param {
+		return store.Shown(field.Name, l.SQL(field))
 	}
-	return l.sql(field)
+	return l.SQL(field)
 }
 
 func (l *lister) cell(field names.Field, v any) any {
 	text, isText := v.(string)
-	if !isText || field.Source != names.Param && field != (names.Field{Source: names.BuiltIn, Name: "tags"}) {
+	if !isText || field.Source != names.Param && field != names.Tags {
 		return v
 	}
 	object, _ := value.ParseObject(`{"v":` + text + `}`)

@@ -228,10 +228,3 @@ type MixedCommands struct{ A, B string }
 func (m MixedCommands) String() string {
 	return fmt.Sprintf("Runs of different commands have the same parameters, and count as replicates: `%.80s` and `%.80s`.", m.A, m.B)
 }
-
-// Helpers names the axes that bear the name of a solver's parameter, but only serve the spec's expressions.
-type Helpers struct{ Names []string }
-
-func (h Helpers) String() string {
-	return fmt.Sprintf("The solver did not get %s: a name that an expression uses is only a helper, unless it is written there as in params.%s.", value.SomeOf(h.Names), h.Names[0])
-}

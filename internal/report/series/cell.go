@@ -8,13 +8,13 @@ import (
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/report/fit"
 	"github.com/sweep/sweep/internal/report/notes"
-	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/run"
 )
 
 // A Cell holds the replicates of one point: the runs that differ in nothing but the seed.
 type Cell struct {
 	Coords                    []any // by the grid's axes; nil where the solver has no such axis
-	Setup                     *store.Setup
+	Setup                     *run.Setup
 	Slope                     float64 // of theory, or NaN
 	Run                       int64   // its first run
 	Point                     string  // of that run, as JSON
@@ -72,13 +72,13 @@ func (c *Cell) Mean(field names.Field) (mean, standardError float64) {
 func (c *Cell) Gap() string {
 	switch {
 	case c.Diverged > 0:
-		return store.Diverged
+		return run.Diverged
 	case c.pruned != nil:
-		return store.Pruned
+		return run.Pruned
 	case len(c.seeds) > 0:
 		return ""
 	case c.Pending > 0:
-		return store.Pending
+		return run.Pending
 	}
 	return c.Ending()
 }
@@ -88,7 +88,7 @@ func (c *Cell) Ending() string {
 	if len(c.cutShort) == c.Failed && c.Failed > 0 {
 		return c.cutShort[0]
 	}
-	return store.Failed
+	return run.Failed
 }
 
 // AnyDiverged reports whether a run of any of the cells diverged.
@@ -115,7 +115,7 @@ func Missing(cells ...*Cell) (all []notes.Note) {
 		all = append(all, notes.Missing{Runs: pending})
 	}
 	if failed > 0 {
-		all = append(all, notes.Missing{Runs: failed, State: store.Failed})
+		all = append(all, notes.Missing{Runs: failed, State: run.Failed})
 	}
 	for _, state := range slices.Sorted(maps.Keys(cutShort)) {
 		all = append(all, notes.Missing{Runs: cutShort[state], State: state})

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/expr/names"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -21,34 +23,31 @@ type Grid struct {
 	varying   []string // the axes with more than one value among the cells
 	followers []string // the axes whose values follow from the others
 	crowded   map[string]bool
-	narrowed  bool // a condition has dropped cells
+	filter    string // the SQL of the condition that its runs meet, if there is one
 	byKey     map[string]*Cell
 }
 
 var seedField = names.Field{Source: names.Param, Name: "seed"}
 
-// Load reads the sweep with the given fields, where a condition holds, if there is one.
+// Load reads some fields of the runs that meet a condition, if there is one.
 func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (*Grid, error) {
-	var fields []names.Field
-	var condition Expression
-	if where != "" {
-		var err error
-		if condition, err = s.Compile("where", where); err != nil {
-			return nil, err
-		}
+	filter, err := s.Filter(where)
+	if err != nil {
+		return nil, err
 	}
-	for _, field := range slices.Concat(wanted, names.Of(names.Metric, condition.metrics...)) {
+	var fields []names.Field
+	for _, field := range wanted {
 		if !slices.Contains(fields, field) {
 			fields = append(fields, field)
 		}
 	}
-	g := &Grid{Study: s, Axes: Without(s.Sweep.Settings.Axes, "seed"), varying: s.Sweep.Settings.Varying, byKey: map[string]*Cell{}, crowded: map[string]bool{}}
+	g := &Grid{filter: filter, Study: s, Axes: Without(s.Sweep.Settings.Axes, "seed"), varying: s.Sweep.Settings.Varying, byKey: map[string]*Cell{}, crowded: map[string]bool{}}
 	type repeat struct {
 		cell *Cell
 		seed string
 	}
 	seeds, repeats := map[string]int{}, map[repeat]int{}
-	err := s.db.Observe(ctx, s.Sweep, append(slices.Clip(fields), seedField), func(o *store.Observation) error {
+	err = s.db.Observe(ctx, s.Sweep, filter, append(slices.Clip(fields), seedField), func(o *store.Observation) error {
 		key, seed := splitSeed(o.Point)
 		if g.byKey[key] == nil {
 			c, err := g.newCell(o, fields, seed != "")
@@ -70,21 +69,21 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 			seeds[seed] = len(seeds)
 		}
 		// A program's run is marked as diverged by any metric, but that need not be one of those asked for.
-		if o.State == store.Diverged && s.Declared.External && allMeasured(fields, o.Values) {
-			o.State = store.Done
+		if o.State == run.Diverged && s.Declared.External && allMeasured(fields, o.Values) {
+			o.State = run.Done
 			c.Marked++
 		}
 		switch o.State {
-		case store.Done:
+		case run.Done:
 			c.seeds, c.values = append(c.seeds, seeds[seed]), append(c.values, o.Values[:len(fields)]...)
-		case store.Diverged:
+		case run.Diverged:
 			c.Diverged++
-		case store.Failed:
+		case run.Failed:
 			c.Failed++
-		case store.Pruned, store.Stopped, store.Lost:
+		case run.Pruned, run.Stopped, run.Lost:
 			c.Failed++
 			c.cutShort = append(c.cutShort, o.State)
-			if o.State == store.Pruned {
+			if o.State == run.Pruned {
 				c.pruned = append(c.pruned, o.Values[:len(fields)]...)
 			}
 		default:
@@ -92,10 +91,15 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 		}
 		return nil
 	})
-	if err == nil && where != "" {
-		err = g.keep(ctx, where, condition)
+	if err != nil || filter == "" {
+		return g, err
 	}
-	return g, err
+	if len(g.Cells) == 0 {
+		return nil, usage.Errorf("--where %q holds for no run of %s", where, s.Sweep.Name)
+	}
+	isConstant := func(axis string) bool { return axis != "seed" && len(g.Group(g.Cells, []string{axis})) == 1 }
+	g.varying = slices.DeleteFunc(slices.Clone(g.varying), isConstant)
+	return g, nil
 }
 
 // allMeasured reports whether some of the fields are metrics, and all of those have a number.
@@ -153,7 +157,7 @@ func splitSeed(point string) (rest, seed string) {
 
 // EachCheckpoint visits one metric's curve in each run of the cells that is done or diverged.
 func (g *Grid) EachCheckpoint(ctx context.Context, metric string, visit func(c *Cell, step, y float64)) error {
-	return g.db.ObserveCurves(ctx, g.Sweep, metric, func(o *store.Observation, step float64) error {
+	return g.db.ObserveCurves(ctx, g.Sweep, g.filter, metric, func(o *store.Observation, step float64) error {
 		key, _ := splitSeed(o.Point)
 		if c := g.byKey[key]; c != nil {
 			visit(c, step, o.Values[0])

@@ -63,8 +63,7 @@ func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 			"put the law's variables in the grid, and search only the rest", strings.Join(rest, ", "))
 	}
 	l.maximize = o.Maximize
-	s.metricsInWhere = true
-	defer func() { s.metricsInWhere = false }()
+
 	if l.Grid, err = load(ctx, o.Where, append(slices.Clone(l.X), l.Metric)...); err != nil {
 		return nil, err
 	}
@@ -139,7 +138,7 @@ func (s *Study) findLawNames(o LawOptions) (l *Laws, along []string, err error) 
 
 func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell, over []string) (*Law, error) {
 	fitted := &Law{Cells: slices.Concat(rivals...)}
-	var points []law.Point
+	var points []law.Observation
 	lacking := 0
 	for _, cells := range rivals {
 		contest := Best(cells, l.Metric, l.maximize)
@@ -160,10 +159,10 @@ func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell, over []string) (*La
 			lacking++
 		case l.Sweep.Settings.Outside && !c.Seeded: // nothing ties such runs together, so each is a point
 			for _, v := range contest.HeldOut.Values {
-				points = append(points, law.Point{X: x, Sample: fit.Sample{Seeds: []int{0}, Values: []float64{v}}})
+				points = append(points, law.Observation{X: x, Sample: fit.Sample{Seeds: []int{0}, Values: []float64{v}}})
 			}
 		default:
-			points = append(points, law.Point{X: x, Sample: contest.HeldOut})
+			points = append(points, law.Observation{X: x, Sample: contest.HeldOut})
 			fitted.Notes = append(fitted.Notes, Caveats(c)...)
 		}
 	}
@@ -174,7 +173,7 @@ func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell, over []string) (*La
 	return fitted, fitted.fit(ctx, points, names.Bare(l.X...))
 }
 
-func (l *Law) fit(ctx context.Context, points []law.Point, variables []string) (err error) {
+func (l *Law) fit(ctx context.Context, points []law.Observation, variables []string) (err error) {
 	l.Fit, err = law.New(ctx, points, variables)
 	if reason, refused := errors.AsType[law.NoFit](err); refused {
 		l.Notes = append(l.Notes, notes.Fixed(reason))
@@ -230,9 +229,9 @@ func (l *Law) doubts(ctx context.Context, variables []string) (all []notes.Note,
 
 // fitFloor replaces a rate's straight line by a floor and a power.
 func (r *Rate) fitFloor(ctx context.Context) error {
-	var points []law.Point
+	var points []law.Observation
 	for _, s := range r.Samples {
-		points = append(points, law.Point{X: []float64{s.X}, Sample: s})
+		points = append(points, law.Observation{X: []float64{s.X}, Sample: s})
 	}
 	r.Law, r.Slope = &Law{}, fit.Estimate{Value: math.NaN(), Margin: math.NaN()}
 	if r.repeated != nil {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/report/fit"
 	"github.com/sweep/sweep/internal/report/notes"
@@ -43,7 +44,7 @@ type Rates struct {
 	metrics []names.Field
 	winner  names.Field // whose best value is fitted in place of the metric, if it has a name
 	along   []string    // the axes that move x
-	theory  Expression
+	theory  *expr.Expression
 }
 
 // A Rate is the fit of one group.
@@ -163,7 +164,7 @@ func (f *Rates) readOptions(s *Study) (fields []names.Field, err error) {
 		fields = append(fields, f.winner)
 	}
 	if o.Theory != "" {
-		f.theory, err = s.Compile("theory", o.Theory)
+		f.theory, err = s.ParseSetting("theory", o.Theory)
 	}
 	return fields, err
 }

@@ -121,7 +121,7 @@ func (g *Grid) Unspent(trials []*Cell) []notes.Note {
 			settings = math.Inf(1)
 		}
 	}
-	if plan == nil || g.narrowed || float64(len(trials)) >= min(float64(plan.Trials), settings) {
+	if plan == nil || g.filter != "" || float64(len(trials)) >= min(float64(plan.Trials), settings) {
 		return nil
 	}
 	return []notes.Note{notes.Unspent{Tried: len(trials), Budget: plan.Trials}}

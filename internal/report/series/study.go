@@ -3,15 +3,18 @@ package series
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
 
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/plan/spec"
 	"github.com/sweep/sweep/internal/report/notes"
-	"github.com/sweep/sweep/internal/run/settings"
-	"github.com/sweep/sweep/internal/shell"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 )
@@ -19,19 +22,20 @@ import (
 // A Study is a stored sweep, with the names that a report may ask of it.
 type Study struct {
 	Sweep    store.Sweep
-	Declared settings.Declaration
-	Names    names.Catalogue
-	Curves   []string // the metrics that have one
-	Texts    []string // the metrics that are no numbers
+	Declared spec.Declaration
+	Names    names.Catalogue // the numbers that reports can show
+	All      names.Catalogue // those, with the defaults, the texts and the curves of runs that are still going
+	Curves   []string        // the metrics that have one
+	Texts    []string        // the metrics that are no numbers
 
 	Doubts []notes.Note // that every report must repeat
 
 	ColourBy, PanelBy []string // the axes that the user wants a figure to tell apart so
 
-	metricsInWhere bool
-	db             *store.Store
-	anyDone        bool
-	planned        store.Provenance
+	defaults map[string]any
+	db       *store.Store
+	anyDone  bool
+	planned  run.Provenance
 
 	mutex   sync.Mutex // guards the locator
 	locator func() *spec.Locator
@@ -44,18 +48,20 @@ func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, erro
 		return nil, err
 	}
 	s := &Study{
-		Sweep: sweep, Declared: sweep.Settings.Declaration(), Curves: found.Curves, Texts: found.Texts, db: db, anyDone: found.AnyDone,
+		Sweep: sweep, Declared: spec.Declare(sweep.Settings), Curves: found.Curves, Texts: found.Texts, db: db, anyDone: found.AnyDone,
 		Names: names.Catalogue{Params: slices.Concat(sweep.Settings.Names(), found.Params), Metrics: found.Metrics},
 	}
 	s.locator = sync.OnceValue(s.reloadSpec)
+	s.defaults = defaultsOf(sweep.Settings)
+
+	s.All.Params = slices.Concat(s.Names.Params, Without(slices.Sorted(maps.Keys(s.defaults)), s.Names.Params...))
+	s.All.Metrics = slices.Compact(slices.Sorted(slices.Values(slices.Concat(found.Metrics, found.Curves, found.Texts))))
 	if s.Declared.External {
 		if s.Doubts, err = mixedCode(ctx, db, sweep); err != nil {
 			return nil, err
 		}
 	}
-	if helpers := sweep.Settings.Helpers; len(helpers) > 0 {
-		s.Doubts = append(s.Doubts, notes.Helpers{Names: helpers})
-	}
+
 	s.planned, err = db.Provenance(ctx, sweep)
 	return s, err
 }
@@ -71,7 +77,7 @@ func mixedCode(ctx context.Context, db *store.Store, sweep store.Sweep) (all []n
 	}
 	commands, err := db.MixedCommands(ctx, sweep)
 	if len(commands) > 1 {
-		all = append(all, notes.MixedCommands{A: shell.Quote(commands[0]...), B: shell.Quote(commands[1]...)})
+		all = append(all, notes.MixedCommands{A: shellescape.QuoteCommand(commands[0]), B: shellescape.QuoteCommand(commands[1])})
 	}
 	return all, err
 }
@@ -108,21 +114,21 @@ func (s *Study) derived(coordinates map[string]any, name string) any {
 	return values[name]
 }
 
-// Derivation returns the expression of a derived name.
-func (s *Study) Derivation(name string) (text string, derived bool) {
-	if _, derived := s.Sweep.Settings.Sources[name]; !derived || s.locator() == nil {
-		return "", false
-	}
-	return s.locator().Derivation(name)
-}
-
 // resolve returns the spec's point at some coordinates, which need not lie on its grid.
-func (s *Study) resolve(coordinates map[string]any) (spec.Point, bool) {
+func (s *Study) resolve(coordinates map[string]any) (spec.Resolved, bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.locator() == nil {
-		return spec.Point{}, false
+		return spec.Resolved{}, false
 	}
 	point, err := s.locator().Resolve(coordinates)
 	return point, err == nil
+}
+
+// derivation returns the expression of a derived name, or nil.
+func (s *Study) derivation(name string) *expr.Expression {
+	if _, derived := s.Sweep.Settings.Sources[name]; !derived || s.locator() == nil {
+		return nil
+	}
+	return s.locator().Derivation(name)
 }

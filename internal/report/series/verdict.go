@@ -68,9 +68,7 @@ func (f *Rates) setTheory(ctx context.Context, r *Rate, offered float64) error {
 		}
 	} else {
 		results, err := f.Evaluate(ctx, f.theory, cells)
-		if usage.Is(err) {
-			return usage.Errorf("--theory must give a number: %w", err)
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 		for _, result := range results {

@@ -2,71 +2,125 @@ package series
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/expr/names"
-	"github.com/sweep/sweep/internal/formula"
+	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
-	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
 )
 
-// An Expression is a formula in axes, derived values and parameters.
-type Expression struct {
-	compiled *formula.Formula
-	uses     []string // the name behind each of its variables
-	metrics  []string // those of them that are metrics
-}
-
-// Compile reads the expression that a flag holds.
-func (s *Study) Compile(flag, text string) (Expression, error) {
-	compiled, err := formula.Compile(text)
-	if err != nil {
-		return Expression{}, usage.Errorf("bad --%s %q: %w", flag, text, err)
+// Parse reads the expression that a flag holds. Its names are those of [Study.Field].
+func (s *Study) Parse(flag, text string, parse func(string, expr.Scope) (*expr.Expression, error)) (*expr.Expression, error) {
+	e, err := parse(text, expr.Scope{Names: slices.Concat(s.All.Params, s.All.Metrics), Resolve: s.All.ResolveAny})
+	if unknown, is := errors.AsType[*expr.UnknownName](err); is {
+		_, err = s.Field(unknown.Name)
 	}
-	e, known := Expression{compiled: compiled}, Without(s.Names.Params, "seed")
-	for _, written := range compiled.Names {
-		name, ok := names.MatchParam(written, known)
-		if field, found := s.Names.Resolve(written); !ok && found && s.metricsInWhere && field.Source == names.Metric {
-			name, ok, e.metrics = field.Name, true, append(e.metrics, field.Name)
+	if err != nil {
+		return nil, usage.Errorf("cannot read the %s %q: %w", flag, text, err)
+	}
+	for _, word := range e.Words {
+		if word.Field == names.State && !slices.Contains(run.States, word.Text) {
+			return nil, usage.Errorf("%q is no state; the states are %s", word.Text, strings.Join(run.States, ", "))
 		}
-		if !ok {
-			return e, usage.Errorf("--%s names %q, which is no axis, derived value or parameter (a word needs quotes)%s",
-				flag, written, suggest.Hint(written, Without(s.Sweep.Settings.Names(), "seed")))
-		}
-		e.uses = append(e.uses, name)
 	}
 	return e, nil
 }
 
-// Evaluate returns an expression's value in each cell. Where it has none, the value is nil, and the error is a usage error.
-func (g *Grid) Evaluate(ctx context.Context, e Expression, cells []*Cell) ([]any, error) {
-	params := make([]map[string]any, len(cells))
-	if len(Without(e.uses, slices.Concat(g.Axes, e.metrics)...)) > 0 {
-		tasks, err := g.Tasks(ctx, cells)
+// Field finds what a name means in a filter or a list of runs.
+func (s *Study) Field(written string) (names.Field, error) {
+	field, found := s.All.ResolveAny(written)
+	if !found {
+		return field, usage.Errorf("the runs have no %q%s", written, s.All.Hint(written))
+	}
+	return field, nil
+}
+
+// Filter returns the SQL that keeps the runs which meet a condition. It is empty for no condition.
+func (s *Study) Filter(where string) (sql string, err error) {
+	if strings.TrimSpace(where) == "" {
+		return "", nil
+	}
+	condition, err := s.Parse("filter", where, expr.ParseCondition)
+	if err != nil {
+		return "", err
+	}
+	return condition.ConditionSQL(s.SQL), nil
+}
+
+// SQL returns that of a field. A run that is still going has the last points of its curves for metrics.
+func (s *Study) SQL(field names.Field) string {
+	if field.Source == names.Metric {
+		return store.Latest(field.Name)
+	}
+	stored := store.Column(field)
+	if field.Source != names.Param {
+		return stored
+	}
+	if derivation := s.derivation(field.Name); derivation != nil {
+		return "coalesce(" + stored + ", " + derivation.SQL(s.SQL) + ")" // a helper is stored nowhere
+	}
+	if fallback, has := s.defaults[field.Name]; has {
+		return "coalesce(" + stored + ", " + expr.Literal(fallback) + ")"
+	}
+	return stored
+}
+
+// defaultsOf returns the parameters that a solver leaves out of its tasks while they have their default.
+func defaultsOf(sweep settings.Sweep) map[string]any {
+	defaults := map[string]any{}
+	given := sweep.Names()
+	for _, name := range sweep.Solvers {
+		found, err := solver.Lookup(name)
 		if err != nil {
-			return nil, err
+			continue
 		}
-		for i, task := range tasks {
-			params[i] = task.Params
+		params := found.Describe().Params
+		for _, p := range params {
+			setsIt := func(other solver.Param) bool { return other.Sets == p.Name && slices.Contains(given, other.Name) }
+			overridden := slices.Contains(given, p.Sets) || slices.ContainsFunc(params, setsIt)
+			if p.Default != nil && !overridden && !slices.Contains(given, p.Name) {
+				defaults[p.Name] = value.Plain(p.Default)
+			}
+		}
+	}
+	return defaults
+}
+
+// ParseSetting reads an expression in a point's settings, which has one value for all its seeds.
+func (s *Study) ParseSetting(flag, text string) (*expr.Expression, error) {
+	e, err := s.Parse(flag, text, expr.Parse)
+	if err != nil {
+		return nil, err
+	}
+	for _, field := range e.Fields {
+		if field.Source != names.Param || field == seedField {
+			return nil, usage.Errorf("the %s %q names %s, but may name only axes, derived values and parameters", flag, text, field.Name)
+		}
+	}
+	return e, nil
+}
+
+// Evaluate returns the value of such an expression in each cell.
+func (g *Grid) Evaluate(ctx context.Context, e *expr.Expression, cells []*Cell) ([]any, error) {
+	tasks := make([]store.Task, len(cells))
+	if len(Without(names.Bare(e.Fields...), g.Axes...)) > 0 {
+		var err error
+		if tasks, err = g.Tasks(ctx, cells); err != nil {
+			return nil, err
 		}
 	}
 	results := make([]any, len(cells))
-	var fault error
 	for i, c := range cells {
-		result, err := e.compiled.Eval(func(k int) any {
-			if slices.Contains(e.metrics, e.uses[k]) {
-				return c.Level(names.Field{Source: names.Metric, Name: e.uses[k]})
-			}
-			return g.valueOf(c, params[i], e.uses[k])
-		})
-		if err == nil {
-			results[i] = result
-		} else if fault == nil {
-			fault = usage.Errorf("%w", err)
-		}
+		results[i] = e.Eval(func(field names.Field) any { return g.valueOf(c, tasks[i].Params, field.Name) })
 	}
-	return results, fault
+	return results, nil
 }
 
 func (g *Grid) valueOf(c *Cell, params map[string]any, name string) any {
@@ -76,32 +130,11 @@ func (g *Grid) valueOf(c *Cell, params map[string]any, name string) any {
 	if v, stored := params[name]; stored {
 		return v
 	}
+	if fallback, has := g.defaults[name]; has {
+		return fallback
+	}
+	if name == "solver" {
+		return c.Setup.Solver
+	}
 	return g.derived(g.Coordinates(c), name)
-}
-
-// keep drops the cells that fail a condition.
-func (g *Grid) keep(ctx context.Context, where string, condition Expression) error {
-	results, err := g.Evaluate(ctx, condition, g.Cells)
-	// A point may lack an axis, in a list of grids or among outside runs. It then fails a condition that others can meet.
-	partial := slices.ContainsFunc(results, func(holds any) bool { return holds != nil }) && slices.ContainsFunc(g.Cells, func(c *Cell) bool { return slices.Contains(c.Coords, nil) })
-	if usage.Is(err) && !partial {
-		return usage.Errorf("cannot evaluate --where %q: %w", where, err)
-	} else if err != nil && !usage.Is(err) {
-		return err
-	}
-	var kept []*Cell
-	for i, holds := range results {
-		if holds == true {
-			kept = append(kept, g.Cells[i])
-		} else if holds != false && holds != nil {
-			return usage.Errorf("--where %q is %s, but must be true or false", where, value.JSON(holds))
-		}
-	}
-	if len(kept) == 0 {
-		return usage.Errorf("--where %q holds at no point of %s", where, g.Sweep.Name)
-	}
-	isConstant := func(axis string) bool { return len(g.Group(kept, []string{axis})) == 1 }
-	g.narrowed = true
-	g.Cells, g.varying = kept, slices.DeleteFunc(slices.Clone(g.varying), isConstant)
-	return nil
 }

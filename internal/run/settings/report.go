@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -48,7 +49,9 @@ func (r Report) List(o Option) (items []string) {
 	case []string:
 		return v
 	case string:
-		return strings.Fields(v)
+		if v != "" {
+			return []string{v}
+		}
 	case []any:
 		for _, item := range v {
 			items = append(items, value.Text(item))
@@ -93,7 +96,7 @@ const (
 	Formula       // an expression in axes and parameters
 	Text
 	Quantities // several, separated by commas
-	Condition  // a Formula that may also name metrics
+	Condition  // a filter of runs
 	Pairs      // NAME=VALUE, which may be repeated
 	PlotFile   // a path, which in a spec starts at its folder
 )
@@ -122,10 +125,8 @@ func (o Option) Set(r Report, text string) error {
 			return fmt.Errorf("%s is %q, but must be like NAME=VALUE", o.Name, text)
 		}
 		r[o.Key()] = append(r.List(o), text)
-	case Quantities:
-		r[o.Key()] = strings.Split(strings.ReplaceAll(text, ", ", ","), ",")
-	case Axes:
-		r[o.Key()] = strings.FieldsFunc(text, func(c rune) bool { return c == ',' || c == ' ' })
+	case Axes, Quantities:
+		r[o.Key()] = names.Split(text)
 	default:
 		r[o.Key()] = text
 	}

@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"time"
@@ -14,11 +15,10 @@ type Sweep struct {
 	Axes     []string            `json:"axes"`              // in the spec's order
 	Varying  []string            `json:"varying,omitempty"` // the axes with more than one value
 	Zips     [][]string          `json:"zips,omitempty"`
-	Sampled  map[string]Scale    `json:"sampled,omitempty"` // the axes that are drawn together
-	Sources  map[string][]string `json:"sources,omitempty"` // the axes that each derived name depends on
-	Fits     []Fit               `json:"fits"`              // what the solvers' theories are about
-	Declared *Declaration        `json:"declared,omitempty"`
-	Helpers  []string            `json:"helpers,omitempty"` // names of the solver's parameters that the spec keeps for itself
+	Sampled  map[string]Scale    `json:"sampled,omitempty"`  // the axes that are drawn together
+	Sources  map[string][]string `json:"sources,omitempty"`  // the axes that each derived name depends on
+	Fits     []Fit               `json:"fits"`               // what the solvers' theories are about
+	Declared json.RawMessage     `json:"declared,omitempty"` // what the solvers said of themselves; see spec.Declare
 	Reports  []Report            `json:"reports,omitempty"`
 
 	Priority      int64         `json:"priority,omitempty"`
@@ -113,4 +113,11 @@ func (s *Sweep) Join(other Sweep) {
 		}
 	}
 	s.Varying = slices.Clone(s.Axes)
+}
+
+// External reports whether the sweep's runs are of a user's code. Format 1 stored only the solver's name.
+func (s Sweep) External() bool {
+	var declared struct{ External bool }
+	_ = json.Unmarshal(s.Declared, &declared) // there may be none
+	return declared.External || s.Outside || slices.Contains(s.Solvers, "command")
 }

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path"
-	"strconv"
-	"strings"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"golang.org/x/sys/unix"
 )
 
@@ -27,23 +25,8 @@ func systemLimit() int64 {
 			limit = min(limit, int64(allowed.Cur)-pages*int64(os.Getpagesize()))
 		}
 	}
-	return min(limit, groupLimit())
-}
-
-func groupLimit() int64 {
-	limit := int64(math.MaxInt64)
-	groups, _ := os.ReadFile("/proc/self/cgroup")
-	for line := range strings.Lines(string(groups)) {
-		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		// Version 2 has one tree with no name, and version 1 a tree for each controller.
-		file, limiting := map[string]string{"": "memory.max", "memory": "memory.limit_in_bytes"}[fields[1]]
-		for dir := fields[2]; limiting; dir = path.Dir(dir) {
-			text, _ := os.ReadFile(path.Join("/sys/fs/cgroup", fields[1], dir, file))
-			if bytes, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
-				limit = min(limit, bytes)
-			}
-			limiting = dir != "/"
-		}
+	if group, err := memlimit.FromCgroup(); err == nil && group < math.MaxInt64 { // the error may be that there is no limit
+		limit = min(limit, int64(group))
 	}
 	return limit
 }

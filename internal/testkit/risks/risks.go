@@ -39,7 +39,7 @@ func solve(t testing.TB, text string) [][]float64 {
 		t.Fatal(err)
 	}
 	bySize := make([][]float64, len(sizes))
-	_, err = s.Expand(t.Context(), func(p spec.Point) error {
+	_, err = s.Expand(t.Context(), func(p spec.Resolved) error {
 		found, _ := solver.Lookup(p.Solver.Name)
 		result, err := found.Solve(t.Context(), p.Task, solver.Run{})
 		at := slices.Index(sizes, p.Task.Params.Float("n"))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
@@ -52,11 +53,11 @@ func Run(t testing.TB, text string) *sweep.DB {
 // Stored returns the store behind a database, and the sweep planned last.
 func Stored(t testing.TB, db *sweep.DB) (*store.Store, store.Sweep) {
 	t.Helper()
-	found, err := (*store.Store)(db).Sweep(t.Context(), "")
+	found, err := store.Of(db).Sweep(t.Context(), "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return (*store.Store)(db), found
+	return store.Of(db), found
 }
 
 // Echo is a solver that returns its parameter out_NAME as the metric NAME, so that a spec can derive any result.
@@ -77,4 +78,14 @@ func (Echo) Solve(_ context.Context, task solver.Task, _ solver.Run) (solver.Res
 		}
 	}
 	return result, nil
+}
+
+// Open returns a stored sweep as reports read it.
+func Open(t testing.TB, db *store.Store, found store.Sweep) *series.Study {
+	t.Helper()
+	study, err := series.Open(t.Context(), db, found)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return study
 }

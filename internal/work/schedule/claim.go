@@ -1,17 +1,28 @@
 package schedule
 
 import (
+	"math"
 	"time"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/solver"
+	"github.com/sweep/sweep/internal/work/execute"
+	"github.com/sweep/sweep/internal/work/resources"
 )
 
 const (
 	groupSeconds = 2    // that a group may take beyond its first part; an interruption loses no more
 	unsplitGroup = 0.05 // seconds; a shorter group is not worth sharing between slots
 )
+
+// A job is one that the scheduler holds.
+type job struct {
+	*execute.Job
+	turn     *turn
+	claimed  time.Time
+	estimate float64 // in seconds
+}
 
 // A turn is what a slot takes from the queue: one job, or a group that is solved together.
 type turn struct {
@@ -21,7 +32,7 @@ type turn struct {
 
 // A claimer gathers turns within one exchange.
 type claimer struct {
-	*pool
+	*scheduler
 	exchange store.Exchange
 	taken    []*turn
 	runs     int
@@ -29,8 +40,8 @@ type claimer struct {
 	full     bool
 }
 
-func (p *pool) claim(e store.Exchange) []*turn {
-	c := &claimer{pool: p, exchange: e, seconds: p.estimate}
+func (p *scheduler) claim(e store.Exchange) []*turn {
+	c := &claimer{scheduler: p, exchange: e, seconds: p.estimate}
 	for _, s := range p.sweeps {
 		c.fromSweep(s)
 		if c.full || s.paused() && s.mayHaveWork { // its slots must not go to a lower priority
@@ -43,21 +54,24 @@ func (p *pool) claim(e store.Exchange) []*turn {
 func (c *claimer) fromSweep(s *sweepState) {
 	capacity, before := c.capacity(s), c.runs
 	hasRoom := func() bool { return s.held+c.runs-before < capacity }
-	newJob := func(claim *store.Claim) *job {
-		j := &job{Claim: claim, rules: s.rules, external: s.external, atOnce: min(c.Slots, capacity), claimed: time.Now()}
+	newJob := func(claim *run.Claim) *job {
+		j := &job{Job: &execute.Job{Claim: claim, Rules: s.rules, External: s.external, AtOnce: min(c.Slots, capacity)}, claimed: time.Now()}
+		if claim.Continues && claim.Setup.Hurdles != nil {
+			j.Earlier = c.exchange.Curve(claim, claim.Setup.Hurdles.Metric)
+		}
 		if s.cost > 0 {
 			j.estimate = min(shortRun, claim.Cost*s.seconds/s.cost)
 		}
 		return j
 	}
-	single := func(claim *store.Claim) bool { return hasRoom() && c.take(s, []*job{newJob(claim)}) }
+	single := func(claim *run.Claim) bool { return hasRoom() && c.take(s, []*job{newJob(claim)}) }
 	for s.mayHaveWork && s.open() && !c.full && hasRoom() {
-		if s.probing() {
+		if s.record.probing() {
 			s.mayHaveWork = !c.exchange.ClaimAnywhere(s.ID, single)
 			continue
 		}
-		var head *store.Claim
-		s.mayHaveWork = !c.exchange.Claim(s.ID, func(claim *store.Claim) bool {
+		var head *run.Claim
+		s.mayHaveWork = !c.exchange.Claim(s.ID, func(claim *run.Claim) bool {
 			if s.groups(claim) {
 				head = claim
 				return false
@@ -71,7 +85,7 @@ func (c *claimer) fromSweep(s *sweepState) {
 }
 
 // groups reports whether a run may be solved in a group.
-func (s *sweepState) groups(claim *store.Claim) bool {
+func (s *sweepState) groups(claim *run.Claim) bool {
 	return claim.Setup.Form != "" && !s.external && s.rules.Resources == (settings.Resources{})
 }
 
@@ -92,9 +106,9 @@ func (c *claimer) take(s *sweepState, jobs []*job) bool {
 }
 
 // groupsFrom takes the group of a run, and those that follow it.
-func (c *claimer) groupsFrom(s *sweepState, head *store.Claim, newJob func(*store.Claim) *job) {
+func (c *claimer) groupsFrom(s *sweepState, head *run.Claim, newJob func(*run.Claim) *job) {
 	var related []*job
-	var chosen []*store.Claim
+	var chosen []*run.Claim
 	// takeRelated reports whether all were taken.
 	takeRelated := func() bool {
 		for len(related) > 0 {
@@ -114,10 +128,8 @@ func (c *claimer) groupsFrom(s *sweepState, head *store.Claim, newJob func(*stor
 		if !s.groups(claim) {
 			break
 		}
-		if j.kin = j.Setup.Kin(j.Params); j.kin != nil {
-			j.memory = solver.MemoryOf(j.Setup.Solver, j.kin.Task.Params)
-		}
-		if len(related) > 0 && (len(related) == store.MostInGroup || !j.kin.Joins(related[0].kin)) && !takeRelated() {
+		j.Group = execute.GroupableOf(claim)
+		if len(related) > 0 && (len(related) == execute.MostInGroup || !j.Group.Joins(related[0].Group)) && !takeRelated() {
 			related = nil
 			break
 		}
@@ -133,11 +145,12 @@ func (c *claimer) firstGroup(s *sweepState, related []*job) (group, rest []*job)
 	if len(related) == 1 {
 		return related, nil
 	}
-	kin := make([]*store.Kin, len(related))
+	members := make([]*execute.Groupable, len(related))
 	for i, j := range related {
-		kin[i] = j.kin
+		members[i] = j.Group
 	}
-	parts, budget := store.Divide(kin), float64(groupSeconds)
+	parts := execute.Divide(members)
+	budget := float64(groupSeconds)
 	if s.rules.Timeout > 0 {
 		budget = min(budget, s.rules.Timeout.Seconds()/10)
 	}
@@ -157,7 +170,7 @@ func (c *claimer) firstGroup(s *sweepState, related []*job) (group, rest []*job)
 			break
 		}
 		for _, i := range part.Tasks {
-			if memory += related[i].memory; !inGroup[i] && (len(group) == 0 || memory <= c.budget/int64(c.Slots)) {
+			if memory += related[i].Group.Memory; !inGroup[i] && (len(group) == 0 || memory <= c.host.Budget/int64(c.Slots)) {
 				group, inGroup[i] = append(group, related[i]), true
 			}
 		}
@@ -171,4 +184,22 @@ func (c *claimer) firstGroup(s *sweepState, related []*job) (group, rest []*job)
 		}
 	}
 	return group, rest
+}
+
+func (p *scheduler) usableSlots() int { return p.Slots - p.health.benchedSlots() }
+
+// capacity is the number of a sweep's runs that the host has resources for. It is at least 1, since a slot reports why none fits.
+func (p *scheduler) capacity(s *sweepState) int {
+	if s.rules.Resources == (settings.Resources{}) {
+		return math.MaxInt
+	}
+	var gpus []string
+	if s.rules.Resources.GPUs > 0 {
+		gpus = p.health.UsableGPUs()
+	}
+	capacity, err := resources.Capacity(s.rules.Resources, gpus)
+	if err != nil {
+		return 1
+	}
+	return capacity
 }

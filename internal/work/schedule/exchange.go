@@ -4,36 +4,25 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/internal/work/execute"
 )
 
 // exchange stores the endings and the progress that have gathered, and perhaps claims more runs.
-func (p *pool) exchange(ctx context.Context, progress []store.Progress, claim bool) error {
-	var finishes, accepted []store.Finish
-	for _, e := range p.unsaved {
-		finishes = append(finishes, e.Finish)
+func (p *scheduler) exchange(ctx context.Context, progress []run.Progress, claim bool) error {
+	finishes := make([]run.Finish, len(p.unsaved))
+	for i, e := range p.unsaved {
+		finishes[i] = e.Finish
 	}
+	var accepted []run.Finish
 	var givenBack int64
 	var turns []*turn
 	err := p.worker.Exchange(ctx, func(e store.Exchange) {
 		e.Report(progress)
 		accepted = e.Finish(finishes)
-		if again := p.health.judge(p.unsaved, p.Notice); len(again) > 0 {
-			givenBack = e.GiveBack(again)
-			for _, c := range again {
-				p.sweep(c.Sweep).mayHaveWork = true
-			}
-		}
-		for _, f := range accepted {
-			s := p.sweep(f.Sweep)
-			s.observe(f, s.Settings.Varying, e.PointOf)
-		}
-		for _, f := range p.unsaved {
-			s := p.sweep(f.Sweep)
-			if s.tripped != nil && s.held+s.settling == 0 {
-				s.halted = cmp.Or(s.halted, s.tripped)
-			}
-		}
+		givenBack = p.checkHealth(e, accepted)
 		if claim {
 			turns = p.claim(e)
 		}
@@ -41,29 +30,83 @@ func (p *pool) exchange(ctx context.Context, progress []store.Progress, claim bo
 	if err != nil {
 		return err
 	}
-	p.unsaved, p.summary.Failed = p.unsaved[:0], p.summary.Failed-givenBack
+	p.unsaved = p.unsaved[:0]
+	p.summary.Failed -= givenBack
 	for _, f := range accepted {
-		switch {
-		case f.Ending == store.Done:
-			p.summary.Done++
-		case f.Ending == store.Diverged:
-			p.summary.Diverged++
-		case f.Ending == store.Failed && !f.Retry:
-			p.summary.Failed++
-		case f.Ending == store.Pruned:
-			p.summary.Pruned++
-		case f.Ending == store.Stopped:
-			p.summary.Stopped++
-		}
+		p.summary.count(f)
 	}
 	for _, t := range turns {
-		for _, j := range t.jobs {
-			j.ctx, j.cancel = context.WithCancelCause(context.Background())
-			p.sweep(j.Sweep).held++
-			j.turn, p.held[j.Attempt], p.estimate = t, j, p.estimate+j.estimate
-		}
-		p.turns++
-		p.waiting <- t
+		p.handOut(t)
 	}
 	return nil
+}
+
+// checkHealth shows the stored endings to health, and acts on what that finds. It returns how many failed runs it gave back.
+func (p *scheduler) checkHealth(e store.Exchange, accepted []run.Finish) (givenBack int64) {
+	var stored []ending
+	for _, end := range p.unsaved {
+		if len(stored) < len(accepted) && accepted[len(stored)].Claim == end.Claim {
+			stored = append(stored, end)
+		}
+	}
+	again := p.health.observe(stored, func(c *run.Claim) map[string]string {
+		point, _ := value.ParseObject(e.PointOf(c)) // a run that left the grid has no coordinates
+		coordinates := map[string]string{}
+		for _, axis := range p.known[c.Sweep].Settings.Varying {
+			coordinates[axis] = value.JSON(point[axis])
+		}
+		return coordinates
+	})
+	for _, c := range again {
+		p.known[c.Sweep].mayHaveWork = true
+	}
+	for _, end := range p.unsaved {
+		// A success among the runs still in hand would lift the verdict.
+		if s := p.known[end.Sweep]; s.held+s.settling == 0 {
+			s.halted = cmp.Or(s.halted, s.record.verdict)
+		}
+	}
+	if len(again) == 0 {
+		return 0
+	}
+	return e.GiveBack(again)
+}
+
+func (s *Summary) count(f run.Finish) {
+	switch {
+	case f.Ending == run.Done:
+		s.Done++
+	case f.Ending == run.Diverged:
+		s.Diverged++
+	case f.Ending == run.Failed && !f.Retry:
+		s.Failed++
+	case f.Ending == run.Pruned:
+		s.Pruned++
+	case f.Ending == run.Stopped:
+		s.Stopped++
+	}
+}
+
+func (p *scheduler) handOut(t *turn) {
+	jobs := make([]*execute.Job, len(t.jobs))
+	for i, j := range t.jobs {
+		j.Activate()
+		j.turn = t
+		jobs[i] = j.Job
+		p.held[j.Attempt] = j
+		p.known[j.Sweep].held++
+		p.estimate += j.estimate
+	}
+	p.turns++
+	p.waiting <- jobs
+}
+
+// progress drains the feeds of all jobs.
+func (p *scheduler) progress() (all []run.Progress) {
+	for _, j := range p.held {
+		if news, isNew := j.Feed.Drain(j.Claim); isNew {
+			all = append(all, news)
+		}
+	}
+	return all
 }

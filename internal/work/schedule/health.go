@@ -2,88 +2,90 @@ package schedule
 
 import (
 	"fmt"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/internal/work/execute"
 	"github.com/sweep/sweep/internal/work/resources"
 )
 
-// A place is a slot, or the GPUs that a run was given. One that is broken fails every run at once, and so would
-// use up the queue. After a streak of failures it is benched, and the first of them is run elsewhere.
-// If that succeeds, the place is retired and all its failures are given back. If not, the runs were at fault.
-type place struct {
-	name      string
+// health tells whether a streak of failures is the fault of the runs, or of where they ran.
+// A broken GPU or a bad worker fails every run at once, and so would use up the queue.
+//
+// It keeps a record for each sweep and each place, and in both cases tries something else:
+//   - After a few failures and no success in a sweep, runs are drawn from all over its grid.
+//     If those fail too, and no one value of an axis explains them all, the worker is at fault and halts.
+//   - After a streak in one place, the place is benched, and the first of those runs is tried elsewhere.
+//     If that succeeds, the place is at fault. It is retired, and its failures are given back.
+type health struct {
+	mu     sync.Mutex // guards the places, which slots ask about
+	places map[string]*place
+	sweeps map[int64]*sweepRecord
+	notice func(string)
+}
+
+const (
+	streakToProbeGrid  = 3
+	streakToHalt       = 20 + streakToProbeGrid
+	streakToProbePlace = 5  // for a place that has never succeeded, while another has
+	streakToBench      = 12 // for any place, unless all others are failing too; it doubles with each acquittal
+)
+
+// A record is how runs have fared.
+type record struct {
 	succeeded bool
-	streak    []*store.Claim
+	streak    []*run.Claim // the failures since the last success
+}
+
+type sweepRecord struct {
+	record
+	shared  map[string]string // the coordinates that all failures have in common
+	verdict error             // why the worker should halt
+}
+
+// A place is a slot, or the GPUs that a run was given.
+type place struct {
+	record
+	name      string
 	acquitted int
 	benched   bool
 	probe     int64 // the run that is being tried elsewhere
 	retired   bool
 }
 
-const (
-	streakToProbe = 5  // for a place that has never succeeded, while another has
-	streakToBench = 12 // for any place, unless all others are failing too; it doubles with each acquittal
-)
-
-// health knows the places. Only the coordinator changes it.
-type health struct {
-	mu     sync.Mutex
-	places map[string]*place
+func newHealth(notice func(string)) *health {
+	return &health{places: map[string]*place{}, sweeps: map[int64]*sweepRecord{}, notice: notice}
 }
 
-func slotPlace(slot int) string     { return "slot " + strconv.Itoa(slot) }
-func gpuPlace(gpus []string) string { return "GPU " + strings.Join(gpus, ",") }
-
-func (h *health) benched(name string) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.places[name] != nil && h.places[name].benched
-}
-
-// usableGPUs leaves out those of benched places.
-func (h *health) usableGPUs() []string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	gpus := slices.Clone(resources.GPUs())
-	for name, p := range h.places {
-		if list, isGPU := strings.CutPrefix(name, "GPU "); isGPU && p.benched {
-			gpus = slices.DeleteFunc(gpus, func(id string) bool { return slices.Contains(strings.Split(list, ","), id) })
-		}
+func (h *health) ofSweep(id int64) *sweepRecord {
+	if h.sweeps[id] == nil {
+		h.sweeps[id] = &sweepRecord{}
 	}
-	return gpus
+	return h.sweeps[id]
 }
 
-func (h *health) benchedSlots() (count int) {
-	for name, p := range h.places {
-		if p.benched && strings.HasPrefix(name, "slot") {
-			count++
-		}
-	}
-	return count
-}
-
-// enter notes that a place is in use.
-func (h *health) enter(name string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.places[name] == nil {
-		h.places[name] = &place{name: name}
-	}
-}
-
-// judge takes in some endings, and returns the failed runs that should be pending again.
-func (h *health) judge(endings []ending, notice func(string)) (again []*store.Claim) {
+// observe takes in some endings, and returns the failed runs that should be pending again.
+func (h *health) observe(endings []ending, coordinates func(*run.Claim) map[string]string) (again []*run.Claim) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, e := range endings {
-		succeeded := hasResult(e.Finish) || e.Ending == store.Pruned
-		if at := h.places[e.place]; at != nil && (succeeded || e.Ending == store.Failed && !e.Retry) {
-			again = append(again, h.observe(at, e.Claim, succeeded, notice)...)
+		succeeded := e.HasResult() || e.Ending == run.Pruned
+		if !succeeded && (e.Ending != run.Failed || e.Retry) {
+			continue
+		}
+		switch s := h.ofSweep(e.Sweep); {
+		case succeeded:
+			*s = sweepRecord{record: record{succeeded: true}}
+		case !s.succeeded:
+			s.addFailure(e.Finish, coordinates(e.Claim))
+		}
+		if at := h.places[e.place]; at != nil {
+			again = append(again, h.endProbes(at, e.Claim, succeeded)...)
+			again = append(again, at.add(e.Claim, succeeded)...)
 		}
 	}
 	for _, p := range h.places {
@@ -92,42 +94,72 @@ func (h *health) judge(endings []ending, notice func(string)) (again []*store.Cl
 	return again
 }
 
-func (h *health) observe(at *place, c *store.Claim, succeeded bool, notice func(string)) (again []*store.Claim) {
+func (s *sweepRecord) probing() bool { return len(s.streak) >= streakToProbeGrid }
+
+func (s *sweepRecord) addFailure(f run.Finish, coordinates map[string]string) {
+	s.streak = append(s.streak, f.Claim)
+	if len(s.streak) == 1 {
+		s.shared = coordinates
+	}
+	maps.DeleteFunc(s.shared, func(axis, text string) bool { return coordinates[axis] != text })
+	if len(s.streak) >= streakToHalt && len(s.shared) == 0 {
+		s.verdict = fmt.Errorf("%d runs from all over the grid failed and none succeeded; the last said: %s", len(s.streak), f.Error)
+	}
+}
+
+// endProbes retires or acquits the places whose run has now ended elsewhere.
+func (h *health) endProbes(at *place, c *run.Claim, succeeded bool) (again []*run.Claim) {
 	for _, p := range h.places {
 		switch {
 		case p.probe != c.Run || p == at:
 		case succeeded:
-			notice(fmt.Sprintf("%s failed %s in a row, and one of them succeeded elsewhere; it is retired, and its runs are given back",
+			h.notice(fmt.Sprintf("%s failed %s in a row, and one of them succeeded elsewhere; it is retired, and its runs are given back",
 				p.name, value.Count(len(p.streak), "run")))
-			again, p.retired, p.probe, p.streak = append(again, p.streak...), true, 0, nil
+			again = append(again, p.streak...)
+			*p = place{name: p.name, benched: true, retired: true}
 		default:
-			*p = place{name: p.name, succeeded: p.succeeded, acquitted: p.acquitted + 1}
+			*p = place{name: p.name, record: record{succeeded: p.succeeded}, acquitted: p.acquitted + 1}
 		}
-	}
-	switch {
-	case at.retired && !succeeded: // it had started before the verdict
-		return append(again, c)
-	case succeeded && !at.retired:
-		*at = place{name: at.name, succeeded: true, acquitted: at.acquitted}
-	case !succeeded:
-		at.streak = append(at.streak, c)
 	}
 	return again
 }
 
+func (p *place) add(c *run.Claim, succeeded bool) (again []*run.Claim) {
+	switch {
+	case p.retired && !succeeded: // it had started before the verdict
+		return []*run.Claim{c}
+	case p.retired:
+	case succeeded:
+		*p = place{name: p.name, record: record{succeeded: true}, acquitted: p.acquitted}
+	default:
+		p.streak = append(p.streak, c)
+	}
+	return nil
+}
+
+func (p *place) gpus() []string {
+	if list, isGPU := strings.CutPrefix(p.name, execute.GPUPlace(nil)); isGPU {
+		return strings.Split(list, ",")
+	}
+	return nil
+}
+
 // review benches a place or frees it, and returns the run to try elsewhere, once another place is known to work.
-func (h *health) review(p *place) (again []*store.Claim) {
+func (h *health) review(p *place) (again []*run.Claim) {
 	var hopeful, proven bool
 	for _, other := range h.places {
-		if other != p && other.name[0] == p.name[0] && !other.benched && len(other.streak) < streakToProbe {
-			hopeful, proven = true, proven || other.succeeded
+		alike := (other.gpus() == nil) == (p.gpus() == nil)
+		if other != p && alike && !other.benched && len(other.streak) < streakToProbePlace {
+			hopeful = true
+			proven = proven || other.succeeded
 		}
 	}
 	switch {
 	case p.retired, p.probe != 0 && hopeful:
 	case !hopeful:
-		p.benched, p.probe = false, 0
-	case len(p.streak) >= streakToBench<<p.acquitted, proven && !p.succeeded && len(p.streak) >= streakToProbe<<p.acquitted:
+		p.benched = false
+		p.probe = 0
+	case len(p.streak) >= streakToBench<<p.acquitted, proven && !p.succeeded && len(p.streak) >= streakToProbePlace<<p.acquitted:
 		p.benched = true
 		if proven {
 			p.probe = p.streak[0].Run
@@ -135,4 +167,42 @@ func (h *health) review(p *place) (again []*store.Claim) {
 		}
 	}
 	return nil
+}
+
+// Enter is for execute.Places.
+func (h *health) Enter(name string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.places[name] == nil {
+		h.places[name] = &place{name: name}
+	}
+}
+
+// Benched is for execute.Places.
+func (h *health) Benched(name string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.places[name] != nil && h.places[name].benched
+}
+
+// UsableGPUs leaves out those of benched places.
+func (h *health) UsableGPUs() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	gpus := slices.Clone(resources.GPUs())
+	for _, p := range h.places {
+		gpus = slices.DeleteFunc(gpus, func(id string) bool { return p.benched && slices.Contains(p.gpus(), id) })
+	}
+	return gpus
+}
+
+func (h *health) benchedSlots() (count int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, p := range h.places {
+		if p.benched && p.gpus() == nil {
+			count++
+		}
+	}
+	return count
 }

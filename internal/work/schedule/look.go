@@ -11,7 +11,7 @@ import (
 
 // look catches up with other processes: it takes back the runs of dead workers, learns of new
 // and cancelled sweeps, and stops the jobs that are no longer wanted.
-func (p *pool) look(ctx context.Context) error {
+func (p *scheduler) look(ctx context.Context) error {
 	defer func() { p.nextLook = time.Now().Add(lookEvery + time.Duration(len(p.sweeps))*lookDelay) }()
 	if err := p.worker.Beat(); err != nil {
 		return err
@@ -34,9 +34,9 @@ func (p *pool) look(ctx context.Context) error {
 		if sweep.Settings.Outside || len(p.Sweeps) > 0 && !slices.Contains(p.Sweeps, sweep.ID) {
 			continue
 		}
-		s := p.sweep(sweep.ID)
+		s := p.known[sweep.ID]
 		if s == nil {
-			s = &sweepState{external: sweep.Settings.Declaration().External}
+			s = &sweepState{external: sweep.Settings.External(), record: p.health.ofSweep(sweep.ID)}
 			p.known[sweep.ID] = s
 		} else if sweep.Cancelled && !s.Cancelled {
 			p.Notice(sweep.Name + " was cancelled")
@@ -50,9 +50,9 @@ func (p *pool) look(ctx context.Context) error {
 	var newest time.Time
 	for attempt, j := range p.held {
 		if view.Stops[attempt] {
-			j.cancel(ErrStopped)
-		} else if !view.Held[attempt] || p.sweep(j.Sweep).Cancelled {
-			j.stop()
+			j.Cancel(ErrStopped)
+		} else if !view.Held[attempt] || p.known[j.Sweep].Cancelled {
+			j.Cancel(nil)
 		}
 		if j.claimed.After(newest) {
 			newest = j.claimed
@@ -65,7 +65,7 @@ func (p *pool) look(ctx context.Context) error {
 }
 
 // othersAtWork reports whether other workers hold runs of the chosen sweeps, and whether they show signs of life.
-func (p *pool) othersAtWork() (active, suspended bool) {
+func (p *scheduler) othersAtWork() (active, suspended bool) {
 	for _, s := range p.sweeps {
 		// Runs that were free at the last look, and could not be claimed, went to a worker that it did not see.
 		active = active || s.queued && len(s.others) == 0
@@ -78,4 +78,10 @@ func (p *pool) othersAtWork() (active, suspended bool) {
 		}
 	}
 	return active, suspended
+}
+
+// A beat is another worker's latest sign of life, and when it was first seen.
+type beat struct {
+	value int64
+	seen  time.Time
 }

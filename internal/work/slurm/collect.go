@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/solver"
 )
 
 // lockName keeps a collection or a cancellation from taking a job that is still being submitted for one that has ended.
@@ -58,7 +59,7 @@ func collect(ctx context.Context, db *store.Store, sweep string) (c Collection, 
 			}
 		}
 	}
-	if c.Merger, err = db.Collect(ctx, shards); err != nil {
+	if c.Merger, err = db.Collect(ctx, shards, solver.DiagnosticsOf); err != nil {
 		return Collection{}, fmt.Errorf("%w; nothing was collected. Delete a damaged shard to have its runs queued again", err)
 	}
 	if askErr != nil {

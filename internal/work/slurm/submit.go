@@ -13,12 +13,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sweep/sweep/internal/shell"
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/atomicfile"
 	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/internal/system/executable"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/work/execute"
 )
 
 // A Submission says how to send a sweep.
@@ -50,7 +52,7 @@ func (s Submission) Check() error {
 
 // script replaces itself with the worker, so that Slurm's signals reach that.
 func script(db *store.Store, dir string) string {
-	return fmt.Sprintf("#!/bin/sh\nexec %s task --files %s %s/\"$SLURM_ARRAY_TASK_ID\".db\n", shell.Quote(programPath(dir)), shell.Quote(db.Beside("runs")), shell.Quote(dir))
+	return fmt.Sprintf("#!/bin/sh\nexec %s task --files %s %s/\"$SLURM_ARRAY_TASK_ID\".db\n", shellescape.Quote(programPath(dir)), shellescape.Quote(db.Beside("runs")), shellescape.Quote(dir))
 }
 
 // sbatchArgs puts the user's options after ours, so that theirs win.
@@ -71,7 +73,7 @@ func (s Submission) sbatchArgs(dir string, tasks int) []string {
 func (s Submission) DryRun(db *store.Store, runs int64) string {
 	dir, command := filepath.Join(db.Beside("jobs"), "NEW"), "sbatch"
 	for _, arg := range s.sbatchArgs(dir, int(min(int64(s.Tasks), runs))) {
-		command += " " + shell.Quote(arg)
+		command += " " + shellescape.Quote(arg)
 	}
 	return command + "\n\n" + script(db, dir)
 }
@@ -97,7 +99,14 @@ func (s Submission) Submit(ctx context.Context, db *store.Store, sweep store.Swe
 		return c, nil, err
 	}
 	stem := filepath.Join(db.Beside("jobs"), time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:4]))
-	jobs, err := db.Submit(ctx, sweep, s.Tasks, perJob, strconv.Itoa(os.Getuid()), func(job int) string { return stem + strconv.Itoa(job) }, shardPath)
+	jobs, err := db.Submit(ctx, sweep, store.Submission{
+		Tasks:      s.Tasks,
+		TasksInJob: perJob,
+		Owner:      strconv.Itoa(os.Getuid()),
+		Bundle:     execute.Bundle,
+		JobDir:     func(job int) string { return stem + strconv.Itoa(job) },
+		ShardPath:  shardPath,
+	})
 	lasting := context.WithoutCancel(ctx) // a job is either recorded or undone
 	for _, job := range jobs {
 		err = cmp.Or(err, context.Cause(ctx))

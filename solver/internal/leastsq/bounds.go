@@ -9,19 +9,27 @@ import (
 // addBounds adds the effective dimension and the three terms of the theorem,
 // which holds for plain SGD at a constant step. The batch term needs ν.
 func (c *Config) addBounds(metrics map[string]float64, modes []mode) {
-	if c.Decay != 0 || !c.Plain() {
-		return
+	if c.Decay == 0 && c.Plain() {
+		maps.Copy(metrics, c.problem().bounds(modes))
 	}
-	if c.Data != nil {
-		maps.Copy(metrics, c.bounds(modes))
-		return
+}
+
+func (p dataProblem) bounds(modes []mode) map[string]float64 {
+	var capacity float64
+	for _, m := range modes {
+		capacity += math.Pow(m.sigma, p.config.Nu)
 	}
+	return p.config.bounds(modes, capacity)
+}
+
+func (s synthetic) bounds(modes []mode) map[string]float64 {
+	c := s.config
 	key := Config{R: c.R, Nu: c.Nu, D: c.D, N: c.N, B: c.B, T: c.T, L: c.L, Gamma: c.Gamma}
 	recentBounds.Lock()
 	terms := recentBounds.terms[key]
 	recentBounds.Unlock()
 	if terms == nil {
-		terms = c.bounds(modes)
+		terms = c.bounds(modes, PowerSum(1, c.D))
 		recentBounds.Lock()
 		if len(recentBounds.terms) >= mostRecentBounds {
 			clear(recentBounds.terms)
@@ -29,7 +37,7 @@ func (c *Config) addBounds(metrics map[string]float64, modes []mode) {
 		recentBounds.terms[key] = terms
 		recentBounds.Unlock()
 	}
-	maps.Copy(metrics, terms)
+	return terms
 }
 
 // recentBounds serves the replicates of a point, since the terms can cost as much as a short run.
@@ -40,21 +48,16 @@ var recentBounds = struct {
 
 const mostRecentBounds = 4096
 
-func (c *Config) bounds(modes []mode) map[string]float64 {
+// bounds takes the capacity Σ σ^ν.
+func (c *Config) bounds(modes []mode, capacity float64) map[string]float64 {
 	horizon := c.Gamma * float64(c.L)
-	var dimension, approximation, capacity float64
+	var dimension, approximation float64
 	for _, m := range modes {
 		dimension += m.weight * m.sigma / (m.sigma + 1/horizon)
 		before, _ := contraction(c.Gamma*m.sigma, c.T-c.L)
 		_, tail := contraction(c.Gamma*m.sigma, c.L)
 		bias := m.optimum * before * tail / float64(c.L)
 		approximation += m.weight * m.sigma * bias * bias / 2
-		if c.Data != nil {
-			capacity += math.Pow(m.sigma, c.Nu)
-		}
-	}
-	if c.Data == nil {
-		capacity = PowerSum(1, c.D)
 	}
 	terms := map[string]float64{"effective_dimension": dimension, "bound_approx": approximation, "bound_sample": dimension / float64(c.N)}
 	if c.Nu > 0 {

@@ -41,12 +41,14 @@ func newExpectation(c *Config, kernels *kernel.Set) *expectation {
 	return e
 }
 
-// mostSteppedSteps is the length up to which plain SGD is followed one step at a time.
-// Stored results of such runs repeat to the bit only that way.
-const mostSteppedSteps = 1e7
-
-// Stepped reports whether Expect takes every step, and no stretches.
-func (c *Config) Stepped() bool { return c.Plain() && c.T <= mostSteppedSteps }
+// Stepped reports whether Expect takes every step, and no stretches. For a short run of plain SGD that is up to
+// seventy times as fast. The limits are where the two take equally long.
+func (c *Config) Stepped() bool {
+	if c.Decay > 0 {
+		return c.Plain() && c.T <= 5e3
+	}
+	return c.Plain() && c.T <= 1e5
+}
 
 // Expect returns the expectation of what SimulateTogether gives with fresh sampling.
 func Expect(ctx context.Context, c *Config, kernels *kernel.Set) (outcome Outcome, err error) {
@@ -80,10 +82,8 @@ func (e *expectation) advance(ctx context.Context, from, steps int64, open []*wi
 // advanceAt takes steps of one size. The cross moments are linear in their starting value, so
 // one pass from zero serves every open window.
 func (e *expectation) advanceAt(gamma float64, steps int64, open []*window) {
-	b, kurtosis := float64(e.B), -1.0
-	if e.Gaussian {
-		kurtosis = 1
-	}
+	b := float64(e.B)
+	kurtosis := e.kurtosis()
 	for i, m := range e.modes {
 		h := gamma * max(m.sigma, sigmaFloor)
 		e.rate[i], e.shrink[i], e.gain[i] = h, h*(h*(1+kurtosis/b)-2), m.weight*h*h/b

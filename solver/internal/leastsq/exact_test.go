@@ -49,7 +49,7 @@ func TestRecursionMeetsEnumeration(t *testing.T) {
 func TestTermsOfTheTheoremMeetTheirSums(t *testing.T) {
 	for d, tolerance := range map[int64]float64{300: 1e-11, 20_000: 1e-5} {
 		c := &Config{R: 0.25, Nu: 0.75, Noise: 1, D: d, N: 800, B: 4, T: 200, L: 60, Gamma: 0.07}
-		sigma, optimum := problem(c)
+		sigma, optimum := textbookProblem(c)
 		want, horizon := map[string]float64{}, c.Gamma*float64(c.L)
 		for i, s := range sigma {
 			mean := 0.0

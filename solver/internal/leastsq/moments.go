@@ -38,12 +38,10 @@ const windowParts = 3
 
 func newMoments(c *Config, batch float64, modes []mode, unlearnt float64) *moments {
 	m := &moments{
-		Method: c.Method, batch: batch, kurtosis: -1, noise: max(c.Noise*c.Noise, negligible), unlearnt: unlearnt,
+		Method: c.Method, batch: batch, kurtosis: c.kurtosis(), noise: max(c.Noise*c.Noise, negligible), unlearnt: unlearnt,
 		modes: make([]movingMode, len(modes)), meanParts: 1, spreadParts: 1,
 	}
-	if c.Gaussian {
-		m.kurtosis = 1
-	}
+
 	if c.Momentum > 0 {
 		m.meanParts, m.spreadParts = 2, 3
 	}

@@ -13,7 +13,7 @@ type optimizer struct {
 // needsOptimizer reports whether the run's steps must be taken one at a time.
 // The kernel for single dense rows cannot weigh its iterates, as a moving average does.
 func (c *Config) needsOptimizer() bool {
-	return c.Momentum > 0 || c.WeightDecay > 0 || c.EMA > 0 && c.B == 1 && (c.Gaussian || c.Data != nil)
+	return c.Momentum > 0 || c.WeightDecay > 0 || c.EMA > 0 && c.B == 1 && c.problem().dense()
 }
 
 // newOptimizer takes the iterate at the start, where the weights themselves are 0.

@@ -1,162 +1,101 @@
-// Package leastsq runs averaged mini-batch SGD on least squares, by simulation or in expectation.
 package leastsq
 
 import (
-	"cmp"
-	"math"
+	"context"
 
-	"gonum.org/v1/gonum/integrate/quad"
-
-	"github.com/sweep/sweep/internal/formats/dataset"
-	"github.com/sweep/sweep/internal/numeric/arithmetic"
+	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
-// A Config is one run. With Data, the fields of the synthetic problem are not used.
-type Config struct {
-	R, Nu, Noise float64
-	D            int64
-	Gaussian     bool
-
-	Data      *dataset.Set
-	WholeFile bool // the training set is the file itself, not N rows drawn from it
-
-	N, B, T, L   int64
-	Gamma, Decay float64
-	Sampling     string
-	Seed         int64
-	Checkpoints  int
-	Lockstep     bool // step in a vector lane, even alone, which rounds otherwise; see FitsLanes
-	Method
+// A problem is a source of samples. The simulation and the methods ask it, and never which kind it is.
+type problem interface {
+	// block returns the number of samples that are drawn at once. It does not depend on the length of the run.
+	block() int
+	// newModel returns one with room for so many samples.
+	newModel(ctx context.Context, kernels *kernel.Set, room int) (model, error)
+	// dense reports whether a sample is a row of numbers, and not of bits.
+	dense() bool
+	// noiseless reports whether an iterate may converge, and so reach numbers that are slow to compute with.
+	noiseless() bool
+	// riskCost is the work of measuring an iterate beyond one pass over it, in coordinates.
+	riskCost(width int64) int64
+	// bounds returns the terms of the theorem.
+	bounds(modes []mode) map[string]float64
 }
 
-// Plain reports whether the run is SGD with nothing but a decay added.
-func (c *Config) Plain() bool { return c.Method == Method{} }
-
-// learnt returns how many coordinates the model has.
-func (c *Config) learnt() int64 { return cmp.Or(c.ModelSize, c.D) }
-
-// unlearnt returns Σ σ_i w*_i² over the coordinates after the first learnt of d.
-func (c *Config) unlearnt(learnt, d float64) float64 {
-	return powerSumAfter(1+(2*c.R+1)/c.Nu, learnt, d)
-}
-
-// negligible is far below any risk that matters, and its square is still a normal number.
-// Flushing smaller values keeps the loops out of slow subnormal arithmetic.
-const negligible = 1e-150
-
-func flush(x float64) float64 {
-	if math.Abs(x) < negligible {
-		return 0
-	}
-	return x
-}
-
-// A mode is one direction of the problem, or a quadrature node that stands for weight of them.
-type mode struct{ sigma, optimum, weight float64 }
-
-// modeAt gives σ_i = i^(−1/ν) and w*_i = σ_i^r·i^(−1/2).
-func (c *Config) modeAt(i, weight float64) mode {
-	logSigma := -math.Log(i) / c.Nu
-	if c.R < 0 && logSigma < math.Log(sigmaFloor) {
-		// A hard target's share σ·w*² of the risk still counts where σ is too small ever to be learnt.
-		return mode{sigmaFloor, math.Exp((c.R+0.5)*logSigma) / math.Sqrt(i*sigmaFloor), weight}
-	}
-	return mode{flush(math.Exp(logSigma)), flush(math.Exp(c.R*logSigma) / math.Sqrt(i)), weight}
-}
-
-// Up to SummedModes every mode is kept. Beyond, the first leadingModes are, and the
-// rest are integrated over log i.
-const (
-	SummedModes  = 2048
-	leadingModes = 128
-	nodesPerUnit = 6
-)
-
-// modes returns those of the coordinates that are learnt.
-func (c *Config) modes() []mode {
-	if c.learnt() <= SummedModes {
-		return c.leadingModes(c.learnt())
-	}
-	return append(c.leadingModes(leadingModes), c.modesAfter(leadingModes, float64(c.learnt()), 1, nodesPerUnit)...)
-}
-
-func (c *Config) leadingModes(count int64) []mode {
-	modes := make([]mode, count)
-	for i := range modes {
-		modes[i] = c.modeAt(float64(i+1), 1)
-	}
-	return modes
-}
-
-// modesAfter stands for the modes after the first so many by Gauss–Legendre panels, each at most so wide in log i.
-func (c *Config) modesAfter(first, last, widest float64, nodesInPanel int) (modes []mode) {
-	from, to := math.Log(first+0.5), math.Log(last+0.5)
-	panels := math.Ceil((to - from) / widest)
-	width := (to - from) / panels
-	nodes, weights := make([]float64, nodesInPanel), make([]float64, nodesInPanel)
-	quad.Legendre{}.FixedLocations(nodes, weights, 0, width)
-	for panel := range int(panels) {
-		for k, node := range nodes {
-			i := math.Exp(from + float64(panel)*width + node)
-			modes = append(modes, c.modeAt(i, weights[k]*i))
-		}
-	}
-	return modes
-}
-
-// PowerSum returns Σ i^(−s) over i = 1..d, to rounding. With s = 1/ν it is κ².
-func PowerSum(s float64, d int64) float64 {
-	const direct = 32
-	sum := 0.0
-	for i := min(d, direct); i >= 1; i-- {
-		sum += arithmetic.Standard.Pow(float64(i), -s)
-	}
-	if d <= direct || s > 20 {
-		return sum
-	}
-	return addPowers(sum, s, direct, float64(d))
-}
-
-// powerSumAfter returns Σ i^(−s) over i = after+1..d. A difference of two PowerSums would lose a small tail.
-func powerSumAfter(s, after, d float64) float64 {
-	direct := min(d-after, math.Ceil(32+4*min(s, 1000)))
-	sum := 0.0
-	for k := direct; k >= 1; k-- {
-		sum += math.Pow(after+k, -s)
-	}
-	if after+direct >= d {
-		return sum
-	}
-	return addPowers(sum, s, after+direct, d)
-}
-
-// addPowers adds Σ i^(−s) over i = after+1..d to sum, by the Euler–Maclaurin formula.
-func addPowers(sum, s, after, d float64) float64 {
-	span := arithmetic.Log(d / after)
-	integral := span
-	if s != 1 {
-		integral = arithmetic.Standard.Pow(after, 1-s) * math.Expm1((1-s)*span) / (1 - s)
-	}
-	edge := func(x float64) float64 {
-		correction, derivative := 0.5, -s/x
-		for k, bernoulli := range []float64{1.0 / 12, -1.0 / 720, 1.0 / 30240, -1.0 / 1209600} {
-			correction += bernoulli * derivative
-			derivative *= (s + float64(2*k+1)) * (s + float64(2*k+2)) / (x * x)
-		}
-		return correction * math.Pow(x, -s)
-	}
-	return sum + integral + edge(d) - edge(after)
-}
-
-// contraction returns a^k and the sum of a^j over j = 1..k, for a = 1 − h, without cancellation.
-func contraction(h float64, k int64) (power, sum float64) {
+// problem is the one place that tells the kinds apart.
+func (c *Config) problem() problem {
 	switch {
-	case h == 0:
-		return 1, float64(k)
-	case h < 0.5:
-		exponent := float64(k) * math.Log1p(-h)
-		return math.Exp(exponent), -(1 - h) * math.Expm1(exponent) / h
+	case c.Data != nil:
+		return dataProblem{c}
+	case c.Gaussian:
+		return gaussianProblem{synthetic{c}}
 	}
-	power = math.Pow(1-h, float64(k))
-	return power, (1 - h) * (1 - power) / h
+	return signProblem{synthetic{c}}
+}
+
+// kurtosis is E z⁴ − 2 for a coordinate of a synthetic problem, which is all that the exact recursion needs of its design.
+func (c *Config) kurtosis() float64 {
+	return c.problem().(interface{ kurtosis() float64 }).kurtosis()
+}
+
+// synthetic is what the problems with a power-law spectrum share.
+type synthetic struct{ config *Config }
+
+func (s synthetic) noiseless() bool    { return s.config.Noise == 0 }
+func (synthetic) riskCost(int64) int64 { return 0 }
+
+type signProblem struct{ synthetic }
+
+func (p signProblem) block() int      { return signBlock(p.config.D, p.config.Lockstep) }
+func (signProblem) dense() bool       { return false }
+func (signProblem) kurtosis() float64 { return -1 }
+
+func (p signProblem) newModel(_ context.Context, kernels *kernel.Set, room int) (model, error) {
+	return newSigns(p.config, kernels, room), nil
+}
+
+func (*signs) modes(c *Config) []mode { return c.modes() }
+
+type gaussianProblem struct{ synthetic }
+
+func (p gaussianProblem) block() int      { return int(max(1, min(64, 8192/p.config.D))) }
+func (gaussianProblem) dense() bool       { return true }
+func (gaussianProblem) kurtosis() float64 { return 1 }
+
+func (p gaussianProblem) newModel(_ context.Context, kernels *kernel.Set, room int) (model, error) {
+	return newGaussianRows(p.config, kernels, room), nil
+}
+
+func (*gaussianRows) modes(c *Config) []mode { return c.modes() }
+
+type dataProblem struct{ config *Config }
+
+func (dataProblem) block() int                 { return maxBlock }
+func (dataProblem) dense() bool                { return true }
+func (dataProblem) noiseless() bool            { return false }
+func (dataProblem) riskCost(width int64) int64 { return 16 * width * width } // a matrix product
+
+func (p dataProblem) newModel(ctx context.Context, kernels *kernel.Set, room int) (model, error) {
+	spectrum, err := p.config.Data.Spectrum(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return newDataRows(p.config, spectrum, kernels, room), nil
+}
+
+func (d *dataRows) modes(*Config) (modes []mode) {
+	for k, sigma := range d.spectrum.Values {
+		modes = append(modes, mode{sigma, d.spectrum.Optimum[k], 1})
+	}
+	return modes
+}
+
+// newModel returns one with room for a block, or for all of a run that has fewer samples.
+func newModel(ctx context.Context, c *Config, kernels *kernel.Set, samples int64) (m model, room int, err error) {
+	room = c.problem().block()
+	if samples < int64(room) {
+		room = min(room, kernel.Pad(int(samples), kernel.HashGroup))
+	}
+	m, err = c.problem().newModel(ctx, kernels, room)
+	return m, room, err
 }

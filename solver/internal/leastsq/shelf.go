@@ -49,9 +49,6 @@ func (f *follower) restore(t *trajectory, state State) {
 	}
 }
 
-// saveEvery is the least time between two saves. Tests shorten it.
-var saveEvery = 2 * time.Second
-
 // A saver spaces saves so that they take a small share of the time.
 type saver struct {
 	last time.Time
@@ -64,7 +61,7 @@ func (s *simulation) save() {
 	if s.saver.last.IsZero() {
 		s.saver.last = now
 	}
-	if now.Sub(s.saver.last) < max(saveEvery, 20*s.saver.took) {
+	if now.Sub(s.saver.last) < max(saveEvery, saveSpacing*s.saver.took) {
 		return
 	}
 	s.eachFollower(func(t *trajectory, f *follower) {
@@ -79,3 +76,9 @@ func (s *simulation) save() {
 	})
 	s.saver = saver{time.Now(), time.Since(now)}
 }
+
+// Saves are at least saveEvery apart, and saveSpacing times as long as the last one took. Tests lower both.
+var (
+	saveEvery   = 2 * time.Second
+	saveSpacing = time.Duration(20)
+)

@@ -64,7 +64,7 @@ func SimulateTogether(ctx context.Context, runs []Run, kernels *kernel.Set) {
 
 func newSimulation(ctx context.Context, runs []resumed, kernels *kernel.Set) (*simulation, error) {
 	c := runs[0].Config
-	s := &simulation{kernels: kernels, order: newOrder(c, kernels), batch: c.B, block: c.block(), noiseless: c.Data == nil && c.Noise == 0, done: runs[0].Step}
+	s := &simulation{kernels: kernels, order: newOrder(c, kernels), batch: c.B, block: c.problem().block(), noiseless: c.problem().noiseless(), done: runs[0].Step}
 	for _, run := range runs {
 		s.total = max(s.total, run.Config.T)
 	}
@@ -81,10 +81,7 @@ func newSimulation(ctx context.Context, runs []resumed, kernels *kernel.Set) (*s
 	s.gather(runs)
 
 	width := int64(len(s.trajectories[0].iterate))
-	work := int64(1 << 22) // coordinates between two looks at the risk
-	if c.Data != nil {
-		work += 16 * width * width // the risk costs a matrix product
-	}
+	work := 1<<22 + c.problem().riskCost(width) // coordinates between two looks at the risk
 	s.look = max(1, max(64, work/width)/c.B/s.stride) * s.stride
 	if c.Lockstep && s.total >= s.stride {
 		s.lanes = newLanes(s)
@@ -99,7 +96,7 @@ func (s *simulation) gather(runs []resumed) {
 		c := run.Config
 		if starts[c.R] == nil {
 			iterate := s.start(c)
-			starts[c.R] = &start{iterate, s.risk(iterate), modesOf(s.model, c)}
+			starts[c.R] = &start{iterate, s.risk(iterate), s.modes(c)}
 		}
 		t := paths[c.Path()]
 		if t == nil {

@@ -39,7 +39,7 @@ func sampleAt(c *Config, j uint64) (z []float64, noise float64) {
 	return z, c.Noise * noise
 }
 
-func problem(c *Config) (sigma, optimum []float64) {
+func textbookProblem(c *Config) (sigma, optimum []float64) {
 	for i := 1.0; i <= float64(c.D); i++ {
 		s := math.Pow(i, -1/c.Nu)
 		sigma, optimum = append(sigma, s), append(optimum, math.Pow(s, c.R)/math.Sqrt(i))
@@ -49,7 +49,7 @@ func problem(c *Config) (sigma, optimum []float64) {
 
 // textbook runs SGD as it is printed, and returns the risks of the tail mean and of the iterate after every step.
 func textbook(c *Config, next func() (z []float64, noise float64)) (curve []Checkpoint) {
-	sigma, optimum := problem(c)
+	sigma, optimum := textbookProblem(c)
 	risk := func(iterates [][]float64) (sum float64) {
 		for i := range sigma {
 			gap := -optimum[i]
@@ -131,7 +131,7 @@ func TestRidgeMeetsTheTextbookFormula(t *testing.T) {
 	for _, shape := range [][2]int64{{5000, 70}, {300, 5}, {71, 70}, {30, 70}, {4, 3}, {3, 3}, {1, 1}} {
 		for _, gaussian := range []bool{false, true} {
 			c := Config{R: 0.25, Nu: 0.8, Noise: 0.7, N: shape[0], D: shape[1], Gaussian: gaussian, Seed: 5}
-			sigma, optimum := problem(&c)
+			sigma, optimum := textbookProblem(&c)
 			x, y := mat.NewDense(int(c.N), int(c.D), nil), mat.NewVecDense(int(c.N), nil)
 			for j := range int(c.N) {
 				z, label := sampleAt(&c, uint64(j))

@@ -152,8 +152,8 @@ func (s *stoppingShelf) Save(state State) {
 }
 
 func TestASavedRunGoesOnToTheSameBits(t *testing.T) {
-	defer func(old time.Duration) { saveEvery = old }(saveEvery)
-	saveEvery = 0
+	defer func(every, spacing time.Duration) { saveEvery, saveSpacing = every, spacing }(saveEvery, saveSpacing)
+	saveEvery, saveSpacing = 0, 0
 	set := kernel.Available()[0]
 	var configs []*Config
 	var shelves []*stoppingShelf

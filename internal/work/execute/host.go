@@ -1,0 +1,100 @@
+package execute
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/sweep/sweep/internal/system/memory"
+)
+
+// StopGrace is how long a solver may take to return after a stop.
+const StopGrace = 650 * time.Millisecond
+
+// Places tells slots where runs keep failing.
+type Places interface {
+	// Enter notes that a place is in use.
+	Enter(place string)
+	Benched(place string) bool
+	UsableGPUs() []string
+}
+
+// SlotPlace names a slot as a place.
+func SlotPlace(slot int) string { return "slot " + strconv.Itoa(slot) }
+
+// GPUPlace names the GPUs of a run as a place.
+func GPUPlace(gpus []string) string { return "GPU " + strings.Join(gpus, ",") }
+
+// Options say how a host works.
+type Options struct {
+	Slots    int
+	SpecDir  string // replaces the folder that the runs were planned in
+	FilesDir string // holds a folder for each run
+	Places   Places
+	// Code returns the id of the snapshot that a user's code is about to run under.
+	Code func(ctx context.Context, dir string, command, paths []string) (string, error)
+
+	Turns <-chan []*Job // each is one job, or a group to be solved together
+	Ended chan<- Attempt
+}
+
+// A Host is this process's slots, with the memory that they share.
+type Host struct {
+	Options
+	Budget int64 // the bytes that all runs may hold
+
+	machine  *semaphore.Weighted // a unit for each slot; a run that must be alone takes all
+	memory   *semaphore.Weighted
+	stopping context.Context
+	stop     func()
+	slots    sync.WaitGroup
+}
+
+// Start starts the slots. They work until Turns is closed.
+func Start(options Options) (*Host, error) {
+	budget, err := memory.Budget()
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{
+		Options: options,
+		Budget:  budget,
+		machine: semaphore.NewWeighted(int64(options.Slots)),
+		memory:  semaphore.NewWeighted(budget),
+	}
+	h.stopping, h.stop = context.WithCancel(context.Background())
+	for number := range options.Slots {
+		h.slots.Go((&slot{Host: h, number: number}).serve)
+	}
+	return h, nil
+}
+
+// Stop ends the groups under way, and wakes the benched slots.
+func (h *Host) Stop() { h.stop() }
+
+// Wait returns when the slots have ended, with the processes that they kept.
+func (h *Host) Wait() { h.slots.Wait() }
+
+// reserve waits for some slots and some memory.
+func (h *Host) reserve(ctx context.Context, slots int, memory int64) (release func(), err error) {
+	if err := h.machine.Acquire(ctx, int64(slots)); err != nil {
+		return nil, fmt.Errorf("waiting for a slot: %w", err)
+	}
+	if err := h.memory.Acquire(ctx, memory); err != nil {
+		h.machine.Release(int64(slots))
+		return nil, fmt.Errorf("waiting for memory: %w", err)
+	}
+	return func() {
+		if memory > largeRun {
+			debug.FreeOSMemory() // before the next run is admitted
+		}
+		h.memory.Release(memory)
+		h.machine.Release(int64(slots))
+	}, nil
+}

@@ -1,0 +1,127 @@
+package execute
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/sweep/sweep/internal/numeric/kernel"
+	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver"
+)
+
+// A request is a task with all that is needed to solve it, here or in a child process.
+type request struct {
+	Setup    *run.Setup
+	Params   string
+	Run      solver.Run
+	Accepted []settings.Edit
+	group    *Groupable // holds the task, if that has been read already
+}
+
+// largeRun is the memory, in bytes, from which a run is worth a collection of garbage.
+const largeRun = 32 << 20
+
+func (r request) memory() int64 {
+	if len(r.Setup.Command) > 0 {
+		return 0
+	}
+	_, task, _ := r.task() // solving reports parameters that cannot be read
+	return solver.MemoryOf(r.Setup.Solver, task.Params)
+}
+
+// check says why this process must not run the task, if there is a reason.
+func (r request) check() error {
+	s, err := solver.Lookup(r.Setup.Solver)
+	if err != nil {
+		return fmt.Errorf("this program has no solver %q; resume with the one that planned the sweep", r.Setup.Solver)
+	}
+	if have := s.Describe().Version; have != r.Setup.Version {
+		return fmt.Errorf("its runs were planned for version %d of solver %s, but this program has version %d; run the spec again", r.Setup.Version, r.Setup.Solver, have)
+	}
+	if _, err := kernel.Selected(); err != nil {
+		return err
+	}
+	if len(r.Setup.Command) > 0 {
+		if _, err := os.Stat(r.Run.SpecDir); err != nil {
+			return fmt.Errorf("the program cannot start in the spec's folder (if that has moved, give --spec-dir): %w", err)
+		}
+	}
+	return CheckInputs(r.Setup, r.Run.SpecDir, r.Accepted)
+}
+
+// solve runs the task in this process. A panic is its error.
+func (r request) solve(ctx context.Context) (result solver.Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result, err = solver.Result{Log: string(debug.Stack())}, fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	s, task, err := r.task()
+	if err != nil {
+		return result, err
+	}
+	return checked(s.Solve(ctx, task, r.Run))
+}
+
+func (r request) task() (solver.Solver, solver.Task, error) {
+	s, err := solver.Lookup(r.Setup.Solver)
+	if err != nil {
+		return nil, solver.Task{}, err
+	} else if r.group != nil {
+		return s, r.group.task, nil
+	}
+	task, err := taskOf(r.Setup, r.Params)
+	return s, task, err
+}
+
+// checked marks a result that is not finite as diverged, and refuses a curve that cannot be stored.
+func checked(result solver.Result, err error) (solver.Result, error) {
+	result.Diverged = result.Diverged || AnyNotFinite(result.Metrics)
+	for _, c := range result.Curve {
+		if !value.Finite(c.Step) {
+			return solver.Result{Log: result.Log}, fmt.Errorf("a step of %s is %v", c.Metric, c.Step)
+		}
+	}
+	return result, err
+}
+
+// AnyNotFinite reports whether some metrics mark their run as diverged.
+func AnyNotFinite(metrics map[string]any) bool {
+	for _, metric := range metrics {
+		if x, ok := value.Float(metric); ok && !value.Finite(x) {
+			return true
+		}
+	}
+	return false
+}
+
+// taskOf returns a stored run as its solver takes it.
+func taskOf(s *run.Setup, params string) (solver.Task, error) {
+	task := solver.Task{Command: s.Command, Launch: s.Launch, Spellings: s.Spellings, Form: s.Form}
+	for _, input := range s.Inputs {
+		task.Inputs = append(task.Inputs, input.Path)
+	}
+	task.Params = make(solver.Values, 14)
+	return task, value.EachField(params, func(name []byte, v any) { task.Params[string(name)] = v })
+}
+
+// Solve solves a stored task once, outside any pool.
+func Solve(ctx context.Context, setup *run.Setup, params string, where solver.Run) (solver.Result, error) {
+	if where.Seat != nil {
+		defer func() {
+			if where.Seat.Kept != nil {
+				_ = where.Seat.Kept.Close()
+			}
+		}()
+	}
+	return request{Setup: setup, Params: params, Run: where}.solve(ctx)
+}
+
+// Check says why this process would not work on a stored task, if there is a reason.
+func Check(setup *run.Setup, dir string) error {
+	return request{Setup: setup, Run: solver.Run{SpecDir: dir}}.check()
+}

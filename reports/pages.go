@@ -1,0 +1,38 @@
+package reports
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/sweep/sweep/internal/render/web"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/system/atomicfile"
+	"github.com/sweep/sweep/sweep"
+)
+
+// WritePage writes one self-contained page that shows the named sweeps, or all.
+// A report that cannot be made is named on the page, and among the problems.
+func WritePage(ctx context.Context, db *sweep.DB, path string, names ...string) (problems, err error) {
+	if err := store.Of(db).CheckOutput(ctx, path); err != nil {
+		return nil, err
+	}
+	err = atomicfile.Write(path, 0o666, func(w io.Writer) (err error) {
+		problems, err = web.WritePage(ctx, w, store.Of(db), names...)
+		return err
+	})
+	return problems, err
+}
+
+// Serve serves the live pages of a database, until ctx ends.
+func Serve(ctx context.Context, db *sweep.DB, listener *net.TCPListener) error {
+	handler := web.Handler(ctx, store.Of(db), listener.Addr().(*net.TCPAddr))
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	if err := server.Serve(listener); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
