@@ -1,4 +1,4 @@
-"""A grid on one core, beside peers that step it in lockstep, and beside the released program."""
+"""A grid on one core, beside peers that step it in lockstep."""
 
 import json
 import os
@@ -10,7 +10,7 @@ import grid_peers
 import numpy as np
 import peers
 from bench_solvers import per_sample
-from harness import ROOT, compare, heading, query, released, require, row, scratch, sweep
+from harness import ROOT, compare, heading, query, require, row, scratch, sweep
 
 GAMMAS = np.geomspace(0.001, 0.1, 64)
 PROBLEM = [f"r={peers.R}", f"nu={peers.NU}"]
@@ -66,29 +66,22 @@ def tails() -> None:
         compare(case, partial(run, words, "0.5"), partial(run, words, ",".join(str(k / 8) for k in range(1, 9))), 3)
 
 
-def against_the_release() -> None:
-    heading("Beside the released program, on all cores (ms)", "Case", "sweep", "Released", "Ratio")
-
-    def example(program: str) -> float:
-        with scratch():
-            return 1e3 * sweep("run", os.path.join(ROOT, "examples", "grid.yaml"), program=program).seconds
-
-    compare("examples/grid.yaml, with its reports", partial(example, "sweep"), partial(example, released()), 5)
+def whole_commands() -> None:
+    heading("Whole commands, on all cores", "Case", "Seconds")
     with scratch():
+        seconds = sweep("run", os.path.join(ROOT, "examples", "grid.yaml")).seconds
+        row("examples/grid.yaml, with its reports", f"{seconds:.1f}")
         matrix = np.random.default_rng(0).standard_normal((10_000, 9))
         np.savetxt("data.csv", matrix, fmt="%.5f", delimiter=",", header=",".join(f"c{j}" for j in range(9)), comments="")
         os.environ["SWEEP_CACHE"] = os.path.abspath("cache")
-        first, second, old = (
-            sweep("run", "data=data.csv", "target=c0", "features=2048", f"--db={k}.db", program=program).seconds
-            for k, program in enumerate(["sweep", "sweep", released()])
-        )
-    for case, seconds in {"A run on 2,048 Fourier features of 10,000 rows": first, "The same in a later process": second}.items():
-        row(case, f"{1e3 * seconds:,.0f}", f"{1e3 * old:,.0f}", f"{old / seconds:.1f}×")
+        for k, case in enumerate(["A run on 2,048 Fourier features of 10,000 rows", "The same in a later process"]):
+            seconds = sweep("run", "data=data.csv", "target=c0", "features=2048", f"--db={k}.db").seconds
+            row(case, f"{seconds:.1f}")
 
 
 if __name__ == "__main__":
     core = json.loads(subprocess.run(["peak"], capture_output=True, check=True).stdout)
-    against_the_release()
+    whole_commands()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before JAX starts its threads
     check_peers()
     against_peers(core["kernels"], core["rates"].get("multiply_adds", float("nan")))

@@ -3,31 +3,30 @@
 import logging
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import optuna
-from harness import compare, heading, query, released, require, scratch, sweep, timed
+from harness import compare, heading, query, require, scratch, sweep, timed
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
 
 PEER_RUNS = 150
 
 
-def ours(runs: int, *args: str, program: str = "sweep") -> float:
+def ours(runs: int, *args: str) -> float:
     """Return the microseconds a run, for the whole process: start, plan, work and report."""
     with scratch():
         Path("nothing.yaml").write_text("command: ['true']\ngrid: {}")
         Path("function.yaml").write_text(f"function: f.py:f\npython: {sys.executable}\ngrid: {{}}")
         Path("f.py").write_text("import numpy as np\n\ndef f(seed):\n    return np.sqrt(seed)\n")
-        seconds = sweep("run", *args, f"--replicates={runs}", "--workers=2", program=program).seconds
+        seconds = sweep("run", *args, f"--replicates={runs}", "--workers=2").seconds
         require(query("SELECT count(*) AS n FROM results WHERE state = 'done'")[0]["n"] == runs, "sweep lost runs")
     return seconds * 1e6 / runs
 
 
-def trivial(program: str = "sweep") -> float:
-    return ours(50_000, "r=0", "nu=1", "n=1", "d=1", program=program)
+def trivial() -> float:
+    return ours(50_000, "r=0", "nu=1", "n=1", "d=1")
 
 
 def function() -> float:
@@ -75,7 +74,6 @@ def with_parallel() -> float:
 if __name__ == "__main__":
     logging.disable(logging.INFO)
     heading("The queue (µs a run)", "Case", "sweep", "Peer", "Ratio")
-    compare("Trivial runs: the released program", trivial, partial(trivial, released()), 9)
     compare("Trivial runs: Optuna on SQLite", trivial, with_optuna, 3)
     compare("A Python function: Optuna on SQLite", function, with_optuna, 3)
     compare("A Python function: Optuna in memory, which stores nothing", function, lambda: with_optuna(None, 2000), 3)

@@ -6,7 +6,7 @@ import statistics
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import Outcome, heading, query, released, require, row, scratch, sweep
+from harness import Outcome, heading, query, require, row, scratch, sweep
 
 GRID = ["r={from: 0, to: 0.9, count: 10}", "nu={from: 0.1, to: 1, count: 10}", "n={from: 1, to: 10, count: 10}", "d=1", "--name=big"]
 MILLION = 10**6
@@ -14,16 +14,16 @@ PLAN, MERGE, MERGE_ANEW, EXPORT = "Plan", "Merge 100 shards into the database th
 
 
 class Stages:
-    """The slow stages of one program, in a folder of its own. Each can be taken again, but first after those before it."""
+    """The slow stages of a sweep, in a folder of its own. Each can be taken again, but first after those before it."""
 
-    def __init__(self, program: str, runs: int) -> None:
-        self.program, self.runs = program, runs
-        self.folder = Path(os.path.basename(program))
+    def __init__(self, runs: int) -> None:
+        self.runs = runs
+        self.folder = Path(str(runs))
         self.folder.mkdir()
         self.shards: list[str] = []
 
     def sweep(self, *args: str, db: str) -> Outcome:
-        return sweep(*args, f"--db={self.folder / db}", program=self.program)
+        return sweep(*args, f"--db={self.folder / db}")
 
     def take(self, name: str) -> Outcome:
         if name == PLAN:
@@ -46,20 +46,18 @@ class Stages:
             self.sweep("shard", "big", "--count=100", f"--dir={self.folder / 'shards'}", db="planned.db")
             self.shards = sorted(map(str, (self.folder / "shards").glob("*.db")))
             with ThreadPoolExecutor(2) as pool:
-                list(pool.map(lambda shard: sweep("resume", f"--db={shard}", program=self.program), self.shards))
+                list(pool.map(lambda shard: sweep("resume", f"--db={shard}"), self.shards))
 
 
-def against_the_release() -> dict[str, float]:
-    """Return our seconds for each stage."""
-    heading("A million runs, beside the released program", "Step", "Seconds", "MB", "Released: seconds", "MB", "Share of its time")
-    programs, seconds = [Stages(program, MILLION) for program in ("sweep", released())], {}
+def slow_stages() -> dict[str, float]:
+    """Return the seconds of each."""
+    heading("The slow stages of a million runs", "Step", "Seconds", "MB")
+    stages = Stages(MILLION)
+    seconds = {}
     for name, rounds in {PLAN: 3, MERGE: 2, MERGE_ANEW: 1, EXPORT: 2}.items():
-        pairs = [[program.take(name) for program in programs] for _ in range(rounds)]
-        times = [statistics.median(pair[k].seconds for pair in pairs) for k in (0, 1)]
-        peaks = [max(pair[k].megabytes for pair in pairs) for k in (0, 1)]
-        shares = ", ".join(f"{new.seconds / old.seconds:.0%}" for new, old in pairs)
-        row(name, f"{times[0]:.0f}", f"{peaks[0]:.0f}", f"{times[1]:.0f}", f"{peaks[1]:.0f}", shares)
-        seconds[name] = times[0]
+        outcomes = [stages.take(name) for _ in range(rounds)]
+        seconds[name] = statistics.median(outcome.seconds for outcome in outcomes)
+        row(name, f"{seconds[name]:.0f}", f"{max(outcome.megabytes for outcome in outcomes):.0f}")
     return seconds
 
 
@@ -81,6 +79,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    for part in (against_the_release, main):
+    for part in (slow_stages, main):
         with scratch():
             part()

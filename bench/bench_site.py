@@ -1,4 +1,4 @@
-"""What the live pages cost among a million runs, beside those of the released program."""
+"""What the live pages cost among a million runs."""
 
 import re
 import statistics
@@ -10,17 +10,17 @@ from functools import partial
 from urllib.parse import urlencode
 
 from bench_scale import GRID
-from harness import heading, query, released, require, row, scratch, sweep, timed
+from harness import heading, query, require, row, scratch, sweep, timed
 
 fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
 
 
 @contextmanager
-def serving(program: str, db: str) -> Iterator[str]:
+def serving(db: str) -> Iterator[str]:
     """Work off a million runs with a point of a curve each, and yield the address of their site."""
-    sweep("plan", *GRID, "checkpoints=1", "--replicates=1000", f"--db={db}", program=program)
-    sweep("resume", f"--db={db}", program=program)
-    server = subprocess.Popen([program, "serve", f"--db={db}", "--addr=127.0.0.1:0"], stderr=subprocess.PIPE, text=True)
+    sweep("plan", *GRID, "checkpoints=1", "--replicates=1000", f"--db={db}")
+    sweep("resume", f"--db={db}")
+    server = subprocess.Popen(["sweep", "serve", f"--db={db}", "--addr=127.0.0.1:0"], stderr=subprocess.PIPE, text=True)
     try:
         yield re.findall(r"http://\S+", server.stderr.readline() if server.stderr else "")[0]
     finally:
@@ -33,15 +33,13 @@ def load(url: str) -> None:
 
 
 def main() -> None:
-    with serving("sweep", "new.db") as new, serving(released(), "old.db") as old:
-        chosen = [("run", found["run_id"]) for found in query("SELECT run_id FROM runs WHERE id % 20000 = 0", "new.db")]
+    with serving("sweep.db") as site:
+        chosen = [("run", found["run_id"]) for found in query("SELECT run_id FROM runs WHERE id % 20000 = 0")]
         # Each round asks for another page, so that none comes from a cache.
         pages = {
-            "Released: sorted runs": [f"{old}runs?sort=-excess_risk&page={k}" for k in range(1, 6)],
-            "Released: filtered and sorted runs": [old + "runs?" + urlencode({"where": f"n > {k}", "sort": "-excess_risk"}) for k in range(5)],
-            "Filtered and sorted runs": [new + "runs?" + urlencode({"where": f"n > {k}", "sort": "-excess_risk"}) for k in range(5)],
-            "An overlay of 50 curves: the page": [new + "compare?" + urlencode(chosen[k:] + chosen[:k]) for k in range(5)],
-            "The same: its curves": [new + "curves.json?" + urlencode([*chosen[k:], *chosen[:k], ("metric", "excess_risk")]) for k in range(5)],
+            "Filtered and sorted runs": [site + "runs?" + urlencode({"where": f"n > {k}", "sort": "-excess_risk"}) for k in range(5)],
+            "An overlay of 50 curves: the page": [site + "compare?" + urlencode(chosen[k:] + chosen[:k]) for k in range(5)],
+            "The same: its curves": [site + "curves.json?" + urlencode([*chosen[k:], *chosen[:k], ("metric", "excess_risk")]) for k in range(5)],
         }
         rounds = [[timed(partial(load, urls[k])) for urls in pages.values()] for k in range(5)]
     heading("Pages among a million runs", "Page", "Seconds", "Slowest")

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from typing import Any
 
 ROOT = os.path.abspath(os.path.join(os.path.dirname(__file__), ".."))
-RELEASE = "65b26bc"
 
 
 @dataclass
@@ -23,12 +22,12 @@ class Outcome:
     stdout: str
 
 
-def sweep(*args: str, kernel: str = "", program: str = "sweep") -> Outcome:
+def sweep(*args: str, kernel: str = "") -> Outcome:
     """Run sweep to its end, under a small parent so that the peak memory is its own."""
     with tempfile.NamedTemporaryFile("r") as usage:
         start = time.perf_counter()
         done = subprocess.run(
-            [sys.executable, "-S", "-c", _MEASURE, usage.name, program, *args],
+            [sys.executable, "-S", "-c", _MEASURE, usage.name, "sweep", *args],
             env=os.environ | {"SWEEP_KERNEL": kernel},
             capture_output=True,
             text=True,
@@ -57,17 +56,6 @@ def scratch() -> Iterator[None]:
     """Work in an empty folder on the disk that holds the checkout."""
     with tempfile.TemporaryDirectory(dir=os.path.join(ROOT, "bin")) as folder, chdir(folder):
         yield
-
-
-def released() -> str:
-    """Build the released program from the history, once, and return its path."""
-    path = os.path.join(ROOT, "bin", f"sweep-{RELEASE}")
-    if not os.path.exists(path):
-        with tempfile.TemporaryDirectory() as folder:
-            archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], capture_output=True, check=True).stdout
-            subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-            subprocess.run(["go", "build", "-C", folder, "-o", path, "./cmd/sweep"], check=True)
-    return path
 
 
 def timed(action: Callable[[], object]) -> float:

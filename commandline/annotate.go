@@ -12,8 +12,9 @@ import (
 func tagCommand() *cli.Command {
 	return &cli.Command{
 		Name: "tag", ArgsUsage: "RUN TAG...", Usage: "give tags to a run or a sweep",
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "remove", Usage: "take the tags away", DisableDefaultText: true}, dbFlag()},
-		Description: describe("A sweep's name may stand for RUN. `sweep runs --where 'tag = paper'` finds tagged runs.", "sweep tag 3fa9c2 paper baseline"),
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "remove", Usage: "take the tags away", DisableDefaultText: true}, dbFlag()},
+		Description: describe("A sweep's name may stand for RUN. `sweep runs --where 'tag = paper'` finds tagged runs.",
+			"sweep tag 3fa9c2 paper baseline"),
 		Action: withDB(sweep.OpenToWrite, func(c *cli.Context, db *sweep.DB) error {
 			change := db.Tag
 			if c.Bool("remove") {
@@ -30,8 +31,13 @@ func tagCommand() *cli.Command {
 
 func noteCommand() *cli.Command {
 	return &cli.Command{
-		Name: "note", ArgsUsage: "RUN TEXT...", Usage: "add a line to the note on a run or a sweep",
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "replace", Usage: "replace the note; an empty text deletes it", DisableDefaultText: true}, dbFlag()},
+		Name:      "note",
+		ArgsUsage: "RUN TEXT...",
+		Usage:     "add a line to the note on a run or a sweep",
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "replace", Usage: "replace the note; an empty text deletes it", DisableDefaultText: true},
+			dbFlag(),
+		},
 		Description: describe("A sweep's name may stand for RUN.", `sweep note 3fa9c2 "the loss spikes at step 900"`),
 		Action: withDB(sweep.OpenToWrite, func(c *cli.Context, db *sweep.DB) error {
 			err := db.Note(c.Context, c.Args().First(), strings.Join(c.Args().Tail(), " "), c.Bool("replace"))

@@ -74,7 +74,8 @@ func flagName(word string) string {
 
 // split relies on a flag's name taking a value in all commands or in none.
 func split(app *cli.App, words []string) (line commandLine) {
-	known, choices := allFlags(app.Commands), app.Commands
+	known := allFlags(app.Commands)
+	choices := app.Commands
 	for i := 0; i < len(words); i++ {
 		word, name := words[i], flagName(words[i])
 		// SQL may start with a comment, and is then no flag.
@@ -98,7 +99,9 @@ func split(app *cli.App, words []string) (line commandLine) {
 				line.incomplete = i == len(words)
 			}
 		case next >= 0 && len(line.arguments) == 0:
-			line.path, line.command, choices = append(line.path, word), choices[next], choices[next].Subcommands
+			line.path = append(line.path, word)
+			line.command = choices[next]
+			choices = choices[next].Subcommands
 		default:
 			line.arguments = append(line.arguments, word)
 		}

@@ -26,7 +26,8 @@ func backupCommand() *cli.Command {
 func checkCommand() *cli.Command {
 	return &cli.Command{
 		Name: "check", Usage: "verify the database's structure, and the checksum of every result", Flags: []cli.Flag{dbFlag()},
-		Description: describe("It changes nothing, and exits with 1 if the file is damaged or was copied without its log.", "sweep check --db monday.db"),
+		Description: describe("It changes nothing, and exits with 1 if the file is damaged or was copied without its log.",
+			"sweep check --db monday.db"),
 		Action: func(c *cli.Context) error {
 			db, err := sweep.OpenToRead(c.Context, databaseName(c))
 			if err != nil {

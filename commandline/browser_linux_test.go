@@ -32,8 +32,10 @@ type tab struct {
 }
 
 func (l *lab) browse(address string) tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.Program(l, "chromium")), chromedp.DisableGPU, chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Getuid() == 0), chromedp.WindowSize(1200, 600))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.Program(l, "chromium")),
+		chromedp.DisableGPU, chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox",
+			os.Getuid() == 0), chromedp.WindowSize(1200, 600))
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
@@ -83,10 +85,16 @@ func TestLivePageInABrowser(t *testing.T) {
 
 	page.visit(address + "runs?sort=-size")
 	page.sees(`$$("tbody tr").length == 50 && text("tbody").includes("pending")`)
-	page.does(`scrollTo(0, 400); $("[name=where]").value = "half typed"; var box = $$("[name=run]")[20]; box.click(); box.focus({preventScroll: true})`)
+	page.does(
+		`scrollTo(0, 400); $("[name=where]").value = "half typed"; var box = $$("[name=run]")[20]; box.click(); ` +
+			`box.focus({preventScroll: true})`,
+	)
 	l.write("go", "")
 	l.start("resume").exits(0, "60 done")
-	page.sees(`!text("tbody").includes("pending") && box.checked && document.activeElement == box && $("[name=where]").value == "half typed" && scrollY > 300`)
+	page.sees(
+		`!text("tbody").includes("pending") && box.checked && document.activeElement == box && $("[name=where]").value == "half typed" ` +
+			`&& scrollY > 300`,
+	)
 	page.sees(`performance.getEntriesByType("resource").every(e => e.name.startsWith(location.origin))`)
 
 	page.does(`$("a[rel=next]").click()`)
@@ -97,7 +105,10 @@ func TestLivePageInABrowser(t *testing.T) {
 	page.sees(`$("[name=run]").checked`)
 	page.does(`$("#clear").click()`)
 	page.sees(`!$("[name=run]").checked && $("#clear").hidden`)
-	page.does(`$("[name=where]").value = "size >= 116 / 2 AND does <> 'nothing'"; $("[name=column][value=does]").click(); $("#filter button").click()`)
+	page.does(
+		`$("[name=where]").value = "size >= 116 / 2 AND does <> 'nothing'"; $("[name=column][value=does]").click(); ` +
+			`$("#filter button").click()`,
+	)
 	page.sees(`text("#matches").startsWith("3 of") && text("th:nth-child(3)") == "size"`)
 	page.does(`$("th:nth-child(3) a").click()`)
 	page.sees(`$("th[aria-sort=ascending]") && text("tbody td:nth-child(3)") == "58"`)
@@ -129,7 +140,10 @@ func TestComparingRunsInABrowser(t *testing.T) {
 	page.does(`$("[name=better]").value = "smaller"; $("#choice button").click()`)
 	page.sees(`text("tbody td") == "1" && $$(".tabs a").some(a => a.search.includes("report=means&metric=top&better=smaller"))`)
 	page.visit(address + "?report=best&better=larger")
-	page.does(`$("[name=metric]").value = "loss"; $("[name=metric]").dispatchEvent(new Event("change", {bubbles: true})); $("#choice button").click()`)
+	page.does(
+		`$("[name=metric]").value = "loss"; $("[name=metric]").dispatchEvent(new Event("change", {bubbles: true})); ` +
+			`$("#choice button").click()`,
+	)
 	page.sees(`text("h2").includes("least mean of loss") && text("tbody td") == "3"`)
 
 	page.visit(address + "runs?sort=-top")

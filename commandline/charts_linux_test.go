@@ -7,7 +7,8 @@ import (
 )
 
 const awkwardCurves = `for s in 1 2 3 4 5 6; do
-  echo "{\"step\": $s, \"tiny\": 1e-$((s * 50)), \"huge\": 1e$((s * 50)), \"nearly  flat\": 1.0000000$s, \"stray\": $([ $s = 2 ] && echo NaN || echo $s)}"
+  echo "{\"step\": $s, \"tiny\": 1e-$((s * 50)), \"huge\": 1e$((s * 50)), \"nearly  flat\": 1.0000000$s," \
+    "\"stray\": $([ $s = 2 ] && echo NaN || echo $s)}"
   [ $1 = short ] && [ $s = 3 ] && while [ ! -e go ]; do sleep 0.05; done && break
 done; true`
 
@@ -17,7 +18,8 @@ func TestOverlayOfAwkwardCurves(t *testing.T) {
 	l.write("a.yaml", `{command: [sh, p.sh, "{k}"], grid: {k: [long, short]}}`)
 	worker := l.start("run", "a.yaml", "--workers=2")
 	l.awaitRows(1, done)
-	long, short := l.anyRun("point ->> 'k' = 'long'"), l.anyRun("point ->> 'k' = 'short'")
+	long := l.anyRun("point ->> 'k' = 'long'")
+	short := l.anyRun("point ->> 'k' = 'short'")
 	address, _ := l.serve()
 	page := l.browse(address + "compare?run=" + long + "&run=" + short)
 	page.sees(`$$(".u-series").length == 3`)
@@ -32,7 +34,10 @@ func TestOverlayOfAwkwardCurves(t *testing.T) {
 	page.does(pointer + `mouse("mouseenter", 0.8); mouse("mousemove", 0.8)`)
 	page.sees(`$$(".u-value").map(e => e.textContent).join() == "5,5,3 at step 3"`)
 
-	page.does(`mouse("mousemove", 0.2); mouse("mousedown", 0.2); mouse("mousemove", 0.6); mouse("mouseup", 0.6); chart().setSeries(1, {show: false})`)
+	page.does(
+		`mouse("mousemove", 0.2); mouse("mousedown", 0.2); mouse("mousemove", 0.6); mouse("mouseup", 0.6); chart().setSeries(1, {show: ` +
+			`false})`,
+	)
 	page.sees(`chart().scales.x.max < 4.5 && text(".u-legend").includes("(running)")`)
 	l.write("go", "")
 	worker.exits(0, "")
@@ -53,7 +58,11 @@ func TestParallelCoordinatesColourOnlyResults(t *testing.T) {
 	page := l.browse(address + "parallel")
 	// The best line is drawn last.
 	order := func(ks ...string) string {
-		return fmt.Sprintf(`$$("polyline title").map(e => e.textContent.match(/k = (\d)/)[1]).join() == %q && $("polyline").getAttribute("stroke") == "gray"`, strings.Join(ks, ","))
+		return fmt.Sprintf(
+			`$$("polyline title").map(e => e.textContent.match(/k = (\d)/)[1]).join() == %q && $("polyline").getAttribute("stroke") `+
+				`== "gray"`,
+			strings.Join(ks, ","),
+		)
 	}
 	page.sees(order("3", "1", "2"))
 	page.does(`$("#switch").click()`)
@@ -63,5 +72,8 @@ func TestParallelCoordinatesColourOnlyResults(t *testing.T) {
 
 	l.sweep("plan", "--solver=fragile", "size={from: 1, to: 1000, step: 1}", "--name=many")
 	page.visit(address + "parallel?sweep=many")
-	page.sees(`$$("polyline").length == 500 && Math.abs($$("polyline title").filter(e => e.textContent.match(/size = (\d+)/)[1] > 500).length - 250) < 50`)
+	page.sees(
+		`$$("polyline").length == 500 && Math.abs($$("polyline title").filter(e => e.textContent.match(/size = (\d+)/)[1] > 500).length ` +
+			`- 250) < 50`,
+	)
 }

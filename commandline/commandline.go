@@ -22,7 +22,8 @@ import (
 // and it calls [sweep.ServeChild], so solvers must be registered before.
 func Main() {
 	sweep.ServeChild()
-	// A low GOGC keeps large jobs small. Untouched memory keeps collections rare while the heap is small, which speeds short runs by a tenth.
+	// A low GOGC keeps large jobs small. Untouched memory keeps collections rare while the heap is small, which speeds short runs
+	// by a tenth.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}
@@ -73,11 +74,16 @@ func newApp() *cli.App {
 		category string
 		commands []*cli.Command
 	}{
-		{"1. Run", []*cli.Command{runCommand(), planCommand(), resumeCommand(), statusCommand(), retryCommand(), cancelCommand(), removeCommand()}},
-		{"2. Track runs", []*cli.Command{
-			runsCommand(), showCommand(), logsCommand(), filesCommand(), compareCommand(), stopCommand(), rerunCommand(), tagCommand(), noteCommand(), recordCommand(), importCommand(),
+		{"1. Run", []*cli.Command{
+			runCommand(), planCommand(), resumeCommand(), statusCommand(), retryCommand(), cancelCommand(), removeCommand(),
 		}},
-		{"3. Read results", []*cli.Command{reportCommand(), queryCommand(), exportCommand(), htmlCommand(), serveCommand(), backupCommand(), checkCommand()}},
+		{"2. Track runs", []*cli.Command{
+			runsCommand(), showCommand(), logsCommand(), filesCommand(), compareCommand(), stopCommand(), rerunCommand(),
+			tagCommand(), noteCommand(), recordCommand(), importCommand(),
+		}},
+		{"3. Read results", []*cli.Command{
+			reportCommand(), queryCommand(), exportCommand(), htmlCommand(), serveCommand(), backupCommand(), checkCommand(),
+		}},
 		{"4. Use other machines", []*cli.Command{submitCommand(), collectCommand(), shardCommand(), mergeCommand(), taskCommand()}},
 		{"5. Get started", []*cli.Command{exampleCommand(), solversCommand(), dataCommand(), completionCommand(), completeCommand()}},
 	} {
@@ -100,8 +106,10 @@ func prepare(command *cli.Command, parent string) {
 			command.Flags = append(command.Flags, flag)
 		}
 	}
-	path, action := parent+" "+command.Name, command.Action
-	command.HideHelpCommand, command.UsageText = true, strings.TrimSpace(path+" "+command.ArgsUsage)
+	path := parent + " " + command.Name
+	action := command.Action
+	command.HideHelpCommand = true
+	command.UsageText = strings.TrimSpace(path + " " + command.ArgsUsage)
 	command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usage.Errorf("%w; see `%s --help`", err, path) }
 	command.Action = func(c *cli.Context) error {
 		if err := checkArguments(command, c.Args().Slice()); err != nil {

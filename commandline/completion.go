@@ -35,7 +35,8 @@ compdef _sweep sweep
 func completionCommand() *cli.Command {
 	return &cli.Command{
 		Name: "completion", ArgsUsage: "SHELL", Usage: "print a completion script for bash, zsh or fish",
-		Description: describe("Put the line in your shell's start-up file. For fish: sweep completion fish | source", `eval "$(sweep completion bash)"`),
+		Description: describe("Put the line in your shell's start-up file. For fish: sweep completion fish | source",
+			`eval "$(sweep completion bash)"`),
 		Action: func(c *cli.Context) error {
 			script, known := completionScripts[c.Args().First()]
 			if !known {
@@ -70,7 +71,8 @@ func choices(c *cli.Context, line commandLine, last string) []string {
 	}
 	switch {
 	case line.incomplete:
-		return map[string][]string{"format": table.Formats, "solver": solvers, "named": namedQueries.names()}[flagName(line.flags[len(line.flags)-1][0])]
+		values := map[string][]string{"format": table.Formats, "solver": solvers, "named": namedQueries.names()}
+		return values[flagName(line.flags[len(line.flags)-1][0])]
 	case line.command == nil:
 		return append(commandNames(c.App.Commands), flagNames(c.App.Flags)...)
 	case strings.HasPrefix(last, "-"):
@@ -78,7 +80,8 @@ func choices(c *cli.Context, line commandLine, last string) []string {
 	case strings.Contains(line.command.ArgsUsage, "SWEEP"):
 		return append(commandNames(line.command.Subcommands), sweepNames(c, line)...)
 	}
-	return map[string][]string{"example": exampleFiles.names(), "solvers": solvers, "completion": {"bash", "zsh", "fish"}}[line.command.Name]
+	arguments := map[string][]string{"example": exampleFiles.names(), "solvers": solvers, "completion": {"bash", "zsh", "fish"}}
+	return arguments[line.command.Name]
 }
 
 func sweepNames(c *cli.Context, line commandLine) (names []string) {

@@ -13,17 +13,31 @@ import (
 func dataCommand() *cli.Command {
 	return &cli.Command{
 		Name: "data", ArgsUsage: "FILE", Usage: "show how a data file is read, its spectrum, and estimates of r and ν",
-		Flags: append(layoutFlags(),
+		Flags: append(
+			layoutFlags(),
 			&cli.StringFlag{Name: "target", Usage: "the `COLUMN` to predict: its name, its number from 1, or last"},
 			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out these `COLUMNS`, separated by commas; may be repeated"},
-			&cli.BoolFlag{Name: "standardize", Value: true, Usage: "scale the columns and add an intercept; turn off with --standardize=false"},
+			&cli.BoolFlag{
+				Name:  "standardize",
+				Value: true,
+				Usage: "scale the columns and add an intercept; turn off with --standardize=false",
+			},
 			&cli.IntFlag{Name: "features", Usage: "map rows to `COUNT` random Fourier features", DefaultText: "none"},
-			&cli.Float64Flag{Name: "bandwidth", Usage: "the `WIDTH` of their Gaussian kernel", DefaultText: "the median distance between rows"},
-			&cli.StringFlag{Name: "table", Usage: "print only `PART`, in full: summary, columns or spectrum (default: all, or summary for csv and json)"},
-			plotFlag("also draw the spectrum and the effective dimension in `FILE`: .svg, .png, .pdf or .tex"), formatFlag(),
+			&cli.Float64Flag{
+				Name:        "bandwidth",
+				Usage:       "the `WIDTH` of their Gaussian kernel",
+				DefaultText: "the median distance between rows",
+			},
+			&cli.StringFlag{
+				Name:  "table",
+				Usage: "print only `PART`, in full: summary, columns or spectrum (default: all, or summary for csv and json)",
+			},
+			plotFlag("also draw the spectrum and the effective dimension in `FILE`: .svg, .png, .pdf or .tex"),
+			formatFlag(),
 		),
-		Description: describe("The flags are the data parameters of a spec, so this shows what a sweep will see.", "sweep data sample.csv --target y --plot spectrum.svg"),
-		Action:      data,
+		Description: describe("The flags are the data parameters of a spec, so this shows what a sweep will see.",
+			"sweep data sample.csv --target y --plot spectrum.svg"),
+		Action: data,
 	}
 }
 

@@ -8,7 +8,8 @@ import (
 )
 
 func ExampleRun() {
-	status := commandline.Run(context.Background(), "plan", "--dry-run", "--format=csv", "--solver=exact", "r=0", "nu=1", "n=10", "gamma=0.1")
+	status := commandline.Run(context.Background(), "plan", "--dry-run", "--format=csv",
+		"--solver=exact", "r=0", "nu=1", "n=10", "gamma=0.1")
 	if status != 0 {
 		os.Exit(status)
 	}

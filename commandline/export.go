@@ -9,8 +9,13 @@ import (
 
 func exportCommand() *cli.Command {
 	return &cli.Command{
-		Name: "export", ArgsUsage: "[SWEEP]", Usage: "write a row for each run, as CSV, JSON Lines or Parquet",
-		Flags: []cli.Flag{dbFlag(), &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the `FILE` to write: .csv, .jsonl or .parquet"}},
+		Name:      "export",
+		ArgsUsage: "[SWEEP]",
+		Usage:     "write a row for each run, as CSV, JSON Lines or Parquet",
+		Flags: []cli.Flag{
+			dbFlag(),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the `FILE` to write: .csv, .jsonl or .parquet"},
+		},
 		Description: describe("Every parameter and metric gets a typed column of its own. Without SWEEP, it exports the whole database.",
 			"sweep export rates --output rates.parquet"),
 		Action: withDB(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB) error {

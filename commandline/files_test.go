@@ -127,7 +127,8 @@ func TestOutputsDestroyNothing(t *testing.T) {
 		sweep export --output soft.csv; test -L soft.csv; test -s real.csv; ls -l real.csv | grep -q '^-rw-------'
 		touch one.csv; ln one.csv two.csv; sweep export --output one.csv; cmp two.csv real.csv
 		cat pipe.csv > piped & sweep export --output pipe.csv; wait; test -p pipe.csv; cmp piped real.csv
-		mkdir -p shards/.shards.partial; touch shards/.shards.partial/0; sweep plan r=0 nu=1 n=10 --name b; sweep shard b --count 1`).exits(0, "")
+		mkdir -p shards/.shards.partial; touch shards/.shards.partial/0
+		sweep plan r=0 nu=1 n=10 --name b; sweep shard b --count 1`).exits(0, "")
 	left, _ := filepath.Glob(l.path(".*"))
 	if inShards, _ := filepath.Glob(l.path("shards/.*")); len(left)+len(inShards) > 0 {
 		t.Errorf("%v and %v are left", left, inShards)
@@ -148,8 +149,10 @@ func TestAFullDiskCanBeReadAndSaysWhatItLacks(t *testing.T) {
 		sweep plan r=0 nu=1 n=10 d=1 --replicates 10 --name c
 		sweep run r=0 nu=1 n=10 d=1 --replicates 3000 --name c >/dev/null && exit 8
 		rm -f sweep.db-shm; fill
-		sweep backup ../copy.db; sweep query "SELECT count(*) FROM results WHERE state = 'done'" --format csv`).exits(0, "alone is incomplete")
-	if copied := l.sweep("query", "--db=copy.db", "SELECT count(*) FROM results WHERE state = 'done'", "--format=csv"); copied != out.stdout.String() || strings.Count(l.read("one.csv"), "\n") != 2 {
+		sweep backup ../copy.db; sweep query "SELECT count(*) FROM results WHERE state = 'done'" --format csv`).exits(0,
+		"alone is incomplete")
+	if copied := l.sweep("query", "--db=copy.db", "SELECT count(*) FROM results WHERE state = 'done'",
+		"--format=csv"); copied != out.stdout.String() || strings.Count(l.read("one.csv"), "\n") != 2 {
 		t.Errorf("the copy has %q, and the original %q", copied, &out.stdout)
 	}
 }
@@ -163,7 +166,8 @@ func TestRunsAreAdmittedByTheirMemory(t *testing.T) {
 	l.shell("ulimit -d 500000"+run).exits(2, "a run needs about")
 	testkit.Long(t) // the rest fills gigabytes
 	l.shell("ulimit -d 1600000"+run).exits(0, "4 done")
-	l.start("query", "WITH RECURSIVE c(s) AS (SELECT 'x' UNION ALL SELECT s || s FROM c) SELECT length(s) FROM c").exits(1, "more memory than its limit")
+	l.start("query", "WITH RECURSIVE c(s) AS (SELECT 'x' UNION ALL SELECT s || s FROM c) SELECT length(s) FROM c").exits(1,
+		"more memory than its limit")
 	l.write("long.csv", "x,y\n"+strings.Repeat("1", 17<<20))
 	if p := l.start("data", "long.csv", "--target=y"); p.Wait() == nil || !strings.Contains(p.stderr.String(), "16 MiB") {
 		t.Errorf("a long line gave %.200s", &p.stderr)

@@ -34,9 +34,17 @@ func TestFormat1OpensWhole(t *testing.T) {
 		l.must(err)
 		l.write(name, string(original))
 	}
-	got := l.sweep("query", "--format=csv", `SELECT sweep, run_id, solver, state, error, r, nu, n, b, T, L, gamma, d, noise, seed, excess_risk,
-		theoretical_rate, theoretical_slope, seconds, finished_at, point, params, metrics FROM results ORDER BY 1, 2`) +
-		l.sweep("query", "--format=csv", "SELECT run_id, step, metric, value FROM curves ORDER BY 1, 2, 3")
+	got := l.sweep(
+		"query",
+		"--format=csv",
+		`SELECT sweep, run_id, solver, state, error, r, nu, n, b, T, L, gamma, d, noise, seed, excess_risk,
+		theoretical_rate, theoretical_slope, seconds, finished_at, point, params, metrics FROM results ORDER BY 1, 2`,
+	) +
+		l.sweep(
+			"query",
+			"--format=csv",
+			"SELECT run_id, step, metric, value FROM curves ORDER BY 1, 2, 3",
+		)
 	if want, _ := os.ReadFile("testdata/format1.csv"); got != string(want) {
 		t.Errorf("the views give\n%s", got)
 	}
@@ -74,12 +82,14 @@ func TestSQLiteHasTheLibcThatItNames(t *testing.T) {
 
 // DuckDB reads the text of each view itself. Its extension for SQLite is a download, so empty tables stand in for the file.
 func TestViewsAreValidInDuckDB(t *testing.T) {
-	duckdb, l := testkit.Program(t, "duckdb"), newLab(t)
+	duckdb := testkit.Program(t, "duckdb")
+	l := newLab(t)
 	l.sweep("plan", "r=0", "nu=1", "n=10")
 	var rows []struct{ SQL string }
 	var statements []string
 	l.must(json.Unmarshal([]byte(l.sweep("query", "--format=json", `
-		SELECT 'CREATE TABLE ' || m.name || ' (' || group_concat('"' || c.name || '" ' || coalesce(nullif(nullif(c.type, ''), 'ANY'), 'TEXT')) || ')' AS sql
+		SELECT 'CREATE TABLE ' || m.name || ' (' || group_concat('"' || c.name || '" ' || coalesce(nullif(nullif(c.type, ''), 'ANY'),
+			'TEXT')) || ')' AS sql
 		FROM sqlite_schema m, pragma_table_xinfo(m.name) c WHERE m.type = 'table' GROUP BY m.name
 		UNION ALL SELECT sql || '; SELECT count(*) AS ' || name || ' FROM ' || name FROM sqlite_schema WHERE type = 'view'`)), &rows))
 	for _, row := range rows {
@@ -97,8 +107,16 @@ func TestFormat2OpensWhole(t *testing.T) {
 	original, err := os.ReadFile("testdata/format2.db")
 	l.must(err)
 	l.write("sweep.db", string(original))
-	got := l.sweep("query", "--format=csv", "SELECT sweep, run_id, state, excess_risk, point, params, metrics, tags, note FROM results ORDER BY 1, 2") +
-		l.sweep("query", "--format=csv", "SELECT run_id, step, metric, value FROM curves ORDER BY 1, 2, 3")
+	got := l.sweep(
+		"query",
+		"--format=csv",
+		"SELECT sweep, run_id, state, excess_risk, point, params, metrics, tags, note FROM results ORDER BY 1, 2",
+	) +
+		l.sweep(
+			"query",
+			"--format=csv",
+			"SELECT run_id, step, metric, value FROM curves ORDER BY 1, 2, 3",
+		)
 	if want, _ := os.ReadFile("testdata/format2.csv"); got != string(want) {
 		t.Errorf("the views give\n%s", got)
 	}

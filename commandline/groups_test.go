@@ -33,8 +33,9 @@ func TestARunInAGridGivesWhatItGivesAlone(t *testing.T) {
 		grid string
 		form string
 	}{
-		"tails":    {"r: [-0.2, 0, 0.5], nu: [0.5, 1], n: 3000, d: 70, tail: [0.1, 0.5, 1], passes: [1, 2.5]", "shared"},
-		"prefixes": {"r: 0, nu: 0.5, n: [100, 1000, 3000], b: [1, 10], sampling: [fresh, shuffle], anneal: [none, cosine], momentum: [0, 0.5]", "shared"},
+		"tails": {"r: [-0.2, 0, 0.5], nu: [0.5, 1], n: 3000, d: 70, tail: [0.1, 0.5, 1], passes: [1, 2.5]", "shared"},
+		"prefixes": {"r: 0, nu: 0.5, n: [100, 1000, 3000], b: [1, 10], sampling: [fresh, shuffle], anneal: [none, cosine], momentum: " +
+			"[0, 0.5]", "shared"},
 		"averages": {"r: [0, 1], nu: 0.5, n: 900, d: 40, ema: [5, 50], design: [gaussian, rademacher], model_size: [10, 40]", "shared"},
 		"signs":    {"r: 0, nu: 0.5, n: 3000, d: 70, b: [1, 4], tail: [0.1, 1], decay: [0, 0.1], " + nine, "lockstep"},
 		"rows":     {"data: data.csv, target: y, passes: [3, 5], sampling: [shuffle, replacement], " + nine, "lockstep"},
@@ -62,7 +63,11 @@ func TestARunInAGridGivesWhatItGivesAlone(t *testing.T) {
 
 func TestLockstepGivesTheSameBitsHoweverItIsWorkedOff(t *testing.T) {
 	l := newLab(t)
-	l.write("a.yaml", "replicates: 3\ngrid: {gamma: {from: 0.001, to: 5, count: 40, scale: log}, r: 0, nu: 0.5, n: 1e5, d: 64, tail: [0.3, 1], checkpoints: 4}")
+	l.write(
+		"a.yaml",
+		"replicates: 3\ngrid: {gamma: {from: 0.001, to: 5, count: 40, scale: log}, r: 0, nu: 0.5, n: 1e5, d: 64, tail: [0.3, 1], "+
+			"checkpoints: 4}",
+	)
 	l.sweep("run", "a.yaml", "--workers=1", "--db=one.db")
 	l.sweep("run", "a.yaml", "--workers=7", "--db=seven.db")
 	l.sweep("plan", "a.yaml")

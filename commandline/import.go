@@ -10,7 +10,9 @@ import (
 
 func importCommand() *cli.Command {
 	return &cli.Command{
-		Name: "import", ArgsUsage: "FILE", Usage: "bring in results from a table, or from Optuna or MLflow",
+		Name:      "import",
+		ArgsUsage: "FILE",
+		Usage:     "bring in results from a table, or from Optuna or MLflow",
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "the sweep's `NAME` (default: that of the file, the study or the experiment)"},
 			&cli.StringSliceFlag{Name: "metrics", Usage: "the `COLUMNS` that are metrics; the others are parameters"},
@@ -18,8 +20,12 @@ func importCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "derive", Usage: "add a column, as `NAME=EXPRESSION`; may be repeated"},
 			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out these `COLUMNS`; may be repeated"},
 		}, append(layoutFlags(), dbFlag())...),
-		Description: describe("FILE is CSV, JSON Lines or Parquet, the SQLite store of Optuna or MLflow, or an mlruns folder. All is imported or nothing, and repeating it adds nothing.",
-			"sweep import runs.csv --name scaling --metrics loss --rename 'Model Size=N' --derive 'D=C/(6*N)'", "sweep import optuna.db"),
+		Description: describe(
+			"FILE is CSV, JSON Lines or Parquet, the SQLite store of Optuna or MLflow, or an mlruns folder. All is imported or nothing, "+
+				"and repeating it adds nothing.",
+			"sweep import runs.csv --name scaling --metrics loss --rename 'Model Size=N' --derive 'D=C/(6*N)'",
+			"sweep import optuna.db",
+		),
 		Action: withNewDB(importRuns),
 	}
 }

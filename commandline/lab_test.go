@@ -35,14 +35,17 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata", RequireExplicitExec: true, Cmds: map[string]func(*testscript.TestScript, bool, []string){
-		// "exits N COMMAND…" is exec with the exit status that it must have.
-		"exits": func(ts *testscript.TestScript, _ bool, args []string) {
-			if err := ts.Exec(args[1], args[2:]...); err == nil || err.Error() != "exit status "+args[0] {
-				ts.Fatalf("got %v, want status %s", err, args[0])
-			}
-		},
-	}})
+	testscript.Run(
+		t,
+		testscript.Params{Dir: "testdata", RequireExplicitExec: true, Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// "exits N COMMAND…" is exec with the exit status that it must have.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				if err := ts.Exec(args[1], args[2:]...); err == nil || err.Error() != "exit status "+args[0] {
+					ts.Fatalf("got %v, want status %s", err, args[0])
+				}
+			},
+		}},
+	)
 }
 
 var realStdout = os.Stdout
@@ -73,7 +76,9 @@ func (fragile) Solve(ctx context.Context, task solver.Task, run solver.Run) (sol
 		}
 	case "noise":
 		rng := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(run.ID))))
-		return solver.Result{Metrics: solver.Values{"excess_risk": 1 + rng.NormFloat64()*task.Params.Float("spread")/task.Params.Float("n")}}, nil
+		return solver.Result{
+			Metrics: solver.Values{"excess_risk": 1 + rng.NormFloat64()*task.Params.Float("spread")/task.Params.Float("n")},
+		}, nil
 	case "misstep":
 		return solver.Result{Curve: []solver.Checkpoint{{Step: math.NaN(), Metric: "value"}}}, nil
 	case "nap":
@@ -140,7 +145,11 @@ type process struct {
 func (l *lab) startProgram(name string, args ...string) *process {
 	l.Helper()
 	p := &process{Cmd: exec.Command(name, args...), lab: l}
-	p.Dir, p.Env, p.Stdout, p.Stderr, p.WaitDelay = l.dir, slices.Concat(os.Environ(), []string{"SWEEP_DB="}, l.env), &p.stdout, &p.stderr, time.Second
+	p.Dir = l.dir
+	p.Env = slices.Concat(os.Environ(), []string{"SWEEP_DB="}, l.env)
+	p.Stdout = &p.stdout
+	p.Stderr = &p.stderr
+	p.WaitDelay = time.Second
 	l.must(p.Start())
 	l.Cleanup(func() { _ = p.Process.Kill(); _ = p.Wait() })
 	return p
@@ -220,5 +229,6 @@ func (l *lab) sound() {
 func (l *lab) outcomes(db string) string {
 	l.Helper()
 	return l.sweep("query", "--db", db, "--format=csv", `SELECT sweep, run_id, state, point, params, metrics, theoretical_rate,
-		(SELECT group_concat(value) FROM (SELECT value FROM curves c WHERE c.run_id = r.run_id ORDER BY metric, step)) FROM results r ORDER BY 1, 2, 4`)
+		(SELECT group_concat(value) FROM (SELECT value FROM curves c WHERE c.run_id = r.run_id ORDER BY metric, step)) FROM results r
+			ORDER BY 1, 2, 4`)
 }

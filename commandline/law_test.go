@@ -33,7 +33,8 @@ func (l *lab) lawMeets(want map[string][]float64, args ...string) {
 // The first figures are those of Besiroglu, Erdil, Barnett and You (2024).
 func TestPublishedLaws(t *testing.T) {
 	l := newLab(t)
-	l.sweep("import", testkit.DataFile(t, "chinchilla_runs.csv"), "--metrics=loss", "--rename=Model Size=N", "--rename=Training FLOP=C", "--derive=D=C/(6*N)")
+	l.sweep("import", testkit.DataFile(t, "chinchilla_runs.csv"), "--metrics=loss", "--rename=Model Size=N",
+		"--rename=Training FLOP=C", "--derive=D=C/(6*N)")
 	l.lawMeets(map[string][]float64{
 		"floor": {1.8172, 1.77, 1.87}, "scale:N": {477.8, 290, 750}, "scale:D": {2143, 1100, 5700},
 		"exponent:N": {0.3473, 0.318, 0.373}, "exponent:D": {0.3672, 0.333, 0.415}, "share:N": {0.514, 0.48, 0.55},

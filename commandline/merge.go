@@ -12,9 +12,15 @@ import (
 
 func mergeCommand() *cli.Command {
 	return &cli.Command{
-		Name: "merge", ArgsUsage: "DB...", Usage: "bring in shards or a colleague's database", Flags: []cli.Flag{dbFlag()},
-		Description: describe("All sources are merged or none, and merging again changes nothing. Where two results disagree, the stored one stays and the difference is reported.",
-			"sweep merge shards/*.db"),
+		Name:      "merge",
+		ArgsUsage: "DB...",
+		Usage:     "bring in shards or a colleague's database",
+		Flags:     []cli.Flag{dbFlag()},
+		Description: describe(
+			"All sources are merged or none, and merging again changes nothing. Where two results disagree, "+
+				"the stored one stays and the difference is reported.",
+			"sweep merge shards/*.db",
+		),
 		Action: withNewDB(func(c *cli.Context, db *sweep.DB) error {
 			paths := expandPatterns(c.Args().Slice())
 			results, err := db.Merge(c.Context, paths, notify)

@@ -67,7 +67,8 @@ func withPlan(action func(*cli.Context, *sweep.DB, sweep.Plan) error) cli.Action
 
 func loadSpec(c *cli.Context) (*sweep.Spec, error) {
 	source := sweep.Source{Name: c.String("name"), Solver: c.String("solver"), Replicates: c.Int("replicates"), Replace: c.Bool("replace")}
-	source.Rerun, source.AcceptChanges = c.Bool("rerun"), c.Bool("accept-changes")
+	source.Rerun = c.Bool("rerun")
+	source.AcceptChanges = c.Bool("accept-changes")
 	for _, argument := range c.Args().Slice() {
 		switch _, err := os.Stat(argument); {
 		case err != nil && strings.Contains(argument, "="):

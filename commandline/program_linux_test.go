@@ -85,7 +85,11 @@ func TestAFloodOfOutputKeepsItsEnds(t *testing.T) {
 	l := newLab(t)
 	l.write("a.yaml", `{replicates: 1, command: [sh, -c, 'echo first; head -c 700000000 /dev/zero; echo; echo "{\"a\": 1"; echo last']}`)
 	l.capped("run", "a.yaml").exits(0, "1 done")
-	l.has(1, "logs WHERE length(CAST(log AS BLOB)) BETWEEN 131072 AND 131200 AND log LIKE 'first%' AND instr(CAST(log AS BLOB), CAST('last' AS BLOB))")
+	l.has(
+		1,
+		"logs WHERE length(CAST(log AS BLOB)) BETWEEN 131072 AND 131200 AND log LIKE 'first%' AND instr(CAST(log AS BLOB), "+
+			"CAST('last' AS BLOB))",
+	)
 }
 
 // The first program exits as if it had caught a signal to the whole job. The second then brings that signal to the worker.
@@ -123,7 +127,8 @@ func TestPriorityHoldsWhileResultsSettle(t *testing.T) {
 	l := newLab(t)
 	l.env = append(l.env, "SLURM_JOB_ID=1")
 	for priority, name := range []string{"low", "high"} {
-		l.write(name+".yaml", fmt.Sprintf(`{command: [sh, -c, 'echo %s >> order; echo "{\"x\": {seed}}"'], replicates: 2, priority: %d}`, name, priority))
+		l.write(name+".yaml", fmt.Sprintf(`{command: [sh, -c, 'echo %s >> order; echo "{\"x\": {seed}}"'], replicates: 2, priority: %d}`,
+			name, priority))
 		l.sweep("plan", name+".yaml")
 	}
 	l.sweep("resume", "--workers=1")

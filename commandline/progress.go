@@ -77,8 +77,12 @@ func (p *progress) update(ctx context.Context, all []sweep.Status, named bool) {
 	known := true
 	for _, s := range all {
 		if named || !s.Cancelled && s.Pending+s.Running > 0 {
-			total, finished, failed = total+s.Points, finished+s.Finished(), failed+s.Failed
-			share, left, known = share+s.Share*float64(s.Points), left+s.SecondsLeft, known && s.SecondsLeft >= 0
+			total = total + s.Points
+			finished = finished + s.Finished()
+			failed = failed + s.Failed
+			share = share + s.Share*float64(s.Points)
+			left = left + s.SecondsLeft
+			known = known && s.SecondsLeft >= 0
 		}
 	}
 	text := fmt.Sprintf("%s of %s runs", humanize.Comma(finished), humanize.Comma(total))

@@ -31,7 +31,8 @@ p.add_argument("--lr", type=float); p.add_argument("--batch-size", type=int); p.
 p.add_argument("--widths", nargs="*", type=float); p.add_argument("--name")
 a = p.parse_args()
 print(a.lr, a.batch_size, a.bias, a.widths, a.name)`)
-	l.write("a.yaml", `{command: [`+testkit.Program(t, "python3")+`, train.py, "{args}"], grid: {lr: -1e-5, batch-size: 1e3, bias: [true, false], widths: [[1, -2e-7]], name: "-a b"}}`)
+	l.write("a.yaml", `{command: [`+testkit.Program(t,
+		"python3")+`, train.py, "{args}"], grid: {lr: -1e-5, batch-size: 1e3, bias: [true, false], widths: [[1, -2e-7]], name: "-a b"}}`)
 	l.sweep("run", "a.yaml")
 	l.has(1, "logs WHERE log = '-1e-05 1000 True [1.0, -2e-07] -a b' || char(10)")
 	l.has(1, "logs WHERE log LIKE '% False %'")
@@ -40,7 +41,10 @@ print(a.lr, a.batch_size, a.bias, a.widths, a.name)`)
 func TestAHydraApplicationAsItIs(t *testing.T) {
 	l := newLab(t)
 	l.startProgram("mkdir", "-p", "conf/train/loss").exits(0, "")
-	l.write("conf/config.yaml", "defaults: [train/loss: l1, _self_]\noptim: {lr: 1}\nbias: false\nwidths: []\ntag: x\nmodel: {depth: 1, act: relu}\n")
+	l.write(
+		"conf/config.yaml",
+		"defaults: [train/loss: l1, _self_]\noptim: {lr: 1}\nbias: false\nwidths: []\ntag: x\nmodel: {depth: 1, act: relu}\n",
+	)
 	l.write("conf/train/loss/l1.yaml", "power: 1")
 	l.write("conf/train/loss/l2.yaml", "power: 2")
 	l.write("app.py", `import json, hydra
@@ -96,10 +100,17 @@ text,"TypeError: the function gave a str, but must give a number or a mapping of
 crash,the interpreter ended during the call (signal: segmentation fault): about to crash
 exit,the interpreter ended during the call (exit status 0): about to exit`,
 		`SELECT params ->> 'does', replace(error, ' (core dumped)', '') FROM results WHERE state = 'failed'`)
-	l.gives("a b spawn\nc\nd\ne", `SELECT group_concat(params ->> 'does', ' ') FROM results WHERE metrics ->> 'is_float' AND metrics ->> 'here'
-		GROUP BY metrics ->> 'pid' ORDER BY min(finished_at)`)
+	l.gives(
+		"a b spawn\nc\nd\ne",
+		`SELECT group_concat(params ->> 'does', ' ') FROM results WHERE metrics ->> 'is_float' AND metrics ->> 'here'
+		GROUP BY metrics ->> 'pid' ORDER BY min(finished_at)`,
+	)
 	l.gives("1,1\n2,0.5\n4,0.25", `SELECT step, value FROM curves`)
-	l.has(14, `run_attempts a JOIN results USING (run_id) WHERE log LIKE 'about to ' || (params ->> 'does') || char(10) || '%' AND log NOT LIKE '%about%about%'`)
+	l.has(
+		14,
+		`run_attempts a JOIN results USING (run_id) WHERE log LIKE 'about to ' || (params ->> 'does') || char(10) || '%'
+			AND log NOT LIKE '%about%about%'`,
+	)
 	l.has(1, `logs WHERE log LIKE '%Traceback%f.py%ValueError%' AND log NOT LIKE '%<string>%'`)
 	l.awaitEnd(strings.TrimSpace(l.read("child")))
 	l.startProgram("sh", "-c", "test $(ls sweep-runs | wc -l) = 1 && test -e sweep-runs/*/made").exits(0, "")

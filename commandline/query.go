@@ -33,7 +33,8 @@ func queryCommand() *cli.Command {
 			dbFlag(), formatFlag(),
 		},
 		Description: describe("Without SQL, it reads stdin. Beyond SQLite's functions there are stddev and median.",
-			`sweep query "SELECT n, avg(excess_risk), stddev(excess_risk) FROM results WHERE r = :r GROUP BY n" --param r=0.5`, "sweep query --named slopes"),
+			`sweep query "SELECT n, avg(excess_risk), stddev(excess_risk) FROM results WHERE r = :r GROUP BY n" --param r=0.5`,
+			"sweep query --named slopes"),
 		Action: func(c *cli.Context) error {
 			if c.Bool("list") || !c.Args().Present() && !c.IsSet("file") && !c.IsSet("named") && isTerminal(os.Stdin) {
 				return listQueries(c)

@@ -40,7 +40,8 @@ func recordingOf(c *cli.Context) (*sweep.Recording, error) {
 	case program == nil:
 		return nil, usage.Errorf("give the program after --, as in: sweep record tries lr=0.1 -- python3 train.py {args}")
 	default:
-		return sweep.RecordProgram(c.Context, sweep.Source{Program: program, Args: c.String("args"), Words: c.Args().Tail()}, os.Stdout, os.Stderr)
+		return sweep.RecordProgram(c.Context, sweep.Source{Program: program, Args: c.String("args"), Words: c.Args().Tail()},
+			os.Stdout, os.Stderr)
 	}
 }
 

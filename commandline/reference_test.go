@@ -33,7 +33,9 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 
 func commandReference(t *testing.T) string {
 	var page strings.Builder
-	page.WriteString(generated + "# Commands\n\n[Conventions](conventions.md) covers `--db`, `--format`, exit statuses and environment variables.\n")
+	page.WriteString(
+		generated + "# Commands\n\n[Conventions](conventions.md) covers `--db`, `--format`, exit statuses and environment variables.\n",
+	)
 	category := ""
 	for _, command := range newApp().Commands {
 		if command.Category != category {
@@ -55,7 +57,8 @@ func describeCommand(t *testing.T, page *strings.Builder, command *cli.Command) 
 		t.Errorf("the help of %s has no example", command.Name)
 	}
 	summary := strings.ToUpper(command.Usage[:1]) + command.Usage[1:]
-	fmt.Fprintf(page, "\n### `%s`\n\n%s\n\n```shell%s\n```\n", command.UsageText, strings.TrimSpace(summary+". "+text), strings.ReplaceAll("\n"+examples, "\n  ", "\n"))
+	fmt.Fprintf(page, "\n### `%s`\n\n%s\n\n```shell%s\n```\n", command.UsageText, strings.TrimSpace(summary+". "+text),
+		strings.ReplaceAll("\n"+examples, "\n  ", "\n"))
 	separator := "\n"
 	for _, f := range command.Flags {
 		spelling, meaning, _ := strings.Cut(f.String(), "\t")
@@ -69,7 +72,10 @@ func describeCommand(t *testing.T, page *strings.Builder, command *cli.Command) 
 
 func parameterReference(t *testing.T) string {
 	var page strings.Builder
-	page.WriteString(generated + "# Parameters\n\nThese are the parameters of the built-in solvers. [Theory](theory.md) defines the methods, and [Data files](data.md) the reading of tables.\n")
+	page.WriteString(
+		generated + "# Parameters\n\nThese are the parameters of the built-in solvers. [Theory](theory.md) defines the methods, " +
+			"and [Data files](data.md) the reading of tables.\n",
+	)
 	for _, s := range solver.All() {
 		if info := s.Describe(); !info.Open {
 			listed := parameters(info)

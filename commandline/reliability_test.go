@@ -45,7 +45,8 @@ func TestFourProcessesRunEachPointOnce(t *testing.T) {
 func TestResultsDoNotDependOnTheWorkerCount(t *testing.T) {
 	l := newLab(t)
 	for _, workers := range []string{"1", "8"} {
-		l.sweep("run", "r=0.5", "nu=0.5", "n=300,3000", "b=1,7", "design=gaussian,rademacher", "d=70", "checkpoints=3", "--replicates=5", "--workers", workers, "--db", workers)
+		l.sweep("run", "r=0.5", "nu=0.5", "n=300,3000", "b=1,7", "design=gaussian,rademacher", "d=70", "checkpoints=3",
+			"--replicates=5", "--workers", workers, "--db", workers)
 	}
 	if one := l.outcomes("1"); one != l.outcomes("8") || strings.Count(one, ",done,") != 40 {
 		t.Errorf("the results differ, or are missing:\n%s", one)
@@ -67,8 +68,11 @@ func TestAReaderDoesNotBlockARun(t *testing.T) {
 
 func TestSignalsAtRandomMoments(t *testing.T) {
 	l := newLab(t)
-	rng, signals := rand.New(rand.NewPCG(1, uint64(*soak))), []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT}
-	landed, midPlan, midWork := 0, 0, 0
+	rng := rand.New(rand.NewPCG(1, uint64(*soak)))
+	signals := []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT}
+	landed := 0
+	midPlan := 0
+	midWork := 0
 	for round := 0; landed < testkit.Effort(25, 100)**soak || midPlan == 0 || midWork == 0; round++ {
 		db := "--db=" + strconv.Itoa(round) + ".db"
 		words := []string{"run", "r=0.5", "nu=0.5", "n=10,1e5", "d=64", "checkpoints=2", "--replicates=300", "--name=a"}
@@ -210,7 +214,8 @@ func TestCancelStopsOtherProcesses(t *testing.T) {
 
 func TestAPanicFailsOneRun(t *testing.T) {
 	l := newLab(t)
-	l.start("run", "--solver=fragile", "does=panic,misstep,nothing", "--replicates=3").exits(1, "panic: as asked").exits(1, "step of value is NaN")
+	l.start("run", "--solver=fragile", "does=panic,misstep,nothing", "--replicates=3").exits(1,
+		"panic: as asked").exits(1, "step of value is NaN")
 	l.has(3, done)
 }
 

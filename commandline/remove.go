@@ -14,8 +14,13 @@ import (
 
 func removeCommand() *cli.Command {
 	return &cli.Command{
-		Name: "remove", ArgsUsage: "SWEEP", Usage: "delete a sweep and the runs that no other sweep holds",
-		Flags:       []cli.Flag{dbFlag(), &cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask", DisableDefaultText: true}},
+		Name:      "remove",
+		ArgsUsage: "SWEEP",
+		Usage:     "delete a sweep and the runs that no other sweep holds",
+		Flags: []cli.Flag{
+			dbFlag(),
+			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask", DisableDefaultText: true},
+		},
 		Description: describe("The files in those runs' folders go too.", "sweep remove rates --yes"),
 		Action: withSweep(sweep.OpenToWrite, func(c *cli.Context, db *sweep.DB, name string) error {
 			all, err := db.Status(c.Context, name)

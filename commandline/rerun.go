@@ -12,10 +12,17 @@ import (
 
 func rerunCommand() *cli.Command {
 	return &cli.Command{
-		Name: "rerun", ArgsUsage: "RUN", Usage: "run it again in the foreground, and say whether the result repeats",
-		Flags:       []cli.Flag{&cli.StringFlag{Name: "spec-dir", Usage: "the `FOLDER` that now holds the spec, if it has moved"}, dbFlag(), formatFlag()},
-		Description: describe("It is for debugging, and stores nothing. It uses the code as it is now, and an empty temporary folder.", "sweep rerun 3fa9c2"),
-		Action:      withDB(sweep.OpenToRead, rerun),
+		Name:      "rerun",
+		ArgsUsage: "RUN",
+		Usage:     "run it again in the foreground, and say whether the result repeats",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "spec-dir", Usage: "the `FOLDER` that now holds the spec, if it has moved"},
+			dbFlag(),
+			formatFlag(),
+		},
+		Description: describe("It is for debugging, and stores nothing. It uses the code as it is now, and an empty temporary folder.",
+			"sweep rerun 3fa9c2"),
+		Action: withDB(sweep.OpenToRead, rerun),
 	}
 }
 

@@ -15,7 +15,8 @@ func TestAGPUHasOneRunAcrossProcesses(t *testing.T) {
 	l.withGPUs("3,GPU-ab")
 	l.write("a.yaml", `{replicates: 12, resources: {gpus: 1, memory: 1M}, command: [sh, -ec,
   'mkdir "on$CUDA_VISIBLE_DEVICES"; sleep 0.05; rmdir "on$CUDA_VISIBLE_DEVICES"; echo $CUDA_VISIBLE_DEVICES $MKL_NUM_THREADS']}`)
-	first, second := l.start("run", "a.yaml", "--workers=4"), l.start("run", "a.yaml", "--workers=4", "--db=other.db")
+	first := l.start("run", "a.yaml", "--workers=4")
+	second := l.start("run", "a.yaml", "--workers=4", "--db=other.db")
 	first.exits(0, "12 done")
 	second.exits(0, "12 done")
 	l.has(12, `logs WHERE trim(log, char(10)) IN ('3 7', 'GPU-ab 7')`)
@@ -43,7 +44,8 @@ func TestABrokenPlaceIsRetired(t *testing.T) {
 func TestABadCornerOfTheGridRetiresNothing(t *testing.T) {
 	l := newLab(t)
 	l.write("a.yaml", `{grid: {a: {from: 1, to: 40, step: 1}}, command: [sh, -c, 'test {a} -gt 30 -o {a} = 1 && sleep 0.2']}`)
-	if said := l.start("run", "a.yaml", "--workers=2").exits(1, "11 done, 0 diverged, 29 failed").stderr.String(); strings.Contains(said, "retired") {
+	if said := l.start("run", "a.yaml", "--workers=2").exits(1,
+		"11 done, 0 diverged, 29 failed").stderr.String(); strings.Contains(said, "retired") {
 		t.Error(said)
 	}
 }

@@ -33,7 +33,8 @@ func sameRow(a, b map[string]any) bool {
 }
 
 func TestNamedQueriesRunInTheSQLiteShellToo(t *testing.T) {
-	shell, l := testkit.Program(t, "sqlite3"), varied(t)
+	shell := testkit.Program(t, "sqlite3")
+	l := varied(t)
 	for _, name := range namedQueries.names() {
 		text, _ := namedQueries.read(name)
 		l.write("q.sql", text)
@@ -48,7 +49,8 @@ func TestNamedQueriesRunInTheSQLiteShellToo(t *testing.T) {
 func TestQueryFilesAsEditorsSaveThem(t *testing.T) {
 	l := newLab(t)
 	l.sweep("plan", "r=0", "nu=1", "n=7")
-	for _, text := range []string{"-- sizes\nSELECT n FROM results;\n", "\ufeff-- sizes\r\nSELECT n FROM results;\r\n", "-- sizes\rSELECT n FROM results;\r"} {
+	for _, text := range []string{"-- sizes\nSELECT n FROM results;\n", "\ufeff-- sizes\r\nSELECT n FROM " +
+		"results;\r\n", "-- sizes\rSELECT n FROM results;\r"} {
 		l.write("q.sql", text)
 		if got := l.sweep("query", "--file=q.sql", "--format=csv"); got != "n\n7\n" {
 			t.Errorf("%q gives %q", text, got)
@@ -73,14 +75,16 @@ func TestSQLSlopesEqualTheReports(t *testing.T) {
 		}
 	}
 	for view, columns := range store.ViewColumns {
-		if header := l.sweep("query", "--format=csv", "SELECT * FROM "+view+" LIMIT 0"); len(want) != len(got) || header != strings.Join(columns, ",")+"\n" {
+		if header := l.sweep("query", "--format=csv", "SELECT * FROM "+view+" LIMIT 0"); len(want) != len(got) ||
+			header != strings.Join(columns, ",")+"\n" {
 			t.Errorf("%s has %s, or there are %d slopes", view, header, len(got))
 		}
 	}
 }
 
 func TestPyarrowReadsTheParquetFile(t *testing.T) {
-	python, l := testkit.Variable(t, "SWEEP_TEST_PYTHON"), varied(t)
+	python := testkit.Variable(t, "SWEEP_TEST_PYTHON")
+	l := varied(t)
 	l.sweep("export", "--output=a.parquet")
 	l.sweep("export", "--output=a.jsonl")
 	l.startProgram(python, "-c", `
@@ -96,14 +100,16 @@ assert types == ["int64", "double", "double", "double", "string"], types
 func TestBestOverOnPureNoiseReportsNoGain(t *testing.T) {
 	l := newLab(t)
 	// Every setting has the true mean 1, and larger n has less noise, so the winner's luck alone would make a slope.
-	l.sweep("run", "--solver=fragile", "does=noise", "spread=0.5", "n=1,4,16", "copy={from: 1, to: 40, step: 1}", "setting={from: 1, to: 10, step: 1}", "--replicates=10")
+	l.sweep("run", "--solver=fragile", "does=noise", "spread=0.5", "n=1,4,16", "copy={from: 1, to: 40, step: 1}",
+		"setting={from: 1, to: 10, step: 1}", "--replicates=10")
 	column := func(name string, rows []map[string]any) (s fit.Sample) {
 		for _, row := range rows {
 			s.Values = append(s.Values, row[name].(float64))
 		}
 		return s
 	}
-	honest, lucky := column("slope", l.rows("report", "rates", "--best-over=setting")), column("mean", l.rows("report", "best", "--over=setting"))
+	honest := column("slope", l.rows("report", "rates", "--best-over=setting"))
+	lucky := column("mean", l.rows("report", "best", "--over=setting"))
 	if math.Abs(honest.Mean()) > 4*honest.StandardError() || lucky.Mean() > 1-4*lucky.StandardError() {
 		t.Errorf("the mean slope is %v ± %v, and the winners' own mean is %v", honest.Mean(), honest.StandardError(), lucky.Mean())
 	}
@@ -130,9 +136,11 @@ func TestPrecisionAddsSeedsOnlyWhereNeeded(t *testing.T) {
 
 func TestARunWithAllTheMetricsThatItMayHaveIsExported(t *testing.T) {
 	l := newLab(t)
-	final, curve := map[string]any{}, map[string]any{"step": 1}
+	final := map[string]any{}
+	curve := map[string]any{"step": 1}
 	for i := range 1000 {
-		final[fmt.Sprint("final", i)], curve[fmt.Sprint("curve", i)] = i, i
+		final[fmt.Sprint("final", i)] = i
+		curve[fmt.Sprint("curve", i)] = i
 	}
 	l.write("metrics.txt", value.JSON(curve)+"\n"+value.JSON(final)+"\n")
 	l.sweep("run", "x=1", "--", "cat", "metrics.txt")

@@ -10,11 +10,16 @@ import (
 
 func resumeCommand() *cli.Command {
 	return &cli.Command{
-		Name: "resume", ArgsUsage: "[SWEEP...]", Usage: "work off the queue, for every sweep by default",
+		Name:      "resume",
+		ArgsUsage: "[SWEEP...]",
+		Usage:     "work off the queue, for every sweep by default",
 		Flags: []cli.Flag{dbFlag(), workersFlag(), acceptFlag(),
 			&cli.StringFlag{Name: "spec-dir", Usage: "the `FOLDER` that now holds the spec's input files, if they have moved"}},
-		Description: describe("It needs no spec file, takes back the runs of dead workers at once, and may run beside other sweep processes.",
-			"sweep resume", "sweep resume rates --workers 4"),
+		Description: describe(
+			"It needs no spec file, takes back the runs of dead workers at once, and may run beside other sweep processes.",
+			"sweep resume",
+			"sweep resume rates --workers 4",
+		),
 		Action: withDB(sweep.OpenToWrite, func(c *cli.Context, db *sweep.DB) error {
 			names, err := namedSweeps(c, db)
 			if err != nil {
@@ -35,7 +40,11 @@ func resumeCommand() *cli.Command {
 				change.Unknown = 0 // only a plan can act on that
 				sayCode(change, c.Bool("accept-changes"), false)
 			}
-			if err := work(c.Context, db, sweep.WorkOptions{Sweeps: names, Workers: c.Int("workers"), SpecDir: c.String("spec-dir")}); err != nil {
+			if err := work(
+				c.Context,
+				db,
+				sweep.WorkOptions{Sweeps: names, Workers: c.Int("workers"), SpecDir: c.String("spec-dir")},
+			); err != nil {
 				return err
 			}
 			say("`sweep report` prints the results")

@@ -10,7 +10,8 @@ import (
 func retryCommand() *cli.Command {
 	return &cli.Command{
 		Name: "retry", ArgsUsage: "SWEEP", Usage: "queue a sweep's failed and stopped runs again", Flags: []cli.Flag{dbFlag()},
-		Description: describe("Their earlier attempts and logs are kept. A diverged run is a result, and is not retried.", "sweep retry rates && sweep resume"),
+		Description: describe("Their earlier attempts and logs are kept. A diverged run is a result, and is not retried.",
+			"sweep retry rates && sweep resume"),
 		Action: withSweep(sweep.OpenToWrite, func(c *cli.Context, db *sweep.DB, name string) error {
 			runs, err := db.Retry(c.Context, name)
 			if err == nil && runs == 0 {

@@ -20,8 +20,9 @@ func runsCommand() *cli.Command {
 			&cli.IntFlag{Name: "limit", Usage: "show at most `COUNT` runs; 0 for all", DefaultText: "50, or all for csv and json"},
 			dbFlag(), formatFlag(),
 		},
-		Description: describe("A run that is still going shows the last point of its curve.", "sweep runs --where 'lr < 1/100 and state = done' --sort=-accuracy --limit 10"),
-		Action:      withSweep(sweep.OpenToRead, listRuns),
+		Description: describe("A run that is still going shows the last point of its curve.",
+			"sweep runs --where 'lr < 1/100 and state = done' --sort=-accuracy --limit 10"),
+		Action: withSweep(sweep.OpenToRead, listRuns),
 	}
 }
 
@@ -34,7 +35,13 @@ func listFlag(c *cli.Context, name string) (items []string) {
 }
 
 func listRuns(c *cli.Context, db *sweep.DB, name string) error {
-	o := reports.RunsOptions{Sweep: name, Where: c.String("where"), Sort: c.String("sort"), Columns: listFlag(c, "columns"), Limit: c.Int("limit")}
+	o := reports.RunsOptions{
+		Sweep:   name,
+		Where:   c.String("where"),
+		Sort:    c.String("sort"),
+		Columns: listFlag(c, "columns"),
+		Limit:   c.Int("limit"),
+	}
 	if !c.IsSet("limit") && !forPrograms(c) {
 		o.Limit = usualRuns
 	}

@@ -16,7 +16,8 @@ import (
 // learner has a curve, a cliff and a choice. It does not pause, so it often ends before it can be stopped.
 const learner = `BEGIN {
   if (x > 0.9) exit 1
-  for (step = 1; step <= 27; step++) printf "{\"step\": %d, \"loss\": %.9f}\n", step, (x - 0.1 * k) ^ 2 + (rule == "b") + 1 / step + seed / 100
+  for (step = 1; step <= 27; step++)
+    printf "{\"step\": %d, \"loss\": %.9f}\n", step, (x - 0.1 * k) ^ 2 + (rule == "b") + 1 / step + seed / 100
 }`
 
 const prunedSearch = `command: [awk, -v, "x={x}", -v, "k={k}", -v, "rule={rule}", -v, "seed={seed}", -f, learner.awk]
@@ -43,7 +44,8 @@ func TestAPrunedRunKeepsItsCurveAndEntersNoMean(t *testing.T) {
 			t.Errorf("the best is %v, want %v", row, want)
 		}
 	}
-	pruned := l.rows("query", "SELECT point ->> 'x' AS x, point ->> 'rule' AS rule, point ->> 'k' AS k FROM results WHERE state = 'pruned'")[0]
+	pruned := l.rows("query", "SELECT point ->> 'x' AS x, point ->> 'rule' AS rule, point ->> 'k' AS k FROM results WHERE state = "+
+		"'pruned'")[0]
 	l.write("b.yaml", strings.Split(prunedSearch, "search:")[0])
 	l.start("run", "b.yaml", "x="+value.JSON(pruned["x"]), "rule="+pruned["rule"].(string), "k="+value.JSON(pruned["k"])).exits(0, "2 new")
 	l.sweep("check")
@@ -60,7 +62,8 @@ func TestKillsAndWorkersDoNotChangeTheTrials(t *testing.T) {
 			l.writeSearch()
 			start := time.Now()
 			_ = l.start("run", "a.yaml", "--db=calm.db", "--workers=2").Wait()
-			pause, want := time.Since(start)/10, l.outcomes("calm.db")
+			pause := time.Since(start) / 10
+			want := l.outcomes("calm.db")
 			// A kill counts only if it hits a search that is under way. One that ends is compared, and started anew.
 			for landed, search := 0, 0; landed < kills; search++ {
 				db := fmt.Sprintf("%d.db", search)

@@ -12,10 +12,16 @@ import (
 
 func serveCommand() *cli.Command {
 	return &cli.Command{
-		Name: "serve", Usage: "watch sweeps live in a browser",
-		Flags: []cli.Flag{dbFlag(), &cli.StringFlag{Name: "addr", Value: "127.0.0.1:8473", Usage: "listen on `HOST:PORT`; port 0 picks a free one"}},
-		Description: describe("The pages are read-only and have no login. To see a remote machine's, forward the port: ssh -L 8473:localhost:8473 HOST",
-			"sweep serve --addr 127.0.0.1:9000"),
+		Name:  "serve",
+		Usage: "watch sweeps live in a browser",
+		Flags: []cli.Flag{
+			dbFlag(),
+			&cli.StringFlag{Name: "addr", Value: "127.0.0.1:8473", Usage: "listen on `HOST:PORT`; port 0 picks a free one"},
+		},
+		Description: describe(
+			"The pages are read-only and have no login. To see a remote machine's, forward the port: ssh -L 8473:localhost:8473 HOST",
+			"sweep serve --addr 127.0.0.1:9000",
+		),
 		Action: withDB(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB) error {
 			listener, err := net.Listen("tcp", c.String("addr"))
 			if err != nil {

@@ -20,14 +20,16 @@ import (
 func onSlurm(t *testing.T) *lab {
 	config := filepath.Join(testkit.Variable(t, "SWEEP_TEST_SLURM"), "slurm.conf")
 	l := newLab(t)
-	l.dir, l.env = l.path(`it's 100%a $(touch x) "q"`), []string{"SLURM_CONF=" + config}
+	l.dir = l.path(`it's 100%a $(touch x) "q"`)
+	l.env = []string{"SLURM_CONF=" + config}
 	l.must(os.Mkdir(l.dir, 0o777))
 	return l
 }
 
 // Runs with a seed above 6 wait for the file "go".
 const gatedSpec = `
-command: [sh, -c, 'echo {seed} >> started; while [ {seed} -gt 6 ] && [ ! -e go ]; do sleep 0.05; done; echo {seed} >> ran; echo "{\"step\": 1, \"x\": {seed}}"']
+command: [sh, -c, 'echo {seed} >> started; while [ {seed} -gt 6 ] && [ ! -e go ]; do sleep 0.05; done;
+  echo {seed} >> ran; echo "{\"step\": 1, \"x\": {seed}}"']
 replicates: 14
 `
 
@@ -95,7 +97,8 @@ func TestSlurmFaultsLoseNothing(t *testing.T) {
 	// Nothing listens on the port of this copy of the configuration.
 	config, err := os.ReadFile(strings.TrimPrefix(l.env[0], "SLURM_CONF="))
 	l.must(err)
-	l.write("down.conf", regexp.MustCompile(`SlurmctldPort=\d+`).ReplaceAllString(string(config), "SlurmctldPort="+closedPort(l)+"\nMessageTimeout=1"))
+	l.write("down.conf", regexp.MustCompile(`SlurmctldPort=\d+`).ReplaceAllString(string(config),
+		"SlurmctldPort="+closedPort(l)+"\nMessageTimeout=1"))
 	down := &lab{t, l.dir, []string{"SLURM_CONF=" + l.path("down.conf")}}
 	down.start("collect").exits(1, "cannot tell which jobs have ended")
 	if status := down.sweep("status"); !strings.Contains(status, "state unknown") {
@@ -157,7 +160,8 @@ func TestSlurmJobsSurviveOddAnswersOfSbatch(t *testing.T) {
 		l.start("submit", "a", "--tasks=1", "--", owned).exits(2, "cannot be given")
 	}
 	l.env = append(l.env, "SBATCH_WAIT=1")
-	id := strings.TrimSpace(l.start("submit", "a", "--tasks=1", "--", "--quiet", "--hold", "--out", "mine-%a.txt").exits(0, "mine-%a.txt").stdout.String())
+	id := strings.TrimSpace(l.start("submit", "a", "--tasks=1", "--", "--quiet", "--hold", "--out",
+		"mine-%a.txt").exits(0, "mine-%a.txt").stdout.String())
 	l.has(2, "submitted")
 	l.start("cancel", "a").exits(0, "cancelled Slurm job "+id)
 	l.start("collect", "--wait").exits(0, "mine-%a.txt")
@@ -208,7 +212,8 @@ func TestSlurmCarriesTheRoundsOfASearch(t *testing.T) {
 def f(x):
     open(os.environ["SWEEP_RUN_DIR"] + "/weights", "w").close()
     return ({"step": step, "loss": (x - 0.3) ** 2 + 1 / step} for step in range(1, 10))`)
-	l.write("a.yaml", `{function: "f.py:f", python: `+testkit.Program(t, "python3")+`, search: {over: {x: {from: 0, to: 1}}, trials: 18, parallel: 6, prune: true}}`)
+	l.write("a.yaml", `{function: "f.py:f", python: `+testkit.Program(t,
+		"python3")+`, search: {over: {x: {from: 0, to: 1}}, trials: 18, parallel: 6, prune: true}}`)
 	l.sweep("plan", "a.yaml")
 	l.sweep("submit", "a", "--tasks=2", "--wait")
 	l.prints("weights", "files", l.anyRun("state = 'done'"))
@@ -219,7 +224,8 @@ def f(x):
 	}
 }
 
-const searchInThreeRounds = `{solver: exact, grid: {r: 0.5, nu: 0.5, n: 1e4}, search: {over: {gamma: {from: 1e-4, to: 0.1, scale: log}}, trials: 6, parallel: 2}}`
+const searchInThreeRounds = `{solver: exact, grid: {r: 0.5, nu: 0.5, n: 1e4}, search: {over: {gamma: {from: 1e-4, to: 0.1, scale: ` +
+	`log}}, trials: 6, parallel: 2}}`
 
 func TestSlurmRoundsGoOnWithoutWaiting(t *testing.T) {
 	l := onSlurm(t)

@@ -14,7 +14,8 @@ import (
 
 func solversCommand() *cli.Command {
 	return &cli.Command{
-		Name: "solvers", ArgsUsage: "[NAME]", Usage: "list the solvers, or one's parameters with their defaults", Flags: []cli.Flag{formatFlag()},
+		Name: "solvers", ArgsUsage: "[NAME]", Usage: "list the solvers, or one's parameters with their defaults",
+		Flags:       []cli.Flag{formatFlag()},
 		Description: describe("", "sweep solvers sgd"),
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
@@ -24,7 +25,10 @@ func solversCommand() *cli.Command {
 				}
 				return show(c, parameters(s.Describe()))
 			}
-			t := &table.Table{Columns: table.Columns(table.Plain, "solver", "version", "summary"), Notes: []string{"`sweep solvers NAME` lists a solver's parameters."}}
+			t := &table.Table{
+				Columns: table.Columns(table.Plain, "solver", "version", "summary"),
+				Notes:   []string{"`sweep solvers NAME` lists a solver's parameters."},
+			}
 			for _, s := range solver.All() {
 				t.Add(s.Describe().Name, s.Describe().Version, s.Describe().Summary)
 			}
@@ -34,7 +38,10 @@ func solversCommand() *cli.Command {
 }
 
 func parameters(info solver.Info) *table.Table {
-	t := &table.Table{Title: info.Name + ": " + info.Summary, Columns: table.Columns(table.Plain, "parameter", "default", "values", "meaning")}
+	t := &table.Table{
+		Title:   info.Name + ": " + info.Summary,
+		Columns: table.Columns(table.Plain, "parameter", "default", "values", "meaning"),
+	}
 	for _, p := range info.Params {
 		var fallback any
 		if p.Required {

@@ -14,10 +14,19 @@ import (
 
 func statusCommand() *cli.Command {
 	return &cli.Command{
-		Name: "status", ArgsUsage: "[SWEEP...]", Usage: "count each sweep's runs by state, with the time left and any Slurm jobs",
-		Flags: []cli.Flag{dbFlag(), formatFlag(), &cli.BoolFlag{Name: "watch", Usage: "keep printing until nothing is left to run", DisableDefaultText: true}},
-		Description: describe("The time left comes from the measured times of finished runs, for the workers now at it, or else for the last one.",
-			"sweep status", "sweep status rates --watch"),
+		Name:      "status",
+		ArgsUsage: "[SWEEP...]",
+		Usage:     "count each sweep's runs by state, with the time left and any Slurm jobs",
+		Flags: []cli.Flag{
+			dbFlag(),
+			formatFlag(),
+			&cli.BoolFlag{Name: "watch", Usage: "keep printing until nothing is left to run", DisableDefaultText: true},
+		},
+		Description: describe(
+			"The time left comes from the measured times of finished runs, for the workers now at it, or else for the last one.",
+			"sweep status",
+			"sweep status rates --watch",
+		),
 		Action: withDB(sweep.OpenToRead, status),
 	}
 }

@@ -12,16 +12,24 @@ import (
 
 func submitCommand() *cli.Command {
 	return &cli.Command{
-		Name: "submit", ArgsUsage: "SWEEP [-- SBATCH-OPTIONS...]", Usage: "send a planned sweep's pending runs to Slurm",
+		Name:      "submit",
+		ArgsUsage: "SWEEP [-- SBATCH-OPTIONS...]",
+		Usage:     "send a planned sweep's pending runs to Slurm",
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "tasks", Usage: "cut the runs into `COUNT` array tasks", DefaultText: "required"},
 			&cli.IntFlag{Name: "at-once", Usage: "let at most `COUNT` tasks of an array run together", DefaultText: "no limit"},
-			&cli.BoolFlag{Name: "wait", Usage: "wait for the jobs to end, collect them, and submit the further rounds of a search or a precision", DisableDefaultText: true},
+			&cli.BoolFlag{
+				Name:               "wait",
+				Usage:              "wait for the jobs to end, collect them, and submit the further rounds of a search or a precision",
+				DisableDefaultText: true,
+			},
 			&cli.BoolFlag{Name: "dry-run", Usage: "show the sbatch command and script, and change nothing", DisableDefaultText: true},
 			dbFlag(),
 		},
-		Description: describe("Submitting again sends only what is neither finished nor in a live job. The database's folder must be visible to the nodes.",
-			"sweep submit rates --tasks 50 --wait -- --time=2:00:00 --cpus-per-task=8"),
+		Description: describe(
+			"Submitting again sends only what is neither finished nor in a live job. The database's folder must be visible to the nodes.",
+			"sweep submit rates --tasks 50 --wait -- --time=2:00:00 --cpus-per-task=8",
+		),
 		Action: withSweep(sweep.OpenToWrite, submit),
 	}
 }

@@ -118,8 +118,19 @@ func TestThePythonPackage(t *testing.T) {
 		t.Skip("it installs a package")
 	}
 	source, _ := filepath.Abs(root + "/python")
-	l.startProgram("sh", "-ec", `mkdir repository; cp -r "$0" repository; cd repository; git init -q; git add .; git -c user.name=a -c user.email=a@example.org commit -qm a`, source).exits(0, "")
-	for target, from := range map[string]string{"site": "git+file://" + l.path("repository") + "#subdirectory=python", "other": l.path("repository/python")} {
+	l.startProgram(
+		"sh",
+		"-ec",
+		`mkdir repository; cp -r "$0" repository; cd repository; git init -q; git add .; git -c user.name=a -c user.email=a@example.org `+
+			`commit -qm a`,
+		source,
+	).exits(
+		0,
+		"",
+	)
+	for target, from := range map[string]string{
+		"site": "git+file://" + l.path("repository") + "#subdirectory=python", "other": l.path("repository/python"),
+	} {
 		l.startProgram(python, "-m", "pip", "install", "--no-index", "--no-build-isolation", "--target", target, from).exits(0, "")
 	}
 	l.sweep("plan", "r=0", "nu=1", "n=1", "--name=grid")
@@ -192,7 +203,11 @@ func TestImportFromTheRealTrackers(t *testing.T) {
 		l.start("import", source, "--name", source).exits(0, "0 new")
 		of := " FROM results WHERE sweep = '" + source + "'"
 		l.gives("done diverged failed", "SELECT group_concat(state, ' ')"+of)
-		l.has(1, of[6:]+` AND params = '{"bias":true,"depth":3,"lr":1e-05,"python":"3.10","share":1.0,"widths":[8,16]}' AND note = 'first' AND metrics ->> 'acc' = 0.5`)
+		l.has(
+			1,
+			of[6:]+` AND params = '{"bias":true,"depth":3,"lr":1e-05,"python":"3.10","share":1.0,"widths":[8,16]}' AND note = 'first' `+
+				`AND metrics ->> 'acc' = 0.5`,
+		)
 		l.has(3, "curves WHERE metric = 'val/loss' AND run_id IN (SELECT run_id"+of+")")
 	}
 	l.start("import", "mlflow.parquet").exits(0, "3 new")

@@ -33,13 +33,15 @@ func workersFlag() cli.Flag {
 // work works off the queue with progress on stderr, and says how that ended.
 func work(ctx context.Context, db *sweep.DB, options sweep.WorkOptions) error {
 	defer finishWhatever()()
-	start, progress := time.Now(), showProgress(ctx, db, options.Sweeps)
+	start := time.Now()
+	progress := showProgress(ctx, db, options.Sweeps)
 	options.Notice = progress.notice
 	done, err := db.Work(ctx, options)
 	progress.stop()
 	if total := done.Done + done.Diverged + done.Failed + done.Pruned + done.Stopped; total > 0 {
 		say("finished %s in %s: %s done, %s diverged, %s failed%s", value.Count(total, "run"), table.Duration(time.Since(start).Seconds()),
-			humanize.Comma(done.Done), humanize.Comma(done.Diverged), humanize.Comma(done.Failed), ifAny(done.Pruned, "pruned")+ifAny(done.Stopped, "stopped"))
+			humanize.Comma(done.Done), humanize.Comma(done.Diverged), humanize.Comma(done.Failed), ifAny(done.Pruned,
+				"pruned")+ifAny(done.Stopped, "stopped"))
 	} else if err == nil {
 		say("nothing to compute")
 	}

@@ -56,7 +56,8 @@ func Rates(ctx context.Context, db *sweep.DB, o Options) ([]Rate, error) {
 			group[axis] = fitted.Coord(r.First, axis)
 		}
 		rates = append(rates, Rate{
-			Group: group, X: r.X.Name, Metric: r.Metric.Name, Points: len(r.Samples), Slope: r.Slope.Value, Low: r.Slope.Low(), High: r.Slope.High(),
+			Group: group, X: r.X.Name, Metric: r.Metric.Name, Points: len(r.Samples),
+			Slope: r.Slope.Value, Low: r.Slope.Low(), High: r.Slope.High(),
 			Theory: r.Theory, Verdict: r.Verdict, Notes: notes.Texts(r.Notes), Predicted: r.Predicted, Needed: r.Needed,
 		})
 	}

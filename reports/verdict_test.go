@@ -19,7 +19,8 @@ type family struct{ r, nu, step, batch, tail, share, noise, first float64 }
 // limit is the exponent of the largest term of the risk. It is written from the theory, and shares no code with the solvers.
 func (f family) limit() float64 {
 	steps := 1 - f.batch
-	horizon, window := max(0, f.step+steps), max(0, f.step+f.tail*steps)
+	horizon := max(0, f.step+steps)
+	window := max(0, f.step+f.tail*steps)
 	forgetting := 2*f.r + 1
 	if f.tail == 1 && f.share == 1 {
 		forgetting = min(forgetting, 2)
@@ -69,7 +70,8 @@ func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
 		for i, name := range []string{"r", "nu", "g", "beta", "lambda", "share", "noise", "first"} {
 			text += fmt.Sprintf("  %s: [%s]\n", name, strings.Join(columns[i], ", "))
 		}
-		text += "  k: [1, 10, 100, 1000]\nderive:\n  n: first * k\n  b: ceil(n^beta)\n  T: ceil(n / b)\n  L: ceil(share * T^lambda)\n  c: 0.2 * n^g\n"
+		text += "  k: [1, 10, 100, 1000]\nderive:\n  n: first * k\n  b: ceil(n^beta)\n  T: ceil(n / b)\n  L: " +
+			"ceil(share * T^lambda)\n  c: 0.2 * n^g\n"
 		rates, err := reports.Rates(t.Context(), studies.Run(t, text), reports.Options{Along: "k"})
 		if err != nil || len(rates) != len(families) {
 			t.Fatal(len(rates), err)
@@ -104,7 +106,8 @@ func TestVerdictsOutsideTheSchedules(t *testing.T) {
 		predicted           float64
 	}{
 		{"r: 0.5, nu: 0.5, schedule: minibatch, L: 1, n: [1e4, 1e5, 1e6]", reports.Inconclusive, "too few iterates", -0.6},
-		{"r: 1, nu: 0.5, gamma: 0.003, n: [1e2, 1e3, 1e4, 1e5, 1e6, 1e7]", reports.Inconclusive, "the sum of the steps grows like n^1.00", -0.5},
+		{"r: 1, nu: 0.5, gamma: 0.003, n: [1e2, 1e3, 1e4, 1e5, 1e6, 1e7]", reports.Inconclusive, "the sum of the steps grows " +
+			"like n^1.00", -0.5},
 		{"r: 0, nu: 0.75, schedule: minibatch, d: 8, n: [1e5, 1e6, 1e7]", reports.Faster, "d is too small", -1 / 1.75},
 		{"r: 2, nu: 0.5, schedule: minibatch, tail: 1, d: 1e9, n: [1e14, 1e16, 1e18]", reports.Slower, "saturates", -2 / 5.5},
 		{"r: 0.5, nu: 0.5, schedule: single, d: 1e9, n: [1e12, 1e15, 1e18]", reports.Agrees, "", -0.8},
@@ -113,15 +116,18 @@ func TestVerdictsOutsideTheSchedules(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, notes := rates[0], strings.Join(rates[0].Notes, "; ")
-		if got.Verdict != c.verdict || !(math.Abs(got.Predicted-c.predicted) < 0.005) || !strings.Contains(notes, c.note) || strings.Contains(notes, "n is too small for the limit") && c.verdict == reports.Faster {
+		got := rates[0]
+		notes := strings.Join(rates[0].Notes, "; ")
+		if got.Verdict != c.verdict || !(math.Abs(got.Predicted-c.predicted) < 0.005) || !strings.Contains(notes, c.note) ||
+			strings.Contains(notes, "n is too small for the limit") && c.verdict == reports.Faster {
 			t.Errorf("%s: got %+v", c.grid, got)
 		}
 	}
 }
 
 func TestTheNoteOnASmallDimensionGivesTheTrueShift(t *testing.T) {
-	const grid = "{solver: exact, grid: {r: [0, 0.25, 1], nu: [0.5, 0.75], b: [1, 10], d: %v, n: {from: 1e3, to: 316228, count: 6, scale: log}}, " +
+	const grid = "{solver: exact, grid: {r: [0, 0.25, 1], nu: [0.5, 0.75], b: [1, 10], d: %v, n: {from: 1e3, to: 316228, count: 6, " +
+		"scale: log}}, " +
 		"derive: {gamma: 0.1 * b * n^(1/(2*r+1+nu) - 1)}}"
 	ratesAt := func(d float64) []reports.Rate {
 		rates, err := reports.Rates(t.Context(), studies.Run(t, fmt.Sprintf(grid, d)), reports.Options{})
@@ -135,7 +141,8 @@ func TestTheNoteOnASmallDimensionGivesTheTrueShift(t *testing.T) {
 		for i, rate := range ratesAt(d) {
 			var said float64
 			for _, note := range rate.Notes {
-				if _, err := fmt.Sscanf(note, "d is too small: with the same step, a larger one would move the slope by %f", &said); err == nil {
+				if _, err := fmt.Sscanf(note, "d is too small: with the same step, a larger one would move the slope by %f",
+					&said); err == nil {
 					noted++
 				}
 			}
@@ -160,7 +167,8 @@ func TestTheSlopeIsNearItsLimitFromTheNeededSize(t *testing.T) {
 		return rates[0]
 	}
 	needed := rateAround(1e4).Needed
-	before, after := rateAround(needed/10), rateAround(needed*10)
+	before := rateAround(needed / 10)
+	after := rateAround(needed * 10)
 	if math.Abs(before.Slope-before.Predicted) < 0.05 || !(math.Abs(after.Slope-after.Predicted) < 0.05) {
 		t.Errorf("n_needed is %v, but the slope is %v before it and %v after", needed, before.Slope, after.Slope)
 	}
@@ -180,10 +188,12 @@ func TestTheNeededSizeHoldsWhenTheStepsOutgrowTheSamples(t *testing.T) {
 
 func TestEachMethodsPredictionMeetsItsExactSlope(t *testing.T) {
 	for _, method := range []string{
-		`anneal: '"cosine"', L: 1`, `anneal: '"linear"', warmup: 0.1, tail: 1`, `momentum: 0.9, nesterov: true`, `ema: 1000`, `ema: ceil(n^0.7)`,
+		`anneal: '"cosine"', L: 1`, `anneal: '"linear"', warmup: 0.1, tail: 1`,
+		`momentum: 0.9, nesterov: true`, `ema: 1000`, `ema: ceil(n^0.7)`,
 		`weight_decay: 1e-3`, `weight_decay: n^-0.2`, `model_size: 50`, `model_size: ceil(n^0.1)`,
 	} {
-		text := "{solver: exact, grid: {r: [-0.2, 0.5], nu: 0.5, d: 1e12, n: [1e16, 1e17, 1e18]}, derive: {gamma: 0.05 * n^-0.4, " + method + "}}"
+		text := "{solver: exact, grid: {r: [-0.2, 0.5], nu: 0.5, d: 1e12, n: [1e16, 1e17, 1e18]}, derive: {gamma: " +
+			"0.05 * n^-0.4, " + method + "}}"
 		rates, err := reports.Rates(t.Context(), studies.Run(t, text), reports.Options{})
 		if err != nil {
 			t.Fatal(err)
@@ -203,10 +213,13 @@ func TestASlopeThatOnlySeemsToAgree(t *testing.T) {
 		bestOver   []string
 		predicted  float64
 	}{
-		{"grid: {r: 0, nu: 0.75, n: [1e3, 1e4, 1e5], gamma: 0.02, tail: [0.25, 0.5, 0.75, 0.9, 0.99, 1]}", "tends to the predicted", []string{"tail"}, -0.25},
+		{"grid: {r: 0, nu: 0.75, n: [1e3, 1e4, 1e5], gamma: 0.02, tail: [0.25, 0.5, 0.75, 0.9, " +
+			"0.99, 1]}", "tends to the predicted", []string{"tail"}, -0.25},
 		{"grid: {" + counterexample + "}, derive: {warmup: 3 / ceil(n^0.4)}", "too few iterates", nil, -0.6},
-		{"grid: {r: 1, nu: 0.5, n: [1e8, 1e10, 1e12, 1e14], d: 1e12}, derive: {gamma: 0.005 * n^-0.745 * log(n)}", "tends to the predicted", nil, -0.765},
-		{"grid: {r: 0.5, nu: 0.5, n: [1e4, 1e5, 1e6], schedule: minibatch}, derive: {c: 0.01 * log(n)}", "diverges in the end", nil, math.NaN()},
+		{"grid: {r: 1, nu: 0.5, n: [1e8, 1e10, 1e12, 1e14], d: 1e12}, derive: {gamma: " +
+			"0.005 * n^-0.745 * log(n)}", "tends to the predicted", nil, -0.765},
+		{"grid: {r: 0.5, nu: 0.5, n: [1e4, 1e5, 1e6], schedule: minibatch}, derive: {c: " +
+			"0.01 * log(n)}", "diverges in the end", nil, math.NaN()},
 		{"grid: {r: 0.5, nu: 0.5, n: [1e3, 1e4, 1e5, 1e10], schedule: minibatch, c: 3.3, noise: 10}", "does not last", nil, math.NaN()},
 		{"grid: {r: 0.5, nu: 0.5, n: [1e4, 1e6, 1e8], schedule: single}, derive: {ema: n / 20}", "keeps too much of the start", nil, 0},
 	} {
@@ -229,7 +242,8 @@ func TestANoteIsGivenOnlyWhereItHolds(t *testing.T) {
 		holds      bool
 	}{
 		{"solver: sgd, replicates: 3, grid: {r: 0, nu: 1, d: 64, n: [200, 400, 800], gamma: 0.009}", "fit the noise of its samples", true},
-		{"solver: sgd, replicates: 3, grid: {r: 0, nu: 1, d: 64, n: [200, 400, 800], schedule: single}", "fit the noise of its samples", false},
+		{"solver: sgd, replicates: 3, grid: {r: 0, nu: 1, d: 64, n: [200, 400, 800], schedule: " +
+			"single}", "fit the noise of its samples", false},
 		{"solver: exact, grid: {" + synthetic + "}, derive: {momentum: 0.1 / log(n)}", "over this range only", true},
 		{"solver: exact, grid: {" + synthetic + "}, derive: {c: 0.2 / log(log(n))}", "tends to the predicted", false},
 		{"solver: exact, grid: {" + synthetic + "}", "over this range only", false},

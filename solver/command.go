@@ -40,14 +40,18 @@ func (command) Resolve(p Point) (Task, error) {
 	}
 	task.Inputs = append(task.Inputs, scripts...)
 	if dropsStdin(args) {
-		task.Notes = append(task.Notes, "conda run gives the program no stdin, and holds back its output; add --no-capture-output after run")
+		task.Notes = append(
+			task.Notes,
+			"conda run gives the program no stdin, and holds back its output; add --no-capture-output after run",
+		)
 	}
 	return task, nil
 }
 
 func dropsStdin(args []string) bool {
 	name := strings.TrimSuffix(filepath.Base(args[0]), ".exe")
-	return name == "conda" && slices.Contains(args, "run") && !slices.Contains(args, "--no-capture-output") && !slices.Contains(args, "--live-stream")
+	return name == "conda" && slices.Contains(args, "run") && !slices.Contains(args, "--no-capture-output") &&
+		!slices.Contains(args, "--live-stream")
 }
 
 func (command) Solve(ctx context.Context, task Task, where Run) (Result, error) {
@@ -58,7 +62,8 @@ func (command) Solve(ctx context.Context, task Task, where Run) (Result, error) 
 			return run.Output{}, err
 		}
 		defer tidy()
-		call.Stdin, ran = call.Stdin+"\n", shellescape.QuoteCommand(call.Args)
+		call.Stdin = call.Stdin + "\n"
+		ran = shellescape.QuoteCommand(call.Args)
 		return program.Run(ctx, call)
 	})
 	result.Command = ran

@@ -19,7 +19,12 @@ var dataParams = []Param{
 	{Name: "separator", Kind: Text, Doc: "the mark between the cells of data: one character, or comma, semicolon, tab or space"},
 	{Name: "skip_rows", Kind: Whole, Range: &Range{Min: 0, Max: 1e9}, Doc: "lines to pass over at the top of data"},
 	{Name: "decimal", Kind: Text, Words: []string{"point", "comma"}, Doc: "the decimal mark of data, where the file leaves it open"},
-	{Name: "features", Kind: Whole, Range: &Range{Min: 0, Max: dataset.MaxFeatures}, Doc: "map rows to this many random Fourier features; 0 keeps the columns"},
+	{
+		Name:  "features",
+		Kind:  Whole,
+		Range: &Range{Min: 0, Max: dataset.MaxFeatures},
+		Doc:   "map rows to this many random Fourier features; 0 keeps the columns",
+	},
 	{Name: "bandwidth", Kind: Number, Range: positive, Doc: "of their Gaussian kernel; the median distance between rows if not given"},
 }
 
@@ -90,7 +95,8 @@ func dataNotes(set *dataset.Set) []string {
 	emptiest := slices.MaxFunc(set.Columns, func(a, b dataset.Column) int {
 		return cmp.Compare(a.Missing%(set.Rows+set.RowsDropped), b.Missing%(set.Rows+set.RowsDropped)) // an empty column costs no row
 	})
-	note := fmt.Sprintf("%d of %s of the data have a missing cell, and were dropped", set.RowsDropped, value.Count(set.Rows+set.RowsDropped, "row"))
+	note := fmt.Sprintf("%d of %s of the data have a missing cell, and were dropped",
+		set.RowsDropped, value.Count(set.Rows+set.RowsDropped, "row"))
 	if emptiest.Name != set.Target && 10*emptiest.Missing > set.Rows {
 		note += fmt.Sprintf("; %d lack %q, which ignore would leave out", emptiest.Missing, emptiest.Name)
 	}
@@ -103,5 +109,8 @@ func decomposition(v Values, set *dataset.Set) Shared {
 		return Shared{}
 	}
 	d := float64(set.Dim)
-	return Shared{Key: fmt.Sprint(v["data"], v["target"], v["ignore"], v["standardize"], v["bandwidth"], d), Cost: d * d * (2e-11*float64(set.Rows) + 2e-10*d)}
+	return Shared{
+		Key:  fmt.Sprint(v["data"], v["target"], v["ignore"], v["standardize"], v["bandwidth"], d),
+		Cost: d * d * (2e-11*float64(set.Rows) + 2e-10*d),
+	}
 }

@@ -14,22 +14,55 @@ import (
 type descent struct{}
 
 var descentInfo = Info{
-	Name: "descent", Version: 1, PlainSeed: true, Metric: "suboptimality", Bound: &Bound{Metric: "bound"}, Diagnostics: []string{"optimum_gap"},
-	Metrics: []string{"regret", "suboptimality", "bound", "optimum_gap", "gradient_evaluations", "G"},
-	Summary: "online, stochastic and full gradient descent on a convex Lipschitz loss, beside its bound",
+	Name: "descent", Version: 1, PlainSeed: true, Metric: "suboptimality", Bound: &Bound{Metric: "bound"},
+	Diagnostics: []string{"optimum_gap"},
+	Metrics:     []string{"regret", "suboptimality", "bound", "optimum_gap", "gradient_evaluations", "G"},
+	Summary:     "online, stochastic and full gradient descent on a convex Lipschitz loss, beside its bound",
 	Params: append([]Param{
-		{Name: "method", Kind: Text, Default: "sgd", Words: []string{"ogd", "sgd", "gd"}, Doc: "the next example in file order, b random examples, or all"},
-		{Name: "loss", Role: RoleProblem, Kind: Text, Default: "squared", Words: []string{"squared", "absolute", "logistic", "linear"}, Doc: "linear is for ogd alone, and takes no data"},
+		{
+			Name:    "method",
+			Kind:    Text,
+			Default: "sgd",
+			Words:   []string{"ogd", "sgd", "gd"},
+			Doc:     "the next example in file order, b random examples, or all",
+		},
+		{
+			Name:    "loss",
+			Role:    RoleProblem,
+			Kind:    Text,
+			Default: "squared",
+			Words:   []string{"squared", "absolute", "logistic", "linear"},
+			Doc:     "linear is for ogd alone, and takes no data",
+		},
 		{Name: "radius", Role: RoleProblem, Kind: Number, Default: int64(1), Range: &Range{Max: 1e50, Above: true}, Doc: "R, of the ball"},
 		{Name: "T", Role: RoleEffort, Synonyms: stepsSynonyms, Kind: Whole, Range: counting, Doc: "steps; the number of rows if not given"},
 		{Name: "epsilon", Role: RoleSize, Sets: "T", Kind: Number, Range: positive, Doc: "sets T to ceil((R * G / epsilon)^2)"},
 		{Name: "eta", Synonyms: stepSizeSynonyms, Kind: Number, Range: positive, Doc: "step size; R / (G * sqrt(T)) if not given"},
 		{Name: "b", Synonyms: batchSynonyms, Kind: Whole, Default: int64(1), Range: counting, Doc: "batch size of method sgd"},
-		{Name: "gradient_noise", Kind: Number, Default: int64(0), Range: &Range{Max: 1e50}, Doc: "deviation of Gaussian noise on each coordinate of the gradient"},
-		{Name: "quantize", Kind: Whole, Default: int64(0), Range: nonNegative, Doc: "levels of unbiased random rounding of the gradient; 0 for none"},
+		{
+			Name:    "gradient_noise",
+			Kind:    Number,
+			Default: int64(0),
+			Range:   &Range{Max: 1e50},
+			Doc:     "deviation of Gaussian noise on each coordinate of the gradient",
+		},
+		{
+			Name:    "quantize",
+			Kind:    Whole,
+			Default: int64(0),
+			Range:   nonNegative,
+			Doc:     "levels of unbiased random rounding of the gradient; 0 for none",
+		},
 		{Name: "project", Kind: Bool, Default: true, Doc: "project on the ball after each step"},
-		{Name: "gradient_bound", Kind: Text, Default: "example", Words: []string{"example", "mean"}, Doc: "whose gradient G bounds for method gd: one example's, or the mean, which is all that it needs"},
-		seedParam, checkpointsParam,
+		{
+			Name:    "gradient_bound",
+			Kind:    Text,
+			Default: "example",
+			Words:   []string{"example", "mean"},
+			Doc:     "whose gradient G bounds for method gd: one example's, or the mean, which is all that it needs",
+		},
+		seedParam,
+		checkpointsParam,
 	}, dataParams...),
 }
 
@@ -94,7 +127,10 @@ func (descent) Resolve(p Point) (Task, error) {
 		notes = append(notes, "without projection, G bounds the squared loss's gradient only inside the ball")
 	}
 	delete(v, "epsilon")
-	v["T"], v["b"], v["eta"], v["G"] = c.T, c.B, c.Eta, value.Tidy(g)
+	v["T"] = c.T
+	v["b"] = c.B
+	v["eta"] = c.Eta
+	v["G"] = value.Tidy(g)
 	if c.Method != "sgd" && c.Data != nil && c.GradientNoise == 0 && c.Levels == 0 {
 		delete(v, "seed")
 	}
@@ -104,7 +140,9 @@ func (descent) Resolve(p Point) (Task, error) {
 
 // Predict knows no limit, since the bounds are worst cases.
 func (descent) Predict(s Series) Prediction {
-	p := Prediction{Explanations: []string{"theory is the slope of a worst-case bound; `sweep report bounds` shows whether the bound itself holds"}}
+	p := Prediction{
+		Explanations: []string{"theory is the slope of a worst-case bound; `sweep report bounds` shows whether the bound itself holds"},
+	}
 	// The count of gradients is T times b, so with one b it has T's slope.
 	g := &growth{points: s.Points}
 	g.requireConstant("b", "method")
@@ -144,7 +182,9 @@ func (descent) Solve(ctx context.Context, task Task, run Run) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	metric, last, steps := descentTheory(c.Method).Metric, curve[len(curve)-1], float64(c.T)
+	metric := descentTheory(c.Method).Metric
+	last := curve[len(curve)-1]
+	steps := float64(c.T)
 	bound := c.Radius * v.Float("G") / math.Sqrt(steps)
 	if c.Method == "ogd" {
 		bound *= steps

@@ -21,10 +21,12 @@ func dataFile(t *testing.T, text string) Values {
 func TestRegretNeverPassesItsBound(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 150 {
-		text, drift := "a,b,y\n1,0,0\n0,1,1\n", rng.NormFloat64()
+		text := "a,b,y\n1,0,0\n0,1,1\n"
+		drift := rng.NormFloat64()
 		for i := range rng.IntN(60) {
 			a := rng.NormFloat64()
-			text += fmt.Sprintf("%.3f,%.3f,%d\n", a, math.Exp(rng.NormFloat64()), map[bool]int{true: 1}[a*drift+math.Sin(float64(i)/9)+rng.NormFloat64() > 0])
+			text += fmt.Sprintf("%.3f,%.3f,%d\n", a, math.Exp(rng.NormFloat64()),
+				map[bool]int{true: 1}[a*drift+math.Sin(float64(i)/9)+rng.NormFloat64() > 0])
 		}
 		words := fmt.Sprintf("method=ogd loss=%s radius=%.3f T=%d standardize=%v",
 			[]string{"squared", "absolute", "logistic"}[rng.IntN(3)], math.Exp(3*rng.Float64()-1.5), 1+rng.IntN(200), rng.IntN(2) == 0)

@@ -15,8 +15,15 @@ type exact struct{}
 var exactInfo = Info{
 	Name: "exact", Version: 1, Metrics: stepMetrics, Bound: stepBound,
 	Summary: "the expectation of sgd with fresh samples, with no randomness and at a cost that grows like log T, whatever b is",
-	Params: append(stepParams(largestWhole, true, "single", "minibatch", "multipass"),
-		Param{Name: "sampling", Default: "fresh", Kind: Text, Words: []string{"replacement", "shuffle", "fresh", "full"}, Doc: "only fresh has an exact recursion"},
+	Params: append(
+		stepParams(largestWhole, true, "single", "minibatch", "multipass"),
+		Param{
+			Name:    "sampling",
+			Default: "fresh",
+			Kind:    Text,
+			Words:   []string{"replacement", "shuffle", "fresh", "full"},
+			Doc:     "only fresh has an exact recursion",
+		},
 		Param{Name: "data", Kind: Text, Doc: "refused: the recursion holds for the synthetic problem only"},
 	),
 }
@@ -45,13 +52,18 @@ func (exact) Resolve(p Point) (Task, error) {
 	}
 	notes := stepNotes(v, kappa2, "fresh")
 	if v.Float("momentum") > 0.995 && v.Float("T") > 1e4 {
-		notes = append(notes, "a momentum this near 1 oscillates for long, and exact must follow that step by step: a run may take minutes, or hours nearer still")
+		notes = append(
+			notes,
+			"a momentum this near 1 oscillates for long, and exact must follow that step by step: a run may take minutes, "+
+				"or hours nearer still",
+		)
 	}
 	return Task{Params: v, Cost: exactCost(stepConfig(v)), Theory: rateTheory(v), Notes: notes}, nil
 }
 
 func exactCost(c *leastsq.Config) float64 {
-	modes, steps := float64(cmp.Or(c.ModelSize, c.D)), float64(c.T)
+	modes := float64(cmp.Or(c.ModelSize, c.D))
+	steps := float64(c.T)
 	if modes > leastsq.SummedModes {
 		modes = 256
 	}

@@ -13,7 +13,17 @@ func ExampleLookup() {
 		fmt.Println(err)
 		return
 	}
-	params := solver.Values{"r": 0.5, "nu": 0.5, "d": int64(1), "n": int64(1), "b": int64(1), "T": int64(1), "L": int64(1), "gamma": 0.5, "noise": 0.0}
+	params := solver.Values{
+		"r":     0.5,
+		"nu":    0.5,
+		"d":     int64(1),
+		"n":     int64(1),
+		"b":     int64(1),
+		"T":     int64(1),
+		"L":     int64(1),
+		"gamma": 0.5,
+		"noise": 0.0,
+	}
 	result, err := exact.Solve(context.Background(), solver.Task{Params: params}, solver.Run{})
 	fmt.Println(result.Metrics["excess_risk"], err)
 	// Output: 0.125 <nil>

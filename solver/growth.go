@@ -52,7 +52,9 @@ func growthOver(points []SeriesPoint, quantity func(Values) float64) (exponent f
 		if y == math.Trunc(y) {
 			weight = math.Pow(min(y, 1000)/1000, 2)
 		}
-		logX, logY, weights = append(logX, math.Log(p.X)), append(logY, math.Log(y)), append(weights, weight)
+		logX = append(logX, math.Log(p.X))
+		logY = append(logY, math.Log(y))
+		weights = append(weights, weight)
 	}
 	if slices.Min(logY) == slices.Max(logY) {
 		return 0, true
@@ -87,12 +89,15 @@ func withLogarithm(points []SeriesPoint, quantity func(Values) float64) (exponen
 	}
 	var logX, logLogX, logY []float64
 	for _, p := range points {
-		logX, logLogX, logY = append(logX, math.Log(p.X)), append(logLogX, math.Log(math.Log(p.X))), append(logY, math.Log(quantity(p.Params)))
+		logX = append(logX, math.Log(p.X))
+		logLogX = append(logLogX, math.Log(math.Log(p.X)))
+		logY = append(logY, math.Log(quantity(p.Params)))
 	}
 	// What a line in log X leaves of each is then a multiple of the other.
 	slopeOfY, bendOfY := straighten(logX, logY)
 	slopeOfLog, bendOfLog := straighten(logX, logLogX)
-	power, bend := floats.Dot(bendOfY, bendOfLog)/floats.Dot(bendOfLog, bendOfLog), floats.Norm(bendOfY, 2)
+	power := floats.Dot(bendOfY, bendOfLog) / floats.Dot(bendOfLog, bendOfLog)
+	bend := floats.Norm(bendOfY, 2)
 	if !(bend > visibleBend) {
 		return 0, 1
 	}
@@ -111,7 +116,8 @@ func straighten(x, y []float64) (slope float64, residuals []float64) {
 
 // scaledToCount makes weights add up to their number, since gonum takes them for frequencies.
 func scaledToCount(weights []float64) []float64 {
-	mean, scaled := stat.Mean(weights, nil), make([]float64, len(weights))
+	mean := stat.Mean(weights, nil)
+	scaled := make([]float64, len(weights))
 	for i, weight := range weights {
 		scaled[i] = weight / mean
 	}
@@ -128,7 +134,8 @@ type growth struct {
 func (g *growth) of(quantity func(Values) float64) float64 {
 	exponent, ok := growthOver(g.points, quantity)
 	_, unexplained := withLogarithm(g.points, quantity)
-	g.failed, g.logarithmic = g.failed || !ok, g.logarithmic || unexplained < logarithmicBend
+	g.failed = g.failed || !ok
+	g.logarithmic = g.logarithmic || unexplained < logarithmicBend
 	return exponent
 }
 

@@ -88,12 +88,14 @@ func solveLaunch(ctx context.Context, task Task, run Run, start func(context.Con
 	f := task.filler(run)
 	f.AllowAbsent = true // planning has refused the names that no grid has
 	call := program.Call{
-		Args: f.Command(task.Command), Dir: run.SpecDir, Stdin: value.JSON(map[string]any(task.Params)), Grace: run.Grace, RunID: run.ID, RunDir: run.FileDir,
+		Args: f.Command(task.Command), Dir: run.SpecDir, Stdin: value.JSON(map[string]any(task.Params)),
+		Grace: run.Grace, RunID: run.ID, RunDir: run.FileDir,
 		// Python would otherwise hold back its output, and lose it in a timeout.
 		Env: []string{"PYTHONUNBUFFERED=1", "SWEEP_SLOT=" + strconv.Itoa(run.Slot)},
 	}
 	if run.Seat != nil {
-		call.Env, call.Echo = append(call.Env, run.Seat.Env...), [2]io.Writer{run.Seat.Stdout, run.Seat.Stderr}
+		call.Env = append(call.Env, run.Seat.Env...)
+		call.Echo = [2]io.Writer{run.Seat.Stdout, run.Seat.Stderr}
 	}
 	for _, name := range slices.Sorted(maps.Keys(task.Launch.Env)) {
 		call.Env = append(call.Env, name+"="+f.Text(task.Launch.Env[name]))

@@ -12,12 +12,46 @@ const defaultCooldown = 0.2
 
 // methodParams declares what sgd and exact may add to plain SGD.
 var methodParams = []Param{
-	{Name: "anneal", Synonyms: []string{"scheduler", "lr_schedule"}, Kind: Text, Default: "none", Words: []string{"none", "linear", "cosine", "wsd", "halving"}, Doc: "how the step falls over the run"},
-	{Name: "warmup", Hint: stepsHint, Kind: Number, Default: int64(0), Range: &Range{Max: 1, Below: true}, Doc: "share of the steps over which the step rises"},
-	{Name: "cooldown", Hint: stepsHint, Kind: Number, Default: defaultCooldown, Range: fraction, Doc: "share of the steps after the warm-up over which wsd falls"},
-	{Name: "momentum", Kind: Number, Default: int64(0), Range: &Range{Max: 1, Below: true}, Doc: "as in torch.optim.SGD, so the step acts like gamma / (1 - momentum)"},
+	{
+		Name:     "anneal",
+		Synonyms: []string{"scheduler", "lr_schedule"},
+		Kind:     Text,
+		Default:  "none",
+		Words:    []string{"none", "linear", "cosine", "wsd", "halving"},
+		Doc:      "how the step falls over the run",
+	},
+	{
+		Name:    "warmup",
+		Hint:    stepsHint,
+		Kind:    Number,
+		Default: int64(0),
+		Range:   &Range{Max: 1, Below: true},
+		Doc:     "share of the steps over which the step rises",
+	},
+	{
+		Name:    "cooldown",
+		Hint:    stepsHint,
+		Kind:    Number,
+		Default: defaultCooldown,
+		Range:   fraction,
+		Doc:     "share of the steps after the warm-up over which wsd falls",
+	},
+	{
+		Name:    "momentum",
+		Kind:    Number,
+		Default: int64(0),
+		Range:   &Range{Max: 1, Below: true},
+		Doc:     "as in torch.optim.SGD, so the step acts like gamma / (1 - momentum)",
+	},
 	{Name: "nesterov", Kind: Bool, Default: false, Doc: "Nesterov's form of momentum"},
-	{Name: "weight_decay", Synonyms: []string{"wd"}, Kind: Number, Default: int64(0), Range: &Range{Max: 1e50}, Doc: "adds this times w to the gradient"},
+	{
+		Name:     "weight_decay",
+		Synonyms: []string{"wd"},
+		Kind:     Number,
+		Default:  int64(0),
+		Range:    &Range{Max: 1e50},
+		Doc:      "adds this times w to the gradient",
+	},
 	{Name: "ema", Hint: horizonHint, Kind: Number, Range: counting, Doc: "horizon in steps of a moving average, in place of the tail mean"},
 	{Name: "model_size", Role: RoleMethod, Kind: Whole, Range: counting, Doc: "learn only so many of the d coordinates"},
 }

@@ -65,7 +65,8 @@ func TestModelSizeFigures(t *testing.T) {
 		risk = math.Inf(1)
 		for m := 2.0; m < 200; m = math.Ceil(1.08 * m) {
 			steps := math.Round(budget / m)
-			if got := solve(t, exact{}, "r=0 nu=0.5 d=2e5 noise=0 gamma=0.1", Values{"model_size": m, "n": steps}).Float("excess_risk"); got < risk {
+			if got := solve(t, exact{}, "r=0 nu=0.5 d=2e5 noise=0 gamma=0.1",
+				Values{"model_size": m, "n": steps}).Float("excess_risk"); got < risk {
 				size, risk = m, got
 			}
 		}
@@ -87,8 +88,10 @@ func TestMethodsAtTheirDefaultsAreNoPartOfARun(t *testing.T) {
 
 func TestMethodsThatMeanNothingAreRefused(t *testing.T) {
 	for words, want := range map[string]string{
-		"ema=0.999": "ema: 1000", "ema=10 tail=1": "only one", "momentum=1": "[0, 1)", "nesterov=true": "needs a momentum", "warmup=500": "share of the steps",
-		"anneal=linear cooldown=0.3": "needs anneal: wsd", "r=-0.5": "(-0.5, ∞)", "model_size=2000": "larger than d", "r=-0.4 schedule=single": "one pass is too few",
+		"ema=0.999": "ema: 1000", "ema=10 tail=1": "only one", "momentum=1": "[0, 1)",
+		"nesterov=true": "needs a momentum", "warmup=500": "share of the steps",
+		"anneal=linear cooldown=0.3": "needs anneal: wsd", "r=-0.5": "(-0.5, ∞)", "model_size=2000": "larger than d",
+		"r=-0.4 schedule=single": "one pass is too few",
 	} {
 		if _, err := resolve(sgd{}, "r=0 nu=0.25 n=10 "+words, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", words, err)
@@ -105,9 +108,11 @@ func TestRidgeIsTheLimitOfDescentOnTheSameSamples(t *testing.T) {
 	for _, c := range []struct {
 		words string
 		more  Values
-	}{{"r=0.5 nu=1 d=6 n=40 seed=3", nil}, {"r=0.5 nu=1 d=60 n=9 design=gaussian", nil}, {"target=y n=20", Values{"data": path}}, {"target=y n=2", Values{"data": path}}} {
+	}{{"r=0.5 nu=1 d=6 n=40 seed=3", nil}, {"r=0.5 nu=1 d=60 n=9 " +
+		"design=gaussian", nil}, {"target=y n=20", Values{"data": path}}, {"target=y n=2", Values{"data": path}}} {
 		for _, lambda := range []string{"0.05", "0"} {
-			want := solve(t, sgd{}, c.words+" sampling=full gamma=0.1 momentum=0.9 T=20000 L=1 weight_decay="+lambda, c.more).Float("excess_risk")
+			want := solve(t, sgd{}, c.words+" sampling=full gamma=0.1 momentum=0.9 T=20000 L=1 weight_decay="+lambda,
+				c.more).Float("excess_risk")
 			within(t, c.words+" "+lambda, solve(t, ridge{}, c.words+" lambda="+lambda, c.more).Float("excess_risk"), want, 1e-7*want)
 		}
 	}

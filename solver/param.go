@@ -157,7 +157,8 @@ func (p Param) checkNumber(v any) (any, error) {
 		if v, err = value.ParseNumber(text); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Name, err)
 		} else if v == nil {
-			return nil, fmt.Errorf("%s is %.60q, but must be a number%s", p.Name, text, cmp.Or(value.NumberHint(text), value.AxisHint(text)))
+			return nil, fmt.Errorf("%s is %.60q, but must be a number%s", p.Name, text,
+				cmp.Or(value.NumberHint(text), value.AxisHint(text)))
 		}
 	}
 	x, numeric := value.Float(v)

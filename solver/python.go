@@ -36,7 +36,8 @@ func (python) Resolve(p Point) (Task, error) {
 	if len(args) != 2 {
 		return Task{}, refuse("function", "python and function must each be one word")
 	}
-	task.Launch.Python, task.Launch.Function = "", "" // the command holds them
+	task.Launch.Python = ""
+	task.Launch.Function = "" // the command holds them
 	if _, err := remember(p, "python "+args[0], func() ([]string, error) { return program.Scripts(args[:1], p.Dir) }); err != nil {
 		return Task{}, refuse("python", "%v", err)
 	}

@@ -52,7 +52,8 @@ func TestExactMeetsTheReference(t *testing.T) {
 		t.Fatalf("%d rows", len(rows))
 	}
 	for _, r := range rows {
-		got, tolerance := solve(t, exact{}, r.words, nil), 1e-9
+		got := solve(t, exact{}, r.words, nil)
+		tolerance := 1e-9
 		if got.Int("d") > 2048 {
 			tolerance = 1e-6
 		}
@@ -80,7 +81,8 @@ func TestMeanOfSGDMeetsTheReference(t *testing.T) {
 		mean, standardError := overSeeds(t, sgd{}, r.words, nil, "excess_risk", seeds)
 		standardError = math.Hypot(standardError, r.standardError) + 1e-9*r.risk
 		within(t, r.words, mean, r.risk, 4*standardError)
-		tested, sum = tested+1, sum+(mean-r.risk)/standardError
+		tested = tested + 1
+		sum = sum + (mean-r.risk)/standardError
 	}
 	if t.Logf("%v of %d rows, with a sum of %.1f", tested, len(rows), sum); tested < 10 || math.Abs(sum) > 4*math.Sqrt(tested) {
 		t.Errorf("%v rows were tested, and their errors add up to %.1f standard errors", tested, sum)
@@ -123,7 +125,8 @@ func TestHousingFigures(t *testing.T) {
 	within(t, "mini-batches", mean, 5.044e-2, 4*math.Hypot(standardError, 5e-5))
 
 	for words, want := range map[string][2]float64{
-		"loss=squared radius=0.5": {648.7105, 4423.171781}, "loss=squared radius=2": {2528.1783, 5937.522906}, "loss=absolute radius=2": {35.3974, 549.787766},
+		"loss=squared radius=0.5": {648.7105, 4423.171781}, "loss=squared radius=2": {2528.1783, 5937.522906},
+		"loss=absolute radius=2": {35.3974, 549.787766},
 	} {
 		got := solve(t, descent{}, "method=ogd "+words, file)
 		within(t, words+": G", got.Float("G"), want[0], 1e-4)
@@ -135,12 +138,14 @@ func TestHousingFigures(t *testing.T) {
 	for _, y := range set.Y {
 		atZero += math.Abs(y) / float64(set.Rows)
 	}
-	within(t, "the least absolute loss", atZero-solve(t, descent{}, "method=gd loss=absolute radius=2 T=1", file).Float("suboptimality"), 0.429586633, 1e-9)
+	within(t, "the least absolute loss", atZero-solve(t, descent{}, "method=gd loss=absolute radius=2 T=1", file).Float("suboptimality"),
+		0.429586633, 1e-9)
 }
 
 func TestWineFileWorksAsPublished(t *testing.T) {
 	file := Values{"data": testkit.DataFile(t, "winequality_white.csv"), "target": "quality"}
-	if got := solve(t, sgd{}, "sampling=full gamma=0.3 T=3000 L=1", file); got.Int("n") != 4898 || got.Int("d") != 12 || got.Float("excess_risk") > 1e-12 {
+	if got := solve(t, sgd{}, "sampling=full gamma=0.3 T=3000 L=1", file); got.Int("n") != 4898 ||
+		got.Int("d") != 12 || got.Float("excess_risk") > 1e-12 {
 		t.Errorf("got %v", got)
 	}
 }

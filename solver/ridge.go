@@ -20,7 +20,13 @@ var ridgeInfo = Info{
 	Name: "ridge", Version: 1, PlainSeed: true, Metrics: []string{"excess_risk"},
 	Summary: "ridge regression on the very samples that sgd sees with the same seed, or on a data file",
 	Params: slices.Concat(paramsNamed(sgdInfo, "r", "nu", "n", "d", "noise", "design", "seed"), []Param{
-		{Name: "lambda", Synonyms: []string{"alpha"}, Kind: Number, Range: &Range{Max: 1e100}, Doc: "the penalty; n^(-1/(2s+1+nu)) with s = min(r, 1/2) if not given"},
+		{
+			Name:     "lambda",
+			Synonyms: []string{"alpha"},
+			Kind:     Number,
+			Range:    &Range{Max: 1e100},
+			Doc:      "the penalty; n^(-1/(2s+1+nu)) with s = min(r, 1/2) if not given",
+		},
 	}, dataParams),
 }
 
@@ -39,7 +45,9 @@ func (ridge) Resolve(p Point) (Task, error) {
 	if v["training_set"] == "file" {
 		delete(v, "seed")
 	}
-	n, d, nu := v.Float("n"), v.Float("d"), v.Float("nu")
+	n := v.Float("n")
+	d := v.Float("d")
+	nu := v.Float("nu")
 	if !p.Given["lambda"] {
 		if !p.Given["r"] || !p.Given["nu"] {
 			return Task{}, refuse("data", "solver ridge needs lambda, or r and nu to choose it; `sweep data` estimates them")
@@ -63,7 +71,8 @@ func (ridge) Resolve(p Point) (Task, error) {
 	}
 	cost := 1e-4 + 2e-9*n*d + perProduct*n*d*size + 1e-10*size*size*size
 	return Task{
-		Params: v, Cost: cost, Shared: decomposition(v, data), Theory: rateTheory(v), Notes: notes, Neighbours: keyWithout(v, "lambda", "seed"),
+		Params: v, Cost: cost, Shared: decomposition(v, data), Theory: rateTheory(v),
+		Notes: notes, Neighbours: keyWithout(v, "lambda", "seed"),
 	}, nil
 }
 
@@ -95,7 +104,9 @@ func (ridge) Predict(s Series) (p Prediction) {
 	g := &growth{points: s.farPoints()}
 	g.requireConstant("r", "nu", "noise")
 	last := g.last()
-	n, lambda, dimension := g.ofParam("n"), g.ofParam("lambda"), g.ofParam("d")
+	n := g.ofParam("n")
+	lambda := g.ofParam("lambda")
+	dimension := g.ofParam("d")
 	r, nu := last.Float("r"), last.Float("nu")
 	smoothness := min(2*r+1, 2)
 	if slices.Equal(s.Tuned, []string{"lambda"}) {
@@ -110,7 +121,8 @@ func (ridge) Predict(s Series) (p Prediction) {
 	}
 	p.Slope = new(max(smoothness*lambda, -nu*lambda-n) + 0)
 	if best := -n / (smoothness + nu); math.Abs(lambda-best) > slack {
-		p.Explanations = append(p.Explanations, fmt.Sprintf("λ goes like %s^%.2f, but ridge's best rate needs %[1]s^%.2[3]f", s.X, lambda+0, best))
+		p.Explanations = append(p.Explanations,
+			fmt.Sprintf("λ goes like %s^%.2f, but ridge's best rate needs %[1]s^%.2[3]f", s.X, lambda+0, best))
 	} else if r > 0.5 {
 		p.Explanations = append(p.Explanations, "ridge saturates: its bias falls no faster than λ², however smooth the target")
 	}

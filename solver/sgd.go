@@ -14,7 +14,13 @@ var sgdInfo = Info{
 	Name: "sgd", Version: 1, Metrics: stepMetrics, Bound: stepBound, PlainSeed: true,
 	Summary: "tail-averaged mini-batch SGD for least squares, on the synthetic problem (which needs r, nu and n) or on a data file",
 	Params: slices.Concat(stepParams(1<<24, false, "single", "minibatch", "multipass"), []Param{
-		{Name: "sampling", Kind: Text, Default: "replacement", Words: []string{"replacement", "shuffle", "fresh", "full"}, Doc: "how batches are drawn from the n samples"},
+		{
+			Name:    "sampling",
+			Kind:    Text,
+			Default: "replacement",
+			Words:   []string{"replacement", "shuffle", "fresh", "full"},
+			Doc:     "how batches are drawn from the n samples",
+		},
 		seedParam,
 	}, dataParams),
 }
@@ -102,7 +108,8 @@ func resolveProblem(p Point, solverName string) (*dataset.Set, error) {
 	delete(v, "noise")
 	delete(v, "design")
 	if !p.Given["n"] {
-		v["n"], v["training_set"] = int64(data.Rows), "file"
+		v["n"] = int64(data.Rows)
+		v["training_set"] = "file"
 	}
 	return data, nil
 }

@@ -40,7 +40,9 @@ func freeParams(v Values) []string {
 
 // chooseForm looks at what the grid varies around a resolved point.
 func chooseForm(p Point, c *leastsq.Config, schedule string, cost float64) string {
-	free, form, trajectories := append(freeParams(p.Values), "c", "tail"), "", 1
+	free := append(freeParams(p.Values), "c", "tail")
+	form := ""
+	trajectories := 1
 	if slices.Contains(free, "T") {
 		free = append(free, "passes")
 	}
@@ -89,9 +91,12 @@ func (sgd) Divide(tasks []Task) (parts []Part) {
 		c := stepConfig(task.Params)
 		place, known := places[c.Path()]
 		if !known {
-			place, places[c.Path()], parts = len(parts), len(parts), append(parts, Part{})
+			place = len(parts)
+			places[c.Path()] = len(parts)
+			parts = append(parts, Part{})
 		}
-		parts[place].Tasks, parts[place].Cost = append(parts[place].Tasks, i), max(parts[place].Cost, stepCost(c, task.Params["data"] != nil))
+		parts[place].Tasks = append(parts[place].Tasks, i)
+		parts[place].Cost = max(parts[place].Cost, stepCost(c, task.Params["data"] != nil))
 	}
 	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Cost, a.Cost) })
 	kernels, err := kernel.Selected()
@@ -119,7 +124,9 @@ func (sgd) SolveGroup(ctx context.Context, members []Member) {
 			continue
 		}
 		c := stepConfig(m.Task.Params)
-		c.Data, c.WholeFile, c.Lockstep = first.Data, first.WholeFile, m.Task.Form == lockstepForm
+		c.Data = first.Data
+		c.WholeFile = first.WholeFile
+		c.Lockstep = m.Task.Form == lockstepForm
 		runs = append(runs, leastsq.Run{
 			Config: c, Ctx: m.Ctx, Shelf: shelfFor(c, m.Run, kernels.Name),
 			Done: func(outcome leastsq.Outcome, err error) { m.Done(stepResult(c, outcome, kernels.Name), err) },

@@ -61,5 +61,6 @@ func (f fileShelf) Save(state leastsq.State) {
 }
 
 func (f fileShelf) Clear() {
-	_, _ = os.Remove(f.path), os.Remove(filepath.Dir(f.path))
+	_ = os.Remove(f.path)
+	_ = os.Remove(filepath.Dir(f.path))
 }

@@ -12,7 +12,12 @@ import (
 
 func TestAStateComesBackWholeOrNotAtAll(t *testing.T) {
 	shelf := fileShelf{filepath.Join(t.TempDir(), "run", "state.gz"), "id", "avx2"}
-	state := leastsq.State{Step: 512, Iterate: []float64{0.1, -3}, Sums: [][]float64{{1, 2}}, Curve: []leastsq.Checkpoint{{Step: 1, ExcessRisk: 0.5}}}
+	state := leastsq.State{
+		Step:    512,
+		Iterate: []float64{0.1, -3},
+		Sums:    [][]float64{{1, 2}},
+		Curve:   []leastsq.Checkpoint{{Step: 1, ExcessRisk: 0.5}},
+	}
 	shelf.Save(state)
 	if got := shelf.Load(); !reflect.DeepEqual(got, state) {
 		t.Fatalf("got %+v", got)

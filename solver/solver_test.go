@@ -96,7 +96,8 @@ func TestStepsAreResolved(t *testing.T) {
 	} {
 		task, err := resolve(sgd{}, "r=0 nu=1 d=1 "+words, nil)
 		v := task.Params
-		if got := strings.Trim(strings.ReplaceAll(value.JSON([]any{v["b"], v["T"], v["L"], v["gamma"]}), ",", " "), "[]"); err != nil || got != want {
+		if got := strings.Trim(strings.ReplaceAll(value.JSON([]any{v["b"], v["T"], v["L"], v["gamma"]}), ",", " "), "[]"); err != nil ||
+			got != want {
 			t.Errorf("%s: b, T, L and gamma are %s, want %s (%v)", words, got, want, err)
 		}
 	}

@@ -12,7 +12,13 @@ import (
 
 var (
 	seedParam        = Param{Name: "seed", Role: RoleSeed, Kind: Whole, Default: int64(1), Doc: "points that share a seed share their data"}
-	checkpointsParam = Param{Name: "checkpoints", Kind: Whole, Default: int64(0), Range: &Range{Max: 1000}, Doc: "log-spaced steps of the learning curve to record"}
+	checkpointsParam = Param{
+		Name:    "checkpoints",
+		Kind:    Whole,
+		Default: int64(0),
+		Range:   &Range{Max: 1000},
+		Doc:     "log-spaced steps of the learning curve to record",
+	}
 )
 
 var stepMetrics = []string{"excess_risk", "last_risk", "effective_dimension", "bound_approx", "bound_sample", "bound_batch", "passes"}
@@ -44,20 +50,80 @@ func shareHint(tail float64) string {
 // stepParams declares what sgd and exact share.
 func stepParams(largestD float64, required bool, schedules ...string) []Param {
 	return slices.Concat([]Param{
-		{Name: "r", Role: RoleExponent, Kind: Number, Required: required, Range: &Range{Min: -0.5, Max: math.Inf(1), Above: true}, Doc: "regularity of the optimum; below 0 the problem is hard"},
+		{
+			Name:     "r",
+			Role:     RoleExponent,
+			Kind:     Number,
+			Required: required,
+			Range:    &Range{Min: -0.5, Max: math.Inf(1), Above: true},
+			Doc:      "regularity of the optimum; below 0 the problem is hard",
+		},
 		{Name: "nu", Role: RoleExponent, Kind: Number, Required: required, Range: fraction, Doc: "capacity: eigenvalue i is i^(-1/nu)"},
-		{Name: "n", Role: RoleSize, Synonyms: []string{"samples"}, Kind: Whole, Required: required, Range: counting, Doc: "size of the training set"},
+		{
+			Name:     "n",
+			Role:     RoleSize,
+			Synonyms: []string{"samples"},
+			Kind:     Whole,
+			Required: required,
+			Range:    counting,
+			Doc:      "size of the training set",
+		},
 		{Name: "b", Synonyms: batchSynonyms, Kind: Whole, Default: int64(1), Range: counting, Doc: "batch size"},
-		{Name: "T", Role: RoleEffort, Synonyms: stepsSynonyms, Kind: Whole, Range: counting, Doc: "steps; ceil(passes * n / b) if not given"},
-		{Name: "passes", Role: RoleEffort, Sets: "T", Synonyms: []string{"epochs"}, Kind: Number, Default: int64(1), Range: positive, Doc: "sets T"},
+		{
+			Name:     "T",
+			Role:     RoleEffort,
+			Synonyms: stepsSynonyms,
+			Kind:     Whole,
+			Range:    counting,
+			Doc:      "steps; ceil(passes * n / b) if not given",
+		},
+		{
+			Name:     "passes",
+			Role:     RoleEffort,
+			Sets:     "T",
+			Synonyms: []string{"epochs"},
+			Kind:     Number,
+			Default:  int64(1),
+			Range:    positive,
+			Doc:      "sets T",
+		},
 		{Name: "L", Hint: shareHint, Kind: Whole, Range: counting, Doc: "last iterates to average; ceil(tail * T) if not given"},
 		{Name: "tail", Sets: "L", Kind: Number, Default: 0.5, Range: fraction, Doc: "sets L; 1 is uniform averaging"},
 		{Name: "gamma", Synonyms: stepSizeSynonyms, Kind: Number, Range: positive, Doc: "step size; c / κ² if not given"},
 		{Name: "c", Sets: "gamma", Kind: Number, Default: 0.2, Range: positive, Doc: "sets gamma; the theorem needs c < 1/4"},
-		{Name: "schedule", Kind: Text, Default: "none", Words: append([]string{"none"}, schedules...), Doc: "sets b, T and gamma from n as the theory prescribes"},
-		{Name: "d", Role: RoleProblem, Synonyms: []string{"dim", "dimension"}, Kind: Whole, Default: int64(1024), Range: &Range{Min: 1, Max: largestD}, Doc: "dimension"},
-		{Name: "noise", Role: RoleProblem, Synonyms: []string{"sigma"}, Kind: Number, Default: int64(1), Range: &Range{Max: 1e100}, Doc: "standard deviation of the noise in y"},
-		{Name: "design", Role: RoleProblem, Kind: Text, Default: "rademacher", Words: []string{"rademacher", "gaussian"}, Doc: "distribution of the coordinates"},
+		{
+			Name:    "schedule",
+			Kind:    Text,
+			Default: "none",
+			Words:   append([]string{"none"}, schedules...),
+			Doc:     "sets b, T and gamma from n as the theory prescribes",
+		},
+		{
+			Name:     "d",
+			Role:     RoleProblem,
+			Synonyms: []string{"dim", "dimension"},
+			Kind:     Whole,
+			Default:  int64(1024),
+			Range:    &Range{Min: 1, Max: largestD},
+			Doc:      "dimension",
+		},
+		{
+			Name:     "noise",
+			Role:     RoleProblem,
+			Synonyms: []string{"sigma"},
+			Kind:     Number,
+			Default:  int64(1),
+			Range:    &Range{Max: 1e100},
+			Doc:      "standard deviation of the noise in y",
+		},
+		{
+			Name:    "design",
+			Role:    RoleProblem,
+			Kind:    Text,
+			Default: "rademacher",
+			Words:   []string{"rademacher", "gaussian"},
+			Doc:     "distribution of the coordinates",
+		},
 		{Name: "decay", Kind: Number, Default: int64(0), Range: nonNegative, Doc: "step t has size gamma * t^(-decay)"},
 		checkpointsParam,
 	}, methodParams)
@@ -80,19 +146,23 @@ func ceilTimes(x float64, n, b int64) int64 {
 // resolveSteps replaces passes, tail, c and schedule with b, T, L and gamma, so that
 // two ways to ask for the same run give the same task.
 func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
-	v, schedule := p.Values, p.Values.Text("schedule")
+	v := p.Values
+	schedule := p.Values.Text("schedule")
 	if err := exclusive(p, [2]string{"passes", "T"}, [2]string{"tail", "L"}, [2]string{"c", "gamma"}); err != nil {
 		return err
 	}
 	if err := resolveMethod(p); err != nil {
 		return err
 	}
-	b, steps, gamma := v.Int("b"), v.Int("T"), v.Float("gamma")
+	b := v.Int("b")
+	steps := v.Int("T")
+	gamma := v.Float("gamma")
 	if !p.Given["gamma"] {
 		gamma = v.Float("c") / kappa2
 	}
 	if schedule != "none" {
-		if err := exclusive(p, [2]string{"schedule", "b"}, [2]string{"schedule", "T"}, [2]string{"schedule", "passes"}, [2]string{"schedule", "gamma"}); err != nil {
+		if err := exclusive(p, [2]string{"schedule", "b"}, [2]string{"schedule", "T"}, [2]string{"schedule", "passes"},
+			[2]string{"schedule", "gamma"}); err != nil {
 			return err
 		}
 		if !p.Given["r"] || !p.Given["nu"] {
@@ -111,7 +181,9 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 		}
 		switch schedule {
 		case "single":
-			b, steps, gamma = 1, n, gamma*arithmetic.Pow(float64(n), exponent-1)
+			b = 1
+			steps = n
+			gamma = gamma * arithmetic.Pow(float64(n), exponent-1)
 		case "minibatch":
 			b = ceilDiv(n, steps)
 		}
@@ -140,7 +212,10 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 	if !p.Given["gamma"] {
 		gamma = value.Tidy(gamma)
 	}
-	v["b"], v["T"], v["L"], v["gamma"] = b, steps, tail, gamma
+	v["b"] = b
+	v["T"] = steps
+	v["L"] = tail
+	v["gamma"] = gamma
 	for _, name := range []string{"passes", "tail", "c", "schedule"} {
 		delete(v, name)
 	}
@@ -162,7 +237,9 @@ func rateTheory(v Values) Theory {
 
 // stepNotes says where a resolved task leaves the theorem's conditions.
 func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
-	r, nu, gamma := v.Float("r"), v.Float("nu"), v.Float("gamma")
+	r := v.Float("r")
+	nu := v.Float("nu")
+	gamma := v.Float("gamma")
 	if value.Tidy(gamma*kappa2) >= 0.25 {
 		notes = append(notes, "γκ² ≥ ¼: the step is larger than the theorem allows")
 	} else if gamma*kappa2/(1-v.Float("momentum")) >= v.Float("b") {

@@ -17,7 +17,9 @@ var tunable = []string{"gamma", "L", "ema", "momentum", "nesterov"}
 
 // withHalfTail averages the last half of the steps. No average has a better limit.
 func withHalfTail(powers leastsq.Powers) leastsq.Powers {
-	powers.L, powers.BeforeTail, powers.Method.EMA = powers.T, powers.T, 0
+	powers.L = powers.T
+	powers.BeforeTail = powers.T
+	powers.Method.EMA = 0
 	return powers
 }
 
@@ -90,7 +92,8 @@ func measurePowers(g *growth, metric string) leastsq.Powers {
 	}
 	switch {
 	case metric == "last_risk":
-		powers.Method.EMA, powers.BeforeTail = 0, powers.T
+		powers.Method.EMA = 0
+		powers.BeforeTail = powers.T
 	case c.EMA > 0:
 		powers.EMA = g.ofParam("ema")
 	default:
@@ -131,7 +134,9 @@ func explainLimit(powers leastsq.Powers, limit float64, x string) []string {
 	}
 	needed := powers.N / (2*powers.R + 1 + powers.Nu)
 	if math.Abs(powers.Horizon()-needed) > slack {
-		return []string{fmt.Sprintf("the sum of the steps grows like %s^%.2f, but the theorem's rate needs %[1]s^%.2[3]f", x, powers.Horizon(), needed)}
+		return []string{
+			fmt.Sprintf("the sum of the steps grows like %s^%.2f, but the theorem's rate needs %[1]s^%.2[3]f", x, powers.Horizon(), needed),
+		}
 	}
 	return nil
 }
@@ -155,7 +160,8 @@ func truncation(s Series) string {
 		c, size := sizeOf(point.Params, s.Metric)
 		asRun := c.Estimate(size)
 		size.D = math.Inf(1)
-		logX, logRatio = append(logX, math.Log(point.X)), append(logRatio, math.Log(c.Estimate(size)/asRun))
+		logX = append(logX, math.Log(point.X))
+		logRatio = append(logRatio, math.Log(c.Estimate(size)/asRun))
 	}
 	_, shift := stat.LinearRegression(logX, logRatio, nil, false)
 	if value.Finite(shift) && math.Abs(shift) > visible {
@@ -173,12 +179,15 @@ func neededSize(anchor SeriesPoint, powers leastsq.Powers, metric string, limit,
 	logRisk := func(decade float64) float64 {
 		c, size := sizeOf(anchor.Params, metric)
 		grown := func(exponent float64) float64 { return math.Pow(math.Pow(10, decade)/anchor.X, exponent) }
-		steps, before := size.T*grown(powers.T), (size.T-size.L)*grown(powers.BeforeTail)
+		steps := size.T * grown(powers.T)
+		before := (size.T - size.L) * grown(powers.BeforeTail)
 		tail := size.L * grown(powers.L)
 		if size.L > size.T-size.L {
 			tail = steps - before
 		}
-		c.Gamma, c.Noise, c.WeightDecay = c.Gamma*grown(powers.Gamma), c.Noise*grown(powers.Noise), c.WeightDecay*grown(powers.WeightDecay)
+		c.Gamma = c.Gamma * grown(powers.Gamma)
+		c.Noise = c.Noise * grown(powers.Noise)
+		c.WeightDecay = c.WeightDecay * grown(powers.WeightDecay)
 		if c.EMA > 0 {
 			c.EMA = max(1, c.EMA*grown(powers.EMA))
 		}
@@ -186,7 +195,8 @@ func neededSize(anchor SeriesPoint, powers leastsq.Powers, metric string, limit,
 			B: max(1, size.B*grown(powers.B)), T: steps, L: tail, D: math.Inf(1), ModelSize: size.ModelSize * grown(powers.ModelSize),
 		}))
 	}
-	above, offAbove := logRisk(topDecade), math.NaN()
+	above := logRisk(topDecade)
+	offAbove := math.NaN()
 	for decade := topDecade - 1; decade >= 0; decade-- {
 		here := logRisk(decade)
 		off := math.Abs(above - here - limit)

@@ -39,7 +39,8 @@ func (db *DB) codeChange(ctx context.Context, sweep store.Sweep, now codeState) 
 		if id == now.taken.ID {
 			continue
 		} else if id == "" {
-			change.Unknown, change.snapshots = runs[id], append(change.snapshots, id)
+			change.Unknown = runs[id]
+			change.snapshots = append(change.snapshots, id)
 			continue
 		}
 		was, err := db.store().Files(ctx, id)
@@ -47,7 +48,9 @@ func (db *DB) codeChange(ctx context.Context, sweep store.Sweep, now codeState) 
 			return change, err
 		}
 		if files := now.project.Changed(was, now.taken.Files); len(files) > 0 {
-			change.Runs, change.Files, change.snapshots = change.Runs+runs[id], append(change.Files, files...), append(change.snapshots, id)
+			change.Runs = change.Runs + runs[id]
+			change.Files = append(change.Files, files...)
+			change.snapshots = append(change.snapshots, id)
 		}
 	}
 	slices.Sort(change.Files)
@@ -94,7 +97,8 @@ func (db *DB) acceptedEdits(ctx context.Context, s *Spec) (edits []settings.Edit
 	} else if err != nil || !s.source.AcceptChanges {
 		return old.Settings.Accepted, nil, err
 	}
-	locator, resolver := s.parsed.Locator(), identity.NewResolver(s.parsed.Dir, nil)
+	locator := s.parsed.Locator()
+	resolver := identity.NewResolver(s.parsed.Dir, nil)
 	return db.withEdits(ctx, old, func(sample store.Sample) []settings.Input {
 		coordinates, _ := value.ParseObject(sample.Point)
 		point, err := locator.Resolve(coordinates)
@@ -110,12 +114,17 @@ func (db *DB) acceptedEdits(ctx context.Context, s *Spec) (edits []settings.Edit
 }
 
 // withEdits adds to a sweep's accepted edits those that lead from its stored inputs to the present ones.
-func (db *DB) withEdits(ctx context.Context, sweep store.Sweep, present func(store.Sample) []settings.Input) (edits []settings.Edit, edited []string, err error) {
+func (db *DB) withEdits(
+	ctx context.Context,
+	sweep store.Sweep,
+	present func(store.Sample) []settings.Input,
+) (edits []settings.Edit, edited []string, err error) {
 	samples, err := db.store().Setups(ctx, sweep)
 	edits = slices.Clone(sweep.Settings.Accepted)
 	for _, sample := range samples {
 		was, now := sample.Setup.Inputs, present(sample)
-		if now == nil || slices.Equal(was, now) || slices.ContainsFunc(edits, func(e settings.Edit) bool { return slices.Equal(e.Now, now) && slices.Equal(e.Was, was) }) {
+		if now == nil || slices.Equal(was, now) ||
+			slices.ContainsFunc(edits, func(e settings.Edit) bool { return slices.Equal(e.Now, now) && slices.Equal(e.Was, was) }) {
 			continue
 		}
 		edits = slices.Insert(edits, 0, settings.Edit{Was: was, Now: now})

@@ -29,7 +29,15 @@ type Source struct {
 }
 
 func (s Source) internal() spec.Source {
-	return spec.Source{File: s.File, Text: s.Text, Words: s.Words, Name: s.Name, Solver: s.Solver, Replicates: s.Replicates, Kinds: report.Kinds()}
+	return spec.Source{
+		File:       s.File,
+		Text:       s.Text,
+		Words:      s.Words,
+		Name:       s.Name,
+		Solver:     s.Solver,
+		Replicates: s.Replicates,
+		Kinds:      report.Kinds(),
+	}
 }
 
 // A Spec is a checked source. It is not safe for concurrent use.

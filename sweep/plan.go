@@ -87,7 +87,8 @@ func (s *Spec) expand(ctx context.Context, add func(run.Member) error) (Plan, er
 		}
 		paths.Add(point.Task.Words)
 		if member.Setup != described {
-			described, plan.Identity = member.Setup, describeIdentity(plan.Identity, member.Setup)
+			described = member.Setup
+			plan.Identity = describeIdentity(plan.Identity, member.Setup)
 		}
 		if point.Unrepeated {
 			plan.Caveats["it takes no seed, so it runs once for all replicates"]++
@@ -98,7 +99,8 @@ func (s *Spec) expand(ctx context.Context, add func(run.Member) error) (Plan, er
 		return add(member)
 	})
 	s.parsed.Settings.Paths = paths.List()
-	plan.Points, plan.LeftOut = tally.Points, tally.LeftOut
+	plan.Points = tally.Points
+	plan.LeftOut = tally.LeftOut
 	return plan, err
 }
 
@@ -111,7 +113,8 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 		if code.project, err = db.store().Project(ctx, s.parsed.Dir, s.parsed.CommandWords(), nil); err != nil {
 			return Plan{}, err
 		}
-		code.project.Skip[s.parsed.Path], code.taken = true, &snapshot.Snapshot{}
+		code.project.Skip[s.parsed.Path] = true
+		code.taken = &snapshot.Snapshot{}
 		if s.parsed.Settings.Accepted, edited, err = db.acceptedEdits(ctx, s); err != nil {
 			return Plan{}, err
 		}
@@ -131,12 +134,20 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	plan.New, plan.Reused, plan.Finished, plan.Dropped, plan.OtherVersion = change.New, change.Reused, change.Finished, change.Left, change.OtherVersion
+	plan.New = change.New
+	plan.Reused = change.Reused
+	plan.Finished = change.Finished
+	plan.Dropped = change.Left
+	plan.OtherVersion = change.OtherVersion
 	if code.taken == nil {
 		return plan, nil
 	}
 	if code.taken.Partial {
-		plan.Warnings = append(plan.Warnings, "the project has more than 32 MiB of code or 20,000 files, so a change in the rest goes unnoticed; .gitignore can leave some out")
+		plan.Warnings = append(
+			plan.Warnings,
+			"the project has more than 32 MiB of code or 20,000 files, so a change in the rest goes unnoticed; "+
+				".gitignore can leave some out",
+		)
 	}
 	if plan.Reused > 0 {
 		plan.Code, err = db.settleCode(ctx, s, code)

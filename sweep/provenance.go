@@ -21,19 +21,26 @@ func (s *Spec) provenance(ctx context.Context) run.Provenance {
 		words = append(words, "--replicates="+strconv.Itoa(s.source.Replicates))
 	}
 	p := newProvenance(ctx, s.parsed.Dir, words)
-	p.SpecText, p.SpecPath = s.parsed.Text, s.parsed.Path
+	p.SpecText = s.parsed.Text
+	p.SpecPath = s.parsed.Path
 	return p
 }
 
 // newProvenance describes this program and host, and the commit of a folder.
 func newProvenance(ctx context.Context, dir string, words []string) run.Provenance {
 	host, _ := os.Hostname()
-	return run.Provenance{Words: value.JSON(append([]string{}, words...)), GitCommit: gitCommit(ctx, dir), Version: executable.Version(), Host: host}
+	return run.Provenance{
+		Words:     value.JSON(append([]string{}, words...)),
+		GitCommit: gitCommit(ctx, dir),
+		Version:   executable.Version(),
+		Host:      host,
+	}
 }
 
 // gitCommit returns the commit of a folder, marked if tracked files differ from it, or "" if it has none.
 func gitCommit(ctx context.Context, dir string) string {
-	out, err := exec.CommandContext(ctx, "git", "--no-optional-locks", "-C", dir, "describe", "--always", "--abbrev=64", "--exclude=*", "--dirty").Output()
+	out, err := exec.CommandContext(ctx, "git", "--no-optional-locks", "-C", dir, "describe",
+		"--always", "--abbrev=64", "--exclude=*", "--dirty").Output()
 	if err != nil {
 		return ""
 	}

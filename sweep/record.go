@@ -77,7 +77,11 @@ func (db *DB) Record(ctx context.Context, name string, r *Recording, notice Noti
 		return Recorded{}, err
 	}
 	if earlier, err := stored.Sweep(ctx, name); err == nil && earlier.Settings.Snapshot != "" && earlier.Settings.Snapshot != code.ID {
-		notice.say("note: the project's files have changed since the last run of %s, and reports pool its runs all the same; another name keeps them apart", earlier.Name)
+		notice.say(
+			"note: the project's files have changed since the last run of %s, and reports pool its runs all the same; "+
+				"another name keeps them apart",
+			earlier.Name,
+		)
 	}
 	claim, err := worker.Begin(ctx, name, r.member, newProvenance(ctx, dir, r.words), code.ID)
 	if err != nil {

@@ -204,7 +204,8 @@ func (db *DB) collect(ctx context.Context, name string, wait bool, notice Notice
 func (n Notice) collected(c slurm.Collection) {
 	n.say("collected %s; %s still queued or running", value.Count(c.Results, "result"), value.Count(c.Live, "task"))
 	if c.Released > 0 {
-		n.say("tasks ended with %s left, now pending again; their logs are in %s", value.Count(c.Released, "run"), strings.Join(c.LogDirs, ", "))
+		n.say("tasks ended with %s left, now pending again; their logs are in %s",
+			value.Count(c.Released, "run"), strings.Join(c.LogDirs, ", "))
 	}
 	n.conflicts(c.Merger)
 }

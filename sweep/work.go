@@ -52,7 +52,8 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 		if err != nil {
 			return Work{}, err
 		}
-		options.Sweeps, names = append(options.Sweeps, sweep.ID), append(names, sweep.Name)
+		options.Sweeps = append(options.Sweeps, sweep.ID)
+		names = append(names, sweep.Name)
 	}
 	loop := feedback.Loop{Sweeps: names, SpecDir: options.SpecDir, Notice: options.Notice}
 	options.Extend = func(busy bool) (bool, error) { return loop.Extend(ctx, db.store(), busy) }

@@ -10,13 +10,17 @@ import (
 )
 
 func main() {
-	d, b, steps := flag.Int64("d", 64, "dimension"), flag.Int64("b", 1, "batch size"), flag.Int64("T", 512, "steps")
-	runs, design := flag.Int("runs", 1, "step sizes; more than one are in lockstep"), flag.String("design", "rademacher", "of the samples")
+	d := flag.Int64("d", 64, "dimension")
+	b := flag.Int64("b", 1, "batch size")
+	steps := flag.Int64("T", 512, "steps")
+	runs := flag.Int("runs", 1, "step sizes; more than one are in lockstep")
+	design := flag.String("design", "rademacher", "of the samples")
 	flag.Parse()
 	var members []solver.Member
 	for k := range *runs {
 		task := solver.Task{Params: solver.Values{
-			"r": 0.5, "nu": 0.5, "noise": 1, "n": *b * *steps, "d": *d, "b": *b, "T": *steps, "L": *steps / 2, "gamma": 0.001 * float64(k+1),
+			"r": 0.5, "nu": 0.5, "noise": 1, "n": *b * *steps, "d": *d, "b": *b, "T": *steps,
+			"L": *steps / 2, "gamma": 0.001 * float64(k+1),
 			"design": *design, "sampling": "replacement",
 		}}
 		if *runs > 1 {

@@ -26,7 +26,9 @@ func TestARegisteredSolverGetsItsTheoryAndEveryCommand(t *testing.T) {
 	self, _ := os.Executable()
 	run := func(args ...string) []byte {
 		command := exec.CommandContext(t.Context(), self, args...)
-		command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), "BE_OWNSOLVER=1"), t.Output()
+		command.Dir = dir
+		command.Env = append(os.Environ(), "BE_OWNSOLVER=1")
+		command.Stderr = t.Output()
 		out, err := command.Output()
 		if err != nil {
 			t.Fatal(args, err)
@@ -45,7 +47,8 @@ func TestARegisteredSolverGetsItsTheoryAndEveryCommand(t *testing.T) {
 		verdict, note string
 	}{{-0.25, reports.Slower, "too wide"}, {-0.5, reports.Agrees, ""}, {-0.25, reports.Slower, "too narrow"}} {
 		got := rows[i]
-		if got.Theory != -0.5 || math.Abs(got.Predicted-want.predicted) > 1e-3 || got.Verdict != want.verdict || !strings.Contains(got.Notes, want.note) {
+		if got.Theory != -0.5 || math.Abs(got.Predicted-want.predicted) > 1e-3 || got.Verdict != want.verdict ||
+			!strings.Contains(got.Notes, want.note) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}

@@ -16,9 +16,23 @@ func (smoother) Describe() solver.Info {
 	return solver.Info{
 		Name: "smoother", Version: 1, Summary: "a local mean of noisy values", Metric: "squared_error", Metrics: []string{"squared_error"},
 		Params: []solver.Param{
-			{Name: "s", Role: solver.RoleExponent, Kind: solver.Number, Required: true, Range: &solver.Range{Max: 1, Above: true}, Doc: "smoothness"},
+			{
+				Name:     "s",
+				Role:     solver.RoleExponent,
+				Kind:     solver.Number,
+				Required: true,
+				Range:    &solver.Range{Max: 1, Above: true},
+				Doc:      "smoothness",
+			},
 			{Name: "n", Role: solver.RoleSize, Kind: solver.Whole, Required: true, Range: &solver.Range{Min: 1, Max: 1e18}, Doc: "samples"},
-			{Name: "width", Role: solver.RoleMethod, Kind: solver.Number, Required: true, Range: &solver.Range{Max: 1, Above: true}, Doc: "of the window"},
+			{
+				Name:     "width",
+				Role:     solver.RoleMethod,
+				Kind:     solver.Number,
+				Required: true,
+				Range:    &solver.Range{Max: 1, Above: true},
+				Doc:      "of the window",
+			},
 			{Name: "seed", Role: solver.RoleSeed, Kind: solver.Whole, Default: int64(1)},
 		},
 	}
@@ -38,7 +52,8 @@ func (smoother) Predict(series solver.Series) solver.Prediction {
 	if !isPower || series.X != "n" || len(series.Tuned) > 0 {
 		return solver.Prediction{}
 	}
-	bias, variance := 2*series.Points[0].Params.Float("s")*width, min(0, -1-width)
+	bias := 2 * series.Points[0].Params.Float("s") * width
+	variance := min(0, -1-width)
 	explanation := "the window is too wide, so the bias leads"
 	if variance > bias {
 		explanation = "the window is too narrow, so the variance leads"
@@ -49,7 +64,10 @@ func (smoother) Predict(series solver.Series) solver.Prediction {
 func (smoother) Solve(ctx context.Context, task solver.Task, _ solver.Run) (solver.Result, error) {
 	v := task.Params
 	random := rand.New(rand.NewPCG(uint64(v.Int("seed")), 0))
-	n, s, count, sum := v.Float("n"), v.Float("s"), samplesUsed(v), 0.0
+	n := v.Float("n")
+	s := v.Float("s")
+	count := samplesUsed(v)
+	sum := 0.0
 	for i := 1.0; i <= count && ctx.Err() == nil; i++ {
 		sum += math.Pow(i/n, s) + random.NormFloat64()
 	}

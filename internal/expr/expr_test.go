@@ -86,7 +86,8 @@ func TestMistakes(t *testing.T) {
 }
 
 var randomValues = []any{
-	nil, true, false, int64(0), int64(1), int64(3), int64(-2), int64(1e12), 0.3, 0.1 + 0.2, 0.30000001, 0.299999999999, 2.0001, -0.5, 1e-300,
+	nil, true, false, int64(0), int64(1), int64(3), int64(-2), int64(1e12), 0.3, 0.1 + 0.2,
+	0.30000001, 0.299999999999, 2.0001, -0.5, 1e-300,
 	"", "adam", "None", "3", "y",
 }
 
@@ -115,13 +116,14 @@ func randomText(rng *rand.Rand, depth int) string {
 }
 
 func TestGoAndSQLAgree(t *testing.T) {
-	sqlite.MustRegisterDeterministicScalarFunction(SQLFunction, -1, func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
-		plain := make([]any, len(args))
-		for i, arg := range args {
-			plain[i] = arg
-		}
-		return Apply(plain)
-	})
+	sqlite.MustRegisterDeterministicScalarFunction(SQLFunction, -1,
+		func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+			plain := make([]any, len(args))
+			for i, arg := range args {
+				plain[i] = arg
+			}
+			return Apply(plain)
+		})
 	db, err := sql.Open("sqlite", ":memory:")
 	if err != nil {
 		t.Fatal(err)

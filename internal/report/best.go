@@ -17,7 +17,11 @@ import (
 	"github.com/sweep/sweep/internal/usage"
 )
 
-var overOption = settings.Option{Name: "over", Takes: settings.Axes, Doc: "the `AXES` to choose among (default: all that do not define the problem)"}
+var overOption = settings.Option{
+	Name:  "over",
+	Takes: settings.Axes,
+	Doc:   "the `AXES` to choose among (default: all that do not define the problem)",
+}
 
 var topOption = settings.Option{Name: "top", Takes: settings.Count, Doc: "list the best `COUNT` settings of each group"}
 
@@ -26,7 +30,8 @@ var bestKind = kind{settings.Kind{
 	Options: []settings.Option{metricOption, overOption, topOption, maximizeOption, minimizeOption},
 }, request.best}
 
-const searchSawAll = "The search itself saw all the seeds, so a little of its luck remains; for a final figure, run the winners on new seeds"
+const searchSawAll = "The search itself saw all the seeds, so a little of its luck remains; for a final figure, " +
+	"run the winners on new seeds"
 
 // contests are a sweep's cells, with the axes to choose among and those that part the groups.
 type contests struct {
@@ -56,7 +61,10 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, metrics, over, groupBy := c.Grid, c.metrics, c.over, c.groupBy
+	g := c.Grid
+	metrics := c.metrics
+	over := c.over
+	groupBy := c.groupBy
 	title := fmt.Sprintf("%s mean of %s", map[bool]string{false: "least", true: "largest"}[q.On(maximizeOption)], either(metrics))
 	if len(over) > 0 {
 		title += " over " + strings.Join(over, ", ")
@@ -73,7 +81,8 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	for _, cells := range g.Group(g.Cells, groupBy) {
 		metric := series.MetricOf(cells[0], metrics)
 		if i := slices.IndexFunc(cells, func(c *series.Cell) bool { return series.MetricOf(c, metrics) != metric }); i >= 0 {
-			return nil, usage.Errorf("choosing over %s would set %s against %s; narrow --over, or give --metric", strings.Join(over, ", "), metric.Name, series.MetricOf(cells[i], metrics).Name)
+			return nil, usage.Errorf("choosing over %s would set %s against %s; narrow --over, or give --metric",
+				strings.Join(over, ", "), metric.Name, series.MetricOf(cells[i], metrics).Name)
 		}
 		contest := series.Best(cells, metric, q.On(maximizeOption))
 		t.Add(append(g.Key(cells[0], groupBy), winnerRow(g, contest, over)...)...)
@@ -82,7 +91,8 @@ func (q request) best(ctx context.Context) (*Report, error) {
 			t.Rows[len(t.Rows)-1][len(t.Columns)-3] = 1
 			for i, rival := range contest.RunnersUp(top-1, q.On(maximizeOption)) {
 				mean, standardError := rival.Mean(metric)
-				t.Add(slices.Concat(g.Key(rival, groupBy), g.Key(rival, over), []any{mean, standardError, nil, i + 2, nil, remarks(rival)})...)
+				t.Add(slices.Concat(g.Key(rival, groupBy), g.Key(rival, over),
+					[]any{mean, standardError, nil, i + 2, nil, remarks(rival)})...)
 				listed = append(listed, rival)
 			}
 		}
@@ -95,7 +105,9 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	if slices.ContainsFunc(g.Cells, func(c *series.Cell) bool { return !c.Exact }) {
-		t.Notes = []string{"The winner's mean includes its luck. With replicates, held_out chooses on one half of the seeds and measures on the other."}
+		t.Notes = []string{
+			"The winner's mean includes its luck. With replicates, held_out chooses on one half of the seeds and measures on the other.",
+		}
 	}
 	if q.Sweep.Settings.Search != nil && slices.ContainsFunc(winners, func(c *series.Cell) bool { return c.Runs() > 1 }) {
 		t.Notes = append(t.Notes, searchSawAll+".")
@@ -108,7 +120,13 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		return &Report{Table: t, Figure: q.drawBest(g, groupBy, over, metrics, barred)}, nil
 	}
 	if len(t.Rows) == len(g.Cells) && len(series.Without(sampled, over...)) < len(sampled) && len(t.Rows) > 1 {
-		t.Notes = append(t.Notes, "No setting has a rival, since the sample draws its axes together; to choose among the draws, give --over "+strings.Join(sampled, ",")+".")
+		t.Notes = append(
+			t.Notes,
+			"No setting has a rival, since the sample draws its axes together; to choose among the draws, give --over "+strings.Join(
+				sampled,
+				",",
+			)+".",
+		)
 	}
 	return &Report{Table: t, Figure: drawScatter(g, [][]names.Field{metrics}, winners)}, nil
 }
@@ -118,14 +136,16 @@ func addRunIDs(ctx context.Context, g *series.Grid, t *table.Table, listed []*se
 	tasks, err := g.Tasks(ctx, slices.DeleteFunc(slices.Clone(listed), func(c *series.Cell) bool { return c == nil }))
 	for row := 0; row < len(listed) && err == nil; row++ {
 		if listed[row] != nil {
-			t.Rows[row][len(t.Columns)-2], tasks = tasks[0].RunID, tasks[1:]
+			t.Rows[row][len(t.Columns)-2] = tasks[0].RunID
+			tasks = tasks[1:]
 		}
 	}
 	return err
 }
 
 func winnerRow(g *series.Grid, contest series.Contest, over []string) []any {
-	winner, heldOut := contest.Winner, contest.HeldOut
+	winner := contest.Winner
+	heldOut := contest.HeldOut
 	if winner == nil {
 		return append(make([]any, len(over)+5), append(remarks(contest.Cells...), notes.NoWinner.String()))
 	}

@@ -46,7 +46,8 @@ func (q request) bounds(ctx context.Context) (*Report, error) {
 		}
 		for _, term := range bound.Terms {
 			if !slices.Contains(b.terms, term) {
-				b.terms, fields = append(b.terms, term), append(fields, termField(term))
+				b.terms = append(b.terms, term)
+				fields = append(fields, termField(term))
 			}
 		}
 		if bound.Remark != "" && !slices.Contains(remarks, bound.Remark) {
@@ -163,7 +164,11 @@ func (b *boundTable) draw() *figure.Figure {
 		}
 		add(figure.Series{Name: "bound", Colour: 1, Marks: figure.Line}, 0, b.whole)
 		for i, term := range b.terms {
-			add(figure.Series{Name: term.Metric, Colour: i + 2, Marks: figure.Dashed}, floor, func(c *series.Cell) float64 { return b.sizes[c][i] })
+			add(
+				figure.Series{Name: term.Metric, Colour: i + 2, Marks: figure.Dashed},
+				floor,
+				func(c *series.Cell) float64 { return b.sizes[c][i] },
+			)
 		}
 	}
 	return board.Figure

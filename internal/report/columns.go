@@ -17,7 +17,8 @@ var notesColumn = table.Columns(table.Remarks, "notes")
 // newTable starts a table with a column for each axis, then the report's own.
 // An axis gives way if it has the name of one of those.
 func newTable(title string, g *series.Grid, axes []string, own ...[]table.Column) *table.Table {
-	t, rest := &table.Table{Title: title, Keys: len(axes)}, slices.Concat(own...)
+	t := &table.Table{Title: title, Keys: len(axes)}
+	rest := slices.Concat(own...)
 	for _, axis := range axes {
 		column := table.Column{Name: axis, Style: table.Setting}
 		if g.Declared.Roles[axis] == solver.RoleExponent {

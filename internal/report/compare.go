@@ -79,9 +79,12 @@ func CompareRuns(ctx context.Context, db *store.Store, aID, bID string) (c Compa
 		if runs[i], err = db.Brief(ctx, id); err != nil {
 			return c, err
 		}
-		params[i], metrics[i] = object(runs[i].Point), object(runs[i].Metrics)
+		params[i] = object(runs[i].Point)
+		metrics[i] = object(runs[i].Metrics)
 		maps.Copy(params[i], object(&runs[i].Params))
-		params[i]["run.solver"], metrics[i]["run.state"], metrics[i]["run.seconds"] = runs[i].Solver, runs[i].State, value.OrNil(runs[i].Seconds)
+		params[i]["run.solver"] = runs[i].Solver
+		metrics[i]["run.state"] = runs[i].State
+		metrics[i]["run.seconds"] = value.OrNil(runs[i].Seconds)
 		if setup := runs[i].Setup; len(setup.Command) > 0 {
 			params[i]["run.command"] = strings.Join(setup.Command, " ")
 			for name, text := range setup.Launch.Env {
@@ -89,7 +92,8 @@ func CompareRuns(ctx context.Context, db *store.Store, aID, bID string) (c Compa
 			}
 		}
 	}
-	aName, bName := runs[0].RunID[:10], runs[1].RunID[:10]
+	aName := runs[0].RunID[:10]
+	bName := runs[1].RunID[:10]
 	measured, _ := CompareMetrics(metrics[0], metrics[1], aName, bName)
 	c.Tables = []*table.Table{compareParams(params[0], params[1], aName, bName), measured}
 	c.Code, err = diffCode(ctx, db, runs[0].Snapshot, runs[1].Snapshot)
@@ -144,7 +148,8 @@ func openSide(ctx context.Context, db *store.Store, name string) (s side, err er
 	if err != nil {
 		return s, err
 	}
-	s.metrics, s.spec = names.Of(names.Metric, study.Names.Metrics...), planned.SpecText
+	s.metrics = names.Of(names.Metric, study.Names.Metrics...)
+	s.spec = planned.SpecText
 	s.Grid, err = study.Load(ctx, "", s.metrics...)
 	return s, err
 }
@@ -180,7 +185,8 @@ func (s side) gaps() (texts []string) {
 		diverged += cell.Diverged
 	}
 	if diverged > 0 {
-		texts = append(texts, fmt.Sprintf("In %s, %s diverged; a point with such a run is left out.", s.Sweep.Name, value.Count(diverged, "run")))
+		texts = append(texts, fmt.Sprintf("In %s, %s diverged; a point with such a run is left out.",
+			s.Sweep.Name, value.Count(diverged, "run")))
 	}
 	for _, note := range series.Missing(s.Cells...) {
 		texts = append(texts, fmt.Sprintf("In %s, %s.", s.Sweep.Name, note))
@@ -217,7 +223,10 @@ func CompareSweeps(ctx context.Context, db *store.Store, aName, bName string) (c
 	for _, cell := range b.Cells {
 		partners[value.JSON(b.Key(cell, by))] = cell
 	}
-	t := &table.Table{Title: "Mean over the points that both have finished", Columns: table.Columns(table.Plain, "name", aName, bName, "difference", "points")}
+	t := &table.Table{
+		Title:   "Mean over the points that both have finished",
+		Columns: table.Columns(table.Plain, "name", aName, bName, "difference", "points"),
+	}
 	for _, metric := range a.metrics {
 		var sumA, sumB, points float64
 		for _, cell := range a.Cells {
@@ -227,7 +236,9 @@ func CompareSweeps(ctx context.Context, db *store.Store, aName, bName string) (c
 			}
 			x, _ := cell.Mean(metric)
 			if y, _ := partner.Mean(metric); value.Finite(x) && value.Finite(y) {
-				sumA, sumB, points = sumA+x, sumB+y, points+1
+				sumA = sumA + x
+				sumB = sumB + y
+				points = points + 1
 			}
 		}
 		if points > 0 {

@@ -61,7 +61,9 @@ func tabulateCurves(g *series.Grid, metrics []names.Field, curves map[*series.Ce
 	}
 	thinned := false
 	for _, c := range g.Cells {
-		line, most, whole := figure.Series{Marks: figure.Line | figure.Band}, 0, 0
+		line := figure.Series{Marks: figure.Line | figure.Band}
+		most := 0
+		whole := 0
 		for _, step := range slices.Sorted(maps.Keys(curves[c])) {
 			s := fit.Sample{Values: curves[c][step], Exact: c.Exact}
 			if c.Diverged > 0 && (len(s.Values) < c.Runs()-c.Pending-c.Failed || math.IsNaN(s.Mean())) {
@@ -95,7 +97,11 @@ func tabulateCurves(g *series.Grid, metrics []names.Field, curves map[*series.Ce
 		t.Notes = append(t.Notes, "A curve ends where the first of its runs diverged.")
 	}
 	if len(t.Rows) == 0 {
-		t.Notes = append(t.Notes, "No run that finished without failing has a curve. A built-in solver needs checkpoints, such as checkpoints=30; a program prints lines with a step key.")
+		t.Notes = append(
+			t.Notes,
+			"No run that finished without failing has a curve. A built-in solver needs checkpoints, such as checkpoints=30; "+
+				"a program prints lines with a step key.",
+		)
 	}
 	return &Report{Table: t, Figure: b.Figure}
 }

@@ -26,13 +26,16 @@ func DescribeData(ctx context.Context, name string, set *dataset.Set) (*Data, er
 	if err != nil {
 		return nil, err
 	}
-	nu, r := exponents.Estimate(exponents.Spectrum{Values: spectrum.Values, Optimum: spectrum.Optimum, LeastRisk: spectrum.LeastRisk, Rows: set.Rows})
+	nu, r := exponents.Estimate(
+		exponents.Spectrum{Values: spectrum.Values, Optimum: spectrum.Optimum, LeastRisk: spectrum.LeastRisk, Rows: set.Rows},
+	)
 	d := &Data{
 		Report:  Report{Table: &table.Table{Title: name, Columns: table.Columns(table.Plain, "name", "value", "meaning")}},
 		Summary: &table.Table{Rows: [][]any{nil}},
 		Columns: &table.Table{Title: "Columns", Columns: table.Columns(table.Plain, "column", "read_as", "missing", "mean", "deviation")},
 		Spectrum: &table.Table{Title: "Spectrum, with the effective dimension at λ = each eigenvalue",
-			Columns: slices.Concat(table.Columns(table.Plain, "mode"), table.Columns(table.Measured, "eigenvalue", "effective_dimension", "optimum"))},
+			Columns: slices.Concat(table.Columns(table.Plain, "mode"),
+				table.Columns(table.Measured, "eigenvalue", "effective_dimension", "optimum"))},
 	}
 	d.put("rows", set.Rows, "kept")
 	d.put("rows_dropped", set.RowsDropped, "had an empty cell")
@@ -48,7 +51,8 @@ func DescribeData(ctx context.Context, name string, set *dataset.Set) (*Data, er
 	d.put("safe_gamma", exponents.SafeStep(set.Kappa2), "0.2/κ², which the theorem allows at any batch size")
 	d.putExponent("nu", nu)
 	d.putExponent("r", r)
-	d.Summary.Columns, d.Summary.Rows[0] = append(d.Summary.Columns, notesColumn...), append(d.Summary.Rows[0], d.Table.Notes)
+	d.Summary.Columns = append(d.Summary.Columns, notesColumn...)
+	d.Summary.Rows[0] = append(d.Summary.Rows[0], d.Table.Notes)
 	for _, c := range set.Columns {
 		d.Columns.Add(c.Name, c.ReadAs, c.Missing, c.Mean, c.Deviation)
 	}
@@ -60,7 +64,8 @@ func DescribeData(ctx context.Context, name string, set *dataset.Set) (*Data, er
 }
 
 func (d *Data) record(name string, v any) {
-	d.Summary.Columns, d.Summary.Rows[0] = append(d.Summary.Columns, table.Column{Name: name}), append(d.Summary.Rows[0], v)
+	d.Summary.Columns = append(d.Summary.Columns, table.Column{Name: name})
+	d.Summary.Rows[0] = append(d.Summary.Rows[0], v)
 }
 
 func (d *Data) put(name string, v any, meaning string) {
@@ -95,19 +100,25 @@ func (d *Data) Thin() {
 }
 
 func drawSpectrum(s *dataset.Spectrum, nu exponents.Exponent) *figure.Figure {
-	values, dimension := figure.Series{Marks: figure.Dots}, figure.Series{Marks: figure.Line}
+	values := figure.Series{Marks: figure.Dots}
+	dimension := figure.Series{Marks: figure.Line}
 	var offset, weights float64 // of the power law, with the weight that the fit gives each mode
 	for i, sigma := range s.Values {
 		mode := float64(i + 1)
 		values.Points = append(values.Points, figure.XY{X: mode, Y: sigma})
 		if i < nu.To {
-			offset, weights = offset+math.Log(sigma/exponents.Eigenvalue(mode, nu.Value))/mode, weights+1/mode
+			offset = offset + math.Log(sigma/exponents.Eigenvalue(mode, nu.Value))/mode
+			weights = weights + 1/mode
 		}
 	}
 	for lambda := s.Values[len(s.Values)-1] / 10; lambda < 2*s.Values[0]; lambda *= 1.2 {
 		dimension.Points = append(dimension.Points, figure.XY{X: lambda, Y: s.EffectiveDimension(lambda)})
 	}
-	spectrum := figure.Panel{X: figure.Axis{Label: "mode", Log: true}, Y: figure.Axis{Label: "eigenvalue", Log: true}, Series: []figure.Series{values}}
+	spectrum := figure.Panel{
+		X:      figure.Axis{Label: "mode", Log: true},
+		Y:      figure.Axis{Label: "eigenvalue", Log: true},
+		Series: []figure.Series{values},
+	}
 	if value.Finite(nu.Value) {
 		law := figure.Series{Name: fmt.Sprintf("power law with ν = %.2f", nu.Value), Colour: 1, Marks: figure.Dashed}
 		for _, mode := range []float64{1, float64(nu.To)} {

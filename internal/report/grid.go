@@ -87,7 +87,9 @@ func (p *pivot) chooseSides(rows, cols []string) error {
 	if len(rows) == 0 {
 		rows = lastFree()
 	}
-	p.rows, p.cols, p.blocks = withZipped(rows), withZipped(cols), p.Beside(slices.Concat(rows, cols)...)
+	p.rows = withZipped(rows)
+	p.cols = withZipped(cols)
+	p.blocks = p.Beside(slices.Concat(rows, cols)...)
 	if shared := series.Without(p.rows, series.Without(p.rows, p.cols...)...); len(shared) > 0 {
 		return usage.Errorf("--rows and --cols both move with %s; choose axes that vary on their own", shared[0])
 	}
@@ -166,7 +168,8 @@ func (p pivot) tabulate() *table.Table {
 func (p pivot) drawLines() *figure.Figure {
 	along := append(slices.Concat(p.rows, p.cols), "")[0]
 	x := newRuler(p.Grid, along)
-	f, groupBy := &figure.Figure{X: x.Axis, Y: figure.Axis{Label: fieldLabel(p.metrics...), Log: true}}, p.Beside(along)
+	f := &figure.Figure{X: x.Axis, Y: figure.Axis{Label: fieldLabel(p.metrics...), Log: true}}
+	groupBy := p.Beside(along)
 	b := newBoard(p.Grid, f, series.Without(groupBy, p.cols...), p.cols)
 	if len(p.cols) == 0 || len(p.rows) == 0 {
 		b = autoBoard(p.Grid, f, groupBy)
@@ -208,7 +211,8 @@ func (p pivot) heatOf(block []*series.Cell, measure func(*series.Cell) (float64,
 				heat.Gaps[[2]int{row, column}] = gap
 			}
 		}
-		heat.Rows, heat.Values = append(heat.Rows, spellKey(p.Grid, cells[0], p.rows)), append(heat.Values, values)
+		heat.Rows = append(heat.Rows, spellKey(p.Grid, cells[0], p.rows))
+		heat.Values = append(heat.Values, values)
 	}
 	return heat
 }

@@ -34,11 +34,16 @@ func (q request) importance(ctx context.Context) (*Report, error) {
 	g, over := c.Grid, c.Varying(c.over)
 	groups := g.Group(g.Cells, c.groupBy)
 	if len(over) == 0 || len(over) > search.MaxDimensions || len(groups) > mostImportances {
-		return nil, usage.Errorf("importance takes 1 to %d axes that vary, in up to %d groups; choose them with --over and --where", search.MaxDimensions, mostImportances)
+		return nil, usage.Errorf("importance takes 1 to %d axes that vary, in up to %d groups; choose them with --over and --where",
+			search.MaxDimensions, mostImportances)
 	}
 	t := newTable("share of the variation of "+either(c.metrics)+" that each parameter takes part in", g, c.groupBy,
 		table.Columns(table.Plain, "parameter"), table.Columns(table.Slope, "importance"), notesColumn)
-	b := autoBoard(g, &figure.Figure{X: figure.Axis{Label: "parameter", Names: labels(over)}, Y: figure.Axis{Label: "importance"}}, c.groupBy)
+	b := autoBoard(
+		g,
+		&figure.Figure{X: figure.Axis{Label: "parameter", Names: labels(over)}, Y: figure.Axis{Label: "importance"}},
+		c.groupBy,
+	)
 	space := spaceOf(g, over)
 	for _, cells := range groups {
 		shares, said := q.weigh(g, space, cells, c)
@@ -68,11 +73,17 @@ func (q request) weigh(g *series.Grid, space search.Space, cells []*series.Cell,
 		}
 	}
 	if needed := trialsForAnyName * (len(space) + 1); len(trials) < needed {
-		return slices.Repeat([]float64{math.NaN()}, len(space)), []string{fmt.Sprintf("it needs %d trials, and has %d", needed, len(trials))}
+		return slices.Repeat([]float64{math.NaN()},
+			len(space)), []string{fmt.Sprintf("it needs %d trials, and has %d", needed, len(trials))}
 	}
 	shares, skill := search.Importance(space, trials)
 	if !(skill >= leastSkill) {
-		said = []string{fmt.Sprintf("do not believe these: the model predicts only %.0f%% of the variation between trials that it has not seen", 100*max(0, skill))}
+		said = []string{
+			fmt.Sprintf(
+				"do not believe these: the model predicts only %.0f%% of the variation between trials that it has not seen",
+				100*max(0, skill),
+			),
+		}
 	}
 	return shares, said
 }
@@ -88,11 +99,14 @@ func spaceOf(g *series.Grid, axes []string) (space search.Space) {
 		var numbers []float64
 		for _, cells := range g.Group(g.Cells, []string{axis}) {
 			x, numeric := value.Float(g.Coord(cells[0], axis))
-			d.Choices, numbers, d.Ordered = append(d.Choices, g.Coord(cells[0], axis)), append(numbers, x), d.Ordered && numeric
+			d.Choices = append(d.Choices, g.Coord(cells[0], axis))
+			numbers = append(numbers, x)
+			d.Ordered = d.Ordered && numeric
 		}
 		const fewValues = 20
 		if d.Ordered && len(numbers) > fewValues {
-			d = search.Dimension{Name: axis, From: slices.Min(numbers), To: slices.Max(numbers), Log: slices.Min(numbers) > 0 && geometric(numbers)}
+			d = search.Dimension{Name: axis, From: slices.Min(numbers), To: slices.Max(numbers), Log: slices.Min(numbers) > 0 &&
+				geometric(numbers)}
 		}
 		slices.SortFunc(d.Choices, value.Compare)
 		space = append(space, d)

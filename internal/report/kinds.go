@@ -22,9 +22,21 @@ var kinds = []kind{ratesKind, gridKind, bestKind, curvesKind, boundsKind, meansK
 
 // Options that several kinds take.
 var (
-	metricOption   = settings.Option{Name: "metric", Takes: settings.Metric, Doc: "the `NAME` of the metric (default: the solver's main one)"}
-	byOption       = settings.Option{Name: "by", Takes: settings.Axes, Doc: "split recorded or imported runs by these `AXES`, in place of pooling them"}
-	minimizeOption = settings.Option{Name: "minimize", Takes: settings.Switch, Doc: "smaller values are better, although the sweep's goal is to maximize"}
+	metricOption = settings.Option{
+		Name:  "metric",
+		Takes: settings.Metric,
+		Doc:   "the `NAME` of the metric (default: the solver's main one)",
+	}
+	byOption = settings.Option{
+		Name:  "by",
+		Takes: settings.Axes,
+		Doc:   "split recorded or imported runs by these `AXES`, in place of pooling them",
+	}
+	minimizeOption = settings.Option{
+		Name:  "minimize",
+		Takes: settings.Switch,
+		Doc:   "smaller values are better, although the sweep's goal is to maximize",
+	}
 	maximizeOption = settings.Option{Name: "maximize", Takes: settings.Switch, Doc: "larger values of the metric are better"}
 )
 
@@ -56,7 +68,8 @@ type request struct {
 // withGoal fills in the metric and the direction that a search or an imported study had, where the options leave them open.
 func (q request) withGoal() request {
 	goal := q.Sweep.Settings.Goal
-	if goal.Metric != "" && q.Kind() != "means" && q.Text(metricOption) == "" && (q.Kind() != "curves" || slices.Contains(q.Curves, goal.Metric)) {
+	if goal.Metric != "" && q.Kind() != "means" && q.Text(metricOption) == "" &&
+		(q.Kind() != "curves" || slices.Contains(q.Curves, goal.Metric)) {
 		q.Report = q.With(metricOption, goal.Metric)
 	}
 	if len(q.List(bestOverOption)) > 0 {

@@ -18,8 +18,16 @@ import (
 )
 
 var (
-	variablesOption = settings.Option{Name: "x", Takes: settings.Quantities, Doc: "the law's one to four variables, as `NAMES` between commas"}
-	atOption        = settings.Option{Name: "at", Takes: settings.Pairs, Doc: "predict at a `POINT` such as N=7e10,D=1.4e12; may be repeated"}
+	variablesOption = settings.Option{
+		Name:  "x",
+		Takes: settings.Quantities,
+		Doc:   "the law's one to four variables, as `NAMES` between commas",
+	}
+	atOption = settings.Option{
+		Name:  "at",
+		Takes: settings.Pairs,
+		Doc:   "predict at a `POINT` such as N=7e10,D=1.4e12; may be repeated",
+	}
 )
 
 var lawKind = kind{settings.Kind{
@@ -32,7 +40,8 @@ const farOutside = 3
 
 func (q request) law(ctx context.Context) (*Report, error) {
 	laws, err := q.FitLaws(ctx, series.LawOptions{
-		X: q.List(variablesOption), By: q.List(byOption), BestOver: q.List(bestOverOption), Metric: q.Text(metricOption), Where: q.Text(whereOption),
+		X: q.List(variablesOption), By: q.List(byOption), BestOver: q.List(bestOverOption),
+		Metric: q.Text(metricOption), Where: q.Text(whereOption),
 		Maximize: q.On(maximizeOption),
 	})
 	if err != nil {
@@ -47,12 +56,15 @@ func (q request) law(ctx context.Context) (*Report, error) {
 	for _, name := range variables {
 		title += fmt.Sprintf(" + scale / %s^exponent", name)
 	}
-	t := newTable(title+", with 95% intervals", laws.Grid, laws.GroupBy, table.Columns(table.Plain, "term"), table.Optional(table.Plain, "at"), table.Columns(table.Estimate, "estimate", "low", "high"), notesColumn)
+	t := newTable(title+", with 95% intervals", laws.Grid, laws.GroupBy, table.Columns(table.Plain, "term"),
+		table.Optional(table.Plain, "at"), table.Columns(table.Estimate, "estimate", "low", "high"), notesColumn)
 	for _, fitted := range laws.Laws {
 		addLaw(t, laws.Key(fitted.Cells[0], laws.GroupBy), fitted, variables, places)
 	}
 	if len(variables) > 1 {
-		t.Notes = []string{fmt.Sprintf("With a budget C = %s, the best value of each variable grows like C^share.", strings.Join(variables, "·"))}
+		t.Notes = []string{
+			fmt.Sprintf("With a budget C = %s, the best value of each variable grows like C^share.", strings.Join(variables, "·")),
+		}
 	}
 	return &Report{Table: t, Figure: drawLaws(laws)}, nil
 }
@@ -91,7 +103,8 @@ func addLaw(t *table.Table, key []any, fitted *series.Law, variables []string, p
 	}
 	basis := fmt.Sprintf("fitted to %s; the intervals are a bootstrap over them", value.Count(len(fitted.Points), "point"))
 	if fitted.Seeds > 0 {
-		basis = fmt.Sprintf("fitted to %s; the intervals are a jackknife over %d seeds", value.Count(len(fitted.Points), "point"), fitted.Seeds)
+		basis = fmt.Sprintf("fitted to %s; the intervals are a jackknife over %d seeds",
+			value.Count(len(fitted.Points), "point"), fitted.Seeds)
 	}
 	forecast := notes.Forecast(fitted.Forecast(variables))
 	add("floor", fitted.FloorInterval(), nil, notes.Fixed(basis), forecast)
@@ -101,7 +114,8 @@ func addLaw(t *table.Table, key []any, fitted *series.Law, variables []string, p
 		add("share:"+name, fitted.Interval(func(l law.Law) float64 { return l.Share(k) }), nil)
 	}
 	for _, x := range places {
-		own, values := []notes.Note{forecast}, make([]any, len(x))
+		own := []notes.Note{forecast}
+		values := make([]any, len(x))
 		if k, factor := fitted.Beyond(x); factor > farOutside {
 			own = append(own, notes.FarOutside{X: variables[k], Factor: factor})
 		}

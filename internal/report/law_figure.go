@@ -23,7 +23,12 @@ type lawBoard struct {
 
 func drawLaws(laws *series.Laws) *figure.Figure {
 	f := &figure.Figure{Keys: []figure.Series{{Name: "fitted law", Colour: figure.Ink, Marks: figure.Line}}}
-	b := lawBoard{newBoard(laws.Grid, f, nil, laws.GroupBy), laws, labels(names.Bare(laws.X...)), figure.Axis{Label: fieldLabel(laws.Metric), Log: true}}
+	b := lawBoard{
+		newBoard(laws.Grid, f, nil, laws.GroupBy),
+		laws,
+		labels(names.Bare(laws.X...)),
+		figure.Axis{Label: fieldLabel(laws.Metric), Log: true},
+	}
 	for _, fitted := range laws.Laws {
 		if fitted.Fit == nil {
 			continue
@@ -61,7 +66,8 @@ func (b lawBoard) drawVariable(fitted *series.Law, k int) {
 	for _, c := range fitted.Unused {
 		markGap(&dots, c.Level(b.X[k]), c)
 	}
-	b.x, b.y = figure.Axis{Label: b.variables[k], Log: true}, b.metric
+	b.x = figure.Axis{Label: b.variables[k], Log: true}
+	b.y = b.metric
 	b.add(fitted.Cells[0], dots, b.curve(trace(dots.Points, own)))
 	if len(b.variables) > 1 {
 		b.panel(fitted.Cells[0]).Title = "Less the other terms"
@@ -87,14 +93,19 @@ func (b lawBoard) drawResiduals(fitted *series.Law) {
 	dots := figure.Series{Marks: figure.Dots}
 	for i, residual := range fitted.Residuals() {
 		p := fitted.Points[i]
-		dots.Points = append(dots.Points, figure.XY{X: budgetOf(p), Y: 100 * math.Expm1(residual), Spread: 100 * p.StandardError() / p.Mean()})
+		dots.Points = append(
+			dots.Points,
+			figure.XY{X: budgetOf(p), Y: 100 * math.Expm1(residual), Spread: 100 * p.StandardError() / p.Mean()},
+		)
 	}
-	b.x, b.y = b.budgetAxis(), figure.Axis{Label: "residual (%)"}
+	b.x = b.budgetAxis()
+	b.y = figure.Axis{Label: "residual (%)"}
 	b.add(fitted.Cells[0], dots, b.curve(trace(dots.Points, func(float64) float64 { return 0 })))
 }
 
 func (b lawBoard) drawBudget(fitted *series.Law) {
-	first, dots := fitted.Cells[0], figure.Series{Marks: figure.Dots}
+	first := fitted.Cells[0]
+	dots := figure.Series{Marks: figure.Dots}
 	for _, p := range fitted.Points {
 		dots.Points = append(dots.Points, figure.XY{X: budgetOf(p), Y: p.Mean()})
 	}

@@ -56,7 +56,8 @@ func (q request) means(ctx context.Context) (*Report, error) {
 			headings = append(headings, metric.Name+"_se")
 		}
 	}
-	t := newTable("means over seeds", g, g.Axes, table.Columns(table.Plain, "runs"), table.Columns(table.Measured, headings...), notesColumn)
+	t := newTable("means over seeds", g, g.Axes, table.Columns(table.Plain, "runs"),
+		table.Columns(table.Measured, headings...), notesColumn)
 	for at, c := range g.Cells {
 		row := append(g.Key(c, g.Axes), c.Runs()-c.Pending-c.Failed)
 		for _, metric := range metrics {
@@ -80,20 +81,27 @@ func (q request) means(ctx context.Context) (*Report, error) {
 
 // programAdvice names the usual slips of a first program.
 func programAdvice(g *series.Grid, metrics []names.Field, silent bool) []string {
-	runs, distinct, seedsMatter, replicated := 0, map[string]bool{}, false, false
+	runs := 0
+	distinct := map[string]bool{}
+	seedsMatter := false
+	replicated := false
 	for _, c := range g.Cells {
 		var means []any
 		for _, metric := range metrics {
 			if values := c.Sample(metric).Values; len(values) > 0 {
 				runs, means = runs+1, append(means, values[0])
-				seedsMatter, replicated = seedsMatter || slices.Min(values) != slices.Max(values), replicated || len(values) > 1
+				seedsMatter = seedsMatter || slices.Min(values) != slices.Max(values)
+				replicated = replicated || len(values) > 1
 			}
 		}
 		distinct[value.JSON(means)] = true
 	}
 	switch {
 	case silent && runs > 0:
-		return []string{`No run printed a number. A metric is a JSON object on a line of its own, such as {"loss": 0.25}; ` + "`sweep show` has the rest of the output."}
+		return []string{
+			`No run printed a number. A metric is a JSON object on a line of its own, such as {"loss": ` +
+				`0.25}; ` + "`sweep show` has the rest of the output.",
+		}
 	case runs > len(metrics) && len(distinct) == 1 && !seedsMatter:
 		return []string{"Every run gave the same. A program gets its parameters as JSON on stdin, or as {name} in its command."}
 	case replicated && !seedsMatter:

@@ -78,7 +78,14 @@ func newBoard(g *series.Grid, f *figure.Figure, panelBy, colourBy []string) *boa
 		colourBy = series.Without(all, chosen...)
 		panelBy = series.Without(all, colourBy...)
 	}
-	b := &board{Figure: f, grid: g, panelBy: g.Varying(panelBy), colourBy: g.Varying(colourBy), panels: map[string]int{}, colours: map[string]int{}}
+	b := &board{
+		Figure:   f,
+		grid:     g,
+		panelBy:  g.Varying(panelBy),
+		colourBy: g.Varying(colourBy),
+		panels:   map[string]int{},
+		colours:  map[string]int{},
+	}
 	b.chooseRamp()
 	return b
 }
@@ -131,14 +138,16 @@ func autoBoard(g *series.Grid, f *figure.Figure, axes []string) *board {
 func (b *board) panel(c *series.Cell) *figure.Panel {
 	key := value.JSON(append(b.grid.Key(c, b.panelBy), b.x.Label, b.y.Label))
 	if _, known := b.panels[key]; !known {
-		b.panels[key], b.Panels = len(b.Panels), append(b.Panels, figure.Panel{Title: describe(b.grid, c, b.panelBy), X: b.x, Y: b.y})
+		b.panels[key] = len(b.Panels)
+		b.Panels = append(b.Panels, figure.Panel{Title: describe(b.grid, c, b.panelBy), X: b.x, Y: b.y})
 	}
 	return &b.Panels[b.panels[key]]
 }
 
 // add draws series for the group of a cell, in its panel and colour. The first stands in the legend.
 func (b *board) add(c *series.Cell, all ...figure.Series) {
-	name, panel := describe(b.grid, c, b.colourBy), b.panel(c)
+	name := describe(b.grid, c, b.colourBy)
+	panel := b.panel(c)
 	if _, known := b.colours[name]; !known {
 		b.colours[name] = len(b.colours)
 	}

@@ -14,9 +14,11 @@ import (
 )
 
 var phaseKind = kind{settings.Kind{
-	Name: "phase", Usage: "map the slopes over two axes, beside theory and their difference", Example: "--rows r --cols nu --plot phase.pdf",
+	Name: "phase", Usage: "map the slopes over two axes, beside theory and their difference",
+	Example: "--rows r --cols nu --plot phase.pdf",
 	Options: []settings.Option{
-		rowsOption, colsOption, xOption, alongOption, metricOption, fromOption, toOption, toleranceOption, theoryOption, bestOverOption, floorOption, maximizeOption,
+		rowsOption, colsOption, xOption, alongOption, metricOption, fromOption, toOption, toleranceOption,
+		theoryOption, bestOverOption, floorOption, maximizeOption,
 	},
 }, request.phase}
 
@@ -43,7 +45,8 @@ func (q request) phase(ctx context.Context) (*Report, error) {
 			*side, free = free[:1], free[1:]
 		}
 	}
-	if moving := series.Without(slices.Concat(rows, cols), rates.GroupBy...); len(moving) > 0 || len(rows) == 0 || len(cols) == 0 || slices.Contains(rows, cols[0]) {
+	if moving := series.Without(slices.Concat(rows, cols), rates.GroupBy...); len(moving) > 0 ||
+		len(rows) == 0 || len(cols) == 0 || slices.Contains(rows, cols[0]) {
 		return nil, usage.Errorf("phase needs two different axes beside the one that moves x, as in --rows r --cols nu")
 	}
 	r, err := q.tabulateRates(ctx, rates)
@@ -59,12 +62,19 @@ func (q request) phase(ctx context.Context) (*Report, error) {
 
 func drawPhase(rates *series.Rates, rows, cols []string) (*figure.Figure, error) {
 	// Each group stands on the map through its first cell.
-	g, byCell := *rates.Grid, map[*series.Cell]*series.Rate{}
+	g := *rates.Grid
+	byCell := map[*series.Cell]*series.Rate{}
 	g.Cells = nil
 	for _, rate := range rates.Rates {
-		g.Cells, byCell[rate.First] = append(g.Cells, rate.First), rate
+		g.Cells = append(g.Cells, rate.First)
+		byCell[rate.First] = rate
 	}
-	p := pivot{Grid: &g, rows: rows, cols: cols, blocks: series.Without(rates.GroupBy, g.Sweep.Settings.WithZipped(slices.Concat(rows, cols)...)...)}
+	p := pivot{
+		Grid:   &g,
+		rows:   rows,
+		cols:   cols,
+		blocks: series.Without(rates.GroupBy, g.Sweep.Settings.WithZipped(slices.Concat(rows, cols)...)...),
+	}
 	if count := len(p.Group(p.Cells, cols)); count > mostPivotColumns {
 		return nil, usage.Errorf("%s has %d values, but the limit is %d columns", cols[0], count, mostPivotColumns)
 	}
@@ -89,7 +99,8 @@ func drawPhase(rates *series.Rates, rows, cols []string) (*figure.Figure, error)
 				}
 				return math.NaN(), "no fit"
 			})
-			heat.Scale, heat.Centred = view.scale, view.title == "difference"
+			heat.Scale = view.scale
+			heat.Centred = view.title == "difference"
 			title := view.title
 			if place := describe(p.Grid, block[0], p.Varying(p.blocks)); place != "" {
 				title = fmt.Sprintf("%s, %s", title, place)

@@ -26,12 +26,18 @@ func (q request) progress(ctx context.Context) (*Report, error) {
 	t := newTable("best mean of "+either(c.metrics)+" so far", g, c.groupBy,
 		table.Columns(table.Plain, "trial"), table.Columns(table.Plain, c.over...), table.Columns(table.Measured, "mean", "best"))
 	b := autoBoard(g, &figure.Figure{
-		X: figure.Axis{Label: "trial"}, Y: figure.Axis{Label: fieldLabel(c.metrics...), Log: !q.On(maximizeOption)},
-		Keys: []figure.Series{{Name: "a trial", Colour: figure.Ink, Marks: figure.Dots}, {Name: "best so far", Colour: figure.Ink, Marks: figure.Line}},
+		X: figure.Axis{Label: "trial"},
+		Y: figure.Axis{Label: fieldLabel(c.metrics...), Log: !q.On(maximizeOption)},
+		Keys: []figure.Series{
+			{Name: "a trial", Colour: figure.Ink, Marks: figure.Dots},
+			{Name: "best so far", Colour: figure.Ink, Marks: figure.Line},
+		},
 	}, c.groupBy)
 	for _, trials := range g.Group(g.Cells, c.groupBy) {
-		metric, best := series.MetricOf(trials[0], c.metrics), math.NaN()
-		dots, line := figure.Series{Marks: figure.Dots}, figure.Series{Marks: figure.Line}
+		metric := series.MetricOf(trials[0], c.metrics)
+		best := math.NaN()
+		dots := figure.Series{Marks: figure.Dots}
+		line := figure.Series{Marks: figure.Line}
 		for i, trial := range trials {
 			number := float64(i + 1)
 			mean, shown := wholeMean(trial, metric)
@@ -39,7 +45,8 @@ func (q request) progress(ctx context.Context) (*Report, error) {
 				if line.Points != nil {
 					line.Points = append(line.Points, figure.XY{X: number, Y: best})
 				}
-				line.Points, best = append(line.Points, figure.XY{X: number, Y: mean}), mean
+				line.Points = append(line.Points, figure.XY{X: number, Y: mean})
+				best = mean
 			}
 			dots.Points = append(dots.Points, figure.XY{X: number, Y: mean})
 			markGap(&dots, number, trial)

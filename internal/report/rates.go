@@ -21,17 +21,41 @@ import (
 )
 
 var (
-	xOption         = settings.Option{Name: "x", Takes: settings.Quantity, Doc: "fit against `NAME`: an axis, a parameter or a metric (default: that of the solver's theory)"}
+	xOption = settings.Option{
+		Name:  "x",
+		Takes: settings.Quantity,
+		Doc:   "fit against `NAME`: an axis, a parameter or a metric (default: that of the solver's theory)",
+	}
 	alongOption     = settings.Option{Name: "along", Takes: settings.Axis, Doc: "the helper `AXIS` from which x is derived"}
 	fromOption      = settings.Option{Name: "from", Takes: settings.Positive, Doc: "fit only where x is at least `X`"}
 	toOption        = settings.Option{Name: "to", Takes: settings.Positive, Doc: "fit only where x is at most `X`"}
-	toleranceOption = settings.Option{Name: "tolerance", Takes: settings.Positive, Doc: "how far from theory a `SLOPE` may lie and agree (default: 0.05)"}
-	theoryOption    = settings.Option{Name: "theory", Takes: settings.Formula, Doc: "the slope to compare with, as an `EXPRESSION` such as '-1/(1+p)'"}
-	bestOverOption  = settings.Option{Name: "best-over", Takes: settings.Axes, Doc: "at each x, take the best value of these `AXES`"}
-	floorOption     = settings.Option{Name: "floor", Takes: settings.Switch, Doc: "fit a floor plus a power of x"}
-	winnerOption    = settings.Option{Name: "winner", Takes: settings.Quantity, Doc: "fit the winning value of `NAME` in place of the metric, with --best-over or a search"}
-	localOption     = settings.Option{Name: "local", Takes: settings.Switch, Doc: "show the slope between each two neighbouring values of x"}
-	checkOption     = settings.Option{Name: "check", Takes: settings.Switch, Doc: "exit with status 1 unless the sweep is finished and every verdict is agrees"}
+	toleranceOption = settings.Option{
+		Name:  "tolerance",
+		Takes: settings.Positive,
+		Doc:   "how far from theory a `SLOPE` may lie and agree (default: 0.05)",
+	}
+	theoryOption = settings.Option{
+		Name:  "theory",
+		Takes: settings.Formula,
+		Doc:   "the slope to compare with, as an `EXPRESSION` such as '-1/(1+p)'",
+	}
+	bestOverOption = settings.Option{Name: "best-over", Takes: settings.Axes, Doc: "at each x, take the best value of these `AXES`"}
+	floorOption    = settings.Option{Name: "floor", Takes: settings.Switch, Doc: "fit a floor plus a power of x"}
+	winnerOption   = settings.Option{
+		Name:  "winner",
+		Takes: settings.Quantity,
+		Doc:   "fit the winning value of `NAME` in place of the metric, with --best-over or a search",
+	}
+	localOption = settings.Option{
+		Name:  "local",
+		Takes: settings.Switch,
+		Doc:   "show the slope between each two neighbouring values of x",
+	}
+	checkOption = settings.Option{
+		Name:  "check",
+		Takes: settings.Switch,
+		Doc:   "exit with status 1 unless the sweep is finished and every verdict is agrees",
+	}
 )
 
 var ratesKind = kind{settings.Kind{
@@ -43,14 +67,16 @@ var ratesKind = kind{settings.Kind{
 }, request.rates}
 
 var slopeColumns = []table.Column{
-	{Name: "slope", Style: table.Slope}, {Name: "slope_low", Style: table.Slope, Unless: "slope"}, {Name: "slope_high", Style: table.Slope, Unless: "slope"},
+	{Name: "slope", Style: table.Slope}, {Name: "slope_low", Style: table.Slope, Unless: "slope"},
+	{Name: "slope_high", Style: table.Slope, Unless: "slope"},
 	{Name: "theory", Style: table.Slope},
 }
 
 // RateOptions reads the options of a rates report.
 func RateOptions(r settings.Report) series.RateOptions {
 	return series.RateOptions{
-		X: r.Text(xOption), Along: r.Text(alongOption), Metric: r.Text(metricOption), Theory: r.Text(theoryOption), Where: r.Text(whereOption),
+		X: r.Text(xOption), Along: r.Text(alongOption), Metric: r.Text(metricOption),
+		Theory: r.Text(theoryOption), Where: r.Text(whereOption),
 		From: r.Number(fromOption), To: r.Number(toOption), Tolerance: r.Number(toleranceOption),
 		BestOver: r.List(bestOverOption), By: r.List(byOption), Maximize: r.On(maximizeOption),
 		Floor: r.On(floorOption), Winner: r.Text(winnerOption),
@@ -102,7 +128,8 @@ func (q request) tabulateRates(ctx context.Context, rates *series.Rates) (*Repor
 
 func slopes(title string, rates *series.Rates) *table.Table {
 	t := newTable(title, rates.Grid, rates.GroupBy, table.Columns(table.Plain, "points"), slopeColumns,
-		table.Optional(table.Slope, "predicted"), table.Columns(table.Outcome, "verdict"), table.Optional(table.Size, "n_needed"), notesColumn)
+		table.Optional(table.Slope, "predicted"), table.Columns(table.Outcome,
+			"verdict"), table.Optional(table.Size, "n_needed"), notesColumn)
 	for _, rate := range rates.Rates {
 		var verdict any
 		if rate.Verdict != "" {
@@ -204,7 +231,11 @@ func drawRates(rates *series.Rates, xs, metrics []names.Field) *figure.Figure {
 			continue
 		}
 		if rate.Law != nil {
-			b.add(rate.First, dots, figure.Series{Marks: figure.Line, Points: trace(dots.Points, func(x float64) float64 { return rate.Law.At([]float64{x}) })})
+			b.add(
+				rate.First,
+				dots,
+				figure.Series{Marks: figure.Line, Points: trace(dots.Points, func(x float64) float64 { return rate.Law.At([]float64{x}) })},
+			)
 			continue
 		}
 		// The dashed line reaches further, so that it shows where the fitted one covers it.
@@ -219,7 +250,8 @@ func drawRates(rates *series.Rates, xs, metrics []names.Field) *figure.Figure {
 func gapsOf(rate *series.Rate) (gaps []figure.Gap) {
 	for _, c := range rate.Cells {
 		gap := figure.Gap{X: c.Level(rate.X), Reason: c.Gap()}
-		if gap.Reason != "" && !slices.Contains(gaps, gap) && !slices.ContainsFunc(rate.Samples, func(s fit.Sample) bool { return s.X == gap.X }) {
+		if gap.Reason != "" && !slices.Contains(gaps, gap) &&
+			!slices.ContainsFunc(rate.Samples, func(s fit.Sample) bool { return s.X == gap.X }) {
 			gaps = append(gaps, gap)
 		}
 	}
@@ -229,7 +261,8 @@ func gapsOf(rate *series.Rate) (gaps []figure.Gap) {
 // powerLine passes through the samples' centre, and overshoots each end by a share of their span.
 func powerLine(samples []fit.Sample, slope, overshoot float64) (ends []figure.XY) {
 	x, y := fit.Centre(samples)
-	first, last := samples[0].X, samples[len(samples)-1].X
+	first := samples[0].X
+	last := samples[len(samples)-1].X
 	reach := math.Pow(last/first, overshoot)
 	for _, end := range []float64{first / reach, last * reach} {
 		ends = append(ends, figure.XY{X: end, Y: y * math.Pow(end/x, slope)})

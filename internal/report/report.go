@@ -134,7 +134,8 @@ func LeadWithBest(ctx context.Context, study *series.Study, reports []*Report) [
 // Shorten keeps the table's first rows, and says how many there are.
 func (r *Report) Shorten(rows int) {
 	if t := r.Table; len(t.Rows) > rows {
-		t.Notes = append(t.Notes, fmt.Sprintf("These are the first %d of %s; `sweep report --format csv` prints all.", rows, value.Count(len(t.Rows), "row")))
+		t.Notes = append(t.Notes, fmt.Sprintf("These are the first %d of %s; `sweep report --format csv` prints all.",
+			rows, value.Count(len(t.Rows), "row")))
 		t.Rows = slices.Clone(t.Rows[:rows])
 	}
 }

@@ -44,7 +44,8 @@ func TestEveryKindWorksBeforeAndAfterTheRuns(t *testing.T) {
 }
 
 func TestBoundsFollowTheNoise(t *testing.T) {
-	r := made(t, studies.Run(t, "{solver: exact, grid: {r: 0.5, nu: 0.5, n: 1e5, schedule: minibatch, noise: [0, 1, 3]}}"), settings.NewReport("bounds"))
+	r := made(t, studies.Run(t, "{solver: exact, grid: {r: 0.5, nu: 0.5, n: 1e5, schedule: minibatch, noise: [0, 1, 3]}}"),
+		settings.NewReport("bounds"))
 	if cell(r, 0, "dominant") != "approx" || math.Abs(cell(r, 0, "ratio").(float64)-1) > 0.05 {
 		t.Errorf("without noise: %v", r.Table.Rows[0])
 	}

@@ -30,7 +30,8 @@ func newRuler(g *series.Grid, axis string) ruler {
 	for _, c := range g.Cells {
 		v := g.Coord(c, axis)
 		if _, known := r.places[value.JSON(v)]; !known {
-			r.places[value.JSON(v)], r.Names = len(r.Names), append(r.Names, spell(g, axis, v))
+			r.places[value.JSON(v)] = len(r.Names)
+			r.Names = append(r.Names, spell(g, axis, v))
 			if x, numeric := value.Float(v); numeric && value.Finite(x) {
 				numbers = append(numbers, x)
 			}
@@ -52,7 +53,8 @@ func newRuler(g *series.Grid, axis string) ruler {
 
 // geometric reports whether numbers span a wide range, and crowd at its low end.
 func geometric(numbers []float64) bool {
-	low, high := slices.Min(numbers), slices.Max(numbers)
+	low := slices.Min(numbers)
+	high := slices.Max(numbers)
 	return high >= 8*low && (len(numbers) == 2 || stat.Mean(numbers, nil) < 0.45*(low+high))
 }
 

@@ -85,9 +85,15 @@ func Describe(db *store.Store, d store.Detail) Run {
 			logTitle = fmt.Sprintf("Log of attempt %d of %d (%s)", len(records), len(d.Attempts), a.Ending)
 		}
 	}
-	r := Run{LogTitle: logTitle, Log: table.Printable(strings.ReplaceAll(log, "\r\n", "\n"), "\n\t"), Record: &table.Table{Rows: [][]any{nil}}, Figure: drawRun(d)}
+	r := Run{
+		LogTitle: logTitle,
+		Log:      table.Printable(strings.ReplaceAll(log, "\r\n", "\n"), "\n\t"),
+		Record:   &table.Table{Rows: [][]any{nil}},
+		Figure:   drawRun(d),
+	}
 	record := func(name string, v any) {
-		r.Record.Columns, r.Record.Rows[0] = append(r.Record.Columns, table.Column{Name: name}), append(r.Record.Rows[0], v)
+		r.Record.Columns = append(r.Record.Columns, table.Column{Name: name})
+		r.Record.Rows[0] = append(r.Record.Rows[0], v)
 	}
 	summary := newSheet("Run " + d.RunID)
 	record("run_id", d.RunID)
@@ -96,8 +102,10 @@ func Describe(db *store.Store, d store.Detail) Run {
 		value any
 	}{
 		{"state", d.State}, {"error", value.OrNil(d.Error)}, {"solver", d.Solver}, {"solver_version", d.Setup.Version},
-		{"sweeps", strings.Join(d.Sweeps, ", ")}, {"point", value.OrNil(d.Point)}, {"theoretical_rate", value.OrNil(d.Rate)}, {"theoretical_slope", value.OrNil(d.Slope)},
-		{"seconds", value.OrNil(d.Seconds)}, {"finished_at", value.OrNil(d.FinishedAt)}, {"checkpoints", len(d.Curve)}, {"notes", strings.Join(d.Setup.Notes, "; ")},
+		{"sweeps", strings.Join(d.Sweeps, ", ")}, {"point", value.OrNil(d.Point)}, {"theoretical_rate", value.OrNil(d.Rate)},
+		{"theoretical_slope", value.OrNil(d.Slope)},
+		{"seconds", value.OrNil(d.Seconds)}, {"finished_at", value.OrNil(d.FinishedAt)}, {"checkpoints", len(d.Curve)},
+		{"notes", strings.Join(d.Setup.Notes, "; ")},
 	} {
 		summary.put(field.name, field.value)
 		record(field.name, field.value)
@@ -137,7 +145,8 @@ func Describe(db *store.Store, d store.Detail) Run {
 	}
 	record("files", paths)
 	r.Tables = slices.DeleteFunc([]*table.Table{
-		summary.Table, objectSheet("Parameters", object(&d.Params)), objectSheet("Metrics", object(d.Metrics)), latestPoints(d), attempts, files, provenance.Table,
+		summary.Table, objectSheet("Parameters", object(&d.Params)), objectSheet("Metrics", object(d.Metrics)),
+		latestPoints(d), attempts, files, provenance.Table,
 	}, func(t *table.Table) bool { return len(t.Rows) == 0 })
 	return r
 }

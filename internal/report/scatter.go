@@ -24,13 +24,15 @@ func sampledAxes(g *series.Grid) []string {
 // No line joins the dots, since neighbours on one axis differ on the others.
 func drawScatter(g *series.Grid, views [][]names.Field, winners []*series.Cell) *figure.Figure {
 	others := series.Without(g.Axes, sampledAxes(g)...)
-	b, groups := autoBoard(g, &figure.Figure{}, others), g.Group(g.Cells, others)
+	b := autoBoard(g, &figure.Figure{}, others)
+	groups := g.Group(g.Cells, others)
 	if len(groups) == 0 {
 		return b.Figure
 	}
 	for i, cells := range groups {
 		if len(cells) > mostDraws {
-			groups[i], b.Title = cells[:mostDraws], fmt.Sprintf("The first %s of the sample", value.Count(mostDraws, "point"))
+			groups[i] = cells[:mostDraws]
+			b.Title = fmt.Sprintf("The first %s of the sample", value.Count(mostDraws, "point"))
 		}
 	}
 	for _, metrics := range views {

@@ -16,17 +16,35 @@ import (
 
 // Options for the figure, which every kind takes.
 var (
-	plotOption    = settings.Option{Name: "plot", Takes: settings.PlotFile, Doc: "also draw the report in `FILE`: .svg, .png, .pdf or .tex"}
-	titleOption   = settings.Option{Name: "title", Takes: settings.Text, Doc: "the figure's `TEXT`; what stands between dollars is LaTeX"}
-	labelOption   = settings.Option{Name: "label", Takes: settings.Pairs, Doc: "spell a name otherwise in the figure, as `NAME=TEXT`; may be repeated"}
+	plotOption  = settings.Option{Name: "plot", Takes: settings.PlotFile, Doc: "also draw the report in `FILE`: .svg, .png, .pdf or .tex"}
+	titleOption = settings.Option{Name: "title", Takes: settings.Text, Doc: "the figure's `TEXT`; what stands between dollars is LaTeX"}
+	labelOption = settings.Option{
+		Name:  "label",
+		Takes: settings.Pairs,
+		Doc:   "spell a name otherwise in the figure, as `NAME=TEXT`; may be repeated",
+	}
 	colorOption   = settings.Option{Name: "color", Takes: settings.Axes, Doc: "the `AXIS` that colours tell apart"}
 	paletteOption = settings.Option{Name: "palette", Takes: settings.Text, Doc: "the `COLOURS` to use, such as black,#0072b2"}
 	panelsOption  = settings.Option{Name: "panels", Takes: settings.Axes, Doc: "the `AXES` that panels tell apart"}
 	columnsOption = settings.Option{Name: "columns", Takes: settings.Count, Doc: "set `COUNT` panels side by side"}
-	widthOption   = settings.Option{Name: "width", Takes: settings.Inches, Doc: "make the figure so many `INCHES` wide, with its text at the same size"}
-	heightOption  = settings.Option{Name: "height", Takes: settings.Inches, Doc: "make it so many `INCHES` tall"}
+	widthOption   = settings.Option{
+		Name:  "width",
+		Takes: settings.Inches,
+		Doc:   "make the figure so many `INCHES` wide, with its text at the same size",
+	}
+	heightOption = settings.Option{Name: "height", Takes: settings.Inches, Doc: "make it so many `INCHES` tall"}
 
-	figureOptions = []settings.Option{plotOption, titleOption, labelOption, colorOption, paletteOption, panelsOption, columnsOption, widthOption, heightOption}
+	figureOptions = []settings.Option{
+		plotOption,
+		titleOption,
+		labelOption,
+		colorOption,
+		paletteOption,
+		panelsOption,
+		columnsOption,
+		widthOption,
+		heightOption,
+	}
 )
 
 // chooseLayout tells the study which axes the user wants in colours and in panels.
@@ -39,7 +57,9 @@ func (q request) chooseLayout() (err error) {
 }
 
 func (q request) applyStyle(f *figure.Figure) error {
-	f.Width, f.Height, f.Columns = q.Number(widthOption), q.Number(heightOption), cmp.Or(int(q.Number(columnsOption)), f.Columns)
+	f.Width = q.Number(widthOption)
+	f.Height = q.Number(heightOption)
+	f.Columns = cmp.Or(int(q.Number(columnsOption)), f.Columns)
 	if title, given := q.Report[titleOption.Key()].(string); given {
 		f.Title = figure.Markup(title)
 	}

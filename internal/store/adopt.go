@@ -11,7 +11,8 @@ type adoption struct {
 // gets all, and temp.revised those whose theory is not that of their run.
 func (q *session) adopt(plan int64, st *stage) *adoption {
 	q.breakSeal()
-	a, setups := &adoption{stage: st}, make([]int64, len(st.setups))
+	a := &adoption{stage: st}
+	setups := make([]int64, len(st.setups))
 	for i, setup := range st.setups {
 		setups[i] = q.saveSetup(setup)
 	}
@@ -24,20 +25,22 @@ func (q *session) adopt(plan int64, st *stage) *adoption {
 	releaseRoster(a.points)
 	a.costs = make([]float64, a.added)
 	q.withoutIndex("runs", "runs_by_id", a.added, func() {
-		q.load(q.batch(`INSERT INTO runs (plan, id, setup, `+taskColumns+`)`, 1+stagedWidth-stagedSetup, plan), func(add func([]any) error) error {
-			for i, position := range fresh {
-				stored, err := st.at(offsets[position-1], offsets[position])
-				if err != nil {
-					return err
+		q.load(q.batch(`INSERT INTO runs (plan, id, setup, `+taskColumns+`)`, 1+stagedWidth-stagedSetup, plan),
+			func(add func([]any) error) error {
+				for i, position := range fresh {
+					stored, err := st.at(offsets[position-1], offsets[position])
+					if err != nil {
+						return err
+					}
+					row := stored.appendValues(append(make([]any, 0, stagedWidth), a.lastOld+1+int64(i)), stagedSetup, stagedWidth)
+					a.costs[i] = row[1+stagedCost-stagedSetup].(float64)
+					row[1] = setups[row[1].(int64)]
+					if err := add(row); err != nil {
+						return err
+					}
 				}
-				row := stored.appendValues(append(make([]any, 0, stagedWidth), a.lastOld+1+int64(i)), stagedSetup, stagedWidth)
-				row[1], a.costs[i] = setups[row[1].(int64)], row[1+stagedCost-stagedSetup].(float64)
-				if err := add(row); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+				return nil
+			})
 	})
 	q.reviseRepeated(a, setups)
 	return a
@@ -76,7 +79,8 @@ func (q *session) reviseRepeated(a *adoption, setups []int64) {
 	q.exec(`CREATE TEMP TABLE revised AS
 		SELECT position, s.run, s.setup, slope, rate FROM repeated s CROSS JOIN runs x ON x.id = s.run
 		WHERE x.theoretical_slope IS NOT slope OR x.setup <> s.setup AND EXISTS (SELECT 1 FROM setups old, setups new
-			WHERE old.id = x.setup AND new.id = s.setup AND (old.body -> 'fit', old.body -> 'notes') IS NOT (new.body -> 'fit', new.body -> 'notes'))`)
+			WHERE old.id = x.setup AND new.id = s.setup AND (old.body -> 'fit', old.body -> 'notes') IS NOT (new.body -> 'fit',
+				new.body -> 'notes'))`)
 }
 
 // addMembers gives a sweep the adopted points, at positions after the given one.

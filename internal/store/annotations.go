@@ -27,7 +27,8 @@ const (
 
 func (q *session) annotations(of Subject) (m Annotations) {
 	var tags string
-	if q.query(`SELECT coalesce(tags, '[]'), coalesce(note, '') FROM marks WHERE kind = ? AND name = ?`, of.Kind, of.Name).first(&tags, &m.Note) {
+	if q.query(`SELECT coalesce(tags, '[]'), coalesce(note, '') FROM marks WHERE kind = ? AND name = ?`,
+		of.Kind, of.Name).first(&tags, &m.Note) {
 		q.fail(json.Unmarshal([]byte(tags), &m.Tags))
 	}
 	return m
@@ -62,7 +63,8 @@ func (q *session) mergeAnnotations() {
 	q.exec(`INSERT OR IGNORE INTO marks SELECT kind, name, tags, note FROM in_marks`)
 	var of Subject
 	var tags, note string
-	for range q.query(`SELECT kind, name, coalesce(tags, '[]'), coalesce(note, '') FROM (SELECT kind, name, tags, note FROM in_marks EXCEPT SELECT * FROM marks)`).
+	for range q.query(`SELECT kind, name, coalesce(tags, '[]'), coalesce(note, '') FROM (SELECT kind, name, tags, note
+		FROM in_marks EXCEPT SELECT * FROM marks)`).
 		into(&of.Kind, &of.Name, &tags, &note) {
 		var theirs []string
 		q.fail(json.Unmarshal([]byte(tags), &theirs))

@@ -96,7 +96,8 @@ func (s *Store) CheckOutput(ctx context.Context, path string) error {
 	}
 	err = s.read(ctx, func(q *session) {
 		var dir, name, role string
-		for range q.query(`SELECT '', spec_path, 'the spec' FROM plans UNION SELECT coalesce(body ->> 'dir', ''), value ->> 'path', 'an input'
+		for range q.query(`SELECT '', spec_path, 'the spec' FROM plans UNION SELECT coalesce(body ->> 'dir', ''), value ->> 'path',
+			'an input'
 			FROM setups, json_each(body, '$.inputs')`).into(&dir, &name, &role) {
 			// The folder may have moved with the database.
 			for _, used := range []string{digest.Path(dir, name), digest.Path(filepath.Dir(s.path), name)} {

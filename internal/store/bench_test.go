@@ -42,12 +42,14 @@ func resumeAndMerge(b *testing.B, planned *store.Store) (resume, merge float64) 
 
 // BenchmarkManySweeps reports what ten times the sweeps cost, as the median over rounds in which the two sizes take turns.
 func BenchmarkManySweeps(b *testing.B) {
-	few, many := planSweeps(b, 300), planSweeps(b, 3000)
+	few := planSweeps(b, 300)
+	many := planSweeps(b, 3000)
 	var resumes, merges []float64
 	for b.Loop() {
 		fewResume, fewMerge := resumeAndMerge(b, few)
 		manyResume, manyMerge := resumeAndMerge(b, many)
-		resumes, merges = append(resumes, manyResume/fewResume), append(merges, manyMerge/fewMerge)
+		resumes = append(resumes, manyResume/fewResume)
+		merges = append(merges, manyMerge/fewMerge)
 	}
 	for unit, ratios := range map[string][]float64{"resume-ratio": resumes, "merge-ratio": merges} {
 		slices.Sort(ratios)

@@ -61,7 +61,8 @@ func (q *session) damaged(format string, args ...any) {
 func (q *session) checkRuns() (runs int64) {
 	var runID, solverName, params string
 	var setup int64
-	typed, setups := make([]any, len(typedParams)), map[int64]*run.Setup{}
+	typed := make([]any, len(typedParams))
+	setups := map[int64]*run.Setup{}
 	into := []any{&runID, &solverName, &params, &setup}
 	for i := range typed {
 		into = append(into, &typed[i])
@@ -80,7 +81,8 @@ func (q *session) checkRuns() (runs int64) {
 			copied, _ := value.Float(typed[i])
 			sound = sound && (x == copied || !numeric) && numeric == (typed[i] != nil)
 		}
-		if !sound || slices.ContainsFunc(m.Setup.Inputs, func(in settings.Input) bool { return in.Param != "" && parsed[in.Param] != in.Path }) {
+		if !sound ||
+			slices.ContainsFunc(m.Setup.Inputs, func(in settings.Input) bool { return in.Param != "" && parsed[in.Param] != in.Path }) {
 			q.damaged("the parameters of run %.24q do not match its id", runID)
 		}
 	}

@@ -64,7 +64,8 @@ func (q *session) withLastPoints(run int64, final map[string]any) map[string]any
 	metrics := map[string]any{}
 	var name string
 	var last float64
-	for range q.query(`SELECT metric, value, max(step) FROM checkpoints WHERE run = ? GROUP BY metric`, run).into(&name, (*number)(&last), new(any)) {
+	for range q.query(`SELECT metric, value, max(step) FROM checkpoints WHERE run = ? GROUP BY metric`,
+		run).into(&name, (*number)(&last), new(any)) {
 		metrics[name] = last
 	}
 	maps.Copy(metrics, final)
@@ -87,7 +88,8 @@ func (s *Store) CurveEnds(ctx context.Context, run int64, metric string) (ends [
 func (s *Store) ValuesFrom(ctx context.Context, runs []int64, metric string, step float64) (values []float64, err error) {
 	err = s.read(ctx, func(q *session) {
 		var y float64
-		for range q.query(`SELECT y FROM (SELECT (SELECT value FROM checkpoints WHERE run = wanted.value AND metric = ? AND step >= ? ORDER BY step) AS y
+		for range q.query(`SELECT y FROM (SELECT (SELECT value FROM checkpoints WHERE run = wanted.value AND metric = ? AND step >= ?
+			ORDER BY step) AS y
 			FROM json_each(?) wanted) WHERE y NOTNULL`, metric, step, value.JSON(runs)).into(&y) {
 			values = append(values, y)
 		}
@@ -105,9 +107,11 @@ type Curve struct {
 func (s *Store) Curve(ctx context.Context, runID, metric string, most int) (c Curve, err error) {
 	err = s.read(ctx, func(q *session) {
 		var step, y float64
-		for range q.query(`SELECT step, value FROM checkpoints WHERE run = (SELECT id FROM runs WHERE run_id = ?) AND metric = ? ORDER BY step`, runID, metric).
+		for range q.query(`SELECT step, value FROM checkpoints WHERE run = (SELECT id FROM runs WHERE run_id = ?) AND metric = ?
+			ORDER BY step`, runID, metric).
 			into((*number)(&step), (*number)(&y)) {
-			c.Steps, c.Values = append(c.Steps, step), append(c.Values, y)
+			c.Steps = append(c.Steps, step)
+			c.Values = append(c.Values, y)
 		}
 	})
 	return c.thinned(most), err
@@ -119,7 +123,9 @@ func (c Curve) thinned(most int) (kept Curve) {
 		return c
 	}
 	for start := 0; start < len(c.Steps); start += stretch {
-		end, low, high := min(start+stretch, len(c.Steps)), start, start
+		end := min(start+stretch, len(c.Steps))
+		low := start
+		high := start
 		for i := start; i < end; i++ {
 			if c.Values[i] < c.Values[low] {
 				low = i
@@ -130,7 +136,8 @@ func (c Curve) thinned(most int) (kept Curve) {
 		}
 		for i := start; i < end; i++ {
 			if i == low || i == high || i == 0 || i == len(c.Steps)-1 {
-				kept.Steps, kept.Values = append(kept.Steps, c.Steps[i]), append(kept.Values, c.Values[i])
+				kept.Steps = append(kept.Steps, c.Steps[i])
+				kept.Values = append(kept.Values, c.Values[i])
 			}
 		}
 	}

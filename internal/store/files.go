@@ -73,7 +73,8 @@ func (q *session) copyFolders(source string, number int) {
 		return
 	}
 	for runID := range foldersIn(theirs) {
-		from, to := filepath.Join(theirs, runID), q.store.Folder(runID)
+		from := filepath.Join(theirs, runID)
+		to := q.store.Folder(runID)
 		if exists(from) && q.count(`taken JOIN runs ON id = run WHERE run_id = ? AND theirs / ? = ?`, runID, sourceSpan, number) > 0 {
 			q.fail(replaceFolder(to, from))
 		}

@@ -18,7 +18,8 @@ type ledger struct {
 
 func (q *session) ledger(worker string) ledger {
 	return ledger{
-		q, worker, q.batch(`INSERT INTO attempts`, 8), q.batch(`INSERT OR REPLACE INTO logs`, 3), q.batch(`INSERT OR REPLACE INTO executions`, 5),
+		q, worker, q.batch(`INSERT INTO attempts`, 8), q.batch(`INSERT OR REPLACE INTO logs`, 3),
+		q.batch(`INSERT OR REPLACE INTO executions`, 5),
 		q.batch(`INSERT INTO outcomes`, 8), q.batch(`INSERT OR REPLACE INTO checksums`, 2),
 	}
 }
@@ -35,7 +36,9 @@ func (e Exchange) Finish(finishes []run.Finish) (accepted []run.Finish) {
 	if len(finishes) == 0 {
 		return nil
 	}
-	q, released, spent := e.q, e.release(finishes), map[int64][2]float64{}
+	q := e.q
+	released := e.release(finishes)
+	spent := map[int64][2]float64{}
 	ledger := q.ledger(e.worker.id)
 	var over []any
 	for _, f := range finishes {
@@ -64,7 +67,8 @@ func (e Exchange) Finish(finishes []run.Finish) (accepted []run.Finish) {
 
 // release deletes the claims that this worker still has of some attempts, and returns those attempts.
 func (e Exchange) release(finishes []run.Finish) map[string]bool {
-	runs, released := make([]any, len(finishes)), make(map[string]bool, len(finishes))
+	runs := make([]any, len(finishes))
+	released := make(map[string]bool, len(finishes))
 	for i, f := range finishes {
 		runs[i] = f.Run
 	}

@@ -49,7 +49,8 @@ func TestNoFlippedBitChangesWhatIsMerged(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it merges a thousand files")
 	}
-	db, found := studies.Stored(t, studies.Plan(t, "{replicates: 10, grid: {r: 0.25, nu: 0.5, d: 8, n: [20, 40], gamma: [0.1, 50], checkpoints: 4}}"))
+	db, found := studies.Stored(t, studies.Plan(t,
+		"{replicates: 10, grid: {r: 0.25, nu: 0.5, d: 8, n: [20, 40], gamma: [0.1, 50], checkpoints: 4}}"))
 	path := filepath.Join(t.TempDir(), "shard.db")
 	_, err := db.Shard(t.Context(), found, 1, execute.Bundle, func(int) string { return path })
 	must(t, err)
@@ -60,11 +61,13 @@ func TestNoFlippedBitChangesWhatIsMerged(t *testing.T) {
 	want, err := merged(t, path)
 	must(t, err)
 	content, _ := os.ReadFile(path)
-	random, refused := rand.New(rand.NewPCG(13, 1)), 0
+	random := rand.New(rand.NewPCG(13, 1))
+	refused := 0
 	wanted := testkit.Effort(100, 1000)
 	for flips := 0; flips < wanted; {
 		// Most of a small file is empty space, in which a flip shows nothing.
-		at, bit := random.IntN(len(content)), byte(1)<<random.IntN(8)
+		at := random.IntN(len(content))
+		bit := byte(1) << random.IntN(8)
 		if !slices.ContainsFunc(content[max(0, at-4):at+1], func(b byte) bool { return b != 0 }) {
 			continue
 		}

@@ -35,8 +35,18 @@ type arrivals struct {
 }
 
 // Import stores the runs of one source, all or none. They replace those that each sweep had from that source before.
-func (s *Store) Import(ctx context.Context, provenance run.Provenance, produce func(add func(run.Incoming) error) error) (all []Imported, err error) {
-	setup := &run.Setup{Solver: "imported", Version: 1, Outside: true, Dir: provenance.SpecPath, Fit: settings.Fit{X: "n", Metric: "excess_risk"}}
+func (s *Store) Import(
+	ctx context.Context,
+	provenance run.Provenance,
+	produce func(add func(run.Incoming) error) error,
+) (all []Imported, err error) {
+	setup := &run.Setup{
+		Solver:  "imported",
+		Version: 1,
+		Outside: true,
+		Dir:     provenance.SpecPath,
+		Fit:     settings.Fit{X: "n", Metric: "excess_risk"},
+	}
 	err = s.session(ctx, true, func(q *session) {
 		names, sweeps := q.stageIncoming(setup, produce)
 		q.write(func() {
@@ -61,7 +71,14 @@ func stampOrNull(t time.Time) string {
 // prepare gives a run an id that depends on all that it holds, and on how often the same has come before.
 func prepare(in run.Incoming, setup *run.Setup, repeats map[[8]byte]uint32) arrival {
 	a := arrival{Incoming: in, Member: run.Member{Setup: setup, Params: in.Params, ParamsJSON: value.JSON(in.Params), Cost: 1}}
-	a.outcome = outcome{state: in.State, finishedAt: stampOrNull(in.Ended), failure: in.Error, metrics: value.JSON(in.Metrics), risk: math.NaN(), seconds: in.Seconds}
+	a.outcome = outcome{
+		state:      in.State,
+		finishedAt: stampOrNull(in.Ended),
+		failure:    in.Error,
+		metrics:    value.JSON(in.Metrics),
+		risk:       math.NaN(),
+		seconds:    in.Seconds,
+	}
 	if x, ok := value.Float(in.Metrics["excess_risk"]); ok && in.State == run.Done {
 		a.risk = x
 	}
@@ -78,9 +95,13 @@ func prepare(in run.Incoming, setup *run.Setup, repeats map[[8]byte]uint32) arri
 }
 
 func (q *session) stageIncoming(setup *run.Setup, produce func(add func(run.Incoming) error) error) (names []string, sweeps []*arrivals) {
-	q.exec(`CREATE TEMP TABLE incoming (position INTEGER PRIMARY KEY, sweep, state, excess_risk, seconds, started_at, finished_at, error, metrics, sum, note, ` + taskColumns + `)`)
+	q.exec(
+		`CREATE TEMP TABLE incoming (position INTEGER PRIMARY KEY, sweep, state, excess_risk, seconds, started_at, finished_at, error,
+			metrics, sum, note, ` + taskColumns + `)`,
+	)
 	q.exec(`CREATE TEMP TABLE incoming_points (position, metric, step, value, PRIMARY KEY (position, metric, step)) WITHOUT ROWID`)
-	runs, points := q.batch(`INSERT INTO incoming`, 17+len(typedParams)), q.batch(`INSERT INTO incoming_points`, 4)
+	runs := q.batch(`INSERT INTO incoming`, 17+len(typedParams))
+	points := q.batch(`INSERT INTO incoming_points`, 4)
 	repeats, position := map[[8]byte]uint32{}, 0
 	var row []any
 	q.transaction("BEGIN", func() {
@@ -89,11 +110,14 @@ func (q *session) stageIncoming(setup *run.Setup, produce func(add func(run.Inco
 		}, func(a arrival) error {
 			at := slices.Index(names, a.Sweep)
 			if at < 0 {
-				at, names, sweeps = len(names), append(names, a.Sweep), append(sweeps, &arrivals{goal: a.Goal})
+				at = len(names)
+				names = append(names, a.Sweep)
+				sweeps = append(sweeps, &arrivals{goal: a.Goal})
 			}
 			q.fail(sweeps[at].add(a.Incoming.Params, a.Order))
 			position++
-			sum, seen := a.checksum(), map[run.Checkpoint]bool{}
+			sum := a.checksum()
+			seen := map[run.Checkpoint]bool{}
 			for _, c := range slices.Backward(a.Curve) { // of two values for one step, the later counts
 				if place := (run.Checkpoint{Step: c.Step, Metric: c.Metric}); !seen[place] {
 					seen[place], sum = true, sum+checkpointSum(c)
@@ -121,24 +145,34 @@ func (q *session) adoptIncoming(setup, plan int64, provenance run.Provenance) {
 	const fresh = ` FROM incoming JOIN adopted USING (position) WHERE run > ?1`
 	q.exec(`INSERT INTO outcomes SELECT run, state, excess_risk, seconds, finished_at, 'import', error, metrics`+fresh, lastOld)
 	q.exec(`INSERT INTO checksums SELECT run, sum`+fresh, lastOld)
-	q.exec(`INSERT INTO checkpoints SELECT run, metric, step, value FROM incoming_points JOIN adopted USING (position) WHERE run > ?`, lastOld)
+	q.exec(
+		`INSERT INTO checkpoints SELECT run, metric, step, value FROM incoming_points JOIN adopted USING (position) WHERE run > ?`,
+		lastOld,
+	)
 	q.exec(`INSERT OR IGNORE INTO marks SELECT 'run', run_id, NULL, note`+fresh+` AND note NOTNULL`, lastOld)
 	q.put(`INSERT OR IGNORE INTO workers VALUES ('import', '', 0, ?, '', 0, ?)`, provenance.Version, stamp(time.Now()))
-	q.exec(`INSERT INTO attempts SELECT run, 'import', 'import', state, NULL, started_at, coalesce(finished_at, ''), error`+fresh+` AND started_at NOTNULL`, lastOld)
+	q.exec(
+		`INSERT INTO attempts SELECT run, 'import', 'import', state, NULL, started_at, coalesce(finished_at,
+			''), error`+fresh+` AND started_at NOTNULL`,
+		lastOld,
+	)
 }
 
 func (q *session) fillSweep(name string, number int, added *arrivals, setup int64, provenance run.Provenance) Imported {
 	done := Imported{Sweep: name, Runs: added.runs}
 	if old, exists := q.sweepNamed(name); exists && old.Settings.Outside {
-		const gone = ` FROM members WHERE sweep = ?1 AND (SELECT setup FROM runs WHERE id = run) = ?2 AND run NOT IN (SELECT run FROM adopted)`
+		const gone = ` FROM members WHERE sweep = ?1 AND (SELECT setup FROM runs WHERE id = run) = ?2 AND run NOT IN (SELECT run
+			FROM adopted)`
 		q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point`+gone, old.ID, setup)
 		done.Left = q.exec(`DELETE`+gone, old.ID, setup)
 		var source string
 		var shared int64
 		for range q.query(`SELECT body ->> 'dir', shared FROM (SELECT setup, sum(run IN (SELECT run FROM adopted)) AS shared
-			FROM members CROSS JOIN runs x ON x.id = run WHERE sweep = ? AND setup <> ? AND solver = 'imported' GROUP BY 1) JOIN setups u ON u.id = setup ORDER BY 1`,
+			FROM members CROSS JOIN runs x ON x.id = run WHERE sweep = ? AND setup <> ? AND solver = 'imported'
+			GROUP BY 1) JOIN setups u ON u.id = setup ORDER BY 1`,
 			old.ID, setup).into(&source, &shared) {
-			done.Others, done.Shared = append(done.Others, source), done.Shared+shared
+			done.Others = append(done.Others, source)
+			done.Shared = done.Shared + shared
 		}
 	}
 	sweep := q.outsideSweep(name, &added.shape, provenance)
@@ -149,7 +183,8 @@ func (q *session) fillSweep(name string, number int, added *arrivals, setup int6
 	var last int64
 	q.query(`SELECT coalesce(max(position), 0) FROM members WHERE sweep = ?`, id).first(&last)
 	done.New = q.exec(`INSERT INTO members SELECT ?1, position + ?2, run, params FROM incoming JOIN adopted a USING (position)
-		WHERE incoming.sweep = ?3 AND NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = a.run AND m.sweep = ?1)`, id, last, number)
+		WHERE incoming.sweep = ?3 AND NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = a.run
+			AND m.sweep = ?1)`, id, last, number)
 	q.put(`UPDATE sweeps SET points = points + ? WHERE id = ?`, done.New-done.Left, id)
 	return done
 }

@@ -37,10 +37,17 @@ func (s *Store) Submit(ctx context.Context, sweep Sweep, cut Submission) (jobs [
 			shards = q.assign(sweep, cut.Tasks, cut.Bundle)
 			for i, shard := range shards {
 				if i%perJob == 0 {
-					job := Job{Sweep: sweep.Name, Dir: cut.JobDir(i / perJob), Owner: cut.Owner, SubmittedAt: stamp(time.Now()), Open: map[int]int64{}}
+					job := Job{
+						Sweep:       sweep.Name,
+						Dir:         cut.JobDir(i / perJob),
+						Owner:       cut.Owner,
+						SubmittedAt: stamp(time.Now()),
+						Open:        map[int]int64{},
+					}
 					beside, err := filepath.Rel(filepath.Dir(s.path), job.Dir) // so that the two can move together
 					q.fail(err)
-					q.query(`INSERT INTO jobs (sweep, dir, owner, submitted_at) VALUES (?, ?, ?, ?) RETURNING id`, sweep.ID, beside, cut.Owner, job.SubmittedAt).first(&job.ID)
+					q.query(`INSERT INTO jobs (sweep, dir, owner, submitted_at) VALUES (?, ?, ?, ?) RETURNING id`,
+						sweep.ID, beside, cut.Owner, job.SubmittedAt).first(&job.ID)
 					jobs = append(jobs, job)
 				}
 				jobs[i/perJob].Open[i%perJob] = shard.Runs
@@ -67,7 +74,8 @@ func (s *Store) Jobs(ctx context.Context, sweep string) (jobs []Job, err error) 
 			WHERE ?1 IN ('', name) OR EXISTS (SELECT 1 FROM submitted u CROSS JOIN members m INDEXED BY members_by_run ON m.run = u.run
 				WHERE u.job = j.id AND m.sweep = (SELECT id FROM sweeps WHERE name = ?1))
 			ORDER BY j.id`, sweep).into(&j.ID, &j.Sweep, &j.Dir, &j.Owner, &j.SlurmID, &j.SubmittedAt) {
-			j.Dir, j.Open = digest.Path(filepath.Dir(s.path), j.Dir), map[int]int64{}
+			j.Dir = digest.Path(filepath.Dir(s.path), j.Dir)
+			j.Open = map[int]int64{}
 			var task int
 			var runs int64
 			for range q.query(`SELECT task, count(*) FROM submitted WHERE job = ? GROUP BY task`, j.ID).into(&task, &runs) {

@@ -40,8 +40,12 @@ func Column(f names.Field) string {
 
 // Latest returns the SQL for a metric, which for a run that has not ended is the last point of its curve.
 func Latest(metric string) string {
-	return "iif(o.run IS NULL, (SELECT value FROM checkpoints WHERE run = m.run AND metric = " + expr.Literal(metric) + " ORDER BY step DESC), " +
-		Column(names.Field{Source: names.Metric, Name: metric}) + ")"
+	return "iif(o.run IS NULL, (SELECT value FROM checkpoints WHERE run = m.run AND metric = " + expr.Literal(
+		metric,
+	) + " ORDER BY step DESC), " +
+		Column(
+			names.Field{Source: names.Metric, Name: metric},
+		) + ")"
 }
 
 // orphanMark stands in the column state for the claims of dead workers, until a session knows those.
@@ -60,7 +64,8 @@ func (s *Store) List(ctx context.Context, sweep Sweep, l Listing) (page [][]any,
 	} else if l.Sort != "" {
 		order = l.Sort + " NULLS LAST, " + order
 	}
-	row, into := make([]any, len(l.Columns)), make([]any, len(l.Columns))
+	row := make([]any, len(l.Columns))
+	into := make([]any, len(l.Columns))
 	for i := range into {
 		into[i] = &row[i]
 	}

@@ -66,7 +66,10 @@ func (s *Store) adoptLostLog(ctx context.Context) error {
 		case size(s.path+"-wal") > 0: // another process was first
 			return nil
 		case time.Since(start) > 2*time.Second:
-			return fmt.Errorf("%s is open in another process under another name, so working on it would corrupt it; stop that process first", s.name)
+			return fmt.Errorf(
+				"%s is open in another process under another name, so working on it would corrupt it; stop that process first",
+				s.name,
+			)
 		}
 	}
 }
@@ -89,7 +92,8 @@ func (s *Store) clearOrphans(ctx context.Context) error {
 		s.warnings = append(s.warnings, fmt.Sprintf("%s-wal was left by a database that is gone, and is now %s. "+
 			"If that database was moved, put this log beside it, under its name and -wal", s.name, s.name+suffix))
 	}
-	_, _ = os.Remove(s.path+"-wal"), os.Remove(s.path+"-shm")
+	_ = os.Remove(s.path + "-wal")
+	_ = os.Remove(s.path + "-shm")
 	return nil
 }
 

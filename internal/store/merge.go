@@ -99,7 +99,9 @@ func (q *session) stageSource(path string, base int64) (sweeps []Sweep) {
 		for _, sweep := range q.sweeps("source") {
 			// A shard adds no point to the sweep that it was cut from.
 			if local, ok := q.sweepNamed(sweep.Name); !ok || !sweep.Partial || local.Partial {
-				sweep.ID, sweep.plan, members = base+sweep.ID, base+sweep.plan, true
+				sweep.ID = base + sweep.ID
+				sweep.plan = base + sweep.plan
+				members = true
 				sweeps = append(sweeps, sweep)
 			}
 		}
@@ -131,7 +133,9 @@ func (q *session) mergeRuns() {
 	const planColumns = `token, spec_text, spec_path, words, git_commit, version, host`
 	mapIDs := func(table, key string) {
 		q.exec(`CREATE TEMP TABLE map_` + table + ` (theirs INTEGER PRIMARY KEY, ours INTEGER)`)
-		q.exec(`INSERT INTO map_` + table + ` SELECT base + i.id, l.id FROM in_` + table + ` i CROSS JOIN ` + table + ` l USING (` + key + `)`)
+		q.exec(
+			`INSERT INTO map_` + table + ` SELECT base + i.id, l.id FROM in_` + table + ` i CROSS JOIN ` + table + ` l USING (` + key + `)`,
+		)
 	}
 	q.exec(`INSERT OR IGNORE INTO workers SELECT id, host, pid, version, platform, slots, started_at FROM in_workers`)
 	q.exec(`INSERT OR IGNORE INTO plans (` + planColumns + `) SELECT ` + planColumns + ` FROM in_plans`)
@@ -141,7 +145,8 @@ func (q *session) mergeRuns() {
 	added := q.mapRuns()
 	q.withoutIndex("runs", "runs_by_id", added, func() {
 		q.exec(`INSERT INTO runs (id, setup, plan, `+taskColumns+`)
-			SELECT ours, (SELECT ours FROM map_setups WHERE theirs = base + setup), (SELECT ours FROM map_plans WHERE theirs = base + plan), `+taskColumns+`
+			SELECT ours, (SELECT ours FROM map_setups WHERE theirs = base + setup), (SELECT ours FROM map_plans
+				WHERE theirs = base + plan), `+taskColumns+`
 			FROM in_runs i CROSS JOIN map_runs ON theirs = base + i.id WHERE ? AND fresh`, added > 0)
 	})
 	for _, table := range []string{"contents", "snapshots", "written"} {
@@ -170,7 +175,9 @@ func (q *session) mapRuns() (added int64) {
 		if copy(e.id[:], id); err != nil || len(id) != len(e.id) {
 			q.fail(fmt.Errorf("%.30q is no run id", runID))
 		}
-		staged, steps, previous = append(staged, e), binary.AppendVarint(steps, number-previous), number
+		staged = append(staged, e)
+		steps = binary.AppendVarint(steps, number-previous)
+		previous = number
 	}
 	numbered, _ := q.numberRuns(staged, roster.sortByPosition)
 	releaseRoster(count)
@@ -217,7 +224,8 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 	}
 	// A point that is here already keeps the theory that it has here.
 	q.exec(`INSERT OR IGNORE INTO theories SELECT s.ours, position, x.ours, u.ours, slope, rate FROM in_theories i
-		CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run CROSS JOIN map_setups u ON u.theirs = base + setup
+		CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run
+			CROSS JOIN map_setups u ON u.theirs = base + setup
 		WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours)`)
 	// The points of a new run cannot be here already, so they need no search.
 	const points = ` FROM in_members i CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run `
@@ -227,7 +235,8 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 	})
 	if ofNewRuns < q.countStaged(`in_members`) {
 		q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, min(position), x.ours, point` + points + `
-			WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours AND m.point = i.point)
+			WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours
+				AND m.point = i.point)
 			GROUP BY s.ours, x.ours, point ORDER BY 1, 2`)
 	}
 	q.exec(`UPDATE sweeps SET points = (SELECT count(*) FROM members WHERE sweep = sweeps.id) WHERE id IN (SELECT ours FROM map_sweeps)`)

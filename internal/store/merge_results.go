@@ -48,8 +48,10 @@ func (q *session) compare(m *Merger, sources []string, ignored Diagnostics) {
 	var base int64
 	var runID, solverName, keptState, otherState, kept, other string
 	for range q.query(`SELECT base, run_id, solver, o.state, i.state, o.metrics, i.metrics
-		FROM in_outcomes i CROSS JOIN map_runs ON theirs = base + i.run CROSS JOIN outcomes o ON o.run = ours CROSS JOIN runs x ON x.id = ours
-		WHERE i.state NOT IN `+cutShort+` AND (ours, i.attempt) NOT IN (SELECT run, attempt FROM superseded) AND (o.state <> i.state OR o.metrics <> i.metrics)`).into(&base, &runID, &solverName, &keptState, &otherState, &kept, &other) {
+		FROM in_outcomes i CROSS JOIN map_runs ON theirs = base + i.run CROSS JOIN outcomes o ON o.run = ours
+		CROSS JOIN runs x ON x.id = ours
+		WHERE i.state NOT IN `+cutShort+` AND (ours, i.attempt) NOT IN (SELECT run, attempt FROM superseded) AND (o.state <> i.state
+			OR o.metrics <> i.metrics)`).into(&base, &runID, &solverName, &keptState, &otherState, &kept, &other) {
 		if keptState != otherState {
 			kept, other = keptState, otherState
 		} else {

@@ -55,10 +55,17 @@ func (n *number) Scan(v any) error {
 func (s *Store) Observe(ctx context.Context, sweep Sweep, where string, fields []names.Field, visit func(*Observation) error) error {
 	o := Observation{Values: make([]float64, len(fields))}
 	var setup int64
-	columns := []string{"m.run", "m.point", "coalesce(o.state, 'pending')", "coalesce(t.setup, x.setup)", builtInColumns["theoretical_slope"]}
+	columns := []string{
+		"m.run",
+		"m.point",
+		"coalesce(o.state, 'pending')",
+		"coalesce(t.setup, x.setup)",
+		builtInColumns["theoretical_slope"],
+	}
 	into := []any{&o.Run, &o.Point, &o.State, &setup, (*number)(&o.Slope)}
 	for i, f := range fields {
-		columns, into = append(columns, Column(f)), append(into, (*number)(&o.Values[i]))
+		columns = append(columns, Column(f))
+		into = append(into, (*number)(&o.Values[i]))
 	}
 	return s.read(ctx, func(q *session) {
 		setups := map[int64]*run.Setup{}
@@ -73,7 +80,12 @@ func (s *Store) Observe(ctx context.Context, sweep Sweep, where string, fields [
 }
 
 // ObserveCurves visits one metric's checkpoints for each of a sweep's runs that are done or diverged, and meet a condition.
-func (s *Store) ObserveCurves(ctx context.Context, sweep Sweep, where, metric string, visit func(o *Observation, step float64) error) error {
+func (s *Store) ObserveCurves(
+	ctx context.Context,
+	sweep Sweep,
+	where, metric string,
+	visit func(o *Observation, step float64) error,
+) error {
 	o := Observation{State: run.Done, Values: make([]float64, 1)}
 	var step float64
 	return s.read(ctx, func(q *session) {
@@ -104,7 +116,8 @@ type Names struct {
 func (s *Store) Names(ctx context.Context, sweep Sweep) (found Names, err error) {
 	const probes = `WITH RECURSIVE starts (at) AS (SELECT 0 UNION ALL SELECT at + 1 + ?2 / 1000 FROM starts WHERE at < ?2),
 		picked AS (SELECT (SELECT run FROM members WHERE sweep = ?1 AND position > at ORDER BY position) AS run FROM starts
-			UNION SELECT run FROM (SELECT o.run FROM outcomes o CROSS JOIN members m INDEXED BY members_by_run USING (run) WHERE m.sweep = ?1 LIMIT 20)
+			UNION SELECT run FROM (SELECT o.run FROM outcomes o CROSS JOIN members m INDEXED BY members_by_run USING (run)
+				WHERE m.sweep = ?1 LIMIT 20)
 			UNION SELECT run FROM (SELECT run FROM claims CROSS JOIN queue USING (run) WHERE sweep = ?1 LIMIT 20)) `
 	err = s.read(ctx, func(q *session) {
 		list := func(query string) (keys []string) {
@@ -119,7 +132,10 @@ func (s *Store) Names(ctx context.Context, sweep Sweep) (found Names, err error)
 		found.Metrics = list(`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics)
 			WHERE type IN ('integer', 'real') OR type = 'null' AND state = 'diverged'`)
 		if sweep.Settings.External() {
-			found.Texts = list(`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics) WHERE type NOT IN ('integer', 'real', 'null')`)
+			found.Texts = list(
+				`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics)
+					WHERE type NOT IN ('integer', 'real', 'null')`,
+			)
 		}
 		found.AnyDone = list(`SELECT DISTINCT state FROM picked CROSS JOIN outcomes USING (run) WHERE state = 'done'`) != nil
 		found.Curves = list(`SELECT DISTINCT metric FROM picked CROSS JOIN checkpoints USING (run)`)
@@ -137,7 +153,8 @@ type Task struct {
 func (s *Store) Tasks(ctx context.Context, runs []int64) (tasks []Task, err error) {
 	err = s.read(ctx, func(q *session) {
 		var runID, text string
-		for range q.query(`SELECT run_id, params FROM json_each(?) wanted CROSS JOIN runs x ON x.id = wanted.value`, value.JSON(runs)).into(&runID, &text) {
+		for range q.query(`SELECT run_id, params FROM json_each(?) wanted CROSS JOIN runs x ON x.id = wanted.value`,
+			value.JSON(runs)).into(&runID, &text) {
 			params, err := value.ParseObject(text)
 			q.fail(err)
 			tasks = append(tasks, Task{runID, params})

@@ -32,14 +32,17 @@ const mostAxes = 1000
 
 func (s *shape) add(params map[string]any, order []string) error {
 	if s.first == nil {
-		s.first, s.varying = map[string]string{}, map[string]bool{}
+		s.first = map[string]string{}
+		s.varying = map[string]bool{}
 	}
 	if len(order) == 0 {
 		order = slices.Sorted(maps.Keys(params))
 	}
 	for _, name := range order {
 		if _, given := params[name]; given && s.first[name] == "" {
-			s.first[name], s.varying[name], s.order = value.JSON(params[name]), s.runs > 0, append(s.order, name)
+			s.first[name] = value.JSON(params[name])
+			s.varying[name] = s.runs > 0
+			s.order = append(s.order, name)
 		}
 	}
 	for _, name := range s.order {
@@ -75,14 +78,20 @@ func (q *session) outsideSweep(name string, added *shape, provenance run.Provena
 		}
 	}
 	s.Varying = slices.DeleteFunc(slices.Clone(s.Axes), func(axis string) bool {
-		return !slices.Contains(s.Varying, axis) && !added.varying[axis] && (!held || value.JSON(old[axis]) == cmp.Or(added.first[axis], "null"))
+		return !slices.Contains(s.Varying, axis) && !added.varying[axis] &&
+			(!held || value.JSON(old[axis]) == cmp.Or(added.first[axis], "null"))
 	})
 	if !exists {
-		s.Outside, s.Solvers, s.Fits = true, []string{"outside"}, []settings.Fit{{X: "n", Metric: "excess_risk"}}
+		s.Outside = true
+		s.Solvers = []string{"outside"}
+		s.Fits = []settings.Fit{{X: "n", Metric: "excess_risk"}}
 	}
 	s.Declared = nil // the roles of its axes follow from their names
 	// Sweeps of one name join in a merge, since they have one grid.
-	sweep.Name, sweep.PlannedAt, sweep.plan, sweep.grid = name, stamp(time.Now()), q.savePlan(provenance), "outside"
+	sweep.Name = name
+	sweep.PlannedAt = stamp(time.Now())
+	sweep.plan = q.savePlan(provenance)
+	sweep.grid = "outside"
 	return sweep
 }
 
@@ -116,13 +125,16 @@ func (w *Worker) Begin(ctx context.Context, name string, m run.Member, provenanc
 		var added shape
 		q.fail(added.add(m.Params, nil))
 		sweep := q.outsideSweep(name, &added, provenance)
-		sweep.Points, sweep.Settings.Snapshot = sweep.Points+1, snapshotID
+		sweep.Points = sweep.Points + 1
+		sweep.Settings.Snapshot = snapshotID
 		c.Sweep = q.saveSweep(sweep)
 		q.breakSeal()
 		q.put(`UPDATE sweeps SET cancelled = 0 WHERE id = ?`, c.Sweep)
 		row := taskValues(&m, []any{q.saveSetup(m.Setup), sweep.plan})
-		q.query(`INSERT INTO runs (setup, plan, `+taskColumns+`) VALUES (?`+strings.Repeat(", ?", len(row)-1)+`) RETURNING id`, row...).first(&c.Run)
-		q.put(`INSERT INTO members SELECT ?1, coalesce(max(position), 0) + 1, ?2, ?3 FROM members WHERE sweep = ?1`, c.Sweep, c.Run, m.ParamsJSON)
+		q.query(`INSERT INTO runs (setup, plan, `+taskColumns+`) VALUES (?`+strings.Repeat(", ?", len(row)-1)+`) RETURNING id`,
+			row...).first(&c.Run)
+		q.put(`INSERT INTO members SELECT ?1, coalesce(max(position), 0) + 1, ?2, ?3 FROM members WHERE sweep = ?1`,
+			c.Sweep, c.Run, m.ParamsJSON)
 		q.put(`INSERT INTO queue VALUES (?, ?, ?, 1)`, c.Run, c.Sweep, m.Cost)
 		q.put(`INSERT INTO claims VALUES (?, ?, ?, ?)`, c.Run, c.Attempt, w.id, stamp(time.Now()))
 	})
@@ -132,7 +144,8 @@ func (w *Worker) Begin(ctx context.Context, name string, m run.Member, provenanc
 // Wanted reports whether an attempt should go on: it has not been stopped, and its sweep is neither cancelled nor removed.
 func (w *Worker) Wanted(ctx context.Context, c *run.Claim) (wanted bool, err error) {
 	err = w.store.read(ctx, func(q *session) {
-		wanted = q.count(`claims, sweeps s WHERE run = ? AND attempt = ? AND attempt NOT IN stops AND s.id = ? AND NOT cancelled`, c.Run, c.Attempt, c.Sweep) > 0
+		wanted = q.count(`claims, sweeps s WHERE run = ? AND attempt = ? AND attempt NOT IN stops AND s.id = ? AND NOT cancelled`,
+			c.Run, c.Attempt, c.Sweep) > 0
 	})
 	return wanted, err
 }
@@ -142,7 +155,8 @@ func (q *session) loseOutsideRuns(worker string) {
 	var lost []run.Finish
 	var c run.Claim
 	var started string
-	for range q.query(`SELECT run, attempt, run_id, started_at FROM claims CROSS JOIN runs x ON x.id = run CROSS JOIN setups u ON u.id = x.setup
+	for range q.query(`SELECT run, attempt, run_id, started_at FROM claims CROSS JOIN runs x ON x.id = run
+		CROSS JOIN setups u ON u.id = x.setup
 		WHERE worker = ? AND body ->> 'outside'`, worker).into(&c.Run, &c.Attempt, &c.RunID, &started) {
 		own := c
 		own.Continues = true
@@ -188,8 +202,15 @@ func (s *Store) MixedCommands(ctx context.Context, sweep Sweep) (commands [][]st
 	const recorded = `setups u WHERE body ->> 'outside' AND body -> 'command' NOTNULL`
 	err = s.read(ctx, func(q *session) {
 		var list string
-		if q.count(recorded) > 1 && q.query(`SELECT json_group_array(DISTINCT body -> 'command') FROM members m CROSS JOIN runs x ON x.id = m.run CROSS JOIN `+recorded+`
-			AND u.id = x.setup AND m.sweep = ? GROUP BY point HAVING count(DISTINCT body -> 'command') > 1 LIMIT 1`, sweep.ID).first(&list) {
+		if q.count(recorded) > 1 &&
+			q.query(
+				`SELECT json_group_array(DISTINCT body -> 'command') FROM members m CROSS JOIN runs x ON x.id = m.run
+					CROSS JOIN `+recorded+`
+			AND u.id = x.setup AND m.sweep = ? GROUP BY point HAVING count(DISTINCT body -> 'command') > 1 LIMIT 1`,
+				sweep.ID,
+			).first(
+				&list,
+			) {
 			q.fail(json.Unmarshal([]byte(list), &commands))
 		}
 	})

@@ -30,9 +30,13 @@ func (q *session) measuredPace(sweep Sweep) pace {
 	means := map[float64]float64{}
 	var cost, seconds float64
 	var logCosts, logTimes []float64
-	for range q.query(`SELECT cost, max(avg(seconds), 1e-6) FROM (SELECT o.run, seconds FROM outcomes o CROSS JOIN members m INDEXED BY members_by_run USING (run)
-		WHERE m.sweep = ? AND state IN ('done', 'pruned') AND seconds NOTNULL ORDER BY o.run DESC LIMIT 2000) JOIN runs ON id = run GROUP BY cost`, sweep.ID).into(&cost, &seconds) {
-		means[cost], logCosts, logTimes = seconds, append(logCosts, math.Log(cost)), append(logTimes, math.Log(seconds))
+	for range q.query(`SELECT cost, max(avg(seconds), 1e-6) FROM (SELECT o.run, seconds FROM outcomes o
+		CROSS JOIN members m INDEXED BY members_by_run USING (run)
+		WHERE m.sweep = ? AND state IN ('done', 'pruned') AND seconds NOTNULL ORDER BY o.run DESC LIMIT 2000) JOIN runs ON id = run
+			GROUP BY cost`, sweep.ID).into(&cost, &seconds) {
+		means[cost] = seconds
+		logCosts = append(logCosts, math.Log(cost))
+		logTimes = append(logTimes, math.Log(seconds))
 	}
 	if len(means) == 0 {
 		return nil
@@ -42,7 +46,8 @@ func (q *session) measuredPace(sweep Sweep) pace {
 		_, power = stat.LinearRegression(logCosts, logTimes, nil, false)
 		power = min(max(power, 0), 3)
 	}
-	centre, level := stat.Mean(logCosts, nil), stat.Mean(logTimes, nil)
+	centre := stat.Mean(logCosts, nil)
+	level := stat.Mean(logTimes, nil)
 	return func(cost float64) float64 {
 		if mean, measured := means[cost]; measured {
 			return mean

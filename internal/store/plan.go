@@ -83,9 +83,14 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(run.M
 			id := q.saveSweep(sweep)
 			change = q.countReused(adopted)
 			if !unchanged {
-				q.query(`SELECT count(DISTINCT run) FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM repeated)`, id).first(&change.Left)
-				q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM repeated)
-					AND (run IN (SELECT run FROM outcomes) OR run IN (SELECT run FROM claims) OR run IN (SELECT run FROM submitted))`, id)
+				q.query(`SELECT count(DISTINCT run) FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM repeated)`,
+					id).first(&change.Left)
+				q.exec(
+					`INSERT OR REPLACE INTO former_points SELECT run, point FROM members WHERE sweep = ? AND run NOT IN (SELECT run
+						FROM repeated)
+					AND (run IN (SELECT run FROM outcomes) OR run IN (SELECT run FROM claims) OR run IN (SELECT run FROM submitted))`,
+					id,
+				)
 				q.exec(`DELETE FROM queue WHERE sweep = ?`, id)
 				q.exec(`DELETE FROM members WHERE sweep = ?`, id)
 				q.exec(`DELETE FROM theories WHERE sweep = ?`, id)
@@ -98,14 +103,21 @@ func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(run.M
 
 func (q *session) countReused(a *adoption) Change {
 	change := Change{New: a.added}
-	q.query(`SELECT count(*), count(o.run) FROM (SELECT DISTINCT run FROM repeated WHERE run <= ?) LEFT JOIN outcomes o USING (run)`, a.lastOld).
-		first(&change.Reused, &change.Finished)
+	q.query(
+		`SELECT count(*), count(o.run) FROM (SELECT DISTINCT run FROM repeated WHERE run <= ?) LEFT JOIN outcomes o USING (run)`,
+		a.lastOld,
+	).
+		first(
+			&change.Reused,
+			&change.Finished,
+		)
 	versions := map[string]int{}
 	for _, setup := range a.setups {
 		versions[setup.Solver] = setup.Version
 	}
 	for name, version := range versions {
-		change.OtherVersion = change.OtherVersion || a.added > 0 && q.count(`setups WHERE body ->> 'solver' = ? AND body ->> 'version' <> ?`, name, version) > 0
+		change.OtherVersion = change.OtherVersion ||
+			a.added > 0 && q.count(`setups WHERE body ->> 'solver' = ? AND body ->> 'version' <> ?`, name, version) > 0
 	}
 	return change
 }
@@ -115,12 +127,18 @@ func (q *session) countReused(a *adoption) Change {
 func (q *session) checkName(plan Plan, holder string) (old Sweep, existed bool) {
 	old, existed = q.sweepNamed(plan.Name)
 	if existed && old.Settings.Outside {
-		q.fail(usage.Errorf("the sweep %q holds recorded or imported runs, which a grid would replace; choose another name with --name", plan.Name))
+		q.fail(
+			usage.Errorf(
+				"the sweep %q holds recorded or imported runs, which a grid would replace; choose another name with --name",
+				plan.Name,
+			),
+		)
 	}
 	if !existed || plan.Replace {
 		return old, existed
 	}
-	before, now := q.provenance(old.plan), plan.Provenance
+	before := q.provenance(old.plan)
+	now := plan.Provenance
 	renamed := now.SpecText != "" && before.SpecText == now.SpecText && !exists(before.SpecPath)
 	if before.SpecPath != now.SpecPath && (holder == "" || old.holder != holder) && !renamed {
 		q.fail(usage.Errorf("the name %q belongs to a sweep from %s; choose another with --name, or take it over with --replace",
@@ -131,7 +149,8 @@ func (q *session) checkName(plan Plan, holder string) (old Sweep, existed bool) 
 
 func (q *session) savePlan(p run.Provenance) (id int64) {
 	token := fmt.Sprintf("%.12x", sha256.Sum256([]byte(value.JSON(p))))
-	q.put(`INSERT OR IGNORE INTO plans VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)`, token, p.SpecText, p.SpecPath, p.Words, p.GitCommit, p.Version, p.Host)
+	q.put(`INSERT OR IGNORE INTO plans VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)`, token, p.SpecText,
+		p.SpecPath, p.Words, p.GitCommit, p.Version, p.Host)
 	q.query(`SELECT id FROM plans WHERE token = ?`, token).first(&id)
 	return id
 }
@@ -142,7 +161,8 @@ func (q *session) saveSweep(s Sweep) (id int64) {
 	q.query(`INSERT INTO sweeps (name, plan, holder, grid, settings, points, partial, planned_at, plan_order)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT coalesce(max(plan_order), 0) + 1 FROM sweeps WHERE plan_order > 0))
 		ON CONFLICT (name) DO UPDATE SET (plan, holder, grid, settings, points, partial, planned_at, plan_order) =
-			(excluded.plan, excluded.holder, excluded.grid, excluded.settings, excluded.points, excluded.partial, excluded.planned_at, excluded.plan_order)
+			(excluded.plan, excluded.holder, excluded.grid, excluded.settings, excluded.points, excluded.partial, excluded.planned_at,
+				excluded.plan_order)
 		RETURNING id`, s.Name, s.plan, s.holder, s.grid, string(text), s.Points, s.Partial, s.PlannedAt).first(&id)
 	return id
 }
@@ -156,7 +176,8 @@ func (s *Store) Extend(ctx context.Context, sweep Sweep, produce func(add func(r
 	defer staged.close()
 	return s.session(ctx, true, func(q *session) {
 		q.write(func() {
-			if q.put(`UPDATE sweeps SET points = points + ? WHERE id = ? AND points = ? AND grid = ?`, staged.points, sweep.ID, sweep.Points, sweep.grid) == 1 {
+			if q.put(`UPDATE sweeps SET points = points + ? WHERE id = ? AND points = ? AND grid = ?`,
+				staged.points, sweep.ID, sweep.Points, sweep.grid) == 1 {
 				var last int64
 				q.query(`SELECT max(position) FROM members WHERE sweep = ?`, sweep.ID).first(&last)
 				q.addMembers(q.adopt(sweep.plan, staged), sweep.ID, last)

@@ -97,7 +97,8 @@ func (w *Worker) Leave() { w.unlock() }
 func (w *Worker) Beat() error {
 	path := w.store.lockPath(w.id)
 	if err := os.Chtimes(path, time.Now(), time.Now()); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s was moved or deleted during the work; `sweep resume` goes on, wherever the database is now", filepath.Dir(path))
+		return fmt.Errorf("%s was moved or deleted during the work; `sweep resume` goes on, wherever the database is now",
+			filepath.Dir(path))
 	}
 	return nil
 }

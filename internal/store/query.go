@@ -41,7 +41,10 @@ func bindings(text string, params map[string]any) (args []any, err error) {
 		case len(token) > 1 && strings.ContainsRune(":@$", rune(token[0])) && !slices.Contains(names, token[1:]):
 			names = append(names, token[1:])
 			v, given := params[token[1:]]
-			if optional := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(token) + `\s+IS\s+NULL|(coalesce|ifnull)\(\s*` + regexp.QuoteMeta(token) + `\b`); !given && !optional.MatchString(text) {
+			if optional := regexp.MustCompile(
+				`(?i)` + regexp.QuoteMeta(token) + `\s+IS\s+NULL|(coalesce|ifnull)\(\s*` + regexp.QuoteMeta(token) + `\b`,
+			); !given &&
+				!optional.MatchString(text) {
 				return nil, usage.Errorf("the query needs --param %s=VALUE", token[1:])
 			}
 			args = append(args, sql.Named(token[1:], v))
@@ -64,7 +67,14 @@ func bindings(text string, params map[string]any) (args []any, err error) {
 // Query runs a user's statement on a connection that cannot write to any file, and streams its rows.
 // The driver cannot interrupt the search for a later row, so a caller that must stop should not wait for it.
 // The limit on memory, in bytes, holds for all use of SQLite in this process from then on.
-func (s *Store) Query(ctx context.Context, text string, params map[string]any, memory int64, header func([]string) error, row func([]any) error) error {
+func (s *Store) Query(
+	ctx context.Context,
+	text string,
+	params map[string]any,
+	memory int64,
+	header func([]string) error,
+	row func([]any) error,
+) error {
 	args, err := bindings(text, params)
 	if err != nil {
 		return err
@@ -110,7 +120,8 @@ func (s *Store) Query(ctx context.Context, text string, params map[string]any, m
 	if len(columns) == 0 {
 		return usage.Errorf("queries are read-only, and this statement returns no rows")
 	}
-	values, into := make([]any, len(columns)), make([]any, len(columns))
+	values := make([]any, len(columns))
+	into := make([]any, len(columns))
 	for i := range into {
 		into[i] = &values[i]
 	}
@@ -125,7 +136,9 @@ func (s *Store) Query(ctx context.Context, text string, params map[string]any, m
 func (s *Store) explainQuery(err error) error {
 	code := errorCode(err)
 	if code == sqlite3.SQLITE_NOMEM || code == sqlite3.SQLITE_TOOBIG {
-		return errors.New("the query needs more memory than its limit, which is 1 GiB, or less on a small machine; narrow it, or use `sweep export`")
+		return errors.New(
+			"the query needs more memory than its limit, which is 1 GiB, or less on a small machine; narrow it, or use `sweep export`",
+		)
 	}
 	if code != sqlite3.SQLITE_ERROR && code != sqlite3.SQLITE_READONLY {
 		return s.explain(err)
@@ -141,7 +154,11 @@ func (s *Store) explainQuery(err error) error {
 		}
 		hint := suggest.Hint(match[2], names)
 		if _, near := suggest.Nearest(match[2], names); !near && match[1] == "column" {
-			hint = fmt.Sprintf("; the view wide has a column for each axis and metric, and results has them in JSON, as point ->> '%s', params ->> … or metrics ->> …; `sweep query --list` shows the columns", match[2])
+			hint = fmt.Sprintf(
+				"; the view wide has a column for each axis and metric, and results has them in JSON, as point ->> '%s', "+
+					"params ->> … or metrics ->> …; `sweep query --list` shows the columns",
+				match[2],
+			)
 		}
 		message += hint
 	}

@@ -92,7 +92,8 @@ func (e Exchange) offers(sweep int64, candidates cursor) iter.Seq[*run.Claim] {
 		var setup int64
 		c := run.Claim{Sweep: sweep}
 		for range candidates.into(&c.Run, &c.RunID, &setup, &c.Params, &c.Cost, &c.Failures, &c.Losses, &c.Continues) {
-			c.Setup, c.Attempt = e.q.setup(e.worker.setups, setup), strconv.FormatUint(rand.Uint64(), 36)
+			c.Setup = e.q.setup(e.worker.setups, setup)
+			c.Attempt = strconv.FormatUint(rand.Uint64(), 36)
 			if e.q.err != nil || !yield(new(c)) {
 				return
 			}
@@ -104,12 +105,14 @@ func (e Exchange) offers(sweep int64, candidates cursor) iter.Seq[*run.Claim] {
 func (e Exchange) PendingFrom(first *run.Claim) iter.Seq[*run.Claim] {
 	// Runs of other sweeps are skipped one by one, so the search has an end.
 	const reach = 1 << 14
-	return e.offers(first.Sweep, e.q.query(claimable+`+q.sweep = ?1 AND q.run BETWEEN ?2 AND ?2 + ?3 ORDER BY q.run`, first.Sweep, first.Run, reach))
+	return e.offers(first.Sweep, e.q.query(claimable+`+q.sweep = ?1 AND q.run BETWEEN ?2 AND ?2 + ?3 ORDER BY q.run`,
+		first.Sweep, first.Run, reach))
 }
 
 // Take claims runs that were offered.
 func (e Exchange) Take(offers []*run.Claim) {
-	now, claims := stamp(time.Now()), e.q.batch(`INSERT INTO claims`, 4)
+	now := stamp(time.Now())
+	claims := e.q.batch(`INSERT INTO claims`, 4)
 	for _, c := range offers {
 		claims.add(c.Run, c.Attempt, e.worker.id, now)
 	}
@@ -151,7 +154,8 @@ func (w *Worker) Look(ctx context.Context) (View, error) {
 		for range q.query(`SELECT id FROM sweeps s WHERE EXISTS (SELECT 1 FROM queue WHERE sweep = s.id)`).into(&sweep) {
 			v.Queued[sweep] = true
 		}
-		for range q.query(`SELECT DISTINCT sweep, worker FROM claims CROSS JOIN queue USING (run) WHERE worker <> ?`, w.id).into(&sweep, &text) {
+		for range q.query(`SELECT DISTINCT sweep, worker FROM claims CROSS JOIN queue USING (run) WHERE worker <> ?`,
+			w.id).into(&sweep, &text) {
 			v.Others[sweep] = append(v.Others[sweep], text)
 		}
 		var stop bool

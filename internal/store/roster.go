@@ -8,7 +8,8 @@ import (
 	"slices"
 )
 
-// A roster lists the points of a plan, or the runs of a merge, in 32 bytes each, which is all that is needed to find and to number their runs.
+// A roster lists the points of a plan, or the runs of a merge, in 32 bytes each, which is all that is needed to find and to
+// number their runs.
 type roster []entry
 
 type entry struct {
@@ -20,14 +21,16 @@ type entry struct {
 
 // roster also returns where each position's row ends, after a first 0.
 func (st *stage) roster() (points roster, ends []int64, err error) {
-	points, ends = make(roster, 0, st.points), make([]int64, 1, st.points+1)
+	ends = make([]int64, 1, st.points+1)
+	points = make(roster, 0, st.points)
 	var row []any
 	err = st.each(func(offset int64, stored spooled) error {
 		row = stored.appendValues(row[:0], stagedGroup, stagedCost+1)
 		at := func(place int) any { return row[place-stagedGroup] }
 		e := entry{position: int32(len(points) + 1), cost: at(stagedCost).(float64), group: uint64(at(stagedGroup).(int64))}
 		_, err := hex.Decode(e.id[:], []byte(at(stagedID).(string)))
-		points, ends = append(points, e), append(ends, offset+int64(len(stored)))
+		points = append(points, e)
+		ends = append(ends, offset+int64(len(stored)))
 		return err
 	})
 	return points, ends, err
@@ -69,7 +72,8 @@ func (r roster) sortForWork() {
 		if e.group == 0 || e.group != leader.group {
 			leader = e
 		}
-		r[i].cost, r[i].group = leader.cost, uint64(leader.position)<<32|uint64(i)
+		r[i].cost = leader.cost
+		r[i].group = uint64(leader.position)<<32 | uint64(i)
 	}
 	slices.SortFunc(r, func(a, b entry) int {
 		if a.cost != b.cost {
@@ -93,7 +97,8 @@ func (q *session) findRuns(r roster) []int64 {
 			ids = append(hex.AppendEncode(append(ids, '"'), e.id[:]), '"', ',')
 		}
 		ids[len(ids)-1] = ']'
-		for range q.query(`SELECT j.key, x.id FROM json_each(?) j CROSS JOIN runs x ON x.run_id = j.value`, string(ids)).into(&place, &run) {
+		for range q.query(`SELECT j.key, x.id FROM json_each(?) j CROSS JOIN runs x ON x.run_id = j.value`,
+			string(ids)).into(&place, &run) {
 			runs[some[place].position] = run
 		}
 	}
@@ -125,7 +130,8 @@ func (q *session) numberRuns(r roster, sort func(roster)) (a numbering, position
 	sort(fresh)
 	positions = make([]int32, len(fresh))
 	for i, e := range fresh {
-		runs[e.position], positions[i] = a.lastOld+1+int64(i), e.position
+		runs[e.position] = a.lastOld + 1 + int64(i)
+		positions[i] = e.position
 	}
 	for _, repeat := range repeats {
 		runs[repeat[0]] = -runs[repeat[1]]

@@ -19,7 +19,20 @@ type Row struct {
 const rowColumns = `sweep, run_id, solver, state, error, theoretical_rate, theoretical_slope, seconds, finished_at, point, params, metrics`
 
 func (r *Row) fields() []any {
-	return []any{&r.Sweep, &r.RunID, &r.Solver, &r.State, &r.Error, &r.Rate, &r.Slope, &r.Seconds, &r.FinishedAt, &r.Point, &r.Params, &r.Metrics}
+	return []any{
+		&r.Sweep,
+		&r.RunID,
+		&r.Solver,
+		&r.State,
+		&r.Error,
+		&r.Rate,
+		&r.Slope,
+		&r.Seconds,
+		&r.FinishedAt,
+		&r.Point,
+		&r.Params,
+		&r.Metrics,
+	}
 }
 
 // A Scanner reads all rows of one sweep, or of the whole database. Each of its methods sees the same snapshot.
@@ -42,7 +55,11 @@ func (s Scanner) Rows(visit func(Row) error) error {
 // Values is Rows with only the solver, the state and the three JSON objects.
 func (s Scanner) Values(visit func(Row) error) error {
 	var row Row
-	return s.each(`solver, state, point, params, metrics`, []any{&row.Solver, &row.State, &row.Point, &row.Params, &row.Metrics}, func() error { return visit(row) })
+	return s.each(
+		`solver, state, point, params, metrics`,
+		[]any{&row.Solver, &row.State, &row.Point, &row.Params, &row.Metrics},
+		func() error { return visit(row) },
+	)
 }
 
 func (s Scanner) each(columns string, into []any, visit func() error) error {
@@ -96,7 +113,8 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 	err = s.read(ctx, func(q *session) {
 		var id, setup, plan int64
 		var matches []string
-		for range q.query(`SELECT id, run_id, solver, params, setup, plan FROM runs WHERE run_id >= ?1 AND run_id < ?1 || 'g' LIMIT 2`, prefix).
+		for range q.query(`SELECT id, run_id, solver, params, setup, plan FROM runs WHERE run_id >= ?1
+			AND run_id < ?1 || 'g' LIMIT 2`, prefix).
 			into(&id, &d.RunID, &d.Solver, &d.Params, &setup, &plan) {
 			matches = append(matches, d.RunID)
 		}
@@ -105,27 +123,42 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 		} else if len(matches) > 1 {
 			q.fail(usage.Errorf("%q starts several ids, such as %s; give more of it", prefix, strings.Join(matches, " and ")))
 		}
-		d.State, d.Setup, d.Provenance = run.Pending, q.setup(map[int64]*run.Setup{}, setup), q.provenance(plan)
+		d.State = run.Pending
+		d.Setup = q.setup(map[int64]*run.Setup{}, setup)
+		d.Provenance = q.provenance(plan)
 		for range q.query(`SELECT `+rowColumns+` FROM results WHERE run_id = ?`, d.RunID).into(d.fields()...) {
 			if d.Sweep != nil && !slices.Contains(d.Sweeps, *d.Sweep) {
 				d.Sweeps = append(d.Sweeps, *d.Sweep)
 			}
 		}
 		var c run.Checkpoint
-		for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ? AND ?`, id, withCurve).into(&c.Metric, &c.Step, (*number)(&c.Value)) {
+		for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ? AND ?`, id,
+			withCurve).into(&c.Metric, &c.Step, (*number)(&c.Value)) {
 			d.Curve = append(d.Curve, c)
 		}
-		q.query(`SELECT coalesce(snapshot, ''), coalesce(accepted, ''), coalesce(command, ''), coalesce(warnings, '') FROM executions WHERE run = ?`, id).
-			first(&d.Snapshot, &d.Accepted, &d.Command, &d.Warnings)
+		q.query(
+			`SELECT coalesce(snapshot, ''), coalesce(accepted, ''), coalesce(command, ''), coalesce(warnings, '') FROM executions
+				WHERE run = ?`,
+			id,
+		).
+			first(
+				&d.Snapshot,
+				&d.Accepted,
+				&d.Command,
+				&d.Warnings,
+			)
 		var metrics string
 		for range q.query(`SELECT metrics FROM superseded WHERE run = ?`, id).into(&metrics) {
 			d.Superseded = append(d.Superseded, metrics)
 		}
 		var a Attempt
-		for range q.query(`SELECT ending, a.started_at, finished_at, coalesce(kernel, ''), coalesce(error, ''), coalesce(log, ''), host, version, platform, pid
-			FROM (SELECT worker, ending, started_at, finished_at, kernel, error, (SELECT log FROM logs WHERE run = ?1 AND attempt = id) AS log
+		for range q.query(`SELECT ending, a.started_at, finished_at, coalesce(kernel, ''), coalesce(error, ''), coalesce(log, ''),
+			host, version, platform, pid
+			FROM (SELECT worker, ending, started_at, finished_at, kernel, error, (SELECT log FROM logs WHERE run = ?1
+			AND attempt = id) AS log
 			      FROM attempts WHERE run = ?1
-			      UNION ALL SELECT worker, 'running', started_at, '', NULL, NULL, (SELECT log FROM logs WHERE run = ?1 AND attempt = c.attempt)
+			      UNION ALL SELECT worker, 'running', started_at, '', NULL, NULL, (SELECT log FROM logs WHERE run = ?1
+				AND attempt = c.attempt)
 			      FROM claims c WHERE run = ?1) a
 			JOIN workers w ON w.id = a.worker ORDER BY 2`, id).
 			into(&a.Ending, &a.StartedAt, &a.FinishedAt, &a.Kernel, &a.Error, &a.Log, &a.Host, &a.Version, &a.Platform, &a.PID) {
@@ -134,7 +167,8 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 		d.Annotations = q.annotations(Subject{RunKind, d.RunID})
 		var worker string
 		if q.query(`SELECT worker FROM claims WHERE run = ?`, id).first(&worker) && !s.alive(worker) && len(d.Attempts) > 0 {
-			d.State, d.Attempts[len(d.Attempts)-1].Ending = map[bool]string{false: run.Pending, true: run.Lost}[d.Setup.Outside], run.Lost
+			d.State = map[bool]string{false: run.Pending, true: run.Lost}[d.Setup.Outside]
+			d.Attempts[len(d.Attempts)-1].Ending = run.Lost
 		}
 	})
 	return d, err
@@ -145,7 +179,8 @@ func (s *Store) CurveNames(ctx context.Context, runIDs []string) (metrics []stri
 	err = s.read(ctx, func(q *session) {
 		for _, runID := range runIDs {
 			// Stepping from name to name reads one point of each curve.
-			for name := ""; q.query(`SELECT metric FROM checkpoints WHERE run = (SELECT id FROM runs WHERE run_id = ?) AND metric > ? ORDER BY metric LIMIT 1`, runID, name).first(&name); {
+			for name := ""; q.query(`SELECT metric FROM checkpoints WHERE run = (SELECT id FROM runs WHERE run_id = ?) AND metric > ?
+				ORDER BY metric LIMIT 1`, runID, name).first(&name); {
 				metrics = append(metrics, name)
 			}
 		}

@@ -225,7 +225,8 @@ func (s *Store) retry(ctx context.Context, try func() error) error {
 			lastWrite, since = info.ModTime(), time.Now()
 		}
 		if time.Since(since) > patience {
-			return fmt.Errorf("%s has been locked by another program for %v; end its transaction, then run `sweep resume`", s.name, patience)
+			return fmt.Errorf("%s has been locked by another program for %v; end its transaction, then run `sweep resume`",
+				s.name, patience)
 		}
 	}
 }

@@ -116,7 +116,8 @@ func (q *session) fillShard(sweep Sweep, shard int) {
 		UNION SELECT setup FROM main.theories WHERE sweep = ?2)`, shard, sweep.ID)
 	q.exec(`INSERT INTO shard.sweeps SELECT * FROM main.sweeps WHERE id = ?`, sweep.ID)
 	q.exec(`INSERT INTO shard.runs SELECT * FROM main.runs WHERE id IN `+mine, shard)
-	points := q.exec(`INSERT INTO shard.members SELECT * FROM main.members INDEXED BY members_by_run WHERE run IN `+mine+` AND sweep = ?2`, shard, sweep.ID)
+	points := q.exec(`INSERT INTO shard.members SELECT * FROM main.members INDEXED BY members_by_run WHERE run IN `+mine+` AND sweep = ?2`,
+		shard, sweep.ID)
 	q.exec(`INSERT INTO shard.theories SELECT t.* FROM shard.members CROSS JOIN main.theories t USING (sweep, position, run)`)
 	q.exec(`INSERT INTO shard.queue SELECT run, sweep, cost, count(*) FROM shard.members JOIN shard.runs x ON x.id = run GROUP BY run`)
 	q.exec(`INSERT INTO shard.written SELECT * FROM main.written`)

@@ -12,7 +12,13 @@ import (
 
 // Project returns a taker of snapshots for a spec's folder, which leaves out specs and what runs have written.
 func (s *Store) Project(ctx context.Context, dir string, command, paths []string) (*snapshot.Project, error) {
-	p := &snapshot.Project{Dir: dir, Words: command, Paths: paths, Written: snapshot.Files{}, Skip: map[string]bool{s.Beside("runs"): true, s.Beside("jobs"): true}}
+	p := &snapshot.Project{
+		Dir:     dir,
+		Words:   command,
+		Paths:   paths,
+		Written: snapshot.Files{},
+		Skip:    map[string]bool{s.Beside("runs"): true, s.Beside("jobs"): true},
+	}
 	err := s.read(ctx, func(q *session) {
 		var path, digest string
 		for range q.query(`SELECT DISTINCT spec_path FROM plans`).into(&path) {
@@ -68,9 +74,10 @@ func (s *Store) Content(ctx context.Context, digest string) (content []byte, kep
 }
 
 const (
-	finishedMembers = ` FROM (SELECT DISTINCT run FROM members WHERE sweep = ?1) m CROSS JOIN outcomes o USING (run) LEFT JOIN executions e USING (run) `
-	codeOfRun       = `coalesce(e.accepted, e.snapshot, '')`
-	ranUnder        = finishedMembers + `WHERE ` + codeOfRun + ` IN (SELECT value FROM json_each(?2))`
+	finishedMembers = ` FROM (SELECT DISTINCT run FROM members WHERE sweep = ?1) m CROSS JOIN outcomes o USING (run)
+		LEFT JOIN executions e USING (run) `
+	codeOfRun = `coalesce(e.accepted, e.snapshot, '')`
+	ranUnder  = finishedMembers + `WHERE ` + codeOfRun + ` IN (SELECT value FROM json_each(?2))`
 )
 
 // CodeOf counts a sweep's finished runs by the snapshot that they stand for. That is "" for runs of format 1.
@@ -100,8 +107,10 @@ func (s *Store) Accept(ctx context.Context, sweep Sweep, snapshots []string) err
 func (s *Store) Sharers(ctx context.Context, sweep Sweep, snapshots []string) (names []string, err error) {
 	err = s.read(ctx, func(q *session) {
 		var name string
-		for range q.query(`SELECT name FROM sweeps WHERE id <> ?1 AND coalesce(settings ->> 'snapshot', '') IN (SELECT value FROM json_each(?2))
-			AND id IN (SELECT sweep FROM members WHERE run IN (SELECT run`+ranUnder+`)) ORDER BY name`, sweep.ID, value.JSON(snapshots)).into(&name) {
+		for range q.query(`SELECT name FROM sweeps WHERE id <> ?1 AND coalesce(settings ->> 'snapshot', '') IN (SELECT value
+			FROM json_each(?2))
+			AND id IN (SELECT sweep FROM members
+				WHERE run IN (SELECT run`+ranUnder+`)) ORDER BY name`, sweep.ID, value.JSON(snapshots)).into(&name) {
 			names = append(names, name)
 		}
 	})
@@ -118,7 +127,10 @@ func (s *Store) Supersede(ctx context.Context, sweep Sweep, snapshots []string, 
 			for range q.query(`SELECT run_id FROM runs WHERE id IN again`).into(&runID) {
 				q.fail(setAside(runID))
 			}
-			q.exec(`INSERT OR REPLACE INTO superseded SELECT run, attempt, snapshot, metrics FROM outcomes LEFT JOIN executions USING (run) WHERE run IN again`)
+			q.exec(
+				`INSERT OR REPLACE INTO superseded SELECT run, attempt, snapshot, metrics FROM outcomes
+					LEFT JOIN executions USING (run) WHERE run IN again`,
+			)
 			q.exec(`DELETE FROM checkpoints WHERE run IN again`)
 			q.exec(`DELETE FROM executions WHERE run IN again`)
 			q.reopen()
@@ -138,7 +150,8 @@ func (s *Store) Setups(ctx context.Context, sweep Sweep) (samples []Sample, err 
 		points := map[int64]string{}
 		var setup int64
 		var point string
-		for range q.query(`SELECT x.setup, min(point) FROM members m CROSS JOIN runs x ON x.id = m.run WHERE m.sweep = ? GROUP BY 1`, sweep.ID).into(&setup, &point) {
+		for range q.query(`SELECT x.setup, min(point) FROM members m CROSS JOIN runs x ON x.id = m.run WHERE m.sweep = ? GROUP BY 1`,
+			sweep.ID).into(&setup, &point) {
 			points[setup] = point
 		}
 		for _, id := range slices.Sorted(maps.Keys(points)) {
@@ -164,9 +177,12 @@ func (s *Store) Doubts(ctx context.Context, sweep Sweep, limit int) (doubts []Fa
 
 // dropUnusedSnapshots comes after runs were removed.
 func (q *session) dropUnusedSnapshots() {
-	q.exec(`DELETE FROM snapshots WHERE id NOT IN (SELECT coalesce(snapshot, '') FROM executions UNION SELECT coalesce(accepted, '') FROM executions
+	q.exec(
+		`DELETE FROM snapshots WHERE id NOT IN (SELECT coalesce(snapshot, '') FROM executions UNION SELECT coalesce(accepted, '')
+			FROM executions
 		UNION SELECT coalesce(snapshot, '') FROM superseded UNION SELECT coalesce(settings ->> 'snapshot', '') FROM sweeps)
-		AND NOT EXISTS (SELECT 1 FROM claims)`)
+		AND NOT EXISTS (SELECT 1 FROM claims)`,
+	)
 	q.exec(`DELETE FROM contents WHERE digest NOT IN (SELECT digest FROM snapshots)`)
 }
 

@@ -13,7 +13,8 @@ import (
 	"github.com/sweep/sweep/internal/value"
 )
 
-// A spool holds rows in a file beside the database, until their order is known. Unlike a temporary table, it has SQLite write each row only once.
+// A spool holds rows in a file beside the database, until their order is known. Unlike a temporary table, it has SQLite write
+// each row only once.
 // A row is its length, and then each value behind a byte for its type.
 type spool struct {
 	name   string // of the database

@@ -39,11 +39,13 @@ func (s *Store) stage(produce func(add func(run.Member) error) error) (*stage, e
 	if err != nil {
 		return nil, err
 	}
-	st, places := &stage{spool: spool}, map[*run.Setup]int{}
+	st := &stage{spool: spool}
+	places := map[*run.Setup]int{}
 	var row []any
 	err = pipeline.Run(produce, func(m run.Member) error {
 		if _, known := places[m.Setup]; !known {
-			places[m.Setup], st.setups = len(st.setups), append(st.setups, m.Setup)
+			places[m.Setup] = len(st.setups)
+			st.setups = append(st.setups, m.Setup)
 		}
 		st.points++
 		for i, b := range sha256.Sum256([]byte(m.RunID + m.Point)) {

@@ -72,16 +72,27 @@ func (q *session) status(sweep Sweep, dead []string) Status {
 	const inSweep = ` CROSS JOIN members m INDEXED BY members_by_run USING (run) WHERE m.sweep = ?`
 	st := Status{Sweep: sweep}
 	q.query(`SELECT count(*) FROM submitted`+inSweep, sweep.ID).first(&st.Submitted)
-	counts := map[string]*int64{run.Diverged: &st.Diverged, run.Failed: &st.Failed, run.Pruned: &st.Pruned, run.Stopped: &st.Stopped, run.Lost: &st.Lost}
+	counts := map[string]*int64{
+		run.Diverged: &st.Diverged,
+		run.Failed:   &st.Failed,
+		run.Pruned:   &st.Pruned,
+		run.Stopped:  &st.Stopped,
+		run.Lost:     &st.Lost,
+	}
 	var state string
 	var count, notDone int64
-	for range q.query(`SELECT state, count(*) FROM outcomes INDEXED BY outcomes_not_done`+inSweep+` AND state <> 'done' GROUP BY state`, sweep.ID).into(&state, &count) {
-		*cmp.Or(counts[state], new(int64)), notDone = count, notDone+count
+	for range q.query(`SELECT state, count(*) FROM outcomes INDEXED BY outcomes_not_done`+inSweep+` AND state <> 'done' GROUP BY state`,
+		sweep.ID).into(&state, &count) {
+		*cmp.Or(counts[state], new(int64)) = count
+		notDone = notDone + count
 	}
 	left := q.workLeft(sweep, dead)
-	st.Running, st.Pending, st.Done = left.running, left.points-left.running+st.Submitted, sweep.Points-left.points-st.Submitted-notDone
+	st.Running = left.running
+	st.Pending = left.points - left.running + st.Submitted
+	st.Done = sweep.Points - left.points - st.Submitted - notDone
 	if sweep.Settings.Outside {
-		st.Lost, st.Pending = st.Lost+left.orphaned, st.Pending-left.orphaned
+		st.Lost = st.Lost + left.orphaned
+		st.Pending = st.Pending - left.orphaned
 	}
 	st.SecondsLeft = max(left.longest, left.seconds/float64(left.slots), bookkeeping*float64(left.points))
 	if st.Submitted > 0 || !left.known {
@@ -112,10 +123,12 @@ func (q *session) workLeft(sweep Sweep, dead []string) backlog {
 	}
 	timeOf := q.pace(sweep)
 	if timeOf == nil || sweep.Settings.Outside {
-		timeOf, left.known = func(float64) float64 { return 0 }, false
+		timeOf = func(float64) float64 { return 0 }
+		left.known = false
 	}
 	var runs, points int64
-	for range q.query(`SELECT cost, count(*), sum(points) FROM queue WHERE sweep = ? GROUP BY cost ORDER BY cost DESC`, sweep.ID).into(&cost, &runs, &points) {
+	for range q.query(`SELECT cost, count(*), sum(points) FROM queue WHERE sweep = ? GROUP BY cost ORDER BY cost DESC`,
+		sweep.ID).into(&cost, &runs, &points) {
 		left.points, left.seconds = left.points+points, left.seconds+float64(runs)*timeOf(cost)
 	}
 	if q.query(`SELECT cost FROM queue WHERE sweep = ? AND run NOT IN (SELECT run FROM claims) ORDER BY cost DESC`, sweep.ID).first(&cost) {
@@ -133,7 +146,9 @@ func (q *session) workLeft(sweep Sweep, dead []string) backlog {
 		}
 		start, _ := time.Parse(timeLayout, started)
 		elapsed := min(timeOf(cost), max(0, time.Since(start).Seconds()))
-		left.running, left.seconds, left.longest = left.running+points, left.seconds-elapsed, max(left.longest, timeOf(cost)-elapsed)
+		left.running = left.running + points
+		left.seconds = left.seconds - elapsed
+		left.longest = max(left.longest, timeOf(cost)-elapsed)
 		if !counted[worker] {
 			counted[worker], slots = true, slots+workerSlots
 		}

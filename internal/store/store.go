@@ -86,7 +86,8 @@ func Open(ctx context.Context, name string, access Access) (*Store, error) {
 	if s.mode != "mode=ro" {
 		options = s.mode
 	}
-	s.pool, s.unguard = connect(s.path, options), opendb.Add(s.path)
+	s.pool = connect(s.path, options)
+	s.unguard = opendb.Add(s.path)
 	if err := s.start(ctx); err != nil {
 		s.writes = false
 		return nil, errors.Join(s.explain(err), s.Close())

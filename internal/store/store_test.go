@@ -48,7 +48,13 @@ func TestOnlyTheCurrentAttemptCanFinishARun(t *testing.T) {
 		must(t, err)
 		workers[i], err = db.Join(t.Context(), 1)
 		must(t, err)
-		must(t, workers[i].Exchange(t.Context(), func(e Exchange) { e.Claim(sweep.ID, func(c *run.Claim) bool { claims[i] = c; return true }) }))
+		must(
+			t,
+			workers[i].Exchange(
+				t.Context(),
+				func(e Exchange) { e.Claim(sweep.ID, func(c *run.Claim) bool { claims[i] = c; return true }) },
+			),
+		)
 		workers[i].Leave()
 	}
 	for i, want := range []int{0, 1} {
@@ -73,7 +79,8 @@ func TestForeignAndNewerFilesAreRefusedUntouched(t *testing.T) {
 		before, _ := os.ReadFile(path)
 		_, err = Open(t.Context(), path, Create)
 		after, _ := os.ReadFile(path)
-		if files, _ := os.ReadDir(filepath.Dir(path)); err == nil || !strings.Contains(err.Error(), want) || !bytes.Equal(before, after) || len(files) != 1 {
+		if files, _ := os.ReadDir(filepath.Dir(path)); err == nil || !strings.Contains(err.Error(), want) ||
+			!bytes.Equal(before, after) || len(files) != 1 {
 			t.Errorf("%s: %v, with %d files", statement, err, len(files))
 		}
 	}

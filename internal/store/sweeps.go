@@ -39,9 +39,11 @@ func (q *session) sweepNamed(name string) (Sweep, bool) {
 func (q *session) sweepsWhere(schema, condition string, args ...any) (all []Sweep) {
 	var s Sweep
 	var text string
-	for range q.query(`SELECT id, name, settings, points, partial, cancelled, planned_at, plan, plan_order, holder, grid, spent_seconds, spent_cost
+	for range q.query(`SELECT id, name, settings, points, partial, cancelled, planned_at, plan, plan_order, holder, grid,
+		spent_seconds, spent_cost
 		FROM `+schema+`.sweeps WHERE `+condition+` ORDER BY id`, args...).into(
-		&s.ID, &s.Name, &text, &s.Points, &s.Partial, &s.Cancelled, &s.PlannedAt, &s.plan, &s.order, &s.holder, &s.grid, &s.spentSeconds, &s.spentCost) {
+		&s.ID, &s.Name, &text, &s.Points, &s.Partial, &s.Cancelled, &s.PlannedAt,
+		&s.plan, &s.order, &s.holder, &s.grid, &s.spentSeconds, &s.spentCost) {
 		s.Settings = settings.Sweep{}
 		q.fail(json.Unmarshal([]byte(text), &s.Settings))
 		all = append(all, s)
@@ -150,7 +152,10 @@ func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error)
 			q.exec(`CREATE TEMP TABLE held AS SELECT DISTINCT run FROM members WHERE sweep = ?`, sweep.ID)
 			q.exec(`DELETE FROM sweeps WHERE id = ?`, sweep.ID)
 			q.exec(`DELETE FROM held WHERE run IN (SELECT run FROM members)`)
-			q.exec(`DELETE FROM marks WHERE kind = 'sweep' AND name = ? OR kind = 'run' AND (SELECT id FROM runs WHERE run_id = name) IN held`, sweep.Name)
+			q.exec(
+				`DELETE FROM marks WHERE kind = 'sweep' AND name = ? OR kind = 'run' AND (SELECT id FROM runs WHERE run_id = name) IN held`,
+				sweep.Name,
+			)
 			for runID, own := range foldersIn(s.Beside("runs")) {
 				if q.count(`runs WHERE run_id = ? AND id IN held`, runID) > 0 {
 					folders = append(folders, own...)

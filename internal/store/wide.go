@@ -15,7 +15,8 @@ const mostWideColumns = 1000
 // parameter and metric. SQL ignores case, so of two names that differ only in that, the later gets a prefix.
 func (s *Store) wideView(ctx context.Context) (string, error) {
 	sweeps, err := s.Sweeps(ctx)
-	columns, taken := []string{"sweep", "run_id", "state"}, []string{"sweep", "run_id", "state"}
+	columns := []string{"sweep", "run_id", "state"}
+	taken := []string{"sweep", "run_id", "state"}
 	known := map[string]bool{}
 	add := func(prefix, name, source string) {
 		if known[prefix+name] || len(columns) == mostWideColumns {

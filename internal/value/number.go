@@ -26,7 +26,10 @@ func ParseNumber(text string) (any, error) {
 		return nil, nil
 	}
 	if leadingZero.MatchString(plain) {
-		return nil, fmt.Errorf("%s has a leading zero; write a number without one and without thousands commas (1000 or 1e3), or quote it to mean text", text)
+		return nil, fmt.Errorf(
+			"%s has a leading zero; write a number without one and without thousands commas (1000 or 1e3), or quote it to mean text",
+			text,
+		)
 	}
 	plain = strings.ReplaceAll(plain, "_", "")
 	x, err := strconv.ParseFloat(plain, 64)

@@ -54,7 +54,9 @@ func TestNumbersCompareBySize(t *testing.T) {
 }
 
 func TestParseNumber(t *testing.T) {
-	for text, want := range map[string]any{"1e3": int64(1000), "-0.25": -0.25, "999999999999999999": int64(999999999999999999), "adam": nil} {
+	for text, want := range map[string]any{
+		"1e3": int64(1000), "-0.25": -0.25, "999999999999999999": int64(999999999999999999), "adam": nil,
+	} {
 		if got, _ := ParseNumber(text); got != want {
 			t.Errorf("%s is %#v", text, got)
 		}

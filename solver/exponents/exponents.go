@@ -47,20 +47,25 @@ func Estimate(s Spectrum) (nu, r Exponent) {
 	r = nu
 	r.Note = "r has no meaning without a power-law spectrum"
 	if modes < fewestModes {
-		nu.Note = fmt.Sprintf("no power law can be told from %d usable eigenvalues; it takes %d, with %d rows for each", modes, fewestModes, rowsPerMode)
+		nu.Note = fmt.Sprintf("no power law can be told from %d usable eigenvalues; it takes %d, with %d rows for each",
+			modes, fewestModes, rowsPerMode)
 		return nu, r
 	}
 	var logIndex, logValue, logSource []float64
 	for first := 1; first <= modes; {
 		b := s.band(first, s.bandEnd(first, modes))
 		if len(logSource) == len(logIndex) && b.clear {
-			logSource, r.To = append(logSource, math.Log(b.source)), b.last
+			logSource = append(logSource, math.Log(b.source))
+			r.To = b.last
 		}
-		logIndex, logValue = append(logIndex, b.logIndex), append(logValue, b.logValue)
+		logIndex = append(logIndex, b.logIndex)
+		logValue = append(logValue, b.logValue)
 		first = b.last + 1
 	}
 	half := len(logIndex) / 2
-	whole, early, late := fitLine(logIndex, logValue), fitLine(logIndex[:half+1], logValue[:half+1]), fitLine(logIndex[half:], logValue[half:])
+	whole := fitLine(logIndex, logValue)
+	early := fitLine(logIndex[:half+1], logValue[:half+1])
+	late := fitLine(logIndex[half:], logValue[half:])
 	nu.R2 = whole.r2
 	switch {
 	case !(whole.slope <= -0.8):
@@ -80,10 +85,13 @@ func (r *Exponent) fitRegularity(logValue, logSource []float64) {
 		return
 	}
 	source := fitLine(logValue, logSource)
-	r.Value, r.R2, r.Note = source.slope/2, source.r2, ""
+	r.Value = source.slope / 2
+	r.R2 = source.r2
+	r.Note = ""
 	switch {
 	case source.standardError/2 > wideError:
-		r.Note = fmt.Sprintf("the target's coefficients scatter widely about the power law, so the standard error is %.2f", source.standardError/2)
+		r.Note = fmt.Sprintf("the target's coefficients scatter widely about the power law, so the standard error is %.2f",
+			source.standardError/2)
 	case r.Value <= -0.5:
 		r.Note = "below −½: the target is rougher than the theory allows"
 	case r.Value < -0.05:
@@ -122,7 +130,8 @@ type band struct {
 
 func (s Spectrum) band(first, last int) band {
 	b := band{last: last}
-	noise, size := 2*s.LeastRisk/float64(s.Rows), float64(last-first+1)
+	noise := 2 * s.LeastRisk / float64(s.Rows)
+	size := float64(last - first + 1)
 	var energy, square, inverseIndex float64
 	for i := first; i <= last; i++ {
 		sigma, w := s.Values[i-1], s.Optimum[i-1]

@@ -44,7 +44,8 @@ func gaussian(r, nu float64) func(*rand.Rand) []float64 {
 		y := 0.001 * random.NormFloat64()
 		for i := 1.0; i <= 30; i++ {
 			x := math.Pow(i, -0.5/nu) * random.NormFloat64()
-			row, y = append(row, x), y+math.Pow(i, -r/nu-0.5)*x
+			row = append(row, x)
+			y = y + math.Pow(i, -r/nu-0.5)*x
 		}
 		return append(row, y)
 	}
@@ -83,7 +84,8 @@ func ExampleEstimate() {
 	s := exponents.Spectrum{Rows: 1e6}
 	for i := 1.0; i <= 200; i++ {
 		sigma := exponents.Eigenvalue(i, 0.5)
-		s.Values, s.Optimum = append(s.Values, sigma), append(s.Optimum, math.Sqrt(sigma/i))
+		s.Values = append(s.Values, sigma)
+		s.Optimum = append(s.Optimum, math.Sqrt(sigma/i))
 	}
 	nu, r := exponents.Estimate(s)
 	fmt.Printf("ν = %.1f, r = %.1f\n", nu.Value, r.Value)

@@ -17,7 +17,8 @@ func main() {
 	var out bytes.Buffer
 	out.WriteString("# Generated data for the examples: eight correlated measurements and a noisy target.\nx1,x2,x3,x4,x5,x6,x7,x8,y\n")
 	for range rows {
-		x, y := random.NormFloat64(), 0.5*random.NormFloat64()
+		x := random.NormFloat64()
+		y := 0.5 * random.NormFloat64()
 		for j := range columns {
 			x = 0.7*x + 0.7*random.NormFloat64()
 			y += (x + math.Sin(2*x)) * math.Cos(float64(j)) / float64(j+1)

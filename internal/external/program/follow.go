@@ -15,7 +15,8 @@ import (
 func Follow(ctx context.Context, call Call, input *bufio.Reader) (out run.Output, last string, err error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	reading, chunks := newReading(call, abort), make(chan []byte, 1024)
+	reading := newReading(call, abort)
+	chunks := make(chan []byte, 1024)
 	go func() {
 		defer close(chunks)
 		for ctx.Err() == nil {

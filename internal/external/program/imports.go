@@ -82,7 +82,8 @@ func mentioned(path string) (m mention) {
 			m.loaded = append(m.loaded, included(text())...)
 		case "sh", "bash", "zsh", "dash":
 			code := shellComment.ReplaceAllString(text(), "")
-			m.loaded, m.written = append(m.loaded, shellScripts(code)...), shellTargets(code)
+			m.loaded = append(m.loaded, shellScripts(code)...)
+			m.written = shellTargets(code)
 		}
 	}
 	slices.Sort(m.loaded)
@@ -127,7 +128,8 @@ func pythonModules(text string) (files []string) {
 			name, _, _ := strings.Cut(strings.TrimSpace(imported), " ")
 			path := strings.Repeat("../", max(0, dots-1))
 			for part := range strings.FieldsFuncSeq(match[1]+"."+name, func(r rune) bool { return r == '.' }) {
-				files, path = append(files, path+part+".py", path+part+"/__init__.py"), path+part+"/"
+				files = append(files, path+part+".py", path+part+"/__init__.py")
+				path = path + part + "/"
 			}
 		}
 	}

@@ -43,7 +43,9 @@ func (in *Interpreter) Call(ctx context.Context, call Call, code string) (run.Ou
 	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	reading, running, stopped := newReading(call, abort), in.running, make(chan struct{})
+	reading := newReading(call, abort)
+	running := in.running
+	stopped := make(chan struct{})
 	undisturbed := context.AfterFunc(ctx, func() {
 		running.stop(call.Grace)
 		close(stopped)
@@ -92,7 +94,9 @@ func (in *Interpreter) prepare(call Call, code string) error {
 	output, printed, outputErr := os.Pipe()
 	err := cmp.Or(inputErr, outputErr)
 	if err == nil {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = input, printed, printed // one pipe keeps prints and answers in order
+		cmd.Stdin = input
+		cmd.Stdout = printed
+		cmd.Stderr = printed // one pipe keeps prints and answers in order
 		in.running, err = launch(cmd, call.Grace)
 	}
 	_, _ = input.Close(), printed.Close()
@@ -100,7 +104,11 @@ func (in *Interpreter) prepare(call Call, code string) error {
 		_, _ = requests.Close(), output.Close()
 		return err
 	}
-	in.started, in.requests, in.output, in.mark, in.pending = wanted, requests, output, []byte("\x00"+token), nil
+	in.started = wanted
+	in.requests = requests
+	in.output = output
+	in.mark = []byte("\x00" + token)
+	in.pending = nil
 	go func(running *process) {
 		// A descendant may hold the pipe open after Python has died.
 		<-running.exited

@@ -46,7 +46,14 @@ type metrics struct {
 }
 
 func newMetrics(fail func(error), observe func(run.Checkpoint)) *metrics {
-	return &metrics{fail: fail, observe: observe, final: map[string]any{}, last: map[string]any{}, curves: map[string]*series{}, warnings: map[string]string{}}
+	return &metrics{
+		fail:     fail,
+		observe:  observe,
+		final:    map[string]any{},
+		last:     map[string]any{},
+		curves:   map[string]*series{},
+		warnings: map[string]string{},
+	}
 }
 
 // warn keeps the first warning on each subject.
@@ -102,9 +109,18 @@ func (m *metrics) noticeLoss(name string, v any, onCurve bool) {
 		m.warnLocked("list", "%s is a list, so it makes no curve", name)
 	case !numeric || !hasFinal || value.JSON(final) == value.JSON(v):
 	case onCurve:
-		m.warnLocked("early final", "%s was given without a step before its curve ended, and that value counts as final; give it a step if it is a point of the curve", name)
+		m.warnLocked(
+			"early final",
+			"%s was given without a step before its curve ended, and that value counts as final; "+
+				"give it a step if it is a point of the curve",
+			name,
+		)
 	default:
-		m.warnLocked("stepless", "%s was given several times with no step, so only its last value was read; add a step to make a curve", name)
+		m.warnLocked(
+			"stepless",
+			"%s was given several times with no step, so only its last value was read; add a step to make a curve",
+			name,
+		)
 	}
 }
 
@@ -146,7 +162,11 @@ func (m *metrics) noticeRepeat(object map[string]any, step float64) {
 		}
 	})
 	if replaced != "" && !adds {
-		m.warnLocked("back", "%s was given twice for one step, and the later value replaced the earlier; give each series a name of its own", replaced)
+		m.warnLocked(
+			"back",
+			"%s was given twice for one step, and the later value replaced the earlier; give each series a name of its own",
+			replaced,
+		)
 	}
 }
 
@@ -171,7 +191,8 @@ func (m *metrics) addPoint(name string, step, x float64) {
 	if !value.Finite(x) {
 		x = math.NaN()
 	}
-	p, s := run.Checkpoint{Step: step + m.shift, Metric: name, Value: x}, m.curves[name]
+	p := run.Checkpoint{Step: step + m.shift, Metric: name, Value: x}
+	s := m.curves[name]
 	if s == nil {
 		s = &series{stride: 1}
 		m.curves[name] = s
@@ -186,7 +207,10 @@ func (m *metrics) addPoint(name string, step, x float64) {
 			m.observe(p)
 		}
 	}
-	s.seen, s.latest, s.printed, s.shift = s.seen+1, p, step, m.shift
+	s.seen = s.seen + 1
+	s.latest = p
+	s.printed = step
+	s.shift = m.shift
 	m.highest = max(m.highest, p.Step)
 	if m.kept > maxCurvePoints {
 		m.thin(s)

@@ -44,7 +44,8 @@ func TestLinesAreMetricsOrLog(t *testing.T) {
 
 func TestOutputIsBounded(t *testing.T) {
 	out, err := read("first\n"+strings.Repeat("x", 5<<20)+"\n{\"a\": 1}\nlast\n", 1<<15)
-	if err != nil || len(out.Log) > 2*runlog.End+50 || !strings.HasPrefix(out.Log, "first") || !strings.HasSuffix(out.Log, "last\n") || out.Metrics["a"] == nil {
+	if err != nil || len(out.Log) > 2*runlog.End+50 || !strings.HasPrefix(out.Log, "first") ||
+		!strings.HasSuffix(out.Log, "last\n") || out.Metrics["a"] == nil {
 		t.Errorf("a flood gave %d bytes of log, %v and %v", len(out.Log), out.Metrics, err)
 	}
 	if _, err := read(`{"a": "`+strings.Repeat("x", maxLine)+"\"}\n", 1<<15); err == nil || !strings.Contains(err.Error(), "1 MiB") {
@@ -60,7 +61,8 @@ func TestOutputIsBounded(t *testing.T) {
 }
 
 func FuzzMetricLines(f *testing.F) {
-	for _, seed := range []string{"{\"step\": 1, \"a\": NaN}\nlog", "{\"a\": {\"b\": [1e999]}}\r{", "{\"step\": \"x\"}\n\xff\n", `{"a.b":1,"a":{"b":2}}`} {
+	for _, seed := range []string{"{\"step\": 1, \"a\": NaN}\nlog", "{\"a\": {\"b\": [1e999]}}\r{", "{\"step\": " +
+		"\"x\"}\n\xff\n", `{"a.b":1,"a":{"b":2}}`} {
 		f.Add(seed, uint8(2))
 	}
 	f.Fuzz(func(t *testing.T, text string, chunk uint8) {

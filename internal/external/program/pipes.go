@@ -18,7 +18,9 @@ type pipes struct {
 
 func (p *pipes) feed(text string) *os.File {
 	reader, writer, err := os.Pipe()
-	p.ours, p.theirs, p.err = append(p.ours, writer), append(p.theirs, reader), errors.Join(p.err, err)
+	p.ours = append(p.ours, writer)
+	p.theirs = append(p.theirs, reader)
+	p.err = errors.Join(p.err, err)
 	go func() {
 		_, _ = writer.WriteString(text) // the program need not read it
 		_ = writer.Close()
@@ -30,7 +32,9 @@ var buffers = sync.Pool{New: func() any { return new([1 << 15]byte) }}
 
 func (p *pipes) drain(into io.Writer) *os.File {
 	reader, writer, err := os.Pipe()
-	p.ours, p.theirs, p.err = append(p.ours, reader), append(p.theirs, writer), errors.Join(p.err, err)
+	p.ours = append(p.ours, reader)
+	p.theirs = append(p.theirs, writer)
+	p.err = errors.Join(p.err, err)
 	p.copying.Go(func() {
 		buffer := buffers.Get().(*[1 << 15]byte)
 		defer buffers.Put(buffer)

@@ -85,13 +85,15 @@ func (t tolerant) Write(p []byte) (int, error) {
 func Run(ctx context.Context, call Call) (run.Output, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	cmd, reading := call.command(), newReading(call, abort)
+	cmd := call.command()
+	reading := newReading(call, abort)
 	cmd.Env = append(cmd.Env, call.runVariables()...)
 
 	var pipes pipes
 	defer pipes.close()
 	cmd.Stdin = pipes.feed(call.Stdin)
-	cmd.Stdout, cmd.Stderr = pipes.drain(echoed(reading.stdout, call.Echo[0])), pipes.drain(echoed(reading.stderr, call.Echo[1]))
+	cmd.Stdout = pipes.drain(echoed(reading.stdout, call.Echo[0]))
+	cmd.Stderr = pipes.drain(echoed(reading.stderr, call.Echo[1]))
 	if pipes.err != nil {
 		return run.Output{}, pipes.err
 	}

@@ -57,7 +57,8 @@ func Scripts(args []string, dir string) ([]string, error) {
 		}
 		candidates = append(candidates, strings.FieldsFunc(arg, func(r rune) bool { return strings.ContainsRune(" \t\n;&|='\"", r) })...)
 		for _, name := range candidates {
-			if path := digest.Path(dir, name); isFile(path) && (interpreted || scriptName.MatchString(name) || !filepath.IsAbs(name) && shebangLine(path) != "") {
+			if path := digest.Path(dir, name); isFile(path) &&
+				(interpreted || scriptName.MatchString(name) || !filepath.IsAbs(name) && shebangLine(path) != "") {
 				scripts = append(scripts, name)
 			}
 		}

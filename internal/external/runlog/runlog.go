@@ -41,7 +41,8 @@ func (l *Log) commit(p []byte) {
 func (l *Log) String() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	tail, gap := l.tail[max(0, len(l.tail)-End):], ""
+	tail := l.tail[max(0, len(l.tail)-End):]
+	gap := ""
 	if lost := l.written - int64(len(l.head)+len(tail)); lost > 0 {
 		gap = fmt.Sprintf("\n[%d bytes left out]\n", lost)
 	}
@@ -117,7 +118,9 @@ func (s *Stream) add(text []byte) {
 	if s.returned && s.long {
 		s.endLine()
 	} else if s.returned {
-		s.line, s.returned, s.redrawn = s.line[:0], false, true
+		s.line = s.line[:0]
+		s.returned = false
+		s.redrawn = true
 	}
 	if s.long || len(s.line)+len(text) > longLine {
 		s.log.commit(s.line)
@@ -134,9 +137,13 @@ func (s *Stream) endLine() {
 	}
 	if !s.redrawn && len(bytes.TrimSpace(s.line)) > 0 {
 		at := s.lines % len(s.recent)
-		s.recent[at], s.lines = append(s.recent[at][:0], s.line...), s.lines+1
+		s.recent[at] = append(s.recent[at][:0], s.line...)
+		s.lines = s.lines + 1
 	}
-	s.line, s.returned, s.redrawn, s.long = s.line[:0], false, false, false
+	s.line = s.line[:0]
+	s.returned = false
+	s.redrawn = false
+	s.long = false
 }
 
 var exception = regexp.MustCompile(`^[\w.]*(Error|Exception)\b`)

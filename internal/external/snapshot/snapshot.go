@@ -57,7 +57,9 @@ type file struct {
 // Take takes a snapshot. From the second on, it takes some files for the output of runs:
 // a new one unless it is source code, and a changed one unless it is source code or configuration.
 func (p *Project) Take() *Snapshot {
-	s, before, first := &Snapshot{Files: Files{}, Contents: map[string][]byte{}}, p.read, p.seen == nil
+	s := &Snapshot{Files: Files{}, Contents: map[string][]byte{}}
+	before := p.read
+	first := p.seen == nil
 	if first {
 		p.seen = map[string]bool{}
 	}
@@ -90,7 +92,9 @@ func (p *Project) Take() *Snapshot {
 			s.Partial, p.seen[name] = true, true
 			return
 		default:
-			s.Files[name], p.seen[name], size = f.digest, true, size+len(f.content)
+			s.Files[name] = f.digest
+			p.seen[name] = true
+			size = size + len(f.content)
 			if f.content != nil {
 				s.Contents[f.digest] = f.content
 			}
@@ -133,7 +137,8 @@ func load(path string, known file, keep bool) (file, bool) {
 	switch {
 	case err != nil || !info.Mode().IsRegular() || secretName.MatchString(filepath.Base(path)):
 		return file{}, false
-	case known.info != nil && os.SameFile(known.info, info) && known.info.Size() == info.Size() && known.info.ModTime().Equal(info.ModTime()):
+	case known.info != nil && os.SameFile(known.info, info) && known.info.Size() == info.Size() &&
+		known.info.ModTime().Equal(info.ModTime()):
 		return known, true
 	case info.Size() > maxFile:
 		return file{info, fmt.Sprintf("%d bytes at %d", info.Size(), info.ModTime().Unix()), nil}, opendb.Check(path) == nil

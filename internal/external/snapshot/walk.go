@@ -12,10 +12,18 @@ import (
 )
 
 var (
-	sourceName = regexp.MustCompile(`(?i)\.(pyx?|jl|r|sh|bash|zsh|[cm]?js|ts|rb|pl|lua|m|go|c|cc|cpp|cuh?|h|hpp|rs|f90|java|scala|awk|ps1|bat|stan|sql)$|(^|/)(makefile|snakefile|dockerfile)$`)
-	configName = regexp.MustCompile(`(?i)\.(ya?ml|json5?|jsonnet|toml|ini|cfg|conf|config|gin|xml|j2|jinja2?|lock|mod|properties)$|^requirements.*\.txt$`)
-	secretName = regexp.MustCompile(`(?i)^\.|^id_[a-z0-9]+$|\.(env|pem|key|p12|pfx)$|(^|[._-])(secrets?|credentials?|creds|passwords?|api[_-]?keys?|service[_-]?account|kaggle\.json)([._-]|$)`)
-	tokenName  = regexp.MustCompile(`(?i)(^|[._-])(token|auth|keys?)([._-]|$)`)
+	sourceName = regexp.MustCompile(
+		`(?i)\.(pyx?|jl|r|sh|bash|zsh|[cm]?js|ts|rb|pl|lua|m|go|` +
+			`c|cc|cpp|cuh?|h|hpp|rs|f90|java|scala|awk|ps1|bat|stan|sql)$|(^|/)(makefile|snakefile|dockerfile)$`,
+	)
+	configName = regexp.MustCompile(
+		`(?i)\.(ya?ml|json5?|jsonnet|toml|ini|cfg|conf|config|gin|xml|j2|jinja2?|lock|mod|properties)$|^requirements.*\.txt$`,
+	)
+	secretName = regexp.MustCompile(
+		`(?i)^\.|^id_[a-z0-9]+$|\.(env|pem|key|p12|pfx)$|` +
+			`(^|[._-])(secrets?|credentials?|creds|passwords?|api[_-]?keys?|service[_-]?account|kaggle\.json)([._-]|$)`,
+	)
+	tokenName = regexp.MustCompile(`(?i)(^|[._-])(token|auth|keys?)([._-]|$)`)
 )
 
 // IsSource reports whether a file's name is that of source code.
@@ -44,8 +52,10 @@ func isForeign(path string) bool {
 			return true
 		}
 	}
-	return strings.HasPrefix(name, ".") || slices.Contains([]string{"__pycache__", "node_modules", "site-packages", "wandb", "mlruns", "secrets"}, name) ||
-		exists(filepath.Join(path, "pyvenv.cfg")) || exists(filepath.Join(path, "conda-meta"))
+	return strings.HasPrefix(name, ".") ||
+		slices.Contains([]string{"__pycache__", "node_modules", "site-packages", "wandb", "mlruns", "secrets"}, name) ||
+		exists(filepath.Join(path, "pyvenv.cfg")) ||
+		exists(filepath.Join(path, "conda-meta"))
 }
 
 // A folder is one to be read, with the rules of the .gitignore files above it.
@@ -80,7 +90,8 @@ type walker struct {
 // walk visits the code of dir, and then that of the rest of its repository, the nearest first. It reports whether it saw all.
 // Last it looks a short way into the folders that these link to, which are often a data set.
 func walk(dir string, skip map[string]bool, visit func(path string, linked bool)) (whole bool) {
-	w, starts := &walker{skip: skip, walked: map[string]bool{}}, lineage(dir)
+	w := &walker{skip: skip, walked: map[string]bool{}}
+	starts := lineage(dir)
 	slices.Reverse(starts)
 	whole = w.spend(maxEntries, starts, func(path string) { visit(path, false) })
 	for _, link := range w.links[:min(len(w.links), 10)] {

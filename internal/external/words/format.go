@@ -20,7 +20,13 @@ var leadingDigits = regexp.MustCompile(`^(\d+)(\d{3})`)
 // format writes a value as Python's format would. spelt is how it is written without a format.
 func format(v any, spelt, spec string) (string, error) {
 	m := formatSpec.FindStringSubmatch(spec)
-	fill, align, plus, zero, grouping, precision, verb := m[1], m[2], m[3], m[4], m[6], m[7], m[8]
+	fill := m[1]
+	align := m[2]
+	plus := m[3]
+	zero := m[4]
+	grouping := m[6]
+	precision := m[7]
+	verb := m[8]
 	width, _ := strconv.Atoi(m[5])
 	x, numeric := value.Float(v)
 	if !numeric || verb == "s" {

@@ -96,7 +96,8 @@ func (f *Filler) fill(word string, in setting) []string {
 
 // replace returns what stands for one match. Braces stay in ${name}, and around an unknown name in a word with spaces.
 func (f *Filler) replace(match, word string, in setting) []string {
-	inner, spaced := strings.Trim(match[1:], "{}"), strings.ContainsAny(word, " \t\n")
+	inner := strings.Trim(match[1:], "{}")
+	spaced := strings.ContainsAny(word, " \t\n")
 	v, known := f.Params[names.Latin(inner)]
 	switch {
 	case match[0] == '$':
@@ -119,7 +120,8 @@ func (f *Filler) replace(match, word string, in setting) []string {
 		f.Extended = true
 		return []string{match[1 : len(match)-1]}
 	case found:
-		f.Extended, f.UsedArgs = true, f.UsedArgs || inner == "args"
+		f.Extended = true
+		f.UsedArgs = f.UsedArgs || inner == "args"
 		if in == shellCode && (isList || f.Run[inner] != "" && !quoted(word, match)) {
 			return []string{shellescape.QuoteCommand(items)}
 		}
@@ -127,7 +129,8 @@ func (f *Filler) replace(match, word string, in setting) []string {
 	case slices.Contains(f.Absent, inner):
 		f.Err = fmt.Errorf("the command has %s, which not every grid sets; {%s...} leaves its word out where there is none", match, inner)
 	case plainName.MatchString(inner) && !spaced:
-		f.Err = fmt.Errorf("the command has %s, which is no parameter (for plain braces, write {%[1]s})%s", match, suggest.Hint(inner, slices.Sorted(maps.Keys(f.Params))))
+		f.Err = fmt.Errorf("the command has %s, which is no parameter (for plain braces, write {%[1]s})%s",
+			match, suggest.Hint(inner, slices.Sorted(maps.Keys(f.Params))))
 	case match[1] != '{' && f.nearly(inner, spaced):
 		f.warn("%s is no placeholder that can be filled, so it is passed on as it is", match)
 	}
@@ -153,7 +156,8 @@ func (f *Filler) extended(inner string) (items []string, isList, found bool) {
 	}
 	if name, spread := strings.CutSuffix(inner, "..."); spread {
 		v, known := f.Params[names.Latin(name)]
-		return f.spread(names.Latin(name), v), true, known || slices.Contains(f.Absent, name) || f.AllowAbsent && plainName.MatchString(name)
+		return f.spread(names.Latin(name), v), true, known || slices.Contains(f.Absent, name) ||
+			f.AllowAbsent && plainName.MatchString(name)
 	}
 	at := strings.LastIndexByte(inner, ':')
 	name := names.Latin(inner[:max(at, 0)])

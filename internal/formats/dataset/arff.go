@@ -20,7 +20,9 @@ var (
 // arffLayout reads the declarations of Weka's format.
 func arffLayout(l layout) (layout, error) {
 	var absent []string // what a sparse row means by leaving a column out
-	l.separator, l.declared, l.nominal = ',', true, map[int]bool{}
+	l.separator = ','
+	l.declared = true
+	l.nominal = map[int]bool{}
 	l.split = func(line string) ([]string, error) { return []string{line}, nil }
 	err := WithText(l.path, func(text io.Reader) error {
 		for next := l.records(text); ; {
@@ -28,7 +30,8 @@ func arffLayout(l layout) (layout, error) {
 			if err != nil {
 				return fmt.Errorf("%s: the ARFF header does not reach @data: %w", l.path, err)
 			}
-			lower, declaration := strings.ToLower(record[0]), arffAttribute.FindStringSubmatch(record[0])
+			lower := strings.ToLower(record[0])
+			declaration := arffAttribute.FindStringSubmatch(record[0])
 			switch {
 			case strings.HasPrefix(lower, "@data"):
 				l.skip = line
@@ -42,7 +45,8 @@ func arffLayout(l layout) (layout, error) {
 			if values := arffCells(declaration[2]); declaration[2][0] == '{' && len(values) > 1 {
 				zero, l.nominal[len(l.names)] = values[1], true
 			}
-			l.names, absent = append(l.names, arffUnquote(declaration[1])), append(absent, zero)
+			l.names = append(l.names, arffUnquote(declaration[1]))
+			absent = append(absent, zero)
 		}
 	})
 	if err == nil && len(l.names) < 2 {

@@ -28,7 +28,10 @@ var (
 		comma: strings.NewReplacer(".", "", " ", ""),
 	}
 	ornaments   = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "'", " ", "’", " ", "$", "", "€", "", "£", "", "¥", "")
-	datePattern = regexp.MustCompile(`(?i)^(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d$|\d{1,2}:\d\d|(\d{1,2}[-. ]+)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[-, ]+\d)`)
+	datePattern = regexp.MustCompile(
+		`(?i)^(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d$|\d{1,2}:\d\d|(\d{1,2}[-. ` +
+			`]+)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[-, ]+\d)`,
+	)
 )
 
 // parseCell reads a finite number as a spreadsheet shows it: perhaps with thousands separators,
@@ -46,7 +49,8 @@ func parseCell(cell string, s style) (float64, bool) {
 		text, divisor = strings.TrimSpace(bare), -1
 	}
 	if bare, ok := strings.CutSuffix(text, "%"); ok {
-		text, divisor = strings.TrimSpace(bare), divisor*100
+		text = strings.TrimSpace(bare)
+		divisor = divisor * 100
 	}
 	if grouped[s].MatchString(text) {
 		text = ungroup[s].Replace(text)

@@ -42,10 +42,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"semicolons.csv": replace(",", ";"), "tabs.tsv": replace(",", "\t"), "decimal-commas.csv": replace(",", ";", ".", ","),
 		"quoted.csv": replace("size,kind,age,price", `"size","kind","age","price"`), "bom.csv": "\uFEFF" + clean, "utf16.txt": utf16,
-		"crlf.csv": replace("\n", "\r\n"), "macintosh.csv": replace("\n", "\r"), "title.csv": "Sales of the year\n\n" + clean, "empty-rows.csv": replace("\n0.75", "\n\n,,,\n0.75") + "\n\n",
-		"case.csv": replace("price", " PRICE ", "house,4", "House ,4"), "zipped.csv.gz": zipped.String(), "thousands.csv": replace("1250.5", `"1,250.5"`),
-		"latin1.csv":  replace("house", "fl\xe8t", "barn", "B\xe9", "flat", "fl\xe7t"),
-		"missing.csv": clean + "West,,,\nNA,flat,3,4\n1,flat,,4\n1,flat,#N/A,4\n1,flat,3,nan\n1,flat,-,4\n",
+		"crlf.csv": replace("\n", "\r\n"), "macintosh.csv": replace("\n", "\r"), "title.csv": "Sales of the year\n\n" + clean,
+		"empty-rows.csv": replace("\n0.75", "\n\n,,,\n0.75") + "\n\n",
+		"case.csv":       replace("price", " PRICE ", "house,4", "House ,4"), "zipped.csv.gz": zipped.String(),
+		"thousands.csv": replace("1250.5", `"1,250.5"`),
+		"latin1.csv":    replace("house", "fl\xe8t", "barn", "B\xe9", "flat", "fl\xe7t"),
+		"missing.csv":   clean + "West,,,\nNA,flat,3,4\n1,flat,,4\n1,flat,#N/A,4\n1,flat,3,nan\n1,flat,-,4\n",
 	} {
 		if got, err := load(t, name, text, Options{}); err != nil || !slices.Equal(got.X, want.X) || !slices.Equal(got.Y, want.Y) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
@@ -64,7 +66,8 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		return text
 	}
 	for text, want := range map[string]string{
-		strings.Replace(clean, ",12,", ",twelve,", 1):                                `:4: column "age" holds numbers, but this row has "twelve"`,
+		strings.Replace(clean, ",12,", ",twelve,",
+			1): `:4: column "age" holds numbers, but this row has "twelve"`,
 		column("id", func(i int) string { return fmt.Sprint(i + 1) }):                `ignore: "id"`,
 		column("name", func(i int) string { return fmt.Sprint("p", i) }):             `ignore: "name"`,
 		column("day", func(i int) string { return fmt.Sprintf("2024-01-0%d", i%3) }): "holds dates",
@@ -109,14 +112,17 @@ func TestFourierFeaturesApproximateTheGaussianKernel(t *testing.T) {
 	}
 	for i := range plain.Rows {
 		distance := floats.Distance(plain.Row(0), plain.Row(i), 2) / mapped.Bandwidth
-		if got, want := floats.Dot(mapped.Row(0), mapped.Row(i)), math.Exp(-distance*distance/2); math.Abs(got-want) > 4/math.Sqrt(MaxFeatures) {
+		if got, want := floats.Dot(mapped.Row(0),
+			mapped.Row(i)), math.Exp(-distance*distance/2); math.Abs(got-want) > 4/math.Sqrt(MaxFeatures) {
 			t.Errorf("row %d: got %v, want %v", i, got, want)
 		}
 	}
 }
 
 func FuzzFile(f *testing.F) {
-	for _, seed := range []string{clean, libsvm, arff, "a b price\n1 x 2 3\n2 y 3 5\n", "t\n\n\"a\";price\n1,5;(2)\n3%;NA\n4;1\n", "a\tprice\r\nx\tyes\r\ny\tno\r\n", "price,,\n1,2\n2,3,4\n#\n", "a,price\n1e308,1\n-1e308,2\n"} {
+	for _, seed := range []string{clean, libsvm, arff, "a b price\n1 x 2 3\n2 " +
+		"y 3 5\n", "t\n\n\"a\";price\n1,5;(2)\n3%;NA\n4;1\n", "a\tprice\r\nx\tyes\r\ny\tno\r\n",
+		"price,,\n1,2\n2,3,4\n#\n", "a,price\n1e308,1\n-1e308,2\n"} {
 		f.Add(seed, false)
 	}
 	path := filepath.Join(f.TempDir(), "a.csv")

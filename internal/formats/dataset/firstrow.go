@@ -41,15 +41,18 @@ func startsWithNames(rows []headRow) bool {
 	return len(numbersIn(first)) == 0 && !recurs || len(first) > 2 && countsUp(first)
 }
 
-// standsApart reports whether each number of the first row lies further outside its column than the column is wide, as years above prices do.
+// standsApart reports whether each number of the first row lies further outside its column than the column is wide, as years
+// above prices do.
 func standsApart(rows []headRow) bool {
 	apart := 0
 	for i := range rows[0].cells {
-		first, below := numbersIn(rows[0].cells[i:i+1]), numbersIn(cellsBelow(rows, i))
+		first := numbersIn(rows[0].cells[i : i+1])
+		below := numbersIn(cellsBelow(rows, i))
 		if len(first) == 0 || len(below) < 3 {
 			continue
 		}
-		low, high := slices.Min(below), slices.Max(below)
+		low := slices.Min(below)
+		high := slices.Max(below)
 		if first[0] >= 2*low-high && first[0] <= 2*high-low {
 			return false
 		}

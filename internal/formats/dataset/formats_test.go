@@ -15,7 +15,8 @@ import (
 const (
 	numbers = "1.5,0,10.5\n0,2.5,20\n-3,4,15\n0,0,7\n"
 	libsvm  = "# made by hand\n10.5 1:1.5\n+20 qid:3 2:2.5 # a comment\n\n15\t1:-3 2:4\r\n7\n"
-	arff    = "% a comment\n@RELATION 'a toy'\n\n@attribute 'the u' REAL\n@attribute v numeric\n@attribute price numeric\n@DATA\n1.5, 0, 10.5\n% more\n{1 2.5, 2 20}\n-3,4,15 % end\n{2 7}\n1,?,3\n"
+	arff    = "% a comment\n@RELATION 'a toy'\n\n@attribute 'the u' REAL\n@attribute v numeric\n@attribute price numeric\n@DATA\n1.5, " +
+		"0, 10.5\n% more\n{1 2.5, 2 20}\n-3,4,15 % end\n{2 7}\n1,?,3\n"
 )
 
 func TestEveryFormatGivesTheSameSet(t *testing.T) {
@@ -29,29 +30,31 @@ func TestEveryFormatGivesTheSameSet(t *testing.T) {
 		text string
 		Options
 	}{
-		"no header":          {numbers, Options{Target: "3"}},
-		"last":               {numbers, Options{Target: "last"}},
-		"resolved name":      {numbers, Options{Target: "column3"}},
-		"title, no header":   {"Prices\n\n" + numbers, Options{Target: "3"}},
-		"header by number":   {"u,v,price\n" + numbers, Options{Target: "3"}},
-		"ignore by number":   {counted, Options{Target: "4", Ignore: []string{"1"}}},
-		"pandas' numbers":    {"0,1,2\n" + numbers, Options{Target: "2"}},
-		"spaces":             {"  u  v \t price\n" + spaced, Options{}},
-		"spaces, title":      {"The price list\nu v price\n" + spaced, Options{}},
-		"spaces, no header":  {spaced, Options{Target: "last"}},
-		"NumPy":              {"# u v price\n" + spaced, Options{}},
-		"pandas' index":      {",u,v,price\n" + counted, Options{}},
-		"row.names":          {"row.names,u,v,price\n" + counted, Options{}},
-		"write.table":        {"\"u\" \"v\" \"price\"\n" + strings.ReplaceAll(counted, ",", " "), Options{}},
-		"decimal commas":     {strings.NewReplacer(",", ";", ".", ",").Replace("1.5,0.0,10.5\n0.0,2.5,20.0\n-3.0,4.0,15.0\n0.0,0.0,7.0\n"), Options{Target: "last"}},
+		"no header":         {numbers, Options{Target: "3"}},
+		"last":              {numbers, Options{Target: "last"}},
+		"resolved name":     {numbers, Options{Target: "column3"}},
+		"title, no header":  {"Prices\n\n" + numbers, Options{Target: "3"}},
+		"header by number":  {"u,v,price\n" + numbers, Options{Target: "3"}},
+		"ignore by number":  {counted, Options{Target: "4", Ignore: []string{"1"}}},
+		"pandas' numbers":   {"0,1,2\n" + numbers, Options{Target: "2"}},
+		"spaces":            {"  u  v \t price\n" + spaced, Options{}},
+		"spaces, title":     {"The price list\nu v price\n" + spaced, Options{}},
+		"spaces, no header": {spaced, Options{Target: "last"}},
+		"NumPy":             {"# u v price\n" + spaced, Options{}},
+		"pandas' index":     {",u,v,price\n" + counted, Options{}},
+		"row.names":         {"row.names,u,v,price\n" + counted, Options{}},
+		"write.table":       {"\"u\" \"v\" \"price\"\n" + strings.ReplaceAll(counted, ",", " "), Options{}},
+		"decimal commas": {strings.NewReplacer(",", ";", ".", ",").Replace("1.5,0.0,10.5\n0.0,2.5,20.0\n-3.0,4.0,15.0\n0.0,0.0,7.0\n"),
+			Options{Target: "last"}},
 		"trailing separator": {strings.ReplaceAll(numbers, "\n", ",\n"), Options{Target: "last"}},
 		"tab before a name":  {strings.ReplaceAll(spaced, "\n", "\t\"a car\"\n"), Options{Target: "3", Ignore: []string{"4"}}},
 		"shuffled row names": {"u v price\n37 1.5 0 10.5\n4 0 2.5 20\n12 -3 4 15\n9 0 0 7\n", Options{}},
 		"trailing minus":     {"u,v,price\n" + strings.Replace(numbers, "-3", "3-", 1), Options{}},
-		"settled by options": {"\"junk,1,2\n" + strings.ReplaceAll(numbers, ",", ":"), Options{Target: "3", Header: new(false), Separator: ':', SkipRows: 1}},
-		"LIBSVM":             {libsvm, Options{Target: "label"}},
-		"LIBSVM from zero":   {strings.NewReplacer("1:", "0:", "2:", "1:").Replace(libsvm), Options{Target: "1"}},
-		"ARFF":               {arff, Options{}},
+		"settled by options": {"\"junk,1,2\n" + strings.ReplaceAll(numbers, ",", ":"),
+			Options{Target: "3", Header: new(false), Separator: ':', SkipRows: 1}},
+		"LIBSVM":           {libsvm, Options{Target: "label"}},
+		"LIBSVM from zero": {strings.NewReplacer("1:", "0:", "2:", "1:").Replace(libsvm), Options{Target: "1"}},
+		"ARFF":             {arff, Options{}},
 	} {
 		got, err := load(t, "a.data", c.text, c.Options)
 		if err != nil || !slices.Equal(got.X, want.X) || !slices.Equal(got.Y, want.Y) {
@@ -75,14 +78,16 @@ func TestCompressedLIBSVMNeedsNoTarget(t *testing.T) {
 }
 
 func TestNominalARFFValuesAreCategories(t *testing.T) {
-	set, err := load(t, "a.arff", "@relation r\n@attribute k {1, 2, 3}\n@attribute price real\n@data\n1,5\n2,6\n3,1\n{1 4}\n", Options{Raw: true})
+	set, err := load(t, "a.arff", "@relation r\n@attribute k {1, 2, 3}\n@attribute price real\n@data\n1,5\n2,6\n3,1\n{1 4}\n",
+		Options{Raw: true})
 	if err != nil || set.Dim != 3 || set.Row(3)[0] != 1 {
 		t.Fatal(set, err)
 	}
 }
 
 func TestDeclaredCategoriesAreKeptAsTheyAre(t *testing.T) {
-	set, err := load(t, "a.arff", "@relation r\n@attribute k {NA,a,A}\n@attribute price real\n@data\nNA,5\na,6\nA,1\n?,2\n", Options{Raw: true})
+	set, err := load(t, "a.arff", "@relation r\n@attribute k {NA,a,A}\n@attribute price real\n@data\nNA,5\na,6\nA,1\n?,2\n",
+		Options{Raw: true})
 	if err != nil || set.Dim != 3 || set.Rows != 3 {
 		t.Fatal(set, err)
 	}

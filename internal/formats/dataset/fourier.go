@@ -24,12 +24,15 @@ func fourierFeatures(o Options, kernels *kernel.Set) (*Set, error) {
 		return nil, err
 	}
 	set := *source
-	set.Dim, set.Stride, set.Kappa2 = o.Features, kernel.Pad(o.Features, kernel.RowGroup), 0
+	set.Dim = o.Features
+	set.Stride = kernel.Pad(o.Features, kernel.RowGroup)
+	set.Kappa2 = 0
 	if set.Bandwidth = o.Bandwidth; set.Bandwidth == 0 {
 		set.Bandwidth = medianDistance(source)
 	}
 	rng := rand.New(rand.NewPCG(0, kernel.Golden))
-	frequencies, phases := make([]float64, o.Features*source.Stride), make([]float64, o.Features)
+	frequencies := make([]float64, o.Features*source.Stride)
+	phases := make([]float64, o.Features)
 	for m := range phases {
 		phases[m] = 2 * math.Pi * rng.Float64()
 		for j := range source.Dim {

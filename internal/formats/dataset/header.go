@@ -53,7 +53,8 @@ func findLayout(path, target string, given Layout) (layout, error) {
 	case !standsApart(rows):
 		return bare, nil
 	}
-	return l, fmt.Errorf("%s:%d: this row may be a header of numbers, or the first example; set header to true or false", path, rows[0].line)
+	return l, fmt.Errorf("%s:%d: this row may be a header of numbers, or the first example; set header to true or false",
+		path, rows[0].line)
 }
 
 // rowNaming takes for the header the row that names the target, under the separator that
@@ -67,8 +68,11 @@ func (l layout) rowNaming(target string, head []byte, given Layout) (found layou
 		l.separator = separator
 		rows := l.firstRows(head)
 		for i, row := range rows {
-			if (separator != ' ' && separator != '\t' || splitsLikeTheRest(rows[i:], separator)) && row.filled > widest && slices.ContainsFunc(row.cells, func(cell string) bool { return nameKey(cell) == nameKey(target) }) {
-				found, widest, ok = l.withHeader(rows[i:], true), row.filled, true
+			if (separator != ' ' && separator != '\t' || splitsLikeTheRest(rows[i:], separator)) && row.filled > widest &&
+				slices.ContainsFunc(row.cells, func(cell string) bool { return nameKey(cell) == nameKey(target) }) {
+				found = l.withHeader(rows[i:], true)
+				widest = row.filled
+				ok = true
 			}
 		}
 	}
@@ -109,7 +113,9 @@ func (l layout) byShape(head []byte, given Layout) (best layout, table []headRow
 			at++
 		}
 		l.width = width
-		best, table, bestCount = l, rows[at:], count
+		best = l
+		table = rows[at:]
+		bestCount = count
 		cell := rows[len(rows)/2].cells[0]
 		aligned := strings.Contains(cell, "  ") && len(numbersIn(strings.Fields(cell))) > 1
 		settled = 2*count > len(rows) && !aligned
@@ -155,13 +161,16 @@ func (l layout) withHeader(rows []headRow, named bool) layout {
 		for l.width > 2 && !slices.ContainsFunc(rows, func(r headRow) bool { return len(r.cells) >= l.width && r.cells[l.width-1] != "" }) {
 			l.width-- // the rows end in a separator
 		}
-		l.headerLine, l.names, l.headless = rows[0].line-1, make([]string, l.width), true
+		l.headerLine = rows[0].line - 1
+		l.names = make([]string, l.width)
+		l.headless = true
 		for i := range l.names {
 			l.names[i] = "column" + strconv.Itoa(i+1)
 		}
 		return l
 	}
-	l.headerLine, l.names = rows[0].line, slices.Clone(rows[0].cells)
+	l.headerLine = rows[0].line
+	l.names = slices.Clone(rows[0].cells)
 	l.names[0] = strings.TrimSpace(strings.TrimPrefix(l.names[0], "# "))
 	if l.separator == ' ' {
 		l.names[0] = strings.TrimPrefix(l.names[0], "#")

@@ -21,7 +21,8 @@ var (
 )
 
 func isLIBSVM(head []byte) bool {
-	return libsvmStart.Match(head) && slices.ContainsFunc(libsvmPair.FindAll(head, 1000), func(pair []byte) bool { return !clockTime.Match(pair) })
+	return libsvmStart.Match(head) &&
+		slices.ContainsFunc(libsvmPair.FindAll(head, 1000), func(pair []byte) bool { return !clockTime.Match(pair) })
 }
 
 // libsvmLayout reads the file once, to learn which features it has. They are named f1, f2 and so on.
@@ -29,7 +30,10 @@ func libsvmLayout(l layout) (layout, error) {
 	first, last := 1, 0
 	l.separator = ' '
 	l.split = func(line string) ([]string, error) {
-		_, err := eachFeature(line, func(index int, _ string) { first, last = min(first, index), max(last, index) })
+		_, err := eachFeature(line, func(index int, _ string) {
+			first = min(first, index)
+			last = max(last, index)
+		})
 		return nil, err
 	}
 	err := WithText(l.path, func(text io.Reader) error {
@@ -43,7 +47,8 @@ func libsvmLayout(l layout) (layout, error) {
 	for index := first; index <= last; index++ {
 		l.names = append(l.names, "f"+strconv.Itoa(index))
 	}
-	zeros, cells := slices.Repeat([]string{"0"}, len(l.names)), make([]string, len(l.names))
+	zeros := slices.Repeat([]string{"0"}, len(l.names))
+	cells := make([]string, len(l.names))
 	l.split = func(line string) ([]string, error) {
 		copy(cells, zeros)
 		label, err := eachFeature(line, func(index int, cell string) {

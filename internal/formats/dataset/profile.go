@@ -101,7 +101,9 @@ func (p *profile) see(line int, cell string) {
 	if len(cell) == 8 && p.dates == p.numbers && packedDate.MatchString(cell) {
 		p.dates++
 	}
-	p.numbers, p.last, p.before = p.numbers+1, x, p.before+p.last
+	p.numbers = p.numbers + 1
+	p.before = p.before + p.last
+	p.last = x
 	p.addCategory(cell)
 }
 
@@ -138,13 +140,15 @@ func (p *profile) empty() bool { return p.numbers+p.words == 0 }
 
 // isIndex reports whether a first column only names the rows.
 func (p *profile) isIndex() bool {
-	return indexName.MatchString(p.name) || p.unnamed && !p.empty() && p.fractions == 0 && (p.words == 0 || len(p.categories) >= min(p.words, maxCategories))
+	return indexName.MatchString(p.name) || p.unnamed && !p.empty() && p.fractions == 0 &&
+		(p.words == 0 || len(p.categories) >= min(p.words, maxCategories))
 }
 
 // decide settles whether the column holds numbers or categories, or says why it is neither.
 func (p *profile) decide(path string, isTarget bool) error {
 	ignore := fmt.Sprintf("leave it out with ignore: %q", p.name)
-	cells, namedAsID := p.numbers+p.words+p.blanks, p.unnamed || idName.MatchString(p.name)
+	cells := p.numbers + p.words + p.blanks
+	namedAsID := p.unnamed || idName.MatchString(p.name)
 	switch {
 	case p.nominal && len(p.categories) <= maxCategories && (!isTarget || p.words > 0):
 		p.numberCategories()
@@ -158,13 +162,17 @@ func (p *profile) decide(path string, isTarget bool) error {
 			return fmt.Errorf("%s: column %q holds dates, such as %.0f; %s", path, p.name, p.last, ignore)
 		}
 	case p.garbled.line > 0:
-		return fmt.Errorf("%s:%d: the number %.60q in column %q has a sign or space that is not UTF-8; save the file as CSV in UTF-8", path, p.garbled.line, p.garbled.cell, p.name)
+		return fmt.Errorf("%s:%d: the number %.60q in column %q has a sign or space that is not UTF-8; save the file as CSV in UTF-8",
+			path, p.garbled.line, p.garbled.cell, p.name)
 	case p.numbers >= p.words || p.fractions > 0 && 10*p.numbers >= p.words:
-		return fmt.Errorf("%s:%d: column %q holds numbers, but this row has %.60q; mend or empty the cell, or %s", path, p.word.line, p.name, p.word.cell, ignore)
+		return fmt.Errorf("%s:%d: column %q holds numbers, but this row has %.60q; mend or empty the cell, or %s",
+			path, p.word.line, p.name, p.word.cell, ignore)
 	case 2*p.dates > min(p.words, maxCategories):
 		return fmt.Errorf("%s:%d: column %q holds dates or times, such as %.60q; %s", path, p.word.line, p.name, p.word.cell, ignore)
-	case len(p.categories) > maxCategories || cells >= fewRows && 2*len(p.categories) > cells || cells > 2 && len(p.categories) == cells && namedAsID:
-		return fmt.Errorf("%s:%d: column %q looks like an id or free text, such as %.60q: it has too many values to be categories; %s", path, p.word.line, p.name, p.word.cell, ignore)
+	case len(p.categories) > maxCategories || cells >= fewRows && 2*len(p.categories) > cells ||
+		cells > 2 && len(p.categories) == cells && namedAsID:
+		return fmt.Errorf("%s:%d: column %q looks like an id or free text, such as %.60q: it has too many values to be categories; %s",
+			path, p.word.line, p.name, p.word.cell, ignore)
 	default:
 		p.numberCategories()
 	}
@@ -183,10 +191,27 @@ func (p *profile) doubts() (warnings []string) {
 		return nil
 	}
 	if 2*(p.numbers+p.nearNumbers) > p.numbers+p.words {
-		warnings = append(warnings, fmt.Sprintf("column %q looks like numbers, but is read as %d categories, for cells such as %.60q on line %d", p.name, len(p.categories), p.word.cell, p.word.line))
+		warnings = append(
+			warnings,
+			fmt.Sprintf(
+				"column %q looks like numbers, but is read as %d categories, for cells such as %.60q on line %d",
+				p.name,
+				len(p.categories),
+				p.word.cell,
+				p.word.line,
+			),
+		)
 	}
 	if a, b, found := p.lookAlikes(); found {
-		warnings = append(warnings, fmt.Sprintf("column %q has both %+.60q and %+.60q, which are read as two categories; spell them alike if they are one", p.name, a, b))
+		warnings = append(
+			warnings,
+			fmt.Sprintf(
+				"column %q has both %+.60q and %+.60q, which are read as two categories; spell them alike if they are one",
+				p.name,
+				a,
+				b,
+			),
+		)
 	}
 	return warnings
 }
@@ -218,7 +243,8 @@ func chooseStyles(l layout, profiles []*profile, option string) error {
 		}
 	}
 	for _, p := range profiles {
-		hasPoint, hasComma := p.only[point].line > 0, p.only[comma].line > 0
+		hasPoint := p.only[point].line > 0
+		hasComma := p.only[comma].line > 0
 		switch {
 		case !p.numeric:
 		case option != "":

@@ -53,7 +53,8 @@ func read(o Options) (*Set, error) {
 	if err := r.fill(set, firstFeature); err != nil {
 		return nil, err
 	}
-	scales, target := describeColumns(set.X, set.Stride, set.Dim), describeColumns(set.Y, 1, 1)[0]
+	scales := describeColumns(set.X, set.Stride, set.Dim)
+	target := describeColumns(set.Y, 1, 1)[0]
 	for i := range r.profiles {
 		own := scales[firstFeature[i]:firstFeature[i+1]]
 		if i == r.target {
@@ -81,7 +82,10 @@ func survey(o Options) (*reading, error) {
 		return nil, err
 	}
 	for i := range l.names {
-		r.profiles = append(r.profiles, &profile{name: l.label(i), unnamed: l.names[i] == "", nominal: l.nominal[i], categories: map[string]int{}})
+		r.profiles = append(
+			r.profiles,
+			&profile{name: l.label(i), unnamed: l.names[i] == "", nominal: l.nominal[i], categories: map[string]int{}},
+		)
 	}
 	for _, name := range o.Ignore {
 		i, err := l.column(name)
@@ -112,11 +116,18 @@ func survey(o Options) (*reading, error) {
 	}
 	if first := r.profiles[0]; first != nil && r.target != 0 && first.isIndex() {
 		r.profiles[0] = nil
-		r.warnings = append(r.warnings, fmt.Sprintf("column %q of the data is the index that R or pandas wrote, and is left out", first.name))
+		r.warnings = append(r.warnings, fmt.Sprintf("column %q of the data is the index that R or pandas wrote, and is left out",
+			first.name))
 	}
 	byPosition := isNumber(o.Target) || strings.EqualFold(o.Target, "last")
 	if byPosition && o.Header == nil && !l.declared && len(numbersIn(l.names)) > 0 {
-		r.warnings = append(r.warnings, fmt.Sprintf("line %d of the data holds numbers, but is read as the header; set header to false if it is an example", l.headerLine))
+		r.warnings = append(
+			r.warnings,
+			fmt.Sprintf(
+				"line %d of the data holds numbers, but is read as the header; set header to false if it is an example",
+				l.headerLine,
+			),
+		)
 	}
 	r.warnings = append(r.warnings, summaries.warnings()...)
 	for i, p := range r.profiles {
@@ -129,14 +140,16 @@ func survey(o Options) (*reading, error) {
 		r.warnings = append(r.warnings, p.doubts()...)
 	}
 	if p := r.profiles[r.target]; !p.numeric && len(p.categories) != 2 {
-		return nil, fmt.Errorf("%s:%d: target %q must hold numbers or just two words, but has %.60q", o.Path, p.word.line, p.name, p.word.cell)
+		return nil, fmt.Errorf("%s:%d: target %q must hold numbers or just two words, but has %.60q",
+			o.Path, p.word.line, p.name, p.word.cell)
 	}
 	return r, chooseStyles(l, used, o.Decimal)
 }
 
 // fill encodes the rows that have no missing cell.
 func (r *reading) fill(set *Set, firstFeature []int) error {
-	set.X, set.Y = kernel.Aligned[float64](r.rows*set.Stride), make([]float64, r.rows)
+	set.X = kernel.Aligned[float64](r.rows * set.Stride)
+	set.Y = make([]float64, r.rows)
 	err := r.eachRow(func(line int, cells []string) error {
 		if set.Rows == r.rows {
 			return fmt.Errorf("%s changed while it was read", r.path)
@@ -146,7 +159,9 @@ func (r *reading) fill(set *Set, firstFeature []int) error {
 			if p == nil || p.empty() && i != r.target {
 				continue
 			}
-			x, place, ok := 1.0, firstFeature[i], true
+			x := 1.0
+			place := firstFeature[i]
+			ok := true
 			if p.numeric {
 				x, ok = parseCell(cells[i], p.style)
 			}
@@ -173,12 +188,14 @@ func (r *reading) fill(set *Set, firstFeature []int) error {
 	if err == nil && set.Rows == 0 {
 		err = fmt.Errorf("%s: every row has a missing cell; leave out the emptiest columns with ignore", r.path)
 	}
-	set.X, set.Y = set.X[:set.Rows*set.Stride], set.Y[:set.Rows]
+	set.X = set.X[:set.Rows*set.Stride]
+	set.Y = set.Y[:set.Rows]
 	return err
 }
 
 func (r *reading) describe(i int, scales []scale, raw bool) Column {
-	p, column := r.profiles[i], Column{Name: r.label(i), Mean: math.NaN(), Deviation: math.NaN()}
+	p := r.profiles[i]
+	column := Column{Name: r.label(i), Mean: math.NaN(), Deviation: math.NaN()}
 	switch {
 	case p == nil:
 		column.ReadAs = "ignored"
@@ -186,7 +203,9 @@ func (r *reading) describe(i int, scales []scale, raw bool) Column {
 	case p.empty():
 		column.ReadAs = "empty, dropped"
 	case p.numeric:
-		column.ReadAs, column.Mean, column.Deviation = "number", scales[0].mean, scales[0].deviation
+		column.ReadAs = "number"
+		column.Mean = scales[0].mean
+		column.Deviation = scales[0].deviation
 		column.Missing = p.blanks
 		if p.style == comma {
 			column.ReadAs += " with a decimal comma"

@@ -67,7 +67,8 @@ func (l layout) targetColumn(name string) (int, error) {
 	case name != "":
 		return l.column(name)
 	case l.headless:
-		return 0, fmt.Errorf("%s has no header; give as target the number of the column to predict, from 1 to %d, or last", l.path, len(l.names))
+		return 0, fmt.Errorf("%s has no header; give as target the number of the column to predict, from 1 to %d, or last",
+			l.path, len(l.names))
 	}
 	return 0, fmt.Errorf("%s: name the column to predict as target%s", l.path, suggest.Hint("", l.names))
 }
@@ -90,9 +91,11 @@ func (l layout) column(name string) (int, error) {
 		}
 		switch {
 		case l.headless:
-			return 0, fmt.Errorf("%s has no header that names a column %q; give a number from 1 to %d, or last, or set header to true", l.path, name, len(l.names))
+			return 0, fmt.Errorf("%s has no header that names a column %q; give a number from 1 to %d, or last, or set header to true",
+				l.path, name, len(l.names))
 		case !utf8.ValidString(strings.Join(l.names, "")):
-			return 0, fmt.Errorf("%s:%d: there is no column %q, and the header is not UTF-8; save the file as CSV in UTF-8", l.path, l.headerLine, name)
+			return 0, fmt.Errorf("%s:%d: there is no column %q, and the header is not UTF-8; save the file as CSV in UTF-8",
+				l.path, l.headerLine, name)
 		case strings.Contains(name, ","):
 			return 0, fmt.Errorf("%s:%d: there is no column %q; write several as a list, in brackets", l.path, l.headerLine, name)
 		}
@@ -130,7 +133,10 @@ func (l layout) holdsRows(cell string) bool {
 func (l layout) eachRow(visit func(line int, cells []string) error) error {
 	return WithText(l.path, func(text io.Reader) error {
 		next := l.records(text)
-		width, named, noteLine, lone := len(l.names), len(l.names), 0, 0
+		width := len(l.names)
+		named := len(l.names)
+		noteLine := 0
+		lone := 0
 		for named > 0 && l.names[named-1] == "" {
 			named--
 		}
@@ -142,10 +148,12 @@ func (l layout) eachRow(visit func(line int, cells []string) error) error {
 				return fmt.Errorf("cannot read %s: %w", l.path, err)
 			}
 			if slices.ContainsFunc(record, l.holdsRows) {
-				return fmt.Errorf("%s:%d: a quote opens a cell and does not close it, so it swallows the rows below; close or delete it", l.path, line)
+				return fmt.Errorf("%s:%d: a quote opens a cell and does not close it, so it swallows the rows below; close or delete it",
+					l.path, line)
 			}
 			filled := tidy(record)
-			isNote := !l.declared && filled == 1 && record[0] != "" && (len(record) == 1 || !isNumber(record[0]) && named > 2 && !l.sparse) && width > 1
+			isNote := !l.declared && filled == 1 && record[0] != "" &&
+				(len(record) == 1 || !isNumber(record[0]) && named > 2 && !l.sparse) && width > 1
 			switch {
 			case line <= l.headerLine, filled == 0, slices.Equal(record, l.names):
 				continue
@@ -160,7 +168,8 @@ func (l layout) eachRow(visit func(line int, cells []string) error) error {
 			case noteLine != 0:
 				return fmt.Errorf("%s:%d: the row has one cell, but the header has %d", l.path, noteLine, named)
 			case len(record) < named || len(record) > width && tidy(record[width:]) > 0:
-				return fmt.Errorf("%s:%d: the row has %d cells, but the header has %d; quote any cell that holds a %q", l.path, line, len(record), named, l.separator)
+				return fmt.Errorf("%s:%d: the row has %d cells, but the header has %d; quote any cell that holds a %q",
+					l.path, line, len(record), named, l.separator)
 			}
 			for ; lone > 0 && !l.sparse; lone-- {
 				if err := visit(line, make([]string, width)); err != nil {

@@ -76,7 +76,8 @@ func (l layout) decimalStyles(given string) ([]style, error) {
 	if given != "" {
 		return slices.Repeat([]style{map[string]style{"comma": comma}[given]}, len(l.names)), nil
 	}
-	evidence, doubts := make([][2]bool, len(l.names)), make([]error, len(l.names))
+	evidence := make([][2]bool, len(l.names))
+	doubts := make([]error, len(l.names))
 	var anywhere [2]bool
 	err := l.eachRow(func(line int, cells []string) error {
 		for i, cell := range cells {
@@ -90,7 +91,8 @@ func (l layout) decimalStyles(given string) ([]style, error) {
 				shown := map[bool]style{true: point, false: comma}[byPoint]
 				evidence[i][shown], anywhere[shown] = true, true
 			case byPoint && doubts[i] == nil && l.separator != ',' && strings.Contains(cell, ","):
-				doubts[i] = fmt.Errorf("%s:%d: %q in column %q may have a decimal comma or a thousands comma; give --decimal", l.path, line, cell, l.label(i))
+				doubts[i] = fmt.Errorf("%s:%d: %q in column %q may have a decimal comma or a thousands comma; give --decimal",
+					l.path, line, cell, l.label(i))
 			}
 		}
 		return nil

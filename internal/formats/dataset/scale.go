@@ -12,7 +12,8 @@ import (
 type scale struct{ mean, deviation float64 }
 
 func describeColumns(matrix []float64, stride, dim int) []scale {
-	scales, rows := make([]scale, dim), float64(len(matrix)/stride)
+	scales := make([]scale, dim)
+	rows := float64(len(matrix) / stride)
 	for row := range slices.Chunk(matrix, stride) {
 		for j := range scales {
 			scales[j].mean += row[j] - matrix[j]
@@ -47,7 +48,9 @@ func (s *Set) standardize(scales []scale) {
 		stride = kernel.Pad(len(row), kernel.RowGroup)
 		copy(s.X[i*stride:], row[:stride])
 	}
-	s.Dim, s.Stride, s.X = len(row), stride, s.X[:s.Rows*stride]
+	s.Dim = len(row)
+	s.Stride = stride
+	s.X = s.X[:s.Rows*stride]
 }
 
 func (s *Set) scaleTarget(by scale, o Options) error {

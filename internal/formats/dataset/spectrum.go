@@ -21,7 +21,8 @@ type Spectrum struct {
 
 // Gram returns the sum of weight(i)·x_i x_iᵀ over the first rows.
 func (s *Set) Gram(kernels *kernel.Set, rows int, weight func(i int) float64) *mat.SymDense {
-	padded, gram := symmetric.NewMatrix(s.Dim, s.Dim), mat.NewSymDense(s.Dim, nil)
+	padded := symmetric.NewMatrix(s.Dim, s.Dim)
+	gram := mat.NewSymDense(s.Dim, nil)
 	symmetric.AddGram(kernels, padded, rows, s.Row, weight)
 	for i, row := range padded {
 		copy(gram.RawSymmetric().Data[i*s.Dim:], row[:s.Dim])
@@ -60,11 +61,13 @@ func decompose(s *Set, kernels *kernel.Set) (*Spectrum, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the covariance of the data set could not be decomposed: %w", err)
 	}
-	moment, optimum := make([]float64, s.Stride), make([]float64, s.Stride)
+	moment := make([]float64, s.Stride)
+	optimum := make([]float64, s.Stride)
 	for i, y := range s.Y {
 		kernels.Axpy(moment, s.Row(i), y*share)
 	}
-	spectrum, rounding := &Spectrum{}, 0x1p-52*float64(max(s.Dim, 64))*values[0]
+	spectrum := &Spectrum{}
+	rounding := 0x1p-52 * float64(max(s.Dim, 64)) * values[0]
 	for k := 0; k < s.Dim && values[k] > rounding; k++ {
 		vector := vectors[k]
 		coordinate := kernels.Dot(vector, moment) / values[k]

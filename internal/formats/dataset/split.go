@@ -43,8 +43,11 @@ func (l layout) records(text io.Reader) nextRecord {
 		return splitLines(lines, skipped, splitAtSpaces)
 	}
 	reader := csv.NewReader(lines)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = l.separator, -1, true
-	reader.LazyQuotes, reader.TrimLeadingSpace = true, l.separator != '\t'
+	reader.Comma = l.separator
+	reader.FieldsPerRecord = -1
+	reader.ReuseRecord = true
+	reader.LazyQuotes = true
+	reader.TrimLeadingSpace = l.separator != '\t'
 	return func() ([]string, int, error) {
 		record, err := reader.Read()
 		if err != nil {

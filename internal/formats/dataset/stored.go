@@ -110,7 +110,8 @@ func readSpectrum(path string) *Spectrum {
 	if err != nil {
 		return nil
 	}
-	sum, stored := crc32.NewIEEE(), make([]byte, crc32.Size)
+	sum := crc32.NewIEEE()
+	stored := make([]byte, crc32.Size)
 	_, _ = io.CopyN(sum, file, info.Size()-crc32.Size)
 	if _, err := io.ReadFull(file, stored); err != nil || !slices.Equal(stored, sum.Sum(nil)) {
 		return nil

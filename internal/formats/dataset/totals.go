@@ -38,10 +38,20 @@ func (s *summaries) see(line int, cells []string, profiles []*profile) {
 
 func (s *summaries) warnings() (warnings []string) {
 	if s.first.line > 0 {
-		warnings = append(warnings, fmt.Sprintf("line %d of the data has %.60q, and is read as an example; delete it and its like if they are totals or means", s.first.line, s.first.cell))
+		warnings = append(
+			warnings,
+			fmt.Sprintf(
+				"line %d of the data has %.60q, and is read as an example; delete it and its like if they are totals or means",
+				s.first.line,
+				s.first.cell,
+			),
+		)
 	}
 	if s.sums > 0 && s.sums != s.first.line && s.sinceSums < footRows {
-		warnings = append(warnings, fmt.Sprintf("line %d of the data adds up the others, and is read as an example; delete it if it is a total", s.sums))
+		warnings = append(
+			warnings,
+			fmt.Sprintf("line %d of the data adds up the others, and is read as an example; delete it if it is a total", s.sums),
+		)
 	}
 	return warnings
 }

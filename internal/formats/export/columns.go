@@ -76,7 +76,12 @@ func (c column) valueIn(cells []any) any {
 // The columns that every row has, in the order of their cells.
 var (
 	ownFirst = []column{{"sweep", 0, text}, {"run_id", 1, text}, {"solver", 2, text}, {"state", 3, text}, {"error", 4, text}}
-	ownLast  = []column{{"theoretical_rate", 5, decimal}, {"theoretical_slope", 6, decimal}, {"seconds", 7, decimal}, {"finished_at", 8, text}}
+	ownLast  = []column{
+		{"theoretical_rate", 5, decimal},
+		{"theoretical_slope", 6, decimal},
+		{"seconds", 7, decimal},
+		{"finished_at", 8, text},
+	}
 )
 
 // A survey gives each parameter and metric a cell, and finds the columns that the rows need.
@@ -98,8 +103,10 @@ func newSurvey() *survey {
 func (s *survey) place(part int, name []byte) int {
 	place, known := s.places[part][string(name)]
 	if !known {
-		place, s.places[part][string(name)] = len(s.cells), len(s.cells)
-		s.cells, s.kinds = append(s.cells, nil), append(s.kinds, 0)
+		place = len(s.cells)
+		s.places[part][string(name)] = len(s.cells)
+		s.cells = append(s.cells, nil)
+		s.kinds = append(s.kinds, 0)
 	}
 	return place
 }
@@ -107,7 +114,20 @@ func (s *survey) place(part int, name []byte) int {
 // read fills the cells from a row. A resolved parameter replaces the coordinate of its name.
 func (s *survey) read(row *store.Row) (err error) {
 	clear(s.cells)
-	copy(s.cells, []any{value.OrNil(row.Sweep), row.RunID, row.Solver, row.State, value.OrNil(row.Error), value.OrNil(row.Rate), value.OrNil(row.Slope), value.OrNil(row.Seconds), value.OrNil(row.FinishedAt)})
+	copy(
+		s.cells,
+		[]any{
+			value.OrNil(row.Sweep),
+			row.RunID,
+			row.Solver,
+			row.State,
+			value.OrNil(row.Error),
+			value.OrNil(row.Rate),
+			value.OrNil(row.Slope),
+			value.OrNil(row.Seconds),
+			value.OrNil(row.FinishedAt),
+		},
+	)
 	fill := func(part int, object *string, except string) {
 		if object == nil || err != nil {
 			return
@@ -135,7 +155,9 @@ func (s *survey) add(row store.Row) error {
 		s.kinds[place] |= kindOf(v)
 	}
 	if s.solvers[row.Solver] = true; len(s.places[params])+len(s.places[metrics]) > mostColumns {
-		return errors.New("the runs have more parameters and metrics than the limit of 4,000 columns; export one sweep, or use `sweep query`")
+		return errors.New(
+			"the runs have more parameters and metrics than the limit of 4,000 columns; export one sweep, or use `sweep query`",
+		)
 	}
 	return err
 }
@@ -150,14 +172,16 @@ func (s *survey) columns() []column {
 			}
 		}
 	}
-	columns, taken := slices.Clone(ownFirst), namesOf(slices.Concat(ownFirst, ownLast))
+	columns := slices.Clone(ownFirst)
+	taken := namesOf(slices.Concat(ownFirst, ownLast))
 	for part, prefix := range []string{params: "param_", metrics: "metric_"} {
 		for _, name := range slices.Sorted(maps.Keys(s.places[part])) {
 			place := s.places[part][name]
 			for name == "" || slices.Contains(taken, name) {
 				name = prefix + name
 			}
-			columns, taken = append(columns, column{name, place, s.kinds[place].settled()}), append(taken, name)
+			columns = append(columns, column{name, place, s.kinds[place].settled()})
+			taken = append(taken, name)
 		}
 	}
 	return append(columns, ownLast...)

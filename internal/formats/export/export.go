@@ -36,7 +36,8 @@ func Write(ctx context.Context, db *store.Store, sweep, path string) (rows int64
 				return err
 			}
 			columns := found.columns()
-			out, cells := newSink(w, columns), make([]any, len(columns))
+			out := newSink(w, columns)
+			cells := make([]any, len(columns))
 			err := pipeline.Run(scanner.Rows, func(row store.Row) error {
 				if err := found.read(&row); err != nil {
 					return err

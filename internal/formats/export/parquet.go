@@ -28,7 +28,8 @@ func newParquet(w io.Writer, columns []column) sink {
 	nodes := map[kind]parquet.Node{
 		whole: parquet.Int(64), decimal: parquet.Leaf(parquet.DoubleType), truth: parquet.Leaf(parquet.BooleanType), text: parquet.String(),
 	}
-	group, names := parquet.Group{}, namesOf(columns)
+	group := parquet.Group{}
+	names := namesOf(columns)
 	for _, c := range columns {
 		group[c.name] = parquet.Optional(nodes[c.kind])
 	}
@@ -66,7 +67,8 @@ func (p *parquetSink) Add(row []any) error {
 
 func (p *parquetSink) writeWaiting() error {
 	_, err := p.WriteRows(p.waiting)
-	p.values, p.waiting = p.values[:0], p.waiting[:0]
+	p.values = p.values[:0]
+	p.waiting = p.waiting[:0]
 	return err
 }
 

@@ -43,7 +43,10 @@ func (r *reading) database() error {
 	} else if usesLog(path) {
 		options += "&immutable=1"
 	}
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}).String())
+	db, err := sql.Open(
+		"sqlite",
+		(&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}).String(),
+	)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,8 @@ func key(name string) string {
 func parseEdits(o Options) (*edits, error) {
 	e := &edits{newNames: map[string]string{}, written: map[string]string{}, used: map[string]bool{}, seen: map[string]string{}}
 	for _, name := range o.Ignore {
-		e.newNames[name], e.written[name] = "", "--ignore"
+		e.newNames[name] = ""
+		e.written[name] = "--ignore"
 	}
 	for _, pair := range o.Rename {
 		at := strings.LastIndexByte(pair, '=')
@@ -45,7 +46,8 @@ func parseEdits(o Options) (*edits, error) {
 			return nil, usage.Errorf("--rename is %q, but must be OLD=NEW", pair)
 		}
 		old := strings.TrimSpace(pair[:at])
-		e.newNames[old], e.written[old] = strings.TrimSpace(pair[at+1:]), "--rename"
+		e.newNames[old] = strings.TrimSpace(pair[at+1:])
+		e.written[old] = "--rename"
 	}
 	for _, pair := range o.Derive {
 		name, text, _ := strings.Cut(pair, "=")
@@ -77,7 +79,8 @@ func (e *edits) name(old string) string {
 	}
 	e.seen[old] = old
 	if written, found := meant(old, slices.Sorted(maps.Keys(e.newNames))); found {
-		e.seen[old], e.used[written] = e.newNames[written], true
+		e.seen[old] = e.newNames[written]
+		e.used[written] = true
 	}
 	return e.seen[old]
 }
@@ -95,13 +98,15 @@ func (e *edits) renamed(values map[string]any) map[string]any {
 func (e *edits) checkAllUsed() error {
 	for _, written := range slices.Sorted(maps.Keys(e.written)) {
 		if !e.used[written] {
-			return fmt.Errorf("%s names %q, which is no column%s", e.written[written], written, suggest.Hint(written, slices.Sorted(maps.Keys(e.seen))))
+			return fmt.Errorf("%s names %q, which is no column%s", e.written[written], written,
+				suggest.Hint(written, slices.Sorted(maps.Keys(e.seen))))
 		}
 	}
 	for _, d := range e.derived {
 		for _, name := range d.uses() {
 			if !e.used["derive "+name] {
-				return fmt.Errorf("--derive %s uses %q, which no run has%s", d.name, name, suggest.Hint(name, slices.Sorted(maps.Values(e.seen))))
+				return fmt.Errorf("--derive %s uses %q, which no run has%s", d.name, name,
+					suggest.Hint(name, slices.Sorted(maps.Values(e.seen))))
 			}
 		}
 	}
@@ -125,7 +130,8 @@ func (e *edits) derive(params, metrics map[string]any, isMetric func(string) boo
 		}
 		v := d.Eval(func(field names.Field) any { return operands[slices.Index(d.Fields, field)] })
 		if x, _ := value.Float(v); !value.Finite(x) {
-			return fmt.Errorf("%s = %s has no value where %s is %s", d.name, d.text, strings.Join(d.uses(), ", "), strings.Trim(value.JSON(operands), "[]"))
+			return fmt.Errorf("%s = %s has no value where %s is %s", d.name, d.text, strings.Join(d.uses(), ", "),
+				strings.Trim(value.JSON(operands), "[]"))
 		}
 		if isMetric != nil && isMetric(d.name) {
 			metrics[d.name] = v

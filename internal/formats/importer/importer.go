@@ -82,7 +82,8 @@ func (r *reading) add(run run.Incoming, place string) error {
 	if len(r.Metrics) > 0 {
 		return fmt.Errorf("%s says itself which are the metrics, so leave out --metrics", r.Path)
 	}
-	run.Params, run.Metrics = r.edits.renamed(run.Params), r.edits.renamed(run.Metrics)
+	run.Params = r.edits.renamed(run.Params)
+	run.Metrics = r.edits.renamed(run.Metrics)
 	kept := run.Curve[:0]
 	for _, c := range run.Curve {
 		if c.Metric = r.edits.name(c.Metric); c.Metric != "" {
@@ -105,7 +106,8 @@ func (r *reading) finish(in run.Incoming) error {
 		return nil
 	}
 	if in.State == run.Running {
-		in.State, in.Error = run.Lost, "it was still running when it was imported"
+		in.State = run.Lost
+		in.Error = "it was still running when it was imported"
 	}
 	for _, metric := range in.Metrics {
 		if x, numeric := value.Float(metric); numeric && !value.Finite(x) && in.State == run.Done {

@@ -24,7 +24,12 @@ func TestEachFormOfATableGivesTheSameRuns(t *testing.T) {
 		"b.csv":   "Model Size;opt;loss;state\r\n10;adam;0,5;finished\r\n\r\n20;sgd;0,25;failed\r\n",
 		"a.jsonl": `{"Model Size":10,"opt":"adam","loss":0.5}` + "\n" + `{"Model Size":20,"opt":"sgd","loss":0.25,"state":"failed"}`,
 	} {
-		o := Options{Path: testkit.File(t, name, text), Metrics: []string{"loss"}, Rename: []string{"model size=N"}, Derive: []string{"C=6*N"}}
+		o := Options{
+			Path:    testkit.File(t, name, text),
+			Metrics: []string{"loss"},
+			Rename:  []string{"model size=N"},
+			Derive:  []string{"C=6*N"},
+		}
 		runs, err := readAll(t, o)
 		var got []any
 		for _, in := range runs {

@@ -44,7 +44,8 @@ func paramValue(text string) any {
 	case int64, value.Real, []any:
 		return v
 	case float64:
-		if !strings.Contains(text, ".") || !strings.HasSuffix(text, "0") || strings.Contains(text, "e") { // Python never prints 3.10 for a float
+		if !strings.Contains(text, ".") || !strings.HasSuffix(text, "0") ||
+			strings.Contains(text, "e") { // Python never prints 3.10 for a float
 			return v
 		}
 	}
@@ -108,8 +109,12 @@ func (s *source) mlflow() {
 	s.each(`SELECT count(DISTINCT experiment_id)`+live, "active", []any{&experiments}, func() {})
 	var m mlflowRun
 	var experiment string
-	s.each(`SELECT e.name, run_uuid, coalesce(r.name, ''), status, coalesce(start_time, 0), coalesce(end_time, 0)`+live+` ORDER BY start_time, run_uuid`,
-		"active", []any{&experiment, &m.id, &m.name, &m.status, &m.started, &m.ended}, func() {
+	s.each(
+		`SELECT e.name, run_uuid, coalesce(r.name, ''), status, coalesce(start_time, 0), coalesce(end_time, 0)`+live+` ORDER BY `+
+			`start_time, run_uuid`,
+		"active",
+		[]any{&experiment, &m.id, &m.name, &m.status, &m.started, &m.ended},
+		func() {
 			m.params, m.points = map[string]string{}, nil
 			var name, text string
 			s.each(`SELECT key, value FROM params WHERE run_uuid = ?`, m.id, []any{&name, &text}, func() { m.params[name] = text })
@@ -123,7 +128,8 @@ func (s *source) mlflow() {
 					m.points = append(m.points, p)
 				})
 			s.fail(s.add(m.incoming(s.sweepName(experiment, experiments-1)), "run "+m.id))
-		})
+		},
+	)
 }
 
 // meta is the file meta.yaml of an experiment or a run.
@@ -168,7 +174,10 @@ func (r *reading) mlruns() error {
 		experiments, err = metasIn(r.Path, "*/meta.yaml")
 	}
 	if err != nil || len(experiments) == 0 {
-		return cmp.Or(err, fmt.Errorf("%s is a folder, but no mlruns folder of MLflow; if that holds only artifacts, import mlflow.db", r.Path))
+		return cmp.Or(
+			err,
+			fmt.Errorf("%s is a folder, but no mlruns folder of MLflow; if that holds only artifacts, import mlflow.db", r.Path),
+		)
 	}
 	runs := map[string][]meta{}
 	for _, experiment := range experiments {
@@ -195,7 +204,14 @@ func (r *reading) mlruns() error {
 }
 
 func (in meta) read() (mlflowRun, error) {
-	m := mlflowRun{id: in.RunID, name: in.RunName, status: mlflowStatus[in.Status], started: in.Started, ended: in.Ended, params: map[string]string{}}
+	m := mlflowRun{
+		id:      in.RunID,
+		name:    in.RunName,
+		status:  mlflowStatus[in.Status],
+		started: in.Started,
+		ended:   in.Ended,
+		params:  map[string]string{},
+	}
 	err := eachFile(filepath.Join(in.folder, "params"), func(name, text string) error {
 		m.params[name] = text
 		return nil

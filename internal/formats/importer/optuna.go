@@ -23,20 +23,32 @@ type study struct {
 func (s *source) optuna() {
 	var studies []study
 	var one study
-	s.each(`SELECT study_id, study_name FROM studies WHERE ? ORDER BY 1`, true, []any{&one.id, &one.name}, func() { studies = append(studies, one) })
+	s.each(
+		`SELECT study_id, study_name FROM studies WHERE ? ORDER BY 1`,
+		true,
+		[]any{&one.id, &one.name},
+		func() { studies = append(studies, one) },
+	)
 	for _, st := range studies {
 		st.goals = s.goals(st)
 		var id, number int64
 		var state, started, ended string
-		s.each(`SELECT trial_id, number, state, coalesce(datetime_start, ''), coalesce(datetime_complete, '') FROM trials WHERE study_id = ? ORDER BY number`,
-			st.id, []any{&id, &number, &state, &started, &ended}, func() {
+		s.each(
+			`SELECT trial_id, number, state, coalesce(datetime_start, ''), coalesce(datetime_complete, '') FROM trials
+				WHERE study_id = ? ORDER BY number`,
+			st.id,
+			[]any{&id, &number, &state, &started, &ended},
+			func() {
 				run := s.trial(st, id)
-				run.Sweep, run.Key, run.Goal = s.sweepName(st.name, len(studies)-1), fmt.Sprint(st.name, " ", number, " ", started), st.goals[0]
+				run.Sweep = s.sweepName(st.name, len(studies)-1)
+				run.Key = fmt.Sprint(st.name, " ", number, " ", started)
+				run.Goal = st.goals[0]
 				run.State, _ = stateOf(state)
 				run.Started, _ = parseTime(started)
 				run.Ended, _ = parseTime(ended)
 				s.fail(s.add(run, fmt.Sprintf("trial %d of %s", number, st.name)))
-			})
+			},
+		)
 	}
 }
 
@@ -100,12 +112,18 @@ func (s *source) trial(st study, id int64) run.Incoming {
 		return x
 	}
 	var objective int
-	s.each(`SELECT objective, coalesce(value, 0), value_type FROM trial_values WHERE trial_id = ?`, id, []any{&objective, &x, &text}, func() {
-		in.Metrics[st.goals[min(objective, len(st.goals)-1)].Metric] = number()
-	})
-	s.each(`SELECT step, coalesce(intermediate_value, 0), intermediate_value_type FROM trial_intermediate_values WHERE trial_id = ? ORDER BY step`,
-		id, []any{&step, &x, &text}, func() {
-			in.Curve = append(in.Curve, run.Checkpoint{Step: step, Metric: st.goals[0].Metric, Value: number()})
+	s.each(`SELECT objective, coalesce(value, 0), value_type FROM trial_values WHERE trial_id = ?`,
+		id, []any{&objective, &x, &text}, func() {
+			in.Metrics[st.goals[min(objective, len(st.goals)-1)].Metric] = number()
 		})
+	s.each(
+		`SELECT step, coalesce(intermediate_value, 0), intermediate_value_type FROM trial_intermediate_values WHERE trial_id = ?
+			ORDER BY step`,
+		id,
+		[]any{&step, &x, &text},
+		func() {
+			in.Curve = append(in.Curve, run.Checkpoint{Step: step, Metric: st.goals[0].Metric, Value: number()})
+		},
+	)
 	return in
 }

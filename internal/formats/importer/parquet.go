@@ -44,16 +44,22 @@ func (r *reading) parquetRows(visit func(row) error) (err error) {
 	var names []string
 	var columns []parquetColumn
 	ticks := durationTicks(opened)
-	declared := slices.DeleteFunc(slices.Clone(opened.Metadata().Schema[1:]), func(e format.SchemaElement) bool { return e.NumChildren.V > 0 })
+	declared := slices.DeleteFunc(
+		slices.Clone(opened.Metadata().Schema[1:]),
+		func(e format.SchemaElement) bool { return e.NumChildren.V > 0 },
+	)
 	for _, path := range opened.Schema().Columns() {
 		leaf, _ := opened.Schema().Lookup(path...)
 		name := strings.TrimSuffix(strings.TrimSuffix(strings.Join(path, "."), ".list.element"), ".list.item")
 		if strings.HasPrefix(name, "__index_level_") {
 			name = ""
 		}
-		names, columns = append(names, name), append(columns, parquetColumn{leaf, logicalType(leaf, declared[leaf.ColumnIndex]), ticks[name]})
+		names = append(names, name)
+		columns = append(columns, parquetColumn{leaf, logicalType(leaf, declared[leaf.ColumnIndex]), ticks[name]})
 	}
-	reader, batch, values := parquet.NewReader(opened), make([]parquet.Row, 256), make([]any, len(names))
+	reader := parquet.NewReader(opened)
+	batch := make([]parquet.Row, 256)
+	values := make([]any, len(names))
 	for number := 1; ; {
 		count, err := reader.ReadRows(batch)
 		for _, cells := range batch[:count] {
@@ -188,7 +194,9 @@ func unsigned(cell parquet.Value) any {
 }
 
 func halfFloat(bits uint16) float64 {
-	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	sign := 1 - 2*float64(bits>>15)
+	exponent := int(bits >> 10 & 31)
+	fraction := float64(bits & 1023)
 	switch {
 	case exponent == 0:
 		return sign * math.Ldexp(fraction, -24)

@@ -78,7 +78,8 @@ func (r *row) addObject(prefix string, object map[string]any) {
 		if inner, nested := object[name].(map[string]any); nested {
 			r.addObject(prefix+name+".", inner)
 		} else {
-			r.names, r.values = append(r.names, prefix+name), append(r.values, object[name])
+			r.names = append(r.names, prefix+name)
+			r.values = append(r.values, object[name])
 		}
 	}
 }

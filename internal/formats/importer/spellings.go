@@ -26,7 +26,11 @@ type spellings struct {
 func (s *spellings) read(name, cell string, v any) any {
 	const watched = 1000
 	if looksLikeHash(cell) {
-		s.doubt = fmt.Sprintf("%s in column %q looks like a hash, and is read as text; write a number with a point, or a sign in its exponent", cell, name)
+		s.doubt = fmt.Sprintf(
+			"%s in column %q looks like a hash, and is read as text; write a number with a point, or a sign in its exponent",
+			cell,
+			name,
+		)
 		return cell
 	}
 	if x, numeric := value.Float(v); !numeric || !value.Finite(x) || s.doubt != "" {

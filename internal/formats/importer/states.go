@@ -8,9 +8,11 @@ import (
 
 // states holds the words of several trackers.
 var states = map[string]string{
-	"done": run.Done, "finished": run.Done, "complete": run.Done, "completed": run.Done, "success": run.Done, "succeeded": run.Done, "ok": run.Done, "terminated": run.Done,
+	"done": run.Done, "finished": run.Done, "complete": run.Done, "completed": run.Done, "success": run.Done,
+	"succeeded": run.Done, "ok": run.Done, "terminated": run.Done,
 	"diverged": run.Diverged, "failed": run.Failed, "fail": run.Failed, "error": run.Failed, "crashed": run.Lost, "lost": run.Lost,
-	"pruned": run.Pruned, "killed": run.Stopped, "stopped": run.Stopped, "cancelled": run.Stopped, "preempted": run.Stopped, "running": run.Running,
+	"pruned": run.Pruned, "killed": run.Stopped, "stopped": run.Stopped, "cancelled": run.Stopped,
+	"preempted": run.Stopped, "running": run.Running,
 	"pending": run.Pending, "waiting": run.Pending, "scheduled": run.Pending,
 }
 

@@ -39,9 +39,25 @@ func (s *strays) see(place string, v any) {
 func (s *strays) notes(path, column string) []string {
 	switch {
 	case s.labels.count == 1 && s.numbers+s.texts.count > 1: // a label that repeats is a setting, such as the reduction "mean"
-		return []string{fmt.Sprintf("%s:%s: column %q has %.60q, and the row is read as a run; delete it if it is a total or a mean", path, s.labels.place, column, s.labels.cell)}
+		return []string{
+			fmt.Sprintf(
+				"%s:%s: column %q has %.60q, and the row is read as a run; delete it if it is a total or a mean",
+				path,
+				s.labels.place,
+				column,
+				s.labels.cell,
+			),
+		}
 	case s.texts.count > 0 && s.numbers > s.texts.count:
-		return []string{fmt.Sprintf("%s:%s: column %q holds mostly numbers, but has %.60q, which is read as text", path, s.texts.place, column, s.texts.cell)}
+		return []string{
+			fmt.Sprintf(
+				"%s:%s: column %q holds mostly numbers, but has %.60q, which is read as text",
+				path,
+				s.texts.place,
+				column,
+				s.texts.cell,
+			),
+		}
 	}
 	return nil
 }

@@ -78,7 +78,8 @@ type tableReader struct {
 func (r *reading) table(rows func(visit func(row) error) error) error {
 	base := filepath.Base(strings.TrimSuffix(r.Path, ".gz"))
 	t := &tableReader{
-		reading: r, sweep: cmp.Or(r.Name, strings.TrimSuffix(base, filepath.Ext(base))), columns: map[string]column{}, metrics: r.Metrics, found: map[string]bool{},
+		reading: r, sweep: cmp.Or(r.Name, strings.TrimSuffix(base, filepath.Ext(base))), columns: map[string]column{},
+		metrics: r.Metrics, found: map[string]bool{},
 		spellings: map[string]*spellings{}, strays: map[string]*strays{},
 	}
 	if err := rows(t.add); err != nil {
@@ -90,7 +91,8 @@ func (r *reading) table(rows func(visit func(row) error) error) error {
 	}
 	for _, name := range t.metrics {
 		if !t.found[name] && r.runs > 0 {
-			return fmt.Errorf("%s: --metrics names %q, which is no column%s", r.Path, name, suggest.Hint(name, slices.Sorted(slices.Values(names))))
+			return fmt.Errorf("%s: --metrics names %q, which is no column%s", r.Path, name,
+				suggest.Hint(name, slices.Sorted(slices.Values(names))))
 		}
 	}
 	r.notes = append(r.notes, t.remarks()...)
@@ -118,10 +120,16 @@ func (t *tableReader) remarks() (all []string) {
 		all = append(all, "an error with no state counts as a failure, in "+value.Count(t.failed, "row"))
 	}
 	if leftOut != nil {
-		all = append(all, "these columns are marked as neither parameter nor metric, and are left out: "+value.SomeOf(leftOut)+"; --rename keeps one")
+		all = append(
+			all,
+			"these columns are marked as neither parameter nor metric, and are left out: "+value.SomeOf(leftOut)+"; --rename keeps one",
+		)
 	}
 	if ofRun != nil {
-		all = append(all, "these columns are read as the run's own id, state, error or times: "+value.SomeOf(ofRun)+"; --rename makes one a parameter")
+		all = append(
+			all,
+			"these columns are read as the run's own id, state, error or times: "+value.SomeOf(ofRun)+"; --rename makes one a parameter",
+		)
 	}
 	return all
 }
@@ -144,7 +152,9 @@ func (t *tableReader) begin(first row) error {
 	t.labelled = has(parameterPrefixes) && (has(metricPrefixes) || isOptuna)
 	t.ours = slices.Contains(first.names, "run_id") && slices.Contains(first.names, "theoretical_slope")
 	if t.ours {
-		t.columns["sweep"], t.columns["theoretical_rate"], t.columns["theoretical_slope"] = column{role: origin}, column{}, column{}
+		t.columns["sweep"] = column{role: origin}
+		t.columns["theoretical_rate"] = column{}
+		t.columns["theoretical_slope"] = column{}
 		if len(t.metrics) == 0 {
 			t.metrics = metricsOfOurExport(first.written)
 		}
@@ -168,7 +178,8 @@ func (t *tableReader) begin(first row) error {
 // metricsOfOurExport relies on its order: the parameters by name, and then the metrics by name. Where one
 // runs on into the other, it returns nothing.
 func metricsOfOurExport(names []string) []string {
-	from, to := slices.Index(names, "error")+1, slices.Index(names, "theoretical_rate")
+	from := slices.Index(names, "error") + 1
+	to := slices.Index(names, "theoretical_rate")
 	sortedAs := func(name string) string {
 		if bare, _ := cutAnyPrefix(name, []string{"param_", "metric_"}); slices.Contains(names, bare) {
 			return bare
@@ -221,7 +232,8 @@ func (t *tableReader) classify(source string) (column, error) {
 		}
 	}
 	if t.columns[source] = c; c.role == parameter {
-		t.order, t.strays[source] = append(t.order, c.name), &strays{}
+		t.order = append(t.order, c.name)
+		t.strays[source] = &strays{}
 	}
 	return c, nil
 }
@@ -263,7 +275,8 @@ func (t *tableReader) add(r row) error {
 		in.State = run.Failed
 		t.failed++
 	}
-	in.State, in.Order = cmp.Or(in.State, run.Done), slices.Clip(t.order)
+	in.State = cmp.Or(in.State, run.Done)
+	in.Order = slices.Clip(t.order)
 	return t.finish(in)
 }
 

@@ -35,7 +35,8 @@ func Log(x float64) float64 {
 	s := f / (2 + f)
 	square := s * s
 	fourth := square * square
-	odd := float64(square * horner(fourth, 1.479819860511658591e-01, 1.818357216161805012e-01, 2.857142874366239149e-01, 6.666666666666735130e-01))
+	odd := float64(square * horner(fourth, 1.479819860511658591e-01, 1.818357216161805012e-01,
+		2.857142874366239149e-01, 6.666666666666735130e-01))
 	even := float64(fourth * horner(fourth, 1.531383769920937332e-01, 2.222219843214978396e-01, 3.999999999940941908e-01))
 	half := float64(0.5 * f * f)
 	return float64(k*ln2High) - ((half - (float64(s*(half+(odd+even))) + float64(k*ln2Low))) - f)

@@ -25,7 +25,8 @@ func TestTheBitsAreThoseOfPackageMath(t *testing.T) {
 	}
 
 	draws(func(x, y float64) {
-		if Pow(x, y) != math.Pow(x, y) || Exp(50*y) != math.Exp(50*y) || Log(x) != math.Log(x) || Log2(x) != math.Log2(x) || Log10(x) != math.Log10(x) {
+		if Pow(x, y) != math.Pow(x, y) || Exp(50*y) != math.Exp(50*y) || Log(x) != math.Log(x) ||
+			Log2(x) != math.Log2(x) || Log10(x) != math.Log10(x) {
 			t.Fatalf("they differ at %v and %v", x, y)
 		}
 	})

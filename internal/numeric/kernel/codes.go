@@ -16,7 +16,8 @@ func Encode(codes []byte, width int, bits []uint64, stride, samples int) {
 	}
 	for k := range width / WordBits {
 		for quad := range samples / Quad {
-			words, out := (*[Quad]uint64)(bits[k*stride+quad*Quad:]), (*[WordBits]byte)(codes[quad*width+k*WordBits:])
+			words := (*[Quad]uint64)(bits[k*stride+quad*Quad:])
+			out := (*[WordBits]byte)(codes[quad*width+k*WordBits:])
 			a, b := swap(words[0], words[1], odd, 1)
 			c, d := swap(words[2], words[3], odd, 1)
 			a, c = swap(a, c, pairs, 2)
@@ -35,12 +36,39 @@ func Encode(codes []byte, width int, bits []uint64, stride, samples int) {
 
 // PairSigns writes the products z_s∘z_t of an octet's words, in the order of LaneSolve.
 func PairSigns(pairs *[OctetPairs]uint64, octet *[Octet]uint64) {
-	a, b, c, d, e, f, g, h := octet[0], octet[1], octet[2], octet[3], octet[4], octet[5], octet[6], octet[7]
+	a := octet[0]
+	b := octet[1]
+	c := octet[2]
+	d := octet[3]
+	e := octet[4]
+	f := octet[5]
+	g := octet[6]
+	h := octet[7]
 	pairs[0] = b ^ a
 	pairs[1], pairs[2] = c^a, c^b
-	pairs[3], pairs[4], pairs[5] = d^a, d^b, d^c
-	pairs[6], pairs[7], pairs[8], pairs[9] = e^a, e^b, e^c, e^d
-	pairs[10], pairs[11], pairs[12], pairs[13], pairs[14] = f^a, f^b, f^c, f^d, f^e
-	pairs[15], pairs[16], pairs[17], pairs[18], pairs[19], pairs[20] = g^a, g^b, g^c, g^d, g^e, g^f
-	pairs[21], pairs[22], pairs[23], pairs[24], pairs[25], pairs[26], pairs[27] = h^a, h^b, h^c, h^d, h^e, h^f, h^g
+	pairs[3] = d ^ a
+	pairs[4] = d ^ b
+	pairs[5] = d ^ c
+	pairs[6] = e ^ a
+	pairs[7] = e ^ b
+	pairs[8] = e ^ c
+	pairs[9] = e ^ d
+	pairs[10] = f ^ a
+	pairs[11] = f ^ b
+	pairs[12] = f ^ c
+	pairs[13] = f ^ d
+	pairs[14] = f ^ e
+	pairs[15] = g ^ a
+	pairs[16] = g ^ b
+	pairs[17] = g ^ c
+	pairs[18] = g ^ d
+	pairs[19] = g ^ e
+	pairs[20] = g ^ f
+	pairs[21] = h ^ a
+	pairs[22] = h ^ b
+	pairs[23] = h ^ c
+	pairs[24] = h ^ d
+	pairs[25] = h ^ e
+	pairs[26] = h ^ f
+	pairs[27] = h ^ g
 }

@@ -78,7 +78,10 @@ func TestHash(t *testing.T) {
 func TestNormalsAgreeWithTheLibrary(t *testing.T) {
 	eachSet(t, func(f fixture, set *Set) {
 		const n = 1 << 14
-		words, scale, got, want := f.words(n), f.floats(n, 2), f.floats(n, 0), make([]float64, n)
+		words := f.words(n)
+		scale := f.floats(n, 2)
+		got := f.floats(n, 0)
+		want := make([]float64, n)
 		copy(words, []uint64{0, math.MaxUint64, 1 << 12, 1 << 63})
 		copy(words[n/2:], []uint64{1 << 63, 0, math.MaxUint64, 1})
 		set.Normals(got, words, scale)
@@ -97,8 +100,12 @@ func TestSignKernels(t *testing.T) {
 				const stride = MaxBlock
 				bits := f.words(d/WordBits*stride + SignGroup)
 				sign := func(s, i int) float64 { return 1 - 2*float64(bits[i/64*stride+s]>>(i%64)&1) }
-				u, sigma, coef, gamma := f.floats(d, 1), f.floats(d, 1/float64(d)), f.floats(count, 1), f.floats(count, 1)
-				wantU, wantCoef := slices.Clone(u), slices.Clone(coef)
+				u := f.floats(d, 1)
+				sigma := f.floats(d, 1/float64(d))
+				coef := f.floats(count, 1)
+				gamma := f.floats(count, 1)
+				wantU := slices.Clone(u)
+				wantCoef := slices.Clone(coef)
 				residual := func(s int) float64 {
 					e := -wantCoef[s]
 					for i := range d {
@@ -139,12 +146,17 @@ func TestRowKernels(t *testing.T) {
 	eachSet(t, func(f fixture, set *Set) {
 		for d := RowGroup; d <= 140; d += RowGroup {
 			count := 1 + d%37
-			w, sum, y, gamma, x := f.floats(d, 1), f.floats(d, 1), f.floats(count, 1), f.floats(count, 1/float64(d)), make([][]float64, count)
+			w := f.floats(d, 1)
+			sum := f.floats(d, 1)
+			y := f.floats(count, 1)
+			gamma := f.floats(count, 1/float64(d))
+			x := make([][]float64, count)
 			targets := make([]*float64, count)
 			for k := range x {
 				x[k], targets[k] = f.floats(d, 1), &y[k]
 			}
-			wantW, wantSum := slices.Clone(w), slices.Clone(sum)
+			wantW := slices.Clone(w)
+			wantSum := slices.Clone(sum)
 			product := func(row []float64) (sum float64) {
 				for i := range d {
 					sum += wantW[i] * row[i]
@@ -173,7 +185,11 @@ func TestRowKernels(t *testing.T) {
 func TestMoments(t *testing.T) {
 	eachSet(t, func(f fixture, set *Set) {
 		for _, tail := range []int{0, 96} {
-			p, c, shrink, gain, rate := f.floats(96, 1), f.floats(tail, 1), f.floats(96, -0.1), f.floats(96, 1e-3), f.floats(96, 0.1)
+			p := f.floats(96, 1)
+			c := f.floats(tail, 1)
+			shrink := f.floats(96, -0.1)
+			gain := f.floats(96, 1e-3)
+			rate := f.floats(96, 0.1)
 			wantP, wantC := slices.Clone(p), slices.Clone(c)
 			want := moments(wantP, wantC, shrink, gain, rate, 0.5, 7)
 			got := set.Moments(p, c, shrink, gain, rate, 0.5, 7)
@@ -186,8 +202,12 @@ func BenchmarkKernels(b *testing.B) {
 	const count = 64
 	for _, set := range Available() {
 		for _, d := range []int{64, 256, 1024} {
-			u, sigma, coef, gamma := Aligned[float64](d), Aligned[float64](d), Aligned[float64](count), Aligned[float64](count)
-			bits, keys := Aligned[uint64](d+SignGroup), Aligned[uint64](d)
+			u := Aligned[float64](d)
+			sigma := Aligned[float64](d)
+			coef := Aligned[float64](count)
+			gamma := Aligned[float64](count)
+			bits := Aligned[uint64](d + SignGroup)
+			keys := Aligned[uint64](d)
 			for i := range d {
 				bits[i] = Mix(uint64(i))
 			}
@@ -212,7 +232,8 @@ func BenchmarkKernels(b *testing.B) {
 func TestCodesHoldTheSignsOfFourSamples(t *testing.T) {
 	const width, stride, samples = 128, 16, 12
 	f := fixture{t, rand.New(rand.NewPCG(1, 2))}
-	bits, codes := f.words(width/WordBits*stride), make([]byte, samples/Quad*width)
+	bits := f.words(width / WordBits * stride)
+	codes := make([]byte, samples/Quad*width)
 	Encode(codes, width, bits, stride, samples)
 	for s := range samples {
 		for i := range width {

@@ -60,18 +60,27 @@ func lanePass(u, sigma []float64, behind, ahead []byte, tables, dots []float64) 
 	var sums [2][TableRows]laneRow
 	d := len(sigma)
 	for i, scale := range sigma {
-		row, low, high := rowOf(u, i), entry(tables, 0, behind[i]), entry(tables, 1, behind[d+i])
-		first, second := &sums[0][ahead[i]>>4], &sums[1][ahead[d+i]>>4]
+		row := rowOf(u, i)
+		low := entry(tables, 0, behind[i])
+		high := entry(tables, 1, behind[d+i])
+		first := &sums[0][ahead[i]>>4]
+		second := &sums[1][ahead[d+i]>>4]
 		for l := range portableLanes {
 			x := row[l] - scale*(low[l]+high[l])
-			row[l], first[l], second[l] = x, first[l]+x, second[l]+x
+			row[l] = x
+			first[l] = first[l] + x
+			second[l] = second[l] + x
 		}
 	}
 	for s := range Octet {
 		var dot laneRow
 		for code := range TableRows {
-			sum, sign := &sums[s/Quad][code], nibbleSigns[code][s%Quad]
-			dot[0], dot[1], dot[2], dot[3] = dot[0]+sign*sum[0], dot[1]+sign*sum[1], dot[2]+sign*sum[2], dot[3]+sign*sum[3]
+			sum := &sums[s/Quad][code]
+			sign := nibbleSigns[code][s%Quad]
+			dot[0] = dot[0] + sign*sum[0]
+			dot[1] = dot[1] + sign*sum[1]
+			dot[2] = dot[2] + sign*sum[2]
+			dot[3] = dot[3] + sign*sum[3]
 		}
 		*rowOf(dots, s) = dot
 	}
@@ -94,8 +103,12 @@ func laneTables(tables, coef, weights []float64) {
 	for table := range len(weights) / Quad {
 		for l := range portableLanes {
 			term := func(s int) float64 { return weights[table*Quad+s] * rowOf(coef, table*Quad+s)[l] }
-			a, b, c, d := term(0), term(1), term(2), term(3)
-			low, high := [4]float64{a + b, b - a, a - b, -a - b}, [4]float64{c + d, d - c, c - d, -c - d}
+			a := term(0)
+			b := term(1)
+			c := term(2)
+			d := term(3)
+			low := [4]float64{a + b, b - a, a - b, -a - b}
+			high := [4]float64{c + d, d - c, c - d, -c - d}
 			for code := range TableRows {
 				rowOf(tables, table*TableRows+code)[l] = low[code%4] + high[code/4]
 			}
@@ -108,10 +121,16 @@ func laneSpread(dst, sigma []float64, codes []byte, tables []float64) {
 		var t0, t1, t2, t3 float64
 		for table := range SpreadSize / Quad {
 			e := entry(tables, table, codes[table*len(sigma)+i])
-			t0, t1, t2, t3 = t0+e[0], t1+e[1], t2+e[2], t3+e[3]
+			t0 = t0 + e[0]
+			t1 = t1 + e[1]
+			t2 = t2 + e[2]
+			t3 = t3 + e[3]
 		}
 		row := rowOf(dst, i)
-		row[0], row[1], row[2], row[3] = row[0]+scale*t0, row[1]+scale*t1, row[2]+scale*t2, row[3]+scale*t3
+		row[0] = row[0] + scale*t0
+		row[1] = row[1] + scale*t1
+		row[2] = row[2] + scale*t2
+		row[3] = row[3] + scale*t3
 	}
 }
 
@@ -120,14 +139,20 @@ func laneRows(w, sum []float64, x [][]float64, y []*float64, gamma, shape []floa
 		var c laneRow
 		for i, feature := range x[k] {
 			row := rowOf(w, i)
-			c[0], c[1], c[2], c[3] = c[0]+feature*row[0], c[1]+feature*row[1], c[2]+feature*row[2], c[3]+feature*row[3]
+			c[0] = c[0] + feature*row[0]
+			c[1] = c[1] + feature*row[1]
+			c[2] = c[2] + feature*row[2]
+			c[3] = c[3] + feature*row[3]
 		}
 		for l := range c {
 			c[l] = gamma[l] * factor * (*y[k] - c[l])
 		}
 		for i, feature := range x[k] {
 			row := rowOf(w, i)
-			row[0], row[1], row[2], row[3] = row[0]+feature*c[0], row[1]+feature*c[1], row[2]+feature*c[2], row[3]+feature*c[3]
+			row[0] = row[0] + feature*c[0]
+			row[1] = row[1] + feature*c[1]
+			row[2] = row[2] + feature*c[2]
+			row[3] = row[3] + feature*c[3]
 		}
 		axpy(sum, w, 1)
 	}
@@ -137,8 +162,12 @@ func laneProducts(dots, tile, factors []float64) {
 	for s := range Octet {
 		var t0, t1, t2, t3 float64
 		for k := range len(factors) / Octet {
-			row, factor := rowOf(tile, k), factors[k*Octet+s]
-			t0, t1, t2, t3 = t0+factor*row[0], t1+factor*row[1], t2+factor*row[2], t3+factor*row[3]
+			row := rowOf(tile, k)
+			factor := factors[k*Octet+s]
+			t0 = t0 + factor*row[0]
+			t1 = t1 + factor*row[1]
+			t2 = t2 + factor*row[2]
+			t3 = t3 + factor*row[3]
 		}
 		*rowOf(dots, s) = laneRow{t0, t1, t2, t3}
 	}
@@ -146,7 +175,10 @@ func laneProducts(dots, tile, factors []float64) {
 
 func laneRotate(tile, turns []float64) {
 	for k := range len(turns) / 2 {
-		cosine, sine, upper, lower := turns[2*k], turns[2*k+1], rowOf(tile, k), rowOf(tile, k+1)
+		cosine := turns[2*k]
+		sine := turns[2*k+1]
+		upper := rowOf(tile, k)
+		lower := rowOf(tile, k+1)
 		for l := range portableLanes {
 			upper[l], lower[l] = cosine*upper[l]+sine*lower[l], cosine*lower[l]-sine*upper[l]
 		}

@@ -27,11 +27,30 @@ func vectorSets() []*Set {
 	}
 	// AVX2 has no 64-bit multiply, so the scalar hash is as fast as a vector one.
 	avx2 := &Set{
-		Name: "avx2", Hash: hash, Normals: normalsAVX2, FirstNormals: firstNormalsAVX2,
-		SignSteps: signStepsAVX2, SignDots: signDotsAVX2, SignSpread: signSpreadAVX2,
-		Dot: dotAVX2, Axpy: axpyAVX2, RowSteps: rowStepsAVX2, Fetch: fetchAMD64, Moments: momentsAVX2,
-		Update: updateAVX2, SignUpdate: signUpdateAVX2,
-		LaneKernels: LaneKernels{4, lanePassAVX2, laneSolveAVX2, laneTablesAVX2, laneSpreadAVX2, laneRowsAVX2, laneProductsAVX2, laneRotateAVX2},
+		Name:         "avx2",
+		Hash:         hash,
+		Normals:      normalsAVX2,
+		FirstNormals: firstNormalsAVX2,
+		SignSteps:    signStepsAVX2,
+		SignDots:     signDotsAVX2,
+		SignSpread:   signSpreadAVX2,
+		Dot:          dotAVX2,
+		Axpy:         axpyAVX2,
+		RowSteps:     rowStepsAVX2,
+		Fetch:        fetchAMD64,
+		Moments:      momentsAVX2,
+		Update:       updateAVX2,
+		SignUpdate:   signUpdateAVX2,
+		LaneKernels: LaneKernels{
+			4,
+			lanePassAVX2,
+			laneSolveAVX2,
+			laneTablesAVX2,
+			laneSpreadAVX2,
+			laneRowsAVX2,
+			laneProductsAVX2,
+			laneRotateAVX2,
+		},
 	}
 	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasAVX512BW {
 		return []*Set{avx2}
@@ -41,11 +60,33 @@ func vectorSets() []*Set {
 	if processorSignature()>>20&0xff >= 0x0b {
 		steps = signStepsZen5
 	}
-	return []*Set{{
-		Name: "avx512", Hash: hashAVX512, Normals: normalsAVX512, FirstNormals: firstNormalsAVX512,
-		SignSteps: steps, SignDots: signDotsAVX512, SignSpread: signSpreadAVX512,
-		Dot: dotAVX512, Axpy: axpyAVX512, RowSteps: rowStepsAVX512, Fetch: fetchAMD64, Moments: momentsAVX512,
-		Update: updateAVX512, SignUpdate: signUpdateAVX512,
-		LaneKernels: LaneKernels{16, lanePassAVX512, laneSolveAVX512, laneTablesAVX512, laneSpreadAVX512, laneRowsAVX512, laneProductsAVX512, laneRotateAVX512},
-	}, avx2}
+	return []*Set{
+		{
+			Name:         "avx512",
+			Hash:         hashAVX512,
+			Normals:      normalsAVX512,
+			FirstNormals: firstNormalsAVX512,
+			SignSteps:    steps,
+			SignDots:     signDotsAVX512,
+			SignSpread:   signSpreadAVX512,
+			Dot:          dotAVX512,
+			Axpy:         axpyAVX512,
+			RowSteps:     rowStepsAVX512,
+			Fetch:        fetchAMD64,
+			Moments:      momentsAVX512,
+			Update:       updateAVX512,
+			SignUpdate:   signUpdateAVX512,
+			LaneKernels: LaneKernels{
+				16,
+				lanePassAVX512,
+				laneSolveAVX512,
+				laneTablesAVX512,
+				laneSpreadAVX512,
+				laneRowsAVX512,
+				laneProductsAVX512,
+				laneRotateAVX512,
+			},
+		},
+		avx2,
+	}
 }

@@ -13,9 +13,12 @@ func TestBothAVX512StepsGiveTheSameBits(t *testing.T) {
 	f := fixture{t, rand.New(rand.NewPCG(1, 2))}
 	for _, d := range []int{64, 192, 1024} {
 		for _, count := range []int{1, 2, 3, 8, 65, MaxBlock} {
-			bits, sigma, gamma := f.words(d/WordBits*MaxBlock+SignGroup), f.floats(d, 1/float64(d)), f.floats(count, 1)
+			bits := f.words(d/WordBits*MaxBlock + SignGroup)
+			sigma := f.floats(d, 1/float64(d))
+			gamma := f.floats(count, 1)
 			u, coef := f.floats(d, 1), f.floats(count, 1)
-			otherU, otherCoef := slices.Clone(u), slices.Clone(coef)
+			otherU := slices.Clone(u)
+			otherCoef := slices.Clone(coef)
 			signStepsAVX512(u, sigma, bits, f.words(len(bits)), MaxBlock, coef, gamma)
 			rotatingStepsAVX512(otherU, sigma, bits, f.words(len(bits)), MaxBlock, otherCoef, gamma)
 			if !slices.Equal(u, otherU) || !slices.Equal(coef, otherCoef) {

@@ -12,13 +12,34 @@ var byteSigns = func() (table [256][8]float64) {
 
 // Every arm64 processor has NEON. It has no 64-bit multiply, so the hash stays scalar.
 func vectorSets() []*Set {
-	return []*Set{{
-		Name: "neon", Hash: hash, Normals: normalsNEON, FirstNormals: firstNormalsNEON,
-		SignSteps: signStepsNEON, SignDots: signDotsNEON, SignSpread: signSpreadNEON,
-		Dot: dotNEON, Axpy: axpyNEON, RowSteps: rowStepsNEON, Fetch: fetch, Moments: momentsNEON,
-		Update: updateNEON, SignUpdate: signUpdateNEON,
-		LaneKernels: LaneKernels{4, lanePassNEON, laneSolveNEON, laneTablesNEON, laneSpreadNEON, laneRowsNEON, laneProductsNEON, laneRotateNEON},
-	}}
+	return []*Set{
+		{
+			Name:         "neon",
+			Hash:         hash,
+			Normals:      normalsNEON,
+			FirstNormals: firstNormalsNEON,
+			SignSteps:    signStepsNEON,
+			SignDots:     signDotsNEON,
+			SignSpread:   signSpreadNEON,
+			Dot:          dotNEON,
+			Axpy:         axpyNEON,
+			RowSteps:     rowStepsNEON,
+			Fetch:        fetch,
+			Moments:      momentsNEON,
+			Update:       updateNEON,
+			SignUpdate:   signUpdateNEON,
+			LaneKernels: LaneKernels{
+				4,
+				lanePassNEON,
+				laneSolveNEON,
+				laneTablesNEON,
+				laneSpreadNEON,
+				laneRowsNEON,
+				laneProductsNEON,
+				laneRotateNEON,
+			},
+		},
+	}
 }
 
 func rowStepsNEON(w, sum []float64, x [][]float64, y []*float64, gamma []float64) {

@@ -39,7 +39,8 @@ func update(rule *[4]float64, w, velocity, sum, offset, x []float64, scale float
 func signUpdate(rule *[4]float64, w, velocity, sum, offset, sigma []float64, bits []uint64, stride int, scale float64) (next float64) {
 	for i := range w {
 		words := bits[i/WordBits*stride:]
-		sign, nextSign := nibbleSigns[words[0]>>(i%WordBits)&1][0], nibbleSigns[words[1]>>(i%WordBits)&1][0]
+		sign := nibbleSigns[words[0]>>(i%WordBits)&1][0]
+		nextSign := nibbleSigns[words[1]>>(i%WordBits)&1][0]
 		next += nextSign * (*Rule)(rule).apply(w, velocity, sum, offset, i, scale*sign*sigma[i])
 	}
 	return next

@@ -35,7 +35,8 @@ func (t *Tridiagonal) Eigen(rows [][]float64) (values []float64, vectors [][]flo
 		return nil, nil, err
 	}
 	rotate()
-	order, lanes := make([]int, len(t.diagonal)), t.kernels.Lanes
+	order := make([]int, len(t.diagonal))
+	lanes := t.kernels.Lanes
 	for i := range order {
 		order[i] = i
 	}
@@ -53,7 +54,9 @@ func (t *Tridiagonal) Eigen(rows [][]float64) (values []float64, vectors [][]flo
 func (t *Tridiagonal) reflectedIdentity(width int) (tiles [][]float64) {
 	const atOnce = 32
 	lanes := t.kernels.Lanes
-	targets, twos, ones := slices.Repeat([]*float64{new(0.0)}, atOnce), slices.Repeat([]float64{2}, lanes), slices.Repeat([]float64{1}, atOnce)
+	targets := slices.Repeat([]*float64{new(0.0)}, atOnce)
+	twos := slices.Repeat([]float64{2}, lanes)
+	ones := slices.Repeat([]float64{1}, atOnce)
 	for first := 0; first < len(t.diagonal); first += lanes {
 		tile := kernel.Aligned[float64](width * lanes)
 		for lane := range min(lanes, len(t.diagonal)-first) {
@@ -79,7 +82,9 @@ type chase struct {
 
 // diagonalize drives the entries beside the diagonal to rounding, by implicit QR steps with Wilkinson's shift.
 func (t *Tridiagonal) diagonalize(apply func(chase)) error {
-	d, e, norm := t.diagonal, t.beside, 0.0
+	d := t.diagonal
+	e := t.beside
+	norm := 0.0
 	for _, x := range slices.Concat(d, e) {
 		norm = max(norm, math.Abs(x))
 	}
@@ -115,7 +120,9 @@ func qrStep(d, e []float64) (turns []float64) {
 	x, bulge := d[0]-shift, e[0]
 	turns = make([]float64, 0, 2*last)
 	for k := range last {
-		length, c, s := math.Hypot(x, bulge), 1.0, 0.0
+		length := math.Hypot(x, bulge)
+		c := 1.0
+		s := 0.0
 		if length > 0 {
 			c, s = x/length, bulge/length
 		}
@@ -123,7 +130,9 @@ func qrStep(d, e []float64) (turns []float64) {
 			e[k-1] = length
 		}
 		change := s*(d[k+1]-d[k]) + 2*c*e[k]
-		d[k], d[k+1], e[k] = d[k]+s*change, d[k+1]-s*change, c*change-e[k]
+		d[k] = d[k] + s*change
+		d[k+1] = d[k+1] - s*change
+		e[k] = c*change - e[k]
 		if x = e[k]; k+1 < last {
 			bulge, e[k+1] = s*e[k+1], c*e[k+1]
 		}

@@ -7,7 +7,8 @@ import "github.com/sweep/sweep/internal/numeric/kernel"
 // NewMatrix returns zeros in rows that are padded for the row kernels.
 func NewMatrix(rows, columns int) [][]float64 {
 	width := kernel.Pad(columns, kernel.RowGroup)
-	all, matrix := kernel.Aligned[float64](rows*width), make([][]float64, rows)
+	all := kernel.Aligned[float64](rows * width)
+	matrix := make([][]float64, rows)
 	for i := range matrix {
 		matrix[i] = all[i*width:][:width:width]
 	}
@@ -17,8 +18,11 @@ func NewMatrix(rows, columns int) [][]float64 {
 // AddGram adds weight(i)·x_i x_iᵀ over so many rows x_i to the upper triangle of gram.
 // It packs a block of rows at a time, so that each small product reads two strips that lie in the cache.
 func AddGram(kernels *kernel.Set, gram [][]float64, rows int, row func(i int) []float64, weight func(i int) float64) {
-	size, lanes, block := len(gram), kernels.Lanes, min(rows, 192)
-	tiles, octets := kernel.Aligned[float64](kernel.Pad(size, lanes)*block), kernel.Aligned[float64](kernel.Pad(size, kernel.Octet)*block)
+	size := len(gram)
+	lanes := kernels.Lanes
+	block := min(rows, 192)
+	tiles := kernel.Aligned[float64](kernel.Pad(size, lanes) * block)
+	octets := kernel.Aligned[float64](kernel.Pad(size, kernel.Octet) * block)
 	dots := kernel.Aligned[float64](kernel.Octet * lanes)
 	for first := 0; first < rows; first += block {
 		count := min(block, rows-first)

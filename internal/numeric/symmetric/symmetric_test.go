@@ -17,7 +17,8 @@ func TestTheDecompositionOfAGramMatrixIsGonums(t *testing.T) {
 	for _, shape := range [][2]int{{1, 1}, {5, 2}, {2, 3}, {400, 13}, {9, 40}, {200, 67}, {300, 270}} {
 		for _, fall := range []float64{1, 0.7, 0} { // of the columns' scales, down to repeated zeros
 			rows, size := shape[0], shape[1]
-			x, weighted := mat.NewDense(rows, size, nil), mat.NewDense(rows, size, nil)
+			x := mat.NewDense(rows, size, nil)
+			weighted := mat.NewDense(rows, size, nil)
 			weight := func(i int) float64 { return float64(1 + i%3) }
 			x.Apply(func(_, j int, _ float64) float64 { return random.NormFloat64() * math.Pow(fall, float64(j*7%size)) }, x)
 			weighted.Apply(func(i, _ int, v float64) float64 { return math.Sqrt(weight(i)) * v }, x)
@@ -42,7 +43,8 @@ func TestTheDecompositionOfAGramMatrixIsGonums(t *testing.T) {
 					residual.AddScaledVec(&residual, -values[k], mat.NewVecDense(size, v[:size]))
 					overlap := floats.Dot(v, vectors[k/2]) * float64(min(k, 1))
 					if !(residual.Norm(2) <= tolerance && math.Abs(floats.Norm(v, 2)-1) < 1e-13 && math.Abs(overlap) < 1e-13) {
-						t.Fatalf("%s %v %v: vector %d has the residual %v and the overlap %v", set.Name, shape, fall, k, residual.Norm(2), overlap)
+						t.Fatalf("%s %v %v: vector %d has the residual %v and the overlap %v",
+							set.Name, shape, fall, k, residual.Norm(2), overlap)
 					}
 				}
 			}

@@ -25,8 +25,11 @@ func groupStart(i int) int { return i &^ (kernel.RowGroup - 1) }
 // With p = Av − (vᵀAv)v, a reflection turns A into A − 2vpᵀ − 2pvᵀ. Memory sets the pace, so one pass over
 // the triangle both applies a reflection and finds Av for the next.
 func Reduce(ctx context.Context, kernels *kernel.Set, a [][]float64) (*Tridiagonal, error) {
-	t, width := &Tridiagonal{kernels: kernels}, len(a[0])
-	lastV, lastP, p := kernel.Aligned[float64](width), kernel.Aligned[float64](width), kernel.Aligned[float64](width)
+	t := &Tridiagonal{kernels: kernels}
+	width := len(a[0])
+	lastV := kernel.Aligned[float64](width)
+	lastP := kernel.Aligned[float64](width)
+	p := kernel.Aligned[float64](width)
 	// reflected brings a row up to date, and returns it from the group of its diagonal on.
 	reflected := func(i int) []float64 {
 		from := groupStart(i)
@@ -46,14 +49,17 @@ func Reduce(ctx context.Context, kernels *kernel.Set, a [][]float64) (*Tridiagon
 		t.addReflection(v, k)
 		clear(p)
 		for i := k + 1; i < len(a); i++ {
-			row, from, diagonal := reflected(i), groupStart(i), a[i][i]
+			row := reflected(i)
+			from := groupStart(i)
+			diagonal := a[i][i]
 			a[i][i] = 0 // so that it counts once
 			p[i] += diagonal*v[i] + kernels.Dot(row, v[from:])
 			kernels.Axpy(p[from:], row, v[i])
 			a[i][i] = diagonal
 		}
 		kernels.Axpy(p, v, -kernels.Dot(p, v))
-		lastV, lastP, p = v, p, lastP
+		lastV = v
+		lastP, p = p, lastP
 	}
 	return t, nil
 }
@@ -62,7 +68,8 @@ func Reduce(ctx context.Context, kernels *kernel.Set, a [][]float64) (*Tridiagon
 func (t *Tridiagonal) addReflection(v []float64, k int) {
 	clear(v[:k+1])
 	norm := math.Copysign(floats.Norm(v, 2), v[k+1])
-	t.beside, t.reflections = append(t.beside, -norm), append(t.reflections, v)
+	t.beside = append(t.beside, -norm)
+	t.reflections = append(t.reflections, v)
 	v[k+1] += norm
 	if length := floats.Norm(v, 2); length > 0 {
 		for i := range v {

@@ -149,7 +149,8 @@ func (r *resolver) check(w witness) error {
 		if err != nil {
 			return fmt.Errorf("its spec cannot be read again: %w", err)
 		}
-		r.locator, r.members = reloaded.Locator(), identity.NewResolver(dir, r.sweep.Settings.Accepted)
+		r.locator = reloaded.Locator()
+		r.members = identity.NewResolver(dir, r.sweep.Settings.Accepted)
 	}
 	coordinates, err := value.ParseObject(w.point)
 	if err != nil {
@@ -157,7 +158,10 @@ func (r *resolver) check(w witness) error {
 	}
 	member, err := r.resolve(proposal{coordinates: coordinates})
 	if err == nil && member.RunID != w.runID {
-		return fmt.Errorf("an input or the solver has changed since %s was run (--accept-changes declares an edit of your code harmless)", w.point)
+		return fmt.Errorf(
+			"an input or the solver has changed since %s was run (--accept-changes declares an edit of your code harmless)",
+			w.point,
+		)
 	}
 	return err
 }

@@ -73,7 +73,8 @@ func (tuning) propose(ctx context.Context, study *series.Study, locate func(witn
 
 // nextRound completes the round that follows the earlier trials. A smaller budget may have left a part of it in all.
 func (t tuner) nextRound(ctx context.Context, earlier, all []*series.Cell) (proposals []proposal, err error) {
-	metric, point := series.MetricOf(all[0], t.metrics), t.Coordinates(all[0])
+	metric := series.MetricOf(all[0], t.metrics)
+	point := t.Coordinates(all[0])
 	history, err := t.history(earlier, metric)
 	if err != nil {
 		return nil, err
@@ -128,7 +129,8 @@ func (t tuner) history(cells []*series.Cell, metric names.Field) (trials []searc
 	}
 	const patience = 3
 	if len(finished) == 0 && silent >= min(patience, t.Trials) {
-		return nil, usage.Errorf("the search stops, since none of its first %s gave a number for %s", value.Count(silent, "trial"), metric.Name)
+		return nil, usage.Errorf("the search stops, since none of its first %s gave a number for %s",
+			value.Count(silent, "trial"), metric.Name)
 	}
 	slices.Sort(finished)
 	for i, c := range cells {
@@ -155,7 +157,11 @@ func (t tuner) hurdles(ctx context.Context, earlier []*series.Cell, metric names
 	if err != nil {
 		return nil, err
 	} else if length == nil && t.Declared.External {
-		return nil, usage.Errorf(`the search stops, since prune needs a curve of %s, and the trials have none; report it with a step, as {"step": 1, %q: 0.5}`, metric.Name, metric.Name)
+		return nil, usage.Errorf(
+			`the search stops, since prune needs a curve of %s, and the trials have none; report it with a step, as {"step": 1, %q: 0.5}`,
+			metric.Name,
+			metric.Name,
+		)
 	}
 	for replicate := range all {
 		h := &settings.Hurdles{Goal: settings.Goal{Metric: metric.Name, Maximize: t.sign() < 0}}
@@ -172,7 +178,8 @@ func (t tuner) hurdles(ctx context.Context, earlier []*series.Cell, metric names
 				break
 			}
 			slices.SortFunc(values, func(a, b float64) int { return cmp.Compare(t.sign()*a, t.sign()*b) })
-			h.Steps, h.Limits = append(h.Steps, step), append(h.Limits, values[int(math.Ceil(float64(len(values))/t.Prune.Factor))-1])
+			h.Steps = append(h.Steps, step)
+			h.Limits = append(h.Limits, values[int(math.Ceil(float64(len(values))/t.Prune.Factor))-1])
 		}
 		if h.Steps != nil {
 			all[replicate] = h

@@ -39,7 +39,8 @@ func (r *Resolver) Member(point spec.Resolved) (run.Member, error) {
 	if point.Reseeded {
 		return r.reseeded(point), nil
 	}
-	task, theory := point.Task, point.Solver.Complete(point.Task.Theory)
+	task := point.Task
+	theory := point.Solver.Complete(point.Task.Theory)
 	setup := run.Setup{
 		Solver: point.Solver.Name, Version: point.Solver.Version, Dir: r.dir, Command: task.Command, Notes: task.Notes,
 		Launch: task.Launch, Spellings: task.Spellings, Form: task.Form,
@@ -109,13 +110,15 @@ func withSeed(group string, point spec.Resolved) string {
 func (r *Resolver) reseeded(point spec.Resolved) run.Member {
 	const key = `"seed":`
 	m := r.previous
-	m.Point, m.Params = point.Coordinates, point.Task.Params
+	m.Point = point.Coordinates
+	m.Params = point.Task.Params
 	if before, after, _ := strings.Cut(m.ParamsJSON, key); strings.Contains(after, key) {
 		m.ParamsJSON = value.JSON(m.Params) // a nested value has the same key
 	} else {
 		m.ParamsJSON = before + key + strconv.FormatInt(point.Task.Params.Int("seed"), 10) + after[strings.IndexAny(after, ",}"):]
 	}
-	m.RunID, m.Group = m.ID(), withSeed(m.Group, point)
+	m.RunID = m.ID()
+	m.Group = withSeed(m.Group, point)
 	return m
 }
 

@@ -19,7 +19,8 @@ func Importance(space Space, trials []Trial) (shares []float64, skill float64) {
 		all = append(all, observation{space.units(t.Values), t.Loss})
 	}
 	all = subset(all)
-	x, ranks := make([][]float64, len(all)), make([]float64, len(all))
+	x := make([][]float64, len(all))
+	ranks := make([]float64, len(all))
 	for i, o := range all {
 		x[i] = o.x
 		for _, other := range all {
@@ -27,10 +28,12 @@ func Importance(space Space, trials []Trial) (shares []float64, skill float64) {
 		}
 	}
 	p := fitProcess(space, x, ranks, slices.Repeat([]float64{1}, len(space)))
-	r, rng := &Round{Space: space}, rand.New(rand.NewPCG(1, 1))
+	r := &Round{Space: space}
+	rng := rand.New(rand.NewPCG(1, 1))
 	shares = make([]float64, len(space))
 	for range draws {
-		a, b := r.draw(rng, nil, nil), r.draw(rng, nil, nil)
+		a := r.draw(rng, nil, nil)
+		b := r.draw(rng, nil, nil)
 		here := p.mean(a)
 		for i := range a {
 			a[i], b[i] = b[i], a[i]

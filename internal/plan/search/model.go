@@ -35,7 +35,8 @@ func subset(all []observation) []observation {
 		return all
 	}
 	sorted := slices.SortedStableFunc(slices.Values(all), byLoss)
-	kept, rest := slices.Clip(sorted[:mostPoints/3]), sorted[mostPoints/3:]
+	kept := slices.Clip(sorted[:mostPoints/3])
+	rest := sorted[mostPoints/3:]
 	for i, wanted := 0, mostPoints-len(kept); i < wanted; i++ {
 		kept = append(kept, rest[i*len(rest)/wanted])
 	}
@@ -44,7 +45,8 @@ func subset(all []observation) []observation {
 
 // fitModel needs an observation that has not failed.
 func fitModel(space Space, all []observation, low, high []float64) *model {
-	m, widths := &model{low: low, high: high, target: math.Inf(1)}, make([]float64, len(space))
+	m := &model{low: low, high: high, target: math.Inf(1)}
+	widths := make([]float64, len(space))
 	for i := range widths {
 		widths[i] = high[i] - low[i]
 	}
@@ -53,9 +55,12 @@ func fitModel(space Space, all []observation, low, high []float64) *model {
 	for _, o := range all {
 		places = append(places, o.x)
 		if o.failed() {
-			bad, labels = append(bad, o.x), append(labels, -1)
+			bad = append(bad, o.x)
+			labels = append(labels, -1)
 		} else {
-			good, losses, labels = append(good, o.x), append(losses, o.loss), append(labels, 1)
+			good = append(good, o.x)
+			losses = append(losses, o.loss)
+			labels = append(labels, 1)
 		}
 	}
 	m.losses = fitWarped(space, good, losses, widths)
@@ -78,7 +83,8 @@ func fitModel(space Space, all []observation, low, high []float64) *model {
 // A logarithm tames a heavy tail, and spreads out the values near the best.
 func fitWarped(space Space, x [][]float64, losses, widths []float64) *process {
 	sorted := slices.Sorted(slices.Values(losses))
-	least, spread := sorted[0], sorted[len(sorted)*2/3]-sorted[0]
+	least := sorted[0]
+	spread := sorted[len(sorted)*2/3] - sorted[0]
 	clipped := make([]float64, len(losses))
 	for i, loss := range losses {
 		clipped[i] = min(loss-least, 1e100)
@@ -88,7 +94,8 @@ func fitWarped(space Space, x [][]float64, losses, widths []float64) *process {
 		return best
 	}
 	for _, share := range []float64{1, 0.05} {
-		warped, jacobian := make([]float64, len(losses)), 0.0
+		warped := make([]float64, len(losses))
+		jacobian := 0.0
 		for i, excess := range clipped {
 			warped[i] = math.Log(excess + share*spread)
 			jacobian -= warped[i]
@@ -165,13 +172,15 @@ func fitLocalModel(space Space, all []observation, whole *model) *model {
 		return cmp.Compare(whole.losses.squaredDistance(a.x, whole.leader), whole.losses.squaredDistance(b.x, whole.leader))
 	})
 	near = near[:min(len(near), localPoints(len(space)))]
-	low, high := make([]float64, len(space)), make([]float64, len(space))
+	low := make([]float64, len(space))
+	high := make([]float64, len(space))
 	for i, d := range space {
 		reach := 1e-4
 		for _, o := range near[:(len(near)+1)/2] {
 			reach = max(reach, math.Abs(o.x[i]-whole.leader[i]))
 		}
-		low[i], high[i] = max(0, whole.leader[i]-reach), min(1, whole.leader[i]+reach)
+		low[i] = max(0, whole.leader[i]-reach)
+		high[i] = min(1, whole.leader[i]+reach)
 		if d.Choices != nil || d.Whole && d.To-d.From < 20 {
 			low[i], high[i] = 0, 1
 		}

@@ -72,9 +72,11 @@ func fitProcess(space Space, x [][]float64, y, widths []float64) *process {
 	var centres, spreads []float64
 	for _, width := range widths {
 		// Longer scales are likelier in more dimensions, where points lie further apart.
-		centres, spreads = append(centres, math.Log(0.35*width*math.Sqrt(float64(len(space))))), append(spreads, lengthSpread)
+		centres = append(centres, math.Log(0.35*width*math.Sqrt(float64(len(space)))))
+		spreads = append(spreads, lengthSpread)
 	}
-	centres, spreads = append(centres, 0, noiseCentre), append(spreads, signalSpread, noiseSpread)
+	centres = append(centres, 0, noiseCentre)
+	spreads = append(spreads, signalSpread, noiseSpread)
 
 	best, least := centres, math.Inf(1)
 	var at, gradient []float64
@@ -87,7 +89,8 @@ func fitProcess(space Space, x [][]float64, y, widths []float64) *process {
 		cost, gradient = p.cost(theta)
 		for i := range theta {
 			z := (theta[i] - centres[i]) / spreads[i]
-			cost, gradient[i] = cost+z*z/2, gradient[i]+z/spreads[i]
+			cost = cost + z*z/2
+			gradient[i] = gradient[i] + z/spreads[i]
 		}
 		if cost < least {
 			best, least = at, cost
@@ -119,7 +122,8 @@ func (p *process) cost(theta []float64) (cost float64, gradient []float64) {
 	const hopeless = 1e10
 	p.set(theta)
 	n, dimensions := len(p.x), len(p.weights)
-	covariance, slopes := mat.NewSymDense(n, nil), mat.NewSymDense(n, nil)
+	covariance := mat.NewSymDense(n, nil)
+	slopes := mat.NewSymDense(n, nil)
 	for i := range n {
 		for j := range i {
 			correlation, slope := matern(p.squaredDistance(p.x[i], p.x[j]))
@@ -133,7 +137,8 @@ func (p *process) cost(theta []float64) (cost float64, gradient []float64) {
 	var inverse mat.SymDense
 	var alpha mat.VecDense
 	y := mat.NewVecDense(n, p.y)
-	if floats.Norm(theta, math.Inf(1)) > 40 || !cholesky.Factorize(covariance) || cholesky.InverseTo(&inverse) != nil || cholesky.SolveVecTo(&alpha, y) != nil {
+	if floats.Norm(theta, math.Inf(1)) > 40 || !cholesky.Factorize(covariance) ||
+		cholesky.InverseTo(&inverse) != nil || cholesky.SolveVecTo(&alpha, y) != nil {
 		return hopeless, gradient
 	}
 	for i := range n {

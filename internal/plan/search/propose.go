@@ -41,7 +41,8 @@ func (r *Round) firstTrials() int { return max(6, min(2*len(r.Space)+2, 10), len
 
 // Start shows the round the earlier trials. It must come first.
 func (r *Round) Start(earlier []Trial) {
-	r.tried, r.believed = map[string]bool{}, map[*model]int{}
+	r.tried = map[string]bool{}
+	r.believed = map[*model]int{}
 	for _, t := range earlier {
 		r.tried[value.JSON(t.Values)] = true
 		r.history = append(r.history, observation{r.Space.units(t.Values), t.Loss})
@@ -55,7 +56,8 @@ func (r *Round) Start(earlier []Trial) {
 
 // Add shows the round a trial of its own that was proposed before.
 func (r *Round) Add(values []any) {
-	r.tried[value.JSON(values)], r.fresh = true, append(r.fresh, r.Space.units(values))
+	r.tried[value.JSON(values)] = true
+	r.fresh = append(r.fresh, r.Space.units(values))
 }
 
 // Next proposes a trial that has not been tried, or returns nil if it finds none.
@@ -148,8 +150,10 @@ func (r *Round) mostPromising(m *model, rng *rand.Rand) []any {
 	}
 	var far, near []candidate
 	for range draws {
-		x, y := r.draw(rng, m.low, m.high), r.nudge(rng, m, m.leader, math.Pow(10, -3*rng.Float64())/2)
-		far, near = append(far, candidate{x, m.promise(x)}), append(near, candidate{y, m.promise(y)})
+		x := r.draw(rng, m.low, m.high)
+		y := r.nudge(rng, m, m.leader, math.Pow(10, -3*rng.Float64())/2)
+		far = append(far, candidate{x, m.promise(x)})
+		near = append(near, candidate{y, m.promise(y)})
 	}
 	byPromise := func(a, b candidate) int { return cmp.Compare(b.promise, a.promise) }
 	var all []candidate
@@ -176,7 +180,8 @@ func (r *Round) admitted(candidates []candidate, wanted int) (kept []candidate) 
 
 // nudge moves some coordinates by a share of the box. It draws a choice anew now and then.
 func (r *Round) nudge(rng *rand.Rand, m *model, from []float64, share float64) []float64 {
-	x, surely := slices.Clone(from), rng.IntN(len(from))
+	x := slices.Clone(from)
+	surely := rng.IntN(len(from))
 	for i, d := range r.Space {
 		switch {
 		case i != surely && rng.IntN(2) == 0:
@@ -195,7 +200,8 @@ func (r *Round) climb(rng *rand.Rand, m *model, c candidate) candidate {
 	for range 100 + 40*min(len(r.Space), 10) {
 		x := r.nudge(rng, m, c.x, share)
 		if promise := m.promise(x); promise > c.promise && r.admit(x) != nil {
-			c, share = candidate{x, promise}, min(share*1.6, 0.5)
+			c = candidate{x, promise}
+			share = min(share*1.6, 0.5)
 		} else {
 			share = max(share*0.9, 1e-5)
 		}

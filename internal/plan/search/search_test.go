@@ -26,7 +26,8 @@ func numbers(values []any) (x []float64) {
 
 func minimise(space Space, seed int64, trials, parallel int, f func([]any) float64) (history []Trial) {
 	for len(history) < trials {
-		r, before := &Round{Space: space, Seed: seed}, len(history)
+		r := &Round{Space: space, Seed: seed}
+		before := len(history)
 		r.Start(history)
 		for range parallel {
 			if values := r.Next(); values != nil {
@@ -60,7 +61,8 @@ func TestTheOptimumIsFoundDespiteTailsAndCliffs(t *testing.T) {
 		}
 	}
 	for name, f := range map[string]func([]any) float64{
-		"bowl": bowl, "failures": beyond(math.Inf(1)), "cliff": beyond(1e6), "tail": func(v []any) float64 { return math.Expm1(60 * bowl(v)) },
+		"bowl": bowl, "failures": beyond(math.Inf(1)), "cliff": beyond(1e6),
+		"tail": func(v []any) float64 { return math.Expm1(60 * bowl(v)) },
 	} {
 		for _, parallel := range []int{1, 4} {
 			if found := best(minimise(cube(2), 1, 40, parallel, f)); bowl(found.Values) > 1e-4 {
@@ -72,7 +74,8 @@ func TestTheOptimumIsFoundDespiteTailsAndCliffs(t *testing.T) {
 
 func TestASmallSpaceIsTriedOnceAndWhole(t *testing.T) {
 	space := Space{{From: 1, To: 5, Whole: true, Log: true}, {Choices: []any{"a", nil, true}}}
-	history, seen := minimise(space, 1, 60, 2, func(v []any) float64 { return numbers(v)[0] }), map[string]bool{}
+	history := minimise(space, 1, 60, 2, func(v []any) float64 { return numbers(v)[0] })
+	seen := map[string]bool{}
 	for _, trial := range history {
 		seen[value.JSON(trial.Values)] = true
 	}
@@ -82,10 +85,12 @@ func TestASmallSpaceIsTriedOnceAndWhole(t *testing.T) {
 }
 
 func TestTheGradientIsThatOfTheCost(t *testing.T) {
-	rng, space := rand.New(rand.NewPCG(1, 2)), Space{{To: 1}, {Choices: []any{"a", "b"}}}
+	rng := rand.New(rand.NewPCG(1, 2))
+	space := Space{{To: 1}, {Choices: []any{"a", "b"}}}
 	p := &process{space: space, weights: make([]float64, 2)}
 	for range 12 {
-		p.x, p.y = append(p.x, (&Round{Space: space}).draw(rng, nil, nil)), append(p.y, rng.NormFloat64())
+		p.x = append(p.x, (&Round{Space: space}).draw(rng, nil, nil))
+		p.y = append(p.y, rng.NormFloat64())
 	}
 	theta := []float64{-1, 0.3, 0.2, -2}
 	cost, gradient := p.cost(theta)
@@ -103,7 +108,8 @@ func TestImportanceTellsWhatMattersFromNoise(t *testing.T) {
 	var signal, noise []Trial
 	for range 60 {
 		values := []any{rng.Float64(), rng.Float64(), rng.Float64()}
-		signal, noise = append(signal, Trial{values, 3*values[0].(float64) + values[1].(float64)}), append(noise, Trial{values, rng.Float64()})
+		signal = append(signal, Trial{values, 3*values[0].(float64) + values[1].(float64)})
+		noise = append(noise, Trial{values, rng.Float64()})
 	}
 	if shares, skill := Importance(cube(3), signal); math.Abs(shares[0]-0.9) > 0.05 || shares[2] > 0.01 || skill < 0.9 {
 		t.Errorf("a plane with variances 9, 1 and 0 has %v, with skill %v", shares, skill)

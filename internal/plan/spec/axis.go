@@ -63,7 +63,8 @@ func (s *span) draw(share float64) any {
 	if !s.whole {
 		return s.point(share)
 	}
-	low, high := min(s.from, s.to), max(s.from, s.to)
+	low := min(s.from, s.to)
+	high := max(s.from, s.to)
 	wide := span{from: low - 0.5, to: high + 0.5, log: s.log, whole: true}
 	if s.log {
 		wide.from = max(wide.from, low/2)
@@ -92,7 +93,8 @@ func (s *Spec) readAxis(name string, n *node, kind solver.Kind) (*axis, error) {
 	values := make([]any, len(a.listed))
 	for i, item := range a.listed {
 		if kind == solver.Whole && thousandsPoint.MatchString(item.raw) {
-			return nil, item.errorf("%s has %s, whose point may be a decimal mark or a thousands separator; write it without one", name, item.raw)
+			return nil, item.errorf("%s has %s, whose point may be a decimal mark or a thousands separator; write it without one",
+				name, item.raw)
 		}
 		var err error
 		if kind == "" && s.external() {
@@ -104,7 +106,8 @@ func (s *Spec) readAxis(name string, n *node, kind solver.Kind) (*axis, error) {
 			return nil, err
 		}
 	}
-	a.size, a.at = len(values), func(i int) any { return values[i] }
+	a.size = len(values)
+	a.at = func(i int) any { return values[i] }
 	return a, nil
 }
 
@@ -118,8 +121,13 @@ func checkCommas(name string, items []*node, whole bool) error {
 	}
 	for i, item := range items {
 		if spaced && item.tight && digits(item.raw) && digits(strings.TrimPrefix(items[i-1].raw, "-")) && (!whole || len(item.raw) == 3) {
-			return item.errorf("%s has %s,%s, which may be one number or two; write decimals with a point and no thousands separator, or put a space after each comma",
-				name, items[i-1].raw, item.raw)
+			return item.errorf(
+				"%s has %s,%s, which may be one number or two; write decimals with a point and no thousands separator, "+
+					"or put a space after each comma",
+				name,
+				items[i-1].raw,
+				item.raw,
+			)
 		}
 	}
 	return nil
@@ -135,7 +143,9 @@ func readRangeFields(name string, n *node) (map[string]*node, solver.Values, err
 		solver.Param{Name: "from", Kind: solver.Number}, solver.Param{Name: "to", Kind: solver.Number},
 		solver.Param{Name: "step", Kind: solver.Number}, solver.Param{Name: "count", Kind: solver.Whole, Range: atLeast(1)},
 		solver.Param{Name: "scale", Kind: solver.Text, Default: "linear", Words: []string{"linear", "log"}})
-	from, to, log := v.Float("from"), v.Float("to"), v["scale"] == "log"
+	from := v.Float("from")
+	to := v.Float("to")
+	log := v["scale"] == "log"
 	switch {
 	case err != nil:
 	case v["from"] == nil || v["to"] == nil:
@@ -173,13 +183,15 @@ func (a *axis) readRange(n *node, whole bool) error {
 			return n.errorf("a step of %v never takes %s from %v to %v (on a log scale, the step is a factor)", step, a.name, s.from, s.to)
 		}
 		if size = math.Round(steps) + 1; math.Abs(steps-(size-1)) > 1e-9*size {
-			return n.errorf("steps of %v from %v miss %v, but a range includes both ends; change the end, or give a count", step, s.from, s.to)
+			return n.errorf("steps of %v from %v miss %v, but a range includes both ends; change the end, or give a count",
+				step, s.from, s.to)
 		}
 	}
 	if size > MaxPoints {
 		return tooManyPoints(n.place, size)
 	}
-	a.size, a.at = int(size), func(i int) any { return s.point(float64(i) / max(1, size-1)) }
+	a.size = int(size)
+	a.at = func(i int) any { return s.point(float64(i) / max(1, size-1)) }
 	return nil
 }
 

@@ -47,7 +47,8 @@ func (s *Spec) readZips(n *node) error {
 				return group.errorf("zip needs axes of one length, but %s has %s and %s has %d",
 					names[0], value.Count(s.axes[s.axisIndex(names[0])].size, "value"), param.Name, s.axes[i].size)
 			}
-			names, zipped = append(names, param.Name), append(zipped, param.Name)
+			names = append(names, param.Name)
+			zipped = append(zipped, param.Name)
 		}
 		s.Settings.Zips = append(s.Settings.Zips, names)
 	}
@@ -57,7 +58,8 @@ func (s *Spec) readZips(n *node) error {
 // dimensions returns those that matter to a solver, with the seed's last.
 func (s *Spec) dimensions(of solver.Solver) []*dimension {
 	var dimensions []*dimension
-	byFirstName, known := map[string]*dimension{}, paramNames(of)
+	byFirstName := map[string]*dimension{}
+	known := paramNames(of)
 	for _, a := range s.axes {
 		if a.searched || !s.open() && !slices.Contains(known, a.name) && !s.used(a.name) {
 			continue
@@ -99,7 +101,8 @@ func (d *dimension) dropRepeats() {
 	seen := map[string]bool{}
 	for position := range d.size {
 		if text := d.spell(position); !seen[text] {
-			seen[text], d.distinct = true, append(d.distinct, position)
+			seen[text] = true
+			d.distinct = append(d.distinct, position)
 		}
 	}
 	d.size = len(d.distinct)

@@ -43,7 +43,8 @@ func (s *Spec) Expand(ctx context.Context, visit func(Resolved) error) (Tally, e
 	clear(s.memo)
 	for _, grid := range s.grids() {
 		for _, each := range grid.solvers {
-			w, before := grid.newWalk(each, &tally, visit), tally.Points
+			w := grid.newWalk(each, &tally, visit)
+			before := tally.Points
 			w.seen = seen
 			if err := w.descend(ctx, w.dimensions, w.space != nil); err != nil {
 				return Tally{}, err
@@ -88,7 +89,8 @@ func (s *Spec) newWalk(of solver.Solver, tally *Tally, visit func(Resolved) erro
 		given: map[string]bool{}, varying: map[string]bool{}, values: map[string]any{},
 	}
 	if len(s.solvers) > 1 {
-		w.values["solver"], w.coordinates = w.info.Name, []string{"solver"}
+		w.values["solver"] = w.info.Name
+		w.coordinates = []string{"solver"}
 	}
 	w.seedParam, _ = findParam([]solver.Solver{of}, "seed")
 	known := paramNames(of)
@@ -154,7 +156,8 @@ func (w *walk) reseed() (point Resolved, ok bool) {
 	}
 	seed, err := w.seedParam.Check(w.values["seed"])
 	point = *w.latest
-	point.Task.Params, point.Reseeded = maps.Clone(point.Task.Params), true
+	point.Task.Params = maps.Clone(point.Task.Params)
+	point.Reseeded = true
 	point.Task.Params["seed"] = seed
 	return point, err == nil
 }
@@ -270,7 +273,10 @@ func (w *walk) resolve() (solver.Task, error) {
 		}
 	}
 	point := w.solverPoint(values)
-	point.Given, point.Varying, point.Dimensions, point.Timeout = w.given, w.varying, w.spans, w.Settings.Timeout
+	point.Given = w.given
+	point.Varying = w.varying
+	point.Dimensions = w.spans
+	point.Timeout = w.Settings.Timeout
 	return w.solver.Resolve(point)
 }
 

@@ -160,7 +160,8 @@ func (s *Spec) used(name string) bool {
 
 // orderDerived sorts the derived values so that each follows what it uses, and notes the axes behind each.
 func (s *Spec) orderDerived() error {
-	byName, sources := map[string]*expression{}, map[string][]string{}
+	byName := map[string]*expression{}
+	sources := map[string][]string{}
 	for _, e := range s.derived {
 		byName[e.name] = e
 	}
@@ -182,7 +183,8 @@ func (s *Spec) orderDerived() error {
 			axes = append(axes, sources[name]...)
 		}
 		slices.Sort(axes)
-		sources[e.name], ordered = slices.Compact(axes), append(ordered, e)
+		sources[e.name] = slices.Compact(axes)
+		ordered = append(ordered, e)
 		return nil
 	}
 	for _, e := range s.derived {

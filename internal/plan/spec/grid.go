@@ -45,7 +45,8 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 		}
 	}
 	if len(s.solvers) > 1 {
-		s.Settings.Axes, s.Settings.Varying = []string{"solver"}, []string{"solver"}
+		s.Settings.Axes = []string{"solver"}
+		s.Settings.Varying = []string{"solver"}
 	}
 	for _, a := range s.axes {
 		s.Settings.Axes = append(s.Settings.Axes, a.name)
@@ -72,7 +73,8 @@ func (s *Spec) readSolvers(keys map[string]*node) error {
 			return n.errorf("solver %s cannot stand in a list of solvers", info.Name)
 		}
 		if !slices.Contains(s.Settings.Solvers, info.Name) {
-			s.solvers, s.Settings.Solvers = append(s.solvers, found), append(s.Settings.Solvers, info.Name)
+			s.solvers = append(s.solvers, found)
+			s.Settings.Solvers = append(s.Settings.Solvers, info.Name)
 		}
 	}
 	return s.readLaunch(keys)
@@ -157,13 +159,17 @@ func (s *Spec) readReplicates(keys map[string]*node) error {
 	if err != nil {
 		return err
 	}
-	count, written, seeds := v.Int("replicates"), keys["replicates"], s.axisIndex("seed")
+	count := v.Int("replicates")
+	written := keys["replicates"]
+	seeds := s.axisIndex("seed")
 	switch {
 	case keys["precision"] != nil && seeds >= 0:
 		return keys["precision"].errorf("precision chooses the seeds, so the grid cannot have a seed axis")
 	case keys["precision"] != nil:
-		s.Settings.Precision, s.Settings.MaxReplicates = v.Float("precision"), v.Int("max_replicates")
-		count, written = max(count, min(firstRound, s.Settings.MaxReplicates)), keys["precision"]
+		s.Settings.Precision = v.Float("precision")
+		s.Settings.MaxReplicates = v.Int("max_replicates")
+		count = max(count, min(firstRound, s.Settings.MaxReplicates))
+		written = keys["precision"]
 	case keys["max_replicates"] != nil:
 		return keys["max_replicates"].errorf("max_replicates needs precision")
 	case written == nil, seeds >= 0 && s.axes[seeds].onCommandLine() && !written.onCommandLine():

@@ -21,7 +21,8 @@ var launchKeys = []string{"command", "inputs", "args", "env", "metrics", "functi
 func (s *Spec) readLaunch(keys map[string]*node) (err error) {
 	for _, key := range launchKeys {
 		if keys[key] != nil && !s.open() {
-			return keys[key].key.errorf("%s is for solver %s, not %s", key, solver.Default("command").Describe().Name, s.Settings.Solvers[0])
+			return keys[key].key.errorf("%s is for solver %s, not %s", key,
+				solver.Default("command").Describe().Name, s.Settings.Solvers[0])
 		}
 	}
 	if words := keys["command"].list(); len(words) == 1 && words[0] == keys["command"] && strings.Contains(words[0].raw, " ") {
@@ -110,7 +111,9 @@ func (s *Spec) readResources(keys map[string]*node) (err error) {
 		return err
 	}
 	r := &s.Settings.Resources
-	r.CPUs, r.GPUs, r.HideGPUs = int(v.Int("cpus")), int(v.Int("gpus")), v["gpus"] == int64(0)
+	r.CPUs = int(v.Int("cpus"))
+	r.GPUs = int(v.Int("gpus"))
+	r.HideGPUs = v["gpus"] == int64(0)
 	if text := v.Text("memory"); text != "" {
 		// Slurm's 8G is 8 GiB.
 		bytes, err := humanize.ParseBytes(bareUnit.ReplaceAllString(text, "${1}iB"))

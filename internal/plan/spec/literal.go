@@ -17,7 +17,12 @@ var (
 	pointed     = regexp.MustCompile(`^[-+]?(\d[\d_]*\.[\d_]*|\.\d+)$`)
 	decimal     = regexp.MustCompile(`^-?\d+\.\d+$`)
 	hugePower   = regexp.MustCompile(`^\d+[eE]\d+$`)
-	yamlSpecial = map[string]any{".inf": value.Real(math.Inf(1)), "+.inf": value.Real(math.Inf(1)), "-.inf": value.Real(math.Inf(-1)), ".nan": "nan"}
+	yamlSpecial = map[string]any{
+		".inf":  value.Real(math.Inf(1)),
+		"+.inf": value.Real(math.Inf(1)),
+		"-.inf": value.Real(math.Inf(-1)),
+		".nan":  "nan",
+	}
 )
 
 const largestInteger = 1e18

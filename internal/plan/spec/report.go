@@ -120,10 +120,12 @@ func readPairs(report settings.Report, option settings.Option, n *node) error {
 
 // catalogue lists what the runs will have. It is complete only if every solver declares its metrics.
 func (s *Spec) catalogue() (c names.Catalogue, complete bool) {
-	c.Params, complete = slices.Concat(s.Settings.Names(), paramNames(s.solvers...)), true
+	c.Params = slices.Concat(s.Settings.Names(), paramNames(s.solvers...))
+	complete = true
 	for _, each := range s.solvers {
 		metrics := each.Describe().Metrics
-		c.Metrics, complete = append(c.Metrics, metrics...), complete && metrics != nil
+		c.Metrics = append(c.Metrics, metrics...)
+		complete = complete && metrics != nil
 	}
 	return c, complete
 }

@@ -40,7 +40,8 @@ func (s *Spec) readSample(n *node) error {
 	if err != nil {
 		return err
 	}
-	count, seed := int(v.Int("count")), kernel.Mix(uint64(v.Int("seed")))
+	count := int(v.Int("count"))
+	seed := kernel.Mix(uint64(v.Int("seed")))
 	switch {
 	case count == 0:
 		return n.errorf("sample needs a count")

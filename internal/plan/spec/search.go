@@ -29,10 +29,19 @@ func (s *Spec) readSearch(n *node) error {
 		return err
 	}
 	trials := &solver.Range{Min: 1, Max: search.MaxTrials}
-	v, err := readFields(fields,
-		solver.Param{Name: "minimize", Kind: solver.Text}, solver.Param{Name: "maximize", Kind: solver.Text},
-		solver.Param{Name: "trials", Kind: solver.Whole, Range: trials}, solver.Param{Name: "parallel", Kind: solver.Whole, Range: trials, Default: int64(1)},
-		solver.Param{Name: "seed", Kind: solver.Whole, Default: int64(1)}, solver.Param{Name: "method", Kind: solver.Text, Default: "auto", Words: []string{"auto", "random"}})
+	v, err := readFields(
+		fields,
+		solver.Param{Name: "minimize", Kind: solver.Text},
+		solver.Param{Name: "maximize", Kind: solver.Text},
+		solver.Param{Name: "trials", Kind: solver.Whole, Range: trials},
+		solver.Param{Name: "parallel", Kind: solver.Whole, Range: trials, Default: int64(1)},
+		solver.Param{
+			Name:    "seed",
+			Kind:    solver.Whole,
+			Default: int64(1),
+		},
+		solver.Param{Name: "method", Kind: solver.Text, Default: "auto", Words: []string{"auto", "random"}},
+	)
 	if err != nil {
 		return err
 	}
@@ -51,7 +60,12 @@ func (s *Spec) readSearch(n *node) error {
 	case v["maximize"] == "true":
 		return fields["maximize"].errorf("maximize takes the name of the metric, as maximize: accuracy")
 	}
-	plan := &settings.Search{Trials: int(v.Int("trials")), Parallel: int(v.Int("parallel")), Seed: v.Int("seed"), Random: v["method"] == "random"}
+	plan := &settings.Search{
+		Trials:   int(v.Int("trials")),
+		Parallel: int(v.Int("parallel")),
+		Seed:     v.Int("seed"),
+		Random:   v["method"] == "random",
+	}
 	s.space = nil
 	for _, entry := range over {
 		if err := s.readDimension(entry); err != nil {
@@ -60,7 +74,8 @@ func (s *Spec) readSearch(n *node) error {
 		plan.Names = append(plan.Names, s.space[len(s.space)-1].Name)
 	}
 	plan.Ranges = fmt.Sprintf("%.8x", sha256.Sum256([]byte(value.JSON(s.space))))
-	s.Settings.Search, s.Settings.Goal = plan, settings.Goal{Metric: cmp.Or(v.Text("minimize"), v.Text("maximize")), Maximize: v["maximize"] != nil}
+	s.Settings.Search = plan
+	s.Settings.Goal = settings.Goal{Metric: cmp.Or(v.Text("minimize"), v.Text("maximize")), Maximize: v["maximize"] != nil}
 	s.places["search metric"] = cmp.Or(fields["minimize"], fields["maximize"], n).place
 	return s.readPruning(fields["prune"])
 }
@@ -101,8 +116,11 @@ func (s *Spec) dimensionOf(entry *node, param solver.Param) (search.Dimension, e
 		if err != nil {
 			return d, err
 		}
-		d.From, d.To, d.Log = v.Float("from"), v.Float("to"), v["scale"] == "log"
-		ofIntegers := v["step"] == int64(1) && !pointed.MatchString(fields["step"].raw) && d.From == math.Trunc(d.From) && d.To == math.Trunc(d.To)
+		d.From = v.Float("from")
+		d.To = v.Float("to")
+		d.Log = v["scale"] == "log"
+		ofIntegers := v["step"] == int64(1) && !pointed.MatchString(fields["step"].raw) &&
+			d.From == math.Trunc(d.From) && d.To == math.Trunc(d.To)
 		switch {
 		case d.From >= d.To:
 			return d, entry.errorf("the range of %s is empty or reversed; from must be less than to", d.Name)
@@ -126,7 +144,9 @@ func (s *Spec) dimensionOf(entry *node, param solver.Param) (search.Dimension, e
 	for i := range a.size {
 		_, numeric := value.Float(a.at(i))
 		if text := value.JSON(a.at(i)); !seen[text] {
-			seen[text], d.Choices, d.Ordered = true, append(d.Choices, a.at(i)), d.Ordered && numeric
+			seen[text] = true
+			d.Choices = append(d.Choices, a.at(i))
+			d.Ordered = d.Ordered && numeric
 		}
 	}
 	if d.Ordered {
@@ -154,7 +174,10 @@ func (s *Spec) readPruning(n *node) error {
 		solver.Param{Name: "after", Kind: solver.Whole, Range: atLeast(1), Default: int64(3)})
 	s.Settings.Search.Prune = &settings.Pruning{First: v.Float("first"), Factor: v.Float("factor"), After: int(v.Int("after"))}
 	if !s.external() {
-		s.warn("prune acts only on a curve that is reported while the run goes on, as by a program or a function; the built-in solvers give theirs at the end")
+		s.warn(
+			"prune acts only on a curve that is reported while the run goes on, as by a program or a function; " +
+				"the built-in solvers give theirs at the end",
+		)
 	}
 	return err
 }
@@ -174,7 +197,11 @@ func (s *Spec) checkSearch() error {
 	}
 	switch {
 	case s.Settings.Precision > 0:
-		return s.placeOf("precision").errorf("precision and search both add runs; search first, and then give the winners to a spec with precision")
+		return s.placeOf(
+			"precision",
+		).errorf(
+			"precision and search both add runs; search first, and then give the winners to a spec with precision",
+		)
 	case s.conditionUsesSeed():
 		return s.placeOf("where").errorf("a trial runs on every seed, so no condition may depend on the seed")
 	case s.size()*float64(plan.Trials) > MaxPoints:
@@ -185,7 +212,8 @@ func (s *Spec) checkSearch() error {
 	known, complete := s.catalogue()
 	known.Params = nil
 	if _, found := known.ResolveMetric(s.Settings.Goal.Metric); complete && !found {
-		return s.placeOf("search metric").errorf("the search's metric is %q, which no run will have%s", s.Settings.Goal.Metric, known.Hint(s.Settings.Goal.Metric))
+		return s.placeOf("search metric").errorf("the search's metric is %q, which no run will have%s",
+			s.Settings.Goal.Metric, known.Hint(s.Settings.Goal.Metric))
 	}
 	return nil
 }

@@ -12,7 +12,8 @@ func (s *Spec) readSettings(keys map[string]*node) error {
 	if err != nil {
 		return err
 	}
-	s.Settings.Priority, s.Settings.Retries = v.Int("priority"), v.Int("retries")
+	s.Settings.Priority = v.Int("priority")
+	s.Settings.Retries = v.Int("retries")
 	if s.Settings.Timeout, err = readDuration(keys["timeout"], "timeout"); err != nil {
 		return err
 	}

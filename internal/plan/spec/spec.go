@@ -88,7 +88,9 @@ func (p place) errorf(format string, args ...any) error {
 // Load reads and checks a spec. Every error is a usage error that names its place.
 func Load(source Source) (*Spec, error) {
 	s := &Spec{Text: source.Text, Words: source.Words, file: place{source: cmp.Or(source.File, "spec")}, places: map[string]place{}}
-	s.spellings, s.firstSpelling, s.memo = map[string]string{}, map[string]string{}, map[string]any{}
+	s.spellings = map[string]string{}
+	s.firstSpelling = map[string]string{}
+	s.memo = map[string]any{}
 	var err error
 	if s.Dir, err = filepath.Abs(filepath.Dir(source.File)); err != nil {
 		return nil, err
@@ -127,7 +129,8 @@ func Load(source Source) (*Spec, error) {
 
 var topKeys = []string{
 	"name", "solver", "replicates", "grid", "derive", "where", "zip", "sample", "report", "command", "inputs",
-	"priority", "timeout", "retries", "precision", "max_replicates", "args", "env", "metrics", "function", "python", "grace", "resources", "search",
+	"priority", "timeout", "retries", "precision", "max_replicates", "args", "env", "metrics",
+	"function", "python", "grace", "resources", "search",
 }
 
 func parseDocument(text, source string) (map[string]*node, error) {
@@ -180,7 +183,8 @@ func (s *Spec) chooseName(written *node, source Source) (err error) {
 		if base != "" && suffix != "" {
 			base += "+"
 		}
-		where, s.Name = s.placeOf("name"), cmp.Or(base+suffix, "sweep")
+		where = s.placeOf("name")
+		s.Name = cmp.Or(base+suffix, "sweep")
 	}
 	if strings.TrimFunc(s.Name, unicode.IsSpace) == "" || len(s.Name) > 500 || strings.ContainsRune(s.Name, 0) {
 		return where.errorf("a sweep's name must have 1 to 500 bytes, and no NUL")

@@ -22,7 +22,15 @@ var errEnough = errors.New("enough")
 // expand returns one parameter of each of the first points, or with no name all of them.
 func expand(source Source, name string) (values []string, err error) {
 	source.Kinds = []settings.Kind{
-		{Name: "rates", Options: []settings.Option{{Name: "x", Takes: settings.Quantity}, {Name: "metric", Takes: settings.Metric}, {Name: "theory", Takes: settings.Formula}, {Name: "best-over", Takes: settings.Axes}}},
+		{
+			Name: "rates",
+			Options: []settings.Option{
+				{Name: "x", Takes: settings.Quantity},
+				{Name: "metric", Takes: settings.Metric},
+				{Name: "theory", Takes: settings.Formula},
+				{Name: "best-over", Takes: settings.Axes},
+			},
+		},
 		{Name: "means", Options: []settings.Option{{Name: "where", Takes: settings.Formula}}},
 	}
 	s, err := Load(source)
@@ -82,7 +90,8 @@ func TestWordsReplaceAxesAndNameTheSweep(t *testing.T) {
 func TestRaisingASamplesCountKeepsItsPoints(t *testing.T) {
 	for _, method := range []string{"random", "halton"} {
 		draw := func(count int) []string {
-			text := fmt.Sprintf("  n: {from: 10, to: 1e6, scale: log}\n  gamma: {from: 0.01, to: 0.1}\nsample: {count: %d, method: %s}", count, method)
+			text := fmt.Sprintf("  n: {from: 10, to: 1e6, scale: log}\n  gamma: {from: 0.01, to: 0.1}\nsample: {count: %d, method: %s}",
+				count, method)
 			got, err := expand(Source{Text: base + text}, "")
 			if err != nil || len(got) != count {
 				t.Fatalf("%s: %d points, %v", method, len(got), err)
@@ -114,7 +123,8 @@ func TestSpecsAsPeopleTypeThem(t *testing.T) {
 		"quoted":  strings.NewReplacer("1000", `"1000"`, "0.01", "'1e-2'").Replace(clean),
 		"1_000":   strings.Replace(clean, "1000", "1_000", 1),
 		"markers": "---\n" + clean + "...\n",
-		"JSON":    "{\n\t\"replicates\": 2,\n\t\"grid\": {\"r\": 0.5, \"nu\": [0.5,1], \"n\": 1e3, \"gamma\": 0.01, \"design\": \"gaussian\"}\n}",
+		"JSON": "{\n\t\"replicates\": 2,\n\t\"grid\": {\"r\": 0.5, \"nu\": [0.5,1], \"n\": 1e3, \"gamma\": 0.01, \"design\": " +
+			"\"gaussian\"}\n}",
 	} {
 		path := filepath.Join(t.TempDir(), "spec.yaml")
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
@@ -153,8 +163,9 @@ var mistakes = map[string]string{
 	"  n: [10, 100\n  b: 1\n  d: 4":                           ":4: did not find expected ',' or ']'; close every bracket",
 	"  n: 10\nwhere: [n in [1, 10]]\nname: a":                 ":5: did not find expected ',' or ']'",
 	"  n: 10\nderive:\n  b: n > 1 ? 1 : 2\nname: a":           ":6: this line is indented too far, or its value holds a colon",
-	"  n: 10\nreport: {kind: rates, metric: excess_rsk}":      `:5: the report's metric is "excess_rsk", which no run will have; did you mean "excess_risk"?`,
-	"  n: 10\nreport: {kind: rates, x: pases}":                `did you mean "passes"?`,
+	"  n: 10\nreport: {kind: rates, metric: excess_rsk}": `:5: the report's metric is "excess_rsk", which no run will have; ` +
+		`did you mean "excess_risk"?`,
+	"  n: 10\nreport: {kind: rates, x: pases}": `did you mean "passes"?`,
 	"\tn: 10":                       ":4: a tab indents this line",
 	"  n:\u00a010\n  b: 1":          ":4: this line has a no-break space",
 	"  n: 10\n```":                  ":5: this line is a Markdown fence",
@@ -180,7 +191,8 @@ var mistakes = map[string]string{
 
 func TestMistakesAreRefusedWithTheirPlaceAndCause(t *testing.T) {
 	for text, want := range mistakes {
-		if _, err := expand(Source{Text: base + text}, ""); !usage.Is(err) || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "spec:") {
+		if _, err := expand(Source{Text: base + text}, ""); !usage.Is(err) || !strings.Contains(err.Error(), want) ||
+			!strings.HasPrefix(err.Error(), "spec:") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -217,7 +229,10 @@ func FuzzSpec(f *testing.F) {
 	for text := range mistakes {
 		f.Add(base + text)
 	}
-	f.Add(base + "  n: &a {from: 1, to: 9}\n  b: *a\nsample: {count: 3, method: halton}\nreport: [grid, {kind: rates, theory: -r}]\nprecision: 0.1")
+	f.Add(
+		base + "  n: &a {from: 1, to: 9}\n  b: *a\nsample: {count: 3, method: halton}\nreport: [grid, {kind: rates, theory: " +
+			"-r}]\nprecision: 0.1",
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		if !strings.Contains(text, "/dev") && !strings.Contains(text, "/proc") { // a spec may name files to read
 			accepted(t, Source{Text: text})
@@ -226,7 +241,8 @@ func FuzzSpec(f *testing.F) {
 }
 
 func FuzzWords(f *testing.F) {
-	for _, word := range []string{"n=1,2", "b=[1, 2]", "γ={from: 1, to: 2, count: 3}", `design="gaussian"`, "=", "n=1,000", "solver=sgd,exact", "replicates=2"} {
+	for _, word := range []string{"n=1,2", "b=[1, 2]", "γ={from: 1, to: 2, " +
+		"count: 3}", `design="gaussian"`, "=", "n=1,000", "solver=sgd,exact", "replicates=2"} {
 		f.Add(word)
 	}
 	f.Fuzz(func(t *testing.T, word string) { accepted(t, Source{Text: base + "  n: 10", Words: []string{word}}) })

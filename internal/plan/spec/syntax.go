@@ -13,12 +13,14 @@ var yamlPlace = regexp.MustCompile(`^yaml: (line \d+: )?`)
 // syntaxError words an error of the YAML parser with its place and its likely cause.
 func syntaxError(err error, text string, at place) error {
 	all := lines(text)
-	cause, line := yamlPlace.ReplaceAllString(err.Error(), ""), firstFaultyLine(all)
+	cause := yamlPlace.ReplaceAllString(err.Error(), "")
+	line := firstFaultyLine(all)
 	switch slip, slipLine := findSlip(all, line); {
 	case slip != "":
 		cause, line = slip, slipLine
 	case strings.Contains(cause, "expected ','"):
-		cause += `; close every bracket, and inside one, quote a word or expression that holds brackets, braces or a colon, such as "--lr={lr}"`
+		cause += `; close every bracket, and inside one, quote a word or expression that holds brackets, braces or a colon, ` +
+			`such as "--lr={lr}"`
 	case strings.Contains(cause, "expected key"), strings.Contains(cause, "expected '-'"):
 		cause = "this line is indented unlike those above it, or has text after a closing quote or bracket"
 	case strings.Contains(cause, "mapping values are not allowed"):

@@ -25,8 +25,11 @@ func (s *Spec) readGrids(keys map[string]*node, source Source) error {
 	var parts []*Spec
 	for i, grid := range list.items {
 		part, own := *s, maps.Clone(keys)
-		part.places, own["grid"] = maps.Clone(s.places), grid
-		part.places["grid"], part.spellings, part.firstSpelling = grid.place, map[string]string{}, map[string]string{}
+		part.places = maps.Clone(s.places)
+		own["grid"] = grid
+		part.places["grid"] = grid.place
+		part.spellings = map[string]string{}
+		part.firstSpelling = map[string]string{}
 		part.absent = slices.DeleteFunc(slices.Concat(axes...), func(name string) bool { return slices.Contains(axes[i], name) })
 		if err := part.readGrid(own, source); err != nil {
 			return err
@@ -34,8 +37,11 @@ func (s *Spec) readGrids(keys map[string]*node, source Source) error {
 		parts = append(parts, &part)
 	}
 	*s = *parts[0]
-	s.parts, s.Settings.Axes, s.Settings.Varying = parts, nil, nil
-	s.Settings.Sources, s.Settings.Sampled = map[string][]string{}, maps.Clone(s.Settings.Sampled)
+	s.parts = parts
+	s.Settings.Axes = nil
+	s.Settings.Varying = nil
+	s.Settings.Sources = map[string][]string{}
+	s.Settings.Sampled = maps.Clone(s.Settings.Sampled)
 	var points float64
 	for _, part := range parts {
 		s.join(part)
@@ -84,10 +90,12 @@ func (s *Spec) join(part *Spec) {
 			whole.Axes = append(whole.Axes, name)
 		}
 		differs := func(other *Spec) bool {
-			theirs, ours := other.axisIndex(name), part.axisIndex(name)
+			theirs := other.axisIndex(name)
+			ours := part.axisIndex(name)
 			return ours >= 0 && (theirs < 0 || value.JSON(other.axes[theirs].at(0)) != value.JSON(part.axes[ours].at(0)))
 		}
-		if !slices.Contains(whole.Varying, name) && (slices.Contains(part.Settings.Varying, name) || slices.ContainsFunc(s.parts, differs)) {
+		if !slices.Contains(whole.Varying, name) &&
+			(slices.Contains(part.Settings.Varying, name) || slices.ContainsFunc(s.parts, differs)) {
 			whole.Varying = append(whole.Varying, name)
 		}
 	}
@@ -138,7 +146,8 @@ func (s *Spec) dropAbsent() {
 	// A name that this grid derives is not absent, although another grid has it as an axis.
 	s.absent = slices.DeleteFunc(s.absent, func(name string) bool { return slices.Contains(s.names(), name) })
 	for i := slices.IndexFunc(s.derived, usesAbsent); i >= 0; i = slices.IndexFunc(s.derived, usesAbsent) {
-		s.absent, s.derived = append(s.absent, s.derived[i].name), slices.Delete(s.derived, i, i+1)
+		s.absent = append(s.absent, s.derived[i].name)
+		s.derived = slices.Delete(s.derived, i, i+1)
 	}
 	s.where = slices.DeleteFunc(s.where, usesAbsent)
 }

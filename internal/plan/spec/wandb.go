@@ -46,7 +46,8 @@ func (n *node) flow() string {
 }
 
 func isWandB(root *node) bool {
-	return root.child("parameters") != nil && root.child("grid") == nil && cmp.Or(root.child("method"), root.child("program"), root.child("metric")) != nil
+	return root.child("parameters") != nil && root.child("grid") == nil &&
+		cmp.Or(root.child("method"), root.child("program"), root.child("metric")) != nil
 }
 
 // A translation is the spec that stands for a sweep file of Weights & Biases.
@@ -63,7 +64,8 @@ func fromWandB(root *node) error {
 	if len(t.grid) > 0 {
 		lines = append(append(lines, "grid:"), t.grid...)
 	}
-	metric, larger := root.child("metric").child("name").flow(), root.child("metric").child("goal").flow() == "maximize"
+	metric := root.child("metric").child("name").flow()
+	larger := root.child("metric").child("goal").flow() == "maximize"
 	switch {
 	case len(t.over) > 0:
 		lines = append(append(lines, "search:", "  over:"), t.over...)
@@ -75,7 +77,8 @@ func fromWandB(root *node) error {
 			lines = append(lines, "  method: random")
 		}
 		if stop := root.child("early_terminate"); stop.child("min_iter") != nil {
-			lines = append(lines, fmt.Sprintf("  prune: {first: %s, factor: %s}", stop.child("min_iter").flow(), cmp.Or(stop.child("eta").flow(), "3")))
+			lines = append(lines, fmt.Sprintf("  prune: {first: %s, factor: %s}", stop.child("min_iter").flow(),
+				cmp.Or(stop.child("eta").flow(), "3")))
 		} else if stop != nil {
 			lines = append(lines, "  prune: true")
 		}
@@ -83,7 +86,8 @@ func fromWandB(root *node) error {
 		lines = append(lines, fmt.Sprintf("report: {kind: best, metric: %s, maximize: %t}", metric, larger))
 	}
 	t.remarks = append(t.remarks, `# The program must print its metrics, as {"step": 1, "loss": 0.5}, since sweep does not see wandb.log.`)
-	return root.errorf("this is a sweep file of Weights & Biases; the equivalent spec is:\n\n%s", strings.Join(append(lines, t.remarks...), "\n"))
+	return root.errorf("this is a sweep file of Weights & Biases; the equivalent spec is:\n\n%s",
+		strings.Join(append(lines, t.remarks...), "\n"))
 }
 
 func (t *translation) command(root *node) (lines []string) {
@@ -140,7 +144,10 @@ func (t *translation) span(name string, p *node) string {
 		}
 		return fallback
 	}
-	from, to, kind, rest := number("min", 0), number("max", 1), p.child("distribution").flow(), ""
+	from := number("min", 0)
+	to := number("max", 1)
+	kind := p.child("distribution").flow()
+	rest := ""
 	if strings.Contains(kind, "normal") {
 		from, to = number("mu", 0)-3*number("sigma", 1), number("mu", 0)+3*number("sigma", 1)
 		t.remarks = append(t.remarks, "# "+name+" had a normal distribution; here it ranges over three deviations on each side.")
@@ -154,7 +161,9 @@ func (t *translation) span(name string, p *node) string {
 	isWhole := kind == "" && !strings.ContainsAny(p.child("min").flow()+p.child("max").flow(), ".eE")
 	switch quantised := strings.HasPrefix(kind, "q_"); {
 	case strings.Contains(kind, "log") && quantised:
-		from, to, rest = max(1, math.Round(from)), math.Round(to), ", scale: log, step: 1"
+		from = max(1, math.Round(from))
+		to = math.Round(to)
+		rest = ", scale: log, step: 1"
 	case strings.Contains(kind, "log"):
 		rest = ", scale: log"
 	case quantised || isWhole || kind == "int_uniform":

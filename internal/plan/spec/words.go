@@ -13,7 +13,8 @@ func parseWords(words []string) (entries []*node, err error) {
 	for _, word := range words {
 		at := place{source: word}
 		name, text, ok := strings.Cut(word, "=")
-		name, text = strings.TrimSpace(name), strings.TrimSpace(text)
+		name = strings.TrimSpace(name)
+		text = strings.TrimSpace(text)
 		if !ok || name == "" || text == "" {
 			return nil, at.errorf("expected name=value or name=v1,v2")
 		}

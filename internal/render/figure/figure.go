@@ -87,7 +87,8 @@ type Heat struct {
 
 // Write draws the figure as svg, png, pdf or tex.
 func (f *Figure) Write(w io.Writer, format string) error {
-	write := map[string]func(*scene, io.Writer) error{"svg": (*scene).svg, "png": (*scene).png, "pdf": (*scene).pdf, "tex": (*scene).tex}[format]
+	writers := map[string]func(*scene, io.Writer) error{"svg": (*scene).svg, "png": (*scene).png, "pdf": (*scene).pdf, "tex": (*scene).tex}
+	write := writers[format]
 	return write(f.layOut(format), w)
 }
 

@@ -85,17 +85,24 @@ func findInstalled(r rune) (letter, bool) {
 var systemFonts = sync.OnceValue(func() []fontscan.Footprint {
 	cache, _ := os.UserCacheDir()
 	fonts, _ := fontscan.SystemFonts(log.New(io.Discard, "", 0), filepath.Join(cmp.Or(cache, os.TempDir()), "sweep")) // there may be none
-	oddness := func(f fontscan.Footprint) (odd int) {
-		for _, plain := range []bool{strings.Contains(f.Family, "sans"), !strings.Contains(f.Family, "mono"), f.Aspect.Style == typeface.StyleNormal, f.Aspect.Weight == typeface.WeightNormal} {
-			if !plain {
-				odd++
-			}
-		}
-		return odd
-	}
 	slices.SortStableFunc(fonts, func(a, b fontscan.Footprint) int { return oddness(a) - oddness(b) })
 	return fonts
 })
+
+// oddness counts the ways in which a font differs from a plain sans serif.
+func oddness(f fontscan.Footprint) (count int) {
+	for _, odd := range []bool{
+		!strings.Contains(f.Family, "sans"),
+		strings.Contains(f.Family, "mono"),
+		f.Aspect.Style != typeface.StyleNormal,
+		f.Aspect.Weight != typeface.WeightNormal,
+	} {
+		if odd {
+			count++
+		}
+	}
+	return count
+}
 
 func readFont(location fontscan.Location) (*sfnt.Font, error) {
 	file, err := os.ReadFile(location.File)

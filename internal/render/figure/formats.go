@@ -24,8 +24,14 @@ func opacity(c color.NRGBA) float64 { return float64(c.A) / 0xff }
 func (s *scene) svg(w io.Writer) error {
 	var b bytes.Buffer
 	// Arial and Helvetica have the widths of the font that the text was measured in.
-	fmt.Fprintf(&b, `<?xml version="1.0"?>`+"\n"+`<svg xmlns="http://www.w3.org/2000/svg" width="%.5gpt" height="%.5gpt" viewBox="0 0 %.5[1]g %.5[2]g" `+
-		`font-family="Liberation Sans,Arial,Helvetica,sans-serif" stroke-linejoin="round">`+"\n", s.width, s.height)
+	fmt.Fprintf(
+		&b,
+		`<?xml version="1.0"?>`+"\n"+`<svg xmlns="http://www.w3.org/2000/svg" width="%.5gpt" height="%.5gpt" viewBox="0 0 %.5[1]g `+
+			`%.5[2]g" `+
+			`font-family="Liberation Sans,Arial,Helvetica,sans-serif" stroke-linejoin="round">`+"\n",
+		s.width,
+		s.height,
+	)
 	fmt.Fprintf(&b, `<rect width="100%%" height="100%%" style="fill:%s"/>`+"\n", hex(paper))
 	for _, each := range s.shapes {
 		style := fmt.Sprintf("fill:%s;opacity:%.2g", hex(each.colour), opacity(each.colour))
@@ -180,7 +186,8 @@ func (s *scene) pdfSpan(doc *fpdf.Fpdf, text label, part span, start point) {
 		})
 		return
 	}
-	style, origin := map[bool]string{true: "I"}[part.italic], text.place(start)
+	style := map[bool]string{true: "I"}[part.italic]
+	origin := text.place(start)
 	doc.AddUTF8FontFromBytes("LiberationSans", style, fontFiles[part.italic])
 	doc.SetFont("LiberationSans", style, float64(part.size(text.size)))
 	doc.SetTextColor(int(c.R), int(c.G), int(c.B))
@@ -199,8 +206,13 @@ func (s *scene) tex(w io.Writer) error {
 	colour := func(c color.NRGBA) string {
 		return fmt.Sprintf(`\color[rgb]{%.3f,%.3f,%.3f}`, float64(c.R)/0xff, float64(c.G)/0xff, float64(c.B)/0xff)
 	}
-	fmt.Fprintf(&b, "%% Load \\usepackage{pgf} or tikz, and \\input this file.\n\\begin{pgfpicture}\n\\pgfpathrectanglecorners%s%s\\pgfusepath{use as bounding box}\\pgfsetroundjoin\n",
-		place(at(0, 0)), place(at(s.width, s.height)))
+	fmt.Fprintf(
+		&b,
+		"%% Load \\usepackage{pgf} or tikz, and \\input this file.\n\\begin{pgfpicture}\n\\pgfpathrectanglecorners%s%s\\pgfusepath{use "+
+			"as bounding box}\\pgfsetroundjoin\n",
+		place(at(0, 0)),
+		place(at(s.width, s.height)),
+	)
 	for _, each := range s.shapes {
 		b.WriteString(`\begin{pgfscope}` + colour(each.colour))
 		for i, p := range each.points {
@@ -229,8 +241,18 @@ func (s *scene) tex(w io.Writer) error {
 		for i := 0; i < len(parts); i += 2 {
 			parts[i] = table.LaTeX(parts[i])
 		}
-		fmt.Fprintf(&b, `\pgftext[base,%sat=%s,rotate=%d]{%s\fontsize{%.3g}{%.3[5]g}\selectfont %s}`+"\n", []string{"left,", "", "right,"}[int(2*text.share)],
-			place(text.place(at(0, -span{}.lift(text.size)))), map[bool]int{true: 90}[text.upright], colour(text.colour), text.size, strings.Join(parts, "$"))
+		fmt.Fprintf(
+			&b,
+			`\pgftext[base,%sat=%s,rotate=%d]{%s\fontsize{%.3g}{%.3[5]g}\selectfont %s}`+"\n",
+			[]string{"left,", "", "right,"}[int(2*text.share)],
+			place(
+				text.place(at(0, -span{}.lift(text.size))),
+			),
+			map[bool]int{true: 90}[text.upright],
+			colour(text.colour),
+			text.size,
+			strings.Join(parts, "$"),
+		)
 	}
 	b.WriteString("\\end{pgfpicture}%\n")
 	_, err := b.WriteTo(w)

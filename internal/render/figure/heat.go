@@ -23,7 +23,8 @@ func (h *Heat) finiteValues() (values []float64) {
 
 func (l *layout) makeHeatRamps() {
 	var scales []string
-	values, centred := map[string][]float64{}, map[string]bool{}
+	values := map[string][]float64{}
+	centred := map[string]bool{}
 	for _, f := range l.frames {
 		if f.Heat == nil {
 			continue
@@ -31,7 +32,8 @@ func (l *layout) makeHeatRamps() {
 		if !slices.Contains(scales, f.Heat.Scale) {
 			scales = append(scales, f.Heat.Scale)
 		}
-		values[f.Heat.Scale], centred[f.Heat.Scale] = append(values[f.Heat.Scale], f.Heat.finiteValues()...), f.Heat.Centred
+		values[f.Heat.Scale] = append(values[f.Heat.Scale], f.Heat.finiteValues()...)
+		centred[f.Heat.Scale] = f.Heat.Centred
 		for _, reason := range slices.Sorted(maps.Values(f.Heat.Gaps)) {
 			l.noteReason(reason)
 		}
@@ -86,7 +88,8 @@ func (l *layout) heatCellWidth(h *Heat) (width length) {
 func (l *layout) drawHeat(f *frame, b box) {
 	h := f.Heat
 	colours := l.heats[slices.IndexFunc(l.heats, func(r *ramp) bool { return r.label == h.Scale })]
-	digits, size := h.digits(), cellSize*min(1, b.Size().X/length(len(h.Columns))/l.heatCellWidth(h))
+	digits := h.digits()
+	size := cellSize * min(1, b.Size().X/length(len(h.Columns))/l.heatCellWidth(h))
 	legible := size >= 5 && b.Size().Y/length(len(h.Rows)) >= leading*size
 	for r, row := range h.Values {
 		for c, v := range row {
@@ -99,7 +102,8 @@ func (l *layout) drawHeat(f *frame, b box) {
 				shade := colours.shade(v)
 				l.fill(shade, corners(cell)...)
 				if legible {
-					l.labels = append(l.labels, label{text: spellCell(v, digits), anchor: centre, share: 0.5, size: size, colour: contrasting(shade)})
+					l.labels = append(l.labels,
+						label{text: spellCell(v, digits), anchor: centre, share: 0.5, size: size, colour: contrasting(shade)})
 				}
 			}
 		}

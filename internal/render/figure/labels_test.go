@@ -16,7 +16,8 @@ import (
 
 func (s *scene) boxOf(text label) box {
 	width := s.widthOf(text.text, text.size)
-	a, b := text.place(at(-text.share*width, -text.size/2)), text.place(at((1-text.share)*width, text.size/2))
+	a := text.place(at(-text.share*width, -text.size/2))
+	b := text.place(at((1-text.share)*width, text.size/2))
 	return box{Min: at(min(a.X, b.X), min(a.Y, b.Y)), Max: at(max(a.X, b.X), max(a.Y, b.Y))}
 }
 
@@ -46,17 +47,29 @@ func (s *scene) allText() (text string) {
 }
 
 func awkwardFigure(rng *rand.Rand) (f *Figure, names []string) {
-	stem := []string{"m", "meta-llama/Llama-3.1-8B-Instruct-", "学習率の大きいモデルの名前", strings.Repeat("a_long_metric/", 8), strings.Repeat("W", 47)}[rng.IntN(5)]
+	stem := []string{
+		"m", "meta-llama/Llama-3.1-8B-Instruct-", "学習率の大きいモデルの名前", strings.Repeat("a_long_metric/", 8), strings.Repeat("W", 47),
+	}[rng.IntN(5)]
 	for i := range []int{3, 7, 24}[rng.IntN(3)] {
 		names = append(names, fmt.Sprint(stem, i))
 	}
-	f = &Figure{Title: stem, X: Axis{Label: stem + "x", Log: rng.IntN(2) == 0}, Y: Axis{Label: stem + "y", Log: rng.IntN(2) == 0}, Width: []float64{0, 3.3, 7}[rng.IntN(3)]}
-	kind, size := rng.IntN(3), math.Pow(10, float64(rng.IntN(24)-12))
+	f = &Figure{
+		Title: stem,
+		X:     Axis{Label: stem + "x", Log: rng.IntN(2) == 0},
+		Y:     Axis{Label: stem + "y", Log: rng.IntN(2) == 0},
+		Width: []float64{0, 3.3, 7}[rng.IntN(3)],
+	}
+	kind := rng.IntN(3)
+	size := math.Pow(10, float64(rng.IntN(24)-12))
 	for i := range []int{1, 2, 3, 6}[rng.IntN(4)] {
-		p, heat := Panel{Title: names[i%len(names)]}, &Heat{Rows: names, Columns: names[:3], Scale: stem}
+		p := Panel{Title: names[i%len(names)]}
+		heat := &Heat{Rows: names, Columns: names[:3], Scale: stem}
 		for k, name := range names {
 			y := size * (1 + math.Pow(10, float64(3*(i%3)-3))*rng.Float64())
-			p.Series = append(p.Series, Series{Name: name, Colour: k, Marks: Dots, Points: []XY{{X: float64(k) * []float64{size, 1, 1}[kind], Y: y}}})
+			p.Series = append(
+				p.Series,
+				Series{Name: name, Colour: k, Marks: Dots, Points: []XY{{X: float64(k) * []float64{size, 1, 1}[kind], Y: y}}},
+			)
 			heat.Values = append(heat.Values, []float64{y, 2 * y, 3 * y})
 		}
 		if kind == 2 {
@@ -88,9 +101,19 @@ func TestNoLabelOverlapsAnotherOrLeavesItsFigure(t *testing.T) {
 }
 
 func threePanels() *Figure {
-	line := Series{Name: "a_b & 50%", Marks: Dots | Line | Band, Points: []XY{{1, 2, 0.1}, {10, math.NaN(), 0}, {100, 3, 0.1}, {1000, 5, 0.1}}, Gaps: []Gap{{10, "failed"}}}
+	line := Series{
+		Name:   "a_b & 50%",
+		Marks:  Dots | Line | Band,
+		Points: []XY{{1, 2, 0.1}, {10, math.NaN(), 0}, {100, 3, 0.1}, {1000, 5, 0.1}},
+		Gaps:   []Gap{{10, "failed"}},
+	}
 	panel := Panel{Title: "ν = 0.5", Series: []Series{line}}
-	return &Figure{X: Axis{Label: Markup(`step $\gamma_t$ for \$1`), Log: true}, Y: Axis{Label: "risk"}, Width: 3.3, Panels: []Panel{panel, panel, panel}}
+	return &Figure{
+		X:      Axis{Label: Markup(`step $\gamma_t$ for \$1`), Log: true},
+		Y:      Axis{Label: "risk"},
+		Width:  3.3,
+		Panels: []Panel{panel, panel, panel},
+	}
 }
 
 func TestAFigureTakesTheSizeOfAColumn(t *testing.T) {
@@ -107,7 +130,8 @@ func TestAFigureTakesTheSizeOfAColumn(t *testing.T) {
 func TestNoRunIsHidden(t *testing.T) {
 	f := threePanels()
 	f.Panels = f.Panels[:1]
-	f.Panels[0].Series = append(f.Panels[0].Series, Series{Colour: 1, Marks: Dots, Points: []XY{{2, 2.5, 0}, {3, 4, 0}, {4, 1e30, 0}}, Gaps: []Gap{{1e6, "pending"}}})
+	f.Panels[0].Series = append(f.Panels[0].Series,
+		Series{Colour: 1, Marks: Dots, Points: []XY{{2, 2.5, 0}, {3, 4, 0}, {4, 1e30, 0}}, Gaps: []Gap{{1e6, "pending"}}})
 	s := f.layOut("svg")
 	for _, want := range []string{"failed", "pending", "offthescale", "10^{6}"} {
 		if !strings.Contains(s.allText(), want) {
@@ -126,7 +150,9 @@ func TestNoRunIsHidden(t *testing.T) {
 }
 
 func TestTextStaysTextInPDFAndTeX(t *testing.T) {
-	latex, reader, dir := testkit.Program(t, "pdflatex"), testkit.Program(t, "pdftotext"), t.TempDir()
+	latex := testkit.Program(t, "pdflatex")
+	reader := testkit.Program(t, "pdftotext")
+	dir := t.TempDir()
 	for name, content := range map[string][]byte{
 		"figure.tex": written(t, threePanels(), "tex"), "figure.pdf": written(t, threePanels(), "pdf"),
 		"paper.tex": []byte(`\documentclass{article}\usepackage{pgf}\begin{document}\input{figure.tex}\end{document}`),

@@ -105,7 +105,8 @@ func (l *layout) makeFrames() {
 				}
 			}
 		}
-		rest.X, rest.Y = Axis{Log: l.X.Log, Names: l.X.Names, Label: l.X.Label}, Axis{Label: cmp.Or(l.Y.Label, "value"), Log: l.Y.Log}
+		rest.X = Axis{Log: l.X.Log, Names: l.X.Names, Label: l.X.Label}
+		rest.Y = Axis{Label: cmp.Or(l.Y.Label, "value"), Log: l.Y.Log}
 		panels = append(panels[:MaxPanels-1], rest)
 	} else if len(panels) == 0 {
 		panels = []Panel{{}}
@@ -132,9 +133,13 @@ func (l *layout) makeFrames() {
 // chooseGrid settles the rows and columns and the scales, and returns a first size for the data of each panel.
 func (l *layout) chooseGrid() (width, height length) {
 	count := len(l.frames)
-	l.columns, width, height = int(math.Ceil(math.Sqrt(float64(count)))), 185, 135
+	l.columns = int(math.Ceil(math.Sqrt(float64(count))))
+	width = 185
+	height = 135
 	if count <= 3 {
-		l.columns, width, height = count, 230, 170
+		l.columns = count
+		width = 230
+		height = 170
 	}
 	if count == 1 {
 		width, height = 360, 230
@@ -143,7 +148,8 @@ func (l *layout) chooseGrid() (width, height length) {
 	alike := !slices.ContainsFunc(l.frames, func(f *frame) bool { return f.own || f.Heat != nil })
 	if l.Width > 0 {
 		const axisRoom = 42
-		room, least := length(l.Width)*vg.Inch-2*margin, leastWidth+axisRoom
+		room := length(l.Width)*vg.Inch - 2*margin
+		least := leastWidth + axisRoom
 		if alike {
 			room, least = room-axisRoom, leastWidth
 		}
@@ -174,8 +180,11 @@ func (l *layout) chooseGrid() (width, height length) {
 func (l *layout) measure(width, height length) (left, top, bottom length) {
 	l.noted, l.notes = map[string]int{}, nil
 	for i, f := range l.frames {
-		first, last := i%l.columns == 0, i+l.columns >= len(l.frames)
-		f.title, f.xLabel, f.yLabel = l.fit(f.Title, labelSize-0.5, width, 3), nil, nil
+		first := i%l.columns == 0
+		last := i+l.columns >= len(l.frames)
+		f.title = l.fit(f.Title, labelSize-0.5, width, 3)
+		f.xLabel = nil
+		f.yLabel = nil
 		if f.own || first {
 			f.yLabel = l.fit(f.Y.Label, labelSize, height, 2)
 		}
@@ -196,14 +205,17 @@ func (l *layout) spacing(names int, along length) (size length, stride int) {
 	const smallest = 5
 	size = min(tickSize, max(smallest, along/length(names)/leading))
 	stride = int(math.Ceil(float64(size*leading*length(names)/along) - 1e-9))
-	if note := "An axis has too many names for its length, so only some are shown; the table has all."; stride > 1 && !slices.Contains(l.notes, note) {
+	if note := "An axis has too many names for its length, so only some are shown; the table has all."; stride > 1 &&
+		!slices.Contains(l.notes, note) {
 		l.notes = append(l.notes, note)
 	}
 	return size, stride
 }
 
 func (l *layout) measureY(f *frame, height length, labelled bool) {
-	f.yTicks, f.yNames, f.tickWidth = nil, nil, 0
+	f.yTicks = nil
+	f.yNames = nil
+	f.tickWidth = 0
 	if f.y.names == nil {
 		f.yTicks = f.y.ticks(height, func(string) length { return 1.6 * tickSize })
 		for i := range f.yTicks {
@@ -215,7 +227,8 @@ func (l *layout) measureY(f *frame, height length, labelled bool) {
 		return
 	}
 	size, stride := l.spacing(len(f.y.names), height)
-	f.yNames, f.ySize = make([][]string, len(f.y.names)), size
+	f.yNames = make([][]string, len(f.y.names))
+	f.ySize = size
 	lines := int(min(max(height/length(len(f.y.names))/leading/size, 1), 3))
 	widest := length(130)
 	if l.Width > 0 {
@@ -228,12 +241,15 @@ func (l *layout) measureY(f *frame, height length, labelled bool) {
 }
 
 func (l *layout) measureX(f *frame, width length) {
-	f.xTicks, f.xNames, f.nameRun = nil, nil, leading*tickSize
+	f.xTicks = nil
+	f.xNames = nil
+	f.nameRun = leading * tickSize
 	if f.x.names == nil {
 		f.xTicks = f.x.ticks(width, func(text string) length { return l.widthOf(text, tickSize) + 5 })
 		// A label at an end must not reach into the next panel, or out of the figure.
 		for i, t := range f.xTicks {
-			half, place := l.widthOf(t.text, tickSize)/2, width*length(f.x.share(t.value))
+			half := l.widthOf(t.text, tickSize) / 2
+			place := width * length(f.x.share(t.value))
 			if half-place > 3 || half-(width-place) > panelGap-4 {
 				f.xTicks[i].text = ""
 			}
@@ -247,7 +263,8 @@ func (l *layout) measureX(f *frame, width length) {
 		return len(wrapped) > lines || l.widest(wrapped, tickSize) > slot || len(wrapped) > 1 && slot < 45
 	})
 	size, stride := l.spacing(len(f.x.names), width)
-	f.xNames, f.nameSize = make([][]string, len(f.x.names)), size
+	f.xNames = make([][]string, len(f.x.names))
+	f.nameSize = size
 	for i := 0; i < len(f.xNames); i += stride {
 		if f.upright {
 			f.xNames[i] = l.fit(f.x.names[i], size, longest, int(min(max(slot/leading/size, 1), lines)))

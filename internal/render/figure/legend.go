@@ -53,12 +53,14 @@ func (l *layout) drawLegend(y length) length {
 	for keys := l.keys(); len(keys) > 0; {
 		count, used := 1, keys[0].width
 		for count < len(keys) && used+keyGap+keys[count].width <= l.width-2*margin {
-			count, used = count+1, used+keyGap+keys[count].width
+			used = used + keyGap + keys[count].width
+			count = count + 1
 		}
 		x, height := (l.width-used)/2, length(0)
 		for _, k := range keys[:count] {
 			l.drawKey(k, at(x, y+1+leading*keySize/2))
-			x, height = x+k.width+keyGap, max(height, heightOf(k.lines, keySize)+2)
+			x = x + k.width + keyGap
+			height = max(height, heightOf(k.lines, keySize)+2)
 		}
 		y, keys = y+height, keys[count:]
 	}
@@ -85,8 +87,11 @@ func (l *layout) drawKey(k key, start point) {
 		return points
 	}
 	const pointMarks = Dots | Ring // drawn once in a swatch, and not across it
-	swatch, lines, points := box{Min: start.Sub(at(1, 8)), Max: start.Add(at(swatchWidth+1, 8))}, k.Series, k.Series
-	lines.Marks, points.Marks = k.Marks&^pointMarks, k.Marks&pointMarks
+	swatch := box{Min: start.Sub(at(1, 8)), Max: start.Add(at(swatchWidth+1, 8))}
+	lines := k.Series
+	points := k.Series
+	lines.Marks = k.Marks &^ pointMarks
+	points.Marks = k.Marks & pointMarks
 	l.drawStretch(lines, swatch, across(0, 0, swatchWidth), across(3.5, 0, swatchWidth), across(-3.5, 0, swatchWidth))
 	l.drawStretch(points, swatch, across(0, swatchWidth/2), across(0, swatchWidth/2), across(0, swatchWidth/2))
 	if k.isGap {
@@ -104,9 +109,11 @@ func (l *layout) drawRamp(r *ramp, y length) length {
 	if r.capped {
 		title += " (larger values have the last colour)"
 	}
-	lines, width := l.wrap(title, keySize, l.width-2*margin), min(220, l.width-2*inset)
+	lines := l.wrap(title, keySize, l.width-2*margin)
+	width := min(220, l.width-2*inset)
 	l.writeLines(lines, at(l.width/2, y+heightOf(lines, keySize)/2), 0.5, keySize, false)
-	left, y := (l.width-width)/2, y+heightOf(lines, keySize)+1
+	left := (l.width - width) / 2
+	y = y + heightOf(lines, keySize) + 1
 	for i, shade := range r.shades {
 		l.fill(shade, corners(box{Min: at(left+width*length(i)/rampShades, y), Max: at(left+width, y+thickness)})...)
 	}

@@ -37,7 +37,8 @@ func newScale(a Axis, values []float64, room float64) scale {
 	case len(values) == 0:
 		return scale{high: 1, empty: true}
 	}
-	low, high := slices.Min(values), slices.Max(values)
+	low := slices.Min(values)
+	high := slices.Max(values)
 	if a.Log && low > 0 {
 		factor := math.Pow(high/low, room)
 		if high/low < 1+1e-9 {
@@ -65,12 +66,17 @@ func withoutOutliers(values []float64, log bool) []float64 {
 	if len(values) < 4 {
 		return values
 	}
-	sorted, measure, gap := slices.Sorted(slices.Values(values)), func(x float64) float64 { return x }, 0.0
+	sorted := slices.Sorted(slices.Values(values))
+	measure := func(x float64) float64 { return x }
+	gap := 0.0
 	factor := 20.0
 	if log && sorted[0] > 0 {
-		measure, gap, factor = math.Log10, 2, 5
+		measure = math.Log10
+		gap = 2
+		factor = 5
 	}
-	low, most := measure(sorted[0]), measure(sorted[(len(sorted)-1)*3/4])
+	low := measure(sorted[0])
+	most := measure(sorted[(len(sorted)-1)*3/4])
 	if most == low || measure(sorted[len(sorted)-1])-most <= max(gap, factor*(most-low)) {
 		return values
 	}
@@ -121,7 +127,8 @@ func linearTicks(low, high float64, most int) (ticks []tick) {
 	unit := math.Pow(10, decade)
 	for _, multiple := range []float64{1, 2, 5, 10} {
 		if (high-low)/(unit*multiple) <= float64(most) || multiple == 10 {
-			unit, decade = unit*multiple, decade+math.Floor(multiple/10)
+			unit = unit * multiple
+			decade = decade + math.Floor(multiple/10)
 			break
 		}
 	}
@@ -170,8 +177,18 @@ const rampShades = 64
 
 // The lightness of both rises evenly, so they read in any kind of colour vision. That for lines ends before it is too pale.
 var (
-	areaColours = []color.Color{color.RGBA{0x2d, 0x2f, 0x6b, 0xff}, color.RGBA{0x33, 0x6e, 0x8e, 0xff}, color.RGBA{0x4f, 0xad, 0x86, 0xff}, color.RGBA{0xf2, 0xe4, 0x5c, 0xff}}
-	lineColours = []color.Color{color.RGBA{0x4a, 0x2f, 0x9b, 0xff}, color.RGBA{0x1f, 0x74, 0xb0, 0xff}, color.RGBA{0x35, 0xa8, 0x72, 0xff}, color.RGBA{0xe8, 0xb0, 0x10, 0xff}}
+	areaColours = []color.Color{
+		color.RGBA{0x2d, 0x2f, 0x6b, 0xff},
+		color.RGBA{0x33, 0x6e, 0x8e, 0xff},
+		color.RGBA{0x4f, 0xad, 0x86, 0xff},
+		color.RGBA{0xf2, 0xe4, 0x5c, 0xff},
+	}
+	lineColours = []color.Color{
+		color.RGBA{0x4a, 0x2f, 0x9b, 0xff},
+		color.RGBA{0x1f, 0x74, 0xb0, 0xff},
+		color.RGBA{0x35, 0xa8, 0x72, 0xff},
+		color.RGBA{0xe8, 0xb0, 0x10, 0xff},
+	}
 )
 
 func newRamp(a Axis, values []float64, colours []color.Color) *ramp {

@@ -99,7 +99,8 @@ func (s *scene) mark(g glyph, colour color.NRGBA, centre point) {
 		added.width = 0.9
 	}
 	if g.corners == 0 {
-		added.points, added.radius = []point{centre}, g.radius
+		added.points = []point{centre}
+		added.radius = g.radius
 	}
 	for i := 0; i <= g.corners && g.corners > 0; i++ {
 		sin, cos := math.Sincos(2 * math.Pi * (g.turn + float64(i)/float64(g.corners)))

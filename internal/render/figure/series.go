@@ -40,7 +40,9 @@ func (l *layout) lookOf(s Series) look {
 	case s.Level != nil:
 		k.colour = l.levels.shade(*s.Level)
 	case s.Colour != Ink:
-		k.colour, k.glyph, k.dashes = colours[s.Colour%len(colours)], glyphs[s.Colour%len(glyphs)], lineDashes[s.Colour/len(colours)%len(lineDashes)]
+		k.colour = colours[s.Colour%len(colours)]
+		k.glyph = glyphs[s.Colour%len(glyphs)]
+		k.dashes = lineDashes[s.Colour/len(colours)%len(lineDashes)]
 	}
 	if s.Marks&Dashed != 0 {
 		k.dashes, k.width = []length{4, 3}, 1
@@ -63,7 +65,8 @@ func (f *frame) extent() (xs, ys []float64, gaps bool) {
 	for _, s := range f.Series {
 		for _, p := range s.Points {
 			if p.finite() {
-				xs, centres = append(xs, tame(p.X)), append(centres, tame(p.Y))
+				xs = append(xs, tame(p.X))
+				centres = append(centres, tame(p.Y))
 			}
 		}
 		for _, gap := range s.Gaps {
@@ -98,18 +101,21 @@ func (l *layout) makeScales() {
 	anyGaps := false
 	for _, f := range l.frames {
 		_, ys, gaps := f.extent()
-		allYs, anyGaps = append(allYs, ys...), anyGaps || gaps
+		allYs = append(allYs, ys...)
+		anyGaps = anyGaps || gaps
 	}
 	for _, f := range l.frames {
 		if f.Heat != nil {
-			f.x, f.y = newScale(Axis{Names: f.Heat.Columns}, nil, 0), newScale(Axis{Names: f.Heat.Rows}, nil, 0)
+			f.x = newScale(Axis{Names: f.Heat.Columns}, nil, 0)
+			f.y = newScale(Axis{Names: f.Heat.Rows}, nil, 0)
 			continue
 		}
 		xs, ys, gaps := f.extent()
 		if l.shared {
 			ys, gaps = allYs, anyGaps
 		}
-		f.x, f.y = newScale(f.X, xs, room), newScale(f.Y, ys, room)
+		f.x = newScale(f.X, xs, room)
+		f.y = newScale(f.Y, ys, room)
 		f.ceiling = f.y.high
 		if gaps && f.y.log {
 			f.y.high *= math.Pow(f.y.high/f.y.low, headroom)
@@ -153,11 +159,14 @@ func (l *layout) drawSeries(f *frame, b box) {
 		for i, p := range s.Points {
 			if p.finite() {
 				centres = append(centres, f.place(b, p.X, p.Y))
-				lows, highs = append(lows, f.place(b, p.X, tame(p.Y)-p.spread())), append(highs, f.place(b, p.X, tame(p.Y)+p.spread()))
+				lows = append(lows, f.place(b, p.X, tame(p.Y)-p.spread()))
+				highs = append(highs, f.place(b, p.X, tame(p.Y)+p.spread()))
 			}
 			if !p.finite() || i == len(s.Points)-1 {
 				l.drawStretch(s, b, centres, lows, highs)
-				centres, lows, highs = nil, nil, nil
+				centres = nil
+				lows = nil
+				highs = nil
 			}
 		}
 		for _, gap := range f.gapsOf(s) {
@@ -173,7 +182,8 @@ func (l *layout) drawSeries(f *frame, b box) {
 
 // drawStretch draws points between two gaps, clipped to a box.
 func (l *layout) drawStretch(s Series, b box, centres, lows, highs []point) {
-	k, clip := l.lookOf(s), draw.Canvas{Rectangle: b}
+	k := l.lookOf(s)
+	clip := draw.Canvas{Rectangle: b}
 	strokeWithin := func(width length, dashes []length, points []point) {
 		for _, line := range clip.ClipLinesXY(points) {
 			l.shapes = append(l.shapes, shape{points: line, colour: k.colour, width: width, dashes: dashes})

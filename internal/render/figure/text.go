@@ -46,8 +46,10 @@ func (s span) lift(base length) length {
 var (
 	mathToken   = regexp.MustCompile(`\\[A-Za-z]+ ?|\\.|.`)
 	mathSymbols = map[string]string{
-		"epsilon": "ε", "varphi": "φ", "ell": "ℓ", "le": "≤", "ge": "≥", "to": "→", "sum": "Σ", "sqrt": "√", "partial": "∂", "sim": "~", "star": "*", "ast": "*",
-		",": " ", ";": " ", " ": " ", "!": "", "quad": "  ", "left": "", "right": "", "hat": "", "bar": "", "tilde": "", "mathcal": "", "mathbb": "", "mathbf": "", "|": "||",
+		"epsilon": "ε", "varphi": "φ", "ell": "ℓ", "le": "≤", "ge": "≥", "to": "→", "sum": "Σ", "sqrt": "√",
+		"partial": "∂", "sim": "~", "star": "*", "ast": "*",
+		",": " ", ";": " ", " ": " ", "!": "", "quad": "  ", "left": "", "right": "", "hat": "", "bar": "",
+		"tilde": "", "mathcal": "", "mathbb": "", "mathbf": "", "|": "||",
 	}
 	uprightMacros = map[string]bool{"text": true, "mathrm": true, "textrm": true, "operatorname": true}
 )
@@ -127,7 +129,8 @@ func (l lettering) wrap(text string, size, width length) (lines []string) {
 	line := ""
 	add := func(part string) {
 		if line != "" && l.widthOf(strings.TrimSpace(line+part), size) > width {
-			lines, line = append(lines, strings.TrimSpace(line)), ""
+			lines = append(lines, strings.TrimSpace(line))
+			line = ""
 		}
 		line += part
 	}
@@ -162,7 +165,8 @@ func (l *layout) fit(text string, size, width length, most int) []string {
 	number, known := l.noted[text]
 	if !known {
 		number = len(l.noted) + 1
-		l.noted[text], l.notes = number, append(l.notes, fmt.Sprintf("[%d] %s", number, text))
+		l.noted[text] = number
+		l.notes = append(l.notes, fmt.Sprintf("[%d] %s", number, text))
 	}
 	sign := fmt.Sprintf("[%d]", number)
 	start := l.wrap(text, size, width-l.widthOf("… "+sign, size))

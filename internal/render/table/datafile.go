@@ -57,7 +57,8 @@ func jsonArray(b *bytes.Buffer, t *Table, p page) {
 }
 
 func commaSeparated(b *bytes.Buffer, t *Table, p page) {
-	w, record := csv.NewWriter(b), make([]string, len(t.Columns))
+	w := csv.NewWriter(b)
+	record := make([]string, len(t.Columns))
 	for c, column := range t.Columns {
 		record[c] = SpreadsheetText(column.Name)
 	}
@@ -100,7 +101,10 @@ func WriteJoined(out io.Writer, tables []*Table) error {
 	var b bytes.Buffer
 	for _, t := range tables {
 		for _, row := range t.Rows {
-			titled := Table{Columns: append(slices.Clip(t.Columns), Column{Name: "report"}), Rows: [][]any{append(slices.Clip(row), t.Title)}}
+			titled := Table{
+				Columns: append(slices.Clip(t.Columns), Column{Name: "report"}),
+				Rows:    [][]any{append(slices.Clip(row), t.Title)},
+			}
 			jsonArray(&b, &titled, page{first: b.Len() == 0})
 		}
 	}

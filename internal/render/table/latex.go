@@ -18,8 +18,10 @@ var latexSymbols = func() map[rune]string {
 	for _, r := range "&%$#_{}" {
 		symbols[r] = `\` + string(r)
 	}
-	macros := strings.Fields(`alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega
-		Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega geq leq pm times surd infty approx cdot`)
+	macros := strings.Fields(
+		`alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega
+		Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega geq leq pm times surd infty approx cdot`,
+	)
 	for i, r := range []rune("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≥≤±×√∞≈·") {
 		symbols[r] = `$\` + macros[i] + `$`
 	}
@@ -91,7 +93,8 @@ func latex(b *bytes.Buffer, t *Table, p page) {
 			if !symbolic {
 				name = LaTeX(cell.Text)
 			}
-			sides, names = sides+map[bool]string{false: "l", true: "r"}[cell.Right], append(names, name)
+			sides = sides + map[bool]string{false: "l", true: "r"}[cell.Right]
+			names = append(names, name)
 		}
 		fmt.Fprintf(b, "\\begin{tabular}{%s}\n\\toprule\n%s \\\\\n\\midrule\n", sides, strings.Join(names, " & "))
 	}

@@ -36,7 +36,8 @@ func merge(like []string) string {
 		same := true
 		for _, remark := range like {
 			theirs := append(numberList.FindAllString(remark, -1), make([]string, slot+1)...)[slot]
-			numbers, same = append(numbers, oneNumber.FindAllString(theirs, -1)...), same && theirs == own
+			numbers = append(numbers, oneNumber.FindAllString(theirs, -1)...)
+			same = same && theirs == own
 		}
 		slot++
 		if same || numbers == nil {
@@ -59,7 +60,8 @@ func numberRemarks(values []any) (footnotes []string) {
 		remarks, _ := v.([]string)
 		for _, remark := range remarks {
 			if marks[remark] == 0 {
-				marks[remark], distinct = 1, append(distinct, remark)
+				marks[remark] = 1
+				distinct = append(distinct, remark)
 			}
 		}
 	}
@@ -71,9 +73,11 @@ func numberRemarks(values []any) (footnotes []string) {
 			shape = shapeOf(remark)
 		}
 		if byShape[shape] == 0 {
-			byShape[shape], groups = len(groups)+1, append(groups, nil)
+			byShape[shape] = len(groups) + 1
+			groups = append(groups, nil)
 		}
-		marks[remark], groups[byShape[shape]-1] = byShape[shape], append(groups[byShape[shape]-1], remark)
+		marks[remark] = byShape[shape]
+		groups[byShape[shape]-1] = append(groups[byShape[shape]-1], remark)
 	}
 	for i, like := range groups {
 		footnotes = append(footnotes, fmt.Sprintf("[%d] %s", i+1, merge(like)))

@@ -23,8 +23,15 @@ func render(t *testing.T, table *Table, o Options) string {
 
 func sample() *Table {
 	return &Table{
-		Title:   "risk",
-		Columns: []Column{{Name: "γ", Style: Setting}, {Name: "d", Style: Setting}, {Name: "mean", Style: Measured}, {Name: "slope", Style: Slope}, {Name: "verdict", Style: Outcome}, {Name: "notes", Style: Remarks}},
+		Title: "risk",
+		Columns: []Column{
+			{Name: "γ", Style: Setting},
+			{Name: "d", Style: Setting},
+			{Name: "mean", Style: Measured},
+			{Name: "slope", Style: Slope},
+			{Name: "verdict", Style: Outcome},
+			{Name: "notes", Style: Remarks},
+		},
 		Rows: [][]any{
 			{0.25, int64(1e9), 0.00123456789, -2.0 / 3, "agrees", []string(nil)},
 			{int64(10), int64(1e9), Absent("diverged"), math.NaN(), nil, []string{"a", "b"}},
@@ -65,7 +72,8 @@ d = 1e9
 
 func hostile() *Table {
 	table := &Table{Title: "a\n\\end{document}", Columns: Columns(Plain, "=a|b_%", "x"), Notes: []string{"γκ² ≥ ¼ & (γL)^ν √T ±1 …"}}
-	for _, text := range []string{"=1+1", "-2+3", "@x", "<b>x</b>", "a|b\nc", "\x1b[2J\u009b", `\input{x} $ # ~ ^ "`, "[a](b)", "*c*", "é 日本 😀 þ"} {
+	for _, text := range []string{"=1+1", "-2+3", "@x", "<b>x</b>", "a|b\nc", "\x1b[2J\u009b", `\input{x} $ ` +
+		`# ~ ^ "`, "[a](b)", "*c*", "é 日本 😀 þ"} {
 		table.Add(text, -1.5e-7)
 	}
 	return table
@@ -88,13 +96,15 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 	}
 	var rows []map[string]any
-	if err := json.Unmarshal([]byte(render(t, hostile(), Options{Format: "json"})), &rows); err != nil || rows[5]["=a|b_%"] != "\x1b[2J\u009b" {
+	if err := json.Unmarshal([]byte(render(t, hostile(), Options{Format: "json"})), &rows); err != nil ||
+		rows[5]["=a|b_%"] != "\x1b[2J\u009b" {
 		t.Errorf("json: %v, %v", rows, err)
 	}
 }
 
 func TestLaTeXCompiles(t *testing.T) {
-	pdflatex, dir := testkit.Program(t, "pdflatex"), t.TempDir()
+	pdflatex := testkit.Program(t, "pdflatex")
+	dir := t.TempDir()
 	body := render(t, sample(), Options{Format: "latex"}) + render(t, hostile(), Options{Format: "latex"})
 	document := `\documentclass{article}\usepackage{booktabs}\begin{document}` + "\n" + body + `\typeout{reached the end}\end{document}`
 	if err := os.WriteFile(filepath.Join(dir, "a.tex"), []byte(document), 0o666); err != nil {
@@ -102,7 +112,8 @@ func TestLaTeXCompiles(t *testing.T) {
 	}
 	cmd := exec.Command(pdflatex, "-interaction=nonstopmode", "-halt-on-error", "a.tex")
 	cmd.Dir = dir
-	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "reached the end") || !strings.Contains(body, `$1.235 \times 10^{-3}$`) {
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "reached the end") ||
+		!strings.Contains(body, `$1.235 \times 10^{-3}$`) {
 		t.Errorf("%v\n%s\n%s", err, out, body)
 	}
 }
@@ -116,7 +127,8 @@ func TestAWriterStreamsWholeTables(t *testing.T) {
 		}
 		early := out.Len() > 0
 		var rows []map[string]any
-		if err := w.Close(); err != nil || json.Unmarshal([]byte(out.String()), &rows) != nil || len(rows) != count || early != (count > pageRows) {
+		if err := w.Close(); err != nil || json.Unmarshal([]byte(out.String()), &rows) != nil ||
+			len(rows) != count || early != (count > pageRows) {
 			t.Errorf("%d rows came out as %d", count, len(rows))
 		} else if count > 0 && len(rows[0]) != 2 {
 			t.Errorf("a repeated name was lost: %v", rows[0])

@@ -58,7 +58,8 @@ func newGrid(out *strings.Builder, header []Cell) *tablewriter.Table {
 		if cell.Right {
 			side = tw.AlignRight
 		}
-		names, alignment.PerColumn = append(names, cell.Text), append(alignment.PerColumn, side)
+		names = append(names, cell.Text)
+		alignment.PerColumn = append(alignment.PerColumn, side)
 	}
 	w := tablewriter.NewTable(out,
 		tablewriter.WithRendition(tw.Rendition{

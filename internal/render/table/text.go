@@ -85,10 +85,14 @@ func Duration(seconds float64) string {
 
 // measuredNotation chooses one notation that shows about four digits of each of a column's numbers.
 func measuredNotation(numbers []float64) func(float64) string {
-	smallest, largest, whole := math.Inf(1), 0.0, true
+	smallest := math.Inf(1)
+	largest := 0.0
+	whole := true
 	for _, x := range numbers {
 		if x != 0 {
-			smallest, largest, whole = min(smallest, math.Abs(x)), max(largest, math.Abs(x)), whole && x == math.Trunc(x)
+			smallest = min(smallest, math.Abs(x))
+			largest = max(largest, math.Abs(x))
+			whole = whole && x == math.Trunc(x)
 		}
 	}
 	switch {

@@ -42,15 +42,18 @@ func (t *Table) View() View {
 		if t.Columns[c].Optional && !t.holdsValue(c) {
 			continue
 		}
-		column, values := t.Columns[c], make([]any, len(t.Rows))
+		column := t.Columns[c]
+		values := make([]any, len(t.Rows))
 		for r, row := range t.Rows {
 			values[r] = row[c]
 		}
 		if column.Unless != "" && t.blankRepeats(values, column.Unless) {
 			continue
 		}
-		if column.Style == Setting && len(values) > 0 && !slices.ContainsFunc(values, func(x any) bool { return value.Compare(x, values[0]) != 0 }) {
-			foldedNames, folded = append(foldedNames, column.Name), append(folded, values[0])
+		if column.Style == Setting && len(values) > 0 &&
+			!slices.ContainsFunc(values, func(x any) bool { return value.Compare(x, values[0]) != 0 }) {
+			foldedNames = append(foldedNames, column.Name)
+			folded = append(folded, values[0])
 			continue
 		}
 		if column.Style == Remarks {
@@ -113,7 +116,8 @@ func spellColumn(values []any, style Style) (cells []Cell, right bool) {
 		cell := Cell{Number: numeric && style != Seconds}
 		switch word, absent := v.(Absent); {
 		case absent:
-			cell.Text, cell.Tone = string(word), tones[string(word)]
+			cell.Text = string(word)
+			cell.Tone = tones[string(word)]
 		case datum == nil:
 			cell.Text, cell.Tone = "-", "quiet"
 		case style == ID:

@@ -79,5 +79,9 @@ func (c *cache[T]) refresh(e *entry[T], version string, compute func(context.Con
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	close(e.computed)
-	e.value, e.err, e.version, e.restEnds, e.computed = value, err, version, time.Now().Add(restFactor*time.Since(start)), nil
+	e.value = value
+	e.err = err
+	e.version = version
+	e.restEnds = time.Now().Add(restFactor * time.Since(start))
+	e.computed = nil
 }

@@ -43,7 +43,8 @@ func (s *site) chosenRuns(r *http.Request) (runs []store.Detail, ids []string, e
 		if err != nil {
 			return nil, nil, err
 		}
-		runs, ids = append(runs, run), append(ids, run.RunID)
+		runs = append(runs, run)
+		ids = append(ids, run.RunID)
 	}
 	return runs, ids, nil
 }
@@ -97,21 +98,34 @@ func (s *site) curvesOf(ctx context.Context, runs []store.Detail, metric string)
 		if err != nil {
 			return nil, err
 		}
-		steps, values := make([]any, len(curve.Steps)), make([]any, len(curve.Steps))
+		steps := make([]any, len(curve.Steps))
+		values := make([]any, len(curve.Steps))
 		for k := range steps {
-			steps[k], values[k] = curve.Steps[k], curve.Values[k]
+			steps[k] = curve.Steps[k]
+			values[k] = curve.Values[k]
 		}
 		final, _ := value.ParseObject(*cmp.Or(shown.Metrics, new("{}")))
 		endsInNaN := len(curve.Values) > 0 && math.IsNaN(curve.Values[len(curve.Values)-1])
 		diverged := endsInNaN || shown.State == run.Diverged && final[metric] == nil
-		curves = append(curves, map[string]any{"id": shown.RunID, "label": labels[i], "state": shown.State, "diverged": diverged, "steps": steps, "values": values})
+		curves = append(
+			curves,
+			map[string]any{
+				"id":       shown.RunID,
+				"label":    labels[i],
+				"state":    shown.State,
+				"diverged": diverged,
+				"steps":    steps,
+				"values":   values,
+			},
+		)
 	}
 	return curves, nil
 }
 
 // labelsOf names each run by the coordinates in which the runs differ.
 func labelsOf(runs []store.Detail) (labels []string) {
-	points, differing := make([]map[string]any, len(runs)), map[string]bool{}
+	points := make([]map[string]any, len(runs))
+	differing := map[string]bool{}
 	for i, run := range runs {
 		points[i], _ = value.ParseObject(*cmp.Or(run.Point, &run.Params))
 		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(points[i])), maps.Keys(points[0])) {

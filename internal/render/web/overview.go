@@ -23,7 +23,8 @@ var (
 
 // options starts from the spec's report of the kind, or else from the sweep's aim, and applies the reader's choices.
 func (c choice) options(sweep store.Sweep) settings.Report {
-	options, aim := settings.NewReport(c.Kind), sweep.Settings.Aim()
+	options := settings.NewReport(c.Kind)
+	aim := sweep.Settings.Aim()
 	if at := slices.IndexFunc(sweep.Settings.Reports, func(r settings.Report) bool { return r.Kind() == c.Kind }); at >= 0 {
 		options = sweep.Settings.Reports[at]
 	}
@@ -52,14 +53,21 @@ func (s *site) overview(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown := section{Status: one, Live: true, Choice: choice{r.FormValue("report"), r.FormValue("metric"), r.FormValue("better")}, Kinds: settings.KindNames(report.Kinds())}
+	shown := section{
+		Status: one,
+		Live:   true,
+		Choice: choice{r.FormValue("report"), r.FormValue("metric"), r.FormValue("better")},
+		Kinds:  settings.KindNames(report.Kinds()),
+	}
 	if shown.Choice.Kind != "" {
 		options := shown.Choice.options(one.Sweep)
-		one.Settings.Reports, shown.Metric = []settings.Report{options}, options.Text(metricOption)
+		one.Settings.Reports = []settings.Report{options}
+		shown.Metric = options.Text(metricOption)
 	}
-	shown.Found, shown.Stale, err = s.findings.get(fmt.Sprintf("%d %q", one.ID, shown.Choice), version, func(ctx context.Context) (*findings, error) {
-		return gather(ctx, s.db, one, shown.Choice.Kind == "")
-	})
+	shown.Found, shown.Stale, err = s.findings.get(fmt.Sprintf("%d %q", one.ID, shown.Choice),
+		version, func(ctx context.Context) (*findings, error) {
+			return gather(ctx, s.db, one, shown.Choice.Kind == "")
+		})
 	page.Sections = []section{shown}
 	return page, err
 }

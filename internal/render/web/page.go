@@ -30,7 +30,8 @@ import (
 var assets embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"comma": humanize.Comma, "duration": table.Duration, "remarks": report.StatusRemarks, "prose": prose, "parts": parts, "has": slices.Contains[[]string],
+	"comma": humanize.Comma, "duration": table.Duration, "remarks": report.StatusRemarks, "prose": prose,
+	"parts": parts, "has": slices.Contains[[]string],
 	"text":    func(s string) string { return table.Printable(s, "\r\n\t") },
 	"percent": func(part, whole int64) float64 { return float64(1000*part/max(1, whole)) / 10 },
 	"link":    func(path, sweep string) string { return path + "?" + url.Values{"sweep": {sweep}}.Encode() },
@@ -141,7 +142,8 @@ func (f *findings) addContext(ctx context.Context, db *store.Store, s store.Stat
 		return err
 	}
 	provenance, err := db.Provenance(ctx, s.Sweep)
-	f.Provenance, f.Spec = report.Provenance(provenance).View(), provenance.SpecText
+	f.Provenance = report.Provenance(provenance).View()
+	f.Spec = provenance.SpecText
 	return err
 }
 
@@ -173,7 +175,9 @@ func WritePage(ctx context.Context, w io.Writer, db *store.Store, names ...strin
 		if err != nil {
 			return nil, err
 		}
-		page.Sections, titles, problems = append(page.Sections, section{Status: s, Found: found}), append(titles, s.Name), errors.Join(problems, found.Problem)
+		page.Sections = append(page.Sections, section{Status: s, Found: found})
+		titles = append(titles, s.Name)
+		problems = errors.Join(problems, found.Problem)
 	}
 	if len(titles) > 3 {
 		titles = append(titles[:3], "…")

@@ -73,10 +73,12 @@ func newRail(name string, values []any) rail {
 		return math.NaN()
 	}
 	const mostTicks = 12
-	if len(values) > 1 && !slices.ContainsFunc(values, func(v any) bool { x, numeric := value.Float(v); return !numeric || !value.Finite(x) }) {
+	if len(values) > 1 &&
+		!slices.ContainsFunc(values, func(v any) bool { x, numeric := value.Float(v); return !numeric || !value.Finite(x) }) {
 		low, _ := value.Float(values[0])
 		high, _ := value.Float(values[len(values)-1])
-		forth, back := func(x float64) float64 { return x }, func(x float64) float64 { return x }
+		forth := func(x float64) float64 { return x }
+		back := func(x float64) float64 { return x }
 		if low > 0 && high >= 100*low {
 			forth, back = math.Log, math.Exp
 		}
@@ -112,7 +114,8 @@ func (s *site) parallel(r *http.Request) (any, error) {
 	if page.filtered, err = s.filter(r, "Parallel coordinates", atRandom); page.Listing == nil {
 		return page, err
 	}
-	t, aim := page.Listing.Table, page.Status.Settings.Aim()
+	t := page.Listing.Table
+	aim := page.Status.Settings.Aim()
 	var drawn []int
 	colouring := -1
 	for c, column := range t.Columns {
@@ -124,11 +127,13 @@ func (s *site) parallel(r *http.Request) (any, error) {
 			values[i] = row[c]
 		}
 		if column.Style == table.Measured && (colouring < 0 || column.Name == aim.Metric) {
-			colouring, page.ColourBy = len(drawn), column.Name
+			colouring = len(drawn)
+			page.ColourBy = column.Name
 		}
 		added := newRail(column.Name, values)
 		added.X = railMargin + railGap*len(drawn)
-		drawn, page.Rails = append(drawn, c), append(page.Rails, added)
+		drawn = append(drawn, c)
+		page.Rails = append(page.Rails, added)
 	}
 	page.Larger = largerIsBetter(page.Status.Settings, page.ColourBy, r.FormValue("better"))
 	for _, row := range t.Rows {
@@ -137,7 +142,8 @@ func (s *site) parallel(r *http.Request) (any, error) {
 		var points, said []string
 		for i, c := range drawn {
 			height := page.Rails[i].height(row[c])
-			points, said = append(points, fmt.Sprint(page.Rails[i].X, ",", yOf(height))), append(said, table.Pairs([]string{t.Columns[c].Name}, row[c:c+1]))
+			points = append(points, fmt.Sprint(page.Rails[i].X, ",", yOf(height)))
+			said = append(said, table.Pairs([]string{t.Columns[c].Name}, row[c:c+1]))
 			if i == colouring && finished && !math.IsNaN(height) {
 				line.merit = 1 - height
 				if page.Larger {
@@ -146,7 +152,8 @@ func (s *site) parallel(r *http.Request) (any, error) {
 				line.Colour = fmt.Sprintf("color-mix(in oklch, #0072b2 %.0f%%, #e69f00)", 100*line.merit)
 			}
 		}
-		line.Points, line.Title = strings.Join(points, " "), fmt.Sprint(row[1], "\n", strings.Join(said, "\n"))
+		line.Points = strings.Join(points, " ")
+		line.Title = fmt.Sprint(row[1], "\n", strings.Join(said, "\n"))
 		page.Strands = append(page.Strands, line)
 	}
 	slices.SortStableFunc(page.Strands, func(a, b strand) int { return cmp.Compare(a.merit, b.merit) }) // the best lie on top

@@ -37,14 +37,18 @@ func parts(v table.View) (all []part) {
 	var keys []int
 	keyWidth := 0
 	for c := 0; c < min(max(v.Keys, 1), len(widths)) && keyWidth+widths[c] < pageWidth*2/3; c++ {
-		keys, keyWidth = append(keys, c), keyWidth+widths[c]
+		keys = append(keys, c)
+		keyWidth = keyWidth + widths[c]
 	}
 	chosen, width := keys, keyWidth
 	for c := len(keys); c < len(widths); c++ {
 		if width+widths[c] > pageWidth && len(chosen) > len(keys) {
-			all, chosen, width = append(all, pick(v, chosen)), keys, keyWidth
+			all = append(all, pick(v, chosen))
+			chosen = keys
+			width = keyWidth
 		}
-		chosen, width = append(slices.Clip(chosen), c), width+widths[c]
+		chosen = append(slices.Clip(chosen), c)
+		width = width + widths[c]
 	}
 	return append(all, pick(v, chosen))
 }

@@ -48,12 +48,18 @@ func (s *site) filter(r *http.Request, title string, o listing.Options) (filtere
 		States: run.States,
 	}
 	page.Query.Set("sweep", one.Name)
-	o.Where, o.State, o.Sort, o.Columns = r.FormValue("where"), r.FormValue("state"), cmp.Or(r.FormValue("sort"), o.Sort), page.Query["column"]
-	page.Listing, page.Stale, err = s.listings.get(fmt.Sprintf("%d %#v", one.ID, o), version, func(ctx context.Context) (*listing.Page, error) {
-		return listing.List(ctx, s.db, one.Sweep, o)
-	})
+	o.Where = r.FormValue("where")
+	o.State = r.FormValue("state")
+	o.Sort = cmp.Or(r.FormValue("sort"), o.Sort)
+	o.Columns = page.Query["column"]
+	page.Listing, page.Stale, err = s.listings.get(fmt.Sprintf("%d %#v", one.ID, o), version,
+		func(ctx context.Context) (*listing.Page, error) {
+			return listing.List(ctx, s.db, one.Sweep, o)
+		})
 	if usage.Is(err) {
-		page.Problem, page.Listing, err = err.Error(), nil, nil
+		page.Problem = err.Error()
+		page.Listing = nil
+		err = nil
 	}
 	if page.Listing == nil { // the reader's choice outlasts a mistyped filter
 		page.Offered, page.Shown = o.Columns, o.Columns
@@ -93,7 +99,8 @@ func (p runsPage) Order(column int) (order struct{ Now, Link string }) {
 	order.Link = p.With("sort", "+"+name)
 	switch p.Query.Get("sort") {
 	case "+" + name:
-		order.Now, order.Link = "ascending", p.With("sort", "-"+name)
+		order.Now = "ascending"
+		order.Link = p.With("sort", "-"+name)
 	case "-" + name:
 		order.Now = "descending"
 	}
@@ -110,7 +117,8 @@ func (s *site) runs(r *http.Request) (any, error) {
 	var err error
 	page.filtered, err = s.filter(r, "Runs", listing.Options{Offset: (page.Page - 1) * runsOnPage, Limit: runsOnPage})
 	if page.Listing != nil {
-		page.View, page.From = page.Listing.Table.View(), int64(page.Page-1)*runsOnPage+1
+		page.View = page.Listing.Table.View()
+		page.From = int64(page.Page-1)*runsOnPage + 1
 		page.To = page.From + int64(len(page.View.Rows)) - 1
 	}
 	return page, err
@@ -131,7 +139,12 @@ func (s *site) run(r *http.Request) (any, error) {
 		return nil, err
 	}
 	described := report.Describe(s.db, detail)
-	page := runPage{frame: newFrame(s.db.Path(), "Run "+detail.RunID, true), Detail: detail, Log: described.Log, LogTitle: described.LogTitle}
+	page := runPage{
+		frame:    newFrame(s.db.Path(), "Run "+detail.RunID, true),
+		Detail:   detail,
+		Log:      described.Log,
+		LogTitle: described.LogTitle,
+	}
 	for _, t := range described.Tables {
 		page.Tables = append(page.Tables, t.View())
 	}

@@ -17,10 +17,12 @@ import (
 	"github.com/sweep/sweep/internal/usage"
 )
 
-const policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'"
+const policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; img-src data:; " +
+	"form-action 'self'; frame-ancestors 'none'"
 
 var scripts = map[string]string{
-	"/live.js": "live.js", "/choose.js": "choose.js", "/overlay.js": "overlay.js", "/scales.js": "scales.js", "/uplot.js": "uplot/uPlot.iife.min.js",
+	"/live.js": "live.js", "/choose.js": "choose.js", "/overlay.js": "overlay.js",
+	"/scales.js": "scales.js", "/uplot.js": "uplot/uPlot.iife.min.js",
 }
 
 // A site is one database file, with what has been computed from it.
@@ -82,7 +84,8 @@ func Handler(ctx context.Context, db *store.Store, address *net.TCPAddr) http.Ha
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
 		if !ownHost(r.Host, address.IP.IsLoopback()) {
-			http.Error(w, "This server does not answer to that host name. Use the address that `sweep serve` printed.", http.StatusForbidden)
+			http.Error(w, "This server does not answer to that host name. Use the address that `sweep serve` printed.",
+				http.StatusForbidden)
 			return
 		}
 		mux.ServeHTTP(w, r)

@@ -22,18 +22,22 @@ type Choice struct {
 func Best(candidates []Sample, maximize bool) Choice {
 	seeds, halfOf := halveSeeds(candidates)
 	var all, whole, barred []int
-	halves, random := make([][2]Sample, len(candidates)), false
+	halves := make([][2]Sample, len(candidates))
+	random := false
 	for i, c := range candidates {
 		if c.Exact {
-			c.Seeds, c.Values = seeds, slices.Repeat(c.Values[:1], len(seeds))
+			c.Seeds = seeds
+			c.Values = slices.Repeat(c.Values[:1], len(seeds))
 		}
 		for k, seed := range c.Seeds {
 			half := &halves[i][halfOf[seed]]
-			half.Seeds, half.Values = append(half.Seeds, seed), append(half.Values, c.Values[k])
+			half.Seeds = append(half.Seeds, seed)
+			half.Values = append(half.Values, c.Values[k])
 		}
 		all = append(all, i)
 		if len(halves[i][0].Values) > 0 && len(halves[i][1].Values) > 0 {
-			whole, random = append(whole, i), random || !c.Exact
+			whole = append(whole, i)
+			random = random || !c.Exact
 		} else {
 			barred = append(barred, i)
 		}
@@ -57,8 +61,10 @@ func Best(candidates []Sample, maximize bool) Choice {
 		return Choice{Winner: winner, HeldOut: candidates[winner]}
 	}
 	choice := Choice{Winner: choose(whole, entire), Barred: barred}
-	first, second := choose(whole, func(i int) Sample { return halves[i][1] }), choose(whole, func(i int) Sample { return halves[i][0] })
-	choice.HeldOut, choice.OfSeed = candidates[first], func(seed int) int { return [2]int{first, second}[halfOf[seed]] }
+	first := choose(whole, func(i int) Sample { return halves[i][1] })
+	second := choose(whole, func(i int) Sample { return halves[i][0] })
+	choice.HeldOut = candidates[first]
+	choice.OfSeed = func(seed int) int { return [2]int{first, second}[halfOf[seed]] }
 	if first != second {
 		a, b := halves[first][0], halves[second][1]
 		choice.HeldOut = Sample{Seeds: slices.Concat(a.Seeds, b.Seeds), Values: slices.Concat(a.Values, b.Values)}

@@ -91,7 +91,8 @@ func choiceVariance(samples []Sample, weights []float64) float64 {
 			chosenAnew += weights[i] * math.Log(mean)
 		}
 		if !math.IsNaN(chosenAnew - chosenOnce) {
-			whole, fixed = append(whole, chosenAnew), append(fixed, chosenOnce)
+			whole = append(whole, chosenAnew)
+			fixed = append(fixed, chosenOnce)
 		}
 	}
 	return max(0, stat.Variance(whole, nil)-stat.Variance(fixed, nil))
@@ -101,7 +102,8 @@ func choiceVariance(samples []Sample, weights []float64) float64 {
 func (s Sample) resampled(counts []float64) (sum, count float64) {
 	for k, seed := range s.Seeds {
 		if seed < len(counts) {
-			sum, count = sum+counts[seed]*s.Values[k], count+counts[seed]
+			sum = sum + counts[seed]*s.Values[k]
+			count = count + counts[seed]
 		}
 	}
 	return sum, count

@@ -152,7 +152,9 @@ func Verdict(slope Estimate, theory, tolerance float64) string {
 // ScatterMargin is the margin of Slope from the residuals of the means, for samples that are independent of each other.
 // It allows the noise to differ between them (the estimator HC3).
 func ScatterMargin(samples []Sample) float64 {
-	weights, slope, count := slopeWeights(samples), Slope(samples).Value, float64(len(samples))
+	weights := slopeWeights(samples)
+	slope := Slope(samples).Value
+	count := float64(len(samples))
 	x, y := Centre(samples)
 	var variance float64
 	for i, s := range samples {

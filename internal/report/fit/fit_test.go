@@ -11,7 +11,8 @@ import (
 func noisy(rng *rand.Rand, x float64, seeds int) Sample {
 	s := Sample{X: x}
 	for seed := range seeds {
-		s.Seeds, s.Values = append(s.Seeds, seed), append(s.Values, rng.ExpFloat64()/math.Sqrt(x))
+		s.Seeds = append(s.Seeds, seed)
+		s.Values = append(s.Values, rng.ExpFloat64()/math.Sqrt(x))
 	}
 	return s
 }
@@ -25,13 +26,15 @@ func TestSlopeIsTheJackknifeOfLogMeans(t *testing.T) {
 		for _, s := range samples {
 			weights := []float64{1, 1, 1, 1, 1, 1}
 			weights[seed] = 0
-			xs, ys = append(xs, math.Log(s.X)), append(ys, math.Log(stat.Mean(s.Values, weights[:seeds])))
+			xs = append(xs, math.Log(s.X))
+			ys = append(ys, math.Log(stat.Mean(s.Values, weights[:seeds])))
 		}
 		_, slope := stat.LinearRegression(xs, ys, nil, false)
 		return slope
 	}
 	left := []float64{without(0), without(1), without(2), without(3), without(4)}
-	got, margin := Slope(samples), studentT4*math.Sqrt((seeds-1)*stat.PopVariance(left, nil))
+	got := Slope(samples)
+	margin := studentT4 * math.Sqrt((seeds-1)*stat.PopVariance(left, nil))
 	if math.Abs(got.Value-without(seeds)) > 1e-12 || math.Abs(got.Margin-margin) > 1e-6 {
 		t.Errorf("got %+v, want %v ± %v", got, without(seeds), margin)
 	}
@@ -42,7 +45,8 @@ func TestSlopeIsTheJackknifeOfLogMeans(t *testing.T) {
 
 func TestVerdictJudgesTheWholeInterval(t *testing.T) {
 	for slope, want := range map[Estimate]string{
-		{Value: -0.52, Margin: 0.02}: Agrees, {Value: -0.5, Margin: 0.06}: Inconclusive, {Value: -0.44, Margin: 0.02}: Inconclusive, {Value: -0.4, Margin: 0.02}: Slower, {Value: -0.6, Margin: 0}: Faster, {Value: -0.5, Margin: math.NaN()}: Inconclusive,
+		{Value: -0.52, Margin: 0.02}: Agrees, {Value: -0.5, Margin: 0.06}: Inconclusive, {Value: -0.44, Margin: 0.02}: Inconclusive,
+		{Value: -0.4, Margin: 0.02}: Slower, {Value: -0.6, Margin: 0}: Faster, {Value: -0.5, Margin: math.NaN()}: Inconclusive,
 	} {
 		if got := Verdict(slope, -0.5, 0.05); got != want {
 			t.Errorf("%+v: got %s, want %s", slope, got, want)
@@ -59,7 +63,8 @@ func TestChoosingAmongPureNoiseGainsNothing(t *testing.T) {
 			candidates[i] = noisy(rng, 1, 6)
 		}
 		choice := Best(candidates, false)
-		honest, lucky = append(honest, choice.HeldOut.Mean()), append(lucky, candidates[choice.Winner].Mean())
+		honest = append(honest, choice.HeldOut.Mean())
+		lucky = append(lucky, candidates[choice.Winner].Mean())
 	}
 	got := Sample{Values: honest}
 	if math.Abs(got.Mean()-1) > 4*got.StandardError() || stat.Mean(lucky, nil) > 0.5 {
@@ -80,7 +85,8 @@ func TestUnequalCandidatesCompete(t *testing.T) {
 		"one seed finished":  {Sample{Seeds: []int{2}, Values: []float64{1}}, 0, 1, 5},
 		"better in one half": {Sample{Seeds: []int{0, 1, 2, 3}, Values: []float64{1, 7, 1, 7}}, 1, 0, 6},
 	} {
-		if got := Best([]Sample{full, c.rival}, false); got.Winner != c.winner || len(got.Barred) != c.barred || got.HeldOut.Mean() != c.heldOut {
+		if got := Best([]Sample{full, c.rival}, false); got.Winner != c.winner ||
+			len(got.Barred) != c.barred || got.HeldOut.Mean() != c.heldOut {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -90,7 +90,8 @@ func (f *Fit) Bends() bool {
 		}
 	}
 	after, more := unexplained(residuals, columns)
-	added, left := float64(more-fewer), float64(len(residuals)-more)
+	added := float64(more - fewer)
+	left := float64(len(residuals) - more)
 	if added == 0 || left < 2 {
 		return false
 	}
@@ -104,7 +105,8 @@ func (f *Fit) Deciders(ctx context.Context) ([]int, error) {
 	if len(f.Points) > mostTried {
 		return nil, nil
 	}
-	shifts, order := make([]float64, len(f.Points)), []int{}
+	shifts := make([]float64, len(f.Points))
+	order := []int{}
 	err := inParallel(ctx, len(shifts), func(i int) {
 		p := *f.problem
 		p.weights = slices.Clone(p.weights)

@@ -66,21 +66,25 @@ func check(points []Observation, names []string) error {
 		}
 	}
 	if needed := 2*len(names) + 2; len(places) < needed {
-		return NoFit(fmt.Sprintf("no fit: this law has %d terms to find, so it needs %d different points, and has %d", needed-1, needed, len(places)))
+		return NoFit(fmt.Sprintf("no fit: this law has %d terms to find, so it needs %d different points, and has %d",
+			needed-1, needed, len(places)))
 	}
 	return nil
 }
 
-// New fits a law in some named variables. Its intervals are over the seeds, if every point has the same few or more, and else over the points.
+// New fits a law in some named variables. Its intervals are over the seeds, if every point has the same few or more, and else
+// over the points.
 func New(ctx context.Context, points []Observation, names []string) (*Fit, error) {
 	if err := check(points, names); err != nil {
 		return nil, err
 	}
 	f := &Fit{Points: points, Seeds: len(points[0].Seeds)}
-	x, y := make([][]float64, len(points)), make([]float64, len(points))
+	x := make([][]float64, len(points))
+	y := make([]float64, len(points))
 	for i, p := range points {
 		x[i], y[i] = p.X, p.Mean()
-		if p.Exact || len(p.Seeds) < fit.FewestSeeds || !slices.Equal(slices.Sorted(slices.Values(p.Seeds)), slices.Sorted(slices.Values(points[0].Seeds))) {
+		if p.Exact || len(p.Seeds) < fit.FewestSeeds ||
+			!slices.Equal(slices.Sorted(slices.Values(p.Seeds)), slices.Sorted(slices.Values(points[0].Seeds))) {
 			f.Seeds = 0
 		}
 	}
@@ -89,7 +93,9 @@ func New(ctx context.Context, points []Observation, names []string) (*Fit, error
 	}
 	f.problem = newProblem(x, y)
 	best := f.problem.solve()
-	f.best, f.Objective, f.Law = best.vector, best.loss, f.problem.law(best.vector)
+	f.best = best.vector
+	f.Objective = best.loss
+	f.Law = f.problem.law(best.vector)
 	f.replicas = make([]Law, cmp.Or(f.Seeds, resamples))
 	return f, inParallel(ctx, len(f.replicas), func(i int) {
 		var p *problem
@@ -123,10 +129,13 @@ func (f *Fit) resamplePoints(rng *rand.Rand) *problem {
 		}
 		return &p
 	}
-	p.logX, p.logY, p.weights = nil, nil, p.weights[:mostDrawn]
+	p.logX = nil
+	p.logY = nil
+	p.weights = p.weights[:mostDrawn]
 	for range mostDrawn {
 		i := rng.IntN(count)
-		p.logX, p.logY = append(p.logX, f.problem.logX[i]), append(p.logY, f.problem.logY[i])
+		p.logX = append(p.logX, f.problem.logX[i])
+		p.logY = append(p.logY, f.problem.logY[i])
 	}
 	return &p
 }

@@ -50,7 +50,8 @@ func (l Law) Share(k int) float64 {
 
 // Split returns the x with the least value among those whose product is the budget. There, α_k·A_k·x_k^(−α_k) is the same for all k.
 func (l Law) Split(budget float64) []float64 {
-	x, rest := make([]float64, len(l.Scales)), math.Log(budget)
+	x := make([]float64, len(l.Scales))
+	rest := math.Log(budget)
 	for k, exponent := range l.Exponents {
 		x[k] = math.Log(exponent*l.Scales[k]) / exponent
 		rest -= x[k]
@@ -76,7 +77,12 @@ type problem struct {
 
 func newProblem(x [][]float64, y []float64) *problem {
 	count := float64(len(y))
-	p := &problem{variables: len(x[0]), logX: make([][MaxVariables]float64, len(y)), logY: make([]float64, len(y)), weights: slices.Repeat([]float64{1}, len(y))}
+	p := &problem{
+		variables: len(x[0]),
+		logX:      make([][MaxVariables]float64, len(y)),
+		logY:      make([]float64, len(y)),
+		weights:   slices.Repeat([]float64{1}, len(y)),
+	}
 	p.centre = make([]float64, p.variables)
 	for i := range y {
 		p.level += math.Log(y[i]) / count
@@ -98,7 +104,8 @@ func (p *problem) size() int { return 1 + 2*p.variables }
 func (p *problem) law(v vector) Law {
 	l := Law{Floor: v[0] * math.Exp(p.level)}
 	for k, centre := range p.centre {
-		l.Scales, l.Exponents = append(l.Scales, math.Exp(p.level+v[1+2*k]+v[2+2*k]*centre)), append(l.Exponents, v[2+2*k])
+		l.Scales = append(l.Scales, math.Exp(p.level+v[1+2*k]+v[2+2*k]*centre))
+		l.Exponents = append(l.Exponents, v[2+2*k])
 	}
 	return l
 }
@@ -120,7 +127,8 @@ func (p *problem) evaluate(v vector, rows []row) (loss float64) {
 			r.slopes[1+2*k] = math.Exp(v[1+2*k] - v[2+2*k]*p.logX[i][k])
 			y += r.slopes[1+2*k]
 		}
-		r.residual, r.slopes[0] = math.Log(y)-p.logY[i], 1/y
+		r.residual = math.Log(y) - p.logY[i]
+		r.slopes[0] = 1 / y
 		for k := range p.variables {
 			r.slopes[1+2*k] *= r.slopes[0]
 			r.slopes[2+2*k] = -r.slopes[1+2*k] * p.logX[i][k]
@@ -221,7 +229,8 @@ func byLoss(a, b solution) int { return cmp.Compare(a.loss, b.loss) }
 
 // descend goes down from a start until the loss no longer falls.
 func (p *problem) descend(v vector) solution {
-	rows, spare := make([]row, len(p.logY)), make([]row, len(p.logY))
+	rows := make([]row, len(p.logY))
+	spare := make([]row, len(p.logY))
 	loss, caution := p.evaluate(v, rows), 1.0
 	for range 500 {
 		next := p.step(v, rows, caution)
@@ -238,7 +247,10 @@ func (p *problem) descend(v vector) solution {
 			continue
 		}
 		settled := loss-nextLoss < 1e-10*loss && caution < 0.1
-		v, loss, rows, spare, caution = next, nextLoss, spare, rows, max(caution/3, 1e-6)
+		v = next
+		loss = nextLoss
+		rows, spare = spare, rows
+		caution = max(caution/3, 1e-6)
 		if settled {
 			break
 		}

@@ -18,7 +18,8 @@ func synthetic(rng *rand.Rand, dimensions, points, seeds int, noise float64) (La
 	truth := Law{Floor: 0.5 + 2*rng.Float64()}
 	for range dimensions {
 		exponent := 0.2 + 0.5*rng.Float64()
-		truth.Exponents, truth.Scales = append(truth.Exponents, exponent), append(truth.Scales, (1+3*rng.Float64())*math.Pow(1e4, exponent))
+		truth.Exponents = append(truth.Exponents, exponent)
+		truth.Scales = append(truth.Scales, (1+3*rng.Float64())*math.Pow(1e4, exponent))
 	}
 	luck := make([]float64, seeds)
 	for i := range luck {
@@ -30,7 +31,8 @@ func synthetic(rng *rand.Rand, dimensions, points, seeds int, noise float64) (La
 			all[i].X = append(all[i].X, math.Pow(10, 4+3*rng.Float64()))
 		}
 		for seed := range seeds {
-			all[i].Seeds, all[i].Values = append(all[i].Seeds, seed), append(all[i].Values, truth.At(all[i].X)*(1+noise*(luck[seed]+rng.NormFloat64())))
+			all[i].Seeds = append(all[i].Seeds, seed)
+			all[i].Values = append(all[i].Values, truth.At(all[i].X)*(1+noise*(luck[seed]+rng.NormFloat64())))
 		}
 	}
 	return truth, all
@@ -116,7 +118,8 @@ func TestDoubtsAreRaisedOnlyWhereTheyAreDue(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	_, points := synthetic(rng, 2, 60, 1, 0.005)
 	sound := mustFit(t, points)
-	if deciders, _ := sound.Deciders(t.Context()); sound.Bends() || sound.Entangled(0) > 0.2 || len(deciders) > 0 || sound.Forecast(variables[:2]).Typical > 0.02 {
+	if deciders, _ := sound.Deciders(t.Context()); sound.Bends() || sound.Entangled(0) > 0.2 ||
+		len(deciders) > 0 || sound.Forecast(variables[:2]).Typical > 0.02 {
 		t.Errorf("a sound law is doubted: %v", sound.Law)
 	}
 	for _, p := range points {
@@ -127,7 +130,10 @@ func TestDoubtsAreRaisedOnlyWhereTheyAreDue(t *testing.T) {
 	}
 	var lever []Observation
 	for i, x := range []float64{10, 11, 12, 13, 14, 15, 16, 1e4} {
-		lever = append(lever, Observation{[]float64{x}, fit.Sample{Seeds: []int{0}, Values: []float64{(1 + 3/math.Sqrt(x)) * (1 + 0.004*float64(i%3))}}})
+		lever = append(
+			lever,
+			Observation{[]float64{x}, fit.Sample{Seeds: []int{0}, Values: []float64{(1 + 3/math.Sqrt(x)) * (1 + 0.004*float64(i%3))}}},
+		)
 	}
 	if deciders, _ := mustFit(t, lever).Deciders(t.Context()); !slices.Contains(deciders, 7) {
 		t.Errorf("the far point is not among %v", deciders)

@@ -72,7 +72,8 @@ func List(ctx context.Context, db *store.Store, sweep store.Sweep, o Options) (*
 		}
 		if !slices.Contains(fields, field) {
 			fields = append(fields, field)
-			page.Table.Columns, wanted.Columns = append(page.Table.Columns, l.column(field)), append(wanted.Columns, l.shownSQL(field))
+			page.Table.Columns = append(page.Table.Columns, l.column(field))
+			wanted.Columns = append(wanted.Columns, l.shownSQL(field))
 		}
 	}
 	page.Table.Rows, page.Matches, err = db.List(ctx, sweep, wanted)

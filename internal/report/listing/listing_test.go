@@ -43,7 +43,8 @@ derive: {out_loss: 1 / batch size}`))
 
 func TestADefaultThatNoTaskStoresCanBeFiltered(t *testing.T) {
 	db, sweep := studies.Stored(t, studies.Plan(t, "{solver: exact, grid: {r: 0, nu: 0.5, n: [10, 20]}}"))
-	page, err := listing.List(t.Context(), db, sweep, listing.Options{Where: "momentum = 0 and anneal = none and state = pending", Limit: 9})
+	page, err := listing.List(t.Context(), db, sweep,
+		listing.Options{Where: "momentum = 0 and anneal = none and state = pending", Limit: 9})
 	if err != nil || page.Matches != 2 {
 		t.Error(page, err)
 	}

@@ -10,9 +10,10 @@ import (
 // The notes on a law that have no details.
 const (
 	FloorMayBeZero Fixed = "the floor cannot be told from zero"
-	Bends          Fixed = "the residuals bend, so this form of law does not hold over the whole range, and the intervals do not allow for that"
-	FewPoints      Fixed = "there are few more points than terms, so the intervals are rough, and may be too narrow"
-	WinnerMargin   Fixed = "the interval allows for the scatter of the winners, and for the gaps between the values that were tried"
+	Bends          Fixed = "the residuals bend, so this form of law does not hold over the whole range, " +
+		"and the intervals do not allow for that"
+	FewPoints    Fixed = "there are few more points than terms, so the intervals are rough, and may be too narrow"
+	WinnerMargin Fixed = "the interval allows for the scatter of the winners, and for the gaps between the values that were tried"
 )
 
 // LeftOut counts the points that a law has no numbers for.
@@ -39,7 +40,10 @@ func (n NoDecay) String() string {
 type FloorOrExponent struct{ X string }
 
 func (f FloorOrExponent) String() string {
-	return fmt.Sprintf("a lower floor with a much smaller exponent of %s fits about as well; a wider range of %[1]s would tell them apart", f.X)
+	return fmt.Sprintf(
+		"a lower floor with a much smaller exponent of %s fits about as well; a wider range of %[1]s would tell them apart",
+		f.X,
+	)
 }
 
 // Entangled names variables whose logarithms nearly follow from each other.
@@ -92,20 +96,28 @@ func (f Forecast) String() string {
 	if f.Points == 0 {
 		return "there are too few points to refit without the largest, so nothing tests an extrapolation"
 	}
-	return fmt.Sprintf("refitted without the largest %s, it predicts them to %.2g%% on average and %.2g%% at worst, and the others to %.2g%%",
-		value.Count(f.Points, "point"), 100*f.Typical, 100*f.Worst, 100*f.Within)
+	return fmt.Sprintf(
+		"refitted without the largest %s, it predicts them to %.2g%% on average and %.2g%% at worst, and the others to %.2g%%",
+		value.Count(f.Points, "point"),
+		100*f.Typical,
+		100*f.Worst,
+		100*f.Within,
+	)
 }
 
 // MixedSettings names the axes that differ between runs at one point of a law.
 type MixedSettings []string
 
 func (m MixedSettings) String() string {
-	return "runs at one point differ in " + value.SomeOf(m) + ", so one law may hold for none of them, whatever its intervals; --by splits them, and --best-over takes the best"
+	return "runs at one point differ in " + value.SomeOf(
+		m,
+	) + ", so one law may hold for none of them, whatever its intervals; --by splits them, and --best-over takes the best"
 }
 
 // Untuned names what a search chose together with a law's variables.
 type Untuned []string
 
 func (u Untuned) String() string {
-	return "the search has not tuned " + strings.Join(u, ", ") + " at each point, so the law is not that of the best settings, whatever its intervals"
+	return "the search has not tuned " + strings.Join(u,
+		", ") + " at each point, so the law is not that of the best settings, whatever its intervals"
 }

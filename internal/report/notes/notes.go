@@ -40,7 +40,8 @@ const (
 	ChosenOnOneSeed Fixed = "with one seed, the best is chosen and measured on the same runs"
 	SeedsDoNotMove  Fixed = "the seeds do not move the slope, so the interval is a point"
 	FromScatter     Fixed = "the interval comes from the scatter of the points about the line"
-	Pooled          Fixed = "runs with different settings share a value of x, and are averaged; --by splits them, and --best-over takes the best"
+	Pooled          Fixed = "runs with different settings share a value of x, and are averaged; --by splits them, " +
+		"and --best-over takes the best"
 	EndsDiverged    Fixed = "runs diverged beyond the last point of the fit, so its slope does not last"
 	LimitUnknown    Fixed = "the limit of these settings is not known, so the slope is seen to agree over this range only"
 	TheoryNotFinite Fixed = "no theory: its expression is not finite here"
@@ -122,7 +123,9 @@ type OnEdge struct {
 }
 
 func (e OnEdge) String() string {
-	side, beyond, where := "smallest", "smaller", ""
+	side := "smallest"
+	beyond := "smaller"
+	where := ""
 	if e.Largest {
 		side, beyond = "largest", "larger"
 	}
@@ -130,9 +133,11 @@ func (e OnEdge) String() string {
 		where = " at " + e.At.spell()
 	}
 	if e.Searched {
-		return fmt.Sprintf("the winner is on the edge of its range%s, with the %s %s, so it may not be the best; widen the range", where, side, e.Axis)
+		return fmt.Sprintf("the winner is on the edge of its range%s, with the %s %s, so it may not be the best; widen the range",
+			where, side, e.Axis)
 	}
-	return fmt.Sprintf("the winner is on the edge of its grid%s, with the %s %s, so it may not be the best; add %s values", where, side, e.Axis, beyond)
+	return fmt.Sprintf("the winner is on the edge of its grid%s, with the %s %s, so it may not be the best; add %s values",
+		where, side, e.Axis, beyond)
 }
 
 // Unspent says that a search is not over.
@@ -219,7 +224,9 @@ func (n NoPredictor) String() string {
 type MixedCode struct{ Files []string }
 
 func (m MixedCode) String() string {
-	return "The runs were not all made under the same code: they differ in " + value.SomeOf(m.Files) + ". `sweep compare RUN RUN` shows how."
+	return "The runs were not all made under the same code: they differ in " + value.SomeOf(
+		m.Files,
+	) + ". `sweep compare RUN RUN` shows how."
 }
 
 // MixedCommands names two commands that were recorded with the same parameters.

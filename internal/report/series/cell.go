@@ -38,10 +38,12 @@ func (c *Cell) Runs() int { return len(c.seeds) + c.Pending + c.Diverged + c.Fai
 
 // Sample returns the numbers that the finished runs have for a loaded field.
 func (c *Cell) Sample(field names.Field) fit.Sample {
-	s, at := fit.Sample{Exact: c.Exact}, slices.Index(c.fields, field)
+	s := fit.Sample{Exact: c.Exact}
+	at := slices.Index(c.fields, field)
 	for k, seed := range c.seeds {
 		if v := c.values[k*len(c.fields)+at]; !math.IsNaN(v) {
-			s.Seeds, s.Values = append(s.Seeds, seed), append(s.Values, v)
+			s.Seeds = append(s.Seeds, seed)
+			s.Values = append(s.Values, v)
 		}
 	}
 	return s
@@ -99,9 +101,12 @@ func AnyDiverged(cells []*Cell) bool {
 // Missing says how many of the cells' runs have no result, or lack a number that others have.
 func Missing(cells ...*Cell) (all []notes.Note) {
 	var pending, failed, marked int
-	lacking, cutShort := map[string]int{}, map[string]int{}
+	lacking := map[string]int{}
+	cutShort := map[string]int{}
 	for _, c := range cells {
-		pending, failed, marked = pending+c.Pending, failed+c.Failed-len(c.cutShort), marked+c.Marked
+		pending = pending + c.Pending
+		failed = failed + c.Failed - len(c.cutShort)
+		marked = marked + c.Marked
 		for _, state := range c.cutShort {
 			cutShort[state]++
 		}

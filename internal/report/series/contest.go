@@ -29,16 +29,20 @@ func Best(cells []*Cell, metric names.Field, maximize bool) Contest {
 	var candidates []fit.Sample
 	for _, c := range cells {
 		if s := c.Sample(metric); c.Diverged == 0 && c.pruned == nil && len(s.Values) > 0 {
-			eligible, candidates = append(eligible, c), append(candidates, s)
+			eligible = append(eligible, c)
+			candidates = append(candidates, s)
 		}
 	}
 	switch len(eligible) {
 	case 0:
 	case 1:
-		contest.Winner, contest.HeldOut = eligible[0], candidates[0]
+		contest.Winner = eligible[0]
+		contest.HeldOut = candidates[0]
 	default:
 		choice := fit.Best(candidates, maximize)
-		contest.Winner, contest.HeldOut, contest.Barred = eligible[choice.Winner], choice.HeldOut, map[*Cell]bool{}
+		contest.Winner = eligible[choice.Winner]
+		contest.HeldOut = choice.HeldOut
+		contest.Barred = map[*Cell]bool{}
 		if choice.OfSeed != nil {
 			contest.ofSeed = func(seed int) *Cell { return eligible[choice.OfSeed(seed)] }
 		}
@@ -86,7 +90,9 @@ func (g *Grid) Edges(contest Contest, over []string) (edges []notes.OnEdge) {
 				continue
 			}
 			mean, _ := c.Mean(contest.Metric)
-			smaller, larger, tied = smaller || other < own, larger || other > own, tied || mean == best
+			smaller = smaller || other < own
+			larger = larger || other > own
+			tied = tied || mean == best
 		}
 		if smaller != larger && !tied && !atLimit(contest.Winner.Setup.Solver, axis, own, smaller) {
 			edges = append(edges, notes.OnEdge{Axis: axis, Largest: smaller})

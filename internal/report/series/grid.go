@@ -41,12 +41,20 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 			fields = append(fields, field)
 		}
 	}
-	g := &Grid{filter: filter, Study: s, Axes: Without(s.Sweep.Settings.Axes, "seed"), varying: s.Sweep.Settings.Varying, byKey: map[string]*Cell{}, crowded: map[string]bool{}}
+	g := &Grid{
+		filter:  filter,
+		Study:   s,
+		Axes:    Without(s.Sweep.Settings.Axes, "seed"),
+		varying: s.Sweep.Settings.Varying,
+		byKey:   map[string]*Cell{},
+		crowded: map[string]bool{},
+	}
 	type repeat struct {
 		cell *Cell
 		seed string
 	}
-	seeds, repeats := map[string]int{}, map[repeat]int{}
+	seeds := map[string]int{}
+	repeats := map[repeat]int{}
 	err = s.db.Observe(ctx, s.Sweep, filter, append(slices.Clip(fields), seedField), func(o *store.Observation) error {
 		key, seed := splitSeed(o.Point)
 		if g.byKey[key] == nil {
@@ -75,7 +83,8 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 		}
 		switch o.State {
 		case run.Done:
-			c.seeds, c.values = append(c.seeds, seeds[seed]), append(c.values, o.Values[:len(fields)]...)
+			c.seeds = append(c.seeds, seeds[seed])
+			c.values = append(c.values, o.Values[:len(fields)]...)
 		case run.Diverged:
 			c.Diverged++
 		case run.Failed:
@@ -211,7 +220,8 @@ func (g *Grid) Crowded(axis string) bool {
 			if x, isFraction := g.Coord(c, axis).(float64); isFraction {
 				short := strconv.FormatFloat(x, 'g', 6, 64)
 				other, taken := seen[short]
-				g.crowded[axis], seen[short] = g.crowded[axis] || taken && other != x, x
+				g.crowded[axis] = g.crowded[axis] || taken && other != x
+				seen[short] = x
 			}
 		}
 	}
@@ -244,7 +254,8 @@ func (g *Grid) Group(cells []*Cell, by []string) [][]*Cell {
 	for _, c := range cells {
 		key := value.JSON(g.Key(c, by))
 		if _, known := index[key]; !known {
-			index[key], groups = len(groups), append(groups, nil)
+			index[key] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[index[key]] = append(groups[index[key]], c)
 	}

@@ -53,10 +53,12 @@ func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 	if l.GroupBy, err = s.FindSplit(o.By); err != nil {
 		return nil, err
 	}
-	load, searched := s.LoadWinners, s.Sweep.Settings.Searched()
+	load := s.LoadWinners
+	searched := s.Sweep.Settings.Searched()
 	var untuned []string
 	if len(only(along, searched)) > 0 {
-		load, untuned = s.Load, Without(searched, along...)
+		load = s.Load
+		untuned = Without(searched, along...)
 	}
 	if rest := Without(untuned, over...); len(rest) > 0 {
 		return nil, usage.Errorf("a variable of the law is searched, so each trial would be a point, however badly it has chosen %s; "+
@@ -131,7 +133,8 @@ func (s *Study) findLawNames(o LawOptions) (l *Laws, along []string, err error) 
 			}
 			behind = []string{axis}
 		}
-		l.X, along = append(l.X, x), append(along, behind...)
+		l.X = append(l.X, x)
+		along = append(along, behind...)
 	}
 	return l, along, nil
 }
@@ -233,7 +236,8 @@ func (r *Rate) fitFloor(ctx context.Context) error {
 	for _, s := range r.Samples {
 		points = append(points, law.Observation{X: []float64{s.X}, Sample: s})
 	}
-	r.Law, r.Slope = &Law{}, fit.Estimate{Value: math.NaN(), Margin: math.NaN()}
+	r.Law = &Law{}
+	r.Slope = fit.Estimate{Value: math.NaN(), Margin: math.NaN()}
 	if r.repeated != nil {
 		return nil
 	}

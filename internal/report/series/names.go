@@ -55,7 +55,8 @@ func (s *Study) findAxis(flag, name string, others []string) (string, error) {
 		behind = Without(behind, append(s.problemAxes(), others...)...)
 	}
 	if len(behind) != 1 {
-		return "", usage.Errorf("--%s takes axes, but %s is derived; name those behind it: %s", flag, derived, strings.Join(settings.Sources[derived], ", "))
+		return "", usage.Errorf("--%s takes axes, but %s is derived; name those behind it: %s", flag,
+			derived, strings.Join(settings.Sources[derived], ", "))
 	}
 	return behind[0], nil
 }
@@ -150,7 +151,8 @@ func (s *Study) axisBehind(x names.Field) (string, error) {
 			return "", nil
 		}
 		if len(Without(behind, settings.WithZipped(behind[0])...)) > 0 {
-			return "", usage.Errorf("%s is derived from %s; say with --along which of them to follow", x.Name, strings.Join(behind, " and "))
+			return "", usage.Errorf("%s is derived from %s; say with --along which of them to follow",
+				x.Name, strings.Join(behind, " and "))
 		}
 		return behind[0], nil
 	case x.Source == names.Param && s.Declared.Roles[x.Name] == solver.RoleSize:

@@ -11,10 +11,15 @@ func (g *Grid) Pool(axes []string) {
 	var pooled []*Cell
 	for _, cells := range g.Group(g.Cells, axes) {
 		whole := *cells[0]
-		whole.Coords, whole.values = g.Key(cells[0], axes), slices.Clone(whole.values)
+		whole.Coords = g.Key(cells[0], axes)
+		whole.values = slices.Clone(whole.values)
 		for _, c := range cells[1:] {
-			whole.values, whole.cutShort = append(whole.values, c.values...), slices.Concat(whole.cutShort, c.cutShort)
-			whole.Pending, whole.Diverged, whole.Failed, whole.Marked = whole.Pending+c.Pending, whole.Diverged+c.Diverged, whole.Failed+c.Failed, whole.Marked+c.Marked
+			whole.values = append(whole.values, c.values...)
+			whole.cutShort = slices.Concat(whole.cutShort, c.cutShort)
+			whole.Pending = whole.Pending + c.Pending
+			whole.Diverged = whole.Diverged + c.Diverged
+			whole.Failed = whole.Failed + c.Failed
+			whole.Marked = whole.Marked + c.Marked
 			whole.Mixed = true
 		}
 		if len(cells) > 1 {
@@ -31,7 +36,9 @@ func (g *Grid) Pool(axes []string) {
 // FindSplit returns the axes that --by names. Only runs without a grid are pooled, so only they can be split.
 func (s *Study) FindSplit(written []string) ([]string, error) {
 	if len(written) > 0 && !s.Sweep.Settings.Outside {
-		return nil, usage.Errorf("--by is for recorded and imported runs; a grid is already split by its axes, and --where chooses among them")
+		return nil, usage.Errorf(
+			"--by is for recorded and imported runs; a grid is already split by its axes, and --where chooses among them",
+		)
 	}
 	return s.FindAxes("by", written...)
 }

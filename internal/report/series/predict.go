@@ -28,7 +28,13 @@ func (f *Rates) predict(ctx context.Context, r *Rate) (solver.Prediction, error)
 		return solver.Prediction{}, nil
 	}
 	last := r.Contests[len(r.Contests)-1]
-	s := solver.Series{X: r.X.Name, Metric: r.Metric.Name, Tolerance: f.options.Tolerance, Quick: len(f.Rates) > manyGroups, At: f.continuation(r, last.Winner)}
+	s := solver.Series{
+		X:         r.X.Name,
+		Metric:    r.Metric.Name,
+		Tolerance: f.options.Tolerance,
+		Quick:     len(f.Rates) > manyGroups,
+		At:        f.continuation(r, last.Winner),
+	}
 	cells := f.likeLastWinner(r)
 	tasks, err := f.Tasks(ctx, cells)
 	if err != nil {

@@ -77,7 +77,8 @@ func (s *Study) FitRates(ctx context.Context, options RateOptions) (*Rates, erro
 	}
 	load := s.Load
 	// A search's winners are those of its own goal, whichever metric is fitted.
-	if goals, _ := s.GoalMetrics(); s.Sweep.Settings.Search != nil && !slices.Equal(goals, f.metrics) && len(only(f.along, s.Sweep.Settings.Searched())) == 0 && options.Winner == "" {
+	if goals, _ := s.GoalMetrics(); s.Sweep.Settings.Search != nil && !slices.Equal(goals, f.metrics) &&
+		len(only(f.along, s.Sweep.Settings.Searched())) == 0 && options.Winner == "" {
 		load = s.LoadWinners
 	}
 	f.Grid, err = load(ctx, options.Where, fields...)
@@ -148,7 +149,8 @@ func (f *Rates) readOptions(s *Study) (fields []names.Field, err error) {
 			return nil, err
 		}
 		f.xs[main.X] = x
-		fields, f.along = append(fields, x), append(f.along, s.Sweep.Settings.WithZipped(along)...)
+		fields = append(fields, x)
+		f.along = append(f.along, s.Sweep.Settings.WithZipped(along)...)
 	}
 	f.BestOver = only(s.Sweep.Settings.Axes, slices.Concat(f.BestOver, Without(s.Sweep.Settings.Searched(), f.along...)))
 	if both := only(f.BestOver, f.along); len(both) > 0 {
@@ -231,7 +233,8 @@ func (r *Rate) add(contest Contest) {
 	case sample.X <= 0 || sample.Mean() <= 0:
 		r.notPositive = append(r.notPositive, sample.X)
 	case !repeated:
-		r.Samples, r.Contests = slices.Insert(r.Samples, at, sample), slices.Insert(r.Contests, at, contest)
+		r.Samples = slices.Insert(r.Samples, at, sample)
+		r.Contests = slices.Insert(r.Contests, at, contest)
 	case r.Contests[at].Winner.Run != contest.Winner.Run && !slices.Contains(r.repeated, sample.X):
 		r.repeated = append(r.repeated, sample.X)
 	}

@@ -49,7 +49,8 @@ func (g *Grid) Loss(c *Cell, metric names.Field) float64 {
 
 // LastBeforePruning returns the mean of a pruned trial's last values, or NaN if it was not pruned, or also failed.
 func (c *Cell) LastBeforePruning(field names.Field) float64 {
-	pruned, at := len(c.pruned)/len(c.fields), slices.Index(c.fields, field)
+	pruned := len(c.pruned) / len(c.fields)
+	at := slices.Index(c.fields, field)
 	if pruned == 0 || pruned < c.Failed+c.Diverged {
 		return math.NaN()
 	}
@@ -89,7 +90,9 @@ func (s *Study) LoadWinners(ctx context.Context, where string, wanted ...names.F
 		contest.holdOut()
 		winners = append(winners, contest.Winner)
 	}
-	g.Cells, g.followers, g.varying = winners, searched, Without(g.varying, searched...)
+	g.Cells = winners
+	g.followers = searched
+	g.varying = Without(g.varying, searched...)
 	return g, nil
 }
 
@@ -98,7 +101,8 @@ func (c Contest) holdOut() {
 	if c.ofSeed == nil || c.Winner.Exact {
 		return
 	}
-	width, values := len(c.Winner.fields), slices.Clone(c.Winner.values)
+	width := len(c.Winner.fields)
+	values := slices.Clone(c.Winner.values)
 	for k, seed := range c.Winner.seeds {
 		from := c.ofSeed(seed)
 		if at := slices.Index(from.seeds, seed); at >= 0 {

@@ -60,7 +60,10 @@ func TestANameMeansAnAxisThenAMetricThenABuiltIn(t *testing.T) {
 	for _, c := range []struct {
 		x, metric string
 		slope     float64
-	}{{"lr", "loss", 1}, {"params.lr", "loss", 1}, {"lr", "lr", 2}, {"lr", "params.lr", 1}, {"metrics.lr", "loss", 0.5}, {"lr", "seconds", 3}} {
+	}{
+		{"lr", "loss", 1}, {"params.lr", "loss", 1}, {"lr", "lr", 2}, {"lr", "params.lr", 1},
+		{"metrics.lr", "loss", 0.5}, {"lr", "seconds", 3},
+	} {
 		rate := judged(t, db, series.RateOptions{X: c.x, Metric: c.metric, Along: "lr"})[0]
 		if math.Abs(rate.Slope.Value-c.slope) > 1e-12 {
 			t.Errorf("%+v: the slope is %v", c, rate.Slope.Value)
@@ -75,14 +78,18 @@ func TestConditionsAndXSeeHelpersAndParameters(t *testing.T) {
 			t.Errorf("%s: got %v", where, err)
 		}
 	}
-	byN, byHelper := judged(t, db, series.RateOptions{})[0], judged(t, db, series.RateOptions{X: "half"})[0]
+	byN := judged(t, db, series.RateOptions{})[0]
+	byHelper := judged(t, db, series.RateOptions{X: "half"})[0]
 	if !(math.Abs(byN.Slope.Value-byHelper.Slope.Value) < 1e-12) {
 		t.Errorf("the slopes are %v and %v", byN.Slope, byHelper.Slope)
 	}
 }
 
 func TestALateSlopeThatIsOffWithholdsAgreement(t *testing.T) {
-	db := studies.Run(t, "{solver: echo, grid: {n: [1, 10, 100, 1000, 10000]}, derive: {out_excess_risk: 'n < 100 ? (n/100)^-1.2 : (n/100)^-0.8'}}")
+	db := studies.Run(
+		t,
+		"{solver: echo, grid: {n: [1, 10, 100, 1000, 10000]}, derive: {out_excess_risk: 'n < 100 ? (n/100)^-1.2 : (n/100)^-0.8'}}",
+	)
 	rate := judged(t, db, series.RateOptions{Theory: "-1"})[0]
 	late := slices.ContainsFunc(rate.Notes, func(n notes.Note) bool { _, is := n.(notes.LateSlope); return is })
 	if math.Abs(rate.Slope.Value+1) > 1e-9 || rate.Verdict != fit.Inconclusive || !late {

@@ -29,7 +29,8 @@ func (f *Rates) judge(ctx context.Context, r *Rate) error {
 	if err != nil {
 		return err
 	}
-	r.Predicted, r.Needed = orNaN(prediction.Slope), orNaN(prediction.Needed)
+	r.Predicted = orNaN(prediction.Slope)
+	r.Needed = orNaN(prediction.Needed)
 	r.Notes = slices.Concat(f.EdgeNotes(r, 0, len(r.Contests)), f.fitNotes(r))
 	if err := f.setTheory(ctx, r, orNaN(prediction.Theory)); err != nil {
 		return err
@@ -101,7 +102,9 @@ func (f *Rates) setVerdict(r *Rate, prediction solver.Prediction) {
 		objections = append(objections, notes.FromSolver(prediction.Doubt))
 	}
 	if len(r.Diverged) > 0 && slices.Max(r.Diverged) > r.Samples[len(r.Samples)-1].X {
-		objections, r.Predicted, r.Needed = append(objections, notes.EndsDiverged), math.NaN(), math.NaN()
+		objections = append(objections, notes.EndsDiverged)
+		r.Predicted = math.NaN()
+		r.Needed = math.NaN()
 	}
 	if math.Abs(r.Predicted-r.Theory) > tolerance {
 		objections = append(objections, notes.OtherLimit{})
@@ -169,7 +172,8 @@ func (f *Rates) fitNotes(r *Rate) []notes.Note {
 	fewerSeedsThan := func(least int) bool {
 		return slices.ContainsFunc(r.Samples, func(s fit.Sample) bool { return !s.Exact && len(s.Values) < least })
 	}
-	fitted, precision := !math.IsNaN(r.Slope.Value), f.Sweep.Settings.Precision
+	fitted := !math.IsNaN(r.Slope.Value)
+	precision := f.Sweep.Settings.Precision
 	add(len(r.Diverged) > 0, notes.Diverged{X: x, Values: r.Diverged})
 	for _, contest := range r.Contests {
 		all = append(all, contest.PassedOver()...)

@@ -12,7 +12,9 @@ import (
 // the way to its nearest rival could do to the slope. Without that, a coarse grid would give a slope of exactly 0.
 func (f *Rates) fitWinners(r *Rate) {
 	contests, xs := r.Contests, r.Samples
-	r.Contests, r.Samples, r.Metric = nil, nil, f.winner
+	r.Contests = nil
+	r.Samples = nil
+	r.Metric = f.winner
 	var doubts []float64
 	for i, contest := range contests {
 		best := contest.Winner.Level(f.winner)
@@ -32,11 +34,15 @@ func (f *Rates) fitWinners(r *Rate) {
 		if math.IsInf(doubt, 1) { // it lies on an edge, which has a note of its own
 			doubt = min(below, above)
 		}
-		r.Contests, doubts = append(r.Contests, contest), append(doubts, doubt/2)
+		r.Contests = append(r.Contests, contest)
+		doubts = append(doubts, doubt/2)
 		r.Samples = append(r.Samples, fit.Sample{X: xs[i].X, Values: []float64{best}, Exact: true})
 	}
 	r.Slope = fit.Estimate{Value: math.NaN(), Margin: math.NaN()}
 	if len(r.Samples) >= FewestPoints && r.repeated == nil {
-		r.Slope = fit.Estimate{Value: fit.Slope(r.Samples).Value, Margin: max(fit.ScatterMargin(r.Samples), fit.WorstShift(r.Samples, doubts))}
+		r.Slope = fit.Estimate{
+			Value:  fit.Slope(r.Samples).Value,
+			Margin: max(fit.ScatterMargin(r.Samples), fit.WorstShift(r.Samples, doubts)),
+		}
 	}
 }

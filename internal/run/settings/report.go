@@ -135,7 +135,8 @@ func (o Option) Set(r Report, text string) error {
 
 // Check refuses a value that no sweep could make sense of.
 func (o Option) Check(r Report) error {
-	x, least := r.Number(o), map[string]float64{"width": 3, "height": 1}[o.Name]
+	x := r.Number(o)
+	least := map[string]float64{"width": 3, "height": 1}[o.Name]
 	switch {
 	case o.Takes == Inches && x != 0 && !(x >= least && x <= 30):
 		return fmt.Errorf("%s is %v, but must lie between %v and 30 inches", o.Name, x, least)

@@ -48,7 +48,8 @@ type Goal struct {
 func (s Sweep) Aim() Goal {
 	aim := s.Goal
 	for _, r := range s.Reports {
-		metric, maximize := r.Text(Option{Name: "metric"}), r.On(Option{Name: "maximize"})
+		metric := r.Text(Option{Name: "metric"})
+		maximize := r.On(Option{Name: "maximize"})
 		if aim == (Goal{}) || metric == aim.Metric && maximize {
 			aim = Goal{metric, maximize}
 		}

@@ -46,7 +46,8 @@ func File(path string) (string, error) {
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	if old, ok := known[path]; ok && os.SameFile(old.info, info) && old.info.Size() == info.Size() && old.info.ModTime().Equal(info.ModTime()) {
+	if old, ok := known[path]; ok && os.SameFile(old.info, info) && old.info.Size() == info.Size() &&
+		old.info.ModTime().Equal(info.ModTime()) {
 		return old.digest, nil
 	}
 	file, err := os.Open(path)

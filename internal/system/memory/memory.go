@@ -32,8 +32,12 @@ var Budget = sync.OnceValues(func() (int64, error) {
 func Admit(needed int64) error {
 	budget, err := Budget()
 	if err == nil && needed > budget {
-		return fmt.Errorf("a run needs about %s of memory, but runs can have only %s here; to plan for a larger machine, set %s to its size",
-			humanize.IBytes(uint64(needed)), humanize.IBytes(uint64(budget)), variable)
+		return fmt.Errorf(
+			"a run needs about %s of memory, but runs can have only %s here; to plan for a larger machine, set %s to its size",
+			humanize.IBytes(uint64(needed)),
+			humanize.IBytes(uint64(budget)),
+			variable,
+		)
 	}
 	return err
 }

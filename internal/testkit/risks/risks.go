@@ -54,7 +54,8 @@ func solve(t testing.TB, text string) [][]float64 {
 
 // Draw returns the seeds of the sweep with the given number.
 func (Pool) Draw(sweep, count int) []int {
-	random, seeds := rand.New(rand.NewPCG(uint64(sweep), 7)), make([]int, count)
+	random := rand.New(rand.NewPCG(uint64(sweep), 7))
+	seeds := make([]int, count)
 	for i := range seeds {
 		seeds[i] = random.IntN(poolSize)
 	}
@@ -66,7 +67,8 @@ func (p Pool) Samples(step int, seeds []int) (samples []fit.Sample) {
 	for at, n := range sizes {
 		s := fit.Sample{X: n}
 		for i, seed := range seeds {
-			s.Seeds, s.Values = append(s.Seeds, i), append(s.Values, p.simulated[step][at][seed])
+			s.Seeds = append(s.Seeds, i)
+			s.Values = append(s.Values, p.simulated[step][at][seed])
 		}
 		samples = append(samples, s)
 	}

@@ -18,9 +18,11 @@ func Nearest(wrong string, names []string) (string, bool) {
 	if len(wrong) > longestName {
 		return "", false
 	}
-	best, least := "", min(len([]rune(wrong)), 2+len(wrong)/4)
+	best := ""
+	least := min(len([]rune(wrong)), 2+len(wrong)/4)
 	for _, name := range names {
-		a, b := strings.ToLower(wrong), strings.ToLower(name)
+		a := strings.ToLower(wrong)
+		b := strings.ToLower(name)
 		distance := levenshtein.ComputeDistance(a, b)
 		if min(len(a), len(b)) > 2 && (strings.Contains(b, a) || strings.Contains(a, b)) {
 			distance = min(distance, 2)

@@ -62,7 +62,10 @@ func ServeChild() {
 		}
 		var members []member
 		for i, r := range some {
-			members = append(members, member{r, ctx, func(result solver.Result, err error) { newResponse(i, result, err).write(os.Stdout) }})
+			members = append(
+				members,
+				member{r, ctx, func(result solver.Result, err error) { newResponse(i, result, err).write(os.Stdout) }},
+			)
 		}
 		solveGroup(ctx, members)
 		response{Last: true}.write(os.Stdout)
@@ -94,7 +97,10 @@ func (c *child) start() error {
 	}
 	cmd := exec.Command(self)
 	c.stderr.Reset()
-	cmd.Args[0], cmd.Env, cmd.Stderr, cmd.WaitDelay = "sweep-child", append(os.Environ(), childVariable+"=1"), &c.stderr, time.Second
+	cmd.Args[0] = "sweep-child"
+	cmd.Env = append(os.Environ(), childVariable+"=1")
+	cmd.Stderr = &c.stderr
+	cmd.WaitDelay = time.Second
 	input, inputErr := cmd.StdinPipe()
 	output, outputErr := cmd.StdoutPipe()
 	if err := errors.Join(inputErr, outputErr); err != nil {
@@ -103,7 +109,10 @@ func (c *child) start() error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	c.cmd, c.input, c.requests, c.responses = cmd, input, gob.NewEncoder(input), bufio.NewReader(output)
+	c.cmd = cmd
+	c.input = input
+	c.requests = gob.NewEncoder(input)
+	c.responses = bufio.NewReader(output)
 	return nil
 }
 

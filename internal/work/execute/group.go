@@ -26,7 +26,10 @@ func solveGroup(ctx context.Context, members []member) {
 			return
 		}
 		grouper, _ = found.(solver.GroupSolver)
-		given = append(given, solver.Member{Task: task, Run: m.Run, Ctx: m.ctx, Done: func(result solver.Result, err error) { m.done(checked(result, err)) }})
+		given = append(
+			given,
+			solver.Member{Task: task, Run: m.Run, Ctx: m.ctx, Done: func(result solver.Result, err error) { m.done(checked(result, err)) }},
+		)
 	}
 	grouper.SolveGroup(ctx, given)
 }
@@ -94,7 +97,8 @@ func (g *group) end(i int, result solver.Result, err error) {
 	if g.ended[i] || timedOut {
 		return
 	}
-	g.share, g.last = g.share+now.Sub(g.last)/time.Duration(g.open), now
+	g.share = g.share + now.Sub(g.last)/time.Duration(g.open)
+	g.last = now
 	g.report <- Attempt{Job: j, Started: g.started, Ended: now, Took: g.share, Result: result, Err: err, Cancelled: context.Cause(j.ctx)}
 	g.ended[i], g.open = true, g.open-1
 	if g.open == 0 {

@@ -19,7 +19,11 @@ func CheckInputs(setup *run.Setup, dir string, accepted []settings.Edit) error {
 	case input == "":
 		return nil
 	case len(setup.Command) > 0:
-		return fmt.Errorf("%s has changed since it was planned; if the edit is harmless, go on with `sweep resume --accept-changes` (before a submission, `sweep plan` takes that flag), and else run the spec again", path)
+		return fmt.Errorf(
+			"%s has changed since it was planned; if the edit is harmless, go on with `sweep resume --accept-changes` (before a "+
+				"submission, `sweep plan` takes that flag), and else run the spec again",
+			path,
+		)
 	}
 	return fmt.Errorf("%s has changed since it was planned; restore it, or run the spec again", path)
 }

@@ -40,7 +40,8 @@ func (r request) check() error {
 		return fmt.Errorf("this program has no solver %q; resume with the one that planned the sweep", r.Setup.Solver)
 	}
 	if have := s.Describe().Version; have != r.Setup.Version {
-		return fmt.Errorf("its runs were planned for version %d of solver %s, but this program has version %d; run the spec again", r.Setup.Version, r.Setup.Solver, have)
+		return fmt.Errorf("its runs were planned for version %d of solver %s, but this program has version %d; run the spec again",
+			r.Setup.Version, r.Setup.Solver, have)
 	}
 	if _, err := kernel.Selected(); err != nil {
 		return err
@@ -57,7 +58,8 @@ func (r request) check() error {
 func (r request) solve(ctx context.Context) (result solver.Result, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			result, err = solver.Result{Log: string(debug.Stack())}, fmt.Errorf("panic: %v", cause)
+			result = solver.Result{Log: string(debug.Stack())}
+			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
 	s, task, err := r.task()

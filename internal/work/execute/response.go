@@ -43,7 +43,12 @@ func (r response) result() (result solver.Result, err error) {
 func (r response) write(w io.Writer) {
 	var encoded bytes.Buffer
 	_ = gob.NewEncoder(&encoded).Encode(r)
-	fmt.Fprintf(w, "\n%s%s\n", responseMark, base64.StdEncoding.EncodeToString(encoded.Bytes())) // if the parent is gone, the requests end too
+	fmt.Fprintf(
+		w,
+		"\n%s%s\n",
+		responseMark,
+		base64.StdEncoding.EncodeToString(encoded.Bytes()),
+	) // if the parent is gone, the requests end too
 }
 
 func (r *response) read(output *bufio.Reader) error {

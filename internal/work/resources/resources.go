@@ -68,9 +68,11 @@ func kinds(need settings.Resources, gpus []string) ([]kind, error) {
 	case need.CPUs > runtime.NumCPU():
 		return nil, fmt.Errorf("each run needs %s, but this process may use %d", value.Count(need.CPUs, "core"), runtime.NumCPU())
 	case need.GPUs > len(gpus):
-		return nil, fmt.Errorf("each run needs %s, but %d can be used here; %s lists them, or else nvidia-smi", value.Count(need.GPUs, "GPU"), len(gpus), gpuVariable)
+		return nil, fmt.Errorf("each run needs %s, but %d can be used here; %s lists them, or else nvidia-smi",
+			value.Count(need.GPUs, "GPU"), len(gpus), gpuVariable)
 	case need.Memory > budget:
-		return nil, fmt.Errorf("each run needs %s of memory, but runs can have only %s here", humanize.IBytes(uint64(need.Memory)), humanize.IBytes(uint64(budget)))
+		return nil, fmt.Errorf("each run needs %s of memory, but runs can have only %s here",
+			humanize.IBytes(uint64(need.Memory)), humanize.IBytes(uint64(budget)))
 	}
 	all := []kind{
 		{"gpu-", gpus, need.GPUs}, {"core-", numbered(runtime.NumCPU()), need.CPUs},
@@ -159,7 +161,8 @@ func (a *Allotment) take(dir string, all []kind) (whole bool, err error) {
 			} else if lock == nil {
 				continue
 			}
-			a.locks, missing = append(a.locks, lock), missing-1
+			a.locks = append(a.locks, lock)
+			missing = missing - 1
 			if k.prefix == "gpu-" {
 				a.GPUs = append(a.GPUs, unit)
 			}

@@ -55,7 +55,10 @@ func (c *claimer) fromSweep(s *sweepState) {
 	capacity, before := c.capacity(s), c.runs
 	hasRoom := func() bool { return s.held+c.runs-before < capacity }
 	newJob := func(claim *run.Claim) *job {
-		j := &job{Job: &execute.Job{Claim: claim, Rules: s.rules, External: s.external, AtOnce: min(c.Slots, capacity)}, claimed: time.Now()}
+		j := &job{
+			Job:     &execute.Job{Claim: claim, Rules: s.rules, External: s.external, AtOnce: min(c.Slots, capacity)},
+			claimed: time.Now(),
+		}
 		if claim.Continues && claim.Setup.Hurdles != nil {
 			j.Earlier = c.exchange.Curve(claim, claim.Setup.Hurdles.Metric)
 		}
@@ -101,7 +104,9 @@ func (c *claimer) take(s *sweepState, jobs []*job) bool {
 	if c.full = c.turns+len(c.taken) >= slots && (!short || muchWaiting); c.full {
 		return false
 	}
-	c.taken, c.runs, c.seconds = append(c.taken, &turn{jobs, len(jobs)}), c.runs+len(jobs), c.seconds+seconds
+	c.taken = append(c.taken, &turn{jobs, len(jobs)})
+	c.runs = c.runs + len(jobs)
+	c.seconds = c.seconds + seconds
 	return true
 }
 
@@ -161,7 +166,9 @@ func (c *claimer) firstGroup(s *sweepState, related []*job) (group, rest []*job)
 	if slots := c.usableSlots() * (1 + len(s.others)); total > unsplitGroup && slots > 1 {
 		share = (c.exchange.Unfinished(s.ID, slots*len(related)) + slots - 1) / slots
 	}
-	inGroup, memory, seconds := make([]bool, len(related)), int64(0), 0.0
+	inGroup := make([]bool, len(related))
+	memory := int64(0)
+	seconds := 0.0
 	for k, part := range parts {
 		if k > 0 {
 			seconds += part.Cost
@@ -171,7 +178,8 @@ func (c *claimer) firstGroup(s *sweepState, related []*job) (group, rest []*job)
 		}
 		for _, i := range part.Tasks {
 			if memory += related[i].Group.Memory; !inGroup[i] && (len(group) == 0 || memory <= c.host.Budget/int64(c.Slots)) {
-				group, inGroup[i] = append(group, related[i]), true
+				group = append(group, related[i])
+				inGroup[i] = true
 			}
 		}
 	}

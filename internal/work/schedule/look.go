@@ -27,7 +27,9 @@ func (p *scheduler) look(ctx context.Context) error {
 		return err
 	}
 	for _, s := range p.sweeps {
-		s.mayHaveWork, s.queued, s.others = false, false, nil
+		s.mayHaveWork = false
+		s.queued = false
+		s.others = nil
 	}
 	p.sweeps = p.sweeps[:0]
 	for _, sweep := range view.Sweeps {
@@ -41,9 +43,13 @@ func (p *scheduler) look(ctx context.Context) error {
 		} else if sweep.Cancelled && !s.Cancelled {
 			p.Notice(sweep.Name + " was cancelled")
 		}
-		s.Sweep, s.rules, p.sweeps = sweep, &sweep.Settings, append(p.sweeps, s)
+		s.Sweep = sweep
+		s.rules = &sweep.Settings
+		p.sweeps = append(p.sweeps, s)
 		if !s.Cancelled && s.halted == nil {
-			s.mayHaveWork, s.queued, s.others = view.Queued[s.ID], view.Queued[s.ID], view.Others[s.ID]
+			s.mayHaveWork = view.Queued[s.ID]
+			s.queued = view.Queued[s.ID]
+			s.others = view.Others[s.ID]
 		}
 	}
 	slices.SortStableFunc(p.sweeps, func(a, b *sweepState) int { return cmp.Compare(b.Settings.Priority, a.Settings.Priority) })
@@ -74,7 +80,8 @@ func (p *scheduler) othersAtWork() (active, suspended bool) {
 				p.beats[worker] = beat{latest, time.Now()}
 			}
 			silent := time.Since(p.beats[worker].seen) > silence
-			active, suspended = active || !silent, suspended || silent
+			active = active || !silent
+			suspended = suspended || silent
 		}
 	}
 	return active, suspended

@@ -51,7 +51,11 @@ func collect(ctx context.Context, db *store.Store, sweep string) (c Collection, 
 	var shards []string
 	for _, job := range jobs {
 		if job.SlurmID != "" && missing(job.Dir) {
-			return c, fmt.Errorf("%s, which has the results of job %s, is missing; put it back, or make it anew to have its runs queued again", job.Dir, job.SlurmID)
+			return c, fmt.Errorf(
+				"%s, which has the results of job %s, is missing; put it back, or make it anew to have its runs queued again",
+				job.Dir,
+				job.SlurmID,
+			)
 		}
 		for _, task := range slices.Sorted(maps.Keys(job.Open)) {
 			if !missing(shardPath(job.Dir, task)) {
@@ -79,7 +83,8 @@ func (c *Collection) release(ctx context.Context, db *store.Store, job liveJob) 
 	over := len(job.states) == 0
 	died := slices.DeleteFunc(slices.Clone(ended), func(task int) bool { return missing(busyPath(shardPath(job.Dir, task))) })
 	released, err := db.Release(ctx, job.Job, ended, died, over)
-	c.Live, c.Released = c.Live+len(job.states), c.Released+released
+	c.Live = c.Live + len(job.states)
+	c.Released = c.Released + released
 	if released > 0 {
 		c.LogDirs = append(c.LogDirs, Logs(job.Job))
 	}

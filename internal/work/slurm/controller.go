@@ -30,9 +30,12 @@ func call(ctx context.Context, name string, args ...string) (out, warnings strin
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), droppedVariable.MatchString)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	err = cmd.Run()
-	out, warnings = stdout.String(), strings.TrimSpace(stderr.String())
+	out = stdout.String()
+	warnings = strings.TrimSpace(stderr.String())
 	_, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -87,7 +90,17 @@ func checkVisible(ctx context.Context, job store.Job, clusterOptions []string) e
 }
 
 // endedStates are those from which a task never runs again. Any other state counts as live.
-var endedStates = []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
+var endedStates = []string{
+	"BOOT_FAIL",
+	"CANCELLED",
+	"COMPLETED",
+	"DEADLINE",
+	"FAILED",
+	"NODE_FAIL",
+	"OUT_OF_MEMORY",
+	"PREEMPTED",
+	"TIMEOUT",
+}
 
 // A liveJob is a job with those of its tasks that Slurm has not finished with.
 type liveJob struct {
@@ -111,7 +124,8 @@ func ask(ctx context.Context, jobs []store.Job) (live []liveJob, err error) {
 	answers := map[string]string{}
 	for _, job := range jobs {
 		id, cluster := clusterOf(job.SlurmID)
-		options := append(slices.Clip(cluster), "--noheader", "--all", "--array", "--states=all", "--user="+job.Owner, "--format=%F|%K|%T|%o")
+		options := append(slices.Clip(cluster), "--noheader", "--all", "--array", "--states=all",
+			"--user="+job.Owner, "--format=%F|%K|%T|%o")
 		answer, asked := answers[fmt.Sprint(options)]
 		if !asked {
 			if answer, _, err = call(ctx, "squeue", options...); err != nil {

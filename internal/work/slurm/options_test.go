@@ -33,7 +33,8 @@ func TestTheLastValueOfAnOptionCounts(t *testing.T) {
 func TestTheUsersOptionsComeAfterOurs(t *testing.T) {
 	got := Submission{AtOnce: 2, Args: []string{"--job-name=mine"}}.sbatchArgs("/a 5%", 3)
 	want := []string{
-		"--parsable", "--job-name=sweep", "--array=0-2%2", "--output=/a 5%%/%a.log", "--open-mode=append", "--job-name=mine", "/a 5%/job.sh",
+		"--parsable", "--job-name=sweep", "--array=0-2%2", "--output=/a 5%%/%a.log",
+		"--open-mode=append", "--job-name=mine", "/a 5%/job.sh",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -41,7 +42,11 @@ func TestTheUsersOptionsComeAfterOurs(t *testing.T) {
 }
 
 func TestAJobIsKnownByItsScriptAndNotOnlyItsID(t *testing.T) {
-	squeue := testkit.File(t, "squeue", "#!/bin/sh\necho '7|0|RUNNING|/x/mine/job.sh\n7|1|COMPLETED|/x/mine/job.sh\n8|0|PENDING|/x/other/job.sh'\n")
+	squeue := testkit.File(
+		t,
+		"squeue",
+		"#!/bin/sh\necho '7|0|RUNNING|/x/mine/job.sh\n7|1|COMPLETED|/x/mine/job.sh\n8|0|PENDING|/x/other/job.sh'\n",
+	)
 	testkit.Program(t, "sh")
 	if err := os.Chmod(squeue, 0o777); err != nil {
 		t.Fatal(err)

@@ -52,7 +52,8 @@ func (s Submission) Check() error {
 
 // script replaces itself with the worker, so that Slurm's signals reach that.
 func script(db *store.Store, dir string) string {
-	return fmt.Sprintf("#!/bin/sh\nexec %s task --files %s %s/\"$SLURM_ARRAY_TASK_ID\".db\n", shellescape.Quote(programPath(dir)), shellescape.Quote(db.Beside("runs")), shellescape.Quote(dir))
+	return fmt.Sprintf("#!/bin/sh\nexec %s task --files %s %s/\"$SLURM_ARRAY_TASK_ID\".db\n", shellescape.Quote(programPath(dir)),
+		shellescape.Quote(db.Beside("runs")), shellescape.Quote(dir))
 }
 
 // sbatchArgs puts the user's options after ours, so that theirs win.
@@ -71,7 +72,8 @@ func (s Submission) sbatchArgs(dir string, tasks int) []string {
 
 // DryRun returns the command and the script that would send so many runs.
 func (s Submission) DryRun(db *store.Store, runs int64) string {
-	dir, command := filepath.Join(db.Beside("jobs"), "NEW"), "sbatch"
+	dir := filepath.Join(db.Beside("jobs"), "NEW")
+	command := "sbatch"
 	for _, arg := range s.sbatchArgs(dir, int(min(int64(s.Tasks), runs))) {
 		command += " " + shellescape.Quote(arg)
 	}
@@ -118,7 +120,8 @@ func (s Submission) Submit(ctx context.Context, db *store.Store, sweep store.Swe
 			continue
 		}
 		if job.SlurmID, err = s.send(lasting, db, job); err == nil {
-			sent, err = append(sent, job), db.SetSlurmID(lasting, job)
+			sent = append(sent, job)
+			err = db.SetSlurmID(lasting, job)
 		}
 	}
 	return c, sent, err
@@ -141,7 +144,8 @@ func (s Submission) prepare(db *store.Store, job store.Job) error {
 		workDir, _ := filepath.Abs(lastValue(s.Args, 'D', "chdir"))
 		err = os.WriteFile(logsNotePath(job.Dir), []byte(digest.Path(workDir, logs)), 0o666)
 	}
-	return errors.Join(err, atomicfile.Copy(programPath(job.Dir), self, 0o777), os.WriteFile(scriptPath(job.Dir), []byte(script(db, job.Dir)), 0o666))
+	return errors.Join(err, atomicfile.Copy(programPath(job.Dir), self, 0o777),
+		os.WriteFile(scriptPath(job.Dir), []byte(script(db, job.Dir)), 0o666))
 }
 
 // logsNotePath names a file that says where the logs go, if the user chose that.
@@ -166,7 +170,8 @@ func (s Submission) send(ctx context.Context, db *store.Store, job store.Job) (s
 		logs, _ := filepath.Glob(filepath.Join(job.Dir, "*.log"))
 		switch {
 		case askErr != nil || logs != nil && known[0].SlurmID == job.SlurmID:
-			return "", errors.Join(fmt.Errorf("%w; the job may exist all the same, so it is kept until `sweep collect` can tell", err), db.SetSlurmID(ctx, job))
+			return "", errors.Join(fmt.Errorf("%w; the job may exist all the same, so it is kept until `sweep collect` can tell", err),
+				db.SetSlurmID(ctx, job))
 		case known[0].SlurmID == job.SlurmID:
 			return "", errors.Join(err, undo(ctx, db, job))
 		}

@@ -56,7 +56,8 @@ func (o objective) minimize(ctx context.Context) (optimum, error) {
 				return optimum{}, err
 			}
 			bound, moved := o.newtonStep(w, mu)
-			upper, lower = min(upper, o.at(w)), max(lower, bound)
+			upper = min(upper, o.at(w))
+			lower = max(lower, bound)
 			if !moved {
 				break
 			}
@@ -67,9 +68,13 @@ func (o objective) minimize(ctx context.Context) (optimum, error) {
 
 // newtonStep moves w if that still helps, and returns the lower bound from its old place.
 func (o objective) newtonStep(w []float64, mu float64) (bound float64, moved bool) {
-	dim, gradient, curvatures := o.data.Dim, make([]float64, len(w)), make([]float64, o.rows())
+	dim := o.data.Dim
+	gradient := make([]float64, len(w))
+	curvatures := make([]float64, o.rows())
 	for i := range curvatures {
-		x, y, weight := o.data.Row(i), o.data.Y[i], o.weight(i)
+		x := o.data.Row(i)
+		y := o.data.Y[i]
+		weight := o.weight(i)
 		_, slope, curvature := o.smooth(o.kernels.Dot(w, x), y, mu)
 		o.kernels.Axpy(gradient, x, weight*slope)
 		bound -= weight * o.conjugate(slope, y)
@@ -91,7 +96,8 @@ func (o objective) newtonStep(w []float64, mu float64) (bound float64, moved boo
 	direction := make([]float64, len(w))
 	// An ill-conditioned system still gives a direction, and the search below judges it.
 	_ = factor.SolveVecTo(mat.NewVecDense(dim, direction[:dim]), mat.NewVecDense(dim, gradient[:dim]))
-	decrease, start := o.kernels.Dot(gradient, direction), o.barrier(w, mu)
+	decrease := o.kernels.Dot(gradient, direction)
+	start := o.barrier(w, mu)
 	rounding := 1e-14 * math.Abs(start)
 	for length := 1.0; length > 1e-9 && decrease > 1e-14*mu; length /= 2 {
 		trial := slices.Clone(w)

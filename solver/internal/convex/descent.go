@@ -110,7 +110,9 @@ func Run(ctx context.Context, c *Config, kernels *kernel.Set, steps []int64) ([]
 		d.dim = c.Data.Dim
 	}
 	width := kernel.Pad(d.dim, kernel.RowGroup)
-	d.w, d.sum, d.gradient = make([]float64, width), make([]float64, width), make([]float64, width)
+	d.w = make([]float64, width)
+	d.sum = make([]float64, width)
+	d.gradient = make([]float64, width)
 	var curve []Checkpoint
 	for t := int64(1); len(steps) > 0; t++ {
 		kernels.Axpy(d.sum, d.w, 1)
@@ -140,7 +142,8 @@ func (d *descent) takeGradient(ctx context.Context, t int64) error {
 	clear(d.gradient)
 	if d.Data == nil {
 		d.gradient[0] = float64(2*d.rng.IntN(2) - 1)
-		d.cost, d.signs = d.cost+d.gradient[0]*d.w[0], d.signs+d.gradient[0]
+		d.cost = d.cost + d.gradient[0]*d.w[0]
+		d.signs = d.signs + d.gradient[0]
 		return ctx.Err()
 	}
 	for k := range d.B {

@@ -44,7 +44,8 @@ func newStretch(steps float64, radau []float64) *stretch {
 		if k < s.nodes-1 {
 			share = nodeForSums(share, steps, s.nodes)
 		}
-		s.offset[k], s.toEnd[k] = share*(steps-1), (1-share)*(steps-1)+1
+		s.offset[k] = share * (steps - 1)
+		s.toEnd[k] = (1-share)*(steps-1) + 1
 		places = append(places, s.offset[k])
 	}
 	for k := range s.nodes {
@@ -83,8 +84,10 @@ func lagrangeDifference(places []float64, one int, t float64) float64 {
 	product, difference := 1.0, 0.0
 	for i, place := range places {
 		if i != one {
-			factor, rise := (t-place)/(places[one]-place), 1/(places[one]-place)
-			product, difference = product*factor, difference*(factor+rise)+product*rise
+			factor := (t - place) / (places[one] - place)
+			rise := 1 / (places[one] - place)
+			difference = difference*(factor+rise) + product*rise
+			product = product * factor
 		}
 	}
 	return difference

@@ -86,7 +86,9 @@ func (e *expectation) advanceAt(gamma float64, steps int64, open []*window) {
 	kurtosis := e.kurtosis()
 	for i, m := range e.modes {
 		h := gamma * max(m.sigma, sigmaFloor)
-		e.rate[i], e.shrink[i], e.gain[i] = h, h*(h*(1+kurtosis/b)-2), m.weight*h*h/b
+		e.rate[i] = h
+		e.shrink[i] = h * (h*(1+kurtosis/b) - 2)
+		e.gain[i] = m.weight * h * h / b
 	}
 	cross := e.cross[:len(e.cross)*min(len(open), 1)]
 	clear(cross)

@@ -15,7 +15,8 @@ func TestRecursionMeetsEnumeration(t *testing.T) {
 		{R: 1, Nu: 0.7, Noise: 1, D: 2, B: 1, T: 5, L: 4, Gamma: 0.5, Decay: 0.5, Checkpoints: 5},
 	} {
 		c.N = c.B * c.T
-		patterns, want := 1<<(c.N*(c.D+1)), make([]Checkpoint, c.T)
+		patterns := 1 << (c.N * (c.D + 1))
+		want := make([]Checkpoint, c.T)
 		for pattern := range patterns {
 			sign := func() float64 {
 				bit := pattern & 1
@@ -50,7 +51,8 @@ func TestTermsOfTheTheoremMeetTheirSums(t *testing.T) {
 	for d, tolerance := range map[int64]float64{300: 1e-11, 20_000: 1e-5} {
 		c := &Config{R: 0.25, Nu: 0.75, Noise: 1, D: d, N: 800, B: 4, T: 200, L: 60, Gamma: 0.07}
 		sigma, optimum := textbookProblem(c)
-		want, horizon := map[string]float64{}, c.Gamma*float64(c.L)
+		want := map[string]float64{}
+		horizon := c.Gamma * float64(c.L)
 		for i, s := range sigma {
 			mean := 0.0
 			for step := c.T - c.L + 1; step <= c.T; step++ {

@@ -43,7 +43,8 @@ func newExactIntegrator(c *Config) *integrator {
 }
 
 func (in *integrator) advance(ctx context.Context, from, steps int64, open []*window) error {
-	in.done, in.left = float64(from), float64(in.total-from)
+	in.done = float64(from)
+	in.left = float64(in.total - from)
 	return in.cover(ctx, float64(steps), float64(in.total-from-steps), open)
 }
 
@@ -96,7 +97,9 @@ func (in *integrator) coverPiece(ctx context.Context, steps, thenLeft float64, o
 		}
 		in.notePace(start, spread, length)
 		rest -= length
-		in.done, in.left, longest = in.done+length, thenLeft+rest, max(4*length, in.shortest)
+		in.done = in.done + length
+		in.left = thenLeft + rest
+		longest = max(4*length, in.shortest)
 	}
 	return nil
 }

@@ -16,16 +16,19 @@ func drawMethod(rng *rand.Rand, c *Config) {
 	c.Nesterov = c.Momentum > 0 && rng.IntN(2) == 0
 	c.Gamma *= 1 - c.Momentum
 	if rng.IntN(4) == 0 {
-		c.EMA, c.L = math.Ceil(float64(c.T)*pick(rng, 0.001, 0.1)), c.T
+		c.EMA = math.Ceil(float64(c.T) * pick(rng, 0.001, 0.1))
+		c.L = c.T
 	}
 }
 
 func drawLongRun(rng *rand.Rand) *Config {
 	c := &Config{
 		R: pick(rng, -0.3, 0, 0.5, 2), Nu: pick(rng, 0.25, 0.5, 1), Noise: pick(rng, 0, 1e-3, 1), D: pick[int64](rng, 2, 9, 24),
-		Gaussian: rng.IntN(2) == 0, B: pick[int64](rng, 1, 64), T: pick[int64](rng, 3000, 20_000), Decay: pick(rng, 0, 0, 0.3), Checkpoints: pick(rng, 0, 5),
+		Gaussian: rng.IntN(2) == 0, B: pick[int64](rng, 1, 64), T: pick[int64](rng, 3000, 20_000),
+		Decay: pick(rng, 0, 0, 0.3), Checkpoints: pick(rng, 0, 5),
 	}
-	c.N, c.L = c.B*c.T, pick(rng, 1, 100, c.T/2, c.T)
+	c.N = c.B * c.T
+	c.L = pick(rng, 1, 100, c.T/2, c.T)
 	c.Gamma = pick(rng, 0.002, 0.1, 0.5) / PowerSum(1/c.Nu, c.D)
 	drawMethod(rng, c)
 	return c
@@ -51,7 +54,8 @@ func TestStretchesEqualSingleSteps(t *testing.T) {
 	}
 	for range draws {
 		c := drawLongRun(rng)
-		got, want := integrate(t, c, fine), integrate(t, c, singleSteps)
+		got := integrate(t, c, fine)
+		want := integrate(t, c, singleSteps)
 		for _, name := range []string{"excess_risk", "last_risk"} {
 			off := math.Abs(got.Metrics[name]-want.Metrics[name]) / (want.Metrics[name] + 100*resolution)
 			worst = max(worst, off)
@@ -69,7 +73,9 @@ func TestAStepThatWarmsUpPastStabilityDiverges(t *testing.T) {
 		{Nu: 0.5, D: 100, B: 1, Noise: 0, Gamma: 1.5, Gaussian: true},
 		{Nu: 0.5, D: 100, B: 1000, Noise: 1, Gamma: 2.5},
 	} {
-		c.T, c.L, c.Warmup = 1e12, 1, 0.9
+		c.T = 1e12
+		c.L = 1
+		c.Warmup = 0.9
 		if got := integrate(t, &c, fine); !got.Diverged {
 			t.Errorf("%+v gives %v", c, got.Metrics)
 		}
@@ -79,7 +85,15 @@ func TestAStepThatWarmsUpPastStabilityDiverges(t *testing.T) {
 func TestEstimateIsCloseToTheExactRisk(t *testing.T) {
 	rng, worst := rand.New(rand.NewPCG(2, 2)), 0.0
 	for range 20 {
-		c := &Config{R: pick(rng, -0.3, 0, 1), Nu: pick(rng, 0.25, 0.5, 0.9), Noise: 1, D: pick[int64](rng, 300, 1e9), B: 4, T: pick[int64](rng, 50, 1e5, 1e11), Gamma: 0.02}
+		c := &Config{
+			R:     pick(rng, -0.3, 0, 1),
+			Nu:    pick(rng, 0.25, 0.5, 0.9),
+			Noise: 1,
+			D:     pick[int64](rng, 300, 1e9),
+			B:     4,
+			T:     pick[int64](rng, 50, 1e5, 1e11),
+			Gamma: 0.02,
+		}
 		c.L = pick(rng, 1, c.T/2, c.T)
 		drawMethod(rng, c)
 		got := c.Estimate(Size{B: 4, T: float64(c.T), L: float64(c.L), D: float64(c.D), ModelSize: float64(c.ModelSize)})

@@ -69,11 +69,13 @@ func newLanes(s *simulation) *lanes {
 
 // seat deals the trajectories into as few tiles as hold them.
 func (l *lanes) seat(trajectories []*trajectory) {
-	l.tiles, l.seats = nil, map[*trajectory][]float64{}
+	l.tiles = nil
+	l.seats = map[*trajectory][]float64{}
 	for some := range slices.Chunk(slices.Clone(trajectories), l.count) {
 		t := &tile{kernel.Aligned[float64](len(l.offsets) * l.count), kernel.Aligned[float64](l.count), some}
 		for lane, each := range some {
-			t.gammas[lane], l.seats[each] = each.gamma, t.iterates[lane:]
+			t.gammas[lane] = each.gamma
+			l.seats[each] = t.iterates[lane:]
 			l.put(each)
 		}
 		l.tiles = append(l.tiles, t)

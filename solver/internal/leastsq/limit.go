@@ -38,7 +38,8 @@ func (p Powers) Limit() float64 {
 		return 0
 	}
 	smoothness := 2*p.R + 1
-	limit, cutoff := p.forgetting(smoothness), p.cutoff()
+	limit := p.forgetting(smoothness)
+	cutoff := p.cutoff()
 	if p.Method.WeightDecay > 0 {
 		limit = max(limit, min(smoothness, 2)*p.WeightDecay)
 	}

@@ -45,10 +45,12 @@ func (c *Config) leadingModes(count int64) []mode {
 
 // modesAfter stands for the modes after the first so many by Gauss–Legendre panels, each at most so wide in log i.
 func (c *Config) modesAfter(first, last, widest float64, nodesInPanel int) (modes []mode) {
-	from, to := math.Log(first+0.5), math.Log(last+0.5)
+	from := math.Log(first + 0.5)
+	to := math.Log(last + 0.5)
 	panels := math.Ceil((to - from) / widest)
 	width := (to - from) / panels
-	nodes, weights := make([]float64, nodesInPanel), make([]float64, nodesInPanel)
+	nodes := make([]float64, nodesInPanel)
+	weights := make([]float64, nodesInPanel)
 	quad.Legendre{}.FixedLocations(nodes, weights, 0, width)
 	for panel := range int(panels) {
 		for k, node := range nodes {

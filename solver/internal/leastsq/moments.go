@@ -46,9 +46,15 @@ func newMoments(c *Config, batch float64, modes []mode, unlearnt float64) *momen
 		m.meanParts, m.spreadParts = 2, 3
 	}
 	for i, each := range modes {
-		gap, sigma := -math.Sqrt(each.weight*each.sigma)*each.optimum, max(each.sigma, sigmaFloor)
+		gap := -math.Sqrt(each.weight*each.sigma) * each.optimum
+		sigma := max(each.sigma, sigmaFloor)
 		curvature := sigma + c.WeightDecay
-		m.modes[i] = movingMode{sigma: sigma, weight: each.weight, rest: gap * c.WeightDecay / curvature, mean: state{gap * (sigma / curvature)}}
+		m.modes[i] = movingMode{
+			sigma:  sigma,
+			weight: each.weight,
+			rest:   gap * c.WeightDecay / curvature,
+			mean:   state{gap * (sigma / curvature)},
+		}
 	}
 	return m
 }
@@ -57,7 +63,8 @@ func newMoments(c *Config, batch float64, modes []mode, unlearnt float64) *momen
 func (m *moments) setMeanChange(n *matrix, sigma, gamma float64) {
 	ofGradient, ofVelocity := m.direction()
 	curvature := sigma + m.WeightDecay
-	n[0][0], n[0][1] = -gamma*ofGradient*curvature, -gamma*ofVelocity
+	n[0][0] = -gamma * ofGradient * curvature
+	n[0][1] = -gamma * ofVelocity
 	n[1][0], n[1][1] = curvature, m.Momentum-1
 }
 
@@ -65,9 +72,13 @@ func (m *moments) setMeanChange(n *matrix, sigma, gamma float64) {
 // It returns what a unit of noise adds to the spread.
 func (m *moments) setSpreadChange(change, n *matrix, sigma, gamma float64) (kick state) {
 	ofGradient, _ := m.direction()
-	push, scale := -gamma*ofGradient, sigma*sigma/m.batch
+	push := -gamma * ofGradient
+	scale := sigma * sigma / m.batch
 	kick = state{scale * push * push, scale * push, scale}
-	a, b, c, d := n[0][0], n[0][1], n[1][0], n[1][1]
+	a := n[0][0]
+	b := n[0][1]
+	c := n[1][0]
+	d := n[1][1]
 	change[0][0] = a*(2+a) + m.kurtosis*kick[0]
 	if m.spreadParts > 1 {
 		change[0][1], change[0][2] = 2*b*(1+a), b*b
@@ -214,7 +225,8 @@ func (m *moments) finishMode(i int, s *stretch, gammas, totals *[mostNodes]float
 		means[k] = stepFrom(&mode.meanPath[k], &m.mean.change[k], &state{}, m.meanParts)
 		spreads[k] = stepFrom(&spread, &m.spread.change[k], &kick, m.spreadParts)
 	}
-	mode.mean, mode.spread = means[last], spreads[last]
+	mode.mean = means[last]
+	mode.spread = spreads[last]
 	if math.Abs(mode.mean[0])+math.Abs(mode.mean[1]) < negligibleGap {
 		mode.mean = state{}
 	}
@@ -248,7 +260,8 @@ func (m *moments) addToWindows(i int, s *stretch, means, spreads *path, open []*
 		m.average.follow(&after, state{kept[0]}, &gaps)
 		kept[0] = flush(after[s.nodes-1][0])
 		m.mean.follow(&after, state{kept[1], kept[2]}, &covariances)
-		kept[1], kept[2] = after[s.nodes-1][0], after[s.nodes-1][1]
+		kept[1] = after[s.nodes-1][0]
+		kept[2] = after[s.nodes-1][1]
 		for k := range s.nodes {
 			gathered[j][k][0] += add * (2*after[k][0] - add*spreads[k][0])
 		}
@@ -266,7 +279,8 @@ func (m *moments) startMovingAverage(w *window) {
 func (m *moments) parts() (start, spread float64) {
 	for i := range m.modes {
 		mode := &m.modes[i]
-		start, spread = start+mode.mean[0]*mode.mean[0], spread+mode.spread[0]
+		start = start + mode.mean[0]*mode.mean[0]
+		spread = spread + mode.spread[0]
 	}
 	return start, spread
 }

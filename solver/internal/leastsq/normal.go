@@ -34,7 +34,8 @@ func newSampleSource(ctx context.Context, c *Config, kernels *kernel.Set) (*samp
 		source.start = kernel.Aligned[float64](len(m.sigma))
 		for i := range c.D {
 			mode := c.modeAt(float64(i+1), 1)
-			roots[i], source.start[i] = math.Sqrt(mode.sigma), -mode.optimum
+			roots[i] = math.Sqrt(mode.sigma)
+			source.start[i] = -mode.optimum
 		}
 		source.row = func(dst []float64, k int) float64 {
 			for i, root := range roots {
@@ -74,12 +75,14 @@ func (s *sampleSource) eachBlock(ctx context.Context, n int64, visit func(count 
 // normalEquations returns XᵀX/n and Xᵀt/n, where t are the targets. It holds a thousand samples at most.
 func (s *sampleSource) normalEquations(ctx context.Context, n int64, kernels *kernel.Set) (gram [][]float64, moment []float64, err error) {
 	width := len(s.start)
-	gram, moment = symmetric.NewMatrix(width, width), kernel.Aligned[float64](width)
+	gram = symmetric.NewMatrix(width, width)
+	moment = kernel.Aligned[float64](width)
 	if m, ok := s.model.(*signs); ok {
 		return gram, moment, s.countSigns(ctx, m, n, gram, moment)
 	}
 	const held = 1024
-	rows, share := symmetric.NewMatrix(int(min(n, held)), width), 1/float64(n)
+	rows := symmetric.NewMatrix(int(min(n, held)), width)
+	share := 1 / float64(n)
 	waiting, seen := 0, int64(0)
 	err = s.eachBlock(ctx, n, func(count int) {
 		for k := range count {
@@ -101,7 +104,8 @@ func (s *sampleSource) normalEquations(ctx context.Context, n int64, kernels *ke
 // countSigns uses that Σ z_i·z_j is the number of samples, less twice the number in which the two bits differ.
 func (s *sampleSource) countSigns(ctx context.Context, m *signs, n int64, gram [][]float64, moment []float64) error {
 	const heldWords = 64 // of 64 samples each, for every coordinate
-	columns, roots := make([][heldWords]uint64, len(gram)), kernel.Aligned[float64](len(gram))
+	columns := make([][heldWords]uint64, len(gram))
+	roots := kernel.Aligned[float64](len(gram))
 	for i, sigma := range m.sigma[:len(roots)] {
 		roots[i] = math.Sqrt(sigma)
 	}
@@ -150,7 +154,10 @@ func addDifferences(counts [][]float64, columns [][64]uint64, words int) {
 				d += bits.OnesCount64(word ^ others[3][k])
 			}
 			row := counts[i][j : j+4]
-			row[0], row[1], row[2], row[3] = row[0]+float64(a), row[1]+float64(b), row[2]+float64(c), row[3]+float64(d)
+			row[0] = row[0] + float64(a)
+			row[1] = row[1] + float64(b)
+			row[2] = row[2] + float64(c)
+			row[3] = row[3] + float64(d)
 		}
 	}
 }

@@ -19,7 +19,8 @@ func (c *Config) needsOptimizer() bool {
 // newOptimizer takes the iterate at the start, where the weights themselves are 0.
 func newOptimizer(m Method, kernels *kernel.Set, start []float64) *optimizer {
 	o := &optimizer{Method: m, kernels: kernels, velocity: kernel.Aligned[float64](len(start))}
-	o.rule[kernel.Momentum], o.rule[kernel.Decay] = m.Momentum, m.WeightDecay
+	o.rule[kernel.Momentum] = m.Momentum
+	o.rule[kernel.Decay] = m.WeightDecay
 	if m.WeightDecay > 0 {
 		o.offset = kernel.Aligned[float64](len(start))
 		kernels.Axpy(o.offset, start, -1)
@@ -30,7 +31,8 @@ func newOptimizer(m Method, kernels *kernel.Set, start []float64) *optimizer {
 func (o *optimizer) ruleFor(gamma float64) *[4]float64 {
 	o.rule[kernel.OfVelocity] = gamma
 	if o.Nesterov {
-		o.rule[kernel.OfGradient], o.rule[kernel.OfVelocity] = gamma, gamma*o.Momentum
+		o.rule[kernel.OfGradient] = gamma
+		o.rule[kernel.OfVelocity] = gamma * o.Momentum
 	}
 	return (*[4]float64)(&o.rule)
 }
@@ -53,9 +55,12 @@ func (r *rows) optimize(o *optimizer, w []float64, first int, gammas []float64, 
 func (s *signs) optimize(o *optimizer, u []float64, first int, gammas []float64, sums []*blockSum) {
 	s.coef[0] = 0
 	s.kernels.SignDots(u, s.bits[first:], s.stride, s.coef[:1], 1)
-	dot, plain, fading := s.coef[0], plainSum(sums), fadingSums(sums)
+	dot := s.coef[0]
+	plain := plainSum(sums)
+	fading := fadingSums(sums)
 	for k, gamma := range gammas {
-		dot = s.kernels.SignUpdate(o.ruleFor(gamma), u, o.velocity, plain, o.offset, s.sigma, s.bits[first+k:], s.stride, dot-s.noise[first+k])
+		dot = s.kernels.SignUpdate(o.ruleFor(gamma), u, o.velocity, plain, o.offset, s.sigma,
+			s.bits[first+k:], s.stride, dot-s.noise[first+k])
 		addIterate(s.kernels, fading, u, len(gammas)-1-k)
 	}
 }

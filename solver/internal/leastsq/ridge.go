@@ -51,7 +51,9 @@ func NewRidge(ctx context.Context, c Config, kernels *kernel.Set) (*Ridge, error
 
 func (r *Ridge) holdSamples(ctx context.Context, source *sampleSource, n int) error {
 	width := kernel.Pad(n, kernel.RowGroup)
-	r.samples, r.matrix, r.right = symmetric.NewMatrix(n, len(r.start)), symmetric.NewMatrix(n, width), make([]float64, width)
+	r.samples = symmetric.NewMatrix(n, len(r.start))
+	r.matrix = symmetric.NewMatrix(n, width)
+	r.right = make([]float64, width)
 	i := 0
 	return source.eachBlock(ctx, int64(n), func(count int) {
 		for k := range count {
@@ -106,7 +108,8 @@ func (r *Ridge) solveDelicately(b []float64, lambda float64) error {
 	if len(used) == 0 {
 		return nil
 	}
-	a, x := mat.NewSymDense(len(used), nil), mat.NewVecDense(len(used), nil)
+	a := mat.NewSymDense(len(used), nil)
+	x := mat.NewVecDense(len(used), nil)
 	for k, i := range used {
 		for l, j := range used {
 			a.SetSym(k, l, r.matrix[i][j])

@@ -68,8 +68,10 @@ func newGaussianRows(c *Config, kernels *kernel.Set, block int) *gaussianRows {
 	}
 	if learnt := int(c.ModelSize); learnt > 0 {
 		g.fixed = g.start(c)
-		g.unlearnt[0].from, g.unlearnt[0].to = (learnt+1)/2, width/2
-		g.unlearnt[1].from, g.unlearnt[1].to = width/2+learnt/2, width
+		g.unlearnt[0].from = (learnt + 1) / 2
+		g.unlearnt[0].to = width / 2
+		g.unlearnt[1].from = width/2 + learnt/2
+		g.unlearnt[1].to = width
 	}
 	return g
 }
@@ -128,7 +130,8 @@ func (d *dataRows) load(indices []uint64) {
 		if !d.config.WholeFile {
 			row = below(word(d.key, row), uint64(data.Rows))
 		}
-		d.x[k], d.y[k] = data.Row(int(row)), &data.Y[row]
+		d.x[k] = data.Row(int(row))
+		d.y[k] = &data.Y[row]
 	}
 	if d.config.B > 1 {
 		d.kernels.Fetch(d.x[:len(indices)], d.y)

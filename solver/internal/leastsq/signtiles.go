@@ -26,7 +26,9 @@ const (
 )
 
 func newSignTiles(m *signs, batch int, stepShape []float64) *signTiles {
-	width, samples, lanes := len(m.sigma), m.stride, m.kernels.Lanes
+	width := len(m.sigma)
+	samples := m.stride
+	lanes := m.kernels.Lanes
 	s := &signTiles{
 		signs: m, batch: batch, stepShape: stepShape, placedSigma: make([]float64, width), codes: make([]byte, samples/kernel.Quad*width),
 		pairs: kernel.Aligned[uint64](width/kernel.WordBits*gramPairs + 2*kernel.SignGroup),
@@ -54,7 +56,8 @@ func (s *signTiles) prepare() {
 	for first := 0; first < len(s.shape)/kernel.Octet; first += gramOctets {
 		for k := range len(s.sigma) / kernel.WordBits {
 			for o := range gramOctets {
-				pairs, octet := s.pairs[k*gramPairs+o*kernel.OctetPairs:], s.bits[k*s.stride+(first+o)*kernel.Octet:]
+				pairs := s.pairs[k*gramPairs+o*kernel.OctetPairs:]
+				octet := s.bits[k*s.stride+(first+o)*kernel.Octet:]
 				kernel.PairSigns((*[kernel.OctetPairs]uint64)(pairs), (*[kernel.Octet]uint64)(octet))
 			}
 		}
@@ -83,7 +86,8 @@ func (s *signTiles) step(t *tile, sums []*tileSum) {
 	clear(s.tables[:2*kernel.TableRows*k.Lanes]) // the first pass has nothing to apply
 	behind := s.codes
 	for first := 0; first < samples; first += kernel.Octet {
-		ahead, coef := s.codesFrom(first), s.coef[first*k.Lanes:]
+		ahead := s.codesFrom(first)
+		coef := s.coef[first*k.Lanes:]
 		k.LanePass(t.iterates, s.placedSigma, behind, ahead, s.tables, coef)
 		k.LaneSolve(coef, t.gammas, s.shape[first:], s.noise[first:], s.gram[first/kernel.Octet*kernel.OctetPairs:])
 		k.LaneTables(s.tables, coef, s.ones)

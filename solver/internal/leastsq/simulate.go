@@ -64,7 +64,14 @@ func SimulateTogether(ctx context.Context, runs []Run, kernels *kernel.Set) {
 
 func newSimulation(ctx context.Context, runs []resumed, kernels *kernel.Set) (*simulation, error) {
 	c := runs[0].Config
-	s := &simulation{kernels: kernels, order: newOrder(c, kernels), batch: c.B, block: c.problem().block(), noiseless: c.problem().noiseless(), done: runs[0].Step}
+	s := &simulation{
+		kernels:   kernels,
+		order:     newOrder(c, kernels),
+		batch:     c.B,
+		block:     c.problem().block(),
+		noiseless: c.problem().noiseless(),
+		done:      runs[0].Step,
+	}
 	for _, run := range runs {
 		s.total = max(s.total, run.Config.T)
 	}
@@ -72,8 +79,10 @@ func newSimulation(ctx context.Context, runs []resumed, kernels *kernel.Set) (*s
 	if err != nil {
 		return nil, err
 	}
-	s.model, s.indices = m, kernel.Aligned[uint64](kernel.Pad(room, kernel.HashGroup))[:room]
-	s.stride, s.order.position = max(1, int64(s.block)/c.B), uint64(s.done*c.B)
+	s.model = m
+	s.indices = kernel.Aligned[uint64](kernel.Pad(room, kernel.HashGroup))[:room]
+	s.stride = max(1, int64(s.block)/c.B)
+	s.order.position = uint64(s.done * c.B)
 	s.sizes = c.stepSizes(float64(s.total))
 	s.sizes.gamma = 1
 	s.shape = slices.Repeat([]float64{1}, int(min(s.stride, s.total)))
@@ -91,7 +100,8 @@ func newSimulation(ctx context.Context, runs []resumed, kernels *kernel.Set) (*s
 
 // gather puts each run on its trajectory.
 func (s *simulation) gather(runs []resumed) {
-	starts, paths := map[float64]*start{}, map[Path]*trajectory{}
+	starts := map[float64]*start{}
+	paths := map[Path]*trajectory{}
 	for _, run := range runs {
 		c := run.Config
 		if starts[c.R] == nil {
@@ -101,7 +111,8 @@ func (s *simulation) gather(runs []resumed) {
 		t := paths[c.Path()]
 		if t == nil {
 			t = s.newTrajectory(c, starts[c.R])
-			paths[c.Path()], s.trajectories = t, append(s.trajectories, t)
+			paths[c.Path()] = t
+			s.trajectories = append(s.trajectories, t)
 		}
 		if f := s.follow(t, run.Run, starts[c.R]); run.Step > 0 {
 			f.restore(t, run.State)
@@ -111,7 +122,8 @@ func (s *simulation) gather(runs []resumed) {
 
 // advance takes all runs through one block.
 func (s *simulation) advance(ctx context.Context) {
-	steps, end := int(min(s.stride, s.total-s.done)), s.done+s.stride
+	steps := int(min(s.stride, s.total-s.done))
+	end := s.done + s.stride
 	if !s.sizes.constant() {
 		for k := range int64(steps) {
 			s.shape[k] = s.sizes.at(float64(s.done+k), float64(s.total-s.done-k))

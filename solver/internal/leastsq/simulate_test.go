@@ -20,7 +20,8 @@ func near(got, want, relative float64) bool { return math.Abs(got-want) <= relat
 
 func boxMuller(a, b uint64) (float64, float64) {
 	unit := func(word uint64) float64 { return float64(word>>12) / (1 << 52) }
-	radius, angle := math.Sqrt(-2*math.Log(1-unit(a))), (unit(b)-0.5)*math.Pi
+	radius := math.Sqrt(-2 * math.Log(1-unit(a)))
+	angle := (unit(b) - 0.5) * math.Pi
 	return radius * math.Cos(angle) * float64(1-2*int(b&1)), radius * math.Sin(angle)
 }
 
@@ -42,7 +43,8 @@ func sampleAt(c *Config, j uint64) (z []float64, noise float64) {
 func textbookProblem(c *Config) (sigma, optimum []float64) {
 	for i := 1.0; i <= float64(c.D); i++ {
 		s := math.Pow(i, -1/c.Nu)
-		sigma, optimum = append(sigma, s), append(optimum, math.Pow(s, c.R)/math.Sqrt(i))
+		sigma = append(sigma, s)
+		optimum = append(optimum, math.Pow(s, c.R)/math.Sqrt(i))
 	}
 	return sigma, optimum
 }
@@ -60,9 +62,12 @@ func textbook(c *Config, next func() (z []float64, noise float64)) (curve []Chec
 		}
 		return sum
 	}
-	iterates, velocity, average := [][]float64{make([]float64, c.D)}, make([]float64, c.D), make([]float64, c.D)
+	iterates := [][]float64{make([]float64, c.D)}
+	velocity := make([]float64, c.D)
+	average := make([]float64, c.D)
 	for t := int64(1); t <= c.T; t++ {
-		w, gradient := slices.Clone(iterates[t-1]), make([]float64, c.D)
+		w := slices.Clone(iterates[t-1])
+		gradient := make([]float64, c.D)
 		for range c.B {
 			z, y := next()
 			prediction := 0.0
@@ -99,7 +104,8 @@ func textbookStep(c *Config, t int64) float64 {
 	u := float64(max(0, t-1-warm)) / float64(c.T-warm)
 	halvings := max(0, t-1-warm) * int64(bits.Len64(uint64(c.T-1))) / (c.T - warm)
 	shape := map[string]float64{
-		"": 1, "linear": 1 - u, "cosine": (1 + math.Cos(math.Pi*u)) / 2, "wsd": min(1, (1-u)/c.Cooldown), "halving": math.Pow(2, -float64(halvings)),
+		"": 1, "linear": 1 - u, "cosine": (1 + math.Cos(math.Pi*u)) / 2, "wsd": min(1, (1-u)/c.Cooldown),
+		"halving": math.Pow(2, -float64(halvings)),
 	}[c.Anneal]
 	return c.Gamma * math.Pow(float64(t), -c.Decay) * min(1, float64(t)/float64(warm)) * shape
 }
@@ -110,7 +116,8 @@ func TestEveryMethodMeetsTheTextbookLoop(t *testing.T) {
 	for range 300 {
 		c := &Config{
 			R: maybe(0.6) - 0.3, Nu: 0.8, Noise: maybe(0.7), D: 1 + random.Int64N(140), Gaussian: random.IntN(2) == 0, N: 50,
-			B: []int64{1, 1, 7, 300}[random.IntN(4)], T: 40, L: 1 + random.Int64N(40), Gamma: 0.02, Decay: maybe(0.2), Sampling: "replacement", Checkpoints: random.IntN(6),
+			B: []int64{1, 1, 7, 300}[random.IntN(4)], T: 40, L: 1 + random.Int64N(40), Gamma: 0.02, Decay: maybe(0.2),
+			Sampling: "replacement", Checkpoints: random.IntN(6),
 			Method: Method{
 				Anneal: []string{"", "linear", "cosine", "wsd", "halving"}[random.IntN(5)], Warmup: maybe(0.15), Cooldown: 0.3,
 				Momentum: maybe(0.8), Nesterov: random.IntN(2) == 0, WeightDecay: maybe(0.1), EMA: maybe(7.5),
@@ -132,7 +139,8 @@ func TestRidgeMeetsTheTextbookFormula(t *testing.T) {
 		for _, gaussian := range []bool{false, true} {
 			c := Config{R: 0.25, Nu: 0.8, Noise: 0.7, N: shape[0], D: shape[1], Gaussian: gaussian, Seed: 5}
 			sigma, optimum := textbookProblem(&c)
-			x, y := mat.NewDense(int(c.N), int(c.D), nil), mat.NewVecDense(int(c.N), nil)
+			x := mat.NewDense(int(c.N), int(c.D), nil)
+			y := mat.NewVecDense(int(c.N), nil)
 			for j := range int(c.N) {
 				z, label := sampleAt(&c, uint64(j))
 				for i := range z {
@@ -177,7 +185,8 @@ func TestRidgeMeetsTheTextbookFormula(t *testing.T) {
 func meetTextbook(t *testing.T, c *Config) {
 	t.Helper()
 	sets := kernel.Available()
-	order, index := newOrder(c, sets[len(sets)-1]), make([]uint64, 1, kernel.HashGroup)
+	order := newOrder(c, sets[len(sets)-1])
+	index := make([]uint64, 1, kernel.HashGroup)
 	want := textbook(c, func() ([]float64, float64) {
 		order.next(index)
 		return sampleAt(c, index[0])
@@ -223,7 +232,19 @@ func TestLongRunsAndFullBatchesMeetTheTextbookLoop(t *testing.T) {
 func TestSteppingAllocatesNothing(t *testing.T) {
 	for _, gaussian := range []bool{false, true} {
 		for i, b := range []int64{1, 16, 1000, 1, 16, 1} {
-			c := &Config{Nu: 0.5, Noise: 1, D: 100, Gaussian: gaussian, N: 1000, B: b, T: 1e6, L: 1e6, Gamma: 0.01, Sampling: "shuffle", Lockstep: i == 5}
+			c := &Config{
+				Nu:       0.5,
+				Noise:    1,
+				D:        100,
+				Gaussian: gaussian,
+				N:        1000,
+				B:        b,
+				T:        1e6,
+				L:        1e6,
+				Gamma:    0.01,
+				Sampling: "shuffle",
+				Lockstep: i == 5,
+			}
 			if i == 3 || i == 4 {
 				c.Method = Method{Anneal: "cosine", Momentum: 0.5, WeightDecay: 0.1, EMA: 10}
 			}
@@ -257,7 +278,18 @@ func BenchmarkSimulate(b *testing.B) {
 			for _, batch := range []int64{1, 16, 256} {
 				b.Run(fmt.Sprintf("%s/d=%d/b=%d", set.Name, d, batch), func(b *testing.B) {
 					n := 1 << 27 / d
-					c := &Config{R: 0.5, Nu: 0.5, Noise: 1, D: d, N: n, B: batch, T: n / batch, L: n / batch / 2, Gamma: 0.05, Sampling: "replacement"}
+					c := &Config{
+						R:        0.5,
+						Nu:       0.5,
+						Noise:    1,
+						D:        d,
+						N:        n,
+						B:        batch,
+						T:        n / batch,
+						L:        n / batch / 2,
+						Gamma:    0.05,
+						Sampling: "replacement",
+					}
 					for b.Loop() {
 						_, _ = Simulate(b.Context(), c, set)
 					}
@@ -273,13 +305,23 @@ func BenchmarkDataRows(b *testing.B) {
 		rows, width := shape[0], shape[1]
 		data := &dataset.Set{Rows: rows, Dim: width, Stride: width, X: kernel.Aligned[float64](rows * width), Y: make([]float64, rows)}
 		for i := range data.X {
-			data.X[i], data.Y[i/width] = float64(kernel.Mix(uint64(i))%3)-1, float64(i%5)
+			data.X[i] = float64(kernel.Mix(uint64(i))%3) - 1
+			data.Y[i/width] = float64(i % 5)
 		}
 		data.Spectrum = func(context.Context) (*dataset.Spectrum, error) { return &dataset.Spectrum{}, nil }
 		for _, batch := range []int64{1, 16} {
 			b.Run(fmt.Sprintf("%dx%d/b=%d", rows, width, batch), func(b *testing.B) {
 				n := int64(2e7 / width)
-				c := &Config{Data: data, WholeFile: true, N: int64(rows), B: batch, T: n / batch, L: n / batch / 2, Gamma: 1e-4, Sampling: "replacement"}
+				c := &Config{
+					Data:      data,
+					WholeFile: true,
+					N:         int64(rows),
+					B:         batch,
+					T:         n / batch,
+					L:         n / batch / 2,
+					Gamma:     1e-4,
+					Sampling:  "replacement",
+				}
 				for b.Loop() {
 					_, _ = Simulate(b.Context(), c, kernel.Available()[0])
 				}

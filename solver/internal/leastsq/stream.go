@@ -98,7 +98,8 @@ func (o *order) shuffled(epoch, place uint64) uint64 {
 		o.drawn = epoch + 1
 		for i := range o.n {
 			j := below(word(key, i), i+1)
-			o.permutation[i], o.permutation[j] = o.permutation[j], uint32(i)
+			o.permutation[i] = o.permutation[j]
+			o.permutation[j] = uint32(i)
 		}
 	}
 	return uint64(o.permutation[place])
@@ -144,7 +145,8 @@ func newSampler(c *Config, kernels *kernel.Set, block int) sampler {
 
 // draw returns the samples' keys, padded to a hash group, and their noise.
 func (s *sampler) draw(indices []uint64) (keys []uint64, noise []float64) {
-	hashed, half := kernel.Pad(len(indices), kernel.HashGroup), kernel.Pad(len(indices), kernel.NormalGroup/2)
+	hashed := kernel.Pad(len(indices), kernel.HashGroup)
+	half := kernel.Pad(len(indices), kernel.NormalGroup/2)
 	keys = s.keys[:hashed]
 	s.kernels.Hash(keys, indices[:hashed], kernel.Golden, s.key)
 	s.wordsAt(s.words, keys, 0)

@@ -68,7 +68,10 @@ func TestDrawsAreUncorrelatedAcrossSeedsSamplesAndCoordinates(t *testing.T) {
 func TestNoiseIsNormal(t *testing.T) {
 	for _, set := range kernel.Available() {
 		c := &Config{Noise: 1, N: 1 << 40, Sampling: "fresh", Seed: 5}
-		s, o, indices, counts := newSampler(c, set, maxBlock), newOrder(c, set), make([]uint64, maxBlock), make([]float64, 1000)
+		s := newSampler(c, set, maxBlock)
+		o := newOrder(c, set)
+		indices := make([]uint64, maxBlock)
+		counts := make([]float64, 1000)
 		for range 1000 {
 			o.next(indices)
 			_, noise := s.draw(indices)
@@ -82,7 +85,9 @@ func TestNoiseIsNormal(t *testing.T) {
 
 func TestPairsOfIndicesAreUniform(t *testing.T) {
 	const n = 30
-	o, indices, counts := newOrder(&Config{N: n, Sampling: "replacement", Seed: 1}, kernel.Available()[0]), make([]uint64, 200), make([]float64, n*n)
+	o := newOrder(&Config{N: n, Sampling: "replacement", Seed: 1}, kernel.Available()[0])
+	indices := make([]uint64, 200)
+	counts := make([]float64, n*n)
 	for range 500 {
 		o.next(indices)
 		for pair := range slices.Chunk(indices, 2) {
@@ -95,7 +100,8 @@ func TestPairsOfIndicesAreUniform(t *testing.T) {
 func TestShuffleGivesANewPermutationEachPass(t *testing.T) {
 	for _, n := range []int64{50, storedPermutation + 1, 100_003} {
 		o := newOrder(&Config{N: n, Sampling: "shuffle", Seed: 1}, kernel.Available()[0])
-		first, second := make([]uint64, n), make([]uint64, n)
+		first := make([]uint64, n)
+		second := make([]uint64, n)
 		o.next(first)
 		o.next(second)
 		if slices.Equal(first, second) {

@@ -107,7 +107,8 @@ func (c *Config) newTimeline(width int, startRisk float64) *timeline {
 func (l *timeline) openAt(t int64) {
 	if len(l.waiting) > 0 && l.waiting[0].after == t {
 		l.waiting[0].sum = kernel.Aligned[float64](l.width)
-		l.open, l.waiting = append(l.open, l.waiting[0]), l.waiting[1:]
+		l.open = append(l.open, l.waiting[0])
+		l.waiting = l.waiting[1:]
 	}
 }
 

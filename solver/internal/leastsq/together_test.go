@@ -20,7 +20,8 @@ func Simulate(ctx context.Context, c *Config, kernels *kernel.Set) (outcome Outc
 }
 
 func together(t testing.TB, configs []*Config, set *kernel.Set) []Outcome {
-	outcomes, runs := make([]Outcome, len(configs)), make([]Run, len(configs))
+	outcomes := make([]Outcome, len(configs))
+	runs := make([]Run, len(configs))
 	for i, c := range configs {
 		runs[i] = Run{Config: c, Ctx: t.Context(), Done: func(o Outcome, err error) {
 			if err != nil || outcomes[i].Metrics != nil || outcomes[i].Diverged {
@@ -44,7 +45,8 @@ func rounds(full int) int {
 func company(random *rand.Rand, lockstep bool) (configs []*Config) {
 	maybe := func(x float64) float64 { return x * float64(random.IntN(2)) }
 	common := Config{
-		Nu: 0.8, Noise: maybe(0.7), D: 1 + random.Int64N(300), Gaussian: random.IntN(4) == 0, N: 500, B: []int64{1, 1, 1, 2, 4, 8, 7, 300}[random.IntN(8)],
+		Nu: 0.8, Noise: maybe(0.7), D: 1 + random.Int64N(300), Gaussian: random.IntN(4) == 0, N: 500,
+		B:     []int64{1, 1, 1, 2, 4, 8, 7, 300}[random.IntN(8)],
 		Decay: maybe(0.2), Sampling: []string{"replacement", "shuffle", "fresh"}[random.IntN(3)], Seed: random.Int64(), Lockstep: lockstep,
 	}
 	if random.IntN(3) == 0 {
@@ -53,13 +55,17 @@ func company(random *rand.Rand, lockstep bool) (configs []*Config) {
 	longest := 3 + 900/common.B
 	for range 1 + random.IntN(40) {
 		c := common
-		c.R, c.Gamma, c.T = maybe(0.5), []float64{0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.09, 0.1, 500}[random.IntN(11)], longest
+		c.R = maybe(0.5)
+		c.Gamma = []float64{0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.09, 0.1, 500}[random.IntN(11)]
+		c.T = longest
 		if c.Anneal == "" {
 			c.T = []int64{longest, 1 + random.Int64N(longest), max(1, 512/c.B)}[random.IntN(3)]
 		}
-		c.L, c.Checkpoints = 1+random.Int64N(c.T), random.IntN(3)*random.IntN(6)
+		c.L = 1 + random.Int64N(c.T)
+		c.Checkpoints = random.IntN(3) * random.IntN(6)
 		if random.IntN(4) == 0 {
-			c.EMA, c.L = []float64{1, 7.5, 400}[random.IntN(3)], c.T
+			c.EMA = []float64{1, 7.5, 400}[random.IntN(3)]
+			c.L = c.T
 		}
 		if !lockstep && random.IntN(4) == 0 {
 			c.Momentum, c.WeightDecay = maybe(0.5), maybe(0.1)
@@ -72,7 +78,8 @@ func company(random *rand.Rand, lockstep bool) (configs []*Config) {
 }
 
 func TestCompanyChangesNoBit(t *testing.T) {
-	random, diverged := rand.New(rand.NewPCG(1, 9)), 0
+	random := rand.New(rand.NewPCG(1, 9))
+	diverged := 0
 	for round := range rounds(40) {
 		configs := company(random, round%2 == 0)
 		for _, set := range kernel.Available() {
@@ -103,7 +110,20 @@ func TestLockstepMeetsTheTextbookLoop(t *testing.T) {
 	}
 	meetTextbook(t, &Config{R: 1, Nu: 0.5, Noise: 1, D: 2100, N: 400, B: 1, T: 300, L: 150, Gamma: 0.1, Sampling: "fresh", Lockstep: true})
 	for _, gaussian := range []bool{false, true} {
-		c := &Config{R: -0.2, Nu: 0.5, Noise: 1, D: 90, Gaussian: gaussian, N: 400, B: 1, T: 600, L: 400, Gamma: 0.1, Sampling: "fresh", Lockstep: true}
+		c := &Config{
+			R:        -0.2,
+			Nu:       0.5,
+			Noise:    1,
+			D:        90,
+			Gaussian: gaussian,
+			N:        400,
+			B:        1,
+			T:        600,
+			L:        400,
+			Gamma:    0.1,
+			Sampling: "fresh",
+			Lockstep: true,
+		}
 		c.ModelSize = 17
 		meetTextbook(t, c)
 	}
@@ -123,7 +143,8 @@ func TestEachRunEndsWhenItIsDoneOrStopped(t *testing.T) {
 			}}
 		}
 		SimulateTogether(t.Context(), []Run{
-			run(t.Context(), "long", 0.1, 200_000), run(endless, "endless", 0.1, 1e15), run(t.Context(), "wild", 5, 1e15), run(t.Context(), "short", 0.1, 1000),
+			run(t.Context(), "long", 0.1, 200_000), run(endless, "endless", 0.1, 1e15),
+			run(t.Context(), "wild", 5, 1e15), run(t.Context(), "short", 0.1, 1000),
 		}, kernel.Available()[0])
 		if want := []string{"short false false", "endless false true", "wild true false", "long false false"}; !slices.Equal(order, want) {
 			t.Errorf("got %q, want %q", order, want)
@@ -158,9 +179,22 @@ func TestASavedRunGoesOnToTheSameBits(t *testing.T) {
 	var configs []*Config
 	var shelves []*stoppingShelf
 	for i := range int64(4) {
-		c := &Config{Nu: 0.5, Noise: 1, D: 4096, N: 700, B: 1, T: 9000, L: 9000 - 2500*i, Gamma: 0.1, Sampling: "shuffle", Checkpoints: 30 * int(i%2), Lockstep: true}
+		c := &Config{
+			Nu:          0.5,
+			Noise:       1,
+			D:           4096,
+			N:           700,
+			B:           1,
+			T:           9000,
+			L:           9000 - 2500*i,
+			Gamma:       0.1,
+			Sampling:    "shuffle",
+			Checkpoints: 30 * int(i%2),
+			Lockstep:    true,
+		}
 		c.EMA = []float64{50, 0, 0, 0}[i]
-		configs, shelves = append(configs, c), append(shelves, &stoppingShelf{after: 1000 * (i + 1)})
+		configs = append(configs, c)
+		shelves = append(shelves, &stoppingShelf{after: 1000 * (i + 1)})
 	}
 	got := make([]Outcome, len(configs))
 	for attempt := range 2 {
@@ -191,7 +225,22 @@ func BenchmarkLockstep(b *testing.B) {
 					n := 1 << 26 / d
 					var configs []*Config
 					for k := range runs {
-						configs = append(configs, &Config{R: 0.5, Nu: 0.5, Noise: 1, D: d, N: n, B: 1, T: n, L: n / 2, Gamma: 0.001 * float64(k+1), Sampling: "replacement", Lockstep: true})
+						configs = append(
+							configs,
+							&Config{
+								R:        0.5,
+								Nu:       0.5,
+								Noise:    1,
+								D:        d,
+								N:        n,
+								B:        1,
+								T:        n,
+								L:        n / 2,
+								Gamma:    0.001 * float64(k+1),
+								Sampling: "replacement",
+								Lockstep: true,
+							},
+						)
 					}
 					for b.Loop() {
 						together(b, configs, set)

@@ -63,13 +63,21 @@ func after(r, bytes Register) Register {
 
 func (t tiler) pass() {
 	t.function("lanePass", "func(u, sigma []float64, behind, ahead []byte, tables, dots []float64)")
-	u, sigma, n, tables, signs, i := base("u"), base("sigma"), length("sigma"), base("tables"), GP64(), counter()
+	u := base("u")
+	sigma := base("sigma")
+	n := length("sigma")
+	tables := base("tables")
+	signs := GP64()
+	i := counter()
 	LEAQ(nibbleTable(), signs)
 	behind, ahead := base("behind"), base("ahead")
-	secondBehind, secondAhead := after(behind, n), after(ahead, n)
+	secondBehind := after(behind, n)
+	secondAhead := after(ahead, n)
 	dots := t.zeros(octet * t.vectors)
 	loop(i, n, 1, func() {
-		scale, low, high := t.broadcast(element(sigma, i)), loadCode(behind, i), loadCode(secondBehind, i)
+		scale := t.broadcast(element(sigma, i))
+		low := loadCode(behind, i)
+		high := loadCode(secondBehind, i)
 		row := make([]VecVirtual, t.vectors)
 		for v := range row {
 			row[v] = t.load(t.entry(tables, 0, low, v))
@@ -94,10 +102,15 @@ func (t tiler) pass() {
 
 func (t tiler) solve() {
 	t.function("laneSolve", "func(coef, gamma, shape, noise, gram []float64)")
-	coef, gamma, shape, noise, gram := base("coef"), base("gamma"), base("shape"), base("noise"), Mem{Base: base("gram")}
+	coef := base("coef")
+	gamma := base("gamma")
+	shape := base("shape")
+	noise := base("noise")
+	gram := Mem{Base: base("gram")}
 	var solved [octet][]VecVirtual
 	for s := range solved {
-		target, factor := t.broadcast(Mem{Base: noise, Disp: 8 * s}), t.broadcast(Mem{Base: shape, Disp: 8 * s})
+		target := t.broadcast(Mem{Base: noise, Disp: 8 * s})
+		factor := t.broadcast(Mem{Base: shape, Disp: 8 * s})
 		for v := range t.vectors {
 			solved[s] = append(solved[s], t.load(t.at(coef, s, v)))
 			VSUBPD(target, solved[s][v], solved[s][v])
@@ -133,7 +146,10 @@ func (v isa) pairSums(a, b VecVirtual) (sums [4]VecVirtual) {
 
 func (t tiler) tables() {
 	t.function("laneTables", "func(tables, coef, weights []float64)")
-	tables, coef, weights, s := base("tables"), base("coef"), base("weights"), counter()
+	tables := base("tables")
+	coef := base("coef")
+	weights := base("weights")
+	s := counter()
 	loop(s, length("weights"), quad, func() {
 		for v := range t.vectors {
 			var terms [quad]VecVirtual
@@ -141,7 +157,8 @@ func (t tiler) tables() {
 				terms[k] = t.broadcast(element(weights, s).Offset(8 * k))
 				VMULPD(t.at(coef, k, v), terms[k], terms[k])
 			}
-			low, high := t.pairSums(terms[0], terms[1]), t.pairSums(terms[2], terms[3])
+			low := t.pairSums(terms[0], terms[1])
+			high := t.pairSums(terms[2], terms[3])
 			for code := range tableRows {
 				sum := t.vector()
 				VADDPD(low[code%4], high[code/4], sum)
@@ -156,7 +173,11 @@ func (t tiler) tables() {
 
 func (t tiler) spread() {
 	t.function("laneSpread", "func(dst, sigma []float64, codes []byte, tables []float64)")
-	dst, sigma, n, tables, i := base("dst"), base("sigma"), length("sigma"), base("tables"), counter()
+	dst := base("dst")
+	sigma := base("sigma")
+	n := length("sigma")
+	tables := base("tables")
+	i := counter()
 	quads := []Register{base("codes")}
 	for len(quads) < spreadSize/quad {
 		quads = append(quads, after(quads[len(quads)-1], n))
@@ -186,14 +207,20 @@ func (t tiler) spread() {
 // rows lets the pass that applies one sample measure the next. The first pass applies nothing.
 func (t tiler) rows() {
 	t.function("laneRows", "func(w, sum []float64, x [][]float64, y []*float64, gamma, shape []float64)")
-	n, count, k := length("w"), length("shape"), counter()
+	n := length("w")
+	count := length("shape")
+	k := counter()
 	SHRQ(Imm(map[isa]uint64{avx2: 2, avx512: 4}[t.isa]), n)
 	coef := t.zeros(t.vectors)
 	pass := func(this, next Register, sums bool) {
-		w, sum, i, dots := base("w"), base("sum"), counter(), t.zeros(rowGroup*t.vectors)
+		w := base("w")
+		sum := base("sum")
+		i := counter()
+		dots := t.zeros(rowGroup * t.vectors)
 		loop(i, n, rowGroup, func() {
 			for row := range rowGroup {
-				feature, nextFeature := t.broadcast(element(this, i).Offset(8*row)), t.broadcast(element(next, i).Offset(8*row))
+				feature := t.broadcast(element(this, i).Offset(8 * row))
+				nextFeature := t.broadcast(element(next, i).Offset(8 * row))
 				for v, c := range coef {
 					value := t.load(t.at(w, row, v))
 					VFMADD231PD(feature, c, value)
@@ -215,7 +242,8 @@ func (t tiler) rows() {
 	pass(rowAt(k), rowAt(k), false)
 	ifEmpty("sum", func(empty bool) {
 		loop(k, count, 1, func() {
-			target, factor := t.broadcast(targetAt(k)), t.broadcast(element(base("shape"), k))
+			target := t.broadcast(targetAt(k))
+			factor := t.broadcast(element(base("shape"), k))
 			for v, c := range coef {
 				size := t.vector()
 				VMULPD(t.at(base("gamma"), 0, v), factor, size)
@@ -234,7 +262,10 @@ func (t tiler) rows() {
 
 func (t tiler) products() {
 	t.function("laneProducts", "func(dots, tile, factors []float64)")
-	tile, factors, i, dots := base("tile"), base("factors"), counter(), t.zeros(octet*t.vectors)
+	tile := base("tile")
+	factors := base("factors")
+	i := counter()
+	dots := t.zeros(octet * t.vectors)
 	loop(i, length("factors"), octet, func() {
 		var row []VecVirtual
 		for v := range t.vectors {
@@ -255,15 +286,19 @@ func (t tiler) products() {
 // rotate carries the lower row of each turn to the next in registers.
 func (t tiler) rotate() {
 	t.function("laneRotate", "func(tile, turns []float64)")
-	tile, turns, i := base("tile"), base("turns"), counter()
+	tile := base("tile")
+	turns := base("turns")
+	i := counter()
 	var carried []VecVirtual
 	for v := range t.vectors {
 		carried = append(carried, t.load(t.at(tile, 0, v)))
 	}
 	loop(i, length("turns"), 2, func() {
-		cosine, sine := t.broadcast(element(turns, i)), t.broadcast(element(turns, i).Offset(8))
+		cosine := t.broadcast(element(turns, i))
+		sine := t.broadcast(element(turns, i).Offset(8))
 		for v, upper := range carried {
-			lower, done := t.load(t.at(tile, 1, v)), t.vector()
+			lower := t.load(t.at(tile, 1, v))
+			done := t.vector()
 			VMULPD(sine, lower, done)
 			VFMADD231PD(cosine, upper, done)
 			VMOVUPD(done, t.at(tile, 0, v))

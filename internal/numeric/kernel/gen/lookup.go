@@ -22,7 +22,9 @@ func signPatterns() (patterns [3]VecVirtual) {
 
 // signedSums returns the sixteen signed sums of the four numbers at x.
 func signedSums(x Mem, patterns [3]VecVirtual) (low, high VecVirtual) {
-	three, low, high := ZMM(), ZMM(), ZMM()
+	three := ZMM()
+	low = ZMM()
+	high = ZMM()
 	VMULPD_BCST(x, patterns[0], three)
 	VFMADD231PD_BCST(x.Offset(8), patterns[1], three)
 	VFMADD231PD_BCST(x.Offset(16), patterns[2], three)
@@ -44,7 +46,12 @@ func addLookedUp(sum, bits VecVirtual, nibble int, low, high VecVirtual) {
 func signDotsAVX512() {
 	v := avx512
 	v.function("signDots", dotsSignature)
-	b, u, n, scale, s, patterns := v.signBlock(), base("u"), length("u"), v.floatParam("scale"), counter(), signPatterns()
+	b := v.signBlock()
+	u := base("u")
+	n := length("u")
+	scale := v.floatParam("scale")
+	s := counter()
+	patterns := signPatterns()
 	for _, vectors := range []int{8, 2, 1} {
 		end := clone(b.count)
 		SUBQ(Imm(uint64(v.lanes*(vectors-1))), end)
@@ -77,7 +84,11 @@ func spreadOctetsAVX512() {
 	v := avx512
 	TEXT("spreadOctets"+v.name, 0, spreadSignature)
 	Pragma("noescape")
-	b, dst, sigma, tables, patterns := v.signBlock(), base("dst"), base("sigma"), GP64(), signPatterns()
+	b := v.signBlock()
+	dst := base("dst")
+	sigma := base("sigma")
+	tables := GP64()
+	patterns := signPatterns()
 	LEAQ(AllocLocal(32*maxSamples+64).Offset(63), tables)
 	ANDQ(I32(-64), tables)
 	s, table := counter(), clone(tables)
@@ -89,11 +100,14 @@ func spreadOctetsAVX512() {
 	})
 	gather := newTransposer()
 	b.overWords(length("dst"), func(i Register, word Mem) {
-		s, table, sums := counter(), clone(tables), v.zeros(8)
+		s := counter()
+		table := clone(tables)
+		sums := v.zeros(8)
 		loop(s, b.count, 8, func() {
 			bits := gather(element(word.Base, s))
 			for half := range 2 {
-				low, high := v.load(Mem{Base: table, Disp: 128 * half}), v.load(Mem{Base: table, Disp: 128*half + 64})
+				low := v.load(Mem{Base: table, Disp: 128 * half})
+				high := v.load(Mem{Base: table, Disp: 128*half + 64})
 				for k, sum := range sums {
 					addLookedUp(sum, bits, 2*k+half, low, high)
 				}

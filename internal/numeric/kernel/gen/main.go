@@ -93,7 +93,8 @@ func fold(xs []VecVirtual) VecVirtual {
 	if len(xs) == 1 {
 		return xs[0]
 	}
-	left, right := fold(xs[:len(xs)/2]), fold(xs[len(xs)/2:])
+	left := fold(xs[:len(xs)/2])
+	right := fold(xs[len(xs)/2:])
 	VADDPD(right, left, left)
 	return left
 }

@@ -8,13 +8,22 @@ import (
 
 func (v isa) moments() {
 	v.function("moments", "func(p, c, shrink, gain, rate []float64, noise float64, steps int) float64")
-	p, c, shrink, gain, rate, modes := base("p"), base("c"), base("shrink"), base("gain"), base("rate"), length("p")
-	steps, noise := Load(Param("steps"), GP64()), v.floatParam("noise")
-	s, total := v.sumLanes(v.sumOf(p, modes)), v.zeros(1)[0]
+	p := base("p")
+	c := base("c")
+	shrink := base("shrink")
+	gain := base("gain")
+	rate := base("rate")
+	modes := length("p")
+	steps := Load(Param("steps"), GP64())
+	noise := v.floatParam("noise")
+	s := v.sumLanes(v.sumOf(p, modes))
+	total := v.zeros(1)[0]
 	ifEmpty("c", func(empty bool) {
 		loop(counter(), steps, 1, func() {
 			VADDPD(noise, s, s)
-			i, masses, crosses := counter(), v.zeros(unroll), v.zeros(unroll)
+			i := counter()
+			masses := v.zeros(unroll)
+			crosses := v.zeros(unroll)
 			loop(i, modes, unroll*v.lanes, func() {
 				for k := range unroll {
 					at := func(slice Register) Mem { return element(slice, i).Offset(k * v.bytes()) }

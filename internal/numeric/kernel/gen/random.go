@@ -11,11 +11,14 @@ import (
 func hashKernel() {
 	v := avx512
 	v.function("hash", "func(dst, src []uint64, mul, add uint64)")
-	dst, src, i := base("dst"), base("src"), counter()
+	dst := base("dst")
+	src := base("src")
+	i := counter()
 	mul, add := ZMM(), ZMM()
 	VPBROADCASTQ(Load(Param("mul"), GP64()), mul)
 	VPBROADCASTQ(Load(Param("add"), GP64()), add)
-	first, second := v.load(word(0xbf58476d1ce4e5b9)), v.load(word(0x94d049bb133111eb))
+	first := v.load(word(0xbf58476d1ce4e5b9))
+	second := v.load(word(0x94d049bb133111eb))
 	loop(i, length("dst"), v.lanes, func() {
 		x, shifted := v.load(element(src, i)), ZMM()
 		xorShift := func(by uint64) {
@@ -94,7 +97,11 @@ func (v isa) radius(words bundle) bundle {
 
 func (v isa) normals(name string, pairs bool) {
 	v.function(name, "func(dst []float64, words []uint64, scale []float64)")
-	dst, words, scale, half, i := base("dst"), base("words"), base("scale"), length("dst"), counter()
+	dst := base("dst")
+	words := base("words")
+	scale := base("scale")
+	half := length("dst")
+	i := counter()
 	if pairs {
 		SHRQ(Imm(1), half)
 	}

@@ -22,7 +22,8 @@ func newRotation() *rotation {
 // deal gives each lane its bit of flip at 63, the sign, and its bit of within at 1, which VPERMILPD reads.
 // Those of each further vector lie eight places higher, cyclically.
 func (r *rotation) deal(flip, within Op) VecVirtual {
-	signs, selectors := avx512.broadcast(flip), avx512.broadcast(within)
+	signs := avx512.broadcast(flip)
+	selectors := avx512.broadcast(within)
 	VPROLVQ(r.toSign, signs, signs)
 	VPROLVQ(r.toSelector, selectors, selectors)
 	VPTERNLOGQ(Imm(0xe4), r.topBits, selectors, signs) // topBits ? signs : selectors

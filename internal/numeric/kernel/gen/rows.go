@@ -26,7 +26,10 @@ func (s slot) fit(x VecVirtual) Op {
 // overRow emits body over n elements, unrolled at full width and then four at a time,
 // and returns the total of each of the slots' sums.
 func (v isa) overRow(n Register, sums int, body func(slot)) (totals []Register) {
-	i, bulk, rest, narrow := counter(), clone(n), avx2.zeros(sums), newLabel()
+	i := counter()
+	bulk := clone(n)
+	rest := avx2.zeros(sums)
+	narrow := newLabel()
 	ANDQ(I32(-unroll*v.lanes), bulk)
 	JZ(LabelRef(narrow))
 	var ways [unroll][]VecVirtual
@@ -76,7 +79,9 @@ func (v isa) dot() {
 
 func (v isa) axpy() {
 	v.function("axpy", "func(dst, x []float64, a float64)")
-	dst, x, a := base("dst"), base("x"), v.floatParam("a")
+	dst := base("dst")
+	x := base("x")
+	a := v.floatParam("a")
 	v.overRow(length("dst"), 0, func(s slot) {
 		value := s.load(s.at(dst))
 		VFMADD231PD(s.at(x), s.fit(a), value)
@@ -90,7 +95,10 @@ func (v isa) axpy() {
 func (v isa) rowSteps() {
 	const ahead = 24
 	v.function("rowSteps", "func(w, sum []float64, x [][]float64, y []*float64, gamma []float64)")
-	w, sum, n, count := base("w"), base("sum"), length("w"), length("gamma")
+	w := base("w")
+	sum := base("sum")
+	n := length("w")
+	count := length("gamma")
 	clamped := func(k Register, later int) Register {
 		index, last := GP64(), GP64()
 		LEAQ(Mem{Base: k, Disp: later}, index)
@@ -116,7 +124,9 @@ func (v isa) rowSteps() {
 				if s.isa == v {
 					PREFETCHT1(s.at(later))
 				}
-				value, this, other := s.load(s.at(w)), s.load(s.at(x)), s.load(s.at(next))
+				value := s.load(s.at(w))
+				this := s.load(s.at(x))
+				other := s.load(s.at(next))
 				VFMADD231PD(other, value, s.sums[0])
 				VFMADD231PD(other, this, s.sums[1])
 				VFMADD231PD(this, s.fit(a), value)

@@ -75,7 +75,11 @@ func signDotsAVX2() {
 	const samples = 4
 	v := avx2
 	v.function("signDots", dotsSignature)
-	b, u, n, scale, s := v.signBlock(), base("u"), length("u"), v.floatParam("scale"), counter()
+	b := v.signBlock()
+	u := base("u")
+	n := length("u")
+	scale := v.floatParam("scale")
+	s := counter()
 	loop(s, b.count, samples, func() {
 		sums := v.zeros(2 * samples)
 		b.overWords(n, func(i Register, word Mem) {
@@ -86,7 +90,9 @@ func signDotsAVX2() {
 				}
 			}
 		})
-		front, back, dots := YMM(), YMM(), YMM()
+		front := YMM()
+		back := YMM()
+		dots := YMM()
 		VHADDPD(fold(sums[2:4]), fold(sums[0:2]), front)
 		VHADDPD(fold(sums[6:8]), fold(sums[4:6]), back)
 		VPERM2F128(Imm(0x21), back, front, dots)
@@ -109,12 +115,15 @@ func signSpreadAVX2() {
 	const held = 8
 	v := avx2
 	v.function("signSpread", spreadSignature)
-	b, dst, sigma := v.signBlock(), base("dst"), base("sigma")
+	b := v.signBlock()
+	dst := base("dst")
+	sigma := base("sigma")
 	b.overWords(length("dst"), func(i Register, word Mem) {
 		for first := 0; first < wordBits/v.lanes; first += held {
 			s, sums := counter(), v.zeros(held)
 			loop(s, b.count, 1, func() {
-				c, bits := v.broadcast(element(b.coef, s)), GP64()
+				c := v.broadcast(element(b.coef, s))
+				bits := GP64()
 				MOVQ(element(word.Base, s), bits)
 				for k, sum := range sums {
 					VFMADD231PD(b.signs(bits, first+k), c, sum)

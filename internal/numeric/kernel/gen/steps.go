@@ -32,7 +32,8 @@ func (v isa) signSteps(name string, rotating bool) {
 		dotFirst: v.vector(), dotSecond: v.vector(), overlap: v.vector(), like: v.vector(), unlike: v.vector(),
 	}
 	if v == avx512 {
-		k.sigmaSum, k.negate = v.sumOf(k.sigma, k.n), v.load(word(1<<63))
+		k.sigmaSum = v.sumOf(k.sigma, k.n)
+		k.negate = v.load(word(1 << 63))
 	}
 	if rotating {
 		k.rotation = newRotation()
@@ -64,7 +65,8 @@ func (v isa) signSteps(name string, rotating bool) {
 func (k stepper) solve(pair bool) {
 	coef, gammas := base("coef"), base("gamma") // loaded here, since a pass needs every register
 	residual := func(dot VecVirtual, offset int) (g, gamma VecVirtual) {
-		gamma, g = k.broadcast(element(gammas, k.s).Offset(offset)), k.broadcast(element(coef, k.s).Offset(offset))
+		gamma = k.broadcast(element(gammas, k.s).Offset(offset))
+		g = k.broadcast(element(coef, k.s).Offset(offset))
 		VMULPD(gamma, g, g)
 		VFMSUB231PD(gamma, dot, g)
 		return g, gamma
@@ -96,7 +98,8 @@ func (k stepper) multiplySigns() {
 	k.overWords(k.n, func(_ Register, word Mem) {
 		s, at := counter(), Mem{Base: clone(word.Base)}
 		loop(s, k.count, k.lanes, func() {
-			bits, others := k.load(at), k.load(at.Offset(16))
+			bits := k.load(at)
+			others := k.load(at.Offset(16))
 			VUNPCKLPD(bits, others, others)
 			VXORPD(bits, others, others)
 			VMOVUPD(others, at.Idx(k.toProducts, 1))
@@ -118,23 +121,30 @@ func (k stepper) operand(word Mem) Op {
 // pass goes over u once. The first has no update to make, and the last nothing to measure.
 func (k stepper) pass(update, measure bool) {
 	ways := k.lanes / 2
-	sums, signed, overlaps := k.zeros(ways), k.zeros(ways), k.zeros(2)
+	sums := k.zeros(ways)
+	signed := k.zeros(ways)
+	overlaps := k.zeros(2)
 	k.overWords(k.n, func(i Register, word Mem) {
 		var within, flip, withinNext Op
 		switch products := word.Idx(k.toProducts, 1); {
 		case !update:
-			flip, withinNext = k.operand(word), k.operand(products.Offset(8))
+			flip = k.operand(word)
+			withinNext = k.operand(products.Offset(8))
 		case !measure:
-			flip, within = k.operand(word), k.operand(products.Offset(8))
+			flip = k.operand(word)
+			within = k.operand(products.Offset(8))
 		default:
-			flip, within, withinNext = k.operand(products), k.operand(products.Offset(8)), k.operand(products.Offset(24))
+			flip = k.operand(products)
+			within = k.operand(products.Offset(8))
+			withinNext = k.operand(products.Offset(24))
 		}
 		var dealt VecVirtual
 		if k.rotation != nil && update {
 			dealt = k.rotation.deal(flip, within)
 		}
 		for j := range wordBits / k.lanes {
-			at, sigma := element(k.u, i).Offset(j*k.bytes()), k.load(element(k.sigma, i).Offset(j*k.bytes()))
+			at := element(k.u, i).Offset(j * k.bytes())
+			sigma := k.load(element(k.sigma, i).Offset(j * k.bytes()))
 			var x VecVirtual
 			if dealt != nil {
 				x = k.advanceRotating(at, sigma, dealt, j)
@@ -151,7 +161,9 @@ func (k stepper) pass(update, measure bool) {
 	if !measure {
 		return
 	}
-	sum, second, overlap := fold(sums), fold(signed), fold(overlaps)
+	sum := fold(sums)
+	second := fold(signed)
+	overlap := fold(overlaps)
 	if k.isa == avx512 {
 		VFMADD132PD(number(-2), sum, second)
 		VFMADD132PD(number(-2), k.sigmaSum, overlap)

@@ -33,7 +33,8 @@ func variants(body func(decays, sums bool)) {
 
 // apply moves one vector by its gradient, and returns the new iterate.
 func (u updater) apply(s slot, gradient VecVirtual, decays, sums bool) VecVirtual {
-	w, velocity := s.load(s.at(u.w)), s.load(s.at(u.velocity))
+	w := s.load(s.at(u.w))
+	velocity := s.load(s.at(u.velocity))
 	if decays {
 		whole := s.vector()
 		VADDPD(s.at(u.offset), w, whole)
@@ -54,7 +55,9 @@ func (u updater) apply(s slot, gradient VecVirtual, decays, sums bool) VecVirtua
 
 func (v isa) update() {
 	v.function("update", "func("+updateParams+", x []float64, scale float64)")
-	u, x, scale := v.newUpdater(), base("x"), v.floatParam("scale")
+	u := v.newUpdater()
+	x := base("x")
+	scale := v.floatParam("scale")
 	variants(func(decays, sums bool) {
 		v.overRow(u.n, 0, func(s slot) {
 			gradient := s.vector()
@@ -67,12 +70,15 @@ func (v isa) update() {
 
 func (v isa) signUpdate() {
 	v.function("signUpdate", "func("+updateParams+", sigma []float64, bits []uint64, stride int, scale float64) float64")
-	u, sigma, scale := v.newUpdater(), base("sigma"), v.floatParam("scale")
+	u := v.newUpdater()
+	sigma := base("sigma")
+	scale := v.floatParam("scale")
 	b := signBlock{isa: v, bits: base("bits"), stride: Load(Param("stride"), GP64())}
 	SHLQ(Imm(3), b.stride)
 	var negated, signBit VecVirtual
 	if v == avx512 {
-		negated, signBit = v.vector(), v.load(word(1<<63))
+		negated = v.vector()
+		signBit = v.load(word(1 << 63))
 		VXORPD(signBit, scale, negated)
 	} else {
 		b.table = GP64()

@@ -63,10 +63,18 @@ func addOuter(dots, row, factors []vect) {
 
 func lanePass() {
 	function("lanePass", false, "u []float64", "sigma []float64", "behind []byte", "ahead []byte", "tables []float64", "dots []float64")
-	u, sigma, tables, signs, behind, ahead := base("u"), base("sigma"), base("tables"), address("nibbleSigns"), quads("behind", 2), quads("ahead", 2)
+	u := base("u")
+	sigma := base("sigma")
+	tables := base("tables")
+	signs := address("nibbleSigns")
+	behind := quads("behind", 2)
+	ahead := quads("ahead", 2)
 	dots := zeros(octet * rowVectors)
 	over("sigma", 1, func() {
-		row, scale, low, high := peek(u, rowVectors), takeNumber(sigma), lookUp(tables, 0, behind[0]), lookUp(tables, tableBytes, behind[1])
+		row := peek(u, rowVectors)
+		scale := takeNumber(sigma)
+		low := lookUp(tables, 0, behind[0])
+		high := lookUp(tables, tableBytes, behind[1])
 		for k, x := range row {
 			add(low[k], low[k], high[k])
 			subtractProduct(x, low[k], scale)
@@ -82,10 +90,17 @@ func lanePass() {
 
 func laneSolve() {
 	function("laneSolve", false, floats("coef", "gamma", "shape", "noise", "gram")...)
-	coef, gammas, shape, noise, gram := takeRows(base("coef"), octet), peek(base("gamma"), rowVectors), base("shape"), base("noise"), base("gram")
+	coef := takeRows(base("coef"), octet)
+	gammas := peek(base("gamma"), rowVectors)
+	shape := base("shape")
+	noise := base("noise")
+	gram := base("gram")
 	for s := range octet {
 		scoped(func() {
-			row, target, factor, size := coef[s*rowVectors:][:rowVectors], takeNumber(noise), takeNumber(shape), newVect()
+			row := coef[s*rowVectors:][:rowVectors]
+			target := takeNumber(noise)
+			factor := takeNumber(shape)
+			size := newVect()
 			for _, x := range row {
 				subtract(x, x, target)
 			}
@@ -122,14 +137,19 @@ func pairSums(terms []vect) []vect {
 
 func laneTables() {
 	function("laneTables", false, floats("tables", "coef", "weights")...)
-	tables, coef, weights := base("tables"), base("coef"), base("weights")
+	tables := base("tables")
+	coef := base("coef")
+	weights := base("weights")
 	over("weights", quad, func() {
-		terms, factors := takeRows(coef, quad), take(weights, quad/2)
+		terms := takeRows(coef, quad)
+		factors := take(weights, quad/2)
 		for i, term := range terms {
 			s := i / rowVectors
 			multiplyByLane(term, term, factors[s/2], s%2)
 		}
-		low, high, row := pairSums(terms), pairSums(terms[2*rowVectors:]), newVects(rowVectors)
+		low := pairSums(terms)
+		high := pairSums(terms[2*rowVectors:])
+		row := newVects(rowVectors)
 		for code := range tableRows {
 			for k, sum := range row {
 				add(sum, low[code%4*rowVectors+k], high[code/4*rowVectors+k])
@@ -142,7 +162,9 @@ func laneTables() {
 
 func laneSpread() {
 	function("laneSpread", false, "dst []float64", "sigma []float64", "codes []byte", "tables []float64")
-	dst, sigma, codes := base("dst"), base("sigma"), quads("codes", spreadSize/quad)
+	dst := base("dst")
+	sigma := base("sigma")
+	codes := quads("codes", spreadSize/quad)
 	tables := []word{base("tables")} // a load reaches only two tables from a pointer
 	for len(tables) < len(codes)/2 {
 		tables = append(tables, plus(tables[0], 2*tableBytes*len(tables)))
@@ -154,7 +176,8 @@ func laneSpread() {
 				add(sums[k], sums[k], entry)
 			}
 		}
-		row, scale := peek(dst, rowVectors), takeNumber(sigma)
+		row := peek(dst, rowVectors)
+		scale := takeNumber(sigma)
 		for k, x := range row {
 			addProduct(x, sums[k], scale)
 		}
@@ -167,8 +190,13 @@ func laneSpread() {
 func laneStep() {
 	const rows = 4
 	function("laneStep", false, append(floats("w", "sum", "x", "next"), "a *[4]float64")...)
-	w, sum, x, next, a := base("w"), base("sum"), base("x"), base("next"), param("a", "", 0)
-	coef, dots := peek(a, rowVectors), zeros(rows*rowVectors)
+	w := base("w")
+	sum := base("sum")
+	x := base("x")
+	next := base("next")
+	a := param("a", "", 0)
+	coef := peek(a, rowVectors)
+	dots := zeros(rows * rowVectors)
 	ifEmpty("sum", func(empty bool) {
 		over("w", rows*2*rowVectors, func() {
 			xs, nexts := take(x, rows/2), take(next, rows/2)
@@ -194,7 +222,9 @@ func laneStep() {
 
 func laneProducts() {
 	function("laneProducts", false, floats("dots", "tile", "factors")...)
-	tile, factors, dots := base("tile"), base("factors"), zeros(octet*rowVectors)
+	tile := base("tile")
+	factors := base("factors")
+	dots := zeros(octet * rowVectors)
 	over("factors", octet, func() { addOuter(dots, take(tile, rowVectors), take(factors, octet/2)) })
 	putRows(base("dots"), dots)
 	emit("RET")
@@ -202,10 +232,15 @@ func laneProducts() {
 
 func laneRotate() {
 	function("laneRotate", false, floats("tile", "turns")...)
-	to, from, turns := base("tile"), base("tile"), base("turns")
+	to := base("tile")
+	from := base("tile")
+	turns := base("turns")
 	carried := take(from, rowVectors)
 	over("turns", 2, func() {
-		next, turn, done, kept := take(from, rowVectors), take(turns, 1)[0], newVects(rowVectors), newVects(rowVectors)
+		next := take(from, rowVectors)
+		turn := take(turns, 1)[0]
+		done := newVects(rowVectors)
+		kept := newVects(rowVectors)
 		for k, x := range carried {
 			multiplyByLane(done[k], next[k], turn, 1)
 			multiplyByLane(kept[k], next[k], turn, 0)

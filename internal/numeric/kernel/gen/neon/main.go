@@ -41,7 +41,9 @@ var (
 
 // function starts one. Each parameter is a name and a type, and the result is a float64 if there is one.
 func function(name string, returns bool, params ...string) {
-	offsets, usedWords, usedVects = map[string]int{}, 0, 0
+	offsets = map[string]int{}
+	usedWords = 0
+	usedVects = 0
 	size, result := 0, ""
 	for _, param := range params {
 		name, kind, _ := strings.Cut(param, " ")
@@ -51,7 +53,9 @@ func function(name string, returns bool, params ...string) {
 		}
 	}
 	if returns {
-		offsets["ret"], size, result = size, size+8, " float64"
+		offsets["ret"] = size
+		size = size + 8
+		result = " float64"
 	}
 	fmt.Fprintf(&stubs, "\n//go:noescape\nfunc %sNEON(%s)%s\n", name, strings.Join(params, ", "), result)
 	fmt.Fprintf(&assembly, "\nTEXT ·%sNEON(SB), NOSPLIT, $0-%d\n", name, size)

@@ -82,7 +82,10 @@ func firstNormals() { boxMuller("firstNormals", false) }
 
 func boxMuller(name string, pairs bool) {
 	function(name, false, "dst []float64", "words []uint64", "scale []float64")
-	dst, words, scale, half := base("dst"), base("words"), base("scale"), length("dst")
+	dst := base("dst")
+	words := base("words")
+	scale := base("scale")
+	half := length("dst")
 	if pairs {
 		emit("LSR $1, %v", half)
 	}
@@ -91,14 +94,17 @@ func boxMuller(name string, pairs bool) {
 		emit("ADD %v<<3, %v, %v", half, first, second)
 		return second
 	}
-	secondDst, secondWords, secondScale := secondHalf(dst), secondHalf(words), secondHalf(scale)
+	secondDst := secondHalf(dst)
+	secondWords := secondHalf(words)
+	secondScale := secondHalf(scale)
 	taylor := func(first int) func(int) float64 {
 		return func(k int) float64 { return float64(1-k%2*2) / math.Gamma(float64(2*k+first+1)) }
 	}
 	countDown(half, 2*ways, func() {
 		radii := take(words, ways)
 		scoped(func() { radius(radii) })
-		angles, signs := take(secondWords, ways), newVects(ways)
+		angles := take(secondWords, ways)
+		signs := newVects(ways)
 		for way, sign := range signs {
 			emit("VSHL $63, %v, %v", angles[way], sign)
 		}
@@ -108,7 +114,8 @@ func boxMuller(name string, pairs bool) {
 		squares := products(angles, angles)
 		write := func(dst, scale word, first, terms int, finish func(unit vect, way int)) {
 			scoped(func() {
-				units, scales := series(squares, terms, taylor(first)), take(scale, ways)
+				units := series(squares, terms, taylor(first))
+				scales := take(scale, ways)
 				for way, unit := range units {
 					finish(unit, way)
 					multiply(unit, unit, scales[way])

@@ -15,7 +15,9 @@ func overRow(slice string, body func(vectors, first int)) {
 
 func dot() {
 	function("dot", true, floats("x", "y")...)
-	x, y, sums := base("x"), base("y"), zeros(8)
+	x := base("x")
+	y := base("y")
+	sums := zeros(8)
 	overRow("x", func(vectors, first int) {
 		xs, ys := take(x, vectors), take(y, vectors)
 		for k := range xs {
@@ -27,9 +29,12 @@ func dot() {
 
 func axpy() {
 	function("axpy", false, "dst []float64", "x []float64", "a float64")
-	dst, x, a := base("dst"), base("x"), floatParam("a")
+	dst := base("dst")
+	x := base("x")
+	a := floatParam("a")
 	overRow("dst", func(vectors, _ int) {
-		values, xs := peek(dst, vectors), take(x, vectors)
+		values := peek(dst, vectors)
+		xs := take(x, vectors)
 		for k, v := range values {
 			addProduct(v, xs[k], a)
 		}
@@ -52,10 +57,17 @@ func accumulate(sum word, values []vect) {
 // rowStep adds a·x to w, and w to sum unless that is empty. It returns ⟨w,next⟩.
 func rowStep() {
 	function("rowStep", true, append(floats("w", "sum", "x", "next"), "a float64")...)
-	w, sum, x, next, a, dots := base("w"), base("sum"), base("x"), base("next"), floatParam("a"), zeros(8)
+	w := base("w")
+	sum := base("sum")
+	x := base("x")
+	next := base("next")
+	a := floatParam("a")
+	dots := zeros(8)
 	ifEmpty("sum", func(empty bool) {
 		overRow("w", func(vectors, first int) {
-			values, xs, nexts := peek(w, vectors), take(x, vectors), take(next, vectors)
+			values := peek(w, vectors)
+			xs := take(x, vectors)
+			nexts := take(next, vectors)
 			for k, v := range values {
 				addProduct(v, xs[k], a)
 				addProduct(dots[first+k], v, nexts[k])
@@ -71,13 +83,20 @@ func rowStep() {
 // moments takes one step. It leaves the new Σp in mass, and returns Σ(2c − p).
 func moments() {
 	function("momentStep", true, append(floats("p", "c", "shrink", "gain", "rate"), "s float64", "mass *float64")...)
-	p, c, shrink, gain, rate := base("p"), base("c"), base("shrink"), base("gain"), base("rate")
-	s, masses, totals := floatParam("s"), zeros(4), zeros(4)
+	p := base("p")
+	c := base("c")
+	shrink := base("shrink")
+	gain := base("gain")
+	rate := base("rate")
+	s := floatParam("s")
+	masses := zeros(4)
+	totals := zeros(4)
 	ifEmpty("c", func(empty bool) {
 		over("p", 8, func() {
 			values := peek(p, 4)
 			scoped(func() {
-				changes, shrinks := take(gain, 4), take(shrink, 4)
+				changes := take(gain, 4)
+				shrinks := take(shrink, 4)
 				for k, v := range values {
 					multiply(changes[k], changes[k], s)
 					addProduct(changes[k], shrinks[k], v)
@@ -88,7 +107,9 @@ func moments() {
 			if put(p, values...); empty {
 				return
 			}
-			crosses, rates, twice := peek(c, 4), take(rate, 4), newVects(4)
+			crosses := peek(c, 4)
+			rates := take(rate, 4)
+			twice := newVects(4)
 			for k, cross := range crosses {
 				move(twice[k], values[k])
 				subtractProduct(twice[k], rates[k], cross)

@@ -45,16 +45,25 @@ func loadWord(at word, offset int) word {
 
 // signSteps holds u as u∘z_s, as the portable kernel does. The first pass only flips, and the last flips back.
 func signSteps() {
-	function("signSteps", false, "u []float64", "sigma []float64", "bits []uint64", "scratch []uint64", "stride int", "coef []float64", "gamma []float64")
-	b, sample, coef, gamma, g := newSignBlock(), base("bits"), base("coef"), base("gamma"), zeros(1)[0]
+	function("signSteps", false, "u []float64", "sigma []float64", "bits []uint64", "scratch []uint64",
+		"stride int", "coef []float64", "gamma []float64")
+	b := newSignBlock()
+	sample := base("bits")
+	coef := base("coef")
+	gamma := base("gamma")
+	g := zeros(1)[0]
 	// pass applies the step g, if there is one, and leaves the next dot product in g.
 	pass := func(flipOf func(at word) word) {
 		scoped(func() {
-			u, sigma, sums := base("u"), base("sigma"), zeros(8)
+			u := base("u")
+			sigma := base("sigma")
+			sums := zeros(8)
 			b.overWords("u", sample, func(at word) {
 				flip := flipOf(at)
 				eachByte(func(place int) {
-					values, scales, signs := peek(u, 4), take(sigma, 4), b.signs(flip, place)
+					values := peek(u, 4)
+					scales := take(sigma, 4)
+					signs := b.signs(flip, place)
 					for k, v := range values {
 						subtractProduct(v, scales[k], g)
 						multiply(v, v, signs[k])
@@ -97,7 +106,10 @@ func signSteps() {
 func signDots() {
 	const samples = 4
 	function("signDots", false, "u []float64", "bits []uint64", "stride int", "coef []float64", "scale float64")
-	b, sample, coef, scale := newSignBlock(), base("bits"), base("coef"), floatParam("scale")
+	b := newSignBlock()
+	sample := base("bits")
+	coef := base("coef")
+	scale := floatParam("scale")
 	over("coef", samples, func() {
 		u, sums := base("u"), zeros(4*samples)
 		b.overWords("u", sample, func(at word) {
@@ -132,11 +144,15 @@ func signDots() {
 func signSpread() {
 	const heldBytes = 4
 	function("signSpread", false, "dst []float64", "sigma []float64", "bits []uint64", "stride int", "coef []float64")
-	b, dst, sigma := newSignBlock(), base("dst"), base("sigma")
+	b := newSignBlock()
+	dst := base("dst")
+	sigma := base("sigma")
 	b.overWords("dst", base("bits"), func(first word) {
 		for half := range 2 {
 			scoped(func() {
-				at, coef, sums := newWord(), base("coef"), zeros(4*heldBytes)
+				at := newWord()
+				coef := base("coef")
+				sums := zeros(4 * heldBytes)
 				emit("MOVD %v, %v", first, at)
 				over("coef", 1, func() {
 					bits, c := newWord(), takeNumber(coef)

@@ -9,8 +9,13 @@ type updater struct {
 }
 
 func newUpdater() updater {
-	u, rule := updater{w: base("w"), velocity: base("velocity"), sum: base("sum"), offset: base("offset")}, param("rule", "", 0)
-	u.momentum, u.decay, u.ofGradient, u.ofVelocity, u.scale = takeNumber(rule), takeNumber(rule), takeNumber(rule), takeNumber(rule), floatParam("scale")
+	u := updater{w: base("w"), velocity: base("velocity"), sum: base("sum"), offset: base("offset")}
+	rule := param("rule", "", 0)
+	u.momentum = takeNumber(rule)
+	u.decay = takeNumber(rule)
+	u.ofGradient = takeNumber(rule)
+	u.ofVelocity = takeNumber(rule)
+	u.scale = floatParam("scale")
 	return u
 }
 
@@ -60,10 +65,15 @@ func update() {
 
 func signUpdate() {
 	function("signUpdate", true, append(updateParams, "sigma []float64", "bits []uint64", "stride int", "scale float64")...)
-	u, b, sigma, sample, dots := newUpdater(), newSignBlock(), base("sigma"), base("bits"), zeros(4)
+	u := newUpdater()
+	b := newSignBlock()
+	sigma := base("sigma")
+	sample := base("bits")
+	dots := zeros(4)
 	variants(func(decays, sums bool) {
 		b.overWords("w", sample, func(at word) {
-			bits, nextBits := loadWord(at, 0), loadWord(at, 8)
+			bits := loadWord(at, 0)
+			nextBits := loadWord(at, 8)
 			eachByte(func(place int) {
 				gradients := take(sigma, 4)
 				scoped(func() {

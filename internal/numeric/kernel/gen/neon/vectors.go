@@ -15,7 +15,8 @@ func (v vect) bytes() string  { return fmt.Sprintf("V%d.B16", int(v)) }
 // newVects returns neighbouring registers, as a load of several needs.
 func newVects(count int) (vs []vect) {
 	for range count {
-		vs, usedVects = append(vs, vect(usedVects)), usedVects+1
+		vs = append(vs, vect(usedVects))
+		usedVects = usedVects + 1
 	}
 	if usedVects > 32 {
 		log.Fatal("out of vector registers")
@@ -83,16 +84,18 @@ func encoded(name string, opcode int) func(dst, a, b vect) {
 // byLane is for the forms that use one lane of b for both of a.
 func byLane(name string, opcode int) func(dst, a, b vect, lane int) {
 	return func(dst, a, b vect, lane int) {
-		emit("WORD $%#08x // %s v%d.2d, v%d.2d, v%d.d[%d]", opcode|int(b)<<16|lane<<11|int(a)<<5|int(dst), name, int(dst), int(a), int(b), lane)
+		emit("WORD $%#08x // %s v%d.2d, v%d.2d, v%d.d[%d]", opcode|int(b)<<16|lane<<11|int(a)<<5|int(dst),
+			name, int(dst), int(a), int(b), lane)
 	}
 }
 
 var (
-	add, subtract, multiply, divide = encoded("fadd", 0x4e60d400), encoded("fsub", 0x4ee0d400), encoded("fmul", 0x6e60dc00), encoded("fdiv", 0x6e60fc00)
-	addPairs                        = encoded("faddp", 0x6e60d400)
-	addLaneProduct                  = byLane("fmla", 0x4fc01000)
-	subtractLaneProduct             = byLane("fmls", 0x4fc05000)
-	multiplyByLane                  = byLane("fmul", 0x4fc09000)
+	add, subtract, multiply, divide = encoded("fadd", 0x4e60d400), encoded("fsub",
+		0x4ee0d400), encoded("fmul", 0x6e60dc00), encoded("fdiv", 0x6e60fc00)
+	addPairs            = encoded("faddp", 0x6e60d400)
+	addLaneProduct      = byLane("fmla", 0x4fc01000)
+	subtractLaneProduct = byLane("fmls", 0x4fc05000)
+	multiplyByLane      = byLane("fmul", 0x4fc09000)
 )
 
 func squareRoot(v vect) {
@@ -108,7 +111,8 @@ func subtractProduct(dst, a, b vect) { emit("VFMLS %v, %v, %v", b, a, dst) }
 // fold adds up registers as a tree, into the first.
 func fold(vs []vect) vect {
 	if len(vs) > 1 {
-		left, right := fold(vs[:len(vs)/2]), fold(vs[len(vs)/2:])
+		left := fold(vs[:len(vs)/2])
+		right := fold(vs[len(vs)/2:])
 		add(left, left, right)
 	}
 	return vs[0]
