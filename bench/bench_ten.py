@@ -7,7 +7,7 @@ if __name__ == "__main__":
     with scratch():
         million = bench_scale.slow_stages()
     with scratch():
-        stages = bench_scale.Stages( 10 * bench_scale.MILLION)
+        stages = bench_scale.Stages(10 * bench_scale.MILLION)
         heading("Ten million runs", "Step", "Seconds", "MB", "Cost of a run, against one among a million")
         for name in (bench_scale.PLAN, bench_scale.MERGE, bench_scale.EXPORT):
             outcome = stages.take(name)
