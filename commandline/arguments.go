@@ -135,7 +135,7 @@ func arrange(app *cli.App, words []string) ([]string, error) {
 			return nil, usage.Errorf("`sweep %s` has no flag --%s%s", strings.Join(line.path, " "), name, hint)
 		}
 	}
-	return slices.Concat(line.path, slices.Concat(line.flags...), []string{"--"}, line.arguments), nil
+	return slices.Concat(line.path, slices.Concat(joinConditions(line.flags)...), []string{"--"}, line.arguments), nil
 }
 
 // checkArguments reads a command's ArgsUsage: [OPTIONAL], REQUIRED, and ... for any number.
@@ -149,4 +149,21 @@ func checkArguments(command *cli.Command, given []string) error {
 		return usage.Errorf("%q is one argument too many; usage: %s", given[len(wanted)], command.UsageText)
 	}
 	return nil
+}
+
+// joinConditions makes one --where of several, all of which must hold.
+func joinConditions(flags [][]string) [][]string {
+	var conditions []string
+	others := slices.DeleteFunc(slices.Clone(flags), func(flag []string) bool {
+		if flagName(flag[0]) != "where" {
+			return false
+		}
+		_, attached, _ := strings.Cut(flag[0], "=")
+		conditions = append(conditions, attached+strings.Join(flag[1:], ""))
+		return true
+	})
+	if len(conditions) < 2 {
+		return flags
+	}
+	return append(others, []string{"--where=" + strings.Join(conditions, ", ")})
 }

@@ -210,7 +210,7 @@ func TestServerIsReadOnlyAndChecksTheHost(t *testing.T) {
 		{"GET", "", "", 200, "&lt;script&gt;"},
 		{"GET", "?report=curves", "localhost:9", 200, "&lt;script&gt;"},
 		{"GET", "runs?where=m%3E1&sort=%22&page=-4", "", 200, "&lt;script&gt;"},
-		{"GET", "runs?where=n+%3D+%22a')--%22", "", 200, "0 of 3"},
+		{"GET", "runs?where=n+%3D+%22a')--%22", "", 200, "a&#39;)--"},
 		{"GET", "parallel", "", 200, "<polyline"},
 		{"GET", "runs/" + l.anyRun("true"), "", 200, "<svg"},
 		{"GET", "?sweep=%3Cb%3E", "", 404, "no sweep &#34;&lt;b&gt;"},

@@ -77,11 +77,11 @@ func (p *progress) update(ctx context.Context, all []sweep.Status, named bool) {
 	known := true
 	for _, s := range all {
 		if named || !s.Cancelled && s.Pending+s.Running > 0 {
-			total = total + s.Points
-			finished = finished + s.Finished()
-			failed = failed + s.Failed
-			share = share + s.Share*float64(s.Points)
-			left = left + s.SecondsLeft
+			total += s.Points
+			finished += s.Finished()
+			failed += s.Failed
+			share += s.Share * float64(s.Points)
+			left += s.SecondsLeft
 			known = known && s.SecondsLeft >= 0
 		}
 	}

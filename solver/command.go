@@ -62,7 +62,7 @@ func (command) Solve(ctx context.Context, task Task, where Run) (Result, error) 
 			return run.Output{}, err
 		}
 		defer tidy()
-		call.Stdin = call.Stdin + "\n"
+		call.Stdin += "\n"
 		ran = shellescape.QuoteCommand(call.Args)
 		return program.Run(ctx, call)
 	})

@@ -81,8 +81,8 @@ func TestMeanOfSGDMeetsTheReference(t *testing.T) {
 		mean, standardError := overSeeds(t, sgd{}, r.words, nil, "excess_risk", seeds)
 		standardError = math.Hypot(standardError, r.standardError) + 1e-9*r.risk
 		within(t, r.words, mean, r.risk, 4*standardError)
-		tested = tested + 1
-		sum = sum + (mean-r.risk)/standardError
+		tested++
+		sum += (mean - r.risk) / standardError
 	}
 	if t.Logf("%v of %d rows, with a sum of %.1f", tested, len(rows), sum); tested < 10 || math.Abs(sum) > 4*math.Sqrt(tested) {
 		t.Errorf("%v rows were tested, and their errors add up to %.1f standard errors", tested, sum)

@@ -183,7 +183,7 @@ func resolveSteps(p Point, n int64, kappa2 float64, sampling string) error {
 		case "single":
 			b = 1
 			steps = n
-			gamma = gamma * arithmetic.Pow(float64(n), exponent-1)
+			gamma *= arithmetic.Pow(float64(n), exponent-1)
 		case "minibatch":
 			b = ceilDiv(n, steps)
 		}

@@ -185,9 +185,9 @@ func neededSize(anchor SeriesPoint, powers leastsq.Powers, metric string, limit,
 		if size.L > size.T-size.L {
 			tail = steps - before
 		}
-		c.Gamma = c.Gamma * grown(powers.Gamma)
-		c.Noise = c.Noise * grown(powers.Noise)
-		c.WeightDecay = c.WeightDecay * grown(powers.WeightDecay)
+		c.Gamma *= grown(powers.Gamma)
+		c.Noise *= grown(powers.Noise)
+		c.WeightDecay *= grown(powers.WeightDecay)
 		if c.EMA > 0 {
 			c.EMA = max(1, c.EMA*grown(powers.EMA))
 		}

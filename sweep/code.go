@@ -48,7 +48,7 @@ func (db *DB) codeChange(ctx context.Context, sweep store.Sweep, now codeState) 
 			return change, err
 		}
 		if files := now.project.Changed(was, now.taken.Files); len(files) > 0 {
-			change.Runs = change.Runs + runs[id]
+			change.Runs += runs[id]
 			change.Files = append(change.Files, files...)
 			change.snapshots = append(change.snapshots, id)
 		}

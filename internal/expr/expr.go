@@ -7,6 +7,7 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/value"
@@ -89,3 +90,15 @@ func (e *Expression) Holds(lookup func(names.Field) any) bool { return truth(e.r
 
 // Texts returns every text that stands in the expression.
 func (e *Expression) Texts() []string { return e.root.texts(nil) }
+
+// Without returns a condition less those of its clauses that read one of some names, or nil if none is left.
+func (e *Expression) Without(absent func(names.Field) bool) *Expression {
+	kept := slices.DeleteFunc(e.root.clauses(), func(n *node) bool { return n.reads(absent) })
+	if len(kept) == 0 {
+		return nil
+	}
+	rest := *e
+	rest.root = join(andOp, kept)
+	rest.Fields = slices.DeleteFunc(slices.Clone(e.Fields), absent)
+	return &rest
+}

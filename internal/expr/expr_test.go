@@ -77,7 +77,8 @@ func TestMistakes(t *testing.T) {
 		"n // 10": "write floor(a / b)", "n /* 2 */": "no operator", "n in 1..4": "belongs under grid", "sqr(n)": `did you mean "sqrt"`,
 		"pow(n) > 1": "pow takes 2 arguments", "q > 1": `unknown name "q"`, "n >": "a value is missing before the end",
 		"(n > 1": ") is missing", "n = 10k": `an operator is missing before "k"`, "opt = 'x": "is not closed", "n + 1": "true or false",
-		"a/b > 1": "also reads as arithmetic", "n > 1; a > 1": `";" cannot stand`, strings.Repeat("(", 500): "nested deeper",
+		"n = 100 or 200": "for one of several values",
+		"a/b > 1":        "also reads as arithmetic", "n > 1; a > 1": `";" cannot stand`, strings.Repeat("(", 500): "nested deeper",
 	} {
 		if _, err := ParseCondition(text, scope); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %q", text, err, want)
@@ -106,7 +107,7 @@ func randomText(rng *rand.Rand, depth int) string {
 	case 1:
 		return fmt.Sprintf("(%s(%s))", pick("sqrt abs log exp ceil floor round - not"), part())
 	case 2:
-		return fmt.Sprintf("(%s %s %s)", part(), pick("and or"), part())
+		return fmt.Sprintf("(%s %s not %s)", pick("x y z"), pick("and or"), part())
 	case 3:
 		return fmt.Sprintf("(%s ? %s : min(%s, %s))", part(), part(), part(), part())
 	case 4:

@@ -84,7 +84,7 @@ func (p *parser) clauses() *node {
 	for p.accept(",") && p.token.kind != end {
 		all = append(all, p.choice())
 	}
-	if len(all) > 1 && slices.ContainsFunc(all, func(n *node) bool { return !n.mayBeCondition() }) {
+	if len(all) > 1 && slices.ContainsFunc(all, isNoCondition) {
 		p.failf("a comma stands between conditions; write decimals with a point, and no thousands separator")
 	}
 	return join(andOp, all)
@@ -106,6 +106,9 @@ func (p *parser) linked(op string, operand func() *node) *node {
 	all := []*node{operand()}
 	for p.accept(op) {
 		all = append(all, operand())
+	}
+	if len(all) > 1 && slices.ContainsFunc(all, isNoCondition) {
+		p.failf("%s stands between conditions; for one of several values, write n in (100, 200)", op)
 	}
 	return join(op, all)
 }
@@ -245,3 +248,5 @@ func (p *parser) items(closing string, item func() *node) (all []*node) {
 }
 
 var commaInDigits = regexp.MustCompile(`^\d,\d`)
+
+func isNoCondition(n *node) bool { return !n.mayBeCondition() }

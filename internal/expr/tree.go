@@ -1,6 +1,10 @@
 package expr
 
-import "github.com/sweep/sweep/internal/expr/names"
+import (
+	"slices"
+
+	"github.com/sweep/sweep/internal/expr/names"
+)
 
 // A node is a literal, a name, or an operator with its arguments.
 type node struct {
@@ -96,4 +100,16 @@ func (n *node) texts(found []string) []string {
 		found = arg.texts(found)
 	}
 	return found
+}
+
+// clauses returns the conditions that must all hold for this one to.
+func (n *node) clauses() []*node {
+	if n.op != andOp {
+		return []*node{n}
+	}
+	return append(n.args[0].clauses(), n.args[1].clauses()...)
+}
+
+func (n *node) reads(chosen func(names.Field) bool) bool {
+	return n.op == nameOp && chosen(n.field) || slices.ContainsFunc(n.args, func(arg *node) bool { return arg.reads(chosen) })
 }

@@ -236,9 +236,9 @@ func CompareSweeps(ctx context.Context, db *store.Store, aName, bName string) (c
 			}
 			x, _ := cell.Mean(metric)
 			if y, _ := partner.Mean(metric); value.Finite(x) && value.Finite(y) {
-				sumA = sumA + x
-				sumB = sumB + y
-				points = points + 1
+				sumA += x
+				sumB += y
+				points++
 			}
 		}
 		if points > 0 {

@@ -107,8 +107,8 @@ func drawSpectrum(s *dataset.Spectrum, nu exponents.Exponent) *figure.Figure {
 		mode := float64(i + 1)
 		values.Points = append(values.Points, figure.XY{X: mode, Y: sigma})
 		if i < nu.To {
-			offset = offset + math.Log(sigma/exponents.Eigenvalue(mode, nu.Value))/mode
-			weights = weights + 1/mode
+			offset += math.Log(sigma/exponents.Eigenvalue(mode, nu.Value)) / mode
+			weights += 1 / mode
 		}
 	}
 	for lambda := s.Values[len(s.Values)-1] / 10; lambda < 2*s.Values[0]; lambda *= 1.2 {

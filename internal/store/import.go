@@ -172,7 +172,7 @@ func (q *session) fillSweep(name string, number int, added *arrivals, setup int6
 			GROUP BY 1) JOIN setups u ON u.id = setup ORDER BY 1`,
 			old.ID, setup).into(&source, &shared) {
 			done.Others = append(done.Others, source)
-			done.Shared = done.Shared + shared
+			done.Shared += shared
 		}
 	}
 	sweep := q.outsideSweep(name, &added.shape, provenance)

@@ -104,3 +104,8 @@ func Shown(param, plain string) string {
 	path := expr.Literal("$." + value.JSON(param))
 	return "coalesce(x.params -> " + path + ", m.point -> " + path + ", json_quote(" + plain + "))"
 }
+
+// OrDefault returns the SQL for a column that has a default in the runs of one solver.
+func OrDefault(column, solver string, fallback any) string {
+	return "coalesce(" + column + ", iif(x.solver = " + expr.Literal(solver) + ", " + expr.Literal(fallback) + ", NULL))"
+}

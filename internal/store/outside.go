@@ -125,7 +125,7 @@ func (w *Worker) Begin(ctx context.Context, name string, m run.Member, provenanc
 		var added shape
 		q.fail(added.add(m.Params, nil))
 		sweep := q.outsideSweep(name, &added, provenance)
-		sweep.Points = sweep.Points + 1
+		sweep.Points++
 		sweep.Settings.Snapshot = snapshotID
 		c.Sweep = q.saveSweep(sweep)
 		q.breakSeal()

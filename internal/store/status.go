@@ -84,15 +84,15 @@ func (q *session) status(sweep Sweep, dead []string) Status {
 	for range q.query(`SELECT state, count(*) FROM outcomes INDEXED BY outcomes_not_done`+inSweep+` AND state <> 'done' GROUP BY state`,
 		sweep.ID).into(&state, &count) {
 		*cmp.Or(counts[state], new(int64)) = count
-		notDone = notDone + count
+		notDone += count
 	}
 	left := q.workLeft(sweep, dead)
 	st.Running = left.running
 	st.Pending = left.points - left.running + st.Submitted
 	st.Done = sweep.Points - left.points - st.Submitted - notDone
 	if sweep.Settings.Outside {
-		st.Lost = st.Lost + left.orphaned
-		st.Pending = st.Pending - left.orphaned
+		st.Lost += left.orphaned
+		st.Pending -= left.orphaned
 	}
 	st.SecondsLeft = max(left.longest, left.seconds/float64(left.slots), bookkeeping*float64(left.points))
 	if st.Submitted > 0 || !left.known {
@@ -146,8 +146,8 @@ func (q *session) workLeft(sweep Sweep, dead []string) backlog {
 		}
 		start, _ := time.Parse(timeLayout, started)
 		elapsed := min(timeOf(cost), max(0, time.Since(start).Seconds()))
-		left.running = left.running + points
-		left.seconds = left.seconds - elapsed
+		left.running += points
+		left.seconds -= elapsed
 		left.longest = max(left.longest, timeOf(cost)-elapsed)
 		if !counted[worker] {
 			counted[worker], slots = true, slots+workerSlots

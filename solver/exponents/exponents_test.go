@@ -45,7 +45,7 @@ func gaussian(r, nu float64) func(*rand.Rand) []float64 {
 		for i := 1.0; i <= 30; i++ {
 			x := math.Pow(i, -0.5/nu) * random.NormFloat64()
 			row = append(row, x)
-			y = y + math.Pow(i, -r/nu-0.5)*x
+			y += math.Pow(i, -r/nu-0.5) * x
 		}
 		return append(row, y)
 	}

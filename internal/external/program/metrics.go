@@ -207,7 +207,7 @@ func (m *metrics) addPoint(name string, step, x float64) {
 			m.observe(p)
 		}
 	}
-	s.seen = s.seen + 1
+	s.seen++
 	s.latest = p
 	s.printed = step
 	s.shift = m.shift

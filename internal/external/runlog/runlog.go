@@ -138,7 +138,7 @@ func (s *Stream) endLine() {
 	if !s.redrawn && len(bytes.TrimSpace(s.line)) > 0 {
 		at := s.lines % len(s.recent)
 		s.recent[at] = append(s.recent[at][:0], s.line...)
-		s.lines = s.lines + 1
+		s.lines++
 	}
 	s.line = s.line[:0]
 	s.returned = false

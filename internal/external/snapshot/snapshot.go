@@ -94,7 +94,7 @@ func (p *Project) Take() *Snapshot {
 		default:
 			s.Files[name] = f.digest
 			p.seen[name] = true
-			size = size + len(f.content)
+			size += len(f.content)
 			if f.content != nil {
 				s.Contents[f.digest] = f.content
 			}

@@ -50,7 +50,7 @@ func parseCell(cell string, s style) (float64, bool) {
 	}
 	if bare, ok := strings.CutSuffix(text, "%"); ok {
 		text = strings.TrimSpace(bare)
-		divisor = divisor * 100
+		divisor *= 100
 	}
 	if grouped[s].MatchString(text) {
 		text = ungroup[s].Replace(text)

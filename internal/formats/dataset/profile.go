@@ -101,8 +101,8 @@ func (p *profile) see(line int, cell string) {
 	if len(cell) == 8 && p.dates == p.numbers && packedDate.MatchString(cell) {
 		p.dates++
 	}
-	p.numbers = p.numbers + 1
-	p.before = p.before + p.last
+	p.numbers++
+	p.before += p.last
 	p.last = x
 	p.addCategory(cell)
 }

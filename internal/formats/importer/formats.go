@@ -17,7 +17,7 @@ type sourceFormat struct {
 	read func(*reading) error
 }
 
-// formats lists them all. The first that recognises a source reads it.
+// formats lists them all. The first that recognises a source reads it, so a narrow one goes before a wide one.
 var formats = []sourceFormat{mlrunsFormat, databaseFormat, parquetFormat, jsonFormat, textFormat}
 
 // A head is what a format is told by.

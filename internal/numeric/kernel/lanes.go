@@ -68,8 +68,8 @@ func lanePass(u, sigma []float64, behind, ahead []byte, tables, dots []float64) 
 		for l := range portableLanes {
 			x := row[l] - scale*(low[l]+high[l])
 			row[l] = x
-			first[l] = first[l] + x
-			second[l] = second[l] + x
+			first[l] += x
+			second[l] += x
 		}
 	}
 	for s := range Octet {
@@ -77,10 +77,10 @@ func lanePass(u, sigma []float64, behind, ahead []byte, tables, dots []float64) 
 		for code := range TableRows {
 			sum := &sums[s/Quad][code]
 			sign := nibbleSigns[code][s%Quad]
-			dot[0] = dot[0] + sign*sum[0]
-			dot[1] = dot[1] + sign*sum[1]
-			dot[2] = dot[2] + sign*sum[2]
-			dot[3] = dot[3] + sign*sum[3]
+			dot[0] += sign * sum[0]
+			dot[1] += sign * sum[1]
+			dot[2] += sign * sum[2]
+			dot[3] += sign * sum[3]
 		}
 		*rowOf(dots, s) = dot
 	}
@@ -121,16 +121,16 @@ func laneSpread(dst, sigma []float64, codes []byte, tables []float64) {
 		var t0, t1, t2, t3 float64
 		for table := range SpreadSize / Quad {
 			e := entry(tables, table, codes[table*len(sigma)+i])
-			t0 = t0 + e[0]
-			t1 = t1 + e[1]
-			t2 = t2 + e[2]
-			t3 = t3 + e[3]
+			t0 += e[0]
+			t1 += e[1]
+			t2 += e[2]
+			t3 += e[3]
 		}
 		row := rowOf(dst, i)
-		row[0] = row[0] + scale*t0
-		row[1] = row[1] + scale*t1
-		row[2] = row[2] + scale*t2
-		row[3] = row[3] + scale*t3
+		row[0] += scale * t0
+		row[1] += scale * t1
+		row[2] += scale * t2
+		row[3] += scale * t3
 	}
 }
 
@@ -139,20 +139,20 @@ func laneRows(w, sum []float64, x [][]float64, y []*float64, gamma, shape []floa
 		var c laneRow
 		for i, feature := range x[k] {
 			row := rowOf(w, i)
-			c[0] = c[0] + feature*row[0]
-			c[1] = c[1] + feature*row[1]
-			c[2] = c[2] + feature*row[2]
-			c[3] = c[3] + feature*row[3]
+			c[0] += feature * row[0]
+			c[1] += feature * row[1]
+			c[2] += feature * row[2]
+			c[3] += feature * row[3]
 		}
 		for l := range c {
 			c[l] = gamma[l] * factor * (*y[k] - c[l])
 		}
 		for i, feature := range x[k] {
 			row := rowOf(w, i)
-			row[0] = row[0] + feature*c[0]
-			row[1] = row[1] + feature*c[1]
-			row[2] = row[2] + feature*c[2]
-			row[3] = row[3] + feature*c[3]
+			row[0] += feature * c[0]
+			row[1] += feature * c[1]
+			row[2] += feature * c[2]
+			row[3] += feature * c[3]
 		}
 		axpy(sum, w, 1)
 	}
@@ -164,10 +164,10 @@ func laneProducts(dots, tile, factors []float64) {
 		for k := range len(factors) / Octet {
 			row := rowOf(tile, k)
 			factor := factors[k*Octet+s]
-			t0 = t0 + factor*row[0]
-			t1 = t1 + factor*row[1]
-			t2 = t2 + factor*row[2]
-			t3 = t3 + factor*row[3]
+			t0 += factor * row[0]
+			t1 += factor * row[1]
+			t2 += factor * row[2]
+			t3 += factor * row[3]
 		}
 		*rowOf(dots, s) = laneRow{t0, t1, t2, t3}
 	}

@@ -75,10 +75,10 @@ func signSteps(u, sigma []float64, bits, _ []uint64, stride int, coef, gamma []f
 				v[i+1] = v1
 				v[i+2] = v2
 				v[i+3] = v3
-				p0 = p0 + v0
-				p1 = p1 + v1
-				p2 = p2 + v2
-				p3 = p3 + v3
+				p0 += v0
+				p1 += v1
+				p2 += v2
+				p3 += v3
 			}
 		}
 		if s < len(coef) {
@@ -95,10 +95,10 @@ func signDot(u []float64, bits []uint64, stride int) float64 {
 		v := (*[WordBits]float64)(u[k*WordBits:])
 		for i := 0; i < WordBits-3; i, word = i+4, word>>4 {
 			z := &nibbleSigns[word&15]
-			p0 = p0 + v[i]*z[0]
-			p1 = p1 + v[i+1]*z[1]
-			p2 = p2 + v[i+2]*z[2]
-			p3 = p3 + v[i+3]*z[3]
+			p0 += v[i] * z[0]
+			p1 += v[i+1] * z[1]
+			p2 += v[i+2] * z[2]
+			p3 += v[i+3] * z[3]
 		}
 	}
 	return p0 + p1 + p2 + p3
@@ -116,17 +116,17 @@ func signSpread(dst, sigma []float64, bits []uint64, stride int, coef []float64)
 		shift := uint(i) % WordBits
 		for s, word := range bits[i/WordBits*stride:][:len(coef)] {
 			z, c := &nibbleSigns[word>>shift&15], coef[s]
-			t0 = t0 + c*z[0]
-			t1 = t1 + c*z[1]
-			t2 = t2 + c*z[2]
-			t3 = t3 + c*z[3]
+			t0 += c * z[0]
+			t1 += c * z[1]
+			t2 += c * z[2]
+			t3 += c * z[3]
 		}
 		v := (*[4]float64)(dst[i:])
 		scale := (*[4]float64)(sigma[i:])
-		v[0] = v[0] + t0*scale[0]
-		v[1] = v[1] + t1*scale[1]
-		v[2] = v[2] + t2*scale[2]
-		v[3] = v[3] + t3*scale[3]
+		v[0] += t0 * scale[0]
+		v[1] += t1 * scale[1]
+		v[2] += t2 * scale[2]
+		v[3] += t3 * scale[3]
 	}
 }
 
@@ -134,10 +134,10 @@ func dot(x, y []float64) float64 {
 	var p0, p1, p2, p3 float64
 	y = y[:len(x)]
 	for i := 0; i < len(x)-3; i += 4 {
-		p0 = p0 + x[i]*y[i]
-		p1 = p1 + x[i+1]*y[i+1]
-		p2 = p2 + x[i+2]*y[i+2]
-		p3 = p3 + x[i+3]*y[i+3]
+		p0 += x[i] * y[i]
+		p1 += x[i+1] * y[i+1]
+		p2 += x[i+2] * y[i+2]
+		p3 += x[i+3] * y[i+3]
 	}
 	return p0 + p1 + p2 + p3
 }

@@ -130,8 +130,8 @@ func qrStep(d, e []float64) (turns []float64) {
 			e[k-1] = length
 		}
 		change := s*(d[k+1]-d[k]) + 2*c*e[k]
-		d[k] = d[k] + s*change
-		d[k+1] = d[k+1] - s*change
+		d[k] += s * change
+		d[k+1] -= s * change
 		e[k] = c*change - e[k]
 		if x = e[k]; k+1 < last {
 			bulge, e[k+1] = s*e[k+1], c*e[k+1]

@@ -89,8 +89,8 @@ func fitProcess(space Space, x [][]float64, y, widths []float64) *process {
 		cost, gradient = p.cost(theta)
 		for i := range theta {
 			z := (theta[i] - centres[i]) / spreads[i]
-			cost = cost + z*z/2
-			gradient[i] = gradient[i] + z/spreads[i]
+			cost += z * z / 2
+			gradient[i] += z / spreads[i]
 		}
 		if cost < least {
 			best, least = at, cost

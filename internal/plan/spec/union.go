@@ -138,7 +138,7 @@ func (v visited) repeats(coordinates string) bool {
 	return repeated
 }
 
-// dropAbsent removes the expressions that use an axis of another grid, and those that depend on them.
+// dropAbsent removes the derived values and the clauses that use an axis of another grid, and those that depend on them.
 func (s *Spec) dropAbsent() {
 	usesAbsent := func(e *expression) bool {
 		return slices.ContainsFunc(e.uses, func(name string) bool { return slices.Contains(s.absent, name) })
@@ -149,5 +149,10 @@ func (s *Spec) dropAbsent() {
 		s.absent = append(s.absent, s.derived[i].name)
 		s.derived = slices.Delete(s.derived, i, i+1)
 	}
-	s.where = slices.DeleteFunc(s.where, usesAbsent)
+	for _, e := range s.where {
+		if e.Expression = e.Without(func(f names.Field) bool { return slices.Contains(s.absent, f.Name) }); e.Expression != nil {
+			e.uses = names.Bare(e.Fields...)
+		}
+	}
+	s.where = slices.DeleteFunc(s.where, func(e *expression) bool { return e.Expression == nil })
 }

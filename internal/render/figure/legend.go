@@ -54,7 +54,7 @@ func (l *layout) drawLegend(y length) length {
 		count, used := 1, keys[0].width
 		for count < len(keys) && used+keyGap+keys[count].width <= l.width-2*margin {
 			used = used + keyGap + keys[count].width
-			count = count + 1
+			count++
 		}
 		x, height := (l.width-used)/2, length(0)
 		for _, k := range keys[:count] {

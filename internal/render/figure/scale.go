@@ -127,8 +127,8 @@ func linearTicks(low, high float64, most int) (ticks []tick) {
 	unit := math.Pow(10, decade)
 	for _, multiple := range []float64{1, 2, 5, 10} {
 		if (high-low)/(unit*multiple) <= float64(most) || multiple == 10 {
-			unit = unit * multiple
-			decade = decade + math.Floor(multiple/10)
+			unit *= multiple
+			decade += math.Floor(multiple / 10)
 			break
 		}
 	}

@@ -93,7 +93,7 @@ func latex(b *bytes.Buffer, t *Table, p page) {
 			if !symbolic {
 				name = LaTeX(cell.Text)
 			}
-			sides = sides + map[bool]string{false: "l", true: "r"}[cell.Right]
+			sides += map[bool]string{false: "l", true: "r"}[cell.Right]
 			names = append(names, name)
 		}
 		fmt.Fprintf(b, "\\begin{tabular}{%s}\n\\toprule\n%s \\\\\n\\midrule\n", sides, strings.Join(names, " & "))

@@ -38,7 +38,7 @@ func parts(v table.View) (all []part) {
 	keyWidth := 0
 	for c := 0; c < min(max(v.Keys, 1), len(widths)) && keyWidth+widths[c] < pageWidth*2/3; c++ {
 		keys = append(keys, c)
-		keyWidth = keyWidth + widths[c]
+		keyWidth += widths[c]
 	}
 	chosen, width := keys, keyWidth
 	for c := len(keys); c < len(widths); c++ {
@@ -48,7 +48,7 @@ func parts(v table.View) (all []part) {
 			width = keyWidth
 		}
 		chosen = append(slices.Clip(chosen), c)
-		width = width + widths[c]
+		width += widths[c]
 	}
 	return append(all, pick(v, chosen))
 }

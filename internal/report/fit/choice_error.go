@@ -102,8 +102,8 @@ func choiceVariance(samples []Sample, weights []float64) float64 {
 func (s Sample) resampled(counts []float64) (sum, count float64) {
 	for k, seed := range s.Seeds {
 		if seed < len(counts) {
-			sum = sum + counts[seed]*s.Values[k]
-			count = count + counts[seed]
+			sum += counts[seed] * s.Values[k]
+			count += counts[seed]
 		}
 	}
 	return sum, count

@@ -104,9 +104,9 @@ func Missing(cells ...*Cell) (all []notes.Note) {
 	lacking := map[string]int{}
 	cutShort := map[string]int{}
 	for _, c := range cells {
-		pending = pending + c.Pending
+		pending += c.Pending
 		failed = failed + c.Failed - len(c.cutShort)
-		marked = marked + c.Marked
+		marked += c.Marked
 		for _, state := range c.cutShort {
 			cutShort[state]++
 		}

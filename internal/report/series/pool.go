@@ -16,10 +16,10 @@ func (g *Grid) Pool(axes []string) {
 		for _, c := range cells[1:] {
 			whole.values = append(whole.values, c.values...)
 			whole.cutShort = slices.Concat(whole.cutShort, c.cutShort)
-			whole.Pending = whole.Pending + c.Pending
-			whole.Diverged = whole.Diverged + c.Diverged
-			whole.Failed = whole.Failed + c.Failed
-			whole.Marked = whole.Marked + c.Marked
+			whole.Pending += c.Pending
+			whole.Diverged += c.Diverged
+			whole.Failed += c.Failed
+			whole.Marked += c.Marked
 			whole.Mixed = true
 		}
 		if len(cells) > 1 {

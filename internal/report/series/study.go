@@ -32,7 +32,7 @@ type Study struct {
 
 	ColourBy, PanelBy []string // the axes that the user wants a figure to tell apart so
 
-	defaults map[string]any
+	defaults map[string]map[string]any // by parameter and solver
 	db       *store.Store
 	anyDone  bool
 	planned  run.Provenance

@@ -3,6 +3,7 @@ package series
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
@@ -26,11 +28,31 @@ func (s *Study) Parse(flag, text string, parse func(string, expr.Scope) (*expr.E
 		return nil, usage.Errorf("cannot read the %s %q: %w", flag, text, err)
 	}
 	for _, word := range e.Words {
-		if word.Field == names.State && !slices.Contains(run.States, word.Text) {
-			return nil, usage.Errorf("%q is no state; the states are %s", word.Text, strings.Join(run.States, ", "))
+		if err := s.checkWord(word); err != nil {
+			return nil, err
 		}
 	}
 	return e, nil
+}
+
+// checkWord refuses a word that the field can never be, since under != a slip would keep every run.
+func (s *Study) checkWord(word expr.Word) error {
+	if word.Field == names.State && !slices.Contains(run.States, word.Text) {
+		return usage.Errorf("%q is no state; the states are %s", word.Text, strings.Join(run.States, ", "))
+	}
+	var refusal error
+	for _, info := range solversOf(s.Sweep.Settings) {
+		param, declared := info.Param(word.Field.Name)
+		if !declared || word.Field.Source != names.Param {
+			continue
+		}
+		checked, err := param.Check(word.Text)
+		if err == nil && (len(param.Words) == 0 || checked == word.Text) {
+			return nil
+		}
+		refusal = usage.Errorf("%s is never %q%s", param.Name, word.Text, suggest.Hint(word.Text, param.Words))
+	}
+	return refusal
 }
 
 // Field finds what a name means in a filter or a list of runs.
@@ -66,28 +88,27 @@ func (s *Study) SQL(field names.Field) string {
 	if derivation := s.derivation(field.Name); derivation != nil {
 		return "coalesce(" + stored + ", " + derivation.SQL(s.SQL) + ")" // a helper is stored nowhere
 	}
-	if fallback, has := s.defaults[field.Name]; has {
-		return "coalesce(" + stored + ", " + expr.Literal(fallback) + ")"
+	for _, name := range slices.Sorted(maps.Keys(s.defaults[field.Name])) {
+		stored = store.OrDefault(stored, name, s.defaults[field.Name][name])
 	}
 	return stored
 }
 
-// defaultsOf returns the parameters that a solver leaves out of its tasks while they have their default.
-func defaultsOf(sweep settings.Sweep) map[string]any {
-	defaults := map[string]any{}
+// defaultsOf returns the defaults that a task may leave out, by parameter and solver.
+func defaultsOf(sweep settings.Sweep) map[string]map[string]any {
+	defaults := map[string]map[string]any{}
 	given := sweep.Names()
-	for _, name := range sweep.Solvers {
-		found, err := solver.Lookup(name)
-		if err != nil {
-			continue
-		}
-		params := found.Describe().Params
-		for _, p := range params {
+	for _, info := range solversOf(sweep) {
+		for _, p := range info.Params {
 			setsIt := func(other solver.Param) bool { return other.Sets == p.Name && slices.Contains(given, other.Name) }
-			overridden := slices.Contains(given, p.Sets) || slices.ContainsFunc(params, setsIt)
-			if p.Default != nil && !overridden && !slices.Contains(given, p.Name) {
-				defaults[p.Name] = value.Plain(p.Default)
+			overridden := slices.Contains(given, p.Sets) || slices.ContainsFunc(info.Params, setsIt)
+			if p.Default == nil || overridden || p.Role == solver.RoleSeed {
+				continue
 			}
+			if defaults[p.Name] == nil {
+				defaults[p.Name] = map[string]any{}
+			}
+			defaults[p.Name][info.Name] = value.Plain(p.Default)
 		}
 	}
 	return defaults
@@ -130,11 +151,21 @@ func (g *Grid) valueOf(c *Cell, params map[string]any, name string) any {
 	if v, stored := params[name]; stored {
 		return v
 	}
-	if fallback, has := g.defaults[name]; has {
+	if fallback, has := g.defaults[name][c.Setup.Solver]; has {
 		return fallback
 	}
 	if name == "solver" {
 		return c.Setup.Solver
 	}
 	return g.derived(g.Coordinates(c), name)
+}
+
+// solversOf describes those of a sweep's solvers that this program has.
+func solversOf(sweep settings.Sweep) (all []solver.Info) {
+	for _, name := range sweep.Solvers {
+		if found, err := solver.Lookup(name); err == nil {
+			all = append(all, found.Describe())
+		}
+	}
+	return all
 }

@@ -97,7 +97,7 @@ func (g *group) end(i int, result solver.Result, err error) {
 	if g.ended[i] || timedOut {
 		return
 	}
-	g.share = g.share + now.Sub(g.last)/time.Duration(g.open)
+	g.share += now.Sub(g.last) / time.Duration(g.open)
 	g.last = now
 	g.report <- Attempt{Job: j, Started: g.started, Ended: now, Took: g.share, Result: result, Err: err, Cancelled: context.Cause(j.ctx)}
 	g.ended[i], g.open = true, g.open-1

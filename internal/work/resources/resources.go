@@ -162,7 +162,7 @@ func (a *Allotment) take(dir string, all []kind) (whole bool, err error) {
 				continue
 			}
 			a.locks = append(a.locks, lock)
-			missing = missing - 1
+			missing--
 			if k.prefix == "gpu-" {
 				a.GPUs = append(a.GPUs, unit)
 			}

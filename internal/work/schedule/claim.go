@@ -105,8 +105,8 @@ func (c *claimer) take(s *sweepState, jobs []*job) bool {
 		return false
 	}
 	c.taken = append(c.taken, &turn{jobs, len(jobs)})
-	c.runs = c.runs + len(jobs)
-	c.seconds = c.seconds + seconds
+	c.runs += len(jobs)
+	c.seconds += seconds
 	return true
 }
 

@@ -38,13 +38,14 @@ func (p *scheduler) look(ctx context.Context) error {
 		}
 		s := p.known[sweep.ID]
 		if s == nil {
-			s = &sweepState{external: sweep.Settings.External(), record: p.health.ofSweep(sweep.ID)}
+			s = &sweepState{record: p.health.ofSweep(sweep.ID)}
 			p.known[sweep.ID] = s
 		} else if sweep.Cancelled && !s.Cancelled {
 			p.Notice(sweep.Name + " was cancelled")
 		}
 		s.Sweep = sweep
 		s.rules = &sweep.Settings
+		s.external = sweep.Settings.External()
 		p.sweeps = append(p.sweeps, s)
 		if !s.Cancelled && s.halted == nil {
 			s.mayHaveWork = view.Queued[s.ID]

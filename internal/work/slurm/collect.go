@@ -83,8 +83,8 @@ func (c *Collection) release(ctx context.Context, db *store.Store, job liveJob) 
 	over := len(job.states) == 0
 	died := slices.DeleteFunc(slices.Clone(ended), func(task int) bool { return missing(busyPath(shardPath(job.Dir, task))) })
 	released, err := db.Release(ctx, job.Job, ended, died, over)
-	c.Live = c.Live + len(job.states)
-	c.Released = c.Released + released
+	c.Live += len(job.states)
+	c.Released += released
 	if released > 0 {
 		c.LogDirs = append(c.LogDirs, Logs(job.Job))
 	}

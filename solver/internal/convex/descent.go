@@ -142,8 +142,8 @@ func (d *descent) takeGradient(ctx context.Context, t int64) error {
 	clear(d.gradient)
 	if d.Data == nil {
 		d.gradient[0] = float64(2*d.rng.IntN(2) - 1)
-		d.cost = d.cost + d.gradient[0]*d.w[0]
-		d.signs = d.signs + d.gradient[0]
+		d.cost += d.gradient[0] * d.w[0]
+		d.signs += d.gradient[0]
 		return ctx.Err()
 	}
 	for k := range d.B {

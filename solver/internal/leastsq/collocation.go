@@ -87,7 +87,7 @@ func lagrangeDifference(places []float64, one int, t float64) float64 {
 			factor := (t - place) / (places[one] - place)
 			rise := 1 / (places[one] - place)
 			difference = difference*(factor+rise) + product*rise
-			product = product * factor
+			product *= factor
 		}
 	}
 	return difference

@@ -97,7 +97,7 @@ func (in *integrator) coverPiece(ctx context.Context, steps, thenLeft float64, o
 		}
 		in.notePace(start, spread, length)
 		rest -= length
-		in.done = in.done + length
+		in.done += length
 		in.left = thenLeft + rest
 		longest = max(4*length, in.shortest)
 	}

@@ -15,7 +15,7 @@ const (
 // FitsLanes reports whether the run may be given Lockstep.
 func (c *Config) FitsLanes(dense bool) bool {
 	if dense {
-		return c.B == 1 && c.D <= widestRowLanes && c.Momentum == 0 && c.WeightDecay == 0 && c.EMA == 0
+		return c.B == 1 && c.D <= widestRowLanes && !c.needsOptimizer() && c.EMA == 0
 	}
 	return kernel.Octet%c.B == 0 && c.D <= widestSignLanes && !c.needsOptimizer()
 }

@@ -118,7 +118,11 @@ func (p Powers) forgetting(smoothness float64) float64 {
 // Each has the variance 1/(b·m), where m is the larger of L and the steps that the mode remembers.
 func (p Powers) lateNoise(cutoff float64) float64 {
 	// A step that ends like (1−u)^k lengthens the memory, by the power 1/(k+1).
-	fade := map[string]float64{"": 1, "linear": 1. / 2, "wsd": 1. / 2, "cosine": 1. / 3, "halving": 0}[p.Method.Anneal]
+	fades := map[string]float64{"": 1, "linear": 1. / 2, "wsd": 1. / 2, "cosine": 1. / 3, "halving": 0}
+	fade, known := fades[p.Method.Anneal]
+	if !known {
+		return math.NaN()
+	}
 	at := func(z float64) float64 {
 		memory := p.T - (p.Horizon()-z)*fade
 		return 2*p.Noise + p.Nu*z - p.B - max(p.L, memory)

@@ -279,8 +279,8 @@ func (m *moments) startMovingAverage(w *window) {
 func (m *moments) parts() (start, spread float64) {
 	for i := range m.modes {
 		mode := &m.modes[i]
-		start = start + mode.mean[0]*mode.mean[0]
-		spread = spread + mode.spread[0]
+		start += mode.mean[0] * mode.mean[0]
+		spread += mode.spread[0]
 	}
 	return start, spread
 }

@@ -154,10 +154,10 @@ func addDifferences(counts [][]float64, columns [][64]uint64, words int) {
 				d += bits.OnesCount64(word ^ others[3][k])
 			}
 			row := counts[i][j : j+4]
-			row[0] = row[0] + float64(a)
-			row[1] = row[1] + float64(b)
-			row[2] = row[2] + float64(c)
-			row[3] = row[3] + float64(d)
+			row[0] += float64(a)
+			row[1] += float64(b)
+			row[2] += float64(c)
+			row[3] += float64(d)
 		}
 	}
 }

@@ -9,13 +9,16 @@ import (
 
 // A Path tells apart the trajectories of runs that share their samples.
 type Path struct {
-	R, Gamma, Momentum, WeightDecay float64
-	Nesterov, Optimized             bool
+	R, Gamma float64
+	Method
+	Optimized bool
 }
 
-// Path returns what fixes the run's iterates, beside its samples and the shape of its step sizes.
+// Path returns what fixes the run's iterates, beside its samples.
 func (c *Config) Path() Path {
-	return Path{c.R, c.Gamma, c.Momentum, c.WeightDecay, c.Nesterov, c.needsOptimizer()}
+	path := Path{R: c.R, Gamma: c.Gamma, Method: c.Method, Optimized: c.needsOptimizer()}
+	path.EMA = 0 // it only averages them
+	return path
 }
 
 // A trajectory is a sequence of iterates, with the runs that average it.

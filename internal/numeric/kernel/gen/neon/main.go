@@ -54,7 +54,7 @@ func function(name string, returns bool, params ...string) {
 	}
 	if returns {
 		offsets["ret"] = size
-		size = size + 8
+		size += 8
 		result = " float64"
 	}
 	fmt.Fprintf(&stubs, "\n//go:noescape\nfunc %sNEON(%s)%s\n", name, strings.Join(params, ", "), result)

@@ -16,7 +16,7 @@ func (v vect) bytes() string  { return fmt.Sprintf("V%d.B16", int(v)) }
 func newVects(count int) (vs []vect) {
 	for range count {
 		vs = append(vs, vect(usedVects))
-		usedVects = usedVects + 1
+		usedVects++
 	}
 	if usedVects > 32 {
 		log.Fatal("out of vector registers")
