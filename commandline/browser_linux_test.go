@@ -17,6 +17,7 @@ import (
 )
 
 func (l *lab) serve() (address string, server *process) {
+	l.env = append(l.env, "SWEEP_TOKEN="+testToken)
 	server = l.start("serve", "--addr=127.0.0.1:0")
 	l.await("the server", func() bool {
 		address = regexp.MustCompile(`http://\S+/`).FindString(server.stderr.String())
@@ -210,7 +211,7 @@ func TestServerIsReadOnlyAndChecksTheHost(t *testing.T) {
 		{"GET", "", "", 200, "&lt;script&gt;"},
 		{"GET", "?report=curves", "localhost:9", 200, "&lt;script&gt;"},
 		{"GET", "runs?where=m%3E1&sort=%22&page=-4", "", 200, "&lt;script&gt;"},
-		{"GET", "runs?where=n+%3D+%22a')--%22", "", 200, "a&#39;)--"},
+		{"GET", "runs?where=n+%3D+%22a')--%22", "", 200, "is never"},
 		{"GET", "parallel", "", 200, "<polyline"},
 		{"GET", "runs/" + l.anyRun("true"), "", 200, "<svg"},
 		{"GET", "?sweep=%3Cb%3E", "", 404, "no sweep &#34;&lt;b&gt;"},
@@ -219,6 +220,7 @@ func TestServerIsReadOnlyAndChecksTheHost(t *testing.T) {
 	} {
 		request, _ := http.NewRequest(c.method, address+c.path, nil)
 		request.Host = c.host
+		request.Header.Set("Authorization", "Bearer "+testToken)
 		response, err := http.DefaultClient.Do(request)
 		l.must(err)
 		body, _ := io.ReadAll(response.Body)
@@ -228,3 +230,5 @@ func TestServerIsReadOnlyAndChecksTheHost(t *testing.T) {
 		}
 	}
 }
+
+const testToken = "open-sesame"

@@ -1,8 +1,6 @@
 package commandline
 
 import (
-	"cmp"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/sweep/sweep/internal/value"
@@ -17,20 +15,16 @@ func acceptFlag() cli.Flag {
 	}
 }
 
-// sayCode says how finished runs stand to the code, and what was done about it.
-func sayCode(change sweep.CodeChange, accepted, rerun bool) {
-	const remedy = "`sweep run` with --rerun computes them again, and with --accept-changes keeps them"
-	switch files := value.SomeOf(change.Files); {
-	case accepted && len(change.Files)+len(change.Edited) > 0:
-		say("  accepted the changes to %s: finished runs are kept, and pending ones use the new code, unless they are on Slurm already",
-			cmp.Or(files, value.SomeOf(change.Edited)))
-	case accepted:
-	case rerun && change.Runs+change.Unknown > 0:
-		say("  computing %s again, since they were made under other code", value.Count(change.Runs+change.Unknown, "finished run"))
-	case change.Runs > 0:
-		say("  warning: %s ran under other code; changed since: %s\n  %s", value.Count(change.Runs, "finished run"), files, remedy)
-	case change.Unknown > 0:
-		say("  note: the code of %s was not recorded, so a change cannot be seen\n  %s",
-			value.Count(change.Unknown, "finished run"), remedy)
+// sayCode says which runs are computed again, and which are kept although files have changed.
+func sayCode(plan sweep.Plan) {
+	if plan.Accepted.Runs > 0 {
+		say("  accepted the changes to %s for %s; pending ones use the new code",
+			value.SomeOf(plan.Accepted.Files), value.Count(plan.Accepted.Runs, "run"))
+	}
+	if plan.Code.Runs > 0 {
+		say("  computing %s again, whose results stay stored; changed since: %s", value.Count(plan.Code.Runs, "run"), value.SomeOf(plan.Code.Files))
+	}
+	if plan.Repeated > 0 {
+		say("  computing %s again, whose results stay stored", value.Count(plan.Repeated, "run"))
 	}
 }

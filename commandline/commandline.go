@@ -83,6 +83,7 @@ func newApp() *cli.App {
 		}},
 		{"3. Read results", []*cli.Command{
 			reportCommand(), queryCommand(), exportCommand(), htmlCommand(), serveCommand(), backupCommand(), checkCommand(),
+			compactCommand(),
 		}},
 		{"4. Use other machines", []*cli.Command{submitCommand(), collectCommand(), shardCommand(), mergeCommand(), taskCommand()}},
 		{"5. Get started", []*cli.Command{exampleCommand(), solversCommand(), dataCommand(), completionCommand(), completeCommand()}},

@@ -30,6 +30,7 @@ func withDB(open opener, action func(*cli.Context, *sweep.DB) error) cli.ActionF
 		for _, warning := range db.Warnings() {
 			say("warning: %s", warning)
 		}
+		db.TellWaits(notify)
 		err = action(c, db)
 		return errors.Join(err, db.Close())
 	}

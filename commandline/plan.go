@@ -25,7 +25,7 @@ func specFlags() []cli.Flag {
 		&cli.IntFlag{Name: "replicates", Usage: "run seeds 1 to `COUNT`", DefaultText: "the spec's"},
 		&cli.BoolFlag{Name: "replace", Usage: "take over a name that another spec holds", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "dry-run", Usage: "show the count and the first points, and write nothing", DisableDefaultText: true},
-		&cli.BoolFlag{Name: "rerun", Usage: "compute again the reused runs whose code has since changed", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "rerun", Usage: "compute every run again, whatever has or has not changed", DisableDefaultText: true},
 		argsFlag(), acceptFlag(), programFlag(), dbFlag(), formatFlag(),
 	}
 }
@@ -59,7 +59,7 @@ func withPlan(action func(*cli.Context, *sweep.DB, sweep.Plan) error) cli.Action
 				return err
 			}
 			summarise(plan, reuse(plan))
-			sayCode(plan.Code, c.Bool("accept-changes"), c.Bool("rerun"))
+			sayCode(plan)
 			return action(c, db, plan)
 		})(c)
 	}
@@ -88,6 +88,7 @@ func loadSpec(c *cli.Context) (*sweep.Spec, error) {
 	case program != nil:
 		source.Program = program
 		source.Args = c.String("args")
+		hintAtOwnFlags(c, program)
 	case c.IsSet("args"):
 		return nil, usage.Errorf("--args is for a program after --; in a spec, write args: hydra")
 	case !c.Args().Present():
@@ -141,6 +142,9 @@ func preview(c *cli.Context, spec *sweep.Spec) error {
 	summarise(plan, "")
 	if len(plan.Identity) > 0 {
 		say("  a run is identified by its parameters, and by:\n    %s", strings.Join(plan.Identity, "\n    "))
+	}
+	if plan.Stored != "" {
+		say("  the database will hold the content of %s", plan.Stored)
 	}
 	names := map[string]bool{}
 	for _, point := range points {

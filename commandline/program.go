@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,7 +16,7 @@ import (
 func programFlag() cli.Flag { return &cli.StringFlag{Name: "program-words", Hidden: true} }
 
 func argsFlag() cli.Flag {
-	return &cli.StringFlag{Name: "args", Usage: "for a program after --, write {args} in this `STYLE`: argparse or hydra"}
+	return &cli.StringFlag{Name: "args", Usage: "for a program after --, write {args} in this `STYLE`: argparse, hydra or pairs"}
 }
 
 func programOf(c *cli.Context) (words []string) {
@@ -33,4 +34,13 @@ func isProgram(words []string) bool {
 	_, missing := os.Stat(words[0])
 	_, cannotRun := exec.LookPath(words[0])
 	return missing != nil || cannotRun == nil || sweep.IsScript(words[0])
+}
+
+// hintAtOwnFlags says where a flag of this command belongs, if one stands among the program's words.
+func hintAtOwnFlags(c *cli.Context, program []string) {
+	for _, word := range program {
+		if name := flagName(word); strings.HasPrefix(word, "--") && name != "help" && findFlag(c.Command.Flags, name) != nil {
+			say("note: --%s stands after --, so it goes to the program; if it is meant for sweep, put it before --", name)
+		}
+	}
 }

@@ -15,7 +15,7 @@ func recordCommand() *cli.Command {
 		Name: "record", ArgsUsage: "NAME [name=value ...] [-- PROGRAM...]",
 		Usage: "run one program in the foreground, and track it under a sweep",
 		Flags: []cli.Flag{
-			argsFlag(),
+			argsFlag(), acceptFlag(),
 			&cli.BoolFlag{Name: "stdin", Usage: "read one run from stdin, as the Python package sends it", DisableDefaultText: true},
 			programFlag(), dbFlag(),
 		},
@@ -26,6 +26,7 @@ func recordCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
+			recording.AcceptChanges = c.Bool("accept-changes")
 			return withDB(sweep.Open, func(c *cli.Context, db *sweep.DB) error { return record(c, db, recording) })(c)
 		},
 	}
@@ -40,6 +41,7 @@ func recordingOf(c *cli.Context) (*sweep.Recording, error) {
 	case program == nil:
 		return nil, usage.Errorf("give the program after --, as in: sweep record tries lr=0.1 -- python3 train.py {args}")
 	default:
+		hintAtOwnFlags(c, program)
 		return sweep.RecordProgram(c.Context, sweep.Source{Program: program, Args: c.String("args"), Words: c.Args().Tail()},
 			os.Stdout, os.Stderr)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/reports"
 	"github.com/sweep/sweep/sweep"
@@ -28,7 +29,8 @@ func rerunCommand() *cli.Command {
 
 func rerun(c *cli.Context, db *sweep.DB) error {
 	defer finishWhatever()()
-	r, err := db.Rerun(c.Context, c.Args().First(), sweep.RerunOptions{SpecDir: c.String("spec-dir"), Output: os.Stderr, Notice: notify})
+	output := &table.PrintableWriter{To: os.Stderr}
+	r, err := db.Rerun(c.Context, c.Args().First(), sweep.RerunOptions{SpecDir: c.String("spec-dir"), Output: output, Notice: notify})
 	switch {
 	case err != nil:
 		return err

@@ -30,15 +30,14 @@ func resumeCommand() *cli.Command {
 				return err
 			}
 			for _, s := range before {
-				if !c.Args().Present() && (s.Pending+s.Running == 0 || s.Cancelled) {
+				if !c.Bool("accept-changes") || !c.Args().Present() && (s.Pending+s.Running == 0 || s.Cancelled) {
 					continue
 				}
-				change, err := db.CheckCode(c.Context, s.Name, c.String("spec-dir"), c.Bool("accept-changes"))
+				accepted, err := db.CheckCode(c.Context, s.Name, c.String("spec-dir"), true)
 				if err != nil {
 					return err
 				}
-				change.Unknown = 0 // only a plan can act on that
-				sayCode(change, c.Bool("accept-changes"), false)
+				sayCode(sweep.Plan{Accepted: accepted})
 			}
 			if err := work(
 				c.Context,

@@ -1,8 +1,12 @@
 package commandline
 
 import (
+	"cmp"
+	"crypto/rand"
 	"fmt"
 	"net"
+	"net/url"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
@@ -19,7 +23,8 @@ func serveCommand() *cli.Command {
 			&cli.StringFlag{Name: "addr", Value: "127.0.0.1:8473", Usage: "listen on `HOST:PORT`; port 0 picks a free one"},
 		},
 		Description: describe(
-			"The pages are read-only and have no login. To see a remote machine's, forward the port: ssh -L 8473:localhost:8473 HOST",
+			"The pages are read-only, and need the token in the printed address, which SWEEP_TOKEN may set. "+
+				"To see a remote machine's, forward the port: ssh -L 8473:localhost:8473 HOST",
 			"sweep serve --addr 127.0.0.1:9000",
 		),
 		Action: withDB(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB) error {
@@ -29,10 +34,11 @@ func serveCommand() *cli.Command {
 			}
 			address := listener.Addr().(*net.TCPAddr)
 			if !address.IP.IsLoopback() {
-				say("warning: anyone who can reach this address can read your results and logs")
+				say("warning: the token and the pages cross the network unencrypted; an ssh tunnel protects them")
 			}
-			say("serving %s at http://%s/ until Ctrl-C", databaseName(c), address)
-			return reports.Serve(c.Context, db, listener.(*net.TCPListener))
+			token := cmp.Or(os.Getenv("SWEEP_TOKEN"), rand.Text())
+			say("serving %s at http://%s/?token=%s until Ctrl-C", databaseName(c), address, url.QueryEscape(token))
+			return reports.Serve(c.Context, db, listener.(*net.TCPListener), token)
 		}),
 	}
 }

@@ -52,6 +52,7 @@ func DescribeData(ctx context.Context, o DataOptions) (*Data, error) {
 	if o.Brief {
 		d.Thin()
 	}
+	d.Source = o.Path
 	d.CheckOutput = func(path string) error {
 		target, _ := os.Stat(path)
 		if data, err := os.Stat(o.Path); err == nil && os.SameFile(data, target) {

@@ -19,16 +19,17 @@ func WritePage(ctx context.Context, db *sweep.DB, path string, names ...string) 
 	if err := store.Of(db).CheckOutput(ctx, path); err != nil {
 		return nil, err
 	}
-	err = atomicfile.Write(path, 0o666, func(w io.Writer) (err error) {
+	err = atomicfile.Write(path, store.Of(db).FileMode(), func(w io.Writer) (err error) {
 		problems, err = web.WritePage(ctx, w, store.Of(db), names...)
 		return err
 	})
 	return problems, err
 }
 
-// Serve serves the live pages of a database, until ctx ends.
-func Serve(ctx context.Context, db *sweep.DB, listener *net.TCPListener) error {
-	handler := web.Handler(ctx, store.Of(db), listener.Addr().(*net.TCPAddr))
+// Serve serves the live pages of a database, until ctx ends, to those who have the token.
+// They give it as ?token= in the address, or in the header Authorization: Bearer.
+func Serve(ctx context.Context, db *sweep.DB, listener *net.TCPListener, token string) error {
+	handler := web.Handler(ctx, store.Of(db), listener.Addr().(*net.TCPAddr), token)
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	if err := server.Serve(listener); ctx.Err() == nil {

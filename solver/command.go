@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/sweep/sweep/internal/external/program"
 	"github.com/sweep/sweep/internal/run"
 )
@@ -34,11 +32,9 @@ func (command) Resolve(p Point) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	scripts, err := program.Scripts(args, p.Dir)
-	if err != nil {
+	if err := program.Check(args, p.Dir); err != nil {
 		return Task{}, refuse("command", "%v", err)
 	}
-	task.Inputs = append(task.Inputs, scripts...)
 	if dropsStdin(args) {
 		task.Notes = append(
 			task.Notes,
@@ -55,17 +51,22 @@ func dropsStdin(args []string) bool {
 }
 
 func (command) Solve(ctx context.Context, task Task, where Run) (Result, error) {
-	var ran string
-	result, err := solveLaunch(ctx, task, where, func(ctx context.Context, call program.Call) (run.Output, error) {
-		tidy, err := makeFolder(where.FileDir)
-		if err != nil {
-			return run.Output{}, err
+	for {
+		forms := falseForms(task)
+		var ran string
+		result, err := solveLaunch(ctx, task, where, forms, func(ctx context.Context, call program.Call) (run.Output, error) {
+			tidy, err := lendFolder(where)
+			if err != nil {
+				return run.Output{}, err
+			}
+			defer tidy()
+			call.Stdin += "\n"
+			ran = call.Quoted()
+			return program.Run(ctx, call)
+		})
+		result.Command = ran
+		if err == nil || ctx.Err() != nil || !learnFalseForms(task, forms, result) {
+			return result, err
 		}
-		defer tidy()
-		call.Stdin += "\n"
-		ran = shellescape.QuoteCommand(call.Args)
-		return program.Run(ctx, call)
-	})
-	result.Command = ran
-	return result, err
+	}
 }

@@ -45,11 +45,12 @@ func resolveLaunch(p Point, command []string) (task Task, args []string, err err
 		return task, nil, refuse("command", "an argument holds a NUL character, which no program can be given")
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Launch.Env)) {
-		task.Words = append(task.Words, f.Text(p.Launch.Env[name]))
+		f.Text(p.Launch.Env[name])
 		if f.Err != nil {
 			return task, nil, refuse("env", "%s: %v", name, f.Err)
 		}
 	}
+	task.Unpassed = unpassed(p, f.Used)
 	f.Text(p.Launch.MetricsFile)
 	if f.Err != nil {
 		return task, nil, refuse("metrics", "%v", f.Err)
@@ -60,12 +61,6 @@ func resolveLaunch(p Point, command []string) (task Task, args []string, err err
 			return task, nil, refuse("inputs", "%v", cmp.Or(f.Err, err))
 		}
 		task.Inputs = append(task.Inputs, matches...)
-	}
-	task.Words = append(task.Words, args...)
-	for _, name := range slices.Sorted(maps.Keys(p.Values)) {
-		if text, isText := p.Values[name].(string); isText {
-			task.Words = append(task.Words, text)
-		}
 	}
 	task.Notes = f.Warnings
 	return task, args, nil
@@ -84,17 +79,19 @@ func remember(p Point, key string, find func() ([]string, error)) ([]string, err
 }
 
 // solveLaunch prepares a call, has start make it, and turns its output into a result.
-func solveLaunch(ctx context.Context, task Task, run Run, start func(context.Context, program.Call) (run.Output, error)) (Result, error) {
+func solveLaunch(ctx context.Context, task Task, run Run, forms map[string]string, start starter) (Result, error) {
 	f := task.filler(run)
+	f.False = forms
 	f.AllowAbsent = true // planning has refused the names that no grid has
 	call := program.Call{
 		Args: f.Command(task.Command), Dir: run.SpecDir, Stdin: value.JSON(map[string]any(task.Params)),
-		Grace: run.Grace, RunID: run.ID, RunDir: run.FileDir,
+		Grace: run.Grace, RunID: run.ID, RunDir: run.FileDir, Unpassed: task.Unpassed, Secrets: task.Secrets,
 		// Python would otherwise hold back its output, and lose it in a timeout.
 		Env: []string{"PYTHONUNBUFFERED=1", "SWEEP_SLOT=" + strconv.Itoa(run.Slot)},
 	}
 	if run.Seat != nil {
 		call.Env = append(call.Env, run.Seat.Env...)
+		call.Start = run.Seat.Start
 		call.Echo = [2]io.Writer{run.Seat.Stdout, run.Seat.Stderr}
 	}
 	for _, name := range slices.Sorted(maps.Keys(task.Launch.Env)) {
@@ -123,3 +120,26 @@ func solveLaunch(ctx context.Context, task Task, run Run, start func(context.Con
 
 // A Launch says how a user's code is started and read: the keys args, env, metrics, function and python of a spec.
 type Launch = run.Launch
+
+// unpassed names the varying axes that no placeholder holds, either themselves or through a derived value.
+func unpassed(p Point, used map[string]bool) (axes []string) {
+	reached := maps.Clone(used)
+	for name := range used {
+		for _, source := range p.Sources[name] {
+			reached[source] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Values)) {
+		_, derived := p.Sources[name]
+		if p.Varying[name] && !derived && !reached[name] && name != "seed" && !strings.HasPrefix(name, "_") {
+			axes = append(axes, name)
+		}
+	}
+	return axes
+}
+
+// IsWatched reports whether a solver starts its processes through [Seat.Start]. Any other is taken to read its whole project.
+func IsWatched(name string) bool { return name == "command" || name == "python" }
+
+// A starter makes a call.
+type starter func(context.Context, program.Call) (run.Output, error)

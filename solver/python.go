@@ -38,44 +38,32 @@ func (python) Resolve(p Point) (Task, error) {
 	}
 	task.Launch.Python = ""
 	task.Launch.Function = "" // the command holds them
-	if _, err := remember(p, "python "+args[0], func() ([]string, error) { return program.Scripts(args[:1], p.Dir) }); err != nil {
+	task.Unpassed = nil       // it gets every parameter
+	if _, err := remember(p, "python "+args[0], func() ([]string, error) { return nil, program.Check(args[:1], p.Dir) }); err != nil {
 		return Task{}, refuse("python", "%v", err)
 	}
-	files, err := remember(p, "function "+args[1], func() ([]string, error) { return program.FunctionFiles(args[1], p.Dir) })
-	if err != nil {
+	if _, err := remember(p, "function "+args[1], func() ([]string, error) { return nil, program.CheckFunction(args[1], p.Dir) }); err != nil {
 		return Task{}, refuse("function", "%v", err)
 	}
-	task.Inputs = append(task.Inputs, files...)
 	return task, nil
-}
-
-// A pythonSeat is what a slot keeps between the calls of a function.
-type pythonSeat struct {
-	interpreter program.Interpreter
-	folder      spareFolder
-}
-
-func (s *pythonSeat) Close() error {
-	s.folder.remove()
-	return s.interpreter.Close()
 }
 
 func (python) Solve(ctx context.Context, task Task, where Run) (Result, error) {
 	seat := cmp.Or(where.Seat, &Seat{})
-	kept, ok := seat.Kept.(*pythonSeat)
+	kept, ok := seat.Kept.(*program.Interpreter)
 	if !ok {
-		kept = &pythonSeat{}
+		kept = &program.Interpreter{}
 		seat.Kept = kept
 	}
 	if where.Seat == nil {
 		defer kept.Close()
 	}
-	return solveLaunch(ctx, task, where, func(ctx context.Context, call program.Call) (run.Output, error) {
-		tidy, err := kept.folder.lend(where.FileDir)
+	return solveLaunch(ctx, task, where, nil, func(ctx context.Context, call program.Call) (run.Output, error) {
+		tidy, err := lendFolder(where)
 		if err != nil {
 			return run.Output{}, err
 		}
 		defer tidy()
-		return kept.interpreter.Call(ctx, call, seat.Code)
+		return kept.Call(ctx, call)
 	})
 }

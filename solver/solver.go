@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os/exec"
 	"time"
 
 	"github.com/sweep/sweep/internal/run"
@@ -45,12 +46,13 @@ type Info struct {
 
 // A Point is one grid point. Its declared values have passed their checks.
 type Point struct {
-	Values  Values          // with the declared defaults filled in; Resolve may keep or change it
-	Given   map[string]bool // the names that the spec sets; shared between points, so not to be changed
-	Dir     string          // the spec's folder
-	Command []string        // the spec's command
-	Inputs  []string        // the spec's inputs
-	Varying map[string]bool // of the given names, those that may differ between points
+	Values  Values              // with the declared defaults filled in; Resolve may keep or change it
+	Given   map[string]bool     // the names that the spec sets; shared between points, so not to be changed
+	Dir     string              // the spec's folder
+	Command []string            // the spec's command
+	Inputs  []string            // the spec's inputs
+	Varying map[string]bool     // of the given names, those that may differ between points
+	Sources map[string][]string // for each derived name, the axes that it depends on
 
 	Dimensions []Dimension   // of the grid, where it has more than one value
 	Timeout    time.Duration // of each run, or 0
@@ -74,6 +76,11 @@ type Task struct {
 	// It is stored with the run, and is no part of its identity.
 	Form string
 
+	// Unpassed names the varying axes that a program can learn only from its stdin.
+	Unpassed []string
+	// Secrets holds those among the words and the parameters, as NAME=value. Only Solve gets them.
+	Secrets []string
+
 	// The rest are for planning and reports, and are zero when Solve gets the task.
 	Cost   float64 // the work, roughly in seconds; long runs start first
 	Theory Theory
@@ -82,7 +89,6 @@ type Task struct {
 	// Neighbours is equal for tasks of one cost that should run one after another, since they share a cache.
 	// It need not hold a plain seed.
 	Neighbours string
-	Words      []string // the texts that a user's code gets; the files that they name are watched for edits
 }
 
 // Shared is work that a process does at most once for all tasks with the same key, such as decomposing a data set.
@@ -114,6 +120,13 @@ type Run struct {
 type Seat struct {
 	Env  []string // variables that tell a program which cores and GPUs are its own
 	Code string   // changes whenever the project's files do
+	// Spare is the path of an empty folder that is lent to one run after another, under that run's name, or is empty.
+	// Making and removing one for each would take longer than a short function does.
+	Spare string
+
+	// Start starts a process, and has the files recorded that it reads. It may be nil.
+	Start func(*exec.Cmd) error
+
 	// Kept is for a solver to keep something between runs, such as a process.
 	// The slot closes it before it serves another solver, and when it ends.
 	Kept io.Closer

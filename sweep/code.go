@@ -3,178 +3,142 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"maps"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/sweep/sweep/internal/external/snapshot"
-	"github.com/sweep/sweep/internal/plan/identity"
+	"github.com/sweep/sweep/internal/external/project"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
-	"github.com/sweep/sweep/internal/system/digest"
-	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/internal/work/execute"
 )
 
-// A CodeChange tells of a sweep's finished runs that were made under other code than the project has now.
+// A CodeChange tells of the runs that have read files which have changed since.
 type CodeChange struct {
-	Runs    int64
-	Files   []string // that differ, from the spec's folder
-	Unknown int64    // further runs, stored before snapshots were kept
-	Edited  []string // inputs whose edit was accepted just now
-
-	snapshots []string
+	Runs  int64
+	Files []string // from the spec's folder
 }
 
-// A codeState is a project as it is now.
-type codeState struct {
-	project *snapshot.Project
-	taken   *snapshot.Snapshot
+// A locator finds the projects of a database's sweeps.
+type locator struct {
+	specDir, runsDir string // the first is where the spec's folder lies now, if that is not where its runs were planned
+	cache            *project.Cache
 }
 
-func (db *DB) codeChange(ctx context.Context, sweep store.Sweep, now codeState) (change CodeChange, err error) {
-	runs, err := db.store().CodeOf(ctx, sweep)
-	for _, id := range slices.Sorted(maps.Keys(runs)) {
-		if id == now.taken.ID {
-			continue
-		} else if id == "" {
-			change.Unknown = runs[id]
-			change.snapshots = append(change.snapshots, id)
-			continue
-		}
-		was, err := db.store().Files(ctx, id)
-		if err != nil {
-			return change, err
-		}
-		if files := now.project.Changed(was, now.taken.Files); len(files) > 0 {
-			change.Runs += runs[id]
-			change.Files = append(change.Files, files...)
-			change.snapshots = append(change.snapshots, id)
-		}
+func (db *DB) locator(specDir string) locator {
+	if specDir != "" {
+		specDir, _ = filepath.Abs(specDir) // a folder that cannot be found is reported when a run starts
 	}
-	slices.Sort(change.Files)
-	change.Files = slices.Compact(change.Files)
-	return change, err
+	return locator{specDir, db.store().Beside("runs"), &project.Cache{}}
 }
 
-// settleCode compares a sweep that has just been planned with its code, and acts as the source asks.
-func (db *DB) settleCode(ctx context.Context, s *Spec, now codeState) (CodeChange, error) {
-	sweep, err := db.store().Sweep(ctx, s.parsed.Name)
-	if err != nil {
-		return CodeChange{}, err
-	}
-	change, err := db.codeChange(ctx, sweep, now)
-	switch {
-	case err != nil || change.snapshots == nil:
-	case s.source.AcceptChanges:
-		err = db.store().Accept(ctx, sweep, change.snapshots)
-	case s.source.Rerun:
-		err = db.computeAgain(ctx, sweep, change.snapshots)
-	}
-	return change, err
+func (l locator) project(rules *settings.Sweep, setup *run.Setup) *project.Project {
+	return l.cache.Open(execute.PlaceOf(rules, setup.Dir, l.specDir, l.runsDir), setup.Command)
 }
 
-// computeAgain leaves alone the results that another sweep holds as those of the earlier code.
-func (db *DB) computeAgain(ctx context.Context, sweep store.Sweep, snapshots []string) error {
-	sharers, err := db.store().Sharers(ctx, sweep, snapshots)
-	if err != nil {
+func (l locator) projects(rules *settings.Sweep) store.Projects {
+	return func(setup *run.Setup) store.Project { return l.project(rules, setup) }
+}
+
+// codeOf returns a locator for all runs of a sweep, and one of their setups. That is nil unless they are of a user's code.
+func (db *DB) codeOf(ctx context.Context, sweep store.Sweep, l locator) (locator, *run.Setup, error) {
+	if !sweep.Settings.External() || sweep.Settings.Outside {
+		return l, nil, nil
+	}
+	setup, err := db.store().Setup(ctx, sweep)
+	if err != nil || setup == nil || !setup.ReadsFiles() {
+		return l, nil, err
+	}
+	l.specDir = cmp.Or(l.specDir, setup.Dir) // finished runs may be from before the folder moved
+	if _, err := os.Stat(l.specDir); err != nil {
+		return l, nil, nil //nolint:nilerr // the work reports a folder that has moved
+	}
+	return l, setup, db.closeWrites(ctx, l.project(&sweep.Settings, setup))
+}
+
+func (db *DB) closeWrites(ctx context.Context, p *project.Project) error {
+	unattended, err := db.store().Unattended(ctx)
+	if unattended {
+		p.CloseWrites()
+	}
+	return err
+}
+
+// prepare makes a sweep ready for more runs. It fails with an EditError if its results are not current.
+func (db *DB) prepare(ctx context.Context, sweep store.Sweep, l locator, notice Notice) error {
+	l, setup, err := db.codeOf(ctx, sweep, l)
+	if err != nil || setup == nil {
 		return err
 	}
-	if len(sharers) > 0 {
-		return usage.Errorf("--rerun would also replace results of %[1]s, which has some of the same runs, so %[2]s is only planned. "+
-			"To keep those, list the edited files under inputs, or tell the runs apart by a parameter such as version=2. "+
-			"To replace them, first plan %[1]s under the new code", value.SomeOf(sharers), sweep.Name)
+	results, attempts, err := db.store().Resume(ctx, sweep, l.projects(&sweep.Settings))
+	if results.Runs > 0 {
+		return fmt.Errorf("%s cannot go on: %w", sweep.Name, execute.EditError{Files: results.Files})
 	}
-	return db.store().Supersede(ctx, sweep, snapshots, func(runID string) error { return store.SetAside(db.store().Folder(runID)) })
+	if attempts.Runs > 0 {
+		notice.say("%s: starting %s from the beginning; changed: %s", sweep.Name, value.Count(attempts.Runs, "run"), value.SomeOf(attempts.Files))
+	}
+	return err
 }
 
-// acceptedEdits returns the edits that a spec's sweep has accepted, with the present ones if the source accepts them.
-func (db *DB) acceptedEdits(ctx context.Context, s *Spec) (edits []settings.Edit, edited []string, err error) {
-	old, err := db.store().Sweep(ctx, s.parsed.Name)
-	if IsUsage(err) {
-		return nil, nil, nil
-	} else if err != nil || !s.source.AcceptChanges {
-		return old.Settings.Accepted, nil, err
-	}
-	locator := s.parsed.Locator()
-	resolver := identity.NewResolver(s.parsed.Dir, nil)
-	return db.withEdits(ctx, old, func(sample store.Sample) []settings.Input {
-		coordinates, _ := value.ParseObject(sample.Point)
-		point, err := locator.Resolve(coordinates)
-		if err != nil {
-			return nil // the spec no longer has this point, or planning reports the fault
-		}
-		member, err := resolver.Member(point)
-		if err != nil {
-			return nil
-		}
-		return member.Setup.Inputs
-	})
-}
-
-// withEdits adds to a sweep's accepted edits those that lead from its stored inputs to the present ones.
-func (db *DB) withEdits(
-	ctx context.Context,
-	sweep store.Sweep,
-	present func(store.Sample) []settings.Input,
-) (edits []settings.Edit, edited []string, err error) {
-	samples, err := db.store().Setups(ctx, sweep)
-	edits = slices.Clone(sweep.Settings.Accepted)
-	for _, sample := range samples {
-		was, now := sample.Setup.Inputs, present(sample)
-		if now == nil || slices.Equal(was, now) ||
-			slices.ContainsFunc(edits, func(e settings.Edit) bool { return slices.Equal(e.Now, now) && slices.Equal(e.Was, was) }) {
-			continue
-		}
-		edits = slices.Insert(edits, 0, settings.Edit{Was: was, Now: now})
-		for _, input := range now {
-			if !slices.Contains(was, input) && !slices.Contains(edited, input.Path) {
-				edited = append(edited, input.Path)
-			}
-		}
-	}
-	return edits, edited, err
-}
-
-// CheckCode compares a sweep's finished runs with the code that its folder has now, which specDir names if it has moved.
-// With accept, it declares every change harmless: those runs are kept, and pending ones use the new code.
+// CheckCode returns the results of a sweep that are not current under the files that its folder has now,
+// which specDir names if it has moved. With accept, it declares the edits harmless, so that those results are kept.
 func (db *DB) CheckCode(ctx context.Context, name, specDir string, accept bool) (CodeChange, error) {
 	sweep, err := db.store().Sweep(ctx, name)
-	if err != nil || !sweep.Settings.External() || sweep.Settings.Outside {
-		return CodeChange{}, err
-	}
-	samples, err := db.store().Setups(ctx, sweep)
-	if err != nil || len(samples) == 0 {
-		return CodeChange{}, err
-	}
-	last := samples[len(samples)-1].Setup
-	dir, _ := filepath.Abs(cmp.Or(specDir, last.Dir))
-	if _, err := os.Stat(dir); err != nil {
-		return CodeChange{}, nil //nolint:nilerr // the work reports a folder that has moved
-	}
-	project, err := db.store().Project(ctx, dir, last.Command, sweep.Settings.Paths)
 	if err != nil {
 		return CodeChange{}, err
 	}
-	now := codeState{project, project.Take()}
-	change, err := db.codeChange(ctx, sweep, now)
-	if err != nil || !accept {
-		return change, err
+	l, setup, err := db.codeOf(ctx, sweep, db.locator(specDir))
+	if err != nil || setup == nil {
+		return CodeChange{}, err
 	}
-	sweep.Settings.Snapshot = now.taken.ID
-	sweep.Settings.Accepted, change.Edited, err = db.withEdits(ctx, sweep, func(sample store.Sample) []settings.Input {
-		inputs := slices.Clone(sample.Setup.Inputs)
-		for i, input := range inputs {
-			inputs[i].Digest, _ = digest.File(digest.Path(dir, input.Path)) // the work reports one that is gone
+	if accept {
+		return db.accept(ctx, sweep.Name, &sweep.Settings, map[string]*run.Setup{}, l, setup)
+	}
+	outdated, err := db.store().Outdated(ctx, sweep, l.projects(&sweep.Settings))
+	return CodeChange(outdated), err
+}
+
+func (db *DB) accept(
+	ctx context.Context, name string, rules *settings.Sweep, tasks map[string]*run.Setup, l locator, setup *run.Setup,
+) (CodeChange, error) {
+	accepted, unfinished, err := db.store().Accept(ctx, name, tasks, l.projects(rules))
+	for _, runID := range unfinished {
+		err = cmp.Or(err, l.project(rules, setup).AcceptNotes(runID))
+	}
+	return CodeChange(accepted), err
+}
+
+// prepareCode does what must come before a spec of a user's code is planned. It returns the changes that the source accepts.
+func (db *DB) prepareCode(ctx context.Context, s *Spec, l locator) (CodeChange, error) {
+	tasks := map[string]*run.Setup{}
+	var setup *run.Setup
+	_, err := s.expand(ctx, func(m run.Member) error {
+		setup = m.Setup
+		if tasks[m.Task()] = m.Setup; !s.source.AcceptChanges {
+			return errEnough
 		}
-		return inputs
+		return nil
 	})
-	if err == nil {
-		err = db.store().SaveProject(ctx, now.project, now.taken)
+	if err != nil && !errors.Is(err, errEnough) {
+		return CodeChange{}, err
 	}
-	if err == nil {
-		err = db.store().Accept(ctx, sweep, change.snapshots)
+	if setup == nil || !setup.ReadsFiles() {
+		return CodeChange{}, nil
 	}
-	return change, err
+
+	rules := &s.parsed.Settings
+	rules.Frozen = ""
+	if s.parsed.Freeze {
+		if rules.Frozen, err = l.project(rules, setup).Freeze(db.store().FrozenFolder(s.parsed.Name)); err != nil {
+			return CodeChange{}, err
+		}
+	}
+	err = cmp.Or(db.store().KeepSecrets(s.secrets), db.closeWrites(ctx, l.project(rules, setup)))
+	if err != nil || !s.source.AcceptChanges {
+		return CodeChange{}, err
+	}
+	return db.accept(ctx, s.parsed.Name, rules, tasks, l, setup)
 }

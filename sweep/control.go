@@ -72,8 +72,19 @@ func (db *DB) Remove(ctx context.Context, name string, notice Notice) (runs int6
 	if runs, err = db.store().Remove(ctx, sweep); err != nil {
 		return runs, err
 	}
+	if _, _, err := db.store().Shrink(ctx, false); err != nil {
+		notice.say("the sweep is gone, but its space is not given back until `sweep compact`: %v", err)
+	}
 	if _, err := os.Stat(db.store().Beside("runs")); err == nil && db.store().FolderSharer() != "" {
 		notice.say("note: the runs' files stay, since %s has the same folder of runs", db.store().FolderSharer())
 	}
 	return runs, nil
+}
+
+// Compact drops the content of files that earlier releases stored, and all that nothing uses. It returns the file's size before and after.
+func (db *DB) Compact(ctx context.Context) (before, after int64, err error) {
+	if err := db.store().Compact(ctx); err != nil {
+		return 0, 0, err
+	}
+	return db.store().Shrink(ctx, true)
 }

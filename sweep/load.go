@@ -1,13 +1,15 @@
 package sweep
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/external/snapshot"
+	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/plan/spec"
 	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/system/secret"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -17,14 +19,14 @@ type Source struct {
 	File       string
 	Text       string   // used in place of the file's content
 	Program    []string // a command to sweep, in place of a file or a text
-	Args       string   // the style of {args} in it: argparse or hydra
+	Args       string   // the style of {args} in it: argparse, hydra or pairs
 	Words      []string // name=v1,v2: each replaces or adds an axis
 	Name       string   // these three override the spec, if they are set
 	Solver     string
 	Replicates int
 	Replace    bool // allows taking over a name that another spec holds
 
-	Rerun         bool // computes again the reused runs that were made under other code
+	Rerun         bool // computes every run again, whatever has or has not changed
 	AcceptChanges bool // declares edits of the code harmless, so that finished runs are kept
 }
 
@@ -42,8 +44,9 @@ func (s Source) internal() spec.Source {
 
 // A Spec is a checked source. It is not safe for concurrent use.
 type Spec struct {
-	parsed *spec.Spec
-	source Source
+	parsed  *spec.Spec
+	source  Source
+	secrets map[string]string // by variable
 }
 
 // Load reads and checks a spec. An error names the file, the line and the cause.
@@ -51,19 +54,25 @@ func Load(source Source) (*Spec, error) {
 	if source.Rerun && source.AcceptChanges {
 		return nil, usage.Errorf("--rerun computes runs again, and --accept-changes keeps them; give only one")
 	}
+	var inProgram, inWords map[string]string
 	if source.Program != nil {
+		source.Program, inProgram = secret.SealWords(source.Program)
 		source.Text = programSpec(source.Program, source.Args)
 	}
+	source.Words, inWords = secret.SealWords(source.Words)
 	parsed, err := spec.Load(source.internal())
 	if err != nil {
 		return nil, err
 	}
-	return &Spec{parsed, source}, nil
+	secrets := inWords
+	maps.Copy(secrets, inProgram)
+	maps.Copy(secrets, parsed.Env())
+	return &Spec{parsed, source, secret.In(secrets)}, nil
 }
 
 // programSpec writes the spec of a program on the command line. The sweep is named after its script.
 func programSpec(words []string, style string) string {
-	isScript := func(word string) bool { return snapshot.IsSource(word) && !strings.ContainsAny(word, " =") }
+	isScript := func(word string) bool { return project.IsSource(word) && !strings.ContainsAny(word, " =") }
 	script := filepath.Base(words[max(0, slices.IndexFunc(words, isScript))])
 	text := "name: " + value.JSON(strings.TrimSuffix(script, filepath.Ext(script))) + "\ncommand: " + value.JSON(words) + "\ngrid: {}\n"
 	if style != "" {
@@ -73,4 +82,4 @@ func programSpec(words []string, style string) string {
 }
 
 // IsScript reports whether a file's name is that of source code.
-func IsScript(name string) bool { return snapshot.IsSource(name) }
+func IsScript(name string) bool { return project.IsSource(name) }

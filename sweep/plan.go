@@ -7,7 +7,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/sweep/sweep/internal/external/snapshot"
+	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/plan/identity"
 	"github.com/sweep/sweep/internal/plan/spec"
 	"github.com/sweep/sweep/internal/run"
@@ -36,9 +36,13 @@ type Plan struct {
 
 	Warnings []string // on how the spec was read
 
-	// For a user's code: what identifies its runs beside their parameters, and how reused runs stand to the code.
-	Identity []string
-	Code     CodeChange
+	Repeated int64 // are computed again, since the source asks for that
+
+	// The rest are for a user's code.
+	Identity []string   // what identifies its runs beside their parameters
+	Stored   string     // says which files' content the database will hold
+	Code     CodeChange // the runs that are computed again, since files have changed
+	Accepted CodeChange // the runs that are kept although files have changed
 }
 
 // A Run is what a grid point resolves to.
@@ -67,9 +71,8 @@ func (s *Spec) expand(ctx context.Context, add func(run.Member) error) (Plan, er
 	if search := s.parsed.Settings.Search; search != nil {
 		plan.Trials = search.Trials
 	}
-	resolver := identity.NewResolver(s.parsed.Dir, s.parsed.Settings.Accepted)
+	resolver := identity.NewResolver(s.parsed.Dir)
 	var described *run.Setup
-	paths := snapshot.Paths{}
 	tally, err := s.parsed.Expand(ctx, func(point spec.Resolved) error {
 		member, err := resolver.Member(point)
 		if err != nil {
@@ -85,7 +88,6 @@ func (s *Spec) expand(ctx context.Context, add func(run.Member) error) (Plan, er
 				plan.Caveats[note]++
 			}
 		}
-		paths.Add(point.Task.Words)
 		if member.Setup != described {
 			described = member.Setup
 			plan.Identity = describeIdentity(plan.Identity, member.Setup)
@@ -98,62 +100,46 @@ func (s *Spec) expand(ctx context.Context, add func(run.Member) error) (Plan, er
 		}
 		return add(member)
 	})
-	s.parsed.Settings.Paths = paths.List()
+	if described != nil && described.ReadsFiles() {
+		plan.Stored = map[bool]string{false: project.KeptContent, true: "no file"}[s.parsed.Settings.NoCode]
+	}
 	plan.Points = tally.Points
 	plan.LeftOut = tally.LeftOut
 	return plan, err
 }
 
-// Plan queues the runs of a spec that the database does not hold yet, all or none.
+// Plan queues the runs of a spec for which the database has no current result, all or none.
 // If the sweep exists, the spec becomes its grid.
 func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
-	var code codeState
-	var edited []string
+	l := db.locator(s.parsed.Dir)
+	var accepted CodeChange
 	if s.parsed.Settings.External() {
-		if code.project, err = db.store().Project(ctx, s.parsed.Dir, s.parsed.CommandWords(), nil); err != nil {
-			return Plan{}, err
-		}
-		code.project.Skip[s.parsed.Path] = true
-		code.taken = &snapshot.Snapshot{}
-		if s.parsed.Settings.Accepted, edited, err = db.acceptedEdits(ctx, s); err != nil {
+		if accepted, err = db.prepareCode(ctx, s, l); err != nil {
 			return Plan{}, err
 		}
 	}
-	change, err := db.store().Plan(ctx, store.Plan{
-		Snapshot: code.taken, Rules: s.parsed.Rules(),
-		Name: s.parsed.Name, Settings: &s.parsed.Settings, Provenance: s.provenance(ctx), Replace: s.source.Replace,
-	}, func(add func(run.Member) error) (err error) {
+
+	request := store.Plan{
+		Name: s.parsed.Name, Settings: &s.parsed.Settings, Provenance: s.provenance(ctx), Rules: s.parsed.Rules(),
+		Projects: l.projects(&s.parsed.Settings), Replace: s.source.Replace, Rerun: s.source.Rerun,
+	}
+	change, err := db.store().Plan(ctx, request, func(add func(run.Member) error) (err error) {
 		plan, err = s.expand(ctx, add)
-		if err == nil && code.project != nil {
-			code.project.Paths = s.parsed.Settings.Paths
-			*code.taken = *code.project.Take()
-			s.parsed.Settings.Snapshot = code.taken.ID
-		}
 		return err
 	})
 	if err != nil {
 		return Plan{}, err
 	}
+
 	plan.New = change.New
 	plan.Reused = change.Reused
 	plan.Finished = change.Finished
 	plan.Dropped = change.Left
 	plan.OtherVersion = change.OtherVersion
-	if code.taken == nil {
-		return plan, nil
-	}
-	if code.taken.Partial {
-		plan.Warnings = append(
-			plan.Warnings,
-			"the project has more than 32 MiB of code or 20,000 files, so a change in the rest goes unnoticed; "+
-				".gitignore can leave some out",
-		)
-	}
-	if plan.Reused > 0 {
-		plan.Code, err = db.settleCode(ctx, s, code)
-	}
-	plan.Code.Edited = edited
-	return plan, err
+	plan.Repeated = change.Repeated
+	plan.Code = CodeChange(change.Outdated)
+	plan.Accepted = accepted
+	return plan, nil
 }
 
 // describeIdentity adds to a list what identifies the runs of a setup.
@@ -167,6 +153,9 @@ func describeIdentity(parts []string, setup *run.Setup) []string {
 	launch.Extended = false
 	if !launch.IsZero() {
 		own = append(own, "the settings "+value.JSON(launch))
+	}
+	if setup.ReadsFiles() {
+		own = append(own, "the content of the project's files that it reads")
 	}
 	for _, input := range setup.Inputs {
 		own = append(own, "the content of "+input.Path)

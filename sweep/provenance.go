@@ -9,6 +9,7 @@ import (
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/system/executable"
+	"github.com/sweep/sweep/internal/system/secret"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -21,7 +22,7 @@ func (s *Spec) provenance(ctx context.Context) run.Provenance {
 		words = append(words, "--replicates="+strconv.Itoa(s.source.Replicates))
 	}
 	p := newProvenance(ctx, s.parsed.Dir, words)
-	p.SpecText = s.parsed.Text
+	p.SpecText = secret.SealSpec(s.parsed.Text, s.parsed.Env())
 	p.SpecPath = s.parsed.Path
 	return p
 }

@@ -5,9 +5,13 @@ import (
 	"io"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/plan/identity"
 	"github.com/sweep/sweep/internal/plan/spec"
 	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/work/execute"
 	"github.com/sweep/sweep/internal/work/schedule"
@@ -21,9 +25,12 @@ const foregroundGrace = 30 * time.Second
 type Recording struct {
 	Notes []string // on how it was read
 
+	// AcceptChanges counts the run as of the same code as the sweep's latest, whatever has been edited.
+	AcceptChanges bool
+
 	member run.Member
 	words  []string
-	solve  func(context.Context, solver.Run) (solver.Result, error)
+	solve  func(context.Context, solver.Run, *project.Project, *execute.Feed) (solver.Result, error)
 }
 
 // RecordProgram prepares a run of a source's program, whose words give each name one value.
@@ -33,19 +40,25 @@ func RecordProgram(ctx context.Context, source Source, stdout, stderr io.Writer)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{words: source.Words}
+	r := &Recording{words: loaded.source.Words, AcceptChanges: source.AcceptChanges}
 	_, err = loaded.parsed.Expand(ctx, func(point spec.Resolved) (err error) {
 		if r.member.Setup != nil {
 			return usage.Errorf("record makes one run, so give each name one value; `sweep run` takes several")
 		}
 		r.Notes = point.Task.Notes
-		r.member, err = identity.NewResolver(loaded.parsed.Dir, nil).Member(point)
+		r.member, err = identity.NewResolver(loaded.parsed.Dir).Member(point)
 		return err
 	})
-	r.solve = func(ctx context.Context, where solver.Run) (solver.Result, error) {
+	r.solve = func(ctx context.Context, where solver.Run, p *project.Project, feed *execute.Feed) (solver.Result, error) {
 		where.Seat = &solver.Seat{Stdout: stdout, Stderr: stderr}
 		where.Grace = foregroundGrace
-		return execute.Solve(ctx, r.member.Setup, r.member.ParamsJSON, where)
+		result, err := execute.Solve(ctx, r.member.Setup, r.member.ParamsJSON, where, p, feed)
+		if reads, _ := feed.Reads(); reads != nil {
+			// Two commands for the same parameters are two versions of the code.
+			reads.Files["(the command for "+r.member.ParamsJSON+")"] = shellescape.QuoteCommand(r.member.Setup.Command)
+			reads.ID = reads.Files.AddTo("")
+		}
+		return result, err
 	}
 	return r, err
 }
@@ -68,34 +81,22 @@ func (db *DB) Record(ctx context.Context, name string, r *Recording, notice Noti
 	}
 	defer worker.Leave()
 	dir := r.member.Setup.Dir
-	project, err := stored.Project(ctx, dir, r.member.Setup.Command, nil)
+	if err := stored.MakeFolder("runs"); err != nil {
+		return Recorded{}, err
+	}
+
+	claim, err := worker.Begin(ctx, name, r.member, newProvenance(ctx, dir, r.words))
 	if err != nil {
 		return Recorded{}, err
 	}
-	code := project.Take()
-	if err := stored.SaveProject(ctx, project, code); err != nil {
-		return Recorded{}, err
-	}
-	if earlier, err := stored.Sweep(ctx, name); err == nil && earlier.Settings.Snapshot != "" && earlier.Settings.Snapshot != code.ID {
-		notice.say(
-			"note: the project's files have changed since the last run of %s, and reports pool its runs all the same; "+
-				"another name keeps them apart",
-			earlier.Name,
-		)
-	}
-	claim, err := worker.Begin(ctx, name, r.member, newProvenance(ctx, dir, r.words), code.ID)
-	if err != nil {
-		return Recorded{}, err
-	}
-	finish, err := schedule.Track(ctx, worker, claim, code.ID, func(ctx context.Context, live solver.Live) (solver.Result, error) {
-		return r.solve(ctx, solver.Run{ID: claim.RunID, SpecDir: dir, FileDir: stored.Folder(claim.RunID), Live: live})
+	before, _ := stored.Sweep(ctx, name)
+
+	p := db.locator("").project(&settings.Sweep{}, r.member.Setup)
+	finish, err := schedule.Track(ctx, worker, claim, r.AcceptChanges, func(ctx context.Context, feed *execute.Feed) (solver.Result, error) {
+		return r.solve(ctx, solver.Run{ID: claim.RunID, SpecDir: dir, FileDir: stored.Folder(claim.RunID), Live: feed}, p, feed)
 	})
-	if err != nil {
-		return Recorded{}, err
-	}
-	project.Take()
-	if len(project.Written) > 0 {
-		err = stored.SaveProject(context.WithoutCancel(ctx), project, nil)
+	if after, _ := stored.Sweep(ctx, name); after.Settings.CodeAxis != "" && after.Code != before.Code {
+		notice.say("this run is of other code than the one before, so the axis %s keeps them apart", after.Settings.CodeAxis)
 	}
 	return Recorded{RunID: claim.RunID, State: finish.Ending, Error: finish.Error, Warnings: finish.Warnings}, err
 }

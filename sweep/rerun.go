@@ -5,10 +5,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 
+	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
@@ -53,8 +57,8 @@ func (db *DB) Rerun(ctx context.Context, runID string, o RerunOptions) (Repetiti
 	if _, err := solver.Lookup(stored.Solver); err != nil {
 		return Repetition{}, usage.Errorf("run %.10s is %s, so this program has no way to run it", stored.RunID, stored.Solver)
 	}
-	dir := cmp.Or(o.SpecDir, stored.Setup.Dir)
-	if err := db.sayWhatChanged(ctx, stored, dir, o.Notice); err != nil {
+	p := db.locator(o.SpecDir).project(&settings.Sweep{NoCode: true}, stored.Setup)
+	if err := db.sayWhatChanged(ctx, stored, p, o.Notice); err != nil {
 		return Repetition{}, err
 	}
 	folder, err := os.MkdirTemp("", "sweep-rerun-")
@@ -62,9 +66,10 @@ func (db *DB) Rerun(ctx context.Context, runID string, o RerunOptions) (Repetiti
 		return Repetition{}, err
 	}
 	defer os.RemoveAll(folder)
-	result, err := execute.Solve(ctx, stored.Setup, stored.Params, solver.Run{
-		ID: stored.RunID, SpecDir: dir, FileDir: folder, Seat: &solver.Seat{Stdout: o.Output, Stderr: o.Output}, Grace: foregroundGrace,
-	})
+	where := solver.Run{
+		ID: stored.RunID, SpecDir: p.Dir, FileDir: folder, Seat: &solver.Seat{Stdout: o.Output, Stderr: o.Output}, Grace: foregroundGrace,
+	}
+	result, err := execute.Solve(ctx, stored.Setup, stored.Params, where, p, nil)
 	switch {
 	case err != nil && stored.Error != nil && *stored.Error == err.Error():
 		return Repetition{}, fmt.Errorf("it fails in the same way: %w", err)
@@ -85,20 +90,14 @@ func compareWithStored(stored store.Detail, result solver.Result) Repetition {
 	return r
 }
 
-func (db *DB) sayWhatChanged(ctx context.Context, stored store.Detail, dir string, notice Notice) error {
-	if stored.Snapshot == "" {
-		return execute.Check(stored.Setup, dir)
+func (db *DB) sayWhatChanged(ctx context.Context, stored store.Detail, p *project.Project, notice Notice) error {
+	if !stored.Setup.ReadsFiles() {
+		return execute.Check(stored.Setup, p.Dir)
 	}
 	was, err := db.store().Files(ctx, stored.Snapshot)
-	if err != nil {
-		return err
-	}
-	project, err := db.store().Project(ctx, dir, stored.Setup.Command, nil)
-	if err != nil {
-		return err
-	}
-	if changed := project.Changed(was, project.Take().Files); len(changed) > 0 {
+	maps.DeleteFunc(was, func(name, _ string) bool { return strings.HasPrefix(name, "(") })
+	if changed := p.Changed(was); changed != nil {
 		notice.say("note: changed since the stored run: %s", value.SomeOf(changed))
 	}
-	return nil
+	return err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
-	"github.com/sweep/sweep/internal/work/execute"
 	"github.com/sweep/sweep/internal/work/slurm"
 )
 
@@ -43,8 +42,16 @@ func (db *DB) newSubmitter(ctx context.Context, o SubmitOptions) (s submitter, e
 		return s, err
 	}
 	// Each round of a search, or of a precision, follows from the results of the last.
-	loop := feedback.Loop{Sweeps: []string{s.sweep.Name}, Notice: o.Notice.tell}
+	loop := feedback.Loop{Sweeps: []string{s.sweep.Name}, Notice: o.Notice.tell, Projects: db.locator("").projects}
 	s.submission = slurm.Submission{Tasks: o.Tasks, AtOnce: o.AtOnce, Args: o.Sbatch, Notice: o.Notice.tell}
+	s.submission.Resources = s.sweep.Settings.Resources
+	s.submission.Prepare = func() error {
+		sweep, err := db.store().Sweep(ctx, s.sweep.Name)
+		if err != nil {
+			return err
+		}
+		return db.prepare(ctx, sweep, db.locator(""), o.Notice)
+	}
 	s.submission.Extend = func() error {
 		_, err := loop.CatchUp(ctx, db.store())
 		return err
@@ -144,19 +151,7 @@ func (s submitter) sendRound(ctx context.Context) error {
 		s.Notice.say("nothing to submit: every run of %s is finished or being worked on", s.sweep.Name)
 		return nil
 	}
-	return s.warnOfEdits(ctx)
-}
-
-// warnOfEdits saves the wait for tasks that would refuse their runs.
-func (s submitter) warnOfEdits(ctx context.Context) error {
-	samples, err := s.db.store().Setups(ctx, s.sweep)
-	for _, sample := range samples {
-		if err := execute.CheckInputs(sample.Setup, sample.Setup.Dir, s.sweep.Settings.Accepted); err != nil {
-			s.Notice.say("warning: tasks refuse the runs whose input is not as planned: %v", err)
-			break
-		}
-	}
-	return err
+	return nil
 }
 
 // Collect merges what the Slurm jobs of a sweep, or with no name of all, have finished. With wait, it first waits for their end.
@@ -174,7 +169,7 @@ func (db *DB) Collect(ctx context.Context, name string, wait bool, notice Notice
 	}
 	sweeps = slices.Compact(slices.Sorted(slices.Values(append(sweeps, collection.Sweeps...))))
 	for _, name := range sweeps {
-		loop := feedback.Loop{Sweeps: []string{name}, Notice: notice.tell}
+		loop := feedback.Loop{Sweeps: []string{name}, Notice: notice.tell, Projects: db.locator("").projects}
 		switch added, err := loop.CatchUp(ctx, db.store()); {
 		case usage.Is(err):
 			notice.say("warning: %v", err)

@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/store"
@@ -41,12 +42,7 @@ func (db *DB) Names(ctx context.Context) (names []string, err error) {
 
 // Status returns the status of the named sweeps, or of all, oldest first.
 func (db *DB) Status(ctx context.Context, sweeps ...string) (all []Status, err error) {
-	for _, name := range sweeps {
-		if _, err := db.Find(ctx, name); err != nil {
-			return nil, err
-		}
-	}
-	stored, err := db.store().Status(ctx, sweeps...)
+	stored, err := db.statusOf(ctx, sweeps)
 	for _, s := range stored {
 		if s.SecondsLeft < 0 {
 			s.SecondsLeft = math.NaN()
@@ -89,4 +85,14 @@ func (db *DB) messages(ctx context.Context, name string, most int, read messageR
 		all = append(all, Message{Text: f.Error, Runs: f.Runs, RunID: f.RunID})
 	}
 	return all, err
+}
+
+func (db *DB) statusOf(ctx context.Context, sweeps []string) (all []store.Status, err error) {
+	names := slices.Clone(sweeps)
+	for i, name := range names {
+		if names[i], err = db.Find(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	return db.store().Status(ctx, names...)
 }

@@ -71,3 +71,6 @@ func (n Notice) say(format string, args ...any) {
 }
 
 func (n Notice) tell(text string) { n.say("%s", text) }
+
+// TellWaits has notice hear of each long wait for another process. Call it before any other method.
+func (db *DB) TellWaits(notice Notice) { db.store().Waiting = notice }

@@ -78,6 +78,9 @@ func (db *DB) Shard(ctx context.Context, name string, count int, dir string) (sh
 	if _, err := db.store().Recover(ctx); err != nil {
 		return nil, err
 	}
+	if err := db.prepare(ctx, sweep, db.locator(""), nil); err != nil {
+		return nil, err
+	}
 	made, err := db.store().Shard(ctx, sweep, count, execute.Bundle, func(i int) string {
 		return filepath.Join(dir, fmt.Sprintf("shard-%0*d.db", len(strconv.Itoa(count)), i+1))
 	})
@@ -99,10 +102,17 @@ func (db *DB) Merge(ctx context.Context, paths []string, notice Notice) (results
 }
 
 func (n Notice) conflicts(m store.Merger) {
+	if m.Unfinished != nil {
+		n.say("the results are merged, and the next command that writes moves their folders into place: %v", m.Unfinished)
+	}
 	for _, name := range m.Renamed {
 		n.say("a sweep had the name of one here but another grid, so it came in as %s", name)
 	}
-	if m.Unheld > 0 {
+	if m.OtherCode > 0 {
+		n.say("%s read other versions of some files than the rest of their sweep, so they are stored but not counted; "+
+			"`sweep run` computes what is not current, and --accept-changes keeps them", value.Count(m.OtherCode, "result"))
+	}
+	if m.Unheld -= m.OtherCode; m.Unheld > 0 {
 		n.say("no sweep's grid here holds %s of the new results; they are stored, with sweep NULL, "+
 			"and any plan that asks for them reuses them", humanize.Comma(m.Unheld))
 	}

@@ -3,11 +3,14 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
-	"runtime"
 
 	"github.com/sweep/sweep/internal/plan/feedback"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/system/processors"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/work/execute"
 	"github.com/sweep/sweep/internal/work/schedule"
 )
 
@@ -34,7 +37,7 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 		return Work{}, usage.Errorf("workers is %d, but must lie in [1, %d]", o.Workers, MaxWorkers)
 	}
 	options := schedule.Options{
-		Slots: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), FilesDir: cmp.Or(o.FileDir, db.store().Beside("runs")), Notice: o.Notice.tell,
+		Slots: cmp.Or(o.Workers, processors.Count()), FilesDir: cmp.Or(o.FileDir, db.store().Beside("runs")), Notice: o.Notice.tell,
 	}
 	var err error
 	if options.FilesDir, err = filepath.Abs(options.FilesDir); err == nil && o.SpecDir != "" {
@@ -43,20 +46,48 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
-	var names []string
-	for _, name := range o.Sweeps {
-		sweep, err := db.store().Sweep(ctx, name)
-		if err == nil && sweep.Cancelled {
-			err = db.store().SetCancelled(ctx, sweep, false)
-		}
-		if err != nil {
-			return Work{}, err
-		}
-		options.Sweeps = append(options.Sweeps, sweep.ID)
-		names = append(names, sweep.Name)
+	l := db.locator(options.SpecDir)
+	l.runsDir = options.FilesDir
+	sweeps, refusals, err := db.chooseSweeps(ctx, o, l)
+	if err != nil || refusals != nil && sweeps == nil {
+		return Work{}, cmp.Or(err, refusals)
 	}
-	loop := feedback.Loop{Sweeps: names, SpecDir: options.SpecDir, Notice: options.Notice}
+
+	loop := feedback.Loop{SpecDir: options.SpecDir, Notice: options.Notice, Projects: l.projects}
+	for _, sweep := range sweeps {
+		if len(o.Sweeps) > 0 || refusals != nil {
+			options.Sweeps = append(options.Sweeps, sweep.ID)
+			loop.Sweeps = append(loop.Sweeps, sweep.Name)
+		}
+		if sweep.Settings.External() && o.FileDir == "" {
+			if err := db.store().MakeFolder("runs"); err != nil {
+				return Work{}, err
+			}
+		}
+	}
 	options.Extend = func(busy bool) (bool, error) { return loop.Extend(ctx, db.store(), busy) }
 	summary, err := schedule.Work(ctx, db.store(), options)
-	return Work(summary), err
+	return Work(summary), errors.Join(err, refusals)
+}
+
+// chooseSweeps returns those that can be worked on, and why the others cannot.
+func (db *DB) chooseSweeps(ctx context.Context, o WorkOptions, l locator) (sweeps []store.Sweep, refusals, err error) {
+	all, err := db.statusOf(ctx, o.Sweeps)
+	for _, s := range all {
+		if s.Cancelled && len(o.Sweeps) > 0 {
+			s.Cancelled = false
+			err = cmp.Or(err, db.store().SetCancelled(ctx, s.Sweep, false))
+		}
+		var fault error
+		if !s.Cancelled && s.Pending+s.Running > s.Submitted {
+			fault = db.prepare(ctx, s.Sweep, l, o.Notice)
+		}
+		if errors.As(fault, new(execute.EditError)) {
+			refusals = errors.Join(refusals, fault)
+			continue
+		}
+		err = cmp.Or(err, fault)
+		sweeps = append(sweeps, s.Sweep)
+	}
+	return sweeps, refusals, err
 }

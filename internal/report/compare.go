@@ -13,6 +13,7 @@ import (
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -96,22 +97,23 @@ func CompareRuns(ctx context.Context, db *store.Store, aID, bID string) (c Compa
 	bName := runs[1].RunID[:10]
 	measured, _ := CompareMetrics(metrics[0], metrics[1], aName, bName)
 	c.Tables = []*table.Table{compareParams(params[0], params[1], aName, bName), measured}
-	c.Code, err = diffCode(ctx, db, runs[0].Snapshot, runs[1].Snapshot)
-	return c, err
+	a, aErr := db.Files(ctx, runs[0].Snapshot)
+	b, bErr := db.Files(ctx, runs[1].Snapshot)
+	c.Code, err = diffCode(ctx, db, a, b)
+	return c, cmp.Or(aErr, bErr, err)
 }
 
-func diffCode(ctx context.Context, db *store.Store, aID, bID string) (string, error) {
-	if aID == "" || bID == "" {
-		return "There is no snapshot of the code of both.", nil
-	}
-	a, aErr := db.Files(ctx, aID)
-	b, bErr := db.Files(ctx, bID)
-	if err := cmp.Or(aErr, bErr); err != nil {
-		return "", err
+func diffCode(ctx context.Context, db *store.Store, a, b run.Files) (string, error) {
+	if len(a) == 0 || len(b) == 0 {
+		return "No file of code is on record for both.", nil
 	}
 	var diff strings.Builder
 	for _, path := range keysOfBoth(a, b) {
 		if a[path] == b[path] {
+			continue
+		}
+		if a[path] == "" || b[path] == "" {
+			fmt.Fprintf(&diff, "%s was read by only the %s.\n", path, map[bool]string{true: "first", false: "second"}[b[path] == ""])
 			continue
 		}
 		was, aKept, aErr := db.Content(ctx, a[path])
@@ -119,13 +121,13 @@ func diffCode(ctx context.Context, db *store.Store, aID, bID string) (string, er
 		if err := cmp.Or(aErr, bErr); err != nil {
 			return "", err
 		}
-		if a[path] != "" && !aKept || b[path] != "" && !bKept {
+		if !aKept || !bKept {
 			fmt.Fprintf(&diff, "%s differs, but its content is not kept.\n", path)
 			continue
 		}
 		diff.WriteString(udiff.Unified("a/"+path, "b/"+path, string(was), string(now)))
 	}
-	return cmp.Or(strings.TrimSuffix(diff.String(), "\n"), "The project's files are the same."), nil
+	return cmp.Or(strings.TrimSuffix(diff.String(), "\n"), "The files that they read are the same."), nil
 }
 
 // A side is one of two sweeps, with its runs gathered.
@@ -250,7 +252,10 @@ func CompareSweeps(ctx context.Context, db *store.Store, aName, bName string) (c
 	}
 	t.Notes = slices.Concat(t.Notes, a.gaps(), b.gaps(), sharedRuns(a, b))
 	c.Tables = []*table.Table{compareParams(a.values(), b.values(), aName, bName), t}
-	c.Code, err = diffCode(ctx, db, a.Sweep.Settings.Snapshot, b.Sweep.Settings.Snapshot)
+	aFiles, aErr := db.Version(ctx, a.Sweep)
+	bFiles, bErr := db.Version(ctx, b.Sweep)
+	c.Code, err = diffCode(ctx, db, aFiles, bFiles)
+	err = cmp.Or(aErr, bErr, err)
 	if a.Sweep.Settings.Outside || b.Sweep.Settings.Outside {
 		c.Code += "\nThat is as of each sweep's latest run. To see an earlier one's code, compare it by its id."
 	}

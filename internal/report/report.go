@@ -15,6 +15,7 @@ import (
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/system/atomicfile"
+	"github.com/sweep/sweep/internal/system/private"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -28,6 +29,7 @@ type Report struct {
 	Unmet  error // why the check failed, if one was asked for
 
 	CheckOutput func(path string) error // refuses a file that the plot must not replace
+	Source      string                  // the file that the data come from, which the plot is no more readable than
 }
 
 // Make makes one report. A sweep that is not finished gives a report that says what is missing.
@@ -149,5 +151,5 @@ func (r *Report) Draw(path string) error {
 	if err := r.CheckOutput(path); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, 0o666, func(w io.Writer) error { return r.Figure.Write(w, format) })
+	return atomicfile.Write(path, private.FileMode(r.Source), func(w io.Writer) error { return r.Figure.Write(w, format) })
 }

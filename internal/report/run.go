@@ -115,8 +115,8 @@ func Describe(db *store.Store, d store.Detail) Run {
 		provenance.put("command", cmp.Or(d.Command, shellescape.QuoteCommand(d.Setup.Command)))
 	}
 	provenance.put("solved among others as", d.Setup.Form)
-	provenance.put("code snapshot", d.Snapshot)
-	provenance.put("changes accepted up to snapshot", d.Accepted)
+	provenance.put("code", value.OrNil(d.Code))
+	provenance.put("changes accepted up to code", d.Accepted[:min(10, len(d.Accepted))])
 	for i, metrics := range d.Superseded {
 		provenance.put(fmt.Sprintf("metrics under earlier code (%d)", i+1), metrics)
 	}
@@ -124,7 +124,16 @@ func Describe(db *store.Store, d store.Detail) Run {
 	summary.put("note", strings.ReplaceAll(d.Note, "\n", "; "))
 	summary.put("warnings", strings.ReplaceAll(d.Warnings, "\n", "; "))
 	for _, input := range d.Setup.Inputs {
-		provenance.put("input "+input.Path, "sha256 "+input.Digest)
+		if !d.Setup.ReadsFiles() {
+			provenance.put("input "+input.Path, "sha256 "+input.Digest)
+		}
+	}
+	for i, path := range slices.Sorted(maps.Keys(d.Reads)) {
+		if i == mostFiles {
+			provenance.put("read", value.Count(len(d.Reads)-i, "more file"))
+			break
+		}
+		provenance.put("read "+path, d.Reads[path])
 	}
 	p := d.Provenance
 	record("params", object(&d.Params))
@@ -133,6 +142,7 @@ func Describe(db *store.Store, d store.Detail) Run {
 	record("provenance", map[string]any{
 		"spec_path": p.SpecPath, "spec_text": p.SpecText, "words": p.Words, "git_commit": p.GitCommit, "host": p.Host, "version": p.Version,
 		"command": d.Setup.Command, "inputs": d.Setup.Inputs, "ran": d.Command, "snapshot": d.Snapshot, "accepted": d.Accepted,
+		"code": value.OrNil(d.Code), "reads": d.Reads,
 	})
 	record("log", log)
 	record("warnings", d.Warnings)

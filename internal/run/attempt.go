@@ -10,15 +10,17 @@ type Claim struct {
 	Params           string
 	Cost             float64
 	Failures, Losses int64
+	Tried            bool // there have been earlier attempts
 	Continues        bool // earlier attempts have left a curve
 }
 
 // Progress is what a running attempt has reported since the last time.
 type Progress struct {
 	*Claim
-	Points  []Checkpoint
-	Started map[string]bool // the metrics that this attempt has stored before; Report adds to it
-	Log     string          // the whole, or empty if it has not changed
+	Points    []Checkpoint
+	Started   map[string]bool // the metrics that this attempt has stored before; Report adds to it
+	Log       string          // the whole, or empty if it has not changed
+	Restarted bool            // it does not go on from earlier attempts, whose curve is dropped
 }
 
 // A Finish ends a claim.
@@ -27,13 +29,14 @@ type Finish struct {
 	Ending string
 	Retry  bool // a failure that leaves the run pending
 	Output
-	Error    string
-	Started  time.Time
-	Took     time.Duration // in a group, its share of the time
-	Ended    time.Time     // if that is not Took after Started
-	Snapshot string        // of the code that ran, if that is a user's
-	PrunedAt float64       // the step at which its curve ends, if it was pruned
-	Streamed bool          // some of its curve or log has been stored already
+	Error     string
+	Started   time.Time
+	Took      time.Duration // in a group, its share of the time
+	Ended     time.Time     // if that is not Took after Started
+	Reads     *Snapshot     // nil unless a user's code ran
+	PrunedAt  float64       // the step at which its curve ends, if it was pruned
+	Restarted bool          // as in Progress, if that has not said so
+	Streamed  bool          // some of its curve or log has been stored already
 }
 
 // HasResult reports whether the attempt ran to its end without failing.

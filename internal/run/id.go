@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"strconv"
 
 	"github.com/sweep/sweep/internal/value"
 )
@@ -36,6 +37,9 @@ func (m *Member) ID() string {
 	if m.Setup.Hurdles != nil {
 		params += value.JSON(m.Setup.Hurdles)
 	}
+	if m.Setup.Generation > 0 {
+		params += "#" + strconv.Itoa(m.Setup.Generation)
+	}
 	sum := sha256.Sum256(append(text, params...))
 	return hex.EncodeToString(sum[:12])
 }
@@ -43,4 +47,14 @@ func (m *Member) ID() string {
 // OutsideID is half a mark that tells the run from others with its parameters, and half a checksum of those.
 func OutsideID(mark, solver, params string) string {
 	return fmt.Sprintf("%s%.6x", mark, sha256.Sum256([]byte(mark+solver+params)))
+}
+
+// Task returns what the member has in common with each other run of the same values, under any version of a user's code.
+func (m *Member) Task() string {
+	setup := *m.Setup
+	setup.Generation = 0
+	if setup.ReadsFiles() {
+		setup.Inputs = nil
+	}
+	return (&Member{Setup: &setup, Params: m.Params, ParamsJSON: m.ParamsJSON}).ID()
 }

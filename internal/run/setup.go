@@ -16,6 +16,21 @@ type Setup struct {
 	Outside   bool              `json:"outside,omitempty"`
 	Fit       settings.Fit      `json:"fit"`
 	Notes     []string          `json:"notes,omitempty"`
+
+	Unpassed   []string `json:"unpassed,omitempty"`   // the axes that reach the program only on stdin
+	Generation int      `json:"generation,omitempty"` // tells apart the runs of one task, when it is computed again
+	Redacted   bool     `json:"redacted,omitempty"`   // its runs' ids are hashes of a secret that it no longer holds
+}
+
+// ReadsFiles reports whether its runs start a user's code, and so record the files that they read.
+func (s *Setup) ReadsFiles() bool { return len(s.Command) > 0 }
+
+// InputPaths returns the files that count as read, whether or not a run opens them.
+func (s *Setup) InputPaths() (paths []string) {
+	for _, input := range s.Inputs {
+		paths = append(paths, input.Path)
+	}
+	return paths
 }
 
 // A Member is a grid point with its resolved run.
@@ -31,7 +46,8 @@ type Member struct {
 
 // A Launch says how a user's code is started and read. It is stored as JSON, and run ids hash that text.
 type Launch struct {
-	Args        string            `json:"args,omitempty"` // the style of {args}: argparse or hydra
+	Args        string            `json:"args,omitempty"`  // the style of {args}: argparse, hydra or pairs
+	False       string            `json:"false,omitempty"` // how argparse gets a false value, if the spec says so
 	Env         map[string]string `json:"env,omitempty"`
 	Patterns    []string          `json:"patterns,omitempty"`
 	MetricsFile string            `json:"file,omitempty"`
@@ -43,7 +59,7 @@ type Launch struct {
 
 // IsZero reports whether nothing is set.
 func (l Launch) IsZero() bool {
-	return l.Args+l.MetricsFile+l.Function+l.Python == "" && len(l.Env)+len(l.Patterns) == 0 && !l.Extended
+	return l.Args+l.False+l.MetricsFile+l.Function+l.Python == "" && len(l.Env)+len(l.Patterns) == 0 && !l.Extended
 }
 
 // Provenance says what was planned, and where.

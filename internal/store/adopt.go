@@ -43,6 +43,7 @@ func (q *session) adopt(plan int64, st *stage) *adoption {
 			})
 	})
 	q.reviseRepeated(a, setups)
+	q.indexTasks(a.lastOld)
 	return a
 }
 

@@ -22,15 +22,15 @@ import (
 // Snapshot writes the database as it is now to a new, single file, which needs no log to be read.
 // It copies page for page, so that a log of ours that meets the copy covers the copy's mark, and is found out.
 func (s *Store) Snapshot(ctx context.Context, path string) error {
-	err := s.read(ctx, func(q *session) {
-		q.fail(q.conn.Raw(func(conn any) error { return copyPages(ctx, conn.(pageSource), path) }))
+	err := s.sessionOn(ctx, s.original, false, func(q *session) {
+		q.read(func() { q.fail(q.conn.Raw(func(conn any) error { return copyPages(ctx, conn.(pageSource), path) })) })
 	})
 	if err != nil {
 		return err
 	}
 	copied := connect(path, "mode=rw")
 	_, err = copied.ExecContext(ctx, `PRAGMA journal_mode = DELETE`)
-	if err == nil && s.version == format {
+	if err == nil && s.version >= 2 { // format 1 has no mark
 		_, err = copied.ExecContext(ctx, `UPDATE log_mark SET lineage = hex(randomblob(8)), raised = ?`, s.lostLog)
 	}
 	return errors.Join(err, copied.Close())
@@ -70,6 +70,9 @@ func (s *Store) Backup(ctx context.Context, path string) (tally Tally, err error
 	if err := s.Snapshot(ctx, draft); err != nil {
 		return tally, fmt.Errorf("no backup was written to %s: %w", path, err)
 	}
+	if err := dropDeleted(ctx, draft); err != nil {
+		return tally, fmt.Errorf("no backup was written to %s: %w", path, s.explain(err))
+	}
 	copied, err := Open(ctx, draft, Read)
 	if err != nil {
 		return tally, err
@@ -79,7 +82,7 @@ func (s *Store) Backup(ctx context.Context, path string) (tally Tally, err error
 	if err := errors.Join(err, copied.Close()); err != nil {
 		return tally, fmt.Errorf("no backup was written to %s: %w", path, err)
 	}
-	return tally, atomicfile.Copy(path, draft, 0o666)
+	return tally, atomicfile.Copy(path, draft, s.FileMode())
 }
 
 // ErrDatabase marks the refusal to write over a database.
@@ -125,4 +128,16 @@ func RefuseDatabase(path string) error {
 		return usage.Errorf("%s %w, and is not overwritten; choose another name", path, ErrDatabase)
 	}
 	return nil
+}
+
+// dropDeleted writes a copy anew, since its pages still hold what was deleted from them.
+func dropDeleted(ctx context.Context, path string) error {
+	pool := connect(path, "mode=rw&_pragma=synchronous(off)&_pragma=journal_mode(off)")
+	defer pool.Close()
+	var verdict string
+	if err := pool.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err != nil || verdict != "ok" {
+		return err // the check that follows names the damage, which writing anew might hide
+	}
+	_, err := pool.ExecContext(ctx, `VACUUM`)
+	return err
 }

@@ -45,6 +45,9 @@ func (s *Store) Check(ctx context.Context) (tally Tally, err error) {
 		if q.count(`checksums`) != tally.Results-tally.Unsummed {
 			q.damaged("a result is missing")
 		}
+		if s.version == 1 {
+			tally.Unsummed = tally.Results
+		}
 		var seal string
 		if q.query(`SELECT sum FROM seal`).first(&seal) && seal != q.sealOf("main") {
 			q.damaged("its points or settings are not those that the shard was made with")
@@ -75,7 +78,7 @@ func (q *session) checkRuns() (runs int64) {
 		if m.Setup.Outside {
 			expected = run.OutsideID(runID[:len(runID)/2], solverName, params)
 		}
-		sound := err == nil && solverName == m.Setup.Solver && runID == expected
+		sound := err == nil && solverName == m.Setup.Solver && (runID == expected || m.Setup.Redacted)
 		for i, name := range typedParams {
 			x, numeric := value.Float(parsed[name])
 			copied, _ := value.Float(typed[i])

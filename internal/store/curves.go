@@ -21,6 +21,9 @@ func (e Exchange) Report(all []run.Progress) {
 		if p.Log != "" {
 			e.q.put(`INSERT OR REPLACE INTO logs VALUES (?, ?, ?)`, p.Run, p.Attempt, p.Log)
 		}
+		if p.Restarted {
+			e.q.exec(`DELETE FROM checkpoints WHERE run = ?`, p.Run)
+		}
 		if p.Continues {
 			e.q.clearFromFirstSteps(p.Run, p.Points, p.Started)
 		}
@@ -29,6 +32,9 @@ func (e Exchange) Report(all []run.Progress) {
 }
 
 func (q *session) storeCurve(f run.Finish) {
+	if f.Restarted {
+		q.exec(`DELETE FROM checkpoints WHERE run = ?`, f.Run)
+	}
 	if f.Continues || f.Streamed {
 		q.clearFromFirstSteps(f.Run, f.Curve, map[string]bool{})
 	}

@@ -1,14 +1,19 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/sweep/sweep/internal/system/atomicfile"
+	"github.com/sweep/sweep/internal/system/private"
 )
 
 // A RunFile is one that a run wrote into its folder.
@@ -52,43 +57,22 @@ func foldersIn(dir string) map[string][]string {
 	return folders
 }
 
-// SetAside gives a run's folder a number, lest a program or a reader take its files for those of a later result.
-func SetAside(folder string) error {
-	for i := 1; ; i++ {
-		aside := fmt.Sprintf("%s.%d", folder, i)
-		if _, err := os.Lstat(aside); err == nil {
-			continue
-		}
-		if err := os.Rename(folder, aside); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
-	}
-}
-
-// copyFolders brings in the folders of the runs that a merge took from another database, if they lie beside that.
+// copyFolders copies the folders of the runs that a merge took from another database, if they lie beside that.
+// The copies stay hidden until the merge is committed.
 func (q *session) copyFolders(source string, number int) {
 	theirs := (&Store{path: source}).Beside("runs")
 	if isSameFile(theirs, q.store.Beside("runs")) {
 		return
 	}
+	staging := stagingPrefix + rand.Text()[:8]
 	for runID := range foldersIn(theirs) {
 		from := filepath.Join(theirs, runID)
-		to := q.store.Folder(runID)
 		if exists(from) && q.count(`taken JOIN runs ON id = run WHERE run_id = ? AND theirs / ? = ?`, runID, sourceSpan, number) > 0 {
-			q.fail(replaceFolder(to, from))
+			q.fail(q.store.MakeFolder("runs"))
+			q.fail(copyTree(filepath.Join(q.store.Folder(staging), runID), from, private.FolderMode(q.store.path, source)))
+			q.put(`INSERT OR IGNORE INTO chores VALUES ('publish', ?)`, staging)
 		}
 	}
-}
-
-func replaceFolder(to, from string) error {
-	if err := SetAside(to); err != nil {
-		return err
-	}
-	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
-		return errors.Join(err, os.RemoveAll(to))
-	}
-	return nil
 }
 
 func isSameFile(a, b string) bool {
@@ -124,4 +108,64 @@ func RemoveIfEmpty(ctx context.Context, name string) {
 	if pool.Close() == nil && err == nil && empty && !exists(path+"-wal") {
 		_, _ = os.Remove(path), os.Remove(path+"-shm")
 	}
+}
+
+// MakeFolder makes the folder that Beside names, which nobody may enter who may not read the database.
+func (s *Store) MakeFolder(suffix string) error { return private.Folder(s.Beside(suffix), s.path) }
+
+// FileMode returns the mode for a file that is made from the database.
+func (s *Store) FileMode() fs.FileMode { return private.FileMode(s.path) }
+
+// FrozenFolder returns the folder that holds a sweep's frozen copies of its project.
+func (s *Store) FrozenFolder(sweep string) string {
+	return filepath.Join(s.Beside("frozen"), fmt.Sprintf("%.6x", sha256.Sum256([]byte(sweep))))
+}
+
+const stagingPrefix = ".merging-"
+
+// copyTree copies a folder with its links and modes, but with no right that most lacks.
+func copyTree(to, from string, most fs.FileMode) error {
+	return filepath.Walk(from+string(filepath.Separator), func(path string, info fs.FileInfo, err error) error {
+		if err != nil {
+			return err
+		}
+		target := filepath.Join(to, path[len(from):])
+		switch {
+		case info.IsDir():
+			return os.MkdirAll(target, info.Mode().Perm()&most|0o700)
+		case info.Mode()&fs.ModeSymlink != 0:
+			link, err := os.Readlink(path)
+			return cmp.Or(err, os.Symlink(link, target))
+		case info.Mode().IsRegular():
+			return atomicfile.Copy(target, path, info.Mode().Perm()&most)
+		}
+		return nil
+	})
+}
+
+// publish moves the folders of a committed merge into their places.
+func (s *Store) publish(staging string) error {
+	entries, _ := os.ReadDir(s.Folder(staging)) // another process may have finished this
+	for _, entry := range entries {
+		if err := atomicfile.SetAside(s.Folder(entry.Name())); err != nil {
+			return err
+		}
+		if err := os.Rename(filepath.Join(s.Folder(staging), entry.Name()), s.Folder(entry.Name())); err != nil {
+			return err
+		}
+	}
+	return os.RemoveAll(s.Folder(staging))
+}
+
+// dropUnpublished deletes the copies of merges that failed or were killed. Only the holder of the lock of merges may call it.
+func (s *Store) dropUnpublished(ctx context.Context) {
+	entries, _ := os.ReadDir(s.Beside("runs"))
+	_ = s.read(context.WithoutCancel(ctx), func(q *session) {
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), stagingPrefix) && q.count(`chores WHERE name = ?`, entry.Name()) == 0 && q.err == nil {
+				_ = os.RemoveAll(s.Folder(entry.Name()))
+			}
+		}
+	})
+
 }

@@ -19,7 +19,7 @@ type ledger struct {
 func (q *session) ledger(worker string) ledger {
 	return ledger{
 		q, worker, q.batch(`INSERT INTO attempts`, 8), q.batch(`INSERT OR REPLACE INTO logs`, 3),
-		q.batch(`INSERT OR REPLACE INTO executions`, 5),
+		q.batch(`INSERT OR REPLACE INTO executions (run, snapshot, command, warnings)`, 4),
 		q.batch(`INSERT INTO outcomes`, 8), q.batch(`INSERT OR REPLACE INTO checksums`, 2),
 	}
 }
@@ -41,12 +41,21 @@ func (e Exchange) Finish(finishes []run.Finish) (accepted []run.Finish) {
 	spent := map[int64][2]float64{}
 	ledger := q.ledger(e.worker.id)
 	var over []any
+	readers := map[string][]any{} // by snapshot
+	var saved *run.Snapshot
 	for _, f := range finishes {
 		if !released[f.Attempt] || f.Ending == run.Unstarted {
 			continue
 		}
 		accepted = append(accepted, f)
 		ledger.add(f)
+		if f.Reads != nil && f.Reads != saved {
+			q.saveSnapshot(f.Reads)
+			saved = f.Reads
+		}
+		if f.Reads != nil && !f.Setup.Outside && run.Counts(f.Ending) {
+			readers[f.Reads.ID] = append(readers[f.Reads.ID], f.Run)
+		}
 		switch {
 		case f.Retry:
 			q.put(`UPDATE runs SET failures = failures + 1 WHERE id = ?`, f.Run)
@@ -59,6 +68,9 @@ func (e Exchange) Finish(finishes []run.Finish) (accepted []run.Finish) {
 	}
 	ledger.close()
 	q.put(`DELETE FROM queue WHERE run IN (SELECT value FROM json_each(?))`, value.JSON(over))
+	for snapshot, runs := range readers {
+		q.admitReaders(snapshot, value.JSON(runs))
+	}
 	for sweep, sums := range spent {
 		q.put(`UPDATE sweeps SET spent_seconds = spent_seconds + ?, spent_cost = spent_cost + ? WHERE id = ?`, sums[0], sums[1], sweep)
 	}
@@ -95,8 +107,12 @@ func (l ledger) add(f run.Finish) {
 	if f.Log != "" {
 		l.logs.add(f.Run, f.Attempt, f.Log)
 	}
-	if f.Snapshot != "" || f.Command != "" || len(f.Warnings) > 0 {
-		l.executions.add(f.Run, orNull(f.Snapshot), nil, orNull(f.Command), orNull(strings.Join(f.Warnings, "\n")))
+	var snapshot any
+	if f.Reads != nil {
+		snapshot = f.Reads.ID
+	}
+	if snapshot != nil || f.Command != "" || len(f.Warnings) > 0 {
+		l.executions.add(f.Run, snapshot, orNull(f.Command), orNull(strings.Join(f.Warnings, "\n")))
 	}
 	l.q.storeCurve(f)
 	if f.Ending == run.Interrupted || f.Retry {

@@ -163,7 +163,7 @@ func (q *session) fillSweep(name string, number int, added *arrivals, setup int6
 	if old, exists := q.sweepNamed(name); exists && old.Settings.Outside {
 		const gone = ` FROM members WHERE sweep = ?1 AND (SELECT setup FROM runs WHERE id = run) = ?2 AND run NOT IN (SELECT run
 			FROM adopted)`
-		q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point`+gone, old.ID, setup)
+		q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point, ?3, NULL`+gone, old.ID, setup, name)
 		done.Left = q.exec(`DELETE`+gone, old.ID, setup)
 		var source string
 		var shared int64

@@ -17,9 +17,11 @@ import (
 type Merger struct {
 	Results       int64 // that this database lacked, or had only as failed
 	Unheld        int64 // of those, the ones at no point of any sweep here
+	OtherCode     int64 // of those, the ones that other code made than their sweep's
 	Renamed       []string
 	Disagreements []Disagreement // the first few
 	Disagreed     int64
+	Unfinished    error // why the runs' folders are not in their place yet
 }
 
 // A Disagreement is a run with two different results. The one that was stored first stays.
@@ -30,7 +32,7 @@ const sourceSpan = 1 << 40
 
 var mergedTables = []string{
 	"plans", "setups", "workers", "runs", "members", "theories", "attempts", "logs", "outcomes", "checkpoints",
-	"contents", "snapshots", "written", "executions", "superseded", "former_points", "marks",
+	"contents", "snapshots", "executions", "superseded", "former_points", "marks", "tasks", "sweep_files",
 }
 
 // Merge brings in everything from other databases, in one transaction. Doing it again changes nothing.
@@ -45,6 +47,13 @@ func (s *Store) Collect(ctx context.Context, shards []string, ignored Diagnostic
 }
 
 func (s *Store) merge(ctx context.Context, paths []string, ignored Diagnostics, ownJobs bool) (m Merger, err error) {
+	unlock, err := s.Lock(ctx, "merge")
+	if err != nil {
+		return m, err
+	}
+	defer unlock()
+	defer s.dropUnpublished(ctx)
+
 	sources := checkSources(ctx, paths)
 	defer sources.Close()
 	err = s.session(ctx, true, func(q *session) {
@@ -64,6 +73,7 @@ func (s *Store) merge(ctx context.Context, paths []string, ignored Diagnostics, 
 			q.mergeRuns()
 			m.Results = q.mergeOutcomes(ownJobs)
 			m.Renamed = q.mergeSweeps(sweeps)
+			m.OtherCode = q.mergeVersions()
 			if m.Results < q.countStaged(`in_runs`) {
 				q.enqueue(`sweep IN (SELECT ours FROM map_sweeps)`)
 			}
@@ -79,8 +89,10 @@ func (s *Store) merge(ctx context.Context, paths []string, ignored Diagnostics, 
 	})
 	if err != nil {
 		err = cmp.Or(sources.Wait(), err) // damage can show as any error, and the check names it
+		return m, err
 	}
-	return m, err
+	m.Unfinished = s.doChores(context.WithoutCancel(ctx))
+	return m, nil
 }
 
 func (q *session) stageSource(path string, base int64) (sweeps []Sweep) {
@@ -93,7 +105,7 @@ func (q *session) stageSource(path string, base int64) (sweeps []Sweep) {
 		return nil
 	}
 	defer source.Close()
-	q.exec(`ATTACH ? AS source`, uri(source.path, source.mode))
+	q.exec(`ATTACH ? AS source`, uri(source.readable()))
 	q.read(func() {
 		members := false
 		for _, sweep := range q.sweeps("source") {
@@ -106,13 +118,12 @@ func (q *session) stageSource(path string, base int64) (sweeps []Sweep) {
 			}
 		}
 		for _, table := range mergedTables {
-			present := source.version == format || newTables[table] == ""
+
 			switch {
-			case !present, table == "members" && !members:
-			case table == "outcomes" && source.version == format:
-				q.exec(`INSERT INTO in_outcomes SELECT ?, o.*, sum FROM source.outcomes o LEFT JOIN source.checksums USING (run)`, base)
+			case table == "members" && !members:
 			case table == "outcomes":
-				q.exec(`INSERT INTO in_outcomes SELECT ?, *, NULL FROM source.outcomes`, base)
+				q.exec(`INSERT INTO in_outcomes SELECT ?, o.*, sum FROM source.outcomes o LEFT JOIN source.checksums USING (run)`, base)
+
 			default:
 				q.exec(`INSERT INTO in_`+table+` SELECT ?, * FROM source.`+table, base)
 			}
@@ -149,9 +160,9 @@ func (q *session) mergeRuns() {
 				WHERE theirs = base + plan), `+taskColumns+`
 			FROM in_runs i CROSS JOIN map_runs ON theirs = base + i.id WHERE ? AND fresh`, added > 0)
 	})
-	for _, table := range []string{"contents", "snapshots", "written"} {
-		q.exec(`INSERT OR IGNORE INTO ` + table + ` SELECT ` + newTables[table] + ` FROM in_` + table)
-	}
+	q.exec(`INSERT OR IGNORE INTO contents SELECT digest, content, was_read FROM in_contents`)
+	q.exec(`INSERT OR IGNORE INTO snapshots SELECT id, path, digest FROM in_snapshots`)
+	q.exec(`INSERT OR IGNORE INTO tasks SELECT ours, task, retired FROM in_tasks CROSS JOIN map_runs ON theirs = base + run`)
 	q.mergeAnnotations()
 }
 
@@ -213,7 +224,10 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 			q.query(`SELECT ours FROM map_plans WHERE theirs = ?`, sweep.plan).first(&sweep.plan)
 			local.ID = q.saveSweep(sweep)
 			// It ranks below those that were planned here, so that the default sweep stays.
-			q.put(`UPDATE sweeps SET cancelled = ?, plan_order = ? WHERE id = ?`, sweep.Cancelled, sweep.order-1<<32, local.ID)
+			q.put(`UPDATE sweeps SET cancelled = ?, plan_order = ?, code = ? WHERE id = ?`,
+				sweep.Cancelled, sweep.order-1<<32, orNull(sweep.Code), local.ID)
+			q.exec(`INSERT INTO sweep_files SELECT ?, code, path, digest FROM in_sweep_files WHERE base + sweep = ? AND code = ''`,
+				local.ID, sweep.ID)
 		}
 		if found && sweep.Settings.Outside {
 			local.Settings.Join(sweep.Settings)
@@ -236,7 +250,7 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 	if ofNewRuns < q.countStaged(`in_members`) {
 		q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, min(position), x.ours, point` + points + `
 			WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours
-				AND m.point = i.point)
+				AND (m.point = i.point OR s.ours IN (SELECT id FROM sweeps WHERE grid = 'outside')))
 			GROUP BY s.ours, x.ours, point ORDER BY 1, 2`)
 	}
 	q.exec(`UPDATE sweeps SET points = (SELECT count(*) FROM members WHERE sweep = sweeps.id) WHERE id IN (SELECT ours FROM map_sweeps)`)

@@ -27,10 +27,10 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 		FROM taken t CROSS JOIN in_outcomes i ON i.rowid = t.row`)
 	q.exec(`INSERT INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints` + ours + `
 		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours) ORDER BY ours`)
-	q.exec(`INSERT INTO executions SELECT ours, snapshot, accepted, command, warnings FROM in_executions` + ours + `
+	q.exec(`INSERT INTO executions SELECT ours, snapshot, accepted, command, warnings, NULL FROM in_executions` + ours + `
 		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours)`)
 	q.exec(`INSERT OR IGNORE INTO superseded SELECT ours, attempt, snapshot, metrics FROM in_superseded` + ours)
-	q.exec(`INSERT OR IGNORE INTO former_points SELECT ours, point FROM in_former_points` + ours)
+	q.exec(`INSERT OR IGNORE INTO former_points SELECT ours, point, sweep, code FROM in_former_points` + ours)
 	// A run that a task left unfinished keeps its curve so far, for a program that goes on from its checkpoint.
 	q.exec(`INSERT OR REPLACE INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints`+ours+`
 		WHERE ? AND ours IN (SELECT run FROM submitted)`, ownJobs)
@@ -77,4 +77,25 @@ func firstDifference(aText, bText string, ignored []string) (string, string) {
 		}
 	}
 	return "", ""
+}
+
+// mergeVersions keeps each sweep to one version of its code, and returns how many results were of another.
+func (q *session) mergeVersions() (refused int64) {
+	if q.countStaged(`in_tasks`) > 0 {
+		// Where two runs of one task have come to one point, a result stays, or else the earlier run.
+		q.exec(`CREATE TEMP TABLE doubled AS SELECT sweep, position, run FROM (
+			SELECT sweep, position, m.run, row_number() OVER (PARTITION BY sweep, point ORDER BY state IN ` + counted + ` DESC, m.run) AS rank
+			FROM members m LEFT JOIN outcomes USING (run)
+			WHERE sweep IN (SELECT ours FROM map_sweeps JOIN sweeps ON id = ours WHERE code NOTNULL AND grid <> 'outside')) WHERE rank > 1`)
+		q.exec(`DELETE FROM members WHERE (sweep, position, run) IN doubled`)
+		q.exec(`DELETE FROM queue WHERE (sweep, run) IN (SELECT sweep, run FROM doubled)`)
+		q.exec(`UPDATE sweeps SET points = (SELECT count(*) FROM members WHERE sweep = sweeps.id) WHERE id IN (SELECT sweep FROM doubled)`)
+	}
+	if q.countStaged(`in_executions`) == 0 {
+		return 0
+	}
+	for _, sweep := range q.sweepsWhere("main", `id IN (SELECT ours FROM map_sweeps) AND grid = 'outside' AND code NOTNULL`) {
+		q.sortRecorded(sweep.ID, false)
+	}
+	return q.admitAll(`SELECT run FROM taken`)
 }

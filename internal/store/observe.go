@@ -33,9 +33,11 @@ var builtInColumns = map[string]string{
 	"run_id":            "x.run_id",
 	"state":             "coalesce(o.state, (SELECT " + orphanMark + " FROM claims WHERE run = m.run), 'pending')",
 	"error":             "o.error",
-	"finished_at":       "o.finished_at",
-	"tags":              "(SELECT tags FROM marks WHERE kind = 'run' AND name = x.run_id)",
-	"note":              "(SELECT note FROM marks WHERE kind = 'run' AND name = x.run_id)",
+	"code": `(SELECT substr(coalesce(e.code, iif(e.accepted ISNULL AND o.state IN ` + counted + `,
+		(SELECT code FROM sweeps WHERE id = m.sweep), NULL), e.snapshot), 1, 10) FROM executions e WHERE e.run = o.run)`,
+	"finished_at": "o.finished_at",
+	"tags":        "(SELECT tags FROM marks WHERE kind = 'run' AND name = x.run_id)",
+	"note":        "(SELECT note FROM marks WHERE kind = 'run' AND name = x.run_id)",
 }
 
 // number scans a column that may hold anything.
@@ -146,18 +148,19 @@ func (s *Store) Names(ctx context.Context, sweep Sweep) (found Names, err error)
 // A Task is what identifies a stored run.
 type Task struct {
 	RunID  string
+	ID     string // the same for each run of these values, under any code
 	Params map[string]any
 }
 
 // Tasks returns the tasks of some runs, in their order.
 func (s *Store) Tasks(ctx context.Context, runs []int64) (tasks []Task, err error) {
 	err = s.read(ctx, func(q *session) {
-		var runID, text string
-		for range q.query(`SELECT run_id, params FROM json_each(?) wanted CROSS JOIN runs x ON x.id = wanted.value`,
-			value.JSON(runs)).into(&runID, &text) {
+		var runID, id, text string
+		for range q.query(`SELECT run_id, `+taskOfRun+`, params FROM json_each(?) wanted CROSS JOIN runs x ON x.id = wanted.value`,
+			value.JSON(runs)).into(&runID, &id, &text) {
 			params, err := value.ParseObject(text)
 			q.fail(err)
-			tasks = append(tasks, Task{runID, params})
+			tasks = append(tasks, Task{runID, id, params})
 		}
 		if len(tasks) < len(runs) {
 			q.fail(errors.New("the sweep was removed while it was being read"))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -115,7 +114,7 @@ func (q *session) saveSetup(setup *run.Setup) (id int64) {
 }
 
 // Begin adds a run to an outside sweep, and claims it.
-func (w *Worker) Begin(ctx context.Context, name string, m run.Member, provenance run.Provenance, snapshotID string) (*run.Claim, error) {
+func (w *Worker) Begin(ctx context.Context, name string, m run.Member, provenance run.Provenance) (*run.Claim, error) {
 	setup := *m.Setup
 	setup.Outside, m.Setup = true, &setup
 	mark := fmt.Sprintf("%.6x", sha256.Sum256([]byte(rand.Text())))
@@ -126,7 +125,7 @@ func (w *Worker) Begin(ctx context.Context, name string, m run.Member, provenanc
 		q.fail(added.add(m.Params, nil))
 		sweep := q.outsideSweep(name, &added, provenance)
 		sweep.Points++
-		sweep.Settings.Snapshot = snapshotID
+
 		c.Sweep = q.saveSweep(sweep)
 		q.breakSeal()
 		q.put(`UPDATE sweeps SET cancelled = 0 WHERE id = ?`, c.Sweep)
@@ -151,7 +150,8 @@ func (w *Worker) Wanted(ctx context.Context, c *run.Claim) (wanted bool, err err
 }
 
 // loseOutsideRuns ends those of a dead worker, since no other can take them up. They keep their curves.
-func (q *session) loseOutsideRuns(worker string) {
+// One whose ending was rescued gets that instead, and the file is returned.
+func (q *session) loseOutsideRuns(worker string) (rescues []string) {
 	var lost []run.Finish
 	var c run.Claim
 	var started string
@@ -163,9 +163,16 @@ func (q *session) loseOutsideRuns(worker string) {
 		f := run.Finish{Claim: &own, Ending: run.Lost, Error: "its process died"}
 		f.Started, _ = time.Parse(timeLayout, started)
 		f.Took = max(0, time.Unix(0, q.store.LastBeat(worker)).Sub(f.Started))
+		if kept, path := q.store.rescued(c.Attempt); path != "" {
+			f = kept
+			rescues = append(rescues, path)
+		}
 		lost = append(lost, f)
 	}
-	Exchange{q, &Worker{id: worker}}.Finish(lost)
+	for _, f := range lost {
+		Exchange{q, &Worker{id: worker}}.FinishRecorded(f, false)
+	}
+	return rescues
 }
 
 // Stop asks the worker that has a run to end it, and reports whether there is one.
@@ -197,22 +204,8 @@ func (s *Store) Stop(ctx context.Context, runID string) (running bool, err error
 	return running, err
 }
 
-// MixedCommands returns the commands of recorded runs that share their parameters with a run of another command, at one such point.
-func (s *Store) MixedCommands(ctx context.Context, sweep Sweep) (commands [][]string, err error) {
-	const recorded = `setups u WHERE body ->> 'outside' AND body -> 'command' NOTNULL`
-	err = s.read(ctx, func(q *session) {
-		var list string
-		if q.count(recorded) > 1 &&
-			q.query(
-				`SELECT json_group_array(DISTINCT body -> 'command') FROM members m CROSS JOIN runs x ON x.id = m.run
-					CROSS JOIN `+recorded+`
-			AND u.id = x.setup AND m.sweep = ? GROUP BY point HAVING count(DISTINCT body -> 'command') > 1 LIMIT 1`,
-				sweep.ID,
-			).first(
-				&list,
-			) {
-			q.fail(json.Unmarshal([]byte(list), &commands))
-		}
-	})
-	return commands, err
+// FinishRecorded stores the ending of a recorded run. With accepted, it counts as of the latest version, whatever has changed.
+func (e Exchange) FinishRecorded(f run.Finish, accepted bool) {
+	e.Finish([]run.Finish{f})
+	e.q.sortRecorded(f.Sweep, accepted)
 }

@@ -6,11 +6,12 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/sweep/sweep/internal/external/snapshot"
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
@@ -23,15 +24,18 @@ type Plan struct {
 	Settings   *settings.Sweep // read after the members have been added
 	Provenance run.Provenance
 	Replace    bool
-	Rules      []string           // the spec's expressions, which shape the later rounds of a search
-	Snapshot   *snapshot.Snapshot // may be nil; it too is read after the members have been added
+	Rules      []string // the spec's expressions, which shape the later rounds of a search
+	Projects   Projects // for the runs of a user's code
+	Rerun      bool     // no stored run is reused
 }
 
 // A Change counts what planning did, in runs.
 type Change struct {
-	New, Reused, Finished int64 // the last are among the reused
-	Left                  int64 // were in the sweep's grid, and are no longer
-	OtherVersion          bool  // the database holds runs of another version of a solver
+	New, Reused, Finished int64    // the last are among the reused
+	Left                  int64    // were in the sweep's grid, and are no longer
+	OtherVersion          bool     // the database holds runs of another version of a solver
+	Outdated              Outdated // the runs that are computed again, since files have changed
+	Repeated              int64    // those that are, at the user's wish
 }
 
 // typedParams are the parameters that have a column of their own.
@@ -41,63 +45,22 @@ var typedParams = []string{"r", "nu", "n", "b", "T", "L", "gamma", "d", "noise",
 var taskColumns = "run_id, solver, cost, " + strings.Join(typedParams, ", ") + ", theoretical_slope, theoretical_rate, params"
 
 // Plan stores a sweep in one transaction, or replaces the grid of the one with its name.
-func (s *Store) Plan(ctx context.Context, plan Plan, produce func(add func(run.Member) error) error) (change Change, err error) {
+func (s *Store) Plan(ctx context.Context, plan Plan, produce Producer) (change Change, err error) {
 	holder, _ := filepath.Rel(filepath.Dir(s.path), plan.Provenance.SpecPath)
+	if err := s.read(ctx, func(q *session) { q.checkName(plan, holder) }); err != nil {
+		return change, err
+	}
+	c := newChooser(plan.Projects, plan.Rerun)
+	staged, err := s.stage(s.choosing(ctx, plan.Name, c, produce))
+	if err != nil {
+		return change, err
+	}
+	defer staged.close()
+
 	err = s.session(ctx, true, func(q *session) {
-		q.read(func() { q.checkName(plan, holder) })
-		if q.err != nil {
-			return
-		}
-		staged, err := s.stage(produce)
-		if q.fail(err); err != nil {
-			return
-		}
-		defer staged.close()
-		points, hash := staged.points, staged.grid
-		// Rounds of seeds belong to the grid for as long as the precision that asked for them.
-		hash = sha256.Sum256(fmt.Append(hash[:], plan.Settings.Precision, plan.Settings.MaxReplicates))
-		if search := plan.Settings.Search; search != nil { // and trials for as long as the search, whose budget may grow
-			lasting := *search
-			lasting.Trials = 0
-			hash = sha256.Sum256(fmt.Append(hash[:], value.JSON(lasting), plan.Settings.Goal, plan.Rules))
-		}
-		grid := fmt.Sprintf("%.12x", hash)
-		q.write(func() {
-			old, existed := q.checkName(plan, holder)
-			sweep := Sweep{
-				Name: plan.Name, Settings: *plan.Settings, Points: points, PlannedAt: stamp(time.Now()),
-				plan: q.savePlan(plan.Provenance), holder: holder, grid: grid,
-			}
-			q.saveSnapshot(plan.Snapshot)
-			adopted := q.adopt(sweep.plan, staged)
-			// Rounds that were planned in another folder or under another theory are planned again, which reuses their results.
-			sameFolder := old.Points == points || q.provenance(old.plan).SpecPath == plan.Provenance.SpecPath
-			sameTheory := q.count(`revised`) == 0 && q.count(`theories WHERE sweep = ?`, old.ID) == 0
-			unchanged := existed && old.grid == grid && !old.Partial && sameFolder && sameTheory
-			if search := plan.Settings.Search; unchanged && search != nil {
-				unchanged = old.Settings.Search.Trials <= search.Trials
-			}
-			if unchanged {
-				sweep.Points = old.Points
-			}
-			id := q.saveSweep(sweep)
-			change = q.countReused(adopted)
-			if !unchanged {
-				q.query(`SELECT count(DISTINCT run) FROM members WHERE sweep = ? AND run NOT IN (SELECT run FROM repeated)`,
-					id).first(&change.Left)
-				q.exec(
-					`INSERT OR REPLACE INTO former_points SELECT run, point FROM members WHERE sweep = ? AND run NOT IN (SELECT run
-						FROM repeated)
-					AND (run IN (SELECT run FROM outcomes) OR run IN (SELECT run FROM claims) OR run IN (SELECT run FROM submitted))`,
-					id,
-				)
-				q.exec(`DELETE FROM queue WHERE sweep = ?`, id)
-				q.exec(`DELETE FROM members WHERE sweep = ?`, id)
-				q.exec(`DELETE FROM theories WHERE sweep = ?`, id)
-				q.addMembers(adopted, id, 0)
-			}
-		})
+		q.write(func() { change = q.storePlan(plan, holder, staged, c) })
 	})
+	change.Left = max(0, change.Left-change.Outdated.Runs-change.Repeated) // those have only made way
 	return change, err
 }
 
@@ -168,20 +131,108 @@ func (q *session) saveSweep(s Sweep) (id int64) {
 }
 
 // Extend adds points to a sweep, unless it has changed since it was read: then another process was first.
-func (s *Store) Extend(ctx context.Context, sweep Sweep, produce func(add func(run.Member) error) error) error {
-	staged, err := s.stage(produce)
+func (s *Store) Extend(ctx context.Context, sweep Sweep, projects Projects, produce Producer) error {
+	c := newChooser(projects, false)
+	staged, err := s.stage(s.choosing(ctx, sweep.Name, c, produce))
 	if err != nil {
 		return err
 	}
 	defer staged.close()
+
 	return s.session(ctx, true, func(q *session) {
 		q.write(func() {
 			if q.put(`UPDATE sweeps SET points = points + ? WHERE id = ? AND points = ? AND grid = ?`,
-				staged.points, sweep.ID, sweep.Points, sweep.grid) == 1 {
-				var last int64
-				q.query(`SELECT max(position) FROM members WHERE sweep = ?`, sweep.ID).first(&last)
-				q.addMembers(q.adopt(sweep.plan, staged), sweep.ID, last)
+				staged.points, sweep.ID, sweep.Points, sweep.grid) == 0 {
+				return
+			}
+			var last int64
+			q.query(`SELECT coalesce(max(position), 0) FROM members WHERE sweep = ?`, sweep.ID).first(&last)
+			q.addMembers(q.adopt(sweep.plan, staged), sweep.ID, last)
+			if sweep.Code != "" {
+				q.admitAll(`SELECT run FROM repeated`)
 			}
 		})
 	})
+}
+
+// A Producer gives each point of a grid to add.
+type Producer = func(add func(run.Member) error) error
+
+// gridHash identifies a set of points, with the rules by which later rounds grow from them.
+func (p Plan) gridHash(points [sha256.Size]byte) string {
+	// Rounds of seeds belong to the grid for as long as the precision that asked for them.
+	hash := sha256.Sum256(fmt.Append(points[:], p.Settings.Precision, p.Settings.MaxReplicates))
+	if search := p.Settings.Search; search != nil { // and trials for as long as the search, whose budget may grow
+		lasting := *search
+		lasting.Trials = 0
+		hash = sha256.Sum256(fmt.Append(hash[:], value.JSON(lasting), p.Settings.Goal, p.Rules))
+	}
+	return fmt.Sprintf("%.12x", hash)
+}
+
+func (q *session) storePlan(plan Plan, holder string, staged *stage, c *chooser) Change {
+	old, existed := q.checkName(plan, holder)
+	sweep := Sweep{
+		Name: plan.Name, Settings: *plan.Settings, Points: staged.points, PlannedAt: stamp(time.Now()), Code: old.Code,
+		plan: q.savePlan(plan.Provenance), holder: holder, grid: plan.gridHash(staged.grid),
+	}
+	adopted := q.adopt(sweep.plan, staged)
+	c.retire(q)
+	if plan.Rerun { // later rounds too
+		q.exec(`INSERT OR REPLACE INTO tasks SELECT x.id, `+taskOfRun+`, true FROM members m CROSS JOIN runs x ON x.id = m.run
+			WHERE m.sweep = ? AND x.id IN (SELECT run FROM outcomes)`, old.ID)
+	}
+	readsFiles := slices.ContainsFunc(staged.setups, (*run.Setup).ReadsFiles)
+
+	change := q.countReused(adopted)
+	change.Repeated = int64(len(c.replaced))
+	change.Outdated = Outdated{Runs: int64(len(c.outdated)), Files: slices.Sorted(maps.Keys(c.causes))}
+	unchanged := existed && q.sameGrid(old, sweep, plan)
+	if unchanged && readsFiles {
+		// A later round follows from earlier results, so none stays if any is outdated.
+		before := q.standing(old.ID, c.currency)
+		change.Outdated = before.ofResults
+		unchanged = before.results == nil
+	}
+	if unchanged {
+		sweep.Points = old.Points
+	}
+	sweep.ID = q.saveSweep(sweep)
+	if !unchanged {
+		change.Left = q.dropMembers(sweep)
+		q.addMembers(adopted, sweep.ID, 0)
+	}
+	if readsFiles {
+		q.renew(sweep, q.standing(sweep.ID, c.currency))
+	}
+	return change
+}
+
+// sameGrid reports whether a sweep keeps its points. Rounds that were planned in another folder or under another theory
+// are planned again, which reuses their results.
+func (q *session) sameGrid(old, now Sweep, plan Plan) bool {
+	sameFolder := old.Points == now.Points || q.provenance(old.plan).SpecPath == plan.Provenance.SpecPath
+	sameTheory := q.count(`revised`) == 0 && q.count(`theories WHERE sweep = ?`, old.ID) == 0
+	if old.grid != now.grid || old.Partial || !sameFolder || !sameTheory {
+		return false
+	}
+	// A run that has left the sweep for its code may be current again.
+	if now.Code != "" && q.query(`SELECT 1 FROM repeated r WHERE
+		NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = r.run AND sweep = ?)`, old.ID).first(new(int)) {
+		return false
+	}
+	return plan.Settings.Search == nil || old.Settings.Search.Trials <= plan.Settings.Search.Trials
+}
+
+// dropMembers empties a sweep. It returns how many of its tasks the new plan lacks.
+func (q *session) dropMembers(sweep Sweep) (left int64) {
+	const leaving = ` FROM members m WHERE sweep = ?1 AND run NOT IN (SELECT run FROM repeated)`
+	q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point, ?2, ?3`+leaving+`
+		AND (run IN (SELECT run FROM outcomes) OR run IN (SELECT run FROM claims) OR run IN (SELECT run FROM submitted)
+			OR run IN (SELECT run FROM executions))`, sweep.ID, sweep.Name, orNull(sweep.Code))
+	q.query(`SELECT count(DISTINCT run)`+leaving, sweep.ID).first(&left)
+	for _, table := range []string{"queue", "members", "theories"} {
+		q.exec(`DELETE FROM `+table+` WHERE sweep = ?`, sweep.ID)
+	}
+	return left
 }

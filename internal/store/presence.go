@@ -118,9 +118,17 @@ func (s *Store) Recover(ctx context.Context) (runs int64, err error) {
 	if err != nil || len(dead) == 0 {
 		return 0, err
 	}
+	var rescues []string
+	defer func() {
+		for _, path := range rescues {
+			if err == nil {
+				_ = os.Remove(path)
+			}
+		}
+	}()
 	err = s.write(ctx, func(q *session) {
 		for _, worker := range dead {
-			q.loseOutsideRuns(worker)
+			rescues = append(rescues, q.loseOutsideRuns(worker)...)
 			q.exec(`INSERT OR IGNORE INTO attempts (run, id, worker, ending, started_at, finished_at)
 				SELECT run, attempt, worker, 'lost', started_at, ?2 FROM claims WHERE worker = ?1`, worker, stamp(time.Now()))
 			q.exec(`UPDATE runs SET losses = losses + 1 WHERE id IN (SELECT run FROM claims WHERE worker = ?)`, worker)

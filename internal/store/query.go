@@ -83,7 +83,7 @@ func (s *Store) Query(
 		return usage.Errorf("queries are read-only: the journal mode cannot be changed")
 	}
 	registerStatistics()
-	pool := connect(s.path, s.mode)
+	pool := connect(s.readable())
 	defer pool.Close()
 	var conn *sql.Conn
 	if err := s.retry(ctx, func() (err error) { conn, err = pool.Conn(ctx); return err }); err != nil {
@@ -168,7 +168,7 @@ func (s *Store) explainQuery(err error) error {
 // ViewColumns lists the columns of the promised views.
 var ViewColumns = map[string][]string{
 	"results": strings.Fields(`sweep run_id solver state error r nu n b T L gamma d noise seed
-		excess_risk theoretical_rate theoretical_slope seconds finished_at point params metrics tags note sweep_tags sweep_note`),
+		excess_risk theoretical_rate theoretical_slope seconds finished_at point params metrics tags note sweep_tags sweep_note code`),
 	"curves":       {"run_id", "step", "metric", "value"},
 	"run_attempts": strings.Fields(`run_id attempt ending error started_at finished_at host pid log`),
 	"parameters":   {"sweep", "run_id", "name", "value"},

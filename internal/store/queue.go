@@ -48,7 +48,7 @@ func finiteOrNull(x float64) any {
 }
 
 const claimable = `SELECT x.id, x.run_id, x.setup, x.params, x.cost, x.failures, x.losses,
-	EXISTS (SELECT 1 FROM checkpoints WHERE run = x.id)
+	EXISTS (SELECT 1 FROM attempts WHERE run = x.id), EXISTS (SELECT 1 FROM checkpoints WHERE run = x.id)
 	FROM queue q CROSS JOIN runs x ON x.id = q.run
 	WHERE q.run NOT IN (SELECT run FROM claims) AND NOT (SELECT cancelled FROM sweeps WHERE id = ?1) AND `
 
@@ -91,7 +91,7 @@ func (e Exchange) offers(sweep int64, candidates cursor) iter.Seq[*run.Claim] {
 	return func(yield func(*run.Claim) bool) {
 		var setup int64
 		c := run.Claim{Sweep: sweep}
-		for range candidates.into(&c.Run, &c.RunID, &setup, &c.Params, &c.Cost, &c.Failures, &c.Losses, &c.Continues) {
+		for range candidates.into(&c.Run, &c.RunID, &setup, &c.Params, &c.Cost, &c.Failures, &c.Losses, &c.Tried, &c.Continues) {
 			c.Setup = e.q.setup(e.worker.setups, setup)
 			c.Attempt = strconv.FormatUint(rand.Uint64(), 36)
 			if e.q.err != nil || !yield(new(c)) {

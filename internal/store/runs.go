@@ -11,12 +11,13 @@ import (
 
 // A Row is one row of the results view, with its JSON still text.
 type Row struct {
-	Sweep, Error, FinishedAt, Point, Metrics *string
-	RunID, Solver, State, Params             string
-	Rate, Slope, Seconds                     *float64
+	Sweep, Error, FinishedAt, Point, Metrics, Code *string
+	RunID, Solver, State, Params                   string
+	Rate, Slope, Seconds                           *float64
 }
 
-const rowColumns = `sweep, run_id, solver, state, error, theoretical_rate, theoretical_slope, seconds, finished_at, point, params, metrics`
+const rowColumns = `sweep, run_id, solver, state, error, theoretical_rate, theoretical_slope, seconds, finished_at,
+	point, params, metrics, code`
 
 func (r *Row) fields() []any {
 	return []any{
@@ -32,6 +33,7 @@ func (r *Row) fields() []any {
 		&r.Point,
 		&r.Params,
 		&r.Metrics,
+		&r.Code,
 	}
 }
 
@@ -91,6 +93,7 @@ type Detail struct {
 	Attempts   []Attempt
 	Curve      []run.Checkpoint // by metric and step
 	Execution
+	Reads      run.Files
 	Superseded []string // the metrics that it had under earlier code, as JSON
 	Annotations
 }
@@ -137,7 +140,7 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 			d.Curve = append(d.Curve, c)
 		}
 		q.query(
-			`SELECT coalesce(snapshot, ''), coalesce(accepted, ''), coalesce(command, ''), coalesce(warnings, '') FROM executions
+			`SELECT coalesce(snapshot, ''), coalesce(accepted ->> '$[#-1]', ''), coalesce(command, ''), coalesce(warnings, '') FROM executions
 				WHERE run = ?`,
 			id,
 		).
@@ -147,6 +150,7 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 				&d.Command,
 				&d.Warnings,
 			)
+		d.Reads = q.snapshot(d.Snapshot)
 		var metrics string
 		for range q.query(`SELECT metrics FROM superseded WHERE run = ?`, id).into(&metrics) {
 			d.Superseded = append(d.Superseded, metrics)
@@ -209,4 +213,18 @@ func (s *Store) Failures(ctx context.Context, sweep Sweep, limit int) (failures 
 		}
 	})
 	return failures, err
+}
+
+// Doubts returns the most frequent warnings of a sweep's runs.
+func (s *Store) Doubts(ctx context.Context, sweep Sweep, limit int) (doubts []Failure, err error) {
+	err = s.read(ctx, func(q *session) {
+		var f Failure
+		for range q.query(`SELECT warnings, (SELECT run_id FROM runs WHERE id = example), runs FROM (
+			SELECT warnings, min(run) AS example, count(*) AS runs FROM executions e
+			WHERE warnings IS NOT NULL AND EXISTS (SELECT 1 FROM members INDEXED BY members_by_run WHERE run = e.run AND sweep = ?)
+			GROUP BY substr(warnings, 1, 40) ORDER BY 3 DESC, 2 LIMIT ?)`, sweep.ID, limit).into(&f.Error, &f.RunID, &f.Runs) {
+			doubts = append(doubts, f)
+		}
+	})
+	return doubts, err
 }

@@ -12,6 +12,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/sweep/sweep/internal/run"
 )
 
 // A session runs statements on one connection. After the first error it does nothing more,
@@ -22,22 +24,28 @@ type session struct {
 	conn        *sql.Conn
 	prepared    map[string]*sql.Stmt
 	preparedRaw map[string]driver.Stmt
+	setups      map[int64]*run.Setup // a cache
 	err         error
 }
 
 // session lends a connection to use. With scratch, the connection is not used again,
 // so its temporary tables and attachments go with it.
 func (s *Store) session(ctx context.Context, scratch bool, use func(*session)) error {
-	q := &session{store: s, ctx: ctx, prepared: map[string]*sql.Stmt{}, preparedRaw: map[string]driver.Stmt{}}
+	return s.sessionOn(ctx, s.pool, scratch, use)
+}
+
+func (s *Store) sessionOn(ctx context.Context, pool *sql.DB, scratch bool, use func(*session)) error {
+	q := &session{
+		store: s, ctx: ctx,
+		prepared: map[string]*sql.Stmt{}, preparedRaw: map[string]driver.Stmt{}, setups: map[int64]*run.Setup{},
+	}
 	if err := s.checkPlace(); err != nil {
 		return err
 	}
-	if err := s.retry(ctx, func() (err error) { q.conn, err = s.pool.Conn(ctx); return err }); err != nil {
+	if err := s.retry(ctx, func() (err error) { q.conn, err = pool.Conn(ctx); return err }); err != nil {
 		return s.explain(err)
 	}
-	if s.version < format {
-		q.standInForNewTables()
-	}
+
 	use(q)
 	for _, statement := range q.prepared {
 		_ = statement.Close()
@@ -56,21 +64,6 @@ func (s *Store) session(ctx context.Context, scratch bool, use func(*session)) e
 		q.err = cmp.Or(s.checkPlace(), q.err)
 	}
 	return s.explain(q.err)
-}
-
-// newTables are those that a file of format 1 lacks, with their columns.
-var newTables = map[string]string{
-	"theories": "sweep, position, run, setup, slope, rate", "checksums": "run, sum", "seal": "sum",
-	"contents": "digest, content", "snapshots": "id, path, digest", "written": "dir, path, digest",
-	"executions": "run, snapshot, accepted, command, warnings", "superseded": "run, attempt, snapshot, metrics",
-	"former_points": "run, point", "stops": "attempt", "marks": "kind, name, tags, note",
-}
-
-// standInForNewTables lets a file of an older format be read as it is, through empty temporary tables.
-func (q *session) standInForNewTables() {
-	for table, columns := range newTables {
-		q.exec(`CREATE TEMP TABLE IF NOT EXISTS ` + table + ` (` + columns + `)`)
-	}
 }
 
 // read runs body on one snapshot of the database.
@@ -214,6 +207,7 @@ func (s *Store) retry(ctx context.Context, try func() error) error {
 		}
 	}
 	var lastWrite time.Time
+	tellAt := time.Now().Add(2 * time.Second)
 	for since := time.Now(); ; time.Sleep(time.Millisecond) {
 		err := try()
 		if errorCode(err) != sqlite3.SQLITE_BUSY {
@@ -223,6 +217,10 @@ func (s *Store) retry(ctx context.Context, try func() error) error {
 		}
 		if info, err := os.Stat(s.path + "-wal"); err == nil && !info.ModTime().Equal(lastWrite) {
 			lastWrite, since = info.ModTime(), time.Now()
+		}
+		if s.Waiting != nil && time.Now().After(tellAt) {
+			s.Waiting("waiting for another process that is writing " + s.name)
+			tellAt = tellAt.Add(time.Hour)
 		}
 		if time.Since(since) > patience {
 			return fmt.Errorf("%s has been locked by another program for %v; end its transaction, then run `sweep resume`",
@@ -266,4 +264,13 @@ func orNull(text string) any {
 		return nil
 	}
 	return text
+}
+
+// texts returns the one column of a query.
+func (q *session) texts(query string, args ...any) (all []string) {
+	var text string
+	for range q.query(query, args...).into(&text) {
+		all = append(all, text)
+	}
+	return all
 }

@@ -86,7 +86,7 @@ func (q *session) writeShards(sweep Sweep, shards []Shard, path func(i int) stri
 	q.fail(err)
 	draft := func(i int) string { return filepath.Join(scratch, fmt.Sprint(i)) }
 	for i := 0; i < len(shards) && q.err == nil; i++ {
-		q.fail(os.WriteFile(draft(i), empty, 0o666))
+		q.fail(os.WriteFile(draft(i), empty, q.store.FileMode()))
 		q.exec(`ATTACH ? AS shard`, uri(draft(i), "mode=rw"))
 		q.read(func() { q.fillShard(sweep, i) })
 		q.exec(`DETACH shard`)
@@ -120,7 +120,8 @@ func (q *session) fillShard(sweep Sweep, shard int) {
 		shard, sweep.ID)
 	q.exec(`INSERT INTO shard.theories SELECT t.* FROM shard.members CROSS JOIN main.theories t USING (sweep, position, run)`)
 	q.exec(`INSERT INTO shard.queue SELECT run, sweep, cost, count(*) FROM shard.members JOIN shard.runs x ON x.id = run GROUP BY run`)
-	q.exec(`INSERT INTO shard.written SELECT * FROM main.written`)
+	q.exec(`INSERT INTO shard.sweep_files SELECT * FROM main.sweep_files WHERE sweep = ?`, sweep.ID)
+	q.exec(`INSERT INTO shard.tasks SELECT * FROM main.tasks WHERE run IN `+mine, shard)
 	q.exec(`INSERT INTO shard.checkpoints SELECT * FROM main.checkpoints WHERE run IN `+mine, shard) // of attempts that were cut short
 	q.exec(`UPDATE shard.sweeps SET points = ?, partial = 1, cancelled = 0`, points)
 	q.exec(`UPDATE shard.log_mark SET lineage = hex(randomblob(8))`)

@@ -3,9 +3,10 @@ package store
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/sweep/sweep/internal/system/processors"
 )
 
 // Check reports whether a file is a whole and sound database of ours.
@@ -36,7 +37,7 @@ func checkSources(ctx context.Context, paths []string) *sourceChecks {
 	const mostCheckers = 4 // each has a cache of its own
 	s := &sourceChecks{paths: paths, faults: make([]error, len(paths))}
 	s.ctx, s.cancel = context.WithCancel(ctx)
-	for range min(runtime.GOMAXPROCS(0)-1, mostCheckers) {
+	for range min(processors.Count()-1, mostCheckers) {
 		s.checkers.Go(s.checkRest)
 	}
 	return s

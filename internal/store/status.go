@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"runtime"
 	"slices"
 	"time"
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/system/processors"
 )
 
 // Status counts the points of a sweep by state. The runs of a dead worker count as pending, or if they were recorded as lost.
@@ -91,8 +91,9 @@ func (q *session) status(sweep Sweep, dead []string) Status {
 	st.Pending = left.points - left.running + st.Submitted
 	st.Done = sweep.Points - left.points - st.Submitted - notDone
 	if sweep.Settings.Outside {
-		st.Lost += left.orphaned
-		st.Pending -= left.orphaned
+		lost := left.orphaned - q.countRescued(sweep, dead)
+		st.Lost += lost
+		st.Pending -= lost
 	}
 	st.SecondsLeft = max(left.longest, left.seconds/float64(left.slots), bookkeeping*float64(left.points))
 	if st.Submitted > 0 || !left.known {
@@ -159,6 +160,12 @@ func (q *session) workLeft(sweep Sweep, dead []string) backlog {
 	if slots == 0 && sweep.spentCost > 0 {
 		q.query(`SELECT slots FROM workers WHERE slots > 0 ORDER BY started_at DESC LIMIT 1`).first(&slots)
 	}
-	left.slots = cmp.Or(slots, runtime.GOMAXPROCS(0))
+	left.slots = cmp.Or(slots, processors.Count())
 	return left
+}
+
+// Unattended reports whether no run can be going: no worker is alive, and nothing is on Slurm.
+func (s *Store) Unattended(ctx context.Context) (unattended bool, err error) {
+	err = s.read(ctx, func(q *session) { unattended = q.count(`jobs`) == 0 && !s.anyWorker() })
+	return unattended, err
 }

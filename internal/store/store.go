@@ -18,18 +18,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/sweep/sweep/db/migrations"
 	"github.com/sweep/sweep/internal/system/atomicfile"
 	"github.com/sweep/sweep/internal/system/opendb"
 )
 
 const (
 	applicationID = 0x53574550 // "SWEP"
-	format        = 2          // the number of the last migration
+	format        = 3          // the number of the last migration
 )
 
 // A Store is an open database. It is safe for concurrent use.
@@ -42,6 +40,13 @@ type Store struct {
 	version int // of the file's format, which is an older one if the file is only read
 	writes  bool
 	lostLog bool
+
+	// A file of an older format that is only read has a migrated copy, which pool then leads to.
+	original                    *sql.DB
+	scratch, copyPath, copiedAt string
+
+	// Waiting hears of a long wait for another process. It may be nil, and is set before the store is used.
+	Waiting func(text string)
 
 	warnings []string
 	anchor   *sql.Conn              // open for as long as the store is
@@ -87,10 +92,16 @@ func Open(ctx context.Context, name string, access Access) (*Store, error) {
 		options = s.mode
 	}
 	s.pool = connect(s.path, options)
+	s.original = s.pool
 	s.unguard = opendb.Add(s.path)
 	if err := s.start(ctx); err != nil {
 		s.writes = false
 		return nil, errors.Join(s.explain(err), s.Close())
+	}
+	if s.writes && !s.alive("chores") {
+		if err := s.doChores(ctx); err != nil {
+			s.warnings = append(s.warnings, "a removal or a merge is unfinished: "+err.Error())
+		}
 	}
 	return s, nil
 }
@@ -124,6 +135,11 @@ func (s *Store) start(ctx context.Context) error {
 			return err
 		}
 	}
+	if s.version < format {
+		if err := s.readThroughCopy(ctx); err != nil {
+			return err
+		}
+	}
 	err := s.retry(ctx, func() (err error) {
 		if s.anchor == nil {
 			if s.anchor, err = s.pool.Conn(ctx); err != nil {
@@ -150,7 +166,7 @@ func (s *Store) Close() (err error) {
 		_ = s.anchor.Close()
 	}
 	defer s.unguard()
-	return errors.Join(err, s.pool.Close())
+	return errors.Join(err, s.pool.Close(), s.original.Close(), os.RemoveAll(s.scratch))
 }
 
 // Warnings says what a user of the database should know of its file.
@@ -250,45 +266,14 @@ func unlockedFileSystem() string {
 	return "unix-none"
 }
 
-func (s *Store) migrate(ctx context.Context) error {
-	err := s.retry(ctx, func() (err error) {
-		if s.version == 0 {
-			// This goes first, so that a creation that is cut short is still known as ours.
-			if _, err = s.pool.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d", applicationID)); err != nil {
-				return err
-			}
-		}
-		_, err = s.pool.ExecContext(ctx, "PRAGMA journal_mode = WAL")
-		return err
-	})
-	if err != nil || s.version == format {
-		return err
-	}
-	unlock, err := s.Lock(ctx, "migrate")
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	err = s.retry(ctx, func() error {
-		provider, err := goose.NewProvider(goose.DialectSQLite3, s.pool, migrations.Files, goose.WithDisableGlobalRegistry(true))
-		if err == nil {
-			_, err = provider.Up(ctx)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	s.version = format
-	return s.write(ctx, func(q *session) { q.addChecksums(`o.run NOT IN (SELECT run FROM checksums)`) })
-}
-
 const timeLayout = "2006-01-02T15:04:05.000Z"
 
 func stamp(t time.Time) string { return t.UTC().Format(timeLayout) }
 
-// Moved reports whether the file under the database's name is no longer the one that was opened.
-func (s *Store) Moved() bool { return s.checkPlace() != nil }
+// Moved reports whether the database must be opened again: its name leads to another file, or its copy is out of date.
+func (s *Store) Moved() bool {
+	return s.checkPlace() != nil || s.copyPath != "" && s.copiedAt != s.lastWrite()
+}
 
 // Revision returns a number that changes with every write to the database.
 func (s *Store) Revision(ctx context.Context) (revision int64, err error) {

@@ -3,9 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/sweep/sweep/internal/run"
@@ -23,6 +21,7 @@ type Sweep struct {
 	Partial   bool // it holds only a shard of its grid
 	Cancelled bool
 	PlannedAt string
+	Code      string // a hash of the files that its results rest on; empty if it runs no user's code, or is from before format 3
 
 	plan, order             int64
 	holder, grid            string
@@ -40,10 +39,10 @@ func (q *session) sweepsWhere(schema, condition string, args ...any) (all []Swee
 	var s Sweep
 	var text string
 	for range q.query(`SELECT id, name, settings, points, partial, cancelled, planned_at, plan, plan_order, holder, grid,
-		spent_seconds, spent_cost
+		spent_seconds, spent_cost, coalesce(code, '')
 		FROM `+schema+`.sweeps WHERE `+condition+` ORDER BY id`, args...).into(
 		&s.ID, &s.Name, &text, &s.Points, &s.Partial, &s.Cancelled, &s.PlannedAt,
-		&s.plan, &s.order, &s.holder, &s.grid, &s.spentSeconds, &s.spentCost) {
+		&s.plan, &s.order, &s.holder, &s.grid, &s.spentSeconds, &s.spentCost, &s.Code) {
 		s.Settings = settings.Sweep{}
 		q.fail(json.Unmarshal([]byte(text), &s.Settings))
 		all = append(all, s)
@@ -135,41 +134,5 @@ func (s *Store) Retry(ctx context.Context, sweep Sweep) (runs int64, err error) 
 			runs = q.reopen()
 		})
 	})
-	return runs, err
-}
-
-// Remove deletes a sweep and the runs that no other sweep holds, and returns how many runs went.
-// Their files go too, unless another database shares the folder.
-func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error) {
-	var folders []string
-	err = s.session(ctx, true, func(q *session) {
-		q.exec(`PRAGMA foreign_keys = ON`)
-		q.write(func() {
-			if q.query(`SELECT 1 FROM jobs WHERE sweep = ?`, sweep.ID).first(new(int)) {
-				q.fail(errors.New("the sweep has Slurm jobs; run `sweep cancel` and `sweep collect` first"))
-			}
-			q.breakSeal()
-			q.exec(`CREATE TEMP TABLE held AS SELECT DISTINCT run FROM members WHERE sweep = ?`, sweep.ID)
-			q.exec(`DELETE FROM sweeps WHERE id = ?`, sweep.ID)
-			q.exec(`DELETE FROM held WHERE run IN (SELECT run FROM members)`)
-			q.exec(
-				`DELETE FROM marks WHERE kind = 'sweep' AND name = ? OR kind = 'run' AND (SELECT id FROM runs WHERE run_id = name) IN held`,
-				sweep.Name,
-			)
-			for runID, own := range foldersIn(s.Beside("runs")) {
-				if q.count(`runs WHERE run_id = ? AND id IN held`, runID) > 0 {
-					folders = append(folders, own...)
-				}
-			}
-			runs = q.exec(`DELETE FROM runs WHERE id IN held`)
-			q.dropUnusedSnapshots()
-		})
-	})
-	if s.FolderSharer() != "" {
-		return runs, err
-	}
-	for i := 0; i < len(folders) && err == nil; i++ {
-		err = os.RemoveAll(s.Folder(folders[i]))
-	}
 	return runs, err
 }

@@ -42,7 +42,7 @@ var (
 var BuiltIns = []string{"seconds", "theoretical_rate", "theoretical_slope"}
 
 // Labels are the built-in columns that hold text.
-var Labels = []string{"run_id", "state", "error", "finished_at", "tags", "note"}
+var Labels = []string{"run_id", "state", "error", "finished_at", "tags", "note", "code"}
 
 // Qualified returns a spelling that can mean nothing else.
 func (f Field) Qualified() string { return prefixes[f.Source] + f.Name }

@@ -57,7 +57,7 @@ var startGuard = sync.OnceValues(func() (io.Writer, error) {
 	return input, cmd.Start()
 })
 
-func start(cmd *exec.Cmd) (family, error) {
+func start(cmd *exec.Cmd, begin func(*exec.Cmd) error) (family, error) {
 	guard, err := startGuard()
 	if err != nil {
 		return family{}, err
@@ -65,7 +65,7 @@ func start(cmd *exec.Cmd) (family, error) {
 	mark := fmt.Sprintf("%s%d.", workerMark, families.Add(1))
 	cmd.Env = append(cmd.Env, mark)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := cmd.Start(); err != nil {
+	if err := begin(cmd); err != nil {
 		return family{}, err
 	}
 	fmt.Fprintln(guard, cmd.Process.Pid)

@@ -16,7 +16,7 @@ type family struct {
 	close func()
 }
 
-func start(cmd *exec.Cmd) (family, error) {
+func start(cmd *exec.Cmd, begin func(*exec.Cmd) error) (family, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return family{}, err
@@ -27,7 +27,7 @@ func start(cmd *exec.Cmd) (family, error) {
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
-		err = cmd.Start()
+		err = begin(cmd)
 	}
 	if err != nil {
 		f.close()

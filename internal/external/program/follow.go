@@ -2,7 +2,9 @@ package program
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -11,11 +13,12 @@ import (
 )
 
 // Follow reads metrics and a log from a process that is not ours, as if that were a program's stdout.
-// It returns the rest of the first line that starts with a NUL, or nothing if the input or ctx ends first.
-func Follow(ctx context.Context, call Call, input *bufio.Reader) (out run.Output, last string, err error) {
+// It adds to reads the files that the process names. It returns the rest of the first other line that starts with a NUL,
+// or nothing if the input or ctx ends first.
+func Follow(ctx context.Context, call Call, input *bufio.Reader, reads run.Files) (out run.Output, last string, err error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	reading := newReading(call, abort)
+	reading := newReading(call, call.masker(), abort)
 	chunks := make(chan []byte, 1024)
 	go func() {
 		defer close(chunks)
@@ -34,12 +37,14 @@ func Follow(ctx context.Context, call Call, input *bufio.Reader) (out run.Output
 		case <-ctx.Done():
 			open = false
 		}
-		if rest, isLast := strings.CutPrefix(string(chunk), "\x00"); isLast {
+		if object, areReads := bytes.CutPrefix(chunk, []byte("\x00read ")); areReads {
+			_ = json.Unmarshal(object, &reads) // the sender keeps each line short
+		} else if rest, isLast := strings.CutPrefix(string(chunk), "\x00"); isLast {
 			last = strings.TrimSpace(rest)
 		} else {
 			_, _ = reading.stdout.Write(chunk)
 		}
 	}
 	out, _ = reading.finish(call, false)
-	return out, last, context.Cause(ctx)
+	return out, reading.masker.MaskCut(last), context.Cause(ctx)
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/system/secret"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -30,20 +31,20 @@ type Interpreter struct {
 	running          *process
 	started          []string // all that it was started with
 	requests, output *os.File
+	masker           secret.Masker
 	mark             []byte
 	pending          []byte // read, but not yet handled
 	chunk            [1 << 15]byte
 }
 
 // Call calls the function. The call's Args are the interpreter and the function, and its Stdin is the parameters.
-// If code is not that of the last call, Python starts anew.
-func (in *Interpreter) Call(ctx context.Context, call Call, code string) (run.Output, error) {
-	if err := in.prepare(call, code); err != nil {
+func (in *Interpreter) Call(ctx context.Context, call Call) (run.Output, error) {
+	if err := in.prepare(call); err != nil {
 		return run.Output{}, err
 	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	reading := newReading(call, abort)
+	reading := newReading(call, in.masker, abort)
 	running := in.running
 	stopped := make(chan struct{})
 	undisturbed := context.AfterFunc(ctx, func() {
@@ -52,7 +53,7 @@ func (in *Interpreter) Call(ctx context.Context, call Call, code string) (run.Ou
 	})
 	request := append(value.AppendJSON(append(value.AppendJSON([]byte("["), call.RunID), ','), call.RunDir), ',')
 	_, _ = in.requests.Write(append(append(request, call.Stdin...), "]\n"...)) // if Python is gone, its output says why
-	ending, reason := in.await(reading, echoed(reading.stderr, call.Echo[1]))
+	ending, reason := in.await(reading, reading.echoed(reading.stderr, call.Echo[1]))
 	if !undisturbed() {
 		<-stopped
 	}
@@ -69,14 +70,14 @@ func (in *Interpreter) Call(ctx context.Context, call Call, code string) (run.Ou
 		err = fmt.Errorf("the interpreter ended during the call (%v)", running.cmd.ProcessState)
 		return out, running.markIfSignalled(reading.explain(err))
 	case !succeeded:
-		return out, errors.New(reason)
+		return out, errors.New(in.masker.MaskCut(reason))
 	}
 	return out, err
 }
 
 // prepare makes sure that a fitting interpreter is waiting.
-func (in *Interpreter) prepare(call Call, code string) error {
-	wanted := slices.Concat(call.Args, call.Env, []string{call.Dir, code})
+func (in *Interpreter) prepare(call Call) error {
+	wanted := slices.Concat(call.Args, call.Env, call.Secrets, []string{call.Dir})
 	if in.running != nil {
 		select {
 		case <-in.running.exited:
@@ -97,7 +98,7 @@ func (in *Interpreter) prepare(call Call, code string) error {
 		cmd.Stdin = input
 		cmd.Stdout = printed
 		cmd.Stderr = printed // one pipe keeps prints and answers in order
-		in.running, err = launch(cmd, call.Grace)
+		in.running, err = launch(cmd, call)
 	}
 	_, _ = input.Close(), printed.Close()
 	if err != nil {
@@ -105,6 +106,7 @@ func (in *Interpreter) prepare(call Call, code string) error {
 		return err
 	}
 	in.started = wanted
+	in.masker = call.masker()
 	in.requests = requests
 	in.output = output
 	in.mark = []byte("\x00" + token)

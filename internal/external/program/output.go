@@ -121,6 +121,7 @@ func (l *lines) readPatterns(line []byte) (matched bool) {
 // close reads a last line that has no end, and says what was not read.
 func (l *lines) close() {
 	l.end(nil)
+	l.log.Flush()
 	switch {
 	case l.unread == "":
 	case l.readJSON:

@@ -8,11 +8,12 @@ import (
 
 	"github.com/sweep/sweep/internal/external/runlog"
 	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/system/secret"
 	"github.com/sweep/sweep/internal/value"
 )
 
 func read(text string, chunk int) (out run.Output, err error) {
-	r := newReading(Call{}, func(cause error) { err = cause })
+	r := newReading(Call{}, secret.Masker{}, func(cause error) { err = cause })
 	for piece := range slices.Chunk([]byte(text), chunk) {
 		_, _ = r.stdout.Write(piece)
 	}
@@ -114,7 +115,7 @@ func TestStepsCountOnAcrossEpochs(t *testing.T) {
 
 func TestAStrayInfinityIsNoDivergence(t *testing.T) {
 	call := Call{Patterns: []*regexp.Regexp{regexp.MustCompile(`loss: (?P<loss>[\d.]+)`)}}
-	r := newReading(call, nil)
+	r := newReading(call, secret.Masker{}, nil)
 	_, _ = r.stdout.Write([]byte("test loss: 0.25\nbest val loss: inf\n"))
 	if out, _ := r.finish(call, true); out.Metrics["loss"] != 0.25 || len(out.Warnings) != 1 {
 		t.Errorf("got %+v", out)
@@ -124,7 +125,7 @@ func TestAStrayInfinityIsNoDivergence(t *testing.T) {
 func TestAPatternOfDigitsReadsADivergence(t *testing.T) {
 	for _, word := range []string{"nan", "NaN", "-inf"} {
 		call := Call{Patterns: []*regexp.Regexp{regexp.MustCompile(`epoch (?P<step>\d+) loss (?P<loss>\d+\.\d{4})`)}}
-		r := newReading(call, nil)
+		r := newReading(call, secret.Masker{}, nil)
 		_, _ = r.stdout.Write([]byte("epoch 1 loss 0.5000\nepoch 2 loss " + word + "\n"))
 		out, _ := r.finish(call, true)
 		if value.JSON(out.Metrics) != `{"loss":null}` || len(out.Curve) != 2 {

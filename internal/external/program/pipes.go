@@ -54,9 +54,12 @@ func (p *pipes) drained(patience time.Duration) bool {
 	}
 }
 
-func (p *pipes) closeTheirs() {
-	for _, file := range p.theirs {
-		_ = file.Close()
+// closeTheirs may leave the program's stdin, which was made first, for unread.
+func (p *pipes) closeTheirs(butStdin bool) {
+	for i, file := range p.theirs {
+		if i > 0 || !butStdin {
+			_ = file.Close()
+		}
 	}
 }
 
@@ -65,4 +68,10 @@ func (p *pipes) close() {
 		_ = file.Close()
 	}
 	p.copying.Wait()
+}
+
+// unread counts the bytes that the program has left of its stdin.
+func (p *pipes) unread() int {
+	left, _ := io.Copy(io.Discard, p.theirs[0])
+	return int(left)
 }

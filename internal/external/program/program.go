@@ -6,13 +6,18 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/system/secret"
 	"github.com/sweep/sweep/internal/system/shutdown"
 )
 
@@ -28,8 +33,11 @@ type Call struct {
 
 	Patterns    []*regexp.Regexp
 	MetricsFile string
+	Secrets     []string // to hide beyond those among its variables, as NAME=value
+	Unpassed    []string // the axes that it can learn only from stdin
 
 	// These may be nil.
+	Start   func(*exec.Cmd) error
 	OnPoint func(run.Checkpoint)
 	OnLog   func(soFar fmt.Stringer) // is called once, before the start
 	Echo    [2]io.Writer             // get a copy of stdout and stderr
@@ -66,13 +74,6 @@ func (c Call) runVariables() []string {
 	return []string{"SWEEP_RUN_ID=" + c.RunID, "SWEEP_RUN_DIR=" + c.RunDir}
 }
 
-func echoed(into, echo io.Writer) io.Writer {
-	if echo == nil {
-		return into
-	}
-	return io.MultiWriter(into, tolerant{echo})
-}
-
 // A tolerant writer goes on when its target is gone, so that a closed terminal does not block the program.
 type tolerant struct{ io.Writer }
 
@@ -86,19 +87,19 @@ func Run(ctx context.Context, call Call) (run.Output, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	cmd := call.command()
-	reading := newReading(call, abort)
+	reading := newReading(call, call.masker(), abort)
 	cmd.Env = append(cmd.Env, call.runVariables()...)
 
 	var pipes pipes
 	defer pipes.close()
 	cmd.Stdin = pipes.feed(call.Stdin)
-	cmd.Stdout = pipes.drain(echoed(reading.stdout, call.Echo[0]))
-	cmd.Stderr = pipes.drain(echoed(reading.stderr, call.Echo[1]))
+	cmd.Stdout = pipes.drain(reading.echoed(reading.stdout, call.Echo[0]))
+	cmd.Stderr = pipes.drain(reading.echoed(reading.stderr, call.Echo[1]))
 	if pipes.err != nil {
 		return run.Output{}, pipes.err
 	}
-	running, err := launch(cmd, call.Grace)
-	pipes.closeTheirs()
+	running, err := launch(cmd, call)
+	pipes.closeTheirs(call.Unpassed != nil)
 	if err != nil {
 		return run.Output{}, err
 	}
@@ -113,6 +114,7 @@ func Run(ctx context.Context, call Call) (run.Output, error) {
 		pipes.drained(time.Second)
 	}
 	running.forget()
+	ignored := call.Unpassed != nil && pipes.unread() == len(call.Stdin)
 	pipes.close()
 	out, err := reading.finish(call, running.err == nil && ctx.Err() == nil)
 
@@ -121,6 +123,10 @@ func Run(ctx context.Context, call Call) (run.Output, error) {
 		return out, context.Cause(ctx)
 	case running.err != nil:
 		return out, running.markIfSignalled(reading.explain(running.err))
+	case ignored:
+		return out, fmt.Errorf("%s never reached the program: no placeholder holds it, and the program did not read its stdin; "+
+			"add {args} or {%s} to the command, or start the name with _ if it is only a label",
+			strings.Join(call.Unpassed, " and "), call.Unpassed[0])
 	}
 	return out, err
 }
@@ -135,13 +141,17 @@ type process struct {
 	started time.Time
 }
 
-func launch(cmd *exec.Cmd, grace time.Duration) (*process, error) {
-	family, err := start(cmd)
+func launch(cmd *exec.Cmd, call Call) (*process, error) {
+	begin := call.Start
+	if begin == nil {
+		begin = (*exec.Cmd).Start
+	}
+	family, err := start(cmd, begin)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
 	}
 	p := &process{family: family, cmd: cmd, exited: make(chan struct{}), started: time.Now()}
-	if grace > 0 {
+	if call.Grace > 0 {
 		shutdown.OfAllProcesses() // it must be there before the signal is
 	}
 	go func() {
@@ -186,4 +196,16 @@ func (p *process) markIfSignalled(err error) error {
 		return shutdown.Mark(err)
 	}
 	return err
+}
+
+func (c Call) masker() secret.Masker { return secret.Of(os.Environ(), c.Env, c.Secrets) }
+
+// Quoted returns the command for a shell, without its secrets.
+func (c Call) Quoted() string {
+	masker := c.masker()
+	words := make([]string, len(c.Args))
+	for i, arg := range c.Args {
+		words[i] = masker.Mask(arg)
+	}
+	return shellescape.QuoteCommand(words)
 }

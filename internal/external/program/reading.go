@@ -2,10 +2,12 @@ package program
 
 import (
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/sweep/sweep/internal/external/runlog"
 	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/system/secret"
 )
 
 // A reading gathers the output of one run.
@@ -14,10 +16,12 @@ type reading struct {
 	metrics        *metrics
 	stdout, stderr *lines
 	file           metricsFile
+	masker         secret.Masker
+	echoes         []*secret.Writer
 }
 
-func newReading(call Call, fail func(error)) *reading {
-	r := &reading{log: &runlog.Log{}, metrics: newMetrics(fail, call.OnPoint), file: expectFile(call)}
+func newReading(call Call, masker secret.Masker, fail func(error)) *reading {
+	r := &reading{log: &runlog.Log{Masker: masker}, masker: masker, metrics: newMetrics(fail, call.OnPoint), file: expectFile(call)}
 	r.stdout = &lines{metrics: r.metrics, log: r.log.Stream(), patterns: call.Patterns, readJSON: true}
 	r.stderr = &lines{metrics: r.metrics, log: r.log.Stream(), patterns: call.Patterns}
 	if call.OnLog != nil {
@@ -44,6 +48,15 @@ func (r *reading) finish(call Call, succeeded bool) (run.Output, error) {
 	}
 	out := r.metrics.output()
 	out.Log = r.log.String()
+	if !r.masker.Empty() {
+		r.masker.MaskValues(out.Metrics)
+		for i, warning := range out.Warnings {
+			out.Warnings[i] = r.masker.MaskCut(warning)
+		}
+	}
+	for _, echo := range r.echoes {
+		echo.Flush()
+	}
 	return out, err
 }
 
@@ -61,4 +74,14 @@ func (r *reading) explain(err error) error {
 		return err
 	}
 	return fmt.Errorf("%w: %.200s", err, words)
+}
+
+// echoed returns a writer that also gives a copy to echo, if there is one.
+func (r *reading) echoed(into, echo io.Writer) io.Writer {
+	if echo == nil {
+		return into
+	}
+	masked := &secret.Writer{Masker: r.masker, To: tolerant{echo}}
+	r.echoes = append(r.echoes, masked)
+	return io.MultiWriter(into, masked)
 }

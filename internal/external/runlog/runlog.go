@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/sweep/sweep/internal/system/secret"
 )
 
 const (
@@ -21,6 +23,7 @@ const (
 
 // A Log keeps the first and the last bytes of its streams. It is safe for concurrent use.
 type Log struct {
+	Masker     secret.Masker
 	mu         sync.Mutex
 	head, tail []byte
 	written    int64
@@ -57,11 +60,12 @@ func (l *Log) String() string {
 
 // A Stream is one source of a log. Of a line that is drawn again and again, it keeps the last drawing.
 type Stream struct {
-	log      *Log
-	line     []byte
-	returned bool // a carriage return came last, so more text replaces the line
-	redrawn  bool
-	long     bool // the line's start has been committed
+	secret.Writer // which passes on to the stream itself
+	log           *Log
+	line          []byte
+	returned      bool // a carriage return came last, so more text replaces the line
+	redrawn       bool
+	long          bool // the line's start has been committed
 
 	recent [5][]byte // the last lines that were no bar, in a ring
 	lines  int
@@ -72,11 +76,16 @@ type Stream struct {
 func (l *Log) Stream() *Stream {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.streams = append(l.streams, &Stream{log: l})
-	return l.streams[len(l.streams)-1]
+	s := &Stream{log: l}
+	s.Writer = secret.Writer{Masker: l.Masker, To: masked{s}}
+	l.streams = append(l.streams, s)
+	return s
 }
 
-func (s *Stream) Write(p []byte) (int, error) {
+// masked is a stream, for text that holds no secret.
+type masked struct{ *Stream }
+
+func (s masked) Write(p []byte) (int, error) {
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
 	for text, ending := range Segments(p) {

@@ -2,6 +2,7 @@ package words
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 
 // spell writes one value as a word. A number keeps the spelling that it was written in, where that may matter.
 func (f *Filler) spell(name string, v any) string {
+	f.use(name)
 	if x, _ := value.Float(v); math.IsInf(x, 0) {
 		return strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(x, 'g', -1, 64)), "+")
 	}
@@ -40,11 +42,17 @@ func (f *Filler) args() (words []string) {
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		switch v := f.Params[name]; {
 		case strings.HasPrefix(name, "_"):
-		case f.Style == "hydra":
+			continue
+		case f.Style == "hydra" || f.Style == "pairs":
 			words = append(words, name+"="+f.override(name, v))
 		default:
 			words = append(words, f.option(name, v)...)
 		}
+		f.use(name)
+	}
+	// Hydra names its folder by the second, so runs that start together would share it.
+	if f.Style == "hydra" && f.Params[hydraFolder] == nil && !f.namesFolder {
+		words = append(words, hydraFolder+"="+f.override("", f.Run["run_dir"]))
 	}
 	return words
 }
@@ -54,18 +62,18 @@ func (f *Filler) option(name string, v any) []string {
 	flag := "--" + name
 	list, isList := v.([]any)
 	switch {
+	case isList && len(list) == 1 && strings.HasPrefix(f.spell(name, list[0]), "-"):
+		return []string{flag + "=" + f.spell(name, list[0])}
 	case isList:
 		words := []string{flag}
 		for _, item := range list {
-			word := f.spell(name, item)
-			if x, _ := value.Float(item); x < 0 && strings.Contains(word, "e") {
-				word = strconv.FormatFloat(x, 'f', -1, 64)
-			}
-			words = append(words, word)
+			words = append(words, f.item(name, item))
 		}
 		return words
-	case v == nil || v == false:
+	case v == nil:
 		return nil
+	case v == false:
+		return False(name, f.False[name])
 	case v == true:
 		return []string{flag}
 	case strings.HasPrefix(f.spell(name, v), "-"):
@@ -76,7 +84,7 @@ func (f *Filler) option(name string, v any) []string {
 
 var (
 	hydraWord    = regexp.MustCompile(`^[A-Za-z_/][\w./-]*$`)
-	hydraKeyword = regexp.MustCompile(`(?i)^(true|false|null|inf)$`)
+	hydraKeyword = regexp.MustCompile(`(?i)^(true|false|null|inf|nan)$`)
 	// Hydra takes backslashes for escapes only before a quote, an interpolation, or the end.
 	hydraQuote         = regexp.MustCompile(`(\\*)('|$)`)
 	hydraInterpolation = regexp.MustCompile(`(\\*)\$\{`)
@@ -87,7 +95,7 @@ func (f *Filler) override(name string, v any) string {
 	var items []string
 	switch v := v.(type) {
 	case string:
-		if hydraWord.MatchString(v) && !hydraKeyword.MatchString(v) {
+		if hydraWord.MatchString(v) && !hydraKeyword.MatchString(v) || v == "nan" { // that is how a spec's .nan is held
 			return v
 		}
 		v = hydraInterpolation.ReplaceAllString(v, `$1$1\$${`)
@@ -105,9 +113,57 @@ func (f *Filler) override(name string, v any) string {
 		return "[" + strings.Join(items, ",") + "]"
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			items = append(items, key+":"+f.override(name, v[key]))
+			items = append(items, f.key(name, key)+":"+f.override(name, v[key]))
 		}
 		return "{" + strings.Join(items, ",") + "}"
 	}
 	return f.spell(name, v)
 }
+
+const hydraFolder = "hydra.run.dir"
+
+// FalseForms are the ways to pass a false value, in the order in which they are tried.
+var FalseForms = []string{"negate", "value", "omit"}
+
+// False writes a false parameter in one of those forms.
+func False(name, form string) []string {
+	switch form {
+	case "omit":
+		return nil
+	case "value":
+		return []string{"--" + name + "=false"}
+	}
+	return []string{"--no-" + name}
+}
+
+// item writes one of several items of a list, so that argparse does not take it for an option.
+func (f *Filler) item(name string, v any) string {
+	word := f.spell(name, v)
+	x, numeric := value.Float(v)
+	switch {
+	case !strings.HasPrefix(word, "-") || word == "-" || strings.Contains(word, " ") || plainNegative.MatchString(word):
+		return word
+	case numeric && math.IsInf(x, 0):
+		return " " + word // Python's float skips the space
+	case numeric:
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	f.Err = fmt.Errorf("the list %s has the item %s, which argparse would take for an option; "+
+		"make the list one text, or have the program read its parameters from stdin", name, word)
+	return word
+}
+
+var plainNegative = regexp.MustCompile(`^-\d*\.?\d+$`)
+
+// key writes that of a dictionary for Hydra, which takes no quotes there.
+func (f *Filler) key(name, key string) string {
+	if !hydraKey.MatchString(key) {
+		f.Err = fmt.Errorf("%s has the key %q, which Hydra's command line cannot hold", name, key)
+	}
+	return hydraSpecial.ReplaceAllString(key, `\$0`)
+}
+
+var (
+	hydraKey     = regexp.MustCompile(`^[\w/+.$%*@?|\\()\[\]{}:=, \t-]+$`)
+	hydraSpecial = regexp.MustCompile(`[\\()\[\]{}:=, \t]`)
+)

@@ -22,12 +22,16 @@ type Filler struct {
 	Absent      []string          // the axes that only other grids of the spec have
 	AllowAbsent bool              // every name that Params lacks is such an axis
 	Style       string            // of {args}
+	False       map[string]string // the form of each false parameter; one of FalseForms
 	Run         map[string]string // slot, run_id and run_dir
 
 	Extended bool // a placeholder was filled that the first release passed on as it was
 	UsedArgs bool
+	Used     map[string]bool // the parameters that were filled in
 	Warnings []string
 	Err      error
+
+	namesFolder bool // the command chooses Hydra's folder itself
 }
 
 var (
@@ -61,6 +65,7 @@ func settingOf(command []string, i int) setting {
 
 // Command fills in a command. A value never splits a word, but {args} and {name...} give a word for each item.
 func (f *Filler) Command(command []string) (args []string) {
+	f.namesFolder = slices.ContainsFunc(command, func(word string) bool { return strings.Contains(word, hydraFolder+"=") })
 	for i, word := range command {
 		args = append(args, f.fill(word, settingOf(command, i))...)
 	}
@@ -156,6 +161,7 @@ func (f *Filler) extended(inner string) (items []string, isList, found bool) {
 	}
 	if name, spread := strings.CutSuffix(inner, "..."); spread {
 		v, known := f.Params[names.Latin(name)]
+		f.use(names.Latin(name))
 		return f.spread(names.Latin(name), v), true, known || slices.Contains(f.Absent, name) ||
 			f.AllowAbsent && plainName.MatchString(name)
 	}
@@ -185,4 +191,11 @@ func (f *Filler) warn(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(f.Warnings, text) {
 		f.Warnings = append(f.Warnings, text)
 	}
+}
+
+func (f *Filler) use(name string) {
+	if f.Used == nil {
+		f.Used = map[string]bool{}
+	}
+	f.Used[name] = true
 }

@@ -81,6 +81,7 @@ var (
 		{"theoretical_slope", 6, decimal},
 		{"seconds", 7, decimal},
 		{"finished_at", 8, text},
+		{"code", 9, text},
 	}
 )
 
@@ -126,6 +127,7 @@ func (s *survey) read(row *store.Row) (err error) {
 			value.OrNil(row.Slope),
 			value.OrNil(row.Seconds),
 			value.OrNil(row.FinishedAt),
+			value.OrNil(row.Code),
 		},
 	)
 	fill := func(part int, object *string, except string) {
@@ -173,7 +175,7 @@ func (s *survey) columns() []column {
 		}
 	}
 	columns := slices.Clone(ownFirst)
-	taken := namesOf(slices.Concat(ownFirst, ownLast))
+	taken := namesOf(slices.Concat(ownFirst, ownLast[:len(ownLast)-1]))
 	for part, prefix := range []string{params: "param_", metrics: "metric_"} {
 		for _, name := range slices.Sorted(maps.Keys(s.places[part])) {
 			place := s.places[part][name]
@@ -184,5 +186,12 @@ func (s *survey) columns() []column {
 			taken = append(taken, name)
 		}
 	}
-	return append(columns, ownLast...)
+	for _, own := range ownLast {
+		// A parameter keeps its name, and so does the axis of recorded versions.
+		if own.name == "code" && slices.Contains(taken, "code") {
+			own.name = "run_code"
+		}
+		columns = append(columns, own)
+	}
+	return columns
 }

@@ -29,7 +29,7 @@ func Write(ctx context.Context, db *store.Store, sweep, path string) (rows int64
 	if newSink == nil {
 		return 0, usage.Errorf("cannot tell what to write in %s; end its name in .csv, .jsonl or .parquet", path)
 	}
-	err = atomicfile.Write(path, 0o666, func(w io.Writer) error {
+	err = atomicfile.Write(path, db.FileMode(), func(w io.Writer) error {
 		return db.Scan(ctx, sweep, func(scanner store.Scanner) error {
 			found := newSurvey()
 			if err := pipeline.Run(scanner.Values, found.add); err != nil {

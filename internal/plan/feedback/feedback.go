@@ -3,6 +3,7 @@
 package feedback
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -43,15 +44,17 @@ type proposal struct {
 	hurdles     *settings.Hurdles // may be nil
 }
 
-// A witness is a stored point that the spec must still resolve to the same run,
+// A witness is a stored point that the spec must still resolve to the same task,
 // or else the new points would not be comparable with the old.
-type witness struct{ point, runID, dir string }
+type witness struct{ point, task, dir string }
 
 // A Loop extends sweeps, round after round.
 type Loop struct {
 	Sweeps  []string // all, if there are none
 	SpecDir string   // where the spec's folder lies now, if it has moved
 	Notice  func(string)
+	// Projects returns the files that a sweep's runs would read now.
+	Projects func(*settings.Sweep) store.Projects
 
 	faulty []string // the sweeps that it has given up
 }
@@ -114,7 +117,7 @@ func (l *Loop) extend(ctx context.Context, db *store.Store, sweep store.Sweep, p
 	if next.reason != "" {
 		l.Notice(fmt.Sprintf("%s: adding %s %s", sweep.Name, value.Count(next.points, "run"), next.reason))
 	}
-	err = db.Extend(ctx, sweep, func(add func(run.Member) error) error {
+	err = db.Extend(ctx, sweep, l.Projects(&sweep.Settings), func(add func(run.Member) error) error {
 		return next.each(func(p proposal) error {
 			member, err := r.resolve(p)
 			if err != nil {
@@ -145,23 +148,20 @@ func (r *resolver) check(w witness) error {
 		if r.specDir != "" {
 			dir = digest.Path(dir, r.specDir)
 		}
-		reloaded, err := spec.Reload(r.planned.SpecText, r.planned.SpecPath, r.planned.Words, dir)
+		reloaded, err := spec.Reload(r.planned.SpecText, r.planned.SpecPath, r.planned.Words, cmp.Or(r.sweep.Settings.Frozen, dir))
 		if err != nil {
 			return fmt.Errorf("its spec cannot be read again: %w", err)
 		}
 		r.locator = reloaded.Locator()
-		r.members = identity.NewResolver(dir, r.sweep.Settings.Accepted)
+		r.members = identity.NewResolver(dir)
 	}
 	coordinates, err := value.ParseObject(w.point)
 	if err != nil {
 		return err
 	}
 	member, err := r.resolve(proposal{coordinates: coordinates})
-	if err == nil && member.RunID != w.runID {
-		return fmt.Errorf(
-			"an input or the solver has changed since %s was run (--accept-changes declares an edit of your code harmless)",
-			w.point,
-		)
+	if err == nil && member.Task() != w.task {
+		return fmt.Errorf("an input or the solver has changed since %s was run", w.point)
 	}
 	return err
 }

@@ -79,7 +79,7 @@ func seedRound(ctx context.Context, grid *series.Grid, needs []*need, locate fun
 		return round{}, err
 	}
 	for i, task := range tasks {
-		if _, err := locate(witness{cells[i].Point, task.RunID, cells[i].Setup.Dir}); err != nil {
+		if _, err := locate(witness{cells[i].Point, task.ID, cells[i].Setup.Dir}); err != nil {
 			return round{}, err
 		}
 	}

@@ -51,7 +51,7 @@ func (tuning) propose(ctx context.Context, study *series.Study, locate func(witn
 			if err != nil {
 				return round{}, err
 			}
-			if t.locator, err = locate(witness{trials[0].Point, tasks[0].RunID, trials[0].Setup.Dir}); err != nil {
+			if t.locator, err = locate(witness{trials[0].Point, tasks[0].ID, trials[0].Setup.Dir}); err != nil {
 				return round{}, err
 			}
 		}

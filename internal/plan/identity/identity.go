@@ -14,6 +14,7 @@ import (
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/system/digest"
+	"github.com/sweep/sweep/internal/system/secret"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
@@ -21,7 +22,6 @@ import (
 // A Resolver turns the points of one spec into members. It reads each input once, and shares equal setups.
 type Resolver struct {
 	dir      string
-	accepted []settings.Edit
 	digests  map[string]string
 	setups   map[string]*run.Setup
 	latest   *run.Setup
@@ -30,8 +30,8 @@ type Resolver struct {
 }
 
 // NewResolver returns one for a spec in the given folder.
-func NewResolver(dir string, accepted []settings.Edit) *Resolver {
-	return &Resolver{dir, accepted, map[string]string{}, map[string]*run.Setup{}, &run.Setup{}, run.Member{}, map[string]bool{}}
+func NewResolver(dir string) *Resolver {
+	return &Resolver{dir: dir, digests: map[string]string{}, setups: map[string]*run.Setup{}, latest: &run.Setup{}, shared: map[string]bool{}}
 }
 
 // Member returns what is stored of a point.
@@ -46,6 +46,8 @@ func (r *Resolver) Member(point spec.Resolved) (run.Member, error) {
 		Launch: task.Launch, Spellings: task.Spellings, Form: task.Form,
 		Fit: settings.Fit{X: theory.X, Metric: theory.Metric},
 	}
+	setup.Unpassed = task.Unpassed
+	setup.Launch.Env = secret.SealAll(task.Launch.Env)
 	for _, path := range task.Inputs {
 		setup.Inputs = append(setup.Inputs, settings.Input{Path: filepath.ToSlash(filepath.Clean(path))})
 	}
@@ -57,6 +59,9 @@ func (r *Resolver) Member(point spec.Resolved) (run.Member, error) {
 		}
 	}
 	for i, input := range setup.Inputs {
+		if setup.ReadsFiles() { // each run records them as it finds them
+			break
+		}
 		if r.digests[input.Path] == "" {
 			var err error
 			if r.digests[input.Path], err = digest.File(digest.Path(r.dir, input.Path)); err != nil {
@@ -65,9 +70,7 @@ func (r *Resolver) Member(point spec.Resolved) (run.Member, error) {
 		}
 		setup.Inputs[i].Digest = r.digests[input.Path]
 	}
-	if i := slices.IndexFunc(r.accepted, func(e settings.Edit) bool { return slices.Equal(e.Now, setup.Inputs) }); i >= 0 {
-		setup.Inputs = r.accepted[i].Was
-	}
+
 	m := run.Member{Point: point.Coordinates, Setup: r.share(setup), Params: task.Params, Cost: 1, Slope: task.Theory.Slope}
 	if task.Cost > 0 {
 		m.Cost = min(task.Cost, 1e100)
@@ -125,12 +128,12 @@ func (r *Resolver) reseeded(point spec.Resolved) run.Member {
 // share returns the one pointer to an equal setup. Most points have that of the point before.
 func (r *Resolver) share(s run.Setup) *run.Setup {
 	old := r.latest
-	plain := s.Launch.IsZero() && old.Launch.IsZero() && s.Spellings == nil && old.Spellings == nil
+	plain := s.Launch.IsZero() && old.Launch.IsZero() && s.Spellings == nil && old.Spellings == nil && slices.Equal(s.Unpassed, old.Unpassed)
 	if plain && s.Solver == old.Solver && s.Fit == old.Fit && s.Form == old.Form &&
 		slices.Equal(s.Command, old.Command) && slices.Equal(s.Notes, old.Notes) && slices.Equal(s.Inputs, old.Inputs) {
 		return old
 	}
-	key := fmt.Sprintf("%q %q %q %q %q %q", s.Solver, s.Fit, s.Form, s.Command, s.Notes, s.Inputs)
+	key := fmt.Sprintf("%q %q %q %q %q %q %q", s.Solver, s.Fit, s.Form, s.Command, s.Notes, s.Inputs, s.Unpassed)
 	if !s.Launch.IsZero() || s.Spellings != nil {
 		key += fmt.Sprint(s.Launch, s.Spellings)
 	}

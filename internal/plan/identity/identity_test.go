@@ -12,7 +12,7 @@ func members(t *testing.T, text string) (all []run.Member) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	resolver := NewResolver(loaded.Dir, nil)
+	resolver := NewResolver(loaded.Dir)
 	if _, err := loaded.Expand(t.Context(), func(point spec.Resolved) error {
 		m, err := resolver.Member(point)
 		all = append(all, m)

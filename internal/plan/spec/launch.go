@@ -10,12 +10,13 @@ import (
 	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/sweep/sweep/internal/external/words"
 	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/solver"
 )
 
 // launchKeys are the keys for a user's own code.
-var launchKeys = []string{"command", "inputs", "args", "env", "metrics", "function", "python", "grace"}
+var launchKeys = []string{"command", "inputs", "args", "env", "metrics", "function", "python", "grace", "false_as", "freeze", "store_code"}
 
 // readLaunch reads the keys that say how a user's code is started and read.
 func (s *Spec) readLaunch(keys map[string]*node) (err error) {
@@ -25,8 +26,8 @@ func (s *Spec) readLaunch(keys map[string]*node) (err error) {
 				solver.Default("command").Describe().Name, s.Settings.Solvers[0])
 		}
 	}
-	if words := keys["command"].list(); len(words) == 1 && words[0] == keys["command"] && strings.Contains(words[0].raw, " ") {
-		return words[0].errorf("command must be a list of words, as [python3, train.py], since no shell splits it")
+	if given := keys["command"].list(); len(given) == 1 && given[0] == keys["command"] && strings.Contains(given[0].raw, " ") {
+		return given[0].errorf("command must be a list of words, as [python3, train.py], since no shell splits it")
 	}
 	if s.command, err = keys["command"].texts("a word of command"); err != nil {
 		return err
@@ -34,12 +35,16 @@ func (s *Spec) readLaunch(keys map[string]*node) (err error) {
 	if s.inputs, err = keys["inputs"].texts("an input"); err != nil {
 		return err
 	}
-	v, err := readFields(keys, solver.Param{Name: "args", Kind: solver.Text, Words: []string{"argparse", "hydra"}},
+	v, err := readFields(keys, solver.Param{Name: "args", Kind: solver.Text, Words: []string{"argparse", "hydra", "pairs"}},
+		solver.Param{Name: "false_as", Kind: solver.Text, Words: words.FalseForms},
+		solver.Param{Name: "freeze", Kind: solver.Bool}, solver.Param{Name: "store_code", Kind: solver.Bool},
 		solver.Param{Name: "function", Kind: solver.Text}, solver.Param{Name: "python", Kind: solver.Text})
 	if err != nil {
 		return err
 	}
-	s.launch = solver.Launch{Args: v.Text("args"), Function: v.Text("function"), Python: v.Text("python")}
+	s.launch = solver.Launch{Args: v.Text("args"), False: v.Text("false_as"), Function: v.Text("function"), Python: v.Text("python")}
+	s.Freeze = v["freeze"] == true
+	s.Settings.NoCode = v["store_code"] == false
 	if err := s.readEnv(keys["env"]); err != nil {
 		return err
 	}
@@ -153,16 +158,12 @@ func readDuration(n *node, key string) (time.Duration, error) {
 
 func (s *Spec) solverPoint(values solver.Values) solver.Point {
 	p := solver.Point{Values: values, Dir: s.Dir, Command: s.command, Inputs: s.inputs, Launch: s.launch, Absent: s.absent, Memo: s.memo}
+	p.Sources = s.Settings.Sources
 	if len(s.spellings) > 0 {
 		p.Spellings = s.spellings
 	}
 	return p
 }
 
-// CommandWords returns the command, or the interpreter and the function.
-func (s *Spec) CommandWords() []string {
-	if s.launch.Function != "" {
-		return []string{s.launch.Python, s.launch.Function}
-	}
-	return s.command
-}
+// Env returns the variables that the spec sets, with their secrets.
+func (s *Spec) Env() map[string]string { return s.launch.Env }

@@ -50,6 +50,7 @@ type Spec struct {
 	Words    []string
 	Settings settings.Sweep
 	Warnings []string
+	Freeze   bool // its runs start in a copy of the project
 
 	file  place
 	kinds []settings.Kind
@@ -130,7 +131,7 @@ func Load(source Source) (*Spec, error) {
 var topKeys = []string{
 	"name", "solver", "replicates", "grid", "derive", "where", "zip", "sample", "report", "command", "inputs",
 	"priority", "timeout", "retries", "precision", "max_replicates", "args", "env", "metrics",
-	"function", "python", "grace", "resources", "search",
+	"function", "python", "grace", "resources", "search", "false_as", "freeze", "store_code",
 }
 
 func parseDocument(text, source string) (map[string]*node, error) {

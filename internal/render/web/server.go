@@ -66,8 +66,9 @@ func (s *server) current() (*site, error) {
 	return s.site, nil
 }
 
-// Handler serves the live pages of a database, until ctx ends, to those who reach it at address.
-func Handler(ctx context.Context, db *store.Store, address *net.TCPAddr) http.Handler {
+// Handler serves the live pages of a database, until ctx ends, to those who reach it at address with the token.
+func Handler(ctx context.Context, db *store.Store, address *net.TCPAddr, token string) http.Handler {
+	gate := newGate(token)
 	s := &server{ctx: ctx, path: db.Path(), site: newSite(ctx, db)}
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", s.page("overview.html", (*site).overview))
@@ -83,12 +84,15 @@ func Handler(ctx context.Context, db *store.Store, address *net.TCPAddr) http.Ha
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("Referrer-Policy", "no-referrer")
 		if !ownHost(r.Host, address.IP.IsLoopback()) {
 			http.Error(w, "This server does not answer to that host name. Use the address that `sweep serve` printed.",
 				http.StatusForbidden)
 			return
 		}
-		mux.ServeHTTP(w, r)
+		if gate.admits(w, r) {
+			mux.ServeHTTP(w, r)
+		}
 	})
 }
 

@@ -18,7 +18,7 @@ const hostile = "{solver: echo, grid: {tag_text: '<script>x</script>', out_loss:
 
 func TestPagesEscapeTextAndRefuseOtherHosts(t *testing.T) {
 	db, _ := studies.Stored(t, studies.Run(t, hostile))
-	handler := web.Handler(t.Context(), db, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	handler := web.Handler(t.Context(), db, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, "word")
 	for target, want := range map[string]struct {
 		status int
 		holds  string
@@ -32,7 +32,9 @@ func TestPagesEscapeTextAndRefuseOtherHosts(t *testing.T) {
 		var answer *httptest.ResponseRecorder
 		for range 50 { // a page that is slow to compute comes without its content at first
 			answer = httptest.NewRecorder()
-			handler.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, target, nil))
+			request := httptest.NewRequest(http.MethodGet, target, nil)
+			request.Header.Set("Authorization", "Bearer word")
+			handler.ServeHTTP(answer, request)
 			if strings.Contains(answer.Body.String(), want.holds) {
 				break
 			}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -14,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/sweep/sweep/internal/report/fit"
+	"github.com/sweep/sweep/internal/system/processors"
 )
 
 const (
@@ -110,7 +110,7 @@ func New(ctx context.Context, points []Observation, names []string) (*Fit, error
 
 func inParallel(ctx context.Context, count int, do func(i int)) error {
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(processors.Count())
 	for i := 0; i < count && ctx.Err() == nil; i++ {
 		group.Go(func() error { do(i); return nil })
 	}

@@ -224,14 +224,6 @@ func (n NoPredictor) String() string {
 type MixedCode struct{ Files []string }
 
 func (m MixedCode) String() string {
-	return "The runs were not all made under the same code: they differ in " + value.SomeOf(
-		m.Files,
-	) + ". `sweep compare RUN RUN` shows how."
-}
-
-// MixedCommands names two commands that were recorded with the same parameters.
-type MixedCommands struct{ A, B string }
-
-func (m MixedCommands) String() string {
-	return fmt.Sprintf("Runs of different commands have the same parameters, and count as replicates: `%.80s` and `%.80s`.", m.A, m.B)
+	return "An earlier release made these runs while " + value.SomeOf(m.Files) + " changed, and did not record what they read. " +
+		"`sweep run` computes again those that are not current."
 }

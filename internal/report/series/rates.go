@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -13,6 +12,7 @@ import (
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/report/fit"
 	"github.com/sweep/sweep/internal/report/notes"
+	"github.com/sweep/sweep/internal/system/processors"
 	"github.com/sweep/sweep/internal/usage"
 )
 
@@ -119,7 +119,7 @@ func (f *Rates) poolOutsideRuns() error {
 
 func inParallel(ctx context.Context, count int, do func(i int) error) error {
 	group, working := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(processors.Count())
 	for i := 0; i < count && working.Err() == nil; i++ {
 		group.Go(func() error { return do(i) })
 	}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/plan/spec"
@@ -57,29 +55,16 @@ func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, erro
 	s.All.Params = slices.Concat(s.Names.Params, Without(slices.Sorted(maps.Keys(s.defaults)), s.Names.Params...))
 	s.All.Metrics = slices.Compact(slices.Sorted(slices.Values(slices.Concat(found.Metrics, found.Curves, found.Texts))))
 	if s.Declared.External {
-		if s.Doubts, err = mixedCode(ctx, db, sweep); err != nil {
+		files, err := db.MixedCode(ctx, sweep)
+		if err != nil {
 			return nil, err
+		} else if files != nil {
+			s.Doubts = append(s.Doubts, notes.MixedCode{Files: files})
 		}
 	}
 
 	s.planned, err = db.Provenance(ctx, sweep)
 	return s, err
-}
-
-// mixedCode says so if the runs of a user's code did not all run the same.
-func mixedCode(ctx context.Context, db *store.Store, sweep store.Sweep) (all []notes.Note, err error) {
-	files, err := db.MixedCode(ctx, sweep)
-	if len(files) > 0 {
-		all = append(all, notes.MixedCode{Files: files})
-	}
-	if err != nil || !sweep.Settings.Outside {
-		return all, err
-	}
-	commands, err := db.MixedCommands(ctx, sweep)
-	if len(commands) > 1 {
-		all = append(all, notes.MixedCommands{A: shellescape.QuoteCommand(commands[0]), B: shellescape.QuoteCommand(commands[1])})
-	}
-	return all, err
 }
 
 // CheckOutput refuses a file that a report must not replace. It may be called after the database is closed.

@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -33,9 +34,10 @@ type Sweep struct {
 	Search  *Search `json:"search,omitempty"`
 	Goal    Goal    `json:"goal,omitzero"`
 
-	Snapshot string   `json:"snapshot,omitempty"` // of the project's files at planning
-	Accepted []Edit   `json:"accepted,omitempty"`
-	Paths    []string `json:"paths,omitempty"` // that its runs' commands and parameters name
+	Frozen string `json:"frozen,omitempty"`  // the spec's folder in the copy that its runs start in
+	NoCode bool   `json:"no_code,omitempty"` // no file's content is stored
+
+	CodeAxis string `json:"code_axis,omitempty"` // the axis that parts recorded runs, once they are of several versions
 }
 
 // A Goal is a metric, and the direction in which it is better.
@@ -66,17 +68,11 @@ type Resources struct {
 	Lock     string `json:"lock,omitempty"` // names something that only one run may use at a time
 }
 
-// An Input is a file with the content that it had at planning.
+// An Input is a file that a spec names. That of a built-in solver has the digest that it had at planning.
 type Input struct {
 	Path   string `json:"path"`
 	Digest string `json:"sha256"`
 	Param  string `json:"param,omitempty"` // that names it, if any
-}
-
-// An Edit is a change of inputs that the user has declared harmless. Runs keep the ids of the earlier content.
-type Edit struct {
-	Was []Input `json:"was"`
-	Now []Input `json:"now"`
 }
 
 // A Scale says how a sampled axis spreads its values.
@@ -114,6 +110,7 @@ func (s *Sweep) Join(other Sweep) {
 		}
 	}
 	s.Varying = slices.Clone(s.Axes)
+	s.CodeAxis = cmp.Or(s.CodeAxis, other.CodeAxis)
 }
 
 // External reports whether the sweep's runs are of a user's code. Format 1 stored only the solver's name.
@@ -121,4 +118,14 @@ func (s Sweep) External() bool {
 	var declared struct{ External bool }
 	_ = json.Unmarshal(s.Declared, &declared) // there may be none
 	return declared.External || s.Outside || slices.Contains(s.Solvers, "command")
+}
+
+// AddCodeAxis adds the axis that tells versions of the code apart, under a name that no parameter has.
+func (s *Sweep) AddCodeAxis() {
+	s.CodeAxis = "code"
+	for slices.Contains(s.Axes, s.CodeAxis) {
+		s.CodeAxis += "_version"
+	}
+	s.Axes = append(s.Axes, s.CodeAxis)
+	s.Varying = append(s.Varying, s.CodeAxis)
 }

@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +13,7 @@ import (
 )
 
 // Write replaces the content of path with what fill writes, once all of it is on disk.
-// A file that exists keeps its mode. A link, a pipe or a device is written through.
+// A file that exists keeps its mode, but for the rights that perm lacks. A link, a pipe or a device is written through.
 func Write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return writeThrough(path, fill)
@@ -30,12 +31,15 @@ func WriteFile(path string, perm fs.FileMode, fill func(draft *os.File) error) e
 		return cannotWrite(path, err)
 	}
 	defer draft.Close()
+	if left, err := draft.Stat(); err == nil && left.Mode().Perm()&^perm != 0 {
+		_ = draft.Chmod(left.Mode().Perm() & perm)
+	}
 	if err := draft.Truncate(0); err != nil {
 		return cannotWrite(path, err)
 	}
 	err = fill(draft)
 	if err == nil {
-		err = cannotWrite(path, publish(draft, target))
+		err = cannotWrite(path, publish(draft, target, perm))
 	}
 	if err != nil {
 		letGo(draft)
@@ -44,10 +48,12 @@ func WriteFile(path string, perm fs.FileMode, fill func(draft *os.File) error) e
 	return err
 }
 
-func publish(draft *os.File, target string) error {
+func publish(draft *os.File, target string, perm fs.FileMode) error {
 	old, err := os.Stat(target)
 	if err == nil {
-		_ = draft.Chmod(old.Mode().Perm()) // some file systems have no modes
+		mode := old.Mode().Perm() & (perm | perm&0o444>>2)
+		_ = draft.Chmod(mode) // some file systems have no modes
+		_ = os.Chmod(target, mode)
 	}
 	if err := draft.Sync(); err != nil {
 		return err
@@ -139,7 +145,7 @@ func claim(open func() (*os.File, error)) (*os.File, error) {
 // Scratch makes an empty folder of the given name, in place of any that a killed process has left.
 func Scratch(path string) (remove func(), err error) {
 	dir, err := claim(func() (*os.File, error) {
-		if err := os.MkdirAll(path, 0o777); err != nil {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.MkdirAll(path, 0o700)); err != nil {
 			return nil, err
 		}
 		return os.Open(path)

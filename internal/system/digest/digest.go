@@ -1,4 +1,4 @@
-// Package digest identifies input files by their content.
+// Package digest identifies files by their content.
 package digest
 
 import (
@@ -10,19 +10,18 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/sweep/sweep/internal/system/opendb"
 )
 
+// An entry is a digest with the state of the file that it was taken of.
 type entry struct {
 	info   fs.FileInfo
 	digest string
 }
 
-var (
-	mu    sync.Mutex
-	known = map[string]entry{}
-)
+var known sync.Map // of entries, by path
 
 // Path returns where a file named in a spec lies, given the spec's folder.
 func Path(dir, name string) string {
@@ -38,27 +37,44 @@ func File(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return OfKnown(path, info)
+}
+
+// OfKnown is File for a caller that has just looked at the file.
+func OfKnown(path string, info fs.FileInfo) (string, error) {
+	if old, found := known.Load(path); found && untouched(old.(entry).info, info) {
+		return old.(entry).digest, nil
+	}
 	if !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not a regular file", path)
 	}
-	if err := opendb.Check(path); err != nil {
-		return "", err
-	}
-	mu.Lock()
-	defer mu.Unlock()
-	if old, ok := known[path]; ok && os.SameFile(old.info, info) && old.info.Size() == info.Size() &&
-		old.info.ModTime().Equal(info.ModTime()) {
-		return old.digest, nil
-	}
-	file, err := os.Open(path)
+	lasting := hasSettled(info)
+	file, err := opendb.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
+
 	hash := sha256.New()
 	if _, err := io.Copy(hash, file); err != nil {
 		return "", err
 	}
-	known[path] = entry{info, hex.EncodeToString(hash.Sum(nil))}
-	return known[path].digest, nil
+	digest := hex.EncodeToString(hash.Sum(nil))
+	if lasting {
+		known.Store(path, entry{info, digest})
+	}
+	return digest, nil
+}
+
+func untouched(a, b fs.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && ChangeTime(a).Equal(ChangeTime(b))
+}
+
+// hasSettled reports whether a further edit would give the file another time. The clocks of file systems tick slowly.
+func hasSettled(info fs.FileInfo) bool {
+	tick := 20 * time.Millisecond
+	if ChangeTime(info).Nanosecond() == 0 {
+		tick = 2 * time.Second
+	}
+	return time.Since(ChangeTime(info)).Abs() > tick
 }

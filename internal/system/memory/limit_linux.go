@@ -14,7 +14,7 @@ func systemLimit() int64 {
 	limit := int64(math.MaxInt64)
 	var machine unix.Sysinfo_t
 	if unix.Sysinfo(&machine) == nil {
-		limit = int64(machine.Totalram+machine.Totalswap) * int64(machine.Unit)
+		limit = int64(machine.Totalram) * int64(machine.Unit)
 	}
 	var addressPages, dataPages, unused int64
 	usage, _ := os.ReadFile("/proc/self/statm")

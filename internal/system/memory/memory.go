@@ -12,14 +12,14 @@ import (
 
 const (
 	variable = "SWEEP_MEMORY"
-	reserve  = 128 << 20 // for the queue, the runtime and what estimates leave out
+	Reserve  = 128 << 20 // for the queue, the runtime and what estimates leave out
 )
 
 // Budget returns the bytes that all runs may hold together.
 var Budget = sync.OnceValues(func() (int64, error) {
 	text := os.Getenv(variable)
 	if text == "" {
-		return max(systemLimit()-reserve, reserve/2), nil
+		return max(systemLimit()-Reserve, Reserve/2), nil
 	}
 	bytes, err := humanize.ParseBytes(text)
 	if err != nil || bytes == 0 {

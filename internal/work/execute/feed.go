@@ -11,12 +11,14 @@ import (
 
 // A Feed gathers what a running attempt reports, until it is stored.
 type Feed struct {
-	mu      sync.Mutex
-	points  []solver.Checkpoint
-	log     fmt.Stringer
-	lastLog string
-	started map[string]bool
-	watch   func(solver.Checkpoint) // may be nil
+	mu        sync.Mutex
+	points    []solver.Checkpoint
+	log       fmt.Stringer
+	lastLog   string
+	started   map[string]bool
+	reads     *run.Snapshot
+	restarted bool                    // and that has not been stored yet
+	watch     func(solver.Checkpoint) // may be nil
 }
 
 // Checkpoint is for solver.Live.
@@ -49,7 +51,8 @@ func (f *Feed) Drain(claim *run.Claim) (p run.Progress, isNew bool) {
 			p.Log, f.lastLog = text, text
 		}
 	}
-	isNew = p.Log != "" || len(p.Points) > 0
+	p.Restarted, f.restarted = f.restarted, false
+	isNew = p.Log != "" || len(p.Points) > 0 || p.Restarted
 	if isNew && f.started == nil {
 		f.started = map[string]bool{}
 	}
@@ -62,4 +65,25 @@ func (f *Feed) Streamed() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.started != nil
+}
+
+// Read takes the files that the attempt has read.
+func (f *Feed) Read(reads *run.Snapshot) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.reads = reads
+}
+
+// Reads returns them, and whether the attempt has started over since the last Drain.
+func (f *Feed) Reads() (reads *run.Snapshot, restarted bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.reads, f.restarted
+}
+
+func (f *Feed) restart() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.restarted = true
+	f.points = nil
 }

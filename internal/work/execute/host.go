@@ -1,8 +1,10 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -11,7 +13,10 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/sweep/sweep/internal/external/project"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/system/memory"
+	"github.com/sweep/sweep/internal/system/secret"
 )
 
 // StopGrace is how long a solver may take to return after a stop.
@@ -37,8 +42,6 @@ type Options struct {
 	SpecDir  string // replaces the folder that the runs were planned in
 	FilesDir string // holds a folder for each run
 	Places   Places
-	// Code returns the id of the snapshot that a user's code is about to run under.
-	Code func(ctx context.Context, dir string, command, paths []string) (string, error)
 
 	Turns <-chan []*Job // each is one job, or a group to be solved together
 	Ended chan<- Attempt
@@ -51,6 +54,8 @@ type Host struct {
 
 	machine  *semaphore.Weighted // a unit for each slot; a run that must be alone takes all
 	memory   *semaphore.Weighted
+	projects project.Cache
+	vault    secret.Vault
 	stopping context.Context
 	stop     func()
 	slots    sync.WaitGroup
@@ -65,12 +70,15 @@ func Start(options Options) (*Host, error) {
 	h := &Host{
 		Options: options,
 		Budget:  budget,
+		vault:   secret.VaultIn(options.FilesDir),
 		machine: semaphore.NewWeighted(int64(options.Slots)),
 		memory:  semaphore.NewWeighted(budget),
 	}
 	h.stopping, h.stop = context.WithCancel(context.Background())
 	for number := range options.Slots {
-		h.slots.Go((&slot{Host: h, number: number}).serve)
+		s := &slot{Host: h, number: number}
+		s.reading.seat = &s.seat
+		h.slots.Go(s.serve)
 	}
 	return h, nil
 }
@@ -97,4 +105,16 @@ func (h *Host) reserve(ctx context.Context, slots int, memory int64) (release fu
 		h.memory.Release(memory)
 		h.machine.Release(int64(slots))
 	}, nil
+}
+
+// PlaceOf returns where a sweep's runs start, given the folder that was planned. specDir names another, if that has moved.
+func PlaceOf(rules *settings.Sweep, planned, specDir, runsDir string) project.Place {
+	place := project.Place{Dir: cmp.Or(specDir, planned), Frozen: rules.Frozen, RunsDir: runsDir, NoCode: rules.NoCode}
+	if specDir == "" {
+		return place
+	}
+	if _, err := os.Stat(place.Frozen); err != nil {
+		place.Frozen = ""
+	}
+	return place
 }

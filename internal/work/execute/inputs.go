@@ -2,62 +2,33 @@ package execute
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/sweep/sweep/internal/run"
-	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/system/digest"
+	"github.com/sweep/sweep/internal/value"
 )
 
-// CheckInputs fails unless the inputs in a folder are as they were planned, or as they were accepted.
-func CheckInputs(setup *run.Setup, dir string, accepted []settings.Edit) error {
-	input, err := editedInput(setup, dir, accepted)
-	path := digest.Path(dir, input)
-	switch {
-	case err != nil:
-		return fmt.Errorf("cannot read an input (if the spec's folder has moved, give --spec-dir): %w", err)
-	case input == "":
-		return nil
-	case len(setup.Command) > 0:
-		return fmt.Errorf(
-			"%s has changed since it was planned; if the edit is harmless, go on with `sweep resume --accept-changes` (before a "+
-				"submission, `sweep plan` takes that flag), and else run the spec again",
-			path,
-		)
-	}
-	return fmt.Errorf("%s has changed since it was planned; restore it, or run the spec again", path)
-}
-
-// editedInput returns the path of an input that has changed or cannot be read, if there is one.
-func editedInput(setup *run.Setup, dir string, accepted []settings.Edit) (string, error) {
-	path, err := firstChanged(setup.Inputs, dir)
-	for _, edit := range accepted {
-		if path != "" && slices.Equal(edit.Was, setup.Inputs) {
-			if other, _ := firstChanged(edit.Now, dir); other == "" {
-				return "", nil
-			}
+// checkInputs fails unless the data files of a built-in solver are as they were planned.
+func checkInputs(setup *run.Setup, dir string) error {
+	for _, input := range setup.Inputs {
+		path := digest.Path(dir, input.Path)
+		now, err := digest.File(path)
+		switch {
+		case err != nil:
+			return fmt.Errorf("cannot read an input (if the spec's folder has moved, give --spec-dir): %w", err)
+		case now != input.Digest:
+			return fmt.Errorf("%s has changed since it was planned; restore it, or run the spec again", path)
 		}
 	}
-	return path, err
+	return nil
 }
 
-func firstChanged(inputs []settings.Input, dir string) (string, error) {
-	for _, input := range inputs {
-		now, err := digest.File(digest.Path(dir, input.Path))
-		if err != nil || now != input.Digest {
-			return input.Path, err
-		}
-	}
-	return "", nil
-}
+// An EditError says that files have changed which a sweep's results rest on.
+type EditError struct{ Files []string }
 
-// warnOfEdit says so if an input changed while a user's code ran. The result is kept, since most programs read their code at the start.
-func (s *slot) warnOfEdit(r request, f *Attempt) {
-	if f.Took < recheckEvery || f.Err != nil {
-		return
-	}
-	if path, _ := editedInput(r.Setup, r.Run.SpecDir, r.Accepted); path != "" {
-		f.Result.Warnings = append(f.Result.Warnings, path+" changed during the run, which may have read either version")
-		s.clearSeat()
-	}
+func (e EditError) Error() string {
+	verb := map[bool]string{false: "has", true: "have"}[len(e.Files) > 1]
+	return fmt.Sprintf("%s %s changed since its runs read it; `sweep run` computes them again, "+
+		"and `sweep resume --accept-changes` keeps them if the edit is harmless (with freeze: true in the spec, you can edit while it runs)",
+		value.SomeOf(e.Files), verb)
 }

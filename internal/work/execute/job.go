@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/solver"
@@ -20,6 +21,7 @@ type Job struct {
 	AtOnce   int              // how many runs of its sweep this worker can have going
 	Earlier  []run.Checkpoint // what earlier attempts reported of the metric of its hurdles
 	Group    *Groupable       // nil unless it may be solved with others
+	Version  *project.Version // of its sweep
 	Feed     Feed
 
 	ctx     context.Context
@@ -48,8 +50,8 @@ type Attempt struct {
 	PrunedAt  *float64 // the step at which it failed a hurdle, if it did
 	Refusal   error    // why this process cannot work on the job's sweep at all
 
-	Place    string // the slot or the GPUs, if a user's code ran there
-	Snapshot string // of that code
+	Place string // the slot or the GPUs, if a user's code ran there
+
 }
 
 // Try calls solve under the job's timeout, and notes what happened.

@@ -5,21 +5,23 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/sweep/sweep/internal/numeric/kernel"
 	"github.com/sweep/sweep/internal/run"
-	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/system/secret"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
 // A request is a task with all that is needed to solve it, here or in a child process.
 type request struct {
-	Setup    *run.Setup
-	Params   string
-	Run      solver.Run
-	Accepted []settings.Edit
-	group    *Groupable // holds the task, if that has been read already
+	Setup   *run.Setup
+	Params  string
+	Run     solver.Run
+	Vault   secret.Vault
+	repeats bool       // the run has been tried before
+	group   *Groupable // holds the task, if that has been read already
 }
 
 // largeRun is the memory, in bytes, from which a run is worth a collection of garbage.
@@ -50,8 +52,10 @@ func (r request) check() error {
 		if _, err := os.Stat(r.Run.SpecDir); err != nil {
 			return fmt.Errorf("the program cannot start in the spec's folder (if that has moved, give --spec-dir): %w", err)
 		}
+		_, err := r.Vault.Unseal(r.Setup.Launch.Env)
+		return err
 	}
-	return CheckInputs(r.Setup, r.Run.SpecDir, r.Accepted)
+	return checkInputs(r.Setup, r.Run.SpecDir)
 }
 
 // solve runs the task in this process. A panic is its error.
@@ -65,6 +69,11 @@ func (r request) solve(ctx context.Context) (result solver.Result, err error) {
 	s, task, err := r.task()
 	if err != nil {
 		return result, err
+	}
+	if r.Setup.ReadsFiles() {
+		if err := r.unseal(&task); err != nil {
+			return result, err
+		}
 	}
 	return checked(s.Solve(ctx, task, r.Run))
 }
@@ -103,7 +112,7 @@ func AnyNotFinite(metrics map[string]any) bool {
 
 // taskOf returns a stored run as its solver takes it.
 func taskOf(s *run.Setup, params string) (solver.Task, error) {
-	task := solver.Task{Command: s.Command, Launch: s.Launch, Spellings: s.Spellings, Form: s.Form}
+	task := solver.Task{Command: s.Command, Launch: s.Launch, Spellings: s.Spellings, Form: s.Form, Unpassed: s.Unpassed}
 	for _, input := range s.Inputs {
 		task.Inputs = append(task.Inputs, input.Path)
 	}
@@ -111,19 +120,22 @@ func taskOf(s *run.Setup, params string) (solver.Task, error) {
 	return task, value.EachField(params, func(name []byte, v any) { task.Params[string(name)] = v })
 }
 
-// Solve solves a stored task once, outside any pool.
-func Solve(ctx context.Context, setup *run.Setup, params string, where solver.Run) (solver.Result, error) {
-	if where.Seat != nil {
-		defer func() {
-			if where.Seat.Kept != nil {
-				_ = where.Seat.Kept.Close()
-			}
-		}()
-	}
-	return request{Setup: setup, Params: params, Run: where}.solve(ctx)
-}
-
 // Check says why this process would not work on a stored task, if there is a reason.
 func Check(setup *run.Setup, dir string) error {
 	return request{Setup: setup, Run: solver.Run{SpecDir: dir}}.check()
+}
+
+// unseal gives a task the secrets that the database lacks.
+func (r request) unseal(task *solver.Task) (err error) {
+	task.Command = slices.Clone(task.Command)
+	for i, word := range task.Command {
+		task.Command[i] = r.Vault.UnsealText(word, &task.Secrets)
+	}
+	for name, v := range task.Params {
+		if text, isText := v.(string); isText {
+			task.Params[name] = r.Vault.UnsealText(text, &task.Secrets)
+		}
+	}
+	task.Launch.Env, err = r.Vault.Unseal(task.Launch.Env)
+	return err
 }

@@ -3,11 +3,14 @@ package execute
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/system/memory"
@@ -19,7 +22,7 @@ const (
 	benchPause = 20 * time.Millisecond
 	// keepGPUsFor is how long an idle slot lets its kept process hold on to GPUs, which other runs may be given.
 	keepGPUsFor = 200 * time.Millisecond
-	// A process that a slot keeps has read its code, so short runs in it need not each look at the files.
+	// Short runs in a process that a slot keeps need not each be checked.
 	recheckEvery = 50 * time.Millisecond
 )
 
@@ -28,6 +31,7 @@ type slot struct {
 	*Host
 	number   int
 	seat     solver.Seat
+	reading  reading
 	isolated child
 	gpus     []string // of the last run, which a kept process may still be using
 
@@ -38,6 +42,8 @@ type slot struct {
 func (s *slot) serve() {
 	defer s.isolated.close()
 	defer s.clearSeat()
+	s.seat.Spare = filepath.Join(s.FilesDir, ".spare-"+rand.Text()[:8])
+	defer os.Remove(s.seat.Spare)
 	for {
 		for s.benched() && s.stopping.Err() == nil {
 			s.clearSeat()
@@ -72,22 +78,24 @@ func (s *slot) next() (jobs []*Job, open bool) {
 }
 
 func (s *slot) clearSeat() {
-	if s.seat.Kept != nil {
-		_ = s.seat.Kept.Close()
-	}
-	s.seat.Kept = nil
+	s.reading.clear()
 	s.gpus = nil
 }
 
+func (s *slot) place(j *Job) project.Place {
+	return PlaceOf(j.Rules, j.Setup.Dir, s.SpecDir, s.FilesDir)
+}
+
 func (s *slot) request(j *Job) request {
+	place := s.place(j)
 	where := solver.Run{
 		ID:      j.RunID,
 		Slot:    s.number,
-		SpecDir: cmp.Or(s.SpecDir, j.Setup.Dir),
+		SpecDir: cmp.Or(place.Frozen, place.Dir),
 		FileDir: filepath.Join(s.FilesDir, j.RunID),
 		Grace:   j.Rules.Grace,
 	}
-	return request{Setup: j.Setup, Params: j.Params, Run: where, Accepted: j.Rules.Accepted, group: j.Group}
+	return request{Setup: j.Setup, Params: j.Params, Run: where, Vault: s.vault, repeats: j.Tried, group: j.Group}
 }
 
 func (s *slot) work(j *Job) Attempt {
@@ -148,22 +156,37 @@ func (s *slot) prepare(j *Job, r request) error {
 }
 
 func (s *slot) solveExternal(j *Job, r request, gpus []string) Attempt {
-	code, err := s.Code(j.ctx, r.Run.SpecDir, j.Setup.Command, j.Rules.Paths)
-	if err != nil {
-		return j.refused(err)
-	}
 	place := SlotPlace(s.number)
 	if gpus != nil {
 		place = GPUPlace(gpus)
 	}
 	s.Places.Enter(place)
 	s.gpus = gpus
-	s.seat.Code = code
 	s.seat.Env = resources.Env(j.Rules.Resources, gpus, j.AtOnce, j.Setup.Launch.Env)
-	a := s.solveHere(j, r)
+
+	solve := s.solveHere
+	if j.Setup.ReadsFiles() {
+		solve = s.solveWatched
+	}
+	a := solve(j, r)
 	a.Place = place
-	a.Snapshot = code
-	s.warnOfEdit(r, &a)
+	return a
+}
+
+// solveWatched runs a user's code, unless that has changed under the job's sweep.
+func (s *slot) solveWatched(j *Job, r request) Attempt {
+	p := s.projects.Open(s.place(j), j.Setup.Command)
+	if changed := j.Version.Changed(p); changed != nil {
+		return j.refused(EditError{changed})
+	}
+	a := s.attempt(j, 1, func(ctx context.Context) (solver.Result, error) {
+		return s.reading.solve(ctx, r, p, j.Version, &j.Feed)
+	})
+	if reads, _ := j.Feed.Reads(); reads != nil && (a.Err == nil || a.PrunedAt != nil) {
+		if conflicts := j.Version.Admit(reads); conflicts != nil {
+			a.Refusal = EditError{conflicts}
+		}
+	}
 	return a
 }
 

@@ -13,13 +13,11 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -27,6 +25,7 @@ import (
 
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/system/memory"
+	"github.com/sweep/sweep/internal/system/processors"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -34,17 +33,6 @@ const (
 	gpuVariable = "CUDA_VISIBLE_DEVICES"
 	memoryUnits = 240 // it divides evenly by most small numbers
 )
-
-// GPUs returns the ids of the devices that this process may use.
-var GPUs = sync.OnceValue(func() []string {
-	list, set := os.LookupEnv(gpuVariable)
-	if !set {
-		out, _ := exec.Command("nvidia-smi", "--query-gpu=index", "--format=csv,noheader").Output() // without it, there are none
-		list = string(out)
-	}
-	return slices.DeleteFunc(strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(", \r\n", r) }),
-		func(id string) bool { return id == "-1" || id == "NoDevFiles" })
-})
 
 // A kind is a set of like units, of which a run needs some.
 type kind struct {
@@ -65,8 +53,10 @@ func kinds(need settings.Resources, gpus []string) ([]kind, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case need.CPUs > runtime.NumCPU():
-		return nil, fmt.Errorf("each run needs %s, but this process may use %d", value.Count(need.CPUs, "core"), runtime.NumCPU())
+	case need.CPUs > len(cores()):
+		return nil, fmt.Errorf("each run needs %s, but this process may use %d", value.Count(need.CPUs, "core"), len(cores()))
+	case need.GPUs > 0 && complaint() != "":
+		return nil, fmt.Errorf("each run needs %s, but nvidia-smi says: %s", value.Count(need.GPUs, "GPU"), complaint())
 	case need.GPUs > len(gpus):
 		return nil, fmt.Errorf("each run needs %s, but %d can be used here; %s lists them, or else nvidia-smi",
 			value.Count(need.GPUs, "GPU"), len(gpus), gpuVariable)
@@ -75,7 +65,7 @@ func kinds(need settings.Resources, gpus []string) ([]kind, error) {
 			humanize.IBytes(uint64(need.Memory)), humanize.IBytes(uint64(budget)))
 	}
 	all := []kind{
-		{"gpu-", gpus, need.GPUs}, {"core-", numbered(runtime.NumCPU()), need.CPUs},
+		{"gpu-", gpus, need.GPUs}, {"core-", cores(), need.CPUs},
 		{"memory-", numbered(memoryUnits), int(math.Ceil(float64(need.Memory) * memoryUnits / float64(budget)))},
 	}
 	if need.Lock != "" {
@@ -200,7 +190,7 @@ func Env(need settings.Resources, gpus []string, atOnce int, own map[string]stri
 	if own[threadVariables[0]] != "" || os.Getenv(threadVariables[0]) != "" {
 		return env
 	}
-	threads := strconv.Itoa(cmp.Or(need.CPUs, max(1, runtime.GOMAXPROCS(0)/atOnce)))
+	threads := strconv.Itoa(cmp.Or(need.CPUs, max(1, processors.Count()/atOnce)))
 	for _, name := range threadVariables {
 		if os.Getenv(name) == "" {
 			env = append(env, name+"="+threads)

@@ -56,7 +56,7 @@ func (c *claimer) fromSweep(s *sweepState) {
 	hasRoom := func() bool { return s.held+c.runs-before < capacity }
 	newJob := func(claim *run.Claim) *job {
 		j := &job{
-			Job:     &execute.Job{Claim: claim, Rules: s.rules, External: s.external, AtOnce: min(c.Slots, capacity)},
+			Job:     &execute.Job{Claim: claim, Rules: s.rules, External: s.external, AtOnce: min(c.Slots, capacity), Version: s.version},
 			claimed: time.Now(),
 		}
 		if claim.Continues && claim.Setup.Hurdles != nil {

@@ -34,9 +34,9 @@ func judge(a execute.Attempt, signalled bool) run.Finish {
 		Started:  a.Started,
 		Ended:    a.Ended,
 		Took:     a.Took,
-		Snapshot: a.Snapshot,
 		Streamed: a.Job.Feed.Streamed(),
 	}
+	f.Reads, f.Restarted = a.Job.Feed.Reads()
 	switch {
 	case a.Started.IsZero():
 		f.Ending = run.Unstarted

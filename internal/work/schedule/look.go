@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -38,10 +39,19 @@ func (p *scheduler) look(ctx context.Context) error {
 		}
 		s := p.known[sweep.ID]
 		if s == nil {
-			s = &sweepState{record: p.health.ofSweep(sweep.ID)}
+			s = &sweepState{record: p.health.ofSweep(sweep.ID), version: &project.Version{}}
 			p.known[sweep.ID] = s
 		} else if sweep.Cancelled && !s.Cancelled {
 			p.Notice(sweep.Name + " was cancelled")
+		}
+		if sweep.Code != s.Code && view.Queued[sweep.ID] {
+			files, err := p.db.Version(ctx, sweep)
+			if err != nil {
+				return err
+			}
+			s.version.Set(files)
+		} else {
+			sweep.Code = s.Code
 		}
 		s.Sweep = sweep
 		s.rules = &sweep.Settings

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/shutdown"
@@ -57,7 +58,6 @@ type scheduler struct {
 	worker  *store.Worker
 	host    *execute.Host
 	health  *health
-	code    *codeWatch
 	signal  *shutdown.Witness
 	summary Summary
 
@@ -87,6 +87,7 @@ type sweepState struct {
 	external bool
 	record   *sweepRecord
 	halted   error
+	version  *project.Version
 
 	held, settling int // jobs
 	mayHaveWork    bool
@@ -134,7 +135,6 @@ func newScheduler(db *store.Store, worker *store.Worker, signal *shutdown.Witnes
 		db:      db,
 		worker:  worker,
 		health:  newHealth(options.Notice),
-		code:    &codeWatch{db: db, projects: map[string]*watched{}},
 		signal:  signal,
 		waiting: make(chan []*execute.Job, options.Slots+aheadByRuns),
 		ended:   make(chan execute.Attempt, options.Slots+aheadByRuns+execute.MostInGroup),
@@ -148,7 +148,6 @@ func newScheduler(db *store.Store, worker *store.Worker, signal *shutdown.Witnes
 		SpecDir:  options.SpecDir,
 		FilesDir: options.FilesDir,
 		Places:   p.health,
-		Code:     p.code.current,
 		Turns:    p.waiting,
 		Ended:    p.ended,
 	})

@@ -28,9 +28,7 @@ func (p *scheduler) stop(interrupted bool) error {
 	if allReturned {
 		p.host.Wait()
 	}
-	brief, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	_ = p.code.finish(brief) // without this, a later plan only names a file too many
+
 	return err
 }
 

@@ -13,9 +13,10 @@ import (
 )
 
 // Track stores what solve reports of one claimed run, as it goes and at its end. If ctx ends, the run is stopped.
+// With accepted, it counts as of its sweep's latest version, whatever has changed.
 func Track(
-	ctx context.Context, w *store.Worker, claim *run.Claim, snapshot string,
-	solve func(context.Context, solver.Live) (solver.Result, error),
+	ctx context.Context, w *store.Worker, claim *run.Claim, accepted bool,
+	solve func(context.Context, *execute.Feed) (solver.Result, error),
 ) (run.Finish, error) {
 	j := &execute.Job{Claim: claim, Rules: &settings.Sweep{}, External: len(claim.Setup.Command) > 0}
 	j.Activate()
@@ -27,7 +28,7 @@ func Track(
 	ended := make(chan run.Finish, 1)
 	go func() {
 		a := j.Try(func(ctx context.Context) (solver.Result, error) { return solve(ctx, &j.Feed) })
-		a.Snapshot = snapshot
+
 		ended <- settle(a, signal)
 	}()
 	lasting := context.WithoutCancel(ctx)
@@ -35,7 +36,10 @@ func Track(
 		select {
 		case f := <-ended:
 			f.Streamed = j.Feed.Streamed()
-			return f, w.Exchange(lasting, func(e store.Exchange) { e.Finish([]run.Finish{f}) })
+			if err := w.Exchange(lasting, func(e store.Exchange) { e.FinishRecorded(f, accepted) }); err != nil {
+				return f, w.Rescue(f, err)
+			}
+			return f, nil
 		case <-time.After(reportEvery):
 			// A fault here must not end the user's work. The whole result is stored at the end, where a lasting fault shows.
 			_ = w.Beat()

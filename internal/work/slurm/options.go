@@ -1,9 +1,15 @@
 package slurm
 
 import (
+	"fmt"
+	"os"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/system/memory"
 	"github.com/sweep/sweep/internal/usage"
 )
 
@@ -48,4 +54,22 @@ func lastValue(args []string, short byte, long string) (found string) {
 		}
 	}
 	return found
+}
+
+// resourceOptions asks Slurm for what one run needs, but for what the user has asked for in any way.
+func resourceOptions(need settings.Resources, own []string) (options []string) {
+	asked := func(short byte, pattern string) bool {
+		long := regexp.MustCompile(`(?i)^(--|SBATCH_)(` + pattern + `)`)
+		return lastValue(own, short, "") != "" || slices.ContainsFunc(slices.Concat(own, os.Environ()), long.MatchString)
+	}
+	if need.CPUs > 0 && !asked('c', `cpus.per`) {
+		options = append(options, "--cpus-per-task="+strconv.Itoa(need.CPUs))
+	}
+	if need.GPUs > 0 && !asked('G', `gpus|gres=.*gpu|gres$`) {
+		options = append(options, "--gres=gpu:"+strconv.Itoa(need.GPUs))
+	}
+	if need.Memory > 0 && !asked(0, `mem(=|$|.per)`) {
+		options = append(options, fmt.Sprintf("--mem=%dM", (need.Memory+memory.Reserve+1<<20-1)>>20))
+	}
+	return options
 }

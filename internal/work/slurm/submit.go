@@ -9,12 +9,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/atomicfile"
 	"github.com/sweep/sweep/internal/system/digest"
@@ -31,6 +33,10 @@ type Submission struct {
 	Notice func(string)
 	// Extend is called between collecting and sending, to plan what follows from the results.
 	Extend func() error
+	// Prepare is called after it, and says why the sweep cannot go on.
+	Prepare func() error
+
+	Resources settings.Resources // of each run
 }
 
 func scriptPath(dir string) string          { return filepath.Join(dir, "job.sh") }
@@ -67,7 +73,7 @@ func (s Submission) sbatchArgs(dir string, tasks int) []string {
 		log = os.DevNull // Slurm cannot be told such a name, and would fail the job
 	}
 	args := []string{"--parsable", "--job-name=sweep", array, "--output=" + log, "--open-mode=append"}
-	return append(append(args, s.Args...), scriptPath(dir))
+	return slices.Concat(args, resourceOptions(s.Resources, s.Args), s.Args, []string{scriptPath(dir)})
 }
 
 // DryRun returns the command and the script that would send so many runs.
@@ -99,6 +105,14 @@ func (s Submission) Submit(ctx context.Context, db *store.Store, sweep store.Swe
 	}
 	if err := s.Extend(); err != nil {
 		return c, nil, err
+	}
+	if err := cmp.Or(s.Prepare(), db.MakeFolder("jobs")); err != nil {
+		return c, nil, err
+	}
+	if sweep.Settings.External() {
+		if err := db.MakeFolder("runs"); err != nil {
+			return c, nil, err
+		}
 	}
 	stem := filepath.Join(db.Beside("jobs"), time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:4]))
 	jobs, err := db.Submit(ctx, sweep, store.Submission{

@@ -2,15 +2,19 @@ package slurm
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"time"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/atomicfile"
+	"github.com/sweep/sweep/internal/system/private"
+	"github.com/sweep/sweep/internal/system/processors"
 )
 
 // Cores returns how many cores Slurm gave this task.
@@ -20,7 +24,7 @@ func Cores() int {
 			return cores
 		}
 	}
-	return runtime.GOMAXPROCS(0)
+	return processors.Count()
 }
 
 // RunTask has work run on a local copy of a shard. It publishes snapshots meanwhile, and
@@ -32,7 +36,7 @@ func RunTask(ctx context.Context, shard string, work func(*store.Store) error, n
 	}
 	defer os.RemoveAll(scratch)
 	local := filepath.Join(scratch, "shard.db")
-	if err := atomicfile.Copy(local, shard, 0o666); err != nil {
+	if err := atomicfile.Copy(local, shard, private.FileMode(shard)); err != nil {
 		return err
 	}
 	db, err := store.Open(ctx, local, store.Write)
@@ -40,15 +44,21 @@ func RunTask(ctx context.Context, shard string, work func(*store.Store) error, n
 		return err
 	}
 	defer db.Close()
+	if err := shareVersion(ctx, db, shard); err != nil {
+		return err
+	}
 	publish := func() error {
+		if err := shareVersion(context.WithoutCancel(ctx), db, shard); err != nil {
+			return err
+		}
 		snapshot := filepath.Join(scratch, "snapshot.db")
 		defer os.Remove(snapshot)
 		if err := db.Snapshot(context.WithoutCancel(ctx), snapshot); err != nil {
 			return err
 		}
-		return atomicfile.Copy(shard, snapshot, 0o666)
+		return atomicfile.Copy(shard, snapshot, private.FileMode(shard))
 	}
-	if err := os.WriteFile(busyPath(shard), nil, 0o666); err != nil {
+	if err := os.WriteFile(busyPath(shard), nil, private.FileMode(shard)); err != nil {
 		return err
 	}
 	defer os.Remove(busyPath(shard))
@@ -67,4 +77,26 @@ func RunTask(ctx context.Context, shard string, work func(*store.Store) error, n
 			pause = max(20*time.Since(began), min(time.Minute, time.Second+time.Since(start)/4))
 		}
 	}
+}
+
+// shareVersion keeps the tasks of a job to one version of a user's code: that of the first to have a result.
+func shareVersion(ctx context.Context, db *store.Store, shard string) error {
+	sweep, err := db.Sweep(ctx, "")
+	if err != nil || sweep.Code == "" {
+		return err
+	}
+	own, err := db.Version(ctx, sweep)
+	if err != nil {
+		return err
+	}
+
+	path := filepath.Join(filepath.Dir(shard), "version.json")
+	var shared run.Files
+	if text, err := os.ReadFile(path); err == nil && json.Unmarshal(text, &shared) == nil {
+		return db.Pin(ctx, sweep, shared)
+	}
+	if len(own) == 0 {
+		return nil
+	}
+	return atomicfile.Write(path, private.FileMode(shard), func(w io.Writer) error { return json.NewEncoder(w).Encode(own) })
 }

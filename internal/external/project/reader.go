@@ -1,0 +1,327 @@
+package project
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sweep/sweep/internal/external/watch"
+	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/system/digest"
+)
+
+// mostGrowingCalls bounds the calls in one interpreter that each read a new file, since every later call carries those.
+const mostGrowingCalls = 256
+
+// A Reader records what runs read, one run at a time. A process that serves several runs has read, for each of them,
+// all that it has read so far.
+type Reader struct {
+	*Project
+	post *watch.Post // nil if nothing can be watched
+
+	mu       sync.Mutex
+	attempt  attempt
+	files    run.Files
+	snapshot *run.Snapshot   // of files, or nil if they have grown since
+	made     map[string]bool // the files whose content the process gave them
+	grown    int
+	pace     pace
+	outdated bool
+	wasBlind bool
+	anyNotes *bool
+}
+
+// An Attempt says which run is about to read.
+type Attempt struct {
+	RunID     string
+	Inputs    []string
+	Version   *Version
+	Repeats   bool // the run is known to have been tried before
+	Continues bool // it is served by the process of the run before
+	Unseen    bool // its processes are not started through the reader
+}
+
+type attempt struct {
+	Attempt
+	given    run.Files // its inputs, and what earlier attempts read before they wrote into its folder
+	written  map[string]bool
+	blind    bool
+	hindered bool
+	noted    bool // its reads are being written down beside its folder
+}
+
+// NewReader returns one that the caller must close.
+func (p *Project) NewReader() *Reader {
+	r := &Reader{Project: p, files: run.Files{}, made: map[string]bool{}}
+	if !p.blind.Load() {
+		r.post = watch.Take()
+	}
+	return r
+}
+
+// Close comes after the last of its processes has ended.
+func (r *Reader) Close() {
+	if r.post != nil {
+		r.post.Release()
+	}
+	if r.wasBlind {
+		r.noteNewFiles()
+	}
+}
+
+// Outdated reports whether a process that the reader has started must not serve another run.
+func (r *Reader) Outdated() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.pace.run(func() { r.outdated = r.outdated || len(r.Changed(r.files)) > 0 })
+	return r.outdated || r.grown > mostGrowingCalls
+}
+
+// Begin starts the record of a run. It reports whether the run's folder was set aside, since other code had written it.
+func (r *Reader) Begin(a Attempt) (restarted bool, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !a.Continues {
+		r.files = run.Files{}
+		r.snapshot = nil
+	}
+	r.attempt = attempt{Attempt: a}
+	if a.Repeats || r.notesAbout() {
+		r.attempt.given, restarted, err = r.earlierReads(a.RunID)
+	}
+	r.attempt.noted = r.attempt.given != nil
+	for _, name := range a.Inputs {
+		if r.attempt.given == nil {
+			r.attempt.given = run.Files{}
+		}
+		r.attempt.given[name] = r.state(name, cmp.Or(a.Version.digest(name), byContent))
+	}
+	for name, state := range r.attempt.given {
+		r.record(name, state)
+	}
+	if r.post == nil || a.Unseen {
+		r.readAll()
+	}
+	return restarted, err
+}
+
+// Start starts a new process for the present run.
+func (r *Reader) Start(cmd *exec.Cmd) error {
+	if r.post == nil {
+		return cmd.Start()
+	}
+	r.mu.Lock()
+	r.outdated = false
+	if !r.attempt.blind {
+		r.files = run.Files{}
+		maps.Copy(r.files, r.attempt.given)
+		r.snapshot = nil
+	}
+	clear(r.made)
+	r.grown = 0
+	r.mu.Unlock()
+
+	r.Observe(watch.Access{Kind: watch.Execute, Path: digest.Path(r.home, cmd.Path)})
+	return r.post.Start(cmd, r)
+}
+
+// Observe is for watch.Observer.
+func (r *Reader) Observe(a watch.Access) (hide bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if a.Kind == watch.Execute {
+		r.attempt.hindered = r.attempt.hindered || r.post.Hinders(a.Path)
+		if slices.Contains(startsElsewhere, filepath.Base(a.Path)) {
+			r.readAll()
+		}
+	}
+	if source := sourceOfBytecode(a.Path); source != "" && a.Kind == watch.Read {
+		return r.readBytecode(a.Path, source)
+	}
+
+	name, counts := r.nameOf(a.Path, a.From)
+	writes := a.Kind != watch.Read && a.Kind != watch.Execute
+	inOwnFolder := !counts && strings.Contains(a.Path, r.attempt.RunID)
+	switch {
+	case writes && inOwnFolder:
+		r.startNotes()
+	case writes && counts:
+		r.write(name, a)
+	}
+	if writes && a.Kind != watch.Update {
+		return false
+	}
+	if inOwnFolder || counts && r.outputs.hasMadeAny() { // a run may have linked to a file of the project
+		if target, alsoCounts := r.nameOf(realPath(a.Path), ""); alsoCounts && target != name {
+			r.read(target, a)
+		}
+	}
+	if counts {
+		r.read(name, a)
+	}
+	return false
+}
+
+// Miss is for watch.Observer.
+func (r *Reader) Miss() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.readAll()
+}
+
+// readBytecode counts a module's source. Python's own test misses an edit of the same size within the same second,
+// so a cached file that is not newer than its source is hidden.
+func (r *Reader) readBytecode(path, source string) (hide bool) {
+	name, counts := r.nameOf(source, "")
+	if !counts {
+		return false
+	}
+	r.read(name, watch.Access{Path: source})
+	cached, cachedErr := os.Stat(path)
+	written, sourceErr := os.Stat(source)
+	return cachedErr == nil && sourceErr == nil && !cached.ModTime().After(digest.ChangeTime(written))
+}
+
+func (r *Reader) read(name string, a watch.Access) {
+	if r.made[name] {
+		return
+	}
+	state := r.state(name, cmp.Or(r.files[name], r.attempt.Version.digest(name)))
+	switch {
+	case state != folder:
+		r.record(name, state)
+	case a.Kind == watch.Read && (a.From != "" || !r.holdsModules(a.Path)):
+		for _, listing := range []string{name + filesEnding, name + foldersEnding} {
+			if r.files[listing] == "" {
+				r.record(listing, r.state(listing, ""))
+			}
+		}
+	}
+}
+
+// holdsModules reports whether Python may list a folder only to import from it, which it does by the full path.
+func (r *Reader) holdsModules(path string) bool {
+	entries, _ := os.ReadDir(path)
+	isModule := func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".py") }
+	return path == r.home || path == r.roots[0].path || slices.ContainsFunc(entries, isModule)
+}
+
+func (r *Reader) record(name, state string) {
+	switch earlier, again := r.files[name]; {
+	case earlier == state:
+		return
+	case again:
+		state = run.EditedMeanwhile
+	}
+	r.files[name] = state
+	r.snapshot = nil
+	if r.attempt.noted {
+		r.note(run.Files{name: state})
+	}
+}
+
+func (r *Reader) write(name string, a watch.Access) {
+	r.made[name] = r.made[name] || a.Kind == watch.Replace || a.Kind != watch.MakeFolder && !exists(a.Path)
+	if r.attempt.written[name] {
+		return
+	}
+	if r.attempt.written == nil {
+		r.attempt.written = map[string]bool{}
+	}
+	r.attempt.written[name] = true
+	r.outputs.add(entry{Run: r.attempt.RunID, Name: name, Origin: r.state(name, r.files[name]), Folder: a.Kind == watch.MakeFolder})
+}
+
+// readAll counts the whole project, since the run's own reads cannot be seen. The files that runs have made are left out.
+func (r *Reader) readAll() {
+	if r.attempt.blind {
+		return
+	}
+	r.attempt.blind = true
+	r.wasBlind = true
+	for _, name := range r.whole() {
+		if r.files[name] == "" && !r.outputs.made(name) {
+			r.record(name, r.state(name, r.attempt.Version.digest(name)))
+		}
+	}
+}
+
+// Hindered reports whether the run started a program that needs privileges, which no watched process can gain.
+// The project's later readers then do without watching.
+func (r *Reader) Hindered() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.attempt.hindered {
+		r.blind.Store(true)
+	}
+	return r.attempt.hindered
+}
+
+// End returns what the run has read. With over, no later attempt will go on from its folder.
+func (r *Reader) End(over bool) *run.Snapshot {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var left []entry
+	for name := range r.attempt.written {
+		left = append(left, entry{Run: r.attempt.RunID, Name: name, Left: stateOf(r.pathOf(name), r.files[name])})
+	}
+	r.outputs.add(left...)
+	if r.attempt.blind && !over {
+		r.startNotes()
+	}
+	if r.attempt.noted && over {
+		_ = os.Remove(r.notesOf(r.attempt.RunID))
+	}
+
+	if r.snapshot == nil {
+		r.grown++
+		r.pace = pace{}
+	}
+	r.pace.run(r.verify)
+	if r.snapshot == nil {
+		r.snapshot = r.Project.snapshot(maps.Clone(r.files))
+	}
+	r.attempt.written = nil
+	r.attempt.noted = false
+	return r.snapshot
+}
+
+// verify marks the files that have changed since they were opened.
+func (r *Reader) verify() {
+	for name := range r.files {
+		if dir, isListing := strings.CutSuffix(name, foldersEnding); isListing && r.outputs.makesFoldersIn(dir) {
+			delete(r.files, name)
+			r.snapshot = nil
+		}
+	}
+	for _, name := range r.Changed(r.files) {
+		r.files[name] = run.EditedMeanwhile
+		r.snapshot = nil
+		r.outdated = true
+	}
+}
+
+// Code returns the id of what has been read so far.
+func (r *Reader) Code() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.files.AddTo("")
+}
+
+// noteNewFiles takes the files that have appeared during an unwatched run for its output, with those that earlier runs made.
+func (r *Reader) noteNewFiles() {
+	known := r.whole()
+	for _, name := range r.listAll() {
+		if _, was := slices.BinarySearch(known, name); !was || r.outputs.made(name) {
+			if state := stateOf(r.pathOf(name), ""); r.outputs.before(name, state, state) != absent {
+				r.outputs.add(entry{Name: name, Origin: absent}, entry{Name: name, Left: state})
+			}
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package secret
+
+import "io"
+
+// A Writer hides secrets in a stream. It holds back an end that may be the start of one, until Flush.
+type Writer struct {
+	Masker
+	To   io.Writer
+	held string
+}
+
+func (w *Writer) Write(p []byte) (int, error) {
+	if w.Empty() {
+		return w.To.Write(p)
+	}
+	text := w.Mask(w.held + string(p))
+	sure := len(text) - w.Unfinished(text)
+	w.held = text[sure:]
+	_, err := io.WriteString(w.To, text[:sure])
+	return len(p), err
+}
+
+// Flush writes what was held back.
+func (w *Writer) Flush() {
+	if w.held != "" {
+		_, _ = io.WriteString(w.To, w.held)
+	}
+	w.held = ""
+}
+
+// MaskCut is Mask for a text that may have been cut short in the middle of a secret.
+func (m Masker) MaskCut(text string) string {
+	text = m.Mask(text)
+	if size := m.Unfinished(text); size >= shortest {
+		return text[:len(text)-size] + Hidden
+	}
+	return text
+}
+
+// MaskValues hides secrets in the texts of some values, at any depth.
+func (m Masker) MaskValues(v any) any {
+	switch v := v.(type) {
+	case string:
+		return m.Mask(v)
+	case []any:
+		for i := range v {
+			v[i] = m.MaskValues(v[i])
+		}
+	case map[string]any:
+		for name := range v {
+			v[name] = m.MaskValues(v[name])
+		}
+	}
+	return v
+}

@@ -1,0 +1,78 @@
+package execute
+
+import (
+	"context"
+
+	"github.com/sweep/sweep/internal/external/project"
+	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/system/secret"
+	"github.com/sweep/sweep/solver"
+)
+
+// A reading is the reader of a seat, which lasts for as long as the processes that the seat keeps.
+type reading struct {
+	seat   *solver.Seat
+	reader *project.Reader
+}
+
+// clear ends the seat's process, and forgets what that has read.
+func (g *reading) clear() {
+	if g.seat.Kept != nil {
+		_ = g.seat.Kept.Close()
+	}
+	g.seat.Kept = nil
+	g.seat.Start = nil
+	if g.reader != nil {
+		g.reader.Close()
+	}
+	g.reader = nil
+}
+
+// solve runs a user's code, and tells the feed which files that read.
+func (g *reading) solve(ctx context.Context, r request, p *project.Project, version *project.Version, feed *Feed) (solver.Result, error) {
+	if g.reader != nil && (g.reader.Project != p || g.seat.Kept != nil && g.reader.Outdated()) {
+		g.clear()
+	}
+	if g.reader == nil {
+		g.reader = p.NewReader()
+		g.seat.Start = g.reader.Start
+	}
+
+	unseen := !solver.IsWatched(r.Setup.Solver)
+	restarted, err := g.reader.Begin(project.Attempt{
+		RunID: r.Run.ID, Inputs: r.Setup.InputPaths(), Version: version, Continues: g.seat.Kept != nil, Unseen: unseen,
+		Repeats: r.repeats,
+	})
+	if err != nil {
+		return solver.Result{}, err
+	}
+	if restarted {
+		feed.restart()
+	}
+	if unseen {
+		g.seat.Code = g.reader.Code()
+	}
+	r.Run.Seat = g.seat
+	r.Run.Live = feed
+	result, err := r.solve(ctx)
+	feed.Read(g.reader.End(err == nil))
+
+	if g.reader.Hindered() && ctx.Err() == nil {
+		g.clear()
+		feed.restart()
+		return g.solve(ctx, r, p, version, feed)
+	}
+	return result, err
+}
+
+// Solve solves a stored task once, outside any pool. A feed, if there is one, hears which of the project's files it read.
+func Solve(ctx context.Context, setup *run.Setup, params string, where solver.Run, p *project.Project, feed *Feed) (solver.Result, error) {
+	g := reading{seat: where.Seat}
+	defer g.clear()
+	r := request{Setup: setup, Params: params, Run: where}
+	r.Vault = secret.VaultIn(p.RunsDir)
+	if feed == nil {
+		return r.solve(ctx)
+	}
+	return g.solve(ctx, r, p, &project.Version{}, feed)
+}
