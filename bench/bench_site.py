@@ -12,7 +12,8 @@ from urllib.parse import urlencode
 from bench_scale import GRID
 from harness import heading, query, require, row, scratch, sweep, timed
 
-fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+fetch = opener.open
 
 
 @contextmanager
@@ -22,7 +23,9 @@ def serving(db: str) -> Iterator[str]:
     sweep("resume", f"--db={db}")
     server = subprocess.Popen(["sweep", "serve", f"--db={db}", "--addr=127.0.0.1:0"], stderr=subprocess.PIPE, text=True)
     try:
-        yield re.findall(r"http://\S+", server.stderr.readline() if server.stderr else "")[0]
+        site, token = re.findall(r"(http://\S+)\?token=(\S+)", server.stderr.readline() if server.stderr else "")[0]
+        opener.addheaders = [("Authorization", f"Bearer {token}")]
+        yield site
     finally:
         server.terminate()
         server.wait()

@@ -42,6 +42,7 @@ func (l *lab) browse(address string) tab {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	l.Cleanup(func() { cancel(); closeTab(); stop() })
 	t := tab{l, ctx}
+	t.visit(strings.Join(strings.SplitN(address, "/", 4)[:3], "/") + "/?token=" + testToken)
 	t.visit(address)
 	return t
 }

@@ -207,7 +207,7 @@ func (l *lab) has(n int, from string) {
 // await has a deadline only so that a fault is reported, and not as a hang.
 func (l *lab) await(what string, holds func() bool) {
 	l.Helper()
-	for deadline := time.Now().Add(90 * time.Second); !holds(); time.Sleep(15 * time.Millisecond) {
+	for deadline := time.Now().Add(40 * time.Second); !holds(); time.Sleep(15 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			l.Fatalf("waited in vain for %s", what)
 		}

@@ -109,7 +109,7 @@ until [ -s pid ] && ! kill -0 $(cat pid); do sleep 0.01; done
 sleep 0.05; kill -TERM $!; wait`).exits(0, "in tries: stopped")
 }
 
-func TestAnEditDuringARunIsNamed(t *testing.T) {
+func TestARunThatMayHaveReadTwoVersionsIsKeptButNotCounted(t *testing.T) {
 	l := newLab(t)
 	script := `echo started > started; until [ -e go ]; do sleep 0.05; done; sleep 0.1; cat value`
 	l.write("value", `{"loss": 1}`)
@@ -118,9 +118,11 @@ func TestAnEditDuringARunIsNamed(t *testing.T) {
 	l.await("the start", func() bool { return l.read("started") != "" })
 	l.write("value", `{"loss": 100}`)
 	l.write("go", "")
-	worker.exits(0, "value changed during the run")
-	l.write("value", `{"loss": 1}`)
-	l.start("run", "a.yaml").exits(0, "value changed during the run")
+	worker.exits(1, "value has changed")
+	l.has(1, "results WHERE sweep IS NULL AND state = 'done'")
+	l.has(1, "results WHERE sweep = 'a' AND state = 'pending'")
+	l.start("resume", "--accept-changes").exits(0, "nothing to compute")
+	l.has(1, "results WHERE sweep = 'a' AND state = 'done'")
 }
 
 func TestPriorityHoldsWhileResultsSettle(t *testing.T) {

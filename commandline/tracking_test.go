@@ -60,7 +60,7 @@ func TestACurveAndALogAreLiveAndOutliveAKill(t *testing.T) {
 func TestStopEndsOneRun(t *testing.T) {
 	l := newLab(t)
 	l.write("p.sh", resumable)
-	l.write("a.yaml", `{command: [sh, p.sh], grid: {a: [1, 2, 3]}}`)
+	l.write("a.yaml", `{command: [sh, p.sh, "{a}"], grid: {a: [1, 2, 3]}}`)
 	worker := l.start("run", "a.yaml", "--workers=1")
 	l.awaitRows(4, "curves")
 	l.start("stop", l.anyRun("point ->> 'a' = 3")).exits(0, "is stopped")

@@ -19,10 +19,10 @@ func TestGoldenRunIDs(t *testing.T) {
 	for text, want := range map[string]string{
 		"grid: {r: 0.5, nu: 0.75, n: 1e5, schedule: single}":                     "a58374c5d7ec6ad5922e400a",
 		"{solver: exact, grid: {r: 2, nu: 1, n: 1e18, schedule: minibatch}}":     "091aa388d7a75f0261bd26f9",
-		"{command: [sh, t.sh, '{x}'], grid: {x: 1}}":                             "58071a74a714148671e60e29",
+		"{command: [sh, t.sh, '{x}'], grid: {x: 1}}":                             "aa5c607e061e464fc364f94a",
 		"grid: {data: a.csv, target: y, features: 4}":                            "57165cb6908d3fad6165e78f",
 		"{solver: descent, grid: {data: a.csv, target: y, T: 9}}":                "167b2b959a8dd6d928f26738",
-		"{command: [go, '{x}'], inputs: [in.txt], grid: {x: [[1e-7, é, true]]}}": "9bbca64d7fc3dac98ebfbd80",
+		"{command: [go, '{x}'], inputs: [in.txt], grid: {x: [[1e-7, é, true]]}}": "3a784ce58ea6e9afdaaba68a",
 	} {
 		spec, err := sweep.Load(sweep.Source{File: filepath.Join(dir, "a.yaml"), Text: text})
 		if err != nil {

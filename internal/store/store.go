@@ -37,9 +37,10 @@ type Store struct {
 	pool *sql.DB
 	mode string // how to open it again without writing
 
-	version int // of the file's format, which is an older one if the file is only read
-	writes  bool
-	lostLog bool
+	version   int // of the file's format, which is an older one if the file is only read
+	writes    bool
+	lostLog   bool
+	throwaway bool
 
 	// A file of an older format that is only read has a migrated copy, which pool then leads to.
 	original                    *sql.DB
@@ -63,6 +64,8 @@ const (
 	Read Access = iota
 	Write
 	Create
+
+	throwaway // is Write for a copy that is about to be deleted
 )
 
 // Locks that belong to a descriptor survive the closing of another. Only Linux has them, and an
@@ -78,7 +81,7 @@ func Open(ctx context.Context, name string, access Access) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{name: name, path: path, mode: "mode=ro", writes: access != Read}
+	s := &Store{name: name, path: path, mode: "mode=ro", writes: access != Read, throwaway: access == throwaway}
 	s.followLinks()
 	if err := s.checkFile(ctx, access); err != nil {
 		return nil, err
@@ -88,6 +91,9 @@ func Open(ctx context.Context, name string, access Access) (*Store, error) {
 	}
 	// Foreign keys are enforced only where deletions must cascade: checking them slows every bulk write by a third.
 	options := "mode=rw&_pragma=synchronous(full)&_pragma=fullfsync(1)&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(0)"
+	if s.throwaway {
+		options = "mode=rw&_pragma=synchronous(off)"
+	}
 	if s.mode != "mode=ro" {
 		options = s.mode
 	}

@@ -54,7 +54,13 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	s.version = format
-	return s.write(ctx, (*session).completeFormat3)
+	if err := s.write(ctx, (*session).completeFormat3); err != nil || s.throwaway {
+		return err
+	}
+	// This leaves no trace of what was redacted. It also puts the log's mark on the page that it has after any later VACUUM,
+	// so that the log of one copy still covers the mark of another.
+	_, _ = s.pool.ExecContext(ctx, `VACUUM`) // without room for it, the file is sound all the same
+	return nil
 }
 
 // refuseOlderWorkers keeps the tables from changing under a worker of an earlier release.
@@ -152,7 +158,7 @@ func (s *Store) readThroughCopy(ctx context.Context) (err error) {
 	if err := s.Snapshot(ctx, path); err != nil {
 		return err
 	}
-	copied, err := Open(ctx, path, Write)
+	copied, err := Open(ctx, path, throwaway)
 	if err == nil {
 		err = copied.Close()
 	}

@@ -37,7 +37,7 @@ var (
 	// assignment matches a name that is given a literal, in most languages and formats.
 	assignment = regexp.MustCompile(`(?m)([\w.-]+)["']?\]?[ \t]*(?::[ \t]*str[ \t]*=|[:=,]|<-|[ \t])[ \t]*` +
 		`(?:["']([^"'\n]+)["']|([^\s"'(){}\[\]$<>,;]+)[ \t]*(?:$|[#;\r]))`)
-	plainWord = regexp.MustCompile(`^([a-z_./]*|[\d.e-]{1,7}|True|False|None|<.*>|\[.*\]|\$.*|\{.*)$`)
+	plainWord = regexp.MustCompile(`^([a-z_./]*|[\d.e-]{1,7}|True|False|None)$`)
 	surely    = regexp.MustCompile(`(?i)passw|secret|api.?key`)
 )
 
@@ -64,7 +64,8 @@ func assignsSecret(line []byte) bool {
 		literal := string(line[max(at[4], at[6]):max(at[5], at[7])])
 		assigned := bytes.ContainsAny(line[at[3]:max(at[4], at[6])], ":=<") || name[0] == '-' || name == strings.ToUpper(name)
 		isCode := at[4] < 0 && strings.ContainsAny(literal, "._") && literal == strings.ToLower(literal)
-		if assigned && IsName(name) && (!plainWord.MatchString(literal) || surely.MatchString(name) && !isCode && len(literal) > 5) {
+		isPlaceholder := strings.ContainsAny(literal[:1], "<[${%")
+		if assigned && !isPlaceholder && IsName(name) && (!plainWord.MatchString(literal) || surely.MatchString(name) && !isCode && len(literal) > 5) {
 			return true
 		}
 		line = line[at[3]:]
