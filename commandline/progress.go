@@ -77,10 +77,10 @@ func (p *progress) update(ctx context.Context, all []sweep.Status, named bool) {
 	known := true
 	for _, s := range all {
 		if named || !s.Cancelled && s.Pending+s.Running > 0 {
-			total += s.Points
+			total += s.Points + s.Later
 			finished += s.Finished()
 			failed += s.Failed
-			share += s.Share * float64(s.Points)
+			share += s.Share * float64(s.Points+s.Later)
 			left += s.SecondsLeft
 			known = known && s.SecondsLeft >= 0
 		}

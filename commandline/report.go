@@ -82,6 +82,9 @@ func kindCommand(kind settings.Kind) *cli.Command {
 					options.Flags = append(options.Flags, reports.Flag{Name: option.Name, Text: text})
 				}
 			}
+			if kind.Name == "curves" && forPrograms(c) && !c.IsSet("plot") && !c.IsSet("every-step") {
+				options.Flags = append(options.Flags, reports.Flag{Name: "every-step", Text: "true"})
+			}
 			made, err := reports.Make(c.Context, db, options)
 			if err != nil {
 				return err

@@ -41,6 +41,7 @@ func listRuns(c *cli.Context, db *sweep.DB, name string) error {
 		Sort:    c.String("sort"),
 		Columns: listFlag(c, "columns"),
 		Limit:   c.Int("limit"),
+		Whole:   forPrograms(c),
 	}
 	if !c.IsSet("limit") && !forPrograms(c) {
 		o.Limit = usualRuns

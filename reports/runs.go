@@ -32,7 +32,8 @@ type RunsOptions struct {
 	Sweep, Where string
 	Sort         string // a name, after - for descending order
 	Columns      []string
-	Limit        int // 0 for all
+	Limit        int  // 0 for all
+	Whole        bool // without Columns, show every axis and metric
 }
 
 // Runs lists a sweep's runs.
@@ -44,7 +45,7 @@ func Runs(ctx context.Context, db *sweep.DB, o RunsOptions) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := listing.Options{Where: o.Where, Sort: o.Sort, Columns: o.Columns, Limit: cmp.Or(o.Limit, math.MaxInt32)}
+	wanted := listing.Options{Where: o.Where, Sort: o.Sort, Columns: o.Columns, Limit: cmp.Or(o.Limit, math.MaxInt32), Whole: o.Whole}
 	page, err := listing.List(ctx, store.Of(db), found, wanted)
 	if err != nil {
 		return nil, err

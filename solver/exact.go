@@ -58,7 +58,7 @@ func (exact) Resolve(p Point) (Task, error) {
 				"or hours nearer still",
 		)
 	}
-	return Task{Params: v, Cost: exactCost(stepConfig(v)), Theory: rateTheory(v), Notes: notes}, nil
+	return Task{Params: v, Cost: exactCost(stepConfig(v)), Theory: syntheticTheory(v), Notes: notes}, nil
 }
 
 func exactCost(c *leastsq.Config) float64 {

@@ -92,8 +92,10 @@ func solveLaunch(ctx context.Context, task Task, run Run, forms map[string]strin
 	if run.Seat != nil {
 		call.Env = append(call.Env, run.Seat.Env...)
 		call.Start = run.Seat.Start
+		call.EventFiles = run.Seat.Logs
 		call.Echo = [2]io.Writer{run.Seat.Stdout, run.Seat.Stderr}
 	}
+	call.Trackers = task.Launch.From
 	for _, name := range slices.Sorted(maps.Keys(task.Launch.Env)) {
 		call.Env = append(call.Env, name+"="+f.Text(task.Launch.Env[name]))
 	}

@@ -71,7 +71,7 @@ func (ridge) Resolve(p Point) (Task, error) {
 	}
 	cost := 1e-4 + 2e-9*n*d + perProduct*n*d*size + 1e-10*size*size*size
 	return Task{
-		Params: v, Cost: cost, Shared: decomposition(v, data), Theory: rateTheory(v),
+		Params: v, Cost: cost, Shared: decomposition(v, data), Theory: syntheticTheory(v),
 		Notes: notes, Neighbours: keyWithout(v, "lambda", "seed"),
 	}, nil
 }

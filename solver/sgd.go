@@ -57,7 +57,7 @@ func (sgd) Resolve(p Point) (Task, error) {
 	}
 	cost := stepCost(c, data != nil)
 	return Task{
-		Params: v, Form: chooseForm(p, c, schedule, cost), Cost: cost, Shared: decomposition(v, data), Theory: rateTheory(v),
+		Params: v, Form: chooseForm(p, c, schedule, cost), Cost: cost, Shared: decomposition(v, data), Theory: syntheticTheory(v),
 		Notes: append(stepNotes(v, kappa2, v.Text("sampling")), dataNotes(data)...),
 	}, nil
 }

@@ -120,6 +120,9 @@ type Run struct {
 type Seat struct {
 	Env  []string // variables that tell a program which cores and GPUs are its own
 	Code string   // changes whenever the project's files do
+	// Logs returns the event files that the present run has written, wherever they lie. It may be nil.
+	Logs func() []string
+
 	// Spare is the path of an empty folder that is lent to one run after another, under that run's name, or is empty.
 	// Making and removing one for each would take longer than a short function does.
 	Spare string
@@ -136,7 +139,8 @@ type Seat struct {
 }
 
 // Live hears of a run while it goes on, so that users can watch it and a crash loses little.
-// The [Result] must still hold the whole curve and log. Its methods are safe for concurrent use.
+// The [Result] must still hold the log. If it holds a curve, that replaces this one.
+// Its methods are safe for concurrent use.
 type Live interface {
 	Checkpoint(Checkpoint)
 	// Log names the source of the log, which is then read now and then until the run ends.

@@ -241,7 +241,7 @@ func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
 	nu := v.Float("nu")
 	gamma := v.Float("gamma")
 	if value.Tidy(gamma*kappa2) >= 0.25 {
-		notes = append(notes, "γκ² ≥ ¼: the step is larger than the theorem allows")
+		notes = append(notes, largeStep)
 	} else if gamma*kappa2/(1-v.Float("momentum")) >= v.Float("b") {
 		notes = append(notes, "momentum lengthens the step by 1/(1 − momentum), which at this batch size is near the edge of stability")
 	}
@@ -252,15 +252,15 @@ func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
 		notes = append(notes, "whole batches of fresh samples take over 1.5 times n, so the risk is that of a larger n")
 	}
 	if v.Float("decay") > 0 {
-		notes = append(notes, "the step decays, but the theorem is for a constant step")
+		notes = append(notes, decayingStep)
 	}
 	lastStep := gamma * math.Pow(v.Float("T"), -v.Float("decay")) / (1 - v.Float("momentum"))
 	horizon := min(lastStep*cmp.Or(v.Float("L"), v.Float("T")), 1/v.Float("weight_decay"))
 	if nu > 0 && v["model_size"] == nil && math.Pow(horizon, nu) >= v.Float("d")/4 {
-		notes = append(notes, "(γL)^ν is near d, so truncation shows")
+		notes = append(notes, nearTruncation)
 	}
 	if (2*r+1)*(1-v.Float("decay")) > 2 && nu > 0 && v.Int("L") == v.Int("T") && v.Int("T") > 1 && v["warmup"] == nil {
-		notes = append(notes, "uniform averaging saturates for r above ½")
+		notes = append(notes, saturates)
 	}
 	return notes
 }
@@ -287,4 +287,24 @@ func stepResult(c *leastsq.Config, outcome leastsq.Outcome, kernel string) Resul
 			Checkpoint{Step: float64(at.Step), Metric: "last_risk", Value: at.LastRisk})
 	}
 	return result
+}
+
+// These notes warn that a run may not have the theorem's rate. A known limit says whether it has.
+const (
+	largeStep      = "γκ² ≥ ¼: the step is larger than the theorem allows"
+	decayingStep   = "the step decays, but the theorem is for a constant step"
+	nearTruncation = "(γL)^ν is near d, so truncation shows"
+	saturates      = "uniform averaging saturates for r above ½"
+)
+
+// syntheticTheory is rateTheory for a built-in problem. With no noise, n samples can still teach at most n modes.
+func syntheticTheory(v Values) Theory {
+	theory := rateTheory(v)
+	if noise, given := value.Float(v["noise"]); given && noise == 0 && theory.Slope != nil {
+		theory.Slope = new(-(2*v.Float("r") + 1) / v.Float("nu"))
+	}
+	if v["spectrum"] != nil || v["signal"] != nil || v.Float("nu") > 1 {
+		return Theory{}
+	}
+	return theory
 }

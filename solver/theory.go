@@ -45,8 +45,9 @@ type Series struct {
 	Points    []SeriesPoint // at least two, by ascending X
 	// Tuned names the parameters that were chosen anew at each point. Points and At hold one choice of them.
 	Tuned     []string
-	Tolerance float64 // how far a slope may lie from another and still agree
-	Quick     bool    // the report has very many groups, or needs no more than the slope
+	Rivals    []Values // the settings among which they were chosen, at the last point
+	Tolerance float64  // how far a slope may lie from another and still agree
+	Quick     bool     // the report has very many groups, or needs no more than the slope
 
 	// At resolves the spec at another value of X, if that is possible. It is never nil.
 	At func(x float64) (params Values, ok bool)
@@ -62,7 +63,15 @@ type SeriesPoint struct {
 type Prediction struct {
 	Slope  *float64 // the limit of the slope, as X grows
 	Needed *float64 // the X from which the slope stays within the tolerance of that limit
-	Theory *float64 // the best slope, if the series is not of the X and Metric that the tasks' theory names
+	Theory *float64 // the best slope, if that is not the one of the tasks' theory, or the series is of another X or Metric
+	Error  float64  // of Slope, if that is more than 0.005
+
+	// Unknown says that the series has a limit which the solver cannot find. A measured slope then decides nothing.
+	Unknown bool
+	// Void says why the series shows nothing of the limit. It then has no verdict but inconclusive.
+	Void string
+	// Moot lists the tasks' notes that say nothing more, now that the limit is known.
+	Moot []string
 
 	Doubt        string   // why the series must not be said to agree with theory, whatever its slope
 	Caveats      []string // for every report of the series

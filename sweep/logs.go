@@ -11,7 +11,7 @@ import (
 
 // WriteLog writes the log of each attempt at a run. With follow, it goes on until the run or ctx ends.
 func (db *DB) WriteLog(ctx context.Context, w io.Writer, runID string, follow bool, notice Notice) error {
-	var written []string // of each attempt
+	var written []*logCopy // of each attempt
 	for {
 		found, err := db.store().Brief(ctx, runID)
 		if err != nil {
@@ -21,16 +21,21 @@ func (db *DB) WriteLog(ctx context.Context, w io.Writer, runID string, follow bo
 		for i := max(0, len(written)-1); i < len(found.Attempts); i++ {
 			attempt := found.Attempts[i]
 			if i == len(written) {
-				written = append(written, "")
+				written = append(written, &logCopy{to: &table.PrintableWriter{To: w}})
 				if len(found.Attempts) > 1 {
 					notice.say("attempt %d, started at %s", i+1, attempt.StartedAt)
 				}
 			}
-			log := wholeLines(attempt.Log, going && attempt.Ending == Running)
-			if _, err := io.WriteString(w, table.Printable(unprinted(written[i], log), "\n\t")); err != nil {
+			own := written[i]
+			if own.parts, err = db.store().WriteLongLog(ctx, own, found.RunID, attempt.ID, own.parts); err != nil {
 				return err
 			}
-			written[i] = log
+			if own.parts == 0 {
+				if _, err := io.WriteString(own, wholeLines(attempt.Log, going && attempt.Ending == Running)); err != nil {
+					return err
+				}
+				own.offset = 0
+			}
 		}
 		if !going {
 			return nil
@@ -54,18 +59,17 @@ func wholeLines(log string, growing bool) string {
 	return log
 }
 
-// unprinted returns what a log has gained. A long one has lost its middle meanwhile, so it is found by the end of what was printed.
-func unprinted(printed, log string) string {
-	if rest, grew := strings.CutPrefix(log, printed); grew {
-		return rest
-	}
-	const enough = 2000
-	if at := strings.LastIndex(log, printed[max(0, len(printed)-enough):]); at >= 0 {
-		return log[at+min(len(printed), enough):]
-	}
-	same := 0
-	for same < min(len(log), len(printed)) && log[same] == printed[same] {
-		same++
-	}
-	return log[strings.LastIndexByte(log[:same], '\n')+1:]
+// A logCopy prints a log that grows, each byte once.
+type logCopy struct {
+	to              io.Writer
+	parts           int
+	offset, printed int
+}
+
+func (c *logCopy) Write(p []byte) (int, error) {
+	fresh := p[min(len(p), max(0, c.printed-c.offset)):]
+	c.offset += len(p)
+	c.printed = max(c.printed, c.offset)
+	_, err := c.to.Write(fresh)
+	return len(p), err
 }

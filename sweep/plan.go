@@ -8,6 +8,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/sweep/sweep/internal/external/project"
+	"github.com/sweep/sweep/internal/plan/feedback"
 	"github.com/sweep/sweep/internal/plan/identity"
 	"github.com/sweep/sweep/internal/plan/spec"
 	"github.com/sweep/sweep/internal/run"
@@ -103,6 +104,9 @@ func (s *Spec) expand(ctx context.Context, add func(run.Member) error) (Plan, er
 	if described != nil && described.ReadsFiles() {
 		plan.Stored = map[bool]string{false: project.KeptContent, true: "no file"}[s.parsed.Settings.NoCode]
 	}
+	if search := s.parsed.Settings.Search; search != nil {
+		search.Runs = tally.Points * int64(search.Trials) / int64(min(search.Parallel, search.Trials))
+	}
 	plan.Points = tally.Points
 	plan.LeftOut = tally.LeftOut
 	return plan, err
@@ -119,6 +123,10 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 		}
 	}
 
+	trials, err := db.trialsToCarry(ctx, s, l)
+	if err != nil {
+		return Plan{}, err
+	}
 	request := store.Plan{
 		Name: s.parsed.Name, Settings: &s.parsed.Settings, Provenance: s.provenance(ctx), Rules: s.parsed.Rules(),
 		Projects: l.projects(&s.parsed.Settings), Replace: s.source.Replace, Rerun: s.source.Rerun,
@@ -131,6 +139,12 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 		return Plan{}, err
 	}
 
+	if trials != nil {
+		change.Left = 0
+		if err := feedback.Carry(ctx, db.store(), s.parsed, trials, request.Projects); err != nil {
+			return Plan{}, err
+		}
+	}
 	plan.New = change.New
 	plan.Reused = change.Reused
 	plan.Finished = change.Finished
@@ -183,4 +197,21 @@ func (s *Spec) Check(ctx context.Context, points int) error {
 		return nil
 	}
 	return err
+}
+
+// trialsToCarry returns those of a stored search whose ranges the spec changes, if their results are current.
+func (db *DB) trialsToCarry(ctx context.Context, s *Spec, l locator) ([]store.Member, error) {
+	now := s.parsed.Settings.Search
+	if now == nil || s.source.Rerun {
+		return nil, nil
+	}
+	old, err := db.store().Sweep(ctx, s.parsed.Name)
+	was := old.Settings.Search
+	if err != nil || was == nil || was.Ranges == now.Ranges || was.Seed != now.Seed || !slices.Equal(was.Names, now.Names) {
+		return nil, nil //nolint:nilerr // there may be no such sweep yet
+	}
+	if outdated, err := db.store().Outdated(ctx, old, l.projects(&s.parsed.Settings)); err != nil || outdated.Runs > 0 {
+		return nil, err
+	}
+	return db.store().Members(ctx, old)
 }

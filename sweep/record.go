@@ -53,7 +53,7 @@ func RecordProgram(ctx context.Context, source Source, stdout, stderr io.Writer)
 		where.Seat = &solver.Seat{Stdout: stdout, Stderr: stderr}
 		where.Grace = foregroundGrace
 		result, err := execute.Solve(ctx, r.member.Setup, r.member.ParamsJSON, where, p, feed)
-		if reads, _ := feed.Reads(); reads != nil {
+		if reads := feed.Reads(); reads != nil {
 			// Two commands for the same parameters are two versions of the code.
 			reads.Files["(the command for "+r.member.ParamsJSON+")"] = shellescape.QuoteCommand(r.member.Setup.Command)
 			reads.ID = reads.Files.AddTo("")

@@ -15,6 +15,7 @@ type Status struct {
 	Points, Pending, Running, Done, Diverged, Failed int64
 	Pruned, Stopped, Lost                            int64
 	Submitted                                        int64 // of the pending, those that are on Slurm
+	Later                                            int64 // the runs that a search has yet to plan; they are not among the points
 	Cancelled                                        bool
 
 	Share       float64  // of the work that is finished, by cost
@@ -49,7 +50,8 @@ func (db *DB) Status(ctx context.Context, sweeps ...string) (all []Status, err e
 		}
 		all = append(all, Status{
 			Name: s.Name, Points: s.Points, Pending: s.Pending, Running: s.Running, Done: s.Done, Diverged: s.Diverged, Failed: s.Failed,
-			Pruned: s.Pruned, Stopped: s.Stopped, Lost: s.Lost, Submitted: s.Submitted, Cancelled: s.Cancelled,
+			Pruned: s.Pruned, Stopped: s.Stopped, Lost: s.Lost, Submitted: s.Submitted,
+			Later: s.Later, Cancelled: s.Cancelled,
 			Share: s.Share, SecondsLeft: s.SecondsLeft, Obstacles: report.Obstacles(s),
 		})
 	}

@@ -69,3 +69,59 @@ CREATE TABLE chores (
     PRIMARY KEY (kind, name)
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE removals (run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE) STRICT;
+
+-- Curves, in the order in which they were reported. The values of one step share a row, up to twelve of them.
+CREATE TABLE points (
+    run      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    sequence INTEGER NOT NULL,
+    layout   INTEGER NOT NULL,
+    step     ANY NOT NULL,
+    v0 REAL, v1 REAL, v2 REAL, v3 REAL, v4 REAL, v5 REAL, v6 REAL, v7 REAL, v8 REAL, v9 REAL, v10 REAL, v11 REAL,
+    PRIMARY KEY (run, sequence, layout)
+) STRICT, WITHOUT ROWID;
+
+-- Which metric each value of such a row is. The id is a hash of the names, and so the same in every database.
+CREATE TABLE layouts (
+    id     INTEGER NOT NULL,
+    metric TEXT NOT NULL,
+    slot   INTEGER NOT NULL,
+    PRIMARY KEY (id, metric)
+) STRICT, WITHOUT ROWID;
+
+-- The last point of each curve, and its part of the run's checksum.
+CREATE TABLE curve_ends (
+    run    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    metric TEXT NOT NULL,
+    value  REAL,
+    sum    INTEGER NOT NULL,
+    PRIMARY KEY (run, metric)
+) STRICT, WITHOUT ROWID;
+
+DROP VIEW curves;
+CREATE VIEW curves AS
+SELECT x.run_id, p.step, l.metric,
+       CASE l.slot WHEN 0 THEN p.v0 WHEN 1 THEN p.v1 WHEN 2 THEN p.v2 WHEN 3 THEN p.v3 WHEN 4 THEN p.v4 WHEN 5 THEN p.v5
+            WHEN 6 THEN p.v6 WHEN 7 THEN p.v7 WHEN 8 THEN p.v8 WHEN 9 THEN p.v9 WHEN 10 THEN p.v10 WHEN 11 THEN p.v11 END AS value,
+       p.sequence
+FROM points p
+JOIN runs x ON x.id = p.run
+JOIN layouts l ON l.id = p.layout;
+
+-- A log that is too long for the table logs, which then has its start and its end. Each part is compressed with gzip.
+CREATE TABLE log_parts (
+    run     INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    attempt TEXT NOT NULL,
+    part    INTEGER NOT NULL,
+    zipped  BLOB NOT NULL,
+    UNIQUE (run, attempt, part)
+) STRICT;
+
+-- Each name that a run of a user's code has had, by the solver and the command.
+CREATE TABLE names (
+    family TEXT NOT NULL,
+    kind   TEXT NOT NULL, -- param, metric, text or curve
+    name   TEXT NOT NULL,
+    PRIMARY KEY (family, kind, name)
+) STRICT, WITHOUT ROWID;
+
+ALTER TABLE workers ADD COLUMN sweeps TEXT; -- a JSON list of those that it works on, or NULL for all

@@ -61,6 +61,9 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := q.checkDirection(c.metrics); err != nil {
+		return nil, err
+	}
 	g := c.Grid
 	metrics := c.metrics
 	over := c.over
@@ -70,7 +73,7 @@ func (q request) best(ctx context.Context) (*Report, error) {
 		title += " over " + strings.Join(over, ", ")
 	}
 	t := newTable(title, g, slices.Concat(groupBy, over), table.Columns(table.Measured, "mean", "standard_error"),
-		[]table.Column{{Name: "held_out", Style: table.Measured, Unless: "mean"}},
+		[]table.Column{{Name: "held_out", Style: table.Measured, Optional: true}},
 		table.Optional(table.Plain, "rank"), table.Optional(table.ID, "run_id"), notesColumn)
 	var listed []*series.Cell // behind each row
 	for i := range over {
@@ -112,12 +115,10 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	if q.Sweep.Settings.Search != nil && slices.ContainsFunc(winners, func(c *series.Cell) bool { return c.Runs() > 1 }) {
 		t.Notes = append(t.Notes, searchSawAll+".")
 	}
-	if !q.On(maximizeOption) && !slices.Contains(q.MainMetrics(), metrics[0]) && metrics[0].Name != q.Sweep.Settings.Goal.Metric {
-		t.Notes = append(t.Notes, "If larger is better, add --maximize.")
-	}
+
 	sampled := sampledAxes(g)
 	if len(sampled) == 0 {
-		return &Report{Table: t, Figure: q.drawBest(g, groupBy, over, metrics, barred)}, nil
+		return &Report{Table: t, Figure: q.favouring(q.drawBest(g, groupBy, over, metrics, barred))}, nil
 	}
 	if len(t.Rows) == len(g.Cells) && len(series.Without(sampled, over...)) < len(sampled) && len(t.Rows) > 1 {
 		t.Notes = append(
@@ -128,7 +129,7 @@ func (q request) best(ctx context.Context) (*Report, error) {
 			)+".",
 		)
 	}
-	return &Report{Table: t, Figure: drawScatter(g, [][]names.Field{metrics}, winners)}, nil
+	return &Report{Table: t, Figure: q.favouring(drawScatter(g, [][]names.Field{metrics}, winners))}, nil
 }
 
 // addRunIDs fills in the id of the first run behind each row.
@@ -156,7 +157,7 @@ func winnerRow(g *series.Grid, contest series.Contest, over []string) []any {
 	said = slices.Concat(said, series.Missing(contest.Cells...), contest.PassedOver(), g.Unspent(contest.Cells), series.Caveats(winner))
 	mean, standardError := winner.Mean(contest.Metric)
 	honest := heldOut.Mean()
-	if len(heldOut.Values) < 2 && !heldOut.Exact {
+	if len(heldOut.Values) < 2 {
 		honest = math.NaN()
 	}
 	return append(g.Key(winner, over), mean, standardError, honest, nil, nil, notes.Texts(said))
@@ -179,14 +180,20 @@ func (q request) drawBest(g *series.Grid, groupBy, over []string, metrics []name
 		metric := series.MetricOf(cells[0], metrics)
 		var shown []*series.Cell
 		for _, rivals := range g.Group(cells, []string{along}) {
-			rivals = slices.DeleteFunc(rivals, func(c *series.Cell) bool { return barred[c] })
-			if winner := series.Best(rivals, metric, q.On(maximizeOption)).Winner; winner != nil {
+			whole := slices.DeleteFunc(slices.Clone(rivals), func(c *series.Cell) bool { return barred[c] })
+			if winner := series.Best(whole, metric, q.On(maximizeOption)).Winner; winner != nil {
 				shown = append(shown, winner)
-			} else if len(rivals) > 0 {
+			} else {
 				shown = append(shown, rivals[max(0, slices.IndexFunc(rivals, func(c *series.Cell) bool { return c.Diverged > 0 }))])
 			}
 		}
 		b.add(cells[0], x.means(shown, metric))
 	}
 	return b.Figure
+}
+
+// favouring keeps the best values of a figure in view.
+func (q request) favouring(f *figure.Figure) *figure.Figure {
+	f.HighIsGood = q.On(maximizeOption)
+	return f
 }

@@ -45,7 +45,7 @@ func compareParams(a, b map[string]any, aName, bName string) *table.Table {
 	all := keysOfBoth(a, b)
 	for _, name := range all {
 		if value.JSON(a[name]) != value.JSON(b[name]) {
-			t.Add(name, a[name], b[name])
+			t.Add(name, spellApart(a[name], b[name]), spellApart(b[name], a[name]))
 		}
 	}
 	if same := len(all) - len(t.Rows); same > 0 {
@@ -169,9 +169,10 @@ func (s side) values() map[string]any {
 	}
 	for _, axis := range s.Axes {
 		var texts []string
-		for _, cells := range s.Group(s.Cells, []string{axis}) {
+		for _, cells := range s.sortedBy(axis) {
 			texts = append(texts, value.Text(s.Coord(cells[0], axis)))
 		}
+		texts = slices.Compact(texts)
 		if len(texts) > listed {
 			texts = append(texts[:listed], fmt.Sprintf("… (%d values, to %s)", len(texts), texts[len(texts)-1]))
 		}
@@ -261,4 +262,19 @@ func CompareSweeps(ctx context.Context, db *store.Store, aName, bName string) (c
 	}
 	c.Code = udiff.Unified("a/spec", "b/spec", a.spec, b.spec) + c.Code
 	return c, err
+}
+
+// spellApart gives a value all its digits, or its quotes, if it would otherwise read like another.
+func spellApart(v, other any) any {
+	if table.Spell(v) == table.Spell(other) {
+		return value.JSON(v)
+	}
+	return v
+}
+
+// sortedBy groups the cells by an axis, in the order of its values, so that two sweeps with the same values list them alike.
+func (s side) sortedBy(axis string) [][]*series.Cell {
+	groups := s.Group(s.Cells, []string{axis})
+	slices.SortStableFunc(groups, func(a, b []*series.Cell) int { return value.Compare(s.Coord(a[0], axis), s.Coord(b[0], axis)) })
+	return groups
 }

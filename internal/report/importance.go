@@ -6,11 +6,15 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/sweep/sweep/internal/plan/search"
 	"github.com/sweep/sweep/internal/render/figure"
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -21,7 +25,6 @@ var importanceKind = kind{settings.Kind{
 }, request.importance}
 
 const (
-	leastSkill       = 0.3 // below which the model behind the shares is not believed
 	mostImportances  = 100 // groups
 	trialsForAnyName = 3
 )
@@ -46,7 +49,11 @@ func (q request) importance(ctx context.Context) (*Report, error) {
 	)
 	space := spaceOf(g, over)
 	for _, cells := range groups {
-		shares, said := q.weigh(g, space, cells, c)
+		trials, reason, err := c.finalValues(ctx, cells)
+		if err != nil {
+			return nil, err
+		}
+		shares, said := weigh(space, trials, reason)
 		dots := figure.Series{Marks: figure.Dots}
 		for i, name := range over {
 			t.Add(append(g.Key(cells[0], c.groupBy), name, shares[i], said)...)
@@ -54,38 +61,8 @@ func (q request) importance(ctx context.Context) (*Report, error) {
 		}
 		b.add(cells[0], dots)
 	}
-	t.Notes = []string{"The shares are those of a model of the trials' ranks, over the whole ranges. A narrower range would matter less."}
+	t.Notes = []string{"The shares are those of a model of the metric, over the whole ranges. A narrower range would matter less."}
 	return &Report{Table: t, Figure: b.Figure}, context.Cause(ctx)
-}
-
-func (q request) weigh(g *series.Grid, space search.Space, cells []*series.Cell, c contests) (shares []float64, said []string) {
-	var trials []search.Trial
-	for _, cell := range cells {
-		loss, _ := wholeMean(cell, series.MetricOf(cell, c.metrics))
-		if q.On(maximizeOption) {
-			loss = -loss
-		}
-		if math.IsNaN(loss) {
-			loss = math.Inf(1)
-		}
-		if cell.Pending == 0 {
-			trials = append(trials, search.Trial{Values: g.Key(cell, c.Varying(c.over)), Loss: loss})
-		}
-	}
-	if needed := trialsForAnyName * (len(space) + 1); len(trials) < needed {
-		return slices.Repeat([]float64{math.NaN()},
-			len(space)), []string{fmt.Sprintf("it needs %d trials, and has %d", needed, len(trials))}
-	}
-	shares, skill := search.Importance(space, trials)
-	if !(skill >= leastSkill) {
-		said = []string{
-			fmt.Sprintf(
-				"do not believe these: the model predicts only %.0f%% of the variation between trials that it has not seen",
-				100*max(0, skill),
-			),
-		}
-	}
-	return shares, said
 }
 
 // spaceOf takes a search's own ranges, and for any other axis the values that it has had.
@@ -112,4 +89,82 @@ func spaceOf(g *series.Grid, axes []string) (space search.Space) {
 		space = append(space, d)
 	}
 	return space
+}
+
+// weigh withholds the shares where the trials cannot tell, with the reason.
+func weigh(space search.Space, trials []search.Trial, reason string) (shares []float64, said []string) {
+	if needed := trialsForAnyName * (len(space) + 1); reason == "" && len(trials) < needed {
+		reason = fmt.Sprintf("it needs %d trials, and has %d", needed, len(trials))
+	}
+	if reason == "" {
+		shares, doubt := search.Importance(space, trials)
+		if doubt <= search.MostDoubt {
+			return shares, nil
+		}
+		reason = "the trials leave too much of the variation open; add trials, best with method: random"
+	}
+	return slices.Repeat([]float64{math.NaN()}, len(space)), []string{reason}
+}
+
+// finalValues returns the trials with their metric, or why they cannot stand for the whole space.
+// A pruned trial counts as what finished trials came to from the same value at the same place.
+func (c contests) finalValues(ctx context.Context, cells []*series.Cell) (trials []search.Trial, reason string, err error) {
+	metric := series.MetricOf(cells[0], c.metrics)
+	var finished, pruned []*series.Cell
+	lacking := 0
+	add := func(cell *series.Cell, y float64) {
+		if value.Finite(y) {
+			trials = append(trials, search.Trial{Values: c.Key(cell, c.Varying(c.over)), Loss: y})
+		} else {
+			lacking++
+		}
+	}
+	for _, cell := range cells {
+		switch mean, _ := wholeMean(cell, metric); {
+		case cell.Pending > 0:
+		case cell.Gap() == run.Pruned:
+			pruned = append(pruned, cell)
+		default:
+			add(cell, mean)
+			finished = append(finished, cell)
+		}
+	}
+
+	if pruned != nil {
+		var runs []int64
+		for _, cell := range slices.Concat(finished, pruned) {
+			runs = append(runs, cell.Run)
+		}
+		curves := make([][]float64, len(runs))
+		err = c.Store().EachCurve(ctx, runs, metric.Name, store.ByStep, func(i int, curve store.Curve) { curves[i] = curve.Values })
+		for i, cell := range pruned {
+			add(cell, forecast(curves[len(finished)+i], curves[:len(finished)]))
+		}
+	}
+	if 10*lacking > len(cells) {
+		reason = fmt.Sprintf("%s failed, diverged, or ended too early to foresee; narrow the ranges, or search without pruning",
+			value.Count(lacking, "trial"))
+	}
+	return trials, reason, err
+}
+
+// forecast continues a curve along the line that leads from whole curves' values at its last point to their ends.
+// It is NaN unless that line fits them closely.
+func forecast(curve []float64, whole [][]float64) float64 {
+	const fewest, leastFit = 4, 0.95
+	var then, finally []float64
+	for _, other := range whole {
+		if len(curve) > 0 && len(other) >= len(curve) && value.Finite(other[len(curve)-1]+other[len(other)-1]) {
+			then = append(then, other[len(curve)-1])
+			finally = append(finally, other[len(other)-1])
+		}
+	}
+	if len(then) < fewest {
+		return math.NaN()
+	}
+	intercept, slope := stat.LinearRegression(then, finally, nil, false)
+	if !(stat.RSquared(then, finally, nil, intercept, slope) >= leastFit) {
+		return math.NaN()
+	}
+	return intercept + slope*curve[len(curve)-1]
 }

@@ -33,7 +33,7 @@ var (
 	minimizeOption = settings.Option{
 		Name:  "minimize",
 		Takes: settings.Switch,
-		Doc:   "smaller values are better, although the sweep's goal is to maximize",
+		Doc:   "smaller values of the metric are better",
 	}
 	maximizeOption = settings.Option{Name: "maximize", Takes: settings.Switch, Doc: "larger values of the metric are better"}
 )

@@ -9,6 +9,7 @@ import (
 	"github.com/sweep/sweep/internal/render/figure"
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
 )
@@ -18,7 +19,7 @@ var phaseKind = kind{settings.Kind{
 	Example: "--rows r --cols nu --plot phase.pdf",
 	Options: []settings.Option{
 		rowsOption, colsOption, xOption, alongOption, metricOption, fromOption, toOption, toleranceOption,
-		theoryOption, bestOverOption, floorOption, maximizeOption,
+		theoryOption, bestOverOption, floorOption, maximizeOption, minimizeOption,
 	},
 }, request.phase}
 
@@ -96,6 +97,9 @@ func drawPhase(rates *series.Rates, rows, cols []string) (*figure.Figure, error)
 				rate := byCell[c]
 				if x := view.of(rate); !math.IsNaN(x) || !math.IsNaN(rate.Slope.Value) || view.title == "theory" {
 					return math.Round(1000*x) / 1000, ""
+				}
+				if rate.Diverged != nil {
+					return math.NaN(), run.Diverged
 				}
 				return math.NaN(), "no fit"
 			})

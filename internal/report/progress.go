@@ -22,6 +22,9 @@ func (q request) progress(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := q.checkDirection(c.metrics); err != nil {
+		return nil, err
+	}
 	g := c.Grid
 	t := newTable("best mean of "+either(c.metrics)+" so far", g, c.groupBy,
 		table.Columns(table.Plain, "trial"), table.Columns(table.Plain, c.over...), table.Columns(table.Measured, "mean", "best"))
@@ -56,7 +59,7 @@ func (q request) progress(ctx context.Context) (*Report, error) {
 		b.add(trials[0], line, dots)
 	}
 	t.Notes = []string{"The best so far includes its luck; `sweep report best` measures it on other seeds."}
-	return &Report{Table: t, Figure: b.Figure}, nil
+	return &Report{Table: t, Figure: q.favouring(b.Figure)}, nil
 }
 
 // wholeMean is the mean of a trial whose every run has a result, as a number and as a table shows it.

@@ -50,7 +50,13 @@ func (q request) make(ctx context.Context) (*Report, error) {
 	if err := q.chooseLayout(); err != nil {
 		return nil, err
 	}
-	r, err := k.build(q.withGoal(), ctx)
+	q = q.withGoal().withSpecsDirection()
+	if metrics, err := q.FindMetrics(q.Text(metricOption)); err == nil && len(q.List(bestOverOption)) > 0 {
+		if err := q.checkDirection(metrics); err != nil {
+			return nil, err
+		}
+	}
+	r, err := k.build(q, ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +66,7 @@ func (q request) make(ctx context.Context) (*Report, error) {
 func (q request) finish(r *Report) *Report {
 	r.Kind, r.Plot = q.Kind(), q.Text(plotOption)
 	r.CheckOutput = q.CheckOutput
+	r.Source = q.Store().Path()
 	r.Table.Title = q.Sweep.Name + ": " + r.Table.Title
 	if where := q.Text(whereOption); where != "" {
 		r.Table.Title += ", where " + where
@@ -82,10 +89,15 @@ func (q request) makeEach(ctx context.Context) (reports []*Report, err error) {
 		return nil, err
 	}
 	for _, metric := range choice[:min(len(choice), mostMetrics)] {
-		if r, err = (request{q.With(metricOption, metric), q.Study}).make(ctx); err != nil {
-			break
+		r, err = request{q.With(metricOption, metric), q.Study}.make(ctx)
+		if err == nil {
+			reports = append(reports, r)
+		} else if !errors.As(err, new(series.NoDirection)) {
+			return reports, err
 		}
-		reports = append(reports, r)
+	}
+	if reports != nil {
+		return reports, nil
 	}
 	return reports, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/usage"
 )
 
 // A request is one report to be made of one sweep.
@@ -47,4 +48,30 @@ func (q request) loadTrials(ctx context.Context) (g *series.Grid, metrics []name
 	}
 	g, err = q.Load(ctx, q.Text(whereOption), metrics...)
 	return g, metrics, err
+}
+
+// checkDirection refuses to choose winners by a metric of which nobody has said whether more is better.
+func (q request) checkDirection(metrics []names.Field) error {
+	metric := metrics[0].Name
+	if q.On(maximizeOption) || q.On(minimizeOption) || q.Sweep.Settings.Goal.Metric == metric || q.LessIsBetter(metric) {
+		return nil
+	}
+	return usage.Errorf("%w", series.NoDirection(metric))
+}
+
+// withSpecsDirection takes the direction that one of the spec's own reports gives the metric.
+func (q request) withSpecsDirection() request {
+	metrics, err := q.FindMetrics(q.Text(metricOption))
+	if err != nil || q.On(maximizeOption) || q.On(minimizeOption) {
+		return q
+	}
+	for _, own := range q.Sweep.Settings.Reports {
+		for _, option := range []settings.Option{maximizeOption, minimizeOption} {
+			if theirs, _ := q.FindMetrics(own.Text(metricOption)); own.On(option) && slices.Equal(theirs, metrics) {
+				q.Report = q.With(option, true)
+				return q
+			}
+		}
+	}
+	return q
 }

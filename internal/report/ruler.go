@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -80,14 +81,19 @@ func (r ruler) means(cells []*series.Cell, metric names.Field) figure.Series {
 
 // markGap marks the place of a cell that has no mean, with the reason.
 func markGap(s *figure.Series, x float64, c *series.Cell) {
-	if reason := c.Gap(); reason != "" {
+	if reason := c.Shortfall(); reason != "" {
 		s.Gaps = append(s.Gaps, figure.Gap{X: x, Reason: reason})
 	}
 }
 
-// trace returns the means of cells, from left to right.
+// trace returns the means of cells, from left to right. One that lacks most of its runs has none, and breaks the line.
 func (r ruler) trace(cells []*series.Cell, metric names.Field) []figure.XY {
-	return r.points(cells, func(c *series.Cell) (float64, float64) { return c.Mean(metric) })
+	return r.points(cells, func(c *series.Cell) (float64, float64) {
+		if c.Shortfall() != "" {
+			return math.NaN(), math.NaN()
+		}
+		return c.Mean(metric)
+	})
 }
 
 func (r ruler) points(cells []*series.Cell, measure func(*series.Cell) (y, spread float64)) (points []figure.XY) {

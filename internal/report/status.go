@@ -19,7 +19,7 @@ func Status(all []store.Status, jobs map[string][]string) *table.Table {
 		if s.SecondsLeft >= 0 {
 			left = s.SecondsLeft
 		}
-		t.Add(s.Name, s.Points, s.Pending, s.Running, s.Done, s.Diverged, s.Failed, s.Pruned, s.Stopped, s.Lost,
+		t.Add(s.Name, s.Points+s.Later, s.Pending+s.Later, s.Running, s.Done, s.Diverged, s.Failed, s.Pruned, s.Stopped, s.Lost,
 			left, append(StatusRemarks(s), jobs[s.Name]...))
 	}
 	return t

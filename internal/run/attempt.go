@@ -20,6 +20,8 @@ type Progress struct {
 	Points    []Checkpoint
 	Started   map[string]bool // the metrics that this attempt has stored before; Report adds to it
 	Log       string          // the whole, or empty if it has not changed
+	LogParts  [][]byte        // of a long log, compressed
+	Streamed  bool            // it has reported before
 	Restarted bool            // it does not go on from earlier attempts, whose curve is dropped
 }
 
@@ -31,12 +33,13 @@ type Finish struct {
 	Output
 	Error     string
 	Started   time.Time
-	Took      time.Duration // in a group, its share of the time
-	Ended     time.Time     // if that is not Took after Started
-	Reads     *Snapshot     // nil unless a user's code ran
-	PrunedAt  float64       // the step at which its curve ends, if it was pruned
-	Restarted bool          // as in Progress, if that has not said so
-	Streamed  bool          // some of its curve or log has been stored already
+	Took      time.Duration   // in a group, its share of the time
+	Ended     time.Time       // if that is not Took after Started
+	Reads     *Snapshot       // nil unless a user's code ran
+	Begun     map[string]bool // Started of its Progress
+	LogParts  [][]byte
+	Restarted bool // as in Progress, if that has not said so
+	Streamed  bool // some of its curve or log has been stored already
 }
 
 // HasResult reports whether the attempt ran to its end without failing.

@@ -51,6 +51,7 @@ type Launch struct {
 	Env         map[string]string `json:"env,omitempty"`
 	Patterns    []string          `json:"patterns,omitempty"`
 	MetricsFile string            `json:"file,omitempty"`
+	From        []string          `json:"from,omitempty"` // the trackers whose logs are read
 	Function    string            `json:"function,omitempty"`
 	Python      string            `json:"python,omitempty"`
 	// Extended marks a command with a placeholder that the first release passed on unfilled, so that its runs are not reused.
@@ -59,7 +60,7 @@ type Launch struct {
 
 // IsZero reports whether nothing is set.
 func (l Launch) IsZero() bool {
-	return l.Args+l.False+l.MetricsFile+l.Function+l.Python == "" && len(l.Env)+len(l.Patterns) == 0 && !l.Extended
+	return l.Args+l.False+l.MetricsFile+l.Function+l.Python == "" && len(l.Env)+len(l.Patterns)+len(l.From) == 0 && !l.Extended
 }
 
 // Provenance says what was planned, and where.

@@ -1,5 +1,7 @@
 package store
 
+import "slices"
+
 // An adoption is a stage whose runs are stored.
 type adoption struct {
 	*stage
@@ -44,6 +46,9 @@ func (q *session) adopt(plan int64, st *stage) *adoption {
 	})
 	q.reviseRepeated(a, setups)
 	q.indexTasks(a.lastOld)
+	if slices.ContainsFunc(st.setups, isUsers) {
+		q.noteNamesAfter(a.lastOld)
+	}
 	return a
 }
 

@@ -44,7 +44,7 @@ func (q *session) eachChecksum(condition string, visit func(run, computed int64,
 	var stored *int64
 	var hasCurve bool
 	for range q.query(`SELECT o.run, run_id, state, coalesce(finished_at, ''), coalesce(error, ''), metrics, excess_risk, seconds,
-		(SELECT sum FROM checksums WHERE run = o.run), EXISTS (SELECT 1 FROM checkpoints WHERE run = o.run)
+		(SELECT sum FROM checksums WHERE run = o.run), EXISTS (SELECT 1 FROM points WHERE run = o.run)
 		FROM outcomes o CROSS JOIN runs x ON x.id = o.run WHERE `+condition).
 		into(&run, &o.runID, &o.state, &o.finishedAt, &o.failure, &o.metrics, (*number)(&o.risk),
 			(*number)(&o.seconds), &stored, &hasCurve) {
@@ -56,10 +56,8 @@ func (q *session) eachChecksum(condition string, visit func(run, computed int64,
 	}
 }
 
-func (q *session) curveSum(runNumber int64) (sum int64) {
-	var c run.Checkpoint
-	for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ?`,
-		runNumber).into(&c.Metric, (*number)(&c.Step), (*number)(&c.Value)) {
+func (q *session) curveSum(id int64) (sum int64) {
+	for c := range q.eachPoint(id) {
 		sum += checkpointSum(c)
 	}
 	return sum

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"strings"
 
@@ -14,17 +15,19 @@ type ledger struct {
 	q                                               *session
 	worker                                          string
 	attempts, logs, executions, outcomes, checksums *batch
+	curves                                          *curveWriter
 }
 
 func (q *session) ledger(worker string) ledger {
 	return ledger{
 		q, worker, q.batch(`INSERT INTO attempts`, 8), q.batch(`INSERT OR REPLACE INTO logs`, 3),
 		q.batch(`INSERT OR REPLACE INTO executions (run, snapshot, command, warnings)`, 4),
-		q.batch(`INSERT INTO outcomes`, 8), q.batch(`INSERT OR REPLACE INTO checksums`, 2),
+		q.batch(`INSERT INTO outcomes`, 8), q.batch(`INSERT OR REPLACE INTO checksums`, 2), q.curveWriter(""),
 	}
 }
 
 func (l ledger) close() {
+	l.curves.flush()
 	for _, b := range []*batch{l.attempts, l.logs, l.executions, l.outcomes, l.checksums} {
 		b.flush()
 	}
@@ -114,21 +117,31 @@ func (l ledger) add(f run.Finish) {
 	if snapshot != nil || f.Command != "" || len(f.Warnings) > 0 {
 		l.executions.add(f.Run, snapshot, orNull(f.Command), orNull(strings.Join(f.Warnings, "\n")))
 	}
-	l.q.storeCurve(f)
+	rest := run.Progress{
+		Claim: f.Claim, Points: f.Curve, Started: f.Begun, LogParts: f.LogParts, Restarted: f.Restarted, Streamed: f.Streamed,
+	}
+	if rest.Started == nil && f.Continues {
+		rest.Started = map[string]bool{}
+	}
+	curves := l.q.storeProgress(rest, l.curves)
 	if f.Ending == run.Interrupted || f.Retry {
 		return
 	}
 	if f.Continues || f.Ending == run.Pruned {
-		f.Metrics = l.q.withLastPoints(f.Run, f.Metrics)
+		metrics := map[string]any{}
+		for name, end := range curves.ends {
+			metrics[name] = value.Number(end.value)
+		}
+		maps.Copy(metrics, f.Metrics)
+		f.Metrics = metrics
+	}
+	if isUsers(f.Setup) {
+		l.q.noteMetrics(f.Setup, f.Metrics)
 	}
 	o := outcome{f.RunID, f.Ending, ended, f.Error, value.JSON(f.Metrics), math.NaN(), f.Took.Seconds()}
 	if x, ok := value.Float(f.Metrics["excess_risk"]); ok && f.Ending == run.Done {
 		o.risk = x
 	}
 	l.outcomes.add(f.Run, o.state, finiteOrNull(o.risk), o.seconds, ended, f.Attempt, orNull(f.Error), o.metrics)
-	sum := o.checksum()
-	if f.Continues || f.Streamed || len(f.Curve) > 0 {
-		sum += l.q.curveSum(f.Run)
-	}
-	l.checksums.add(f.Run, sum)
+	l.checksums.add(f.Run, o.checksum()+curves.sum())
 }

@@ -99,9 +99,11 @@ func (q *session) stageIncoming(setup *run.Setup, produce func(add func(run.Inco
 		`CREATE TEMP TABLE incoming (position INTEGER PRIMARY KEY, sweep, state, excess_risk, seconds, started_at, finished_at, error,
 			metrics, sum, note, ` + taskColumns + `)`,
 	)
-	q.exec(`CREATE TEMP TABLE incoming_points (position, metric, step, value, PRIMARY KEY (position, metric, step)) WITHOUT ROWID`)
+	for _, table := range []string{"points", "layouts", "curve_ends"} {
+		q.exec(`CREATE TEMP TABLE incoming_` + table + ` AS SELECT * FROM main.` + table + ` WHERE false`)
+	}
 	runs := q.batch(`INSERT INTO incoming`, 17+len(typedParams))
-	points := q.batch(`INSERT INTO incoming_points`, 4)
+	points := q.curveWriter("incoming_")
 	repeats, position := map[[8]byte]uint32{}, 0
 	var row []any
 	q.transaction("BEGIN", func() {
@@ -116,14 +118,9 @@ func (q *session) stageIncoming(setup *run.Setup, produce func(add func(run.Inco
 			}
 			q.fail(sweeps[at].add(a.Incoming.Params, a.Order))
 			position++
-			sum := a.checksum()
-			seen := map[run.Checkpoint]bool{}
-			for _, c := range slices.Backward(a.Curve) { // of two values for one step, the later counts
-				if place := (run.Checkpoint{Step: c.Step, Metric: c.Metric}); !seen[place] {
-					seen[place], sum = true, sum+checkpointSum(c)
-					points.add(position, c.Metric, value.Number(c.Step), finiteOrNull(c.Value))
-				}
-			}
+			curves := &tail{}
+			points.add(int64(position), curves, a.Curve)
+			sum := a.checksum() + curves.sum()
 			row = taskValues(&a.Member, append(row[:0], position, at, a.state, finiteOrNull(a.risk), finiteOrNull(a.seconds),
 				orNull(stampOrNull(a.Started)), orNull(a.finishedAt), orNull(a.failure), a.metrics, sum, orNull(a.Note)))
 			runs.add(row...)
@@ -145,12 +142,13 @@ func (q *session) adoptIncoming(setup, plan int64, provenance run.Provenance) {
 	const fresh = ` FROM incoming JOIN adopted USING (position) WHERE run > ?1`
 	q.exec(`INSERT INTO outcomes SELECT run, state, excess_risk, seconds, finished_at, 'import', error, metrics`+fresh, lastOld)
 	q.exec(`INSERT INTO checksums SELECT run, sum`+fresh, lastOld)
-	q.exec(
-		`INSERT INTO checkpoints SELECT run, metric, step, value FROM incoming_points JOIN adopted USING (position) WHERE run > ?`,
-		lastOld,
-	)
+	const ofFresh = ` i JOIN adopted a ON position = i.run WHERE a.run > ?`
+	q.exec(`INSERT INTO points SELECT a.run, sequence, layout, step`+valueColumns+` FROM incoming_points`+ofFresh, lastOld)
+	q.exec(`INSERT INTO curve_ends SELECT a.run, metric, value, sum FROM incoming_curve_ends`+ofFresh, lastOld)
+	q.exec(`INSERT OR IGNORE INTO layouts SELECT * FROM incoming_layouts`)
+	q.noteNamesAfter(lastOld)
 	q.exec(`INSERT OR IGNORE INTO marks SELECT 'run', run_id, NULL, note`+fresh+` AND note NOTNULL`, lastOld)
-	q.put(`INSERT OR IGNORE INTO workers VALUES ('import', '', 0, ?, '', 0, ?)`, provenance.Version, stamp(time.Now()))
+	q.put(`INSERT OR IGNORE INTO workers VALUES ('import', '', 0, ?, '', 0, ?, NULL)`, provenance.Version, stamp(time.Now()))
 	q.exec(
 		`INSERT INTO attempts SELECT run, 'import', 'import', state, NULL, started_at, coalesce(finished_at,
 			''), error`+fresh+` AND started_at NOTNULL`,

@@ -40,12 +40,8 @@ func Column(f names.Field) string {
 
 // Latest returns the SQL for a metric, which for a run that has not ended is the last point of its curve.
 func Latest(metric string) string {
-	return "iif(o.run IS NULL, (SELECT value FROM checkpoints WHERE run = m.run AND metric = " + expr.Literal(
-		metric,
-	) + " ORDER BY step DESC), " +
-		Column(
-			names.Field{Source: names.Metric, Name: metric},
-		) + ")"
+	final := Column(names.Field{Source: names.Metric, Name: metric})
+	return "iif(o.run IS NULL, (SELECT value FROM curve_ends WHERE run = m.run AND metric = " + expr.Literal(metric) + "), " + final + ")"
 }
 
 // orphanMark stands in the column state for the claims of dead workers, until a session knows those.

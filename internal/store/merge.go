@@ -31,7 +31,8 @@ type Disagreement struct{ RunID, Source, Kept, Other string }
 const sourceSpan = 1 << 40
 
 var mergedTables = []string{
-	"plans", "setups", "workers", "runs", "members", "theories", "attempts", "logs", "outcomes", "checkpoints",
+	"plans", "setups", "workers", "runs", "members", "theories", "attempts", "logs", "outcomes", "points",
+	"curve_ends", "layouts", "log_parts", "names",
 	"contents", "snapshots", "executions", "superseded", "former_points", "marks", "tasks", "sweep_files",
 }
 
@@ -148,7 +149,9 @@ func (q *session) mergeRuns() {
 			`INSERT INTO map_` + table + ` SELECT base + i.id, l.id FROM in_` + table + ` i CROSS JOIN ` + table + ` l USING (` + key + `)`,
 		)
 	}
-	q.exec(`INSERT OR IGNORE INTO workers SELECT id, host, pid, version, platform, slots, started_at FROM in_workers`)
+	q.exec(`INSERT OR IGNORE INTO workers SELECT id, host, pid, version, platform, slots, started_at, NULL FROM in_workers`)
+	q.exec(`INSERT OR IGNORE INTO layouts SELECT id, metric, slot FROM in_layouts`)
+	q.exec(`INSERT OR IGNORE INTO names SELECT family, kind, name FROM in_names`)
 	q.exec(`INSERT OR IGNORE INTO plans (` + planColumns + `) SELECT ` + planColumns + ` FROM in_plans`)
 	mapIDs("plans", "token")
 	q.exec(`INSERT OR IGNORE INTO setups (body) SELECT body FROM in_setups`)

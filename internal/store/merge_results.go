@@ -19,27 +19,26 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 			AND NOT EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt),
 			coalesce(o.state, 'failed') IN `+cutShort+`)
 		ORDER BY ours, i.state IN `+cutShort+`, i.rowid`, ownJobs)
-	for _, table := range []string{"outcomes", "checkpoints", "executions", "claims", "submitted"} {
+	for _, table := range []string{"outcomes", "executions", "claims", "submitted"} {
 		q.exec(`DELETE FROM ` + table + ` WHERE EXISTS (SELECT 1 FROM ` + table + `) AND run IN (SELECT run FROM taken)`)
 	}
 	q.withoutIndex("queue", "queue_by_cost", taken, func() { q.exec(`DELETE FROM queue WHERE run IN (SELECT run FROM taken)`) })
 	q.exec(`INSERT INTO outcomes SELECT t.run, state, excess_risk, seconds, finished_at, attempt, error, metrics
 		FROM taken t CROSS JOIN in_outcomes i ON i.rowid = t.row`)
-	q.exec(`INSERT INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints` + ours + `
-		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours) ORDER BY ours`)
+	q.mergeCurves(ownJobs)
 	q.exec(`INSERT INTO executions SELECT ours, snapshot, accepted, command, warnings, NULL FROM in_executions` + ours + `
 		WHERE theirs = (SELECT t.theirs FROM taken t WHERE t.run = ours)`)
 	q.exec(`INSERT OR IGNORE INTO superseded SELECT ours, attempt, snapshot, metrics FROM in_superseded` + ours)
 	q.exec(`INSERT OR IGNORE INTO former_points SELECT ours, point, sweep, code FROM in_former_points` + ours)
-	// A run that a task left unfinished keeps its curve so far, for a program that goes on from its checkpoint.
-	q.exec(`INSERT OR REPLACE INTO checkpoints SELECT ours, metric, step, value FROM in_checkpoints`+ours+`
-		WHERE ? AND ours IN (SELECT run FROM submitted)`, ownJobs)
+
 	q.exec(`INSERT OR REPLACE INTO checksums SELECT run, sum FROM taken WHERE sum NOTNULL`)
 	q.addChecksums(`o.run IN (SELECT run FROM taken WHERE sum ISNULL)`)
 	q.exec(`INSERT OR IGNORE INTO attempts SELECT ours, id, worker, ending, kernel, started_at, finished_at, error
 		FROM in_attempts` + ours + `ORDER BY ours`)
 	q.exec(`INSERT OR IGNORE INTO logs SELECT ours, attempt, log FROM in_logs` + ours + `
 		WHERE EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt)`) // that of a running attempt is not yet whole
+	q.exec(`INSERT OR IGNORE INTO log_parts SELECT ours, attempt, part, zipped FROM in_log_parts` + ours + `
+		WHERE EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt)`)
 	return taken
 }
 
@@ -98,4 +97,18 @@ func (q *session) mergeVersions() (refused int64) {
 		q.sortRecorded(sweep.ID, false)
 	}
 	return q.admitAll(`SELECT run FROM taken`)
+}
+
+// mergeCurves takes those of the results that were taken. A run that one of our tasks left unfinished keeps its curve so far,
+// for a program that goes on from its checkpoint.
+func (q *session) mergeCurves(ownJobs bool) {
+	q.exec(`CREATE TEMP TABLE curved (theirs INTEGER PRIMARY KEY, run INTEGER)`)
+	q.exec(`INSERT INTO curved SELECT theirs, run FROM taken
+		WHERE EXISTS (SELECT 1 FROM curve_ends) OR EXISTS (SELECT 1 FROM in_curve_ends)`)
+	q.exec(`INSERT INTO curved SELECT min(theirs), ours FROM in_curve_ends i CROSS JOIN map_runs ON theirs = base + i.run
+		WHERE ? AND ours IN (SELECT run FROM submitted) GROUP BY ours`, ownJobs)
+	for table, columns := range map[string]string{"points": "sequence, layout, step" + valueColumns, "curve_ends": "metric, value, sum"} {
+		q.exec(`DELETE FROM ` + table + ` WHERE run IN (SELECT run FROM curved)`)
+		q.exec(`INSERT INTO ` + table + ` SELECT c.run, ` + columns + ` FROM in_` + table + ` i CROSS JOIN curved c ON theirs = base + i.run`)
+	}
 }

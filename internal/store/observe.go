@@ -81,20 +81,15 @@ func (s *Store) Observe(ctx context.Context, sweep Sweep, where string, fields [
 	})
 }
 
-// ObserveCurves visits one metric's checkpoints for each of a sweep's runs that are done or diverged, and meet a condition.
-func (s *Store) ObserveCurves(
-	ctx context.Context,
-	sweep Sweep,
-	where, metric string,
-	visit func(o *Observation, step float64) error,
-) error {
-	o := Observation{State: run.Done, Values: make([]float64, 1)}
-	var step float64
+// ObserveCurves visits one metric's curve in each of a sweep's runs that has not failed, and that meets a condition.
+func (s *Store) ObserveCurves(ctx context.Context, sweep Sweep, where, metric, by string, visit func(point string, c Curve)) error {
 	return s.read(ctx, func(q *session) {
-		query := `SELECT m.point, o.state, c.step, c.value` + memberJoin + `CROSS JOIN checkpoints c ON c.run = m.run AND c.metric = ? ` +
-			q.chosen(sweep, where) + ` AND o.state IN ('done', 'diverged') ORDER BY m.position`
-		for range q.query(query, metric, sweep.ID).into(&o.Point, &o.State, &step, (*number)(&o.Values[0])) {
-			q.fail(visit(&o, step))
+		var id int64
+		var point string
+		for range q.query(`SELECT m.run, m.point`+memberJoin+q.chosen(sweep, where)+`
+			AND (o.state IN ('done', 'diverged') OR o.run ISNULL AND m.run IN (SELECT run FROM claims)) ORDER BY m.position`, sweep.ID).
+			into(&id, &point) {
+			visit(point, q.curve(id, metric, by))
 		}
 	})
 }
@@ -105,44 +100,6 @@ func (q *session) chosen(sweep Sweep, where string) string {
 		return `WHERE m.sweep = ?`
 	}
 	return q.withOrphans(sweep)(`WHERE m.sweep = ? AND (` + where + `)`)
-}
-
-// Names are the numbers that a sweep offers to reports.
-type Names struct {
-	Params, Metrics, Curves []string
-	Texts                   []string // metrics that are no numbers
-	AnyDone                 bool
-}
-
-// Names looks at about a thousand finished runs from all over a sweep.
-func (s *Store) Names(ctx context.Context, sweep Sweep) (found Names, err error) {
-	const probes = `WITH RECURSIVE starts (at) AS (SELECT 0 UNION ALL SELECT at + 1 + ?2 / 1000 FROM starts WHERE at < ?2),
-		picked AS (SELECT (SELECT run FROM members WHERE sweep = ?1 AND position > at ORDER BY position) AS run FROM starts
-			UNION SELECT run FROM (SELECT o.run FROM outcomes o CROSS JOIN members m INDEXED BY members_by_run USING (run)
-				WHERE m.sweep = ?1 LIMIT 20)
-			UNION SELECT run FROM (SELECT run FROM claims CROSS JOIN queue USING (run) WHERE sweep = ?1 LIMIT 20)) `
-	err = s.read(ctx, func(q *session) {
-		list := func(query string) (keys []string) {
-			var name string
-			for range q.query(probes+query+` ORDER BY 1`, sweep.ID, sweep.Points).into(&name) {
-				keys = append(keys, name)
-			}
-			return keys
-		}
-		found.Params = list(`SELECT DISTINCT key FROM picked CROSS JOIN runs x ON x.id = run, json_each(params)`)
-		// A metric that is not finite is stored as null.
-		found.Metrics = list(`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics)
-			WHERE type IN ('integer', 'real') OR type = 'null' AND state = 'diverged'`)
-		if sweep.Settings.External() {
-			found.Texts = list(
-				`SELECT DISTINCT key FROM picked CROSS JOIN outcomes USING (run), json_each(metrics)
-					WHERE type NOT IN ('integer', 'real', 'null')`,
-			)
-		}
-		found.AnyDone = list(`SELECT DISTINCT state FROM picked CROSS JOIN outcomes USING (run) WHERE state = 'done'`) != nil
-		found.Curves = list(`SELECT DISTINCT metric FROM picked CROSS JOIN checkpoints USING (run)`)
-	})
-	return found, err
 }
 
 // A Task is what identifies a stored run.

@@ -134,6 +134,7 @@ func (w *Worker) Begin(ctx context.Context, name string, m run.Member, provenanc
 			row...).first(&c.Run)
 		q.put(`INSERT INTO members SELECT ?1, coalesce(max(position), 0) + 1, ?2, ?3 FROM members WHERE sweep = ?1`,
 			c.Sweep, c.Run, m.ParamsJSON)
+		q.noteNamesAfter(c.Run - 1)
 		q.put(`INSERT INTO queue VALUES (?, ?, ?, 1)`, c.Run, c.Sweep, m.Cost)
 		q.put(`INSERT INTO claims VALUES (?, ?, ?, ?)`, c.Run, c.Attempt, w.id, stamp(time.Now()))
 	})
@@ -160,6 +161,7 @@ func (q *session) loseOutsideRuns(worker string) (rescues []string) {
 		WHERE worker = ? AND body ->> 'outside'`, worker).into(&c.Run, &c.Attempt, &c.RunID, &started) {
 		own := c
 		own.Continues = true
+		own.Setup = &run.Setup{Outside: true}
 		f := run.Finish{Claim: &own, Ending: run.Lost, Error: "its process died"}
 		f.Started, _ = time.Parse(timeLayout, started)
 		f.Took = max(0, time.Unix(0, q.store.LastBeat(worker)).Sub(f.Started))
@@ -184,7 +186,7 @@ func (s *Store) Stop(ctx context.Context, runID string) (running bool, err error
 	}
 	defer w.Leave()
 	err = w.Exchange(ctx, func(e Exchange) {
-		c := &run.Claim{RunID: runID, Attempt: rand.Text()[:12], Continues: true}
+		c := &run.Claim{RunID: runID, Attempt: rand.Text()[:12], Continues: true, Setup: &run.Setup{}}
 		e.q.query(`SELECT id FROM runs WHERE run_id = ?`, runID).first(&c.Run)
 		var state string
 		switch {

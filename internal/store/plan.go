@@ -165,6 +165,7 @@ func (p Plan) gridHash(points [sha256.Size]byte) string {
 	if search := p.Settings.Search; search != nil { // and trials for as long as the search, whose budget may grow
 		lasting := *search
 		lasting.Trials = 0
+		lasting.Runs = 0
 		hash = sha256.Sum256(fmt.Append(hash[:], value.JSON(lasting), p.Settings.Goal, p.Rules))
 	}
 	return fmt.Sprintf("%.12x", hash)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/system/executable"
+	"github.com/sweep/sweep/internal/value"
 )
 
 // A worker is alive exactly while it holds a lock on its file in the lock folder. The system drops the
@@ -70,8 +71,8 @@ type Worker struct {
 	setups map[int64]*run.Setup
 }
 
-// Join registers a worker with the given number of slots.
-func (s *Store) Join(ctx context.Context, slots int) (*Worker, error) {
+// Join registers a worker with the given number of slots, for some sweeps or else for all.
+func (s *Store) Join(ctx context.Context, slots int, sweeps ...int64) (*Worker, error) {
 	w := &Worker{store: s, id: rand.Text()[:16], setups: map[int64]*run.Setup{}}
 	var err error
 	if w.unlock, err = s.Lock(ctx, w.id); err != nil {
@@ -79,8 +80,9 @@ func (s *Store) Join(ctx context.Context, slots int) (*Worker, error) {
 	}
 	host, _ := os.Hostname()
 	err = s.write(ctx, func(q *session) {
-		q.put(`INSERT INTO workers VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			w.id, host, os.Getpid(), executable.Version(), runtime.GOOS+"/"+runtime.GOARCH, slots, stamp(time.Now()))
+		q.put(`INSERT INTO workers VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, '[]'))`,
+			w.id, host, os.Getpid(), executable.Version(), runtime.GOOS+"/"+runtime.GOARCH, slots, stamp(time.Now()),
+			value.JSON(append([]int64{}, sweeps...)))
 	})
 	if err != nil {
 		w.unlock()

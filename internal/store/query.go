@@ -169,7 +169,7 @@ func (s *Store) explainQuery(err error) error {
 var ViewColumns = map[string][]string{
 	"results": strings.Fields(`sweep run_id solver state error r nu n b T L gamma d noise seed
 		excess_risk theoretical_rate theoretical_slope seconds finished_at point params metrics tags note sweep_tags sweep_note code`),
-	"curves":       {"run_id", "step", "metric", "value"},
+	"curves":       {"run_id", "step", "metric", "value", "sequence"},
 	"run_attempts": strings.Fields(`run_id attempt ending error started_at finished_at host pid log`),
 	"parameters":   {"sweep", "run_id", "name", "value"},
 }

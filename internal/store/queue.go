@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"iter"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -48,7 +49,7 @@ func finiteOrNull(x float64) any {
 }
 
 const claimable = `SELECT x.id, x.run_id, x.setup, x.params, x.cost, x.failures, x.losses,
-	EXISTS (SELECT 1 FROM attempts WHERE run = x.id), EXISTS (SELECT 1 FROM checkpoints WHERE run = x.id)
+	EXISTS (SELECT 1 FROM attempts WHERE run = x.id), EXISTS (SELECT 1 FROM curve_ends WHERE run = x.id)
 	FROM queue q CROSS JOIN runs x ON x.id = q.run
 	WHERE q.run NOT IN (SELECT run FROM claims) AND NOT (SELECT cancelled FROM sweeps WHERE id = ?1) AND `
 
@@ -172,12 +173,12 @@ func (e Exchange) PointOf(c *run.Claim) (point string) {
 	return point
 }
 
-// Curve returns what earlier attempts at a run have reported of one metric.
-func (e Exchange) Curve(c *run.Claim, metric string) (points []run.Checkpoint) {
-	p := run.Checkpoint{Metric: metric}
-	for range e.q.query(`SELECT step, value FROM checkpoints WHERE run = ? AND metric = ? ORDER BY step`, c.Run, metric).
-		into((*number)(&p.Step), (*number)(&p.Value)) {
-		points = append(points, p)
+// Curve returns what earlier attempts at a run have reported of some metrics.
+func (e Exchange) Curve(c *run.Claim, metrics ...string) (points []run.Checkpoint) {
+	for p := range e.q.eachPoint(c.Run) {
+		if slices.Contains(metrics, p.Metric) {
+			points = append(points, p)
+		}
 	}
 	return points
 }

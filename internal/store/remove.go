@@ -108,7 +108,7 @@ func (s *Store) tidy(ctx context.Context, sweep string) error {
 
 // runTables hold rows of a run, in their column run.
 var runTables = []string{
-	"queue", "claims", "attempts", "logs", "outcomes", "checkpoints", "submitted", "checksums", "executions", "superseded",
+	"queue", "claims", "attempts", "logs", "outcomes", "points", "curve_ends", "log_parts", "submitted", "checksums", "executions", "superseded",
 	"former_points", "tasks",
 }
 
@@ -135,6 +135,8 @@ func (q *session) dropUnused() {
 	q.exec(`UPDATE setups SET body = json_object('removed', id)
 		WHERE id NOT IN (SELECT DISTINCT setup FROM runs) AND id NOT IN (SELECT DISTINCT setup FROM theories)`)
 	q.dropUnusedSnapshots()
+	q.exec(`DELETE FROM layouts WHERE metric NOT IN (SELECT metric FROM curve_ends)`)
+	q.exec(`DELETE FROM names WHERE family NOT IN (SELECT ` + familyOf + ` FROM setups u)`)
 }
 
 // Compact deletes what nothing uses, and the content of the files that earlier formats stored though no run may have read them.

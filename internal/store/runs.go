@@ -7,6 +7,7 @@ import (
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/value"
 )
 
 // A Row is one row of the results view, with its JSON still text.
@@ -79,9 +80,9 @@ func (s Scanner) each(columns string, into []any, visit func() error) error {
 
 // An Attempt is one try at a run, with the worker that made it.
 type Attempt struct {
-	Ending, StartedAt, FinishedAt, Kernel, Error, Log string
-	Host, Version, Platform                           string
-	PID                                               int64
+	ID, Ending, StartedAt, FinishedAt, Kernel, Error, Log string
+	Host, Version, Platform                               string
+	PID                                                   int64
 }
 
 // A Detail is all that is known of one run.
@@ -91,7 +92,7 @@ type Detail struct {
 	Setup      *run.Setup
 	Provenance run.Provenance
 	Attempts   []Attempt
-	Curve      []run.Checkpoint // by metric and step
+	Curve      []run.Checkpoint // by metric, each in the order of its reports
 	Execution
 	Reads      run.Files
 	Superseded []string // the metrics that it had under earlier code, as JSON
@@ -134,10 +135,9 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 				d.Sweeps = append(d.Sweeps, *d.Sweep)
 			}
 		}
-		var c run.Checkpoint
-		for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ? AND ?`, id,
-			withCurve).into(&c.Metric, &c.Step, (*number)(&c.Value)) {
-			d.Curve = append(d.Curve, c)
+		if withCurve {
+			d.Curve = slices.Collect(q.eachPoint(id))
+			slices.SortStableFunc(d.Curve, func(a, b run.Checkpoint) int { return strings.Compare(a.Metric, b.Metric) })
 		}
 		q.query(
 			`SELECT coalesce(snapshot, ''), coalesce(accepted ->> '$[#-1]', ''), coalesce(command, ''), coalesce(warnings, '') FROM executions
@@ -156,16 +156,16 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 			d.Superseded = append(d.Superseded, metrics)
 		}
 		var a Attempt
-		for range q.query(`SELECT ending, a.started_at, finished_at, coalesce(kernel, ''), coalesce(error, ''), coalesce(log, ''),
+		for range q.query(`SELECT a.id, ending, a.started_at, finished_at, coalesce(kernel, ''), coalesce(error, ''), coalesce(log, ''),
 			host, version, platform, pid
-			FROM (SELECT worker, ending, started_at, finished_at, kernel, error, (SELECT log FROM logs WHERE run = ?1
+			FROM (SELECT id, worker, ending, started_at, finished_at, kernel, error, (SELECT log FROM logs WHERE run = ?1
 			AND attempt = id) AS log
 			      FROM attempts WHERE run = ?1
-			      UNION ALL SELECT worker, 'running', started_at, '', NULL, NULL, (SELECT log FROM logs WHERE run = ?1
+			      UNION ALL SELECT attempt, worker, 'running', started_at, '', NULL, NULL, (SELECT log FROM logs WHERE run = ?1
 				AND attempt = c.attempt)
 			      FROM claims c WHERE run = ?1) a
-			JOIN workers w ON w.id = a.worker ORDER BY 2`, id).
-			into(&a.Ending, &a.StartedAt, &a.FinishedAt, &a.Kernel, &a.Error, &a.Log, &a.Host, &a.Version, &a.Platform, &a.PID) {
+			JOIN workers w ON w.id = a.worker ORDER BY 3`, id).
+			into(&a.ID, &a.Ending, &a.StartedAt, &a.FinishedAt, &a.Kernel, &a.Error, &a.Log, &a.Host, &a.Version, &a.Platform, &a.PID) {
 			d.Attempts = append(d.Attempts, a)
 		}
 		d.Annotations = q.annotations(Subject{RunKind, d.RunID})
@@ -181,16 +181,10 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 // CurveNames returns the metrics that any of some runs has a curve of.
 func (s *Store) CurveNames(ctx context.Context, runIDs []string) (metrics []string, err error) {
 	err = s.read(ctx, func(q *session) {
-		for _, runID := range runIDs {
-			// Stepping from name to name reads one point of each curve.
-			for name := ""; q.query(`SELECT metric FROM checkpoints WHERE run = (SELECT id FROM runs WHERE run_id = ?) AND metric > ?
-				ORDER BY metric LIMIT 1`, runID, name).first(&name); {
-				metrics = append(metrics, name)
-			}
-		}
+		metrics = q.texts(`SELECT DISTINCT metric FROM json_each(?) wanted CROSS JOIN runs x ON run_id = wanted.value
+			CROSS JOIN curve_ends ON run = x.id ORDER BY 1`, value.JSON(runIDs))
 	})
-	slices.Sort(metrics)
-	return slices.Compact(metrics), err
+	return metrics, err
 }
 
 // A Failure is an error message with the runs that ended in it.

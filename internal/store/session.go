@@ -25,6 +25,7 @@ type session struct {
 	prepared    map[string]*sql.Stmt
 	preparedRaw map[string]driver.Stmt
 	setups      map[int64]*run.Setup // a cache
+	noted       map[notedName]bool
 	err         error
 }
 
@@ -38,6 +39,7 @@ func (s *Store) sessionOn(ctx context.Context, pool *sql.DB, scratch bool, use f
 	q := &session{
 		store: s, ctx: ctx,
 		prepared: map[string]*sql.Stmt{}, preparedRaw: map[string]driver.Stmt{}, setups: map[int64]*run.Setup{},
+		noted: map[notedName]bool{},
 	}
 	if err := s.checkPlace(); err != nil {
 		return err

@@ -122,7 +122,10 @@ func (q *session) fillShard(sweep Sweep, shard int) {
 	q.exec(`INSERT INTO shard.queue SELECT run, sweep, cost, count(*) FROM shard.members JOIN shard.runs x ON x.id = run GROUP BY run`)
 	q.exec(`INSERT INTO shard.sweep_files SELECT * FROM main.sweep_files WHERE sweep = ?`, sweep.ID)
 	q.exec(`INSERT INTO shard.tasks SELECT * FROM main.tasks WHERE run IN `+mine, shard)
-	q.exec(`INSERT INTO shard.checkpoints SELECT * FROM main.checkpoints WHERE run IN `+mine, shard) // of attempts that were cut short
+	for _, table := range []string{"points", "curve_ends"} { // of attempts that were cut short
+		q.exec(`INSERT INTO shard.`+table+` SELECT * FROM main.`+table+` WHERE run IN `+mine, shard)
+	}
+	q.exec(`INSERT INTO shard.layouts SELECT * FROM main.layouts WHERE id IN (SELECT layout FROM shard.points)`)
 	q.exec(`UPDATE shard.sweeps SET points = ?, partial = 1, cancelled = 0`, points)
 	q.exec(`UPDATE shard.log_mark SET lineage = hex(randomblob(8))`)
 	q.exec(`INSERT INTO shard.seal VALUES (?)`, q.sealOf("shard"))

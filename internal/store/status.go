@@ -10,6 +10,7 @@ import (
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/system/processors"
+	"github.com/sweep/sweep/internal/value"
 )
 
 // Status counts the points of a sweep by state. The runs of a dead worker count as pending, or if they were recorded as lost.
@@ -19,7 +20,8 @@ type Status struct {
 	Pruned, Stopped, Lost                    int64
 
 	Submitted int64   // of the pending, how many are on a cluster
-	Idle      bool    // runs are waiting here, and no worker is alive
+	Later     int64   // the runs that a search has yet to plan; they are not among the points
+	Idle      bool    // runs are waiting here, and no live worker will take them
 	Share     float64 // of the work that is finished, by cost
 	// SecondsLeft is for the workers now at it, or else for the last one.
 	// It is negative if it is not known.
@@ -35,7 +37,7 @@ const bookkeeping = 5e-5
 // Status returns the status of the named sweeps, or of all. It never reads all finished runs, so it stays quick.
 func (s *Store) Status(ctx context.Context, names ...string) (all []Status, err error) {
 	err = s.read(ctx, func(q *session) {
-		dead, anyAlive := q.deadWorkers(), s.anyWorker()
+		dead, alive := q.deadWorkers(), value.JSON(s.liveWorkers())
 		wanted := map[string]bool{}
 		for _, name := range names {
 			wanted[name] = true
@@ -43,7 +45,9 @@ func (s *Store) Status(ctx context.Context, names ...string) (all []Status, err 
 		for _, sweep := range q.sweeps("main") {
 			if len(names) == 0 || wanted[sweep.Name] {
 				st := q.status(sweep, dead)
-				st.Idle = !anyAlive && st.Pending > st.Submitted && !sweep.Cancelled && !sweep.Settings.Outside
+				st.Idle = st.Pending > st.Submitted && !sweep.Cancelled && !sweep.Settings.Outside &&
+					q.count(`workers WHERE id IN (SELECT value FROM json_each(?)) AND slots > 0
+						AND (sweeps ISNULL OR ? IN (SELECT value FROM json_each(sweeps)))`, alive, sweep.ID) == 0
 				all = append(all, st)
 			}
 		}
@@ -61,11 +65,6 @@ func (q *session) deadWorkers() []string {
 		}
 	}
 	return dead
-}
-
-func (s *Store) anyWorker() bool {
-	locks, _ := os.ReadDir(s.lockPath("")) // the folder exists only while it is needed
-	return slices.ContainsFunc(locks, func(lock os.DirEntry) bool { return s.alive(lock.Name()) })
 }
 
 func (q *session) status(sweep Sweep, dead []string) Status {
@@ -105,6 +104,7 @@ func (q *session) status(sweep Sweep, dead []string) Status {
 	if st.SecondsLeft >= 0 && spent > 0 {
 		st.Share = spent / (spent + max(0, left.seconds) + bookkeeping*float64(left.points))
 	}
+	st.addLaterRounds(left.slots)
 	return st
 }
 
@@ -166,6 +166,33 @@ func (q *session) workLeft(sweep Sweep, dead []string) backlog {
 
 // Unattended reports whether no run can be going: no worker is alive, and nothing is on Slurm.
 func (s *Store) Unattended(ctx context.Context) (unattended bool, err error) {
-	err = s.read(ctx, func(q *session) { unattended = q.count(`jobs`) == 0 && !s.anyWorker() })
+	err = s.read(ctx, func(q *session) { unattended = q.count(`jobs`) == 0 && len(s.liveWorkers()) == 0 })
 	return unattended, err
+}
+
+func (s *Store) liveWorkers() []string {
+	workers := []string{}
+	locks, _ := os.ReadDir(s.lockPath("")) // the folder exists only while it is needed
+	for _, lock := range locks {
+		if s.alive(lock.Name()) {
+			workers = append(workers, lock.Name())
+		}
+	}
+	return workers
+}
+
+// addLaterRounds counts the runs that a search has yet to plan, at the pace of those so far.
+func (st *Status) addLaterRounds(slots int) {
+	search := st.Settings.Search
+	if search == nil || st.Partial || search.Runs <= st.Points || st.Pending+st.Running == 0 {
+		return
+	}
+	st.Later = search.Runs - st.Points
+	st.Share = float64(st.Finished()) / float64(search.Runs)
+	if st.SecondsLeft >= 0 && st.Done > 0 {
+		inRound := float64(search.Runs) * float64(min(search.Parallel, search.Trials)) / float64(search.Trials)
+		st.SecondsLeft += float64(st.Later) * st.spentSeconds / float64(st.Done) / min(inRound, float64(slots))
+	} else {
+		st.SecondsLeft = -1
+	}
 }

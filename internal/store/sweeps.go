@@ -136,3 +136,23 @@ func (s *Store) Retry(ctx context.Context, sweep Sweep) (runs int64, err error) 
 	})
 	return runs, err
 }
+
+// A Member is a point of a sweep, with its run.
+type Member struct {
+	Point, RunID, Task string
+	Setup              *run.Setup
+}
+
+// Members returns those of a sweep, in its order.
+func (s *Store) Members(ctx context.Context, sweep Sweep) (all []Member, err error) {
+	err = s.read(ctx, func(q *session) {
+		var m Member
+		var setup int64
+		for range q.query(`SELECT point, run_id, `+taskOfRun+`, setup FROM members CROSS JOIN runs x ON x.id = run
+			WHERE sweep = ? ORDER BY position`, sweep.ID).into(&m.Point, &m.RunID, &m.Task, &setup) {
+			m.Setup = q.setup(q.setups, setup)
+			all = append(all, m)
+		}
+	})
+	return all, err
+}

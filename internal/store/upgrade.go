@@ -85,6 +85,8 @@ func (q *session) completeFormat3() {
 	var seal string
 	sealed := q.query(`SELECT sum FROM seal`).first(&seal) && seal == q.sealOf("main")
 
+	q.turnCheckpointsIntoPoints()
+	q.noteNamesAfter(0)
 	q.addChecksums(`o.run NOT IN (SELECT run FROM checksums)`)
 	q.turnSnapshotsIntoReads()
 	q.redact()
@@ -186,4 +188,21 @@ func (s *Store) readable() (path, options string) {
 		return s.copyPath, "mode=ro"
 	}
 	return s.path, s.mode
+}
+
+// turnCheckpointsIntoPoints takes the order of the steps for that of the reports, which earlier formats did not keep.
+func (q *session) turnCheckpointsIntoPoints() {
+	curves := q.curveWriter("")
+	var id int64
+	for range q.query(`SELECT DISTINCT run FROM checkpoints`).into(&id) {
+		var points []run.Checkpoint
+		var c run.Checkpoint
+		for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ? ORDER BY step, metric`, id).
+			into(&c.Metric, (*number)(&c.Step), (*number)(&c.Value)) {
+			points = append(points, c)
+		}
+		curves.add(id, &tail{}, points)
+	}
+	curves.flush()
+	q.exec(`DROP TABLE checkpoints`)
 }

@@ -12,11 +12,15 @@ class Error(RuntimeError):
     """The sweep program is missing, or refused something."""
 
 
+_home = os.getcwd()  # so that a later chdir does not start a second database
+
+
 def command(db: str | os.PathLike[str] | None, *words: str) -> list[str]:
     program = shutil.which(os.environ.get("SWEEP_PROGRAM", "sweep"))
     if program is None:
         raise Error("the sweep program is not on the PATH; install it, or set SWEEP_PROGRAM to its path")
-    return [program, *([] if db is None else [f"--db={os.fspath(db)}"]), *words]
+    path = os.path.join(_home, os.environ.get("SWEEP_DB") or "sweep.db") if db is None else os.fspath(db)
+    return [os.path.abspath(program), f"--db={path}", *words]
 
 
 def check(status: int, said: str) -> None:

@@ -34,4 +34,19 @@ def frame(sweep: str | None = None, *, db: str | os.PathLike[str] | None = None)
         path = os.path.join(folder, "runs.jsonl")
         call(db, "export", f"--output={path}", "--", *([] if sweep is None else [sweep]))
         with open(path, encoding="utf-8") as lines:
-            return pandas.DataFrame([json.loads(line) for line in lines])
+            return pandas.DataFrame([json.loads(line) for line in lines]).dropna(axis="columns", how="all")
+
+
+def curves(sweep: str | None = None, metric: str | None = None, *, db: str | os.PathLike[str] | None = None) -> Any:  # noqa: ANN401
+    """Return a pandas DataFrame with a row for each report of each run: its axes, sequence and step, and a column for each metric."""
+    pandas = importlib.import_module("pandas")
+    chosen = {name: v for name, v in {"sweep": sweep, "metric": metric}.items() if v is not None}
+    runs = "FROM results WHERE sweep NOTNULL AND (:sweep IS NULL OR sweep = :sweep)"
+    points = pandas.DataFrame(
+        query(f"SELECT * FROM curves WHERE run_id IN (SELECT run_id {runs}) AND (:metric IS NULL OR metric = :metric)", chosen, db=db),
+        columns=["run_id", "step", "metric", "value", "sequence"],
+    )
+    wide = points.astype({"value": float}).pivot(index=["run_id", "sequence", "step"], columns="metric", values="value").reset_index()
+    chosen.pop("metric", None)
+    axes = [{**json.loads(row["point"]), "run_id": row["run_id"]} for row in query(f"SELECT run_id, point {runs} GROUP BY run_id", chosen, db=db)]
+    return pandas.DataFrame(axes).merge(wide, on="run_id", suffixes=("_param", "")) if axes else wide

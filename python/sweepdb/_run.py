@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
+import functools
 import json
 import math
 import os
 import subprocess
+import sys
 import threading
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import TracebackType
+from typing import Any
 
+from . import _code, _relay
 from ._program import Error, check, command
 
 
@@ -55,25 +60,40 @@ def _flat(params: Mapping[str, object], prefix: str = "") -> dict[str, object]:
 
 
 class Run:
-    """A run that is being recorded. If this process dies before the run is finished, it is marked as lost."""
+    """A run that is being recorded. It ends with this process at the latest, and is marked as lost only if that is killed.
 
-    def __init__(self, name: str, params: Mapping[str, object] | None = None, *, db: str | os.PathLike[str] | None = None) -> None:
-        first_line = json.dumps(_flat(params or {})) + "\n"
-        # In a session of its own, it outlives a Ctrl-C and the death of this process, and can store the ending.
-        self._recorder = subprocess.Popen(
-            command(db, "record", "--stdin", "--", name), stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0, start_new_session=True
-        )
-        self._lock = threading.Lock()
+    Children may log to it, whether they are forked or get it as an argument. Only the process that started it can end it.
+    """
+
+    def __init__(
+        self, name: str, params: Mapping[str, object] | None = None, *, db: str | os.PathLike[str] | None = None, accept_changes: bool = False
+    ) -> None:
+        self._lock = threading.RLock()
         self._finished = False
+        self._owner = 0
+        self._relay: _relay.Relay | None = None
+        self._write: Callable[[bytes], None] = _to_launcher
+        self.id: str = os.environ.get("SWEEP_RUN_ID", "")
+        self._dir = Path(os.environ.get("SWEEP_RUN_DIR", ""))
+        if not self.id:  # otherwise sweep has launched this script, and tracks it already
+            self._start(command(db, "record", "--stdin", f"--accept-changes={accept_changes}", "--", name), _flat(params or {}))
+
+    def _start(self, words: list[str], params: dict[str, object]) -> None:
+        # In a session of its own, it outlives a Ctrl-C and the death of this process, and can store the ending.
+        self._recorder = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0, start_new_session=True)
         assert self._recorder.stdin and self._recorder.stdout
-        self._pipe = self._recorder.stdin.fileno()
-        self._send(first_line)
+        self._owner = os.getpid()
+        self._write = functools.partial(_write_all, self._recorder.stdin.fileno())
+        self._send(json.dumps(params) + "\n")
         answer = self._recorder.stdout.readline()
         if not answer:
             self._wait()
         started = json.loads(answer)
-        self.id: str = started["run_id"]
+        self.id = started["run_id"]
         self._dir = Path(started["run_dir"])
+        self._earlier_error = getattr(sys, "last_value", None)
+        self._send(_reads({**_code.files(), **_code.cells(params)}))
+        atexit.register(self._at_exit)
 
     @property
     def dir(self) -> Path:
@@ -82,49 +102,83 @@ class Run:
         return self._dir
 
     def log(self, metrics: Mapping[str, object] | None = None, /, **named: object) -> None:
-        """Report metrics. With a step they are a point of a curve, and without one they are final."""
+        """Report metrics. The last value of each is final. With a step, or if they come again, they form curves."""
         self._send(_encode({**metrics, **named} if metrics else named) + "\n")
 
     def finish(self) -> None:
-        """End the run as done, and wait until it is stored. Leaving a with block does this."""
-        self._end("done")
+        """End the run as done, and wait until it is stored. Leaving a with block does this, and so does a normal exit."""
+        self._end(None)
 
     def __enter__(self) -> Run:  # noqa: PYI034
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, frames: TracebackType | None) -> None:
-        if error is None or (isinstance(error, SystemExit) and not error.code):
-            self._end("done")
-        elif isinstance(error, KeyboardInterrupt):
-            self._end("stopped")
-        else:
-            reason = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-            self._end(f"failed {reason}", "".join(traceback.format_exception(kind, error, frames)).replace("\0", ""))
+        self._end(error)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._owner == os.getpid():
+            self._relay = self._relay or _relay.Relay(lambda data: self._send(data.decode()))
+            self._ticket = self._relay.ticket()
+        return {"id": self.id, "_dir": self._dir, "_ticket": getattr(self, "_ticket", None)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _lock=threading.RLock(), _finished=False, _owner=0, _relay=None)
+        self._write = _relay.sender(state["_ticket"]) if state["_ticket"] else _to_launcher
 
     def _send(self, text: str) -> None:
         if self._finished:
             raise Error("the run has ended")
-        data = text.encode(errors="replace")
         try:
             with self._lock:
-                while data:
-                    data = data[os.write(self._pipe, data) :]
-        except BrokenPipeError:
-            self._wait()
+                self._write(text.encode(errors="replace"))
+        except (BrokenPipeError, EOFError):
+            if self._owner == os.getpid():
+                self._wait()
             raise Stopped("the run was stopped") from None
 
-    def _end(self, ending: str, log: str = "") -> None:
-        if not self._finished:
-            with contextlib.suppress(Stopped):
-                self._send(f"{log}\0{ending}\n")
-                self._wait()
+    def _at_exit(self) -> None:
+        error = getattr(sys, "last_value", None)
+        is_script = hasattr(sys.modules["__main__"], "__file__")  # in a notebook, an error ends only its cell
+        self._end(error if is_script and error is not self._earlier_error else None)
+
+    def _end(self, error: BaseException | None) -> None:
+        if self._finished or self._owner != os.getpid():
+            return
+        log, ending = "", "done"
+        if isinstance(error, KeyboardInterrupt):
+            ending = "stopped"
+        elif error is not None and not (isinstance(error, SystemExit) and not error.code):
+            log = "".join(traceback.format_exception(type(error), error, error.__traceback__)).replace("\0", "")
+            ending = "failed " + " ".join(f"{type(error).__name__}: {error}".split())[:200]
+        with contextlib.suppress(Stopped):
+            self._send(f"{_reads(_code.files())}{log}\0{ending}\n")
+            self._wait()
 
     def _wait(self) -> None:
         self._finished = True
+        atexit.unregister(self._at_exit)
         _, said = self._recorder.communicate()
         check(self._recorder.returncode, said.decode(errors="replace"))
 
 
-def run(name: str, params: Mapping[str, object] | None = None, *, db: str | os.PathLike[str] | None = None) -> Run:
-    """Start recording a run in the sweep of that name. Nested parameters get names such as optim.lr."""
-    return Run(name, params, db=db)
+def _write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def _to_launcher(data: bytes) -> None:
+    """Report as a swept function or program does. The carriage return parts a line of metrics from one that is still open."""
+    mark = os.environ.get("SWEEP_MARK")
+    _write_all(1, (f"\0{mark}m".encode() if mark else b"\r") + data)
+
+
+def _reads(digests: Mapping[str, str]) -> str:
+    return "".join(f"\0read {json.dumps({name: digest})}\n" for name, digest in digests.items())
+
+
+def run(name: str, params: Mapping[str, object] | None = None, *, db: str | os.PathLike[str] | None = None, accept_changes: bool = False) -> Run:
+    """Start recording a run in the sweep of that name. Nested parameters get names such as optim.lr.
+
+    Runs of different code are kept apart, unless accept_changes says that the edit since the last run was harmless.
+    """
+    return Run(name, params, db=db, accept_changes=accept_changes)

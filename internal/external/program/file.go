@@ -2,31 +2,35 @@ package program
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/sweep/sweep/internal/formats/dataset"
 	"github.com/sweep/sweep/internal/system/opendb"
 )
 
-const maxMetricsFile = 256 << 20
+const maxMetricsFile = 1 << 30
 
-// A metricsFile is where a program writes its metrics.
+// A metricsFile is where a program writes its metrics. Its path may be a glob.
 type metricsFile struct {
 	path   string
-	before os.FileInfo // what another run left there, if anything
+	before map[string]os.FileInfo // what other runs left there
 }
 
-// expectFile notes what a file holds before the program starts. One in the run's own folder
+// expectFile notes what is there before the program starts. A file in the run's own folder
 // can only be from an earlier attempt at this run.
 func expectFile(call Call) metricsFile {
 	f := metricsFile{path: call.MetricsFile}
 	if f.path != "" && (call.RunDir == "" || !strings.HasPrefix(f.path, call.RunDir)) {
-		f.before, _ = os.Stat(f.path)
+		f.before = f.matches()
 	}
 	return f
 }
@@ -35,21 +39,32 @@ func (f metricsFile) read(into *metrics) error {
 	if f.path == "" {
 		return nil
 	}
-	info, err := os.Stat(f.path)
-	switch {
-	case err != nil:
+	found := f.matches()
+	if len(found) == 0 {
 		return fmt.Errorf("the program did not write its metrics file %s", f.path)
-	case f.before != nil && os.SameFile(info, f.before) && info.ModTime().Equal(f.before.ModTime()) && info.Size() == f.before.Size():
+	}
+	maps.DeleteFunc(found, func(path string, info os.FileInfo) bool {
+		old := f.before[path]
+		return old != nil && os.SameFile(info, old) && info.ModTime().Equal(old.ModTime()) && info.Size() == old.Size()
+	})
+	if len(found) == 0 {
 		return fmt.Errorf("the program did not write its metrics file %s, which is from an earlier run", f.path)
-	case info.Size() > maxMetricsFile:
-		return fmt.Errorf("the metrics file %s is larger than the limit of 256 MiB", f.path)
 	}
-	read := readJSONFile
-	if slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(f.path))) {
-		read = readTableFile
+
+	oldestFirst := func(a, b string) int {
+		return cmp.Or(found[a].ModTime().Compare(found[b].ModTime()), cmp.Compare(a, b))
 	}
-	if err := read(f.path, into.record); err != nil {
-		return fmt.Errorf("cannot read the metrics file %s: %w", f.path, err)
+	for _, path := range slices.SortedFunc(maps.Keys(found), oldestFirst) {
+		if found[path].Size() > maxMetricsFile {
+			return fmt.Errorf("the metrics file %s is larger than the limit of 1 GiB", path)
+		}
+		read := readJSONFile
+		if slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(path))) {
+			read = readTableFile
+		}
+		if err := read(path, into.record); err != nil {
+			return fmt.Errorf("cannot read the metrics file %s: %w", path, err)
+		}
 	}
 	return nil
 }
@@ -75,8 +90,8 @@ func readTableFile(path string, record func(map[string]any)) error {
 	return dataset.EachRow(path, dataset.Layout{}, func(row dataset.Row) error {
 		object := map[string]any{}
 		for i, name := range row.Header {
-			if strings.EqualFold(name, "step") {
-				name = "step"
+			if lower := strings.ToLower(name); slices.Contains(stepNames, lower) {
+				name = lower
 			}
 			if row.Values[i] != nil && name != "" {
 				object[name] = row.Values[i]
@@ -85,4 +100,18 @@ func readTableFile(path string, record func(map[string]any)) error {
 		record(object)
 		return nil
 	})
+}
+
+func (f metricsFile) matches() map[string]os.FileInfo {
+	paths := []string{f.path}
+	if !isFile(f.path) {
+		paths, _ = doublestar.FilepathGlob(f.path, doublestar.WithFilesOnly())
+	}
+	found := map[string]os.FileInfo{}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			found[path] = info
+		}
+	}
+	return found
 }

@@ -16,10 +16,10 @@ import (
 // It adds to reads the files that the process names. It returns the rest of the first other line that starts with a NUL,
 // or nothing if the input or ctx ends first.
 func Follow(ctx context.Context, call Call, input *bufio.Reader, reads run.Files) (out run.Output, last string, err error) {
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	reading := newReading(call, call.masker(), abort)
-	chunks := make(chan []byte, 1024)
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	reading := newReading(call, call.masker())
+	chunks := make(chan []byte, 64)
 	go func() {
 		defer close(chunks)
 		for ctx.Err() == nil {

@@ -42,9 +42,8 @@ func (in *Interpreter) Call(ctx context.Context, call Call) (run.Output, error) 
 	if err := in.prepare(call); err != nil {
 		return run.Output{}, err
 	}
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	reading := newReading(call, in.masker, abort)
+
+	reading := newReading(call, in.masker)
 	running := in.running
 	stopped := make(chan struct{})
 	undisturbed := context.AfterFunc(ctx, func() {
@@ -77,7 +76,7 @@ func (in *Interpreter) Call(ctx context.Context, call Call) (run.Output, error) 
 
 // prepare makes sure that a fitting interpreter is waiting.
 func (in *Interpreter) prepare(call Call) error {
-	wanted := slices.Concat(call.Args, call.Env, call.Secrets, []string{call.Dir})
+	wanted := slices.Concat(call.Args, call.Env, call.Secrets, call.trackerVariables(), []string{call.Dir})
 	if in.running != nil {
 		select {
 		case <-in.running.exited:
@@ -91,6 +90,7 @@ func (in *Interpreter) prepare(call Call) error {
 	token := rand.Text()
 	call.Args = []string{call.Args[0], "-u", "-c", runner, call.Args[1], token}
 	cmd := call.command()
+	cmd.Env = append(cmd.Env, call.trackerVariables()...) // their clients read these once, so Python starts anew for each run
 	input, requests, inputErr := os.Pipe()
 	output, printed, outputErr := os.Pipe()
 	err := cmp.Or(inputErr, outputErr)
@@ -131,9 +131,8 @@ func (in *Interpreter) await(r *reading, printed io.Writer) (ending byte, reason
 		_, _ = printed.Write(before)
 		in.pending = in.pending[len(before):]
 		switch {
-		case len(answer) > maxLine:
-			r.metrics.fail(errors.New("the metrics are longer than the limit of 1 MiB"))
-			return 0, ""
+		case whole && bytes.HasPrefix(answer, []byte("m")) && r.metrics.recordJSON(answer[1:]):
+			in.pending = rest
 		case whole && bytes.HasPrefix(answer, []byte("m")):
 			objects, err := ParseObjects(answer[1:])
 			if err != nil {

@@ -1,7 +1,7 @@
 package program
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"maps"
 	"math"
@@ -12,48 +12,48 @@ import (
 	"github.com/sweep/sweep/internal/value"
 )
 
-// Limits on what is kept of a program's metrics.
+// Limits on what is kept of a program's metrics. Passing one costs only the values beyond it.
 const (
-	maxMetrics     = 1000
-	maxCurvePoints = 100_000
-	maxWarnings    = 10
-	// earlyPoints is how many of a curve's first steps count as its start, when one of them comes again.
-	earlyPoints = 100
+	maxMetrics  = 100_000
+	maxText     = 64 << 20 // of those that are no numbers
+	maxWarnings = 10
 )
 
-// A series is one metric's curve. It keeps every stride-th point, and the latest.
-type series struct {
-	points       []run.Checkpoint
-	latest       run.Checkpoint
-	seen, stride int
-	early        []float64 // its first steps, as they were printed
-	printed      float64   // its latest step, as it was printed
-	shift        float64   // that was added to it
+// stepNames are the keys that serve as the step, the first that is there. All but the first are metrics too.
+var stepNames = []string{"step", "global_step", "iteration", "epoch"}
+
+// A field is one value of a report.
+type field struct {
+	metric *metric
+	value  any
+}
+
+// A metric is what is known of one name.
+type metric struct {
+	name     string
+	value    any // the last
+	size     int
+	stepped  bool
+	stepless int // how many numbers it has had without a step
 }
 
 // metrics gathers what a program reports. It is safe for concurrent use.
 type metrics struct {
-	mu          sync.Mutex
-	final, last map[string]any
-	curves      map[string]*series
-	kept, size  int
-	shift       float64 // added to each step, since the steps started again
-	highest     float64
-	warnings    map[string]string // by subject
-
-	fail    func(error)
-	observe func(run.Checkpoint) // may be nil
+	mu       sync.Mutex
+	byName   map[string]*metric
+	fields   []field // of the report in hand
+	size     int
+	curve    []run.Checkpoint  // unless it is observed
+	warnings map[string]string // by subject
+	observe  func(run.Checkpoint)
 }
 
-func newMetrics(fail func(error), observe func(run.Checkpoint)) *metrics {
-	return &metrics{
-		fail:     fail,
-		observe:  observe,
-		final:    map[string]any{},
-		last:     map[string]any{},
-		curves:   map[string]*series{},
-		warnings: map[string]string{},
+func newMetrics(observe func(run.Checkpoint)) *metrics {
+	m := &metrics{observe: observe, byName: map[string]*metric{}, warnings: map[string]string{}}
+	if observe == nil {
+		m.observe = func(c run.Checkpoint) { m.curve = append(m.curve, c) }
 	}
+	return m
 }
 
 // warn keeps the first warning on each subject.
@@ -69,177 +69,165 @@ func (m *metrics) warnLocked(subject, format string, args ...any) {
 	}
 }
 
+// record takes one report.
 func (m *metrics) record(object map[string]any) {
+	history, isTrainerState := object["log_history"].([]any)
+	for _, entry := range history {
+		if report, is := entry.(map[string]any); is {
+			m.record(report)
+		}
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	value.ReplaceReals(object, value.Number)
-	step, onCurve := value.Float(object["step"])
-	onCurve = onCurve && value.Finite(step)
-	into := m.final
-	if onCurve {
-		delete(object, "step")
-		into = m.last
-		flatten("", object, func(name string, _ any) { m.noticeRestart(name, step) })
-		m.noticeRepeat(object, step)
+	if isTrainerState {
+		delete(object, "log_history")
+		maps.DeleteFunc(object, func(name string, v any) bool {
+			return m.byName[name] != nil || v == nil || slices.Contains(stepNames, name)
+		})
 	}
-	flatten("", object, func(name string, v any) {
-		m.noticeLoss(name, v, onCurve)
-		if !m.store(into, name, v) {
-			m.fail(errors.New("the program printed more than the limit of 1,000 different metrics, or 2 MiB of them"))
-			return
-		}
-		if text, quoted := v.(string); quoted {
-			if _, numeric := parseNumber(text); numeric {
-				m.warnLocked("quoted "+name, "%s was printed in quotes, so it is text, and was not read as a number", name)
-			}
-		}
-		if x, numeric := value.Float(v); numeric && onCurve {
-			m.addPoint(name, step, x)
-		}
-	})
+	m.fields = m.fields[:0]
+	m.addObject("", object)
+	m.commit()
 }
 
-// noticeLoss warns where a number is about to be dropped, in a way that the program's author may not expect.
-func (m *metrics) noticeLoss(name string, v any, onCurve bool) {
-	final, hasFinal := m.final[name]
-	_, numeric := value.Float(v)
-	_, isList := v.([]any)
-	switch {
-	case onCurve && isList:
-		m.warnLocked("list", "%s is a list, so it makes no curve", name)
-	case !numeric || !hasFinal || value.JSON(final) == value.JSON(v):
-	case onCurve:
-		m.warnLocked(
-			"early final",
-			"%s was given without a step before its curve ended, and that value counts as final; "+
-				"give it a step if it is a point of the curve",
-			name,
-		)
-	default:
-		m.warnLocked(
-			"stepless",
-			"%s was given several times with no step, so only its last value was read; add a step to make a curve",
-			name,
-		)
-	}
-}
-
-func (m *metrics) store(into map[string]any, name string, v any) (fits bool) {
-	size := len(name) + len(value.JSON(v))
-	old, known := into[name]
-	if known {
-		size -= len(name) + len(value.JSON(old))
-	}
-	if m.size+size > 2*maxLine || !known && len(into) == maxMetrics {
+// recordJSON is record for the text of one plain object. It reports whether the text is that.
+func (m *metrics) recordJSON(text []byte) bool {
+	if bytes.Contains(text, []byte(`"log_history"`)) {
 		return false
 	}
-	into[name], m.size = v, m.size+size
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.fields = m.fields[:0]
+	if value.EachField(string(text), m.add) != nil {
+		return false
+	}
+	m.commit()
 	return true
 }
 
-func flatten(prefix string, object map[string]any, visit func(name string, v any)) {
+func (m *metrics) addObject(prefix string, object map[string]any) {
 	for _, name := range slices.Sorted(maps.Keys(object)) {
-		v := object[name]
-		if inner, nested := v.(map[string]any); nested && len(prefix) < 200 {
-			flatten(prefix+name+".", inner, visit)
-		} else {
-			visit(prefix+name, v)
-		}
+		m.add([]byte(prefix+name), object[name])
 	}
 }
 
-// noticeRepeat warns of a point that brings nothing new for its step but other values, as when two series share their names.
-func (m *metrics) noticeRepeat(object map[string]any, step float64) {
-	replaced, adds := "", false
-	flatten("", object, func(name string, v any) {
-		x, numeric := value.Float(v)
-		switch s := m.curves[name]; {
+func (m *metrics) add(name []byte, v any) {
+	switch inner := v.(type) {
+	case map[string]any:
+		if len(name) < 200 {
+			m.addObject(string(name)+".", inner)
+			return
+		}
+	case value.Real:
+		x, _ := value.Float(v)
+		v = value.Number(x)
+	case []any:
+		value.ReplaceReals(map[string]any{"": inner}, value.Number)
+	}
+	known := m.byName[string(name)]
+	if known == nil && len(m.byName) >= maxMetrics {
+		m.warnLocked("many", "%s and all later new names were not read, since a run may have 100,000 metrics", name)
+		return
+	}
+	if known == nil {
+		known = &metric{name: string(name), size: -1}
+		m.byName[known.name] = known
+	}
+	m.fields = append(m.fields, field{known, v})
+}
+
+// takeStep returns the step of the report in hand, or NaN.
+func (m *metrics) takeStep() float64 {
+	for _, name := range stepNames {
+		counter := m.byName[name]
+		at := slices.IndexFunc(m.fields, func(f field) bool { return f.metric == counter })
+		if at < 0 {
+			continue
+		}
+		if step, numeric := value.Float(m.fields[at].value); numeric && value.Finite(step) {
+			if name == stepNames[0] {
+				m.fields = slices.Delete(m.fields, at, at+1)
+			}
+			return step
+		}
+	}
+	return math.NaN()
+}
+
+// commit stores the report in hand. A number that comes again and again with no step forms a curve by its count.
+func (m *metrics) commit() {
+	step := m.takeStep()
+	stepped := !math.IsNaN(step)
+	for _, f := range m.fields {
+		if _, numeric := value.Float(f.value); numeric && !stepped && !f.metric.stepped && f.metric.stepless == 1 {
+			m.addPoint(f.metric, 1, f.metric.value)
+		}
+	}
+	for _, f := range m.fields {
+		_, numeric := value.Float(f.value)
+		switch {
 		case !numeric:
-		case s == nil || s.latest.Step != step+m.shift:
-			adds = true
-		case value.Differ(x, s.latest.Value):
-			replaced = name
+			m.setOther(f, stepped)
+			continue
+		case stepped:
+			f.metric.stepped = true
+			m.addPoint(f.metric, step, f.value)
+		case !f.metric.stepped:
+			f.metric.stepless++
+			if f.metric.stepless > 1 {
+				m.addPoint(f.metric, float64(f.metric.stepless), f.value)
+			}
 		}
-	})
-	if replaced != "" && !adds {
-		m.warnLocked(
-			"back",
-			"%s was given twice for one step, and the later value replaced the earlier; give each series a name of its own",
-			replaced,
-		)
+		f.metric.value = f.value
+		f.metric.size = max(f.metric.size, 0)
 	}
 }
 
-// noticeRestart lets the steps count on when a metric comes back to one of its first, as it may in each epoch.
-func (m *metrics) noticeRestart(name string, step float64) {
-	s := m.curves[name]
-	switch {
-	case s == nil || s.shift != m.shift || step >= s.printed:
-	case slices.Contains(s.early, step):
-		gap := 1.0
-		if len(s.early) > 1 {
-			gap = math.Abs(s.early[1] - s.early[0])
-		}
-		m.shift = m.highest + gap - step
-		m.warnLocked("restart", "the step restarted, so later steps count on from the highest before; print one step that only grows")
-	default:
-		m.warnLocked("back", "the step went back, and where one was repeated, the later value replaced the earlier")
-	}
-}
-
-func (m *metrics) addPoint(name string, step, x float64) {
-	if !value.Finite(x) {
+func (m *metrics) addPoint(of *metric, step float64, v any) {
+	x, numeric := value.Float(v)
+	if !numeric || !value.Finite(x) {
 		x = math.NaN()
 	}
-	p := run.Checkpoint{Step: step + m.shift, Metric: name, Value: x}
-	s := m.curves[name]
-	if s == nil {
-		s = &series{stride: 1}
-		m.curves[name] = s
-	}
-	if len(s.early) < earlyPoints && !slices.Contains(s.early, step) {
-		s.early = append(s.early, step)
-	}
-	if s.seen%s.stride == 0 {
-		s.points = append(s.points, p)
-		m.kept++
-		if m.observe != nil {
-			m.observe(p)
-		}
-	}
-	s.seen++
-	s.latest = p
-	s.printed = step
-	s.shift = m.shift
-	m.highest = max(m.highest, p.Step)
-	if m.kept > maxCurvePoints {
-		m.thin(s)
-	}
+	m.observe(run.Checkpoint{Step: step, Metric: of.name, Value: x})
 }
 
-// thin halves the longest curve, which is the given one unless another is longer.
-func (m *metrics) thin(s *series) {
-	for _, name := range slices.Sorted(maps.Keys(m.curves)) {
-		if other := m.curves[name]; len(other.points) > len(s.points) {
-			s = other
+// setOther stores a value that is no number. It does not replace the last number of a curve.
+func (m *metrics) setOther(f field, stepped bool) {
+	name := f.metric.name
+	text, isText := f.value.(string)
+	_, isQuotedNumber := parseNumber(text)
+	_, isList := f.value.([]any)
+	switch {
+	case f.metric.stepped && stepped:
+		if f.value != nil {
+			m.warnLocked("cell "+name, "%s was given as %.40s, which is no number, so its curve lacks that point", name, value.JSON(f.value))
 		}
+		return
+	case isText && isQuotedNumber:
+		m.warnLocked("quoted "+name, "%s was printed in quotes, so it is text, and was not read as a number", name)
+	case isList && stepped:
+		m.warnLocked("list", "%s is a list, so it makes no curve", name)
 	}
-	half := make([]run.Checkpoint, (len(s.points)+1)/2)
-	for i := range half {
-		half[i] = s.points[2*i]
+
+	size := len(value.JSON(f.value))
+	if m.size+size-max(0, f.metric.size) > maxText {
+		m.warnLocked("large", "%s was not read, since a run's texts and lists may take 64 MiB", name)
+		return
 	}
-	m.kept -= len(s.points) - len(half)
-	s.points, s.stride = half, 2*s.stride
+	m.size += size - max(0, f.metric.size)
+	f.metric.value = f.value
+	f.metric.size = size
 }
+
+// has reports whether a name has had a value.
+func (m *metrics) has(name string) bool { return m.byName[name] != nil && m.byName[name].size >= 0 }
 
 func (m *metrics) output() run.Output {
-	maps.Copy(m.last, m.final)
-	out := run.Output{Metrics: m.last}
-	for _, s := range m.curves {
-		if (s.seen-1)%s.stride != 0 {
-			s.points = append(s.points, s.latest)
+	out := run.Output{Metrics: make(map[string]any, len(m.byName)), Curve: m.curve}
+	for name, known := range m.byName {
+		if m.has(name) {
+			out.Metrics[name] = known.value
 		}
-		out.Curve = append(out.Curve, s.points...)
 	}
 	if len(m.warnings) > 0 {
 		out.Warnings = slices.Sorted(maps.Values(m.warnings))

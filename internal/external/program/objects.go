@@ -58,3 +58,27 @@ func parseNumber(text string) (any, bool) {
 	}
 	return value.Number(x), err == nil || errors.Is(err, strconv.ErrRange)
 }
+
+// pythonToken matches what Python's repr writes otherwise than JSON does, and strings, so as to pass over them.
+var pythonToken = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b|[()]|,\)|\d\.[,}]|` +
+	`\b(?:(?:np|numpy)\.\w+|tensor|[aA]rray)\(([^,()\[\]]+)(?:,[^()]*)?\)`)
+
+// fromPython turns a dict, as Python prints it, into JSON.
+func fromPython(text []byte) []byte {
+	words := map[string]string{"True": "true", "False": "false", "None": "null", "(": "[", ")": "]", ",)": "]"}
+	return pythonToken.ReplaceAllFunc(text, func(token []byte) []byte {
+		if word, known := words[string(token)]; known {
+			return []byte(word)
+		}
+		inner := string(token[1 : len(token)-1])
+		switch {
+		case token[0] == '"':
+			return token
+		case token[0] == '\'':
+			return []byte(value.JSON(strings.NewReplacer(`\'`, `'`, `\\`, `\`, `\n`, "\n").Replace(inner)))
+		case inner == ".":
+			return []byte{token[0], token[2]}
+		}
+		return bytes.TrimSuffix(pythonToken.FindSubmatch(token)[1], []byte("."))
+	})
+}

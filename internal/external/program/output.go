@@ -2,13 +2,12 @@ package program
 
 import (
 	"bytes"
-	"errors"
 	"regexp"
 
 	"github.com/sweep/sweep/internal/external/runlog"
 )
 
-const maxLine = 1 << 20
+const maxLine = 64 << 20
 
 // lines splits one of a program's streams into metrics and the log.
 type lines struct {
@@ -45,7 +44,7 @@ func (l *lines) add(text []byte) {
 	l.line = append(l.line, text...)
 	if len(l.line) > maxLine {
 		if l.readJSON && objectStart.Match(l.line[:256]) {
-			l.metrics.fail(errors.New("a line of metrics is longer than the limit of 1 MiB"))
+			l.metrics.warn("long", "a line of metrics was not read, since it is longer than the limit of 64 MiB")
 		}
 		_, _ = l.log.Write(l.line)
 		l.line, l.overlong = l.line[:0], true
@@ -86,7 +85,13 @@ func (l *lines) readObjects(line []byte) (bar []byte, read bool) {
 	if start < 0 || !l.afterReturn && len(bytes.TrimSpace(line[:start])) > 0 {
 		return nil, false
 	}
+	if l.metrics.recordJSON(line[start:]) {
+		return bytes.TrimSpace(line[:start]), true
+	}
 	objects, err := ParseObjects(line[start:])
+	if err != nil && bytes.HasPrefix(line[start:], []byte("{'")) {
+		objects, err = ParseObjects(fromPython(line[start:]))
+	}
 	if err != nil {
 		return nil, false
 	}
@@ -126,7 +131,7 @@ func (l *lines) close() {
 	case l.unread == "":
 	case l.readJSON:
 		l.metrics.warn("unread", "a line that looks like metrics was not read, since it is not JSON objects alone: %.100s", l.unread)
-	case len(l.metrics.final)+len(l.metrics.last) == 0:
+	case len(l.metrics.byName) == 0:
 		l.metrics.warn("unread", "a line that looks like metrics was not read, since it was not on stdout or returned: %.100s", l.unread)
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func read(text string, chunk int) (out run.Output, err error) {
-	r := newReading(Call{}, secret.Masker{}, func(cause error) { err = cause })
+	r := newReading(Call{}, secret.Masker{})
 	for piece := range slices.Chunk([]byte(text), chunk) {
 		_, _ = r.stdout.Write(piece)
 	}
@@ -28,7 +28,10 @@ func TestLinesAreMetricsOrLog(t *testing.T) {
 	}{
 		{"hello\n{\"a\": 1}\n", `{"a":1}`, "hello\n", 0},
 		{"{\"step\": 1, \"a\": 5}\n{\"step\": 2, \"a\": 4}", `{"a":4}`, "", 2},
-		{"{\"a\": 1}\r\n{\"step\": 2, \"a\": 4}\r\n", `{"a":1}`, "", 1},
+		{"{\"a\": 1}\r\n{\"step\": 2, \"a\": 4}\r\n", `{"a":4}`, "", 1},
+		{"{'a': np.float32(0.5), 'b': tensor(2., device='cuda:0'), 'c': (1,), 'd': None, 'e': nan}\n", `{"a":0.5,"b":2,"c":[1],"d":null,"e":null}`, "", 0},
+		{"{\"a\": 3}\n{\"a\": 2}\n", `{"a":2}`, "", 2},
+		{"{\"epoch\": 0, \"a\": 3}\n", `{"a":3,"epoch":0}`, "", 2},
 		{"{\"a\": NaN, \"b\": -Infinity, \"c\": \"NaN\"}\n", `{"a":null,"b":null,"c":"NaN"}`, "", 0},
 		{"{\"a\": 1\n[1]\n{\"a\": 1} and more\n", `{}`, "{\"a\": 1\n[1]\n{\"a\": 1} and more\n", 0},
 		{" 50%|###\r{\"test\": {\"loss\": 0.5}}\n", `{"test.loss":0.5}`, " 50%|###", 0},
@@ -45,19 +48,13 @@ func TestLinesAreMetricsOrLog(t *testing.T) {
 
 func TestOutputIsBounded(t *testing.T) {
 	out, err := read("first\n"+strings.Repeat("x", 5<<20)+"\n{\"a\": 1}\nlast\n", 1<<15)
-	if err != nil || len(out.Log) > 2*runlog.End+50 || !strings.HasPrefix(out.Log, "first") ||
+	if err != nil || len(out.Log) > 2*runlog.End+80 || !strings.HasPrefix(out.Log, "first") ||
 		!strings.HasSuffix(out.Log, "last\n") || out.Metrics["a"] == nil {
 		t.Errorf("a flood gave %d bytes of log, %v and %v", len(out.Log), out.Metrics, err)
 	}
-	if _, err := read(`{"a": "`+strings.Repeat("x", maxLine)+"\"}\n", 1<<15); err == nil || !strings.Contains(err.Error(), "1 MiB") {
-		t.Errorf("a long line gave %v", err)
-	}
-	m := newMetrics(nil, nil)
-	for step := range 3 * maxCurvePoints {
-		m.addPoint("a", float64(step), 1)
-	}
-	if curve := m.output().Curve; len(curve) > maxCurvePoints+1 || curve[len(curve)-1].Step != 3*maxCurvePoints-1 {
-		t.Errorf("a long curve kept %d points", len(curve))
+	out, _ = read(`{"a": "`+strings.Repeat("x", maxLine)+"\"}\n{\"b\": 1}", 1<<15)
+	if out.Metrics["b"] == nil || !strings.Contains(strings.Join(out.Warnings, ""), "64 MiB") {
+		t.Errorf("a long line gave %v", out.Warnings)
 	}
 }
 
@@ -83,13 +80,8 @@ func TestWhatIsNotReadIsSaid(t *testing.T) {
 		`{"loss": "0.5"}`:         "in quotes",
 		`{"step": "1", "a": 2}`:   "step was printed in quotes",
 		`[rank 0] {"loss": 0.5}`:  "not read",
-		`{'loss': 0.5}`:           "not read",
 		`{"loss": 0.5{"loss": 1}`: "not read",
-		`{"step": 0, "a": 1}{"step": 1, "a": 1}{"step": 0, "a": 1}`:    "restarted",
-		`{"a": 9}{"step": 1, "a": 2}`:                                  "counts as final",
-		`{"fold": 0, "a": 9}{"fold": 1, "a": 2}`:                       "only its last value",
-		`{"step": 1, "a": 9}{"step": 1, "a": 2}`:                       "twice for one step",
-		`{"step": 1, "a": [9]}`:                                        "makes no curve",
+		`{"step": 1, "a": [9]}`:   "makes no curve",
 		`{"step": 1, "a": 9}{"step": 1, "a": 9}{"a": 2}{"a": 2}`:       "",
 		`{"step": 1, "a": 9, "time": 1}{"step": 1, "b": 2, "time": 2}`: "",
 		`{"name": "run"}` + "\nplain: 1":                               "",
@@ -101,21 +93,9 @@ func TestWhatIsNotReadIsSaid(t *testing.T) {
 	}
 }
 
-func TestStepsCountOnAcrossEpochs(t *testing.T) {
-	epoch := `{"step": 10, "a": 1}{"step": 20, "a": 1}{"step": 20, "b": 1}` + "\n"
-	out, _ := read(strings.Repeat(epoch, 3), 7)
-	steps := map[string][]float64{}
-	for _, p := range out.Curve {
-		steps[p.Metric] = append(steps[p.Metric], p.Step)
-	}
-	if got := value.JSON(steps); got != `{"a":[10,20,30,40,50,60],"b":[20,40,60]}` {
-		t.Error(got)
-	}
-}
-
 func TestAStrayInfinityIsNoDivergence(t *testing.T) {
 	call := Call{Patterns: []*regexp.Regexp{regexp.MustCompile(`loss: (?P<loss>[\d.]+)`)}}
-	r := newReading(call, secret.Masker{}, nil)
+	r := newReading(call, secret.Masker{})
 	_, _ = r.stdout.Write([]byte("test loss: 0.25\nbest val loss: inf\n"))
 	if out, _ := r.finish(call, true); out.Metrics["loss"] != 0.25 || len(out.Warnings) != 1 {
 		t.Errorf("got %+v", out)
@@ -125,7 +105,7 @@ func TestAStrayInfinityIsNoDivergence(t *testing.T) {
 func TestAPatternOfDigitsReadsADivergence(t *testing.T) {
 	for _, word := range []string{"nan", "NaN", "-inf"} {
 		call := Call{Patterns: []*regexp.Regexp{regexp.MustCompile(`epoch (?P<step>\d+) loss (?P<loss>\d+\.\d{4})`)}}
-		r := newReading(call, secret.Masker{}, nil)
+		r := newReading(call, secret.Masker{})
 		_, _ = r.stdout.Write([]byte("epoch 1 loss 0.5000\nepoch 2 loss " + word + "\n"))
 		out, _ := r.finish(call, true)
 		if value.JSON(out.Metrics) != `{"loss":null}` || len(out.Curve) != 2 {

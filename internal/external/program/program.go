@@ -33,14 +33,16 @@ type Call struct {
 
 	Patterns    []*regexp.Regexp
 	MetricsFile string
+	Trackers    []string // whose logs are read
 	Secrets     []string // to hide beyond those among its variables, as NAME=value
 	Unpassed    []string // the axes that it can learn only from stdin
 
 	// These may be nil.
-	Start   func(*exec.Cmd) error
-	OnPoint func(run.Checkpoint)
-	OnLog   func(soFar fmt.Stringer) // is called once, before the start
-	Echo    [2]io.Writer             // get a copy of stdout and stderr
+	Start      func(*exec.Cmd) error
+	EventFiles func() []string // those of TensorBoard that it has written
+	OnPoint    func(run.Checkpoint)
+	OnLog      func(soFar fmt.Stringer) // is called once, before the start
+	Echo       [2]io.Writer             // get a copy of stdout and stderr
 }
 
 const (
@@ -71,7 +73,7 @@ func (c Call) command() *exec.Cmd {
 }
 
 func (c Call) runVariables() []string {
-	return []string{"SWEEP_RUN_ID=" + c.RunID, "SWEEP_RUN_DIR=" + c.RunDir}
+	return append(c.trackerVariables(), "SWEEP_RUN_ID="+c.RunID, "SWEEP_RUN_DIR="+c.RunDir)
 }
 
 // A tolerant writer goes on when its target is gone, so that a closed terminal does not block the program.
@@ -84,10 +86,10 @@ func (t tolerant) Write(p []byte) (int, error) {
 
 // Run runs the program to its end. If ctx ends first, it ends the program and its descendants.
 func Run(ctx context.Context, call Call) (run.Output, error) {
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
+
 	cmd := call.command()
-	reading := newReading(call, call.masker(), abort)
+	reading := newReading(call, call.masker())
+	defer reading.stop()
 	cmd.Env = append(cmd.Env, call.runVariables()...)
 
 	var pipes pipes

@@ -18,15 +18,17 @@ type reading struct {
 	file           metricsFile
 	masker         secret.Masker
 	echoes         []*secret.Writer
+	readTrackers   func() // for the last time; it may be nil
 }
 
-func newReading(call Call, masker secret.Masker, fail func(error)) *reading {
-	r := &reading{log: &runlog.Log{Masker: masker}, masker: masker, metrics: newMetrics(fail, call.OnPoint), file: expectFile(call)}
+func newReading(call Call, masker secret.Masker) *reading {
+	r := &reading{log: &runlog.Log{Masker: masker}, masker: masker, metrics: newMetrics(call.OnPoint), file: expectFile(call)}
 	r.stdout = &lines{metrics: r.metrics, log: r.log.Stream(), patterns: call.Patterns, readJSON: true}
 	r.stderr = &lines{metrics: r.metrics, log: r.log.Stream(), patterns: call.Patterns}
 	if call.OnLog != nil {
 		call.OnLog(r.log)
 	}
+	r.followTrackers(call)
 	return r
 }
 
@@ -38,10 +40,15 @@ func (r *reading) finish(call Call, succeeded bool) (run.Output, error) {
 		err = fileErr
 	}
 	r.stderr.close()
+	if r.readTrackers != nil {
+		r.readTrackers()
+	}
+	if succeeded && len(r.metrics.byName) == 0 {
+		r.hintAtTrackers(call)
+	}
 	for _, pattern := range call.Patterns {
 		for _, name := range pattern.SubexpNames() {
-			_, isFinal := r.metrics.final[name]
-			if _, onCurve := r.metrics.last[name]; succeeded && name != "" && name != "step" && !isFinal && !onCurve {
+			if succeeded && name != "" && name != "step" && !r.metrics.has(name) {
 				r.metrics.warn("pattern "+name, "no line matched the pattern for %s", name)
 			}
 		}
@@ -57,6 +64,7 @@ func (r *reading) finish(call Call, succeeded bool) (run.Output, error) {
 	for _, echo := range r.echoes {
 		echo.Flush()
 	}
+	r.log.Close()
 	return out, err
 }
 
@@ -84,4 +92,11 @@ func (r *reading) echoed(into, echo io.Writer) io.Writer {
 	masked := &secret.Writer{Masker: r.masker, To: tolerant{echo}}
 	r.echoes = append(r.echoes, masked)
 	return io.MultiWriter(into, masked)
+}
+
+// stop ends a reading that may not have been finished.
+func (r *reading) stop() {
+	if r.readTrackers != nil {
+		r.readTrackers()
+	}
 }

@@ -108,6 +108,7 @@ def has_children() -> bool:
 def serve() -> None:
     sys.dont_write_bytecode = True  # cached code misses an edit of the same size within the same second
     sys.path[0] = own_folder
+    os.environ["SWEEP_MARK"] = mark[1:].decode()  # for sweepdb, which then reports as we do
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     adopt_orphans()
     function = None

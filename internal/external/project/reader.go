@@ -51,6 +51,7 @@ type attempt struct {
 	Attempt
 	given    run.Files // its inputs, and what earlier attempts read before they wrote into its folder
 	written  map[string]bool
+	events   []string
 	blind    bool
 	hindered bool
 	noted    bool // its reads are being written down beside its folder
@@ -147,6 +148,9 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 
 	name, counts := r.nameOf(a.Path, a.From)
 	writes := a.Kind != watch.Read && a.Kind != watch.Execute
+	if writes && strings.Contains(filepath.Base(a.Path), "tfevents") && !slices.Contains(r.attempt.events, a.Path) {
+		r.attempt.events = append(r.attempt.events, a.Path)
+	}
 	inOwnFolder := !counts && strings.Contains(a.Path, r.attempt.RunID)
 	switch {
 	case writes && inOwnFolder:
@@ -324,4 +328,11 @@ func (r *Reader) noteNewFiles() {
 			}
 		}
 	}
+}
+
+// EventFiles returns those that the run has written for TensorBoard, whose clients cannot be told where to write.
+func (r *Reader) EventFiles() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.attempt.events)
 }

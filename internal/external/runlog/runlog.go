@@ -1,8 +1,9 @@
-// Package runlog keeps what a run prints, within a limit, much as a terminal would show it.
+// Package runlog keeps what a run prints, much as a terminal would show it.
 package runlog
 
 import (
 	"bytes"
+	"compress/gzip"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,21 +17,33 @@ import (
 const (
 	// End is how many bytes are kept from the start of a log, and how many from its end.
 	End = 64 << 10
+	// Limit is how many bytes of a log are kept whole. Of what follows, only the end is.
+	Limit    = 4 << 30
+	partSize = 1 << 20
 	// longLine is the length from which a line is no progress bar, and is not held back.
 	longLine = 4096
 	cursorUp = "\x1b[A" // ends each drawing of a nested bar
 )
 
-// A Log keeps the first and the last bytes of its streams. It is safe for concurrent use.
+// A Log shows the first and the last bytes of its streams, and hands out the whole in parts if that is more.
+// It is safe for concurrent use.
 type Log struct {
 	Masker     secret.Masker
 	mu         sync.Mutex
 	head, tail []byte
 	written    int64
+	unpacked   []byte // of the whole, what is in no part yet
+	parts      [][]byte
 	streams    []*Stream
 }
 
 func (l *Log) commit(p []byte) {
+	if l.written < Limit {
+		l.unpacked = append(l.unpacked, p...)
+	}
+	if len(l.unpacked) >= partSize {
+		l.pack()
+	}
 	l.written += int64(len(p))
 	room := min(len(p), End-len(l.head))
 	l.head = append(l.head, p[:room]...)
@@ -47,7 +60,7 @@ func (l *Log) String() string {
 	tail := l.tail[max(0, len(l.tail)-End):]
 	gap := ""
 	if lost := l.written - int64(len(l.head)+len(tail)); lost > 0 {
-		gap = fmt.Sprintf("\n[%d bytes left out]\n", lost)
+		gap = fmt.Sprintf("\n[%d bytes left out; `sweep logs` prints all]\n", lost)
 	}
 	var open [][]byte
 	for _, s := range l.streams {
@@ -174,4 +187,38 @@ func (s *Stream) LastWords() (string, time.Time) {
 	}
 	chosen := lines[max(0, slices.IndexFunc(lines, exception.Match))]
 	return strings.ToValidUTF8(strings.TrimSpace(string(chosen)), "\uFFFD"), s.latest
+}
+
+func (l *Log) pack() {
+	var zipped bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&zipped, gzip.BestSpeed) // neither the level nor a buffer can fail
+	_, _ = w.Write(l.unpacked)
+	_ = w.Close()
+	l.parts = append(l.parts, zipped.Bytes())
+	l.unpacked = l.unpacked[:0]
+}
+
+// TakeParts returns what is new of a long log, compressed with gzip. A log that String shows whole has no parts.
+func (l *Log) TakeParts() (parts [][]byte) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.written > 2*End && len(l.unpacked) > 0 {
+		l.pack()
+	}
+	parts, l.parts = l.parts, nil
+	return parts
+}
+
+// Close takes the lines that have no end as they are.
+func (l *Log) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.written <= 2*End {
+		return
+	}
+	for _, s := range l.streams {
+		if len(s.line) > 0 {
+			s.endLine()
+		}
+	}
 }

@@ -1,10 +1,8 @@
 package feedback
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/sweep/sweep/internal/expr/names"
@@ -143,61 +141,4 @@ func (t tuner) history(cells []*series.Cell, metric names.Field) (trials []searc
 
 func (t tuner) sign() float64 {
 	return map[bool]float64{false: 1, true: -1}[t.Sweep.Settings.Goal.Maximize]
-}
-
-// hurdles returns those of each replicate, which is compared with the same replicate of earlier trials.
-func (t tuner) hurdles(ctx context.Context, earlier []*series.Cell, metric names.Field, replicates int) ([]*settings.Hurdles, error) {
-	const remembered = 200 // trials, which bounds the cost of a round
-	all := make([]*settings.Hurdles, replicates)
-	reference := slices.IndexFunc(earlier, func(c *series.Cell) bool { return value.Finite(t.Loss(c, metric)) })
-	if t.Prune == nil || reference < 0 {
-		return all, nil
-	}
-	length, err := t.Store().CurveEnds(ctx, earlier[reference].Run, metric.Name)
-	if err != nil {
-		return nil, err
-	} else if length == nil && t.Declared.External {
-		return nil, usage.Errorf(
-			`the search stops, since prune needs a curve of %s, and the trials have none; report it with a step, as {"step": 1, %q: 0.5}`,
-			metric.Name,
-			metric.Name,
-		)
-	}
-	for replicate := range all {
-		h := &settings.Hurdles{Goal: settings.Goal{Metric: metric.Name, Maximize: t.sign() < 0}}
-		var runs []int64
-		for _, c := range earlier[max(0, len(earlier)-remembered):] {
-			runs = append(runs, c.Members[min(replicate, len(c.Members)-1)])
-		}
-		for _, step := range rungs(*t.Prune, length) {
-			values, err := t.Store().ValuesFrom(ctx, runs, metric.Name, step)
-			if err != nil {
-				return nil, err
-			}
-			if len(values) < t.Prune.After {
-				break
-			}
-			slices.SortFunc(values, func(a, b float64) int { return cmp.Compare(t.sign()*a, t.sign()*b) })
-			h.Steps = append(h.Steps, step)
-			h.Limits = append(h.Limits, values[int(math.Ceil(float64(len(values))/t.Prune.Factor))-1])
-		}
-		if h.Steps != nil {
-			all[replicate] = h
-		}
-	}
-	return all, nil
-}
-
-// rungs returns the steps at which runs are judged, given the first and the last of a finished curve.
-// Unless the first is set, there are up to three: for a factor of 3, at 1/27, 1/9 and 1/3 of the way.
-func rungs(p settings.Pruning, ends []float64) (steps []float64) {
-	if ends == nil {
-		return nil
-	}
-	for step := cmp.Or(p.First, ends[1]/math.Pow(p.Factor, 3)); step > 0 && step < 0.75*ends[1]; step *= p.Factor {
-		if value.Tidy(step) >= ends[0] {
-			steps = append(steps, value.Tidy(step))
-		}
-	}
-	return steps
 }

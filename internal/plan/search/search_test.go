@@ -111,10 +111,10 @@ func TestImportanceTellsWhatMattersFromNoise(t *testing.T) {
 		signal = append(signal, Trial{values, 3*values[0].(float64) + values[1].(float64)})
 		noise = append(noise, Trial{values, rng.Float64()})
 	}
-	if shares, skill := Importance(cube(3), signal); math.Abs(shares[0]-0.9) > 0.05 || shares[2] > 0.01 || skill < 0.9 {
-		t.Errorf("a plane with variances 9, 1 and 0 has %v, with skill %v", shares, skill)
+	if shares, doubt := Importance(cube(3), signal); math.Abs(shares[0]-0.9) > 0.05 || shares[2] > 0.01 || doubt > MostDoubt {
+		t.Errorf("a plane with variances 9, 1 and 0 has %v, with doubt %v", shares, doubt)
 	}
-	if _, skill := Importance(cube(3), noise); skill > 0.3 {
-		t.Errorf("noise is predicted with skill %v", skill)
+	if _, doubt := Importance(cube(3), noise); doubt <= MostDoubt {
+		t.Errorf("noise is predicted with doubt %v", doubt)
 	}
 }

@@ -129,3 +129,12 @@ func (s Space) units(values []any) []float64 {
 	}
 	return x
 }
+
+// Holds reports whether a value lies in the dimension.
+func (d Dimension) Holds(v any) bool {
+	if d.Choices != nil {
+		return slices.ContainsFunc(d.Choices, func(choice any) bool { return value.Compare(choice, v) == 0 })
+	}
+	x, numeric := value.Float(v)
+	return numeric && d.From <= x && x <= d.To && (!d.Whole || x == math.Trunc(x))
+}

@@ -11,7 +11,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sweep/sweep/internal/external/words"
+	"github.com/sweep/sweep/internal/formats/tracker"
 	"github.com/sweep/sweep/internal/system/digest"
+	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -76,9 +78,9 @@ func (s *Spec) readEnv(n *node) error {
 
 func (s *Spec) readMetrics(n *node) error {
 	if n != nil && n.kind != yaml.MappingNode && !n.empty() {
-		return n.errorf("metrics takes patterns or a file, as {file: results.json}; printed JSON needs no declaration")
+		return n.errorf("metrics takes patterns, from or a file, as {file: results.json}; printed JSON needs no declaration")
 	}
-	fields, err := n.fields("metrics", []string{"patterns", "file"})
+	fields, err := n.fields("metrics", []string{"patterns", "file", "from"})
 	if err != nil {
 		return err
 	}
@@ -95,6 +97,13 @@ func (s *Spec) readMetrics(n *node) error {
 			return item.errorf(`the pattern names no metric; write one as (?P<loss>\S+)`)
 		}
 		s.launch.Patterns = append(s.launch.Patterns, text)
+	}
+	for _, item := range fields["from"].list() {
+		name, err := item.as(solver.Param{Name: "from", Kind: solver.Text, Words: tracker.Names()})
+		if err != nil {
+			return err
+		}
+		s.launch.From = append(s.launch.From, value.Text(name))
 	}
 	v, err := readFields(fields, solver.Param{Name: "file", Kind: solver.Text})
 	s.launch.MetricsFile = v.Text("file")

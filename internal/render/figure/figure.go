@@ -22,6 +22,8 @@ type Figure struct {
 	Keys   []Series // legend entries beyond those of the named series
 	Ramp   Axis     // what the levels of series measure
 
+	HighIsGood bool // so the largest values are no outliers
+
 	Width, Height float64 // in inches, or 0 for what suits the panels
 	Columns       int
 	Palette       []color.NRGBA // in place of the usual colours

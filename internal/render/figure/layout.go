@@ -37,6 +37,7 @@ type frame struct {
 	Panel
 	x, y               scale
 	own                bool // its axes are not the figure's
+	highIsGood         bool
 	title              []string
 	xLabel, yLabel     []string
 	xTicks, yTicks     []tick
@@ -113,7 +114,7 @@ func (l *layout) makeFrames() {
 	}
 	var levels []float64
 	for _, p := range panels {
-		f := &frame{Panel: p, own: p.Y.Label != ""}
+		f := &frame{Panel: p, own: p.Y.Label != "", highIsGood: l.HighIsGood}
 		if !f.own {
 			f.X, f.Y = l.X, l.Y
 		}

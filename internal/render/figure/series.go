@@ -76,7 +76,9 @@ func (f *frame) extent() (xs, ys []float64, gaps bool) {
 			}
 		}
 	}
-	ys = withoutOutliers(centres, f.Y.Log)
+	if ys = centres; !f.highIsGood {
+		ys = withoutOutliers(centres, f.Y.Log)
+	}
 	if len(ys) == 0 {
 		return xs, nil, gaps
 	}

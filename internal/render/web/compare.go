@@ -94,7 +94,7 @@ func (s *server) curves(w http.ResponseWriter, r *http.Request) {
 func (s *site) curvesOf(ctx context.Context, runs []store.Detail, metric string) (curves []any, err error) {
 	labels := labelsOf(runs)
 	for i, shown := range runs {
-		curve, err := s.db.Curve(ctx, shown.RunID, metric, curvePoints)
+		curve, err := s.db.Curve(ctx, shown.RunID, metric, store.ByStep, curvePoints)
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ package listing
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -24,6 +25,7 @@ type Options struct {
 	Sort          string // a name, after - for descending order
 	Columns       []string
 	Offset, Limit int
+	Whole         bool // without a choice of columns, show every axis and metric
 }
 
 // A Page is some of the runs that match. The table's first columns are run_id and state.
@@ -51,7 +53,7 @@ func List(ctx context.Context, db *store.Store, sweep store.Sweep, o Options) (*
 	}
 	shown := o.Columns
 	if len(shown) == 0 {
-		shown = l.usual()
+		shown = l.usual(map[bool]int{false: usualColumns, true: math.MaxInt}[o.Whole])
 	}
 	if name := strings.TrimLeft(o.Sort, "+- "); name != "" {
 		field, err := l.Field(name)
@@ -100,17 +102,17 @@ func (l *lister) available() []string {
 }
 
 // usual returns the axes that vary, the metrics that matter most, the time, and any marks.
-func (l *lister) usual() []string {
+func (l *lister) usual(most int) []string {
 	axes := l.Sweep.Settings.Varying
 	if l.Sweep.Points == 1 {
 		axes = l.Sweep.Settings.Axes
 	}
 	metrics := slices.DeleteFunc(append([]string{l.Sweep.Settings.Aim().Metric}, names.Bare(l.MainMetrics()...)...),
 		func(name string) bool { return !slices.Contains(l.All.Metrics, name) })
-	if len(metrics) == 0 || l.Declared.External {
-		metrics = append(metrics, l.All.Metrics[:min(len(l.All.Metrics), usualColumns)]...)
+	if len(metrics) == 0 || l.Declared.External || most > usualColumns {
+		metrics = append(metrics, l.All.Metrics[:min(len(l.All.Metrics), most)]...)
 	}
-	return l.spell(slices.Concat(names.Of(names.Param, axes[:min(len(axes), usualColumns)]...), names.Of(names.Metric, metrics...),
+	return l.spell(slices.Concat(names.Of(names.Param, axes[:min(len(axes), most)]...), names.Of(names.Metric, metrics...),
 		names.Of(names.BuiltIn, "seconds", "tags", "note"))...)
 }
 

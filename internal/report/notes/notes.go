@@ -43,7 +43,7 @@ const (
 	Pooled          Fixed = "runs with different settings share a value of x, and are averaged; --by splits them, " +
 		"and --best-over takes the best"
 	EndsDiverged    Fixed = "runs diverged beyond the last point of the fit, so its slope does not last"
-	LimitUnknown    Fixed = "the limit of these settings is not known, so the slope is seen to agree over this range only"
+	LimitUnknown    Fixed = "the limit of these settings is not known, and a slope over a finite range does not show it"
 	TheoryNotFinite Fixed = "no theory: its expression is not finite here"
 )
 
@@ -203,7 +203,7 @@ func (l LateSlope) String() string {
 type BeforeLimit struct{ X string }
 
 func (b BeforeLimit) String() string {
-	return fmt.Sprintf("the fit starts where %s is too small for the limit; n_needed says from where the slope stays near it", b.X)
+	return fmt.Sprintf("these settings reach the rate of theory, but %s is too small to show it", b.X)
 }
 
 // ExcludesTheory says that a slope is inconclusive although it is measured well.

@@ -148,3 +148,14 @@ func Caveats(cells ...*Cell) (all []notes.Note) {
 	}
 	return all
 }
+
+// Shortfall is Gap for a figure, where a point must not look whole if most of its runs have no result.
+func (c *Cell) Shortfall() string {
+	switch gap := c.Gap(); {
+	case gap != "" || 2*len(c.seeds) >= c.Runs():
+		return gap
+	case c.Pending >= c.Failed:
+		return run.Pending
+	}
+	return c.Ending()
+}

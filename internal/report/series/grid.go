@@ -164,17 +164,6 @@ func splitSeed(point string) (rest, seed string) {
 	return value.JSON(object), seed
 }
 
-// EachCheckpoint visits one metric's curve in each run of the cells that is done or diverged.
-func (g *Grid) EachCheckpoint(ctx context.Context, metric string, visit func(c *Cell, step, y float64)) error {
-	return g.db.ObserveCurves(ctx, g.Sweep, g.filter, metric, func(o *store.Observation, step float64) error {
-		key, _ := splitSeed(o.Point)
-		if c := g.byKey[key]; c != nil {
-			visit(c, step, o.Values[0])
-		}
-		return nil
-	})
-}
-
 // Coord returns a cell's value on an axis.
 func (g *Grid) Coord(c *Cell, axis string) any {
 	if i := slices.Index(g.Axes, axis); i >= 0 {
@@ -260,4 +249,14 @@ func (g *Grid) Group(cells []*Cell, by []string) [][]*Cell {
 		groups[index[key]] = append(groups[index[key]], c)
 	}
 	return groups
+}
+
+// EachCurve visits one metric's curve in each run of the cells that is done, diverged or running.
+func (g *Grid) EachCurve(ctx context.Context, metric, by string, visit func(*Cell, store.Curve)) error {
+	return g.db.ObserveCurves(ctx, g.Sweep, g.filter, metric, by, func(point string, curve store.Curve) {
+		key, _ := splitSeed(point)
+		if c := g.byKey[key]; c != nil {
+			visit(c, curve)
+		}
+	})
 }

@@ -43,12 +43,18 @@ func (f *Rates) predict(ctx context.Context, r *Rate) (solver.Prediction, error)
 	for i, task := range tasks {
 		s.Points = append(s.Points, solver.SeriesPoint{X: r.Samples[i].X, Params: task.Params})
 	}
-	// A winner that never changes, or that has met the end of its grid, is in effect a fixed setting.
-	searched := f.Sweep.Settings.Search != nil && f.followers == nil
-	if (searched || !slices.Equal(cells, r.Winners())) && len(f.Edges(last, f.BestOver)) == 0 {
-		if s.Tuned, err = f.differingParams(ctx, last.Cells); err != nil {
+	if len(last.Cells) > 1 {
+		rivals, err := f.Tasks(ctx, last.Cells)
+		if err != nil {
 			return solver.Prediction{}, err
 		}
+		for _, rival := range rivals {
+			s.Rivals = append(s.Rivals, rival.Params)
+		}
+	}
+	s.Tuned = differing(s.Rivals)
+	if f.followers != nil {
+		s.Tuned = f.followers
 	}
 	return predictor.Predict(s), nil
 }
@@ -63,19 +69,6 @@ func (f *Rates) likeLastWinner(r *Rate) []*Cell {
 		}
 	}
 	return cells
-}
-
-func (f *Rates) differingParams(ctx context.Context, cells []*Cell) ([]string, error) {
-	tasks, err := f.Tasks(ctx, cells)
-	differing := map[string]bool{}
-	for _, task := range tasks {
-		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(task.Params)), maps.Keys(tasks[0].Params)) {
-			if name != "seed" && value.JSON(task.Params[name]) != value.JSON(tasks[0].Params[name]) {
-				differing[name] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(differing)), err
 }
 
 // continuation resolves a cell's settings at other values of x. That needs one axis that moves x.
@@ -118,4 +111,16 @@ func (f *Rates) moveHelper(coordinates map[string]any, axis, name string, x floa
 		}
 	}
 	return math.Abs(at(high)/x-1) < 1e-6
+}
+
+func differing(settings []solver.Values) []string {
+	names := map[string]bool{}
+	for _, v := range settings {
+		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(v)), maps.Keys(settings[0])) {
+			if name != "seed" && value.JSON(v[name]) != value.JSON(settings[0][name]) {
+				names[name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
 }

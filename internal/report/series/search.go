@@ -32,6 +32,9 @@ func (s *Study) GoalMetrics() ([]names.Field, error) {
 	if choice, open := errors.AsType[MetricChoice](err); open {
 		return nil, usage.Errorf("it has no goal; give it minimize or maximize, with one of: %s", strings.Join(choice, ", "))
 	}
+	if err == nil && s.Sweep.Settings.Goal.Metric == "" && !s.LessIsBetter(metrics[0].Name) {
+		return nil, usage.Errorf("it has no direction; give it maximize: %s or minimize: %[1]s", metrics[0].Name)
+	}
 	return metrics, err
 }
 

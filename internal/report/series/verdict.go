@@ -24,30 +24,41 @@ func (f *Rates) Judge(ctx context.Context) error {
 
 func orNaN(x *float64) float64 { return *cmp.Or(x, new(math.NaN())) }
 
+// judge puts first the notes that decide the verdict.
 func (f *Rates) judge(ctx context.Context, r *Rate) error {
 	prediction, err := f.predict(ctx, r)
 	if err != nil {
 		return err
 	}
-	r.Predicted = orNaN(prediction.Slope)
-	r.Needed = orNaN(prediction.Needed)
-	r.Notes = slices.Concat(f.EdgeNotes(r, 0, len(r.Contests)), f.fitNotes(r))
+	if prediction.Void == "" && len(r.Samples) > 0 && len(r.Diverged) > 0 && slices.Max(r.Diverged) > r.Samples[len(r.Samples)-1].X {
+		prediction.Void = notes.EndsDiverged.String()
+	}
+	if prediction.Void == "" {
+		r.Predicted = orNaN(prediction.Slope)
+		r.Needed = orNaN(prediction.Needed)
+	}
 	if err := f.setTheory(ctx, r, orNaN(prediction.Theory)); err != nil {
 		return err
 	}
 	if !math.IsNaN(r.Slope.Value) {
-		f.setVerdict(r, prediction)
+		var reasons []notes.Note
+		r.Verdict, reasons = f.verdict(r, prediction)
+		r.Notes = append(reasons, r.Notes...)
 	}
-	if r.Verdict == fit.Agrees && math.IsNaN(r.Predicted) && slices.Contains(f.Declared.Predictors, r.First.Setup.Solver) {
-		r.Notes = append(r.Notes, notes.LimitUnknown)
-	}
+
+	r.Notes = slices.Concat(r.Notes, f.EdgeNotes(r, 0, len(r.Contests)), f.fitNotes(r))
 	for _, caveat := range prediction.Caveats {
 		r.Notes = append(r.Notes, notes.FromSolver(caveat))
 	}
-	if len(r.Contests) == 0 {
-		r.Notes = append(r.Notes, Caveats(r.Cells...)...)
+	cells := r.Winners()
+	if cells == nil {
+		cells = r.Cells
 	}
-	r.Notes = append(r.Notes, Caveats(r.Winners()...)...)
+	for _, caveat := range Caveats(cells...) {
+		if !slices.Contains(prediction.Moot, caveat.String()) || r.Diverged != nil {
+			r.Notes = append(r.Notes, caveat)
+		}
+	}
 	return nil
 }
 
@@ -62,7 +73,7 @@ func (f *Rates) setTheory(ctx context.Context, r *Rate, offered float64) error {
 	if f.options.Theory == "" {
 		for _, c := range cells {
 			slope := offered
-			if r.X.Name == c.Setup.Fit.X && r.Metric == (names.Field{Source: names.Metric, Name: c.Setup.Fit.Metric}) {
+			if math.IsNaN(slope) && r.X.Name == c.Setup.Fit.X && r.Metric == (names.Field{Source: names.Metric, Name: c.Setup.Fit.Metric}) {
 				slope = c.Slope
 			}
 			slopes = append(slopes, slope)
@@ -89,58 +100,6 @@ func (f *Rates) setTheory(ctx context.Context, r *Rate, offered float64) error {
 		r.Theory = slopes[0]
 	}
 	return nil
-}
-
-// setVerdict lets a slope agree only if its interval, its limit and its later half all do.
-func (f *Rates) setVerdict(r *Rate, prediction solver.Prediction) {
-	tolerance := f.options.Tolerance
-	if !math.IsNaN(r.Theory) {
-		r.Verdict = fit.Verdict(r.Slope, r.Theory, tolerance)
-	}
-	var objections []notes.Note
-	if prediction.Doubt != "" {
-		objections = append(objections, notes.FromSolver(prediction.Doubt))
-	}
-	if len(r.Diverged) > 0 && slices.Max(r.Diverged) > r.Samples[len(r.Samples)-1].X {
-		objections = append(objections, notes.EndsDiverged)
-		r.Predicted = math.NaN()
-		r.Needed = math.NaN()
-	}
-	if math.Abs(r.Predicted-r.Theory) > tolerance {
-		objections = append(objections, notes.OtherLimit{})
-	}
-	if r.Law != nil { // what follows asks whether the points lie on a straight line
-		if r.Verdict == fit.Agrees && (len(objections) > 0 || slices.Contains(r.Law.Notes, notes.Note(notes.Bends))) {
-			r.Verdict = fit.Inconclusive
-		}
-		r.Notes = append(r.Notes, objections...)
-		return
-	}
-	later := r.Samples[len(r.Samples)/2:]
-	late := fit.Slope(later)
-	if r.Verdict == fit.Agrees && !(math.Abs(late.Value-r.Theory) <= tolerance+late.Margin) {
-		objections = append(objections, notes.LateSlope{X: r.X.Name, Points: len(later), Slope: late.Value})
-	}
-	if r.Verdict == fit.Agrees && len(objections) > 0 {
-		r.Verdict = fit.Inconclusive
-	}
-	r.Notes = append(r.Notes, objections...)
-	if r.Verdict != "" && r.Verdict != fit.Agrees && f.options.Theory == "" {
-		for _, explanation := range prediction.Explanations {
-			r.Notes = append(r.Notes, notes.FromSolver(explanation))
-		}
-	}
-	drift := fit.Drift(r.Samples)
-	offLimit := math.Abs(r.Slope.Value-r.Predicted) > tolerance
-	switch {
-	case r.Verdict != fit.Agrees && offLimit && r.Samples[0].X < r.Needed:
-		r.Notes = append(r.Notes, notes.BeforeLimit{X: r.X.Name})
-	case f.options.Winner != "":
-	case math.Abs(drift.Value) > max(visibleDrift, drift.Margin):
-		r.Notes = append(r.Notes, notes.Drifts{X: r.X.Name})
-	case r.Verdict == fit.Inconclusive && len(objections) == 0 && math.Abs(r.Slope.Value-r.Theory) > max(r.Slope.Margin, tolerance/2):
-		r.Notes = append(r.Notes, notes.ExcludesTheory{})
-	}
 }
 
 // EdgeNotes gathers the places at which a winner lies on each edge, among some of a rate's points.
@@ -202,4 +161,66 @@ func (f *Rates) fitNotes(r *Rate) []notes.Note {
 	add(r.Slope.Margin < 1e-12 && fewerSeedsThan(math.MaxInt), notes.SeedsDoNotMove)
 	add(precision > 0 && r.Slope.Margin > precision, notes.Imprecise{Precision: precision})
 	return all
+}
+
+// limitError is how far a predicted slope may be off, unless its solver says more.
+const limitError = 0.005
+
+// verdict lets a known limit come first, since a slope over a finite range proves little.
+func (f *Rates) verdict(r *Rate, p solver.Prediction) (verdict string, reasons []notes.Note) {
+	verdict, reasons = f.measuredVerdict(r)
+	inconclusive := map[bool]string{true: fit.Inconclusive}[verdict != ""]
+	margin := max(limitError, p.Error)
+	if f.options.Theory != "" {
+		margin = max(margin, f.options.Tolerance)
+	}
+
+	switch {
+	case p.Void != "":
+		return inconclusive, []notes.Note{notes.FromSolver(p.Void)}
+	case math.Abs(r.Predicted-r.Theory) > margin:
+		reasons = []notes.Note{notes.OtherLimit{}}
+		for _, explanation := range p.Explanations {
+			reasons = append(reasons, notes.FromSolver(explanation))
+		}
+		return map[bool]string{true: fit.Slower, false: fit.Faster}[r.Predicted > r.Theory], reasons
+	case p.Doubt != "":
+		return inconclusive, []notes.Note{notes.FromSolver(p.Doubt)}
+	case !math.IsNaN(r.Predicted) && verdict != fit.Agrees && verdict != "":
+		if !(math.Abs(r.Slope.Value-r.Theory) <= r.Slope.Margin) && value.Finite(r.Slope.Margin) {
+			reasons = []notes.Note{notes.BeforeLimit{X: r.X.Name}}
+		}
+		return inconclusive, reasons
+	case p.Unknown && verdict != "" && f.options.Theory == "":
+		return inconclusive, []notes.Note{notes.LimitUnknown}
+	}
+	return verdict, reasons
+}
+
+// measuredVerdict lets a slope agree only if its interval and its later half both do.
+func (f *Rates) measuredVerdict(r *Rate) (verdict string, reasons []notes.Note) {
+	tolerance := f.options.Tolerance
+	if !math.IsNaN(r.Theory) {
+		verdict = fit.Verdict(r.Slope, r.Theory, tolerance)
+	}
+	if r.Law != nil { // what follows asks whether the points lie on a straight line
+		if verdict == fit.Agrees && slices.Contains(r.Law.Notes, notes.Note(notes.Bends)) {
+			verdict = fit.Inconclusive
+		}
+		return verdict, nil
+	}
+
+	later := r.Samples[len(r.Samples)/2:]
+	late := fit.Slope(later)
+	drift := fit.Drift(r.Samples)
+	switch {
+	case verdict == fit.Agrees && !(math.Abs(late.Value-r.Theory) <= tolerance+late.Margin):
+		return fit.Inconclusive, []notes.Note{notes.LateSlope{X: r.X.Name, Points: len(later), Slope: late.Value}}
+	case f.options.Winner != "", verdict == fit.Agrees && !math.IsNaN(r.Predicted):
+	case math.Abs(drift.Value) > max(visibleDrift, drift.Margin):
+		reasons = append(reasons, notes.Drifts{X: r.X.Name})
+	case verdict == fit.Inconclusive && math.Abs(r.Slope.Value-r.Theory) > max(r.Slope.Margin, tolerance/2):
+		reasons = append(reasons, notes.ExcludesTheory{})
+	}
+	return verdict, reasons
 }

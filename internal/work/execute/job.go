@@ -31,7 +31,10 @@ type Job struct {
 }
 
 // Activate makes the job ready to be solved or cancelled.
-func (j *Job) Activate() { j.ctx, j.cancel = context.WithCancelCause(context.Background()) }
+func (j *Job) Activate() {
+	j.ctx, j.cancel = context.WithCancelCause(context.Background())
+	j.Feed.ended = j.ctx
+}
 
 // Cancel ends the job. The cause may be nil.
 func (j *Job) Cancel(cause error) { j.cancel(cause) }
@@ -44,11 +47,11 @@ type Attempt struct {
 	Took    time.Duration // in a group, its share of the time
 
 	Result    solver.Result
-	Err       error    // that the solver returned
-	Cancelled error    // the cause, if the job had been cancelled by its end
-	TimedOut  bool     // its time was up
-	PrunedAt  *float64 // the step at which it failed a hurdle, if it did
-	Refusal   error    // why this process cannot work on the job's sweep at all
+	Err       error // that the solver returned
+	Cancelled error // the cause, if the job had been cancelled by its end
+	TimedOut  bool  // its time was up
+	Pruned    bool  // it failed a hurdle
+	Refusal   error // why this process cannot work on the job's sweep at all
 
 	Place string // the slot or the GPUs, if a user's code ran there
 
@@ -67,8 +70,6 @@ func (j *Job) Try(solve func(context.Context) (solver.Result, error)) Attempt {
 	a.Took = time.Since(a.Started)
 	a.Cancelled = context.Cause(j.ctx)
 	a.TimedOut = errors.Is(ctx.Err(), context.DeadlineExceeded)
-	if j.referee != nil && j.referee.pruned {
-		a.PrunedAt = &j.referee.at
-	}
+	a.Pruned = j.referee != nil && j.referee.pruned
 	return a
 }

@@ -2,9 +2,10 @@ package execute
 
 import (
 	"errors"
+	"slices"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
-	"github.com/sweep/sweep/solver"
 )
 
 var errPruned = errors.New("pruned")
@@ -17,15 +18,51 @@ type referee struct {
 	pruned bool
 	at     float64 // the step of the point that failed
 	rejoin bool    // the next point is the first of an attempt that may go on from a checkpoint
+
+	steps   []float64       // of the curve so far, where hurdles count its points
+	counter run.Checkpoint  // the last value of the metric that they count by
+	waiting *run.Checkpoint // for that metric's value at its step
 }
 
-func (r *referee) see(c solver.Checkpoint) {
-	if c.Metric != r.Metric || r.pruned {
-		return
+// see reports whether the point is still a part of the run's curve.
+func (r *referee) see(c run.Checkpoint) (kept bool) {
+	switch {
+	case r.By == "" || r.By == "sequence":
+		if c.Metric == r.Metric {
+			r.judge(c, r.place(c))
+		}
+	case c.Metric == r.By:
+		r.counter = c
+	case c.Metric == r.Metric:
+		r.judgeWaiting()
+		r.waiting = &c
 	}
-	for ; r.next < len(r.Steps) && c.Step >= r.Steps[r.next]; r.next++ {
+	if r.waiting != nil && (r.counter.Metric != "" && r.counter.Step == r.waiting.Step || c.Step != r.waiting.Step) {
+		r.judgeWaiting()
+	}
+	return !r.pruned || c.Step == r.at
+}
+
+func (r *referee) place(c run.Checkpoint) float64 {
+	if r.By == "" {
+		return c.Step
+	}
+	earlier, _ := slices.BinarySearch(r.steps, c.Step) // a rollback takes points back
+	r.steps = append(r.steps[:earlier], c.Step)
+	return float64(len(r.steps))
+}
+
+func (r *referee) judgeWaiting() {
+	if r.waiting != nil && r.counter.Metric != "" {
+		r.judge(*r.waiting, r.counter.Value)
+	}
+	r.waiting = nil
+}
+
+func (r *referee) judge(c run.Checkpoint, place float64) {
+	for ; !r.pruned && r.next < len(r.Steps) && place >= r.Steps[r.next]; r.next++ {
 		passes := !r.Maximize && c.Value <= r.Limits[r.next] || r.Maximize && c.Value >= r.Limits[r.next]
-		missed := r.rejoin && c.Step > r.Steps[r.next] // a kill took the point that counts
+		missed := r.rejoin && place > r.Steps[r.next] // a kill took the point that counts
 		if !passes && !missed {
 			r.pruned, r.at = true, c.Step
 		}
@@ -43,10 +80,11 @@ func (j *Job) watchHurdles() {
 		j.referee.see(c)
 	}
 	j.referee.rejoin = j.Continues
-	j.Feed.watch = func(c solver.Checkpoint) {
-		j.referee.see(c)
+	j.Feed.watch = func(c run.Checkpoint) bool {
+		kept := j.referee.see(c)
 		if j.referee.pruned {
 			j.cancel(errPruned)
 		}
+		return kept
 	}
 }

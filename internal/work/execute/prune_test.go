@@ -1,7 +1,6 @@
 package execute
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -25,7 +24,7 @@ func TestAHurdleIsJudgedByTheFirstPointAtOrPastIt(t *testing.T) {
 			}
 			return solver.Result{}, ctx.Err()
 		})
-		if got := *cmp.Or(a.PrunedAt, new(0.0)); got != want || (a.Err != nil) != (want > 0) {
+		if got := j.referee.at; got != want || a.Pruned != (want > 0) || (a.Err != nil) != (want > 0) {
 			t.Errorf("%v is pruned at %v with %v, want %v", losses, got, a.Err, want)
 		}
 	}

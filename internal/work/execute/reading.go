@@ -22,6 +22,7 @@ func (g *reading) clear() {
 	}
 	g.seat.Kept = nil
 	g.seat.Start = nil
+	g.seat.Logs = nil
 	if g.reader != nil {
 		g.reader.Close()
 	}
@@ -36,6 +37,7 @@ func (g *reading) solve(ctx context.Context, r request, p *project.Project, vers
 	if g.reader == nil {
 		g.reader = p.NewReader()
 		g.seat.Start = g.reader.Start
+		g.seat.Logs = g.reader.EventFiles
 	}
 
 	unseen := !solver.IsWatched(r.Setup.Solver)

@@ -182,7 +182,7 @@ func (s *slot) solveWatched(j *Job, r request) Attempt {
 	a := s.attempt(j, 1, func(ctx context.Context) (solver.Result, error) {
 		return s.reading.solve(ctx, r, p, j.Version, &j.Feed)
 	})
-	if reads, _ := j.Feed.Reads(); reads != nil && (a.Err == nil || a.PrunedAt != nil) {
+	if reads := j.Feed.Reads(); reads != nil && (a.Err == nil || a.Pruned) {
 		if conflicts := j.Version.Admit(reads); conflicts != nil {
 			a.Refusal = EditError{conflicts}
 		}

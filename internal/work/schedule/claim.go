@@ -60,7 +60,7 @@ func (c *claimer) fromSweep(s *sweepState) {
 			claimed: time.Now(),
 		}
 		if claim.Continues && claim.Setup.Hurdles != nil {
-			j.Earlier = c.exchange.Curve(claim, claim.Setup.Hurdles.Metric)
+			j.Earlier = c.exchange.Curve(claim, claim.Setup.Hurdles.Metric, claim.Setup.Hurdles.By)
 		}
 		if s.cost > 0 {
 			j.estimate = min(shortRun, claim.Cost*s.seconds/s.cost)

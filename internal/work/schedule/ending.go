@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/sweep/sweep/internal/run"
@@ -29,23 +28,22 @@ type ending struct {
 // With signalled, the worker got a signal before the attempt had settled.
 func judge(a execute.Attempt, signalled bool) run.Finish {
 	f := run.Finish{
-		Claim:    a.Job.Claim,
-		Output:   outputOf(a.Result),
-		Started:  a.Started,
-		Ended:    a.Ended,
-		Took:     a.Took,
-		Streamed: a.Job.Feed.Streamed(),
+		Claim:   a.Job.Claim,
+		Output:  outputOf(a.Result),
+		Started: a.Started,
+		Ended:   a.Ended,
+		Took:    a.Took,
 	}
-	f.Reads, f.Restarted = a.Job.Feed.Reads()
+	a.Job.Feed.Complete(&f)
 	switch {
 	case a.Started.IsZero():
 		f.Ending = run.Unstarted
-	case a.PrunedAt != nil:
+	case a.Pruned:
 		// It keeps what it had reported when it failed its hurdle.
 		f.Ending = run.Pruned
-		f.PrunedAt = *a.PrunedAt
+
 		f.Metrics = nil
-		f.Curve = slices.DeleteFunc(slices.Clone(f.Curve), func(c run.Checkpoint) bool { return c.Step > f.PrunedAt })
+
 	case signalled && a.Job.Setup.Outside:
 		f.Ending = run.Stopped // no worker could take it up again
 	case signalled:

@@ -29,7 +29,7 @@ func TestWhatEachEndingMeans(t *testing.T) {
 		{Attempt: execute.Attempt{Err: broken, Cancelled: ErrStopped}, want: "stopped"},
 		{Attempt: execute.Attempt{Err: execute.ErrChildSignalled}, want: "interrupted"},
 		{Attempt: execute.Attempt{Err: ErrLost}, want: "lost its process died"},
-		{Attempt: execute.Attempt{Err: broken, Cancelled: broken, PrunedAt: new(3.0)}, want: "pruned"},
+		{Attempt: execute.Attempt{Err: broken, Cancelled: broken, Pruned: true}, want: "pruned"},
 		{signalled: true, want: "interrupted"},
 		{signalled: true, outside: true, want: "stopped"},
 	} {

@@ -28,6 +28,9 @@ func (p *scheduler) exchange(ctx context.Context, progress []run.Progress, claim
 		}
 	})
 	if err != nil {
+		for _, news := range progress {
+			p.held[news.Attempt].Feed.PutBack(news)
+		}
 		return err
 	}
 	p.unsaved = p.unsaved[:0]

@@ -21,7 +21,7 @@ func (p *scheduler) coordinate(ctx context.Context) error {
 			}
 		}
 		var progress []run.Progress
-		if time.Now().After(p.nextReport) {
+		if time.Now().After(p.nextReport) || p.anyFeedFull() {
 			progress = p.progress()
 			p.nextReport = time.Now().Add(reportEvery)
 		}
@@ -158,4 +158,13 @@ func (p *scheduler) keep(e ending) {
 	}
 	p.unsaved = append(p.unsaved, e)
 	p.news = true
+}
+
+func (p *scheduler) anyFeedFull() bool {
+	for _, j := range p.held {
+		if j.External && j.Feed.Full() {
+			return true
+		}
+	}
+	return false
 }

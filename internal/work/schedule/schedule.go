@@ -104,7 +104,7 @@ func (s *sweepState) paused() bool { return !s.record.succeeded && s.settling > 
 // Work runs until the chosen sweeps have no run left that is pending or in an active worker's hands.
 // When ctx ends, it stores what has finished and leaves the rest pending.
 func Work(ctx context.Context, db *store.Store, options Options) (Summary, error) {
-	worker, err := db.Join(ctx, options.Slots)
+	worker, err := db.Join(ctx, options.Slots, options.Sweeps...)
 	if err != nil {
 		return Summary{}, err
 	}

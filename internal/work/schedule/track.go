@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"context"
-	"time"
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
@@ -25,26 +24,29 @@ func Track(
 	signal, dismiss := shutdown.OfThisProcess(ctx)
 	defer dismiss()
 
-	ended := make(chan run.Finish, 1)
+	ended := make(chan execute.Attempt, 1)
 	go func() {
 		a := j.Try(func(ctx context.Context) (solver.Result, error) { return solve(ctx, &j.Feed) })
 
-		ended <- settle(a, signal)
+		ended <- a
 	}()
 	lasting := context.WithoutCancel(ctx)
 	for {
 		select {
-		case f := <-ended:
-			f.Streamed = j.Feed.Streamed()
+		case a := <-ended:
+			f := settle(a, signal)
+
 			if err := w.Exchange(lasting, func(e store.Exchange) { e.FinishRecorded(f, accepted) }); err != nil {
 				return f, w.Rescue(f, err)
 			}
 			return f, nil
-		case <-time.After(reportEvery):
-			// A fault here must not end the user's work. The whole result is stored at the end, where a lasting fault shows.
+		case <-j.Feed.Due(reportEvery):
+			// A fault here must not end the user's work. What is not stored now is at the end, where a lasting fault shows.
 			_ = w.Beat()
 			if news, isNew := j.Feed.Drain(claim); isNew {
-				_ = w.Exchange(lasting, func(e store.Exchange) { e.Report([]run.Progress{news}) })
+				if w.Exchange(lasting, func(e store.Exchange) { e.Report([]run.Progress{news}) }) != nil {
+					j.Feed.PutBack(news)
+				}
 			}
 			if wanted, err := w.Wanted(lasting, claim); err == nil && !wanted {
 				j.Cancel(ErrStopped)
