@@ -15,6 +15,7 @@ type Incoming struct {
 	Curve           []Checkpoint
 	State, Error    string
 	Note            string
+	Tags            []string
 	Started, Ended  time.Time
 	Seconds         float64
 	Goal            settings.Goal // of its sweep, if the source has one

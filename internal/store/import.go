@@ -97,15 +97,16 @@ func prepare(in run.Incoming, setup *run.Setup, repeats map[[8]byte]uint32) arri
 func (q *session) stageIncoming(setup *run.Setup, produce func(add func(run.Incoming) error) error) (names []string, sweeps []*arrivals) {
 	q.exec(
 		`CREATE TEMP TABLE incoming (position INTEGER PRIMARY KEY, sweep, state, excess_risk, seconds, started_at, finished_at, error,
-			metrics, sum, note, ` + taskColumns + `)`,
+			metrics, sum, note, tags, ` + taskColumns + `)`,
 	)
 	for _, table := range []string{"points", "layouts", "curve_ends"} {
 		q.exec(`CREATE TEMP TABLE incoming_` + table + ` AS SELECT * FROM main.` + table + ` WHERE false`)
 	}
-	runs := q.batch(`INSERT INTO incoming`, 17+len(typedParams))
+	runs := q.batch(`INSERT INTO incoming`, 18+len(typedParams))
 	points := q.curveWriter("incoming_")
 	repeats, position := map[[8]byte]uint32{}, 0
 	var row []any
+	hasOthers := q.count(`setups WHERE body ->> 'solver' = 'imported' AND body ->> 'dir' <> ?`, setup.Dir) > 0
 	q.transaction("BEGIN", func() {
 		q.fail(pipeline.Run(func(add func(arrival) error) error {
 			return produce(func(in run.Incoming) error { return add(prepare(in, setup, repeats)) })
@@ -118,11 +119,15 @@ func (q *session) stageIncoming(setup *run.Setup, produce func(add func(run.Inco
 			}
 			q.fail(sweeps[at].add(a.Incoming.Params, a.Order))
 			position++
+			if a.Key == "" && hasOthers && q.isFromAnotherFile(a.RunID, setup) {
+				a.RunID = run.OutsideID(fmt.Sprintf("%.6x", sha256.Sum256([]byte(a.RunID+setup.Dir))), setup.Solver, a.ParamsJSON)
+				a.runID = a.RunID
+			}
 			curves := &tail{}
 			points.add(int64(position), curves, a.Curve)
 			sum := a.checksum() + curves.sum()
 			row = taskValues(&a.Member, append(row[:0], position, at, a.state, finiteOrNull(a.risk), finiteOrNull(a.seconds),
-				orNull(stampOrNull(a.Started)), orNull(a.finishedAt), orNull(a.failure), a.metrics, sum, orNull(a.Note)))
+				orNull(stampOrNull(a.Started)), orNull(a.finishedAt), orNull(a.failure), a.metrics, sum, orNull(a.Note), tagsOrNull(a.Tags)))
 			runs.add(row...)
 			return q.err
 		}))
@@ -147,7 +152,7 @@ func (q *session) adoptIncoming(setup, plan int64, provenance run.Provenance) {
 	q.exec(`INSERT INTO curve_ends SELECT a.run, metric, value, sum FROM incoming_curve_ends`+ofFresh, lastOld)
 	q.exec(`INSERT OR IGNORE INTO layouts SELECT * FROM incoming_layouts`)
 	q.noteNamesAfter(lastOld)
-	q.exec(`INSERT OR IGNORE INTO marks SELECT 'run', run_id, NULL, note`+fresh+` AND note NOTNULL`, lastOld)
+	q.exec(`INSERT OR IGNORE INTO marks SELECT 'run', run_id, tags, note`+fresh+` AND coalesce(note, tags) NOTNULL`, lastOld)
 	q.put(`INSERT OR IGNORE INTO workers VALUES ('import', '', 0, ?, '', 0, ?, NULL)`, provenance.Version, stamp(time.Now()))
 	q.exec(
 		`INSERT INTO attempts SELECT run, 'import', 'import', state, NULL, started_at, coalesce(finished_at,
@@ -185,4 +190,18 @@ func (q *session) fillSweep(name string, number int, added *arrivals, setup int6
 			AND m.sweep = ?1)`, id, last, number)
 	q.put(`UPDATE sweeps SET points = points + ? WHERE id = ?`, done.New-done.Left, id)
 	return done
+}
+
+func tagsOrNull(tags []string) any {
+	if len(tags) == 0 {
+		return nil
+	}
+	return value.JSON(slices.Compact(slices.Sorted(slices.Values(tags))))
+}
+
+// isFromAnotherFile reports whether a row that has no id of its own is like one of a file that still exists. They may be two runs.
+func (q *session) isFromAnotherFile(runID string, setup *run.Setup) bool {
+	var source string
+	q.query(`SELECT body ->> 'dir' FROM runs JOIN setups u ON u.id = setup WHERE run_id = ?`, runID).first(&source)
+	return source != "" && exists(source) && !isSameFile(source, setup.Dir)
 }

@@ -58,7 +58,7 @@ func (f metricsFile) read(into *metrics) error {
 		if found[path].Size() > maxMetricsFile {
 			return fmt.Errorf("the metrics file %s is larger than the limit of 1 GiB", path)
 		}
-		read := readJSONFile
+		read := ReadJSONFile
 		if slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(path))) {
 			read = readTableFile
 		}
@@ -69,7 +69,8 @@ func (f metricsFile) read(into *metrics) error {
 	return nil
 }
 
-func readJSONFile(path string, record func(map[string]any)) error {
+// ReadJSONFile gives each object of a file to record.
+func ReadJSONFile(path string, record func(map[string]any)) error {
 	file, err := opendb.Open(path)
 	if err != nil {
 		return err

@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -24,7 +26,10 @@ func ParseObjects(text []byte) (objects []map[string]any, err error) {
 		if token[0] == '"' {
 			return token
 		}
-		return []byte("1e999")
+		if bytes.HasSuffix(bytes.ToLower(token), []byte("nan")) {
+			return []byte(`"` + nanMark + `"`)
+		}
+		return []byte(map[bool]string{false: "1e999", true: "-1e999"}[token[0] == '-'])
 	})
 	var items []json.RawMessage
 	if json.Unmarshal(text, &items) != nil {
@@ -44,6 +49,7 @@ func ParseObjects(text []byte) (objects []map[string]any, err error) {
 		if err != nil {
 			return nil, err
 		}
+		withNaN(object)
 		objects = append(objects, object)
 	}
 	return objects, nil
@@ -81,4 +87,32 @@ func fromPython(text []byte) []byte {
 		}
 		return bytes.TrimSuffix(pythonToken.FindSubmatch(token)[1], []byte("."))
 	})
+}
+
+// nanMark is a text that stands for NaN while the JSON is parsed.
+const nanMark = "\U0010FFFDnan"
+
+func withNaN(v any) any {
+	switch v := v.(type) {
+	case string:
+		if v == nanMark {
+			return math.NaN()
+		}
+	case []any:
+		for i := range v {
+			v[i] = withNaN(v[i])
+		}
+	case map[string]any:
+		for name := range v {
+			v[name] = withNaN(v[name])
+		}
+	}
+	return v
+}
+
+// Gather returns the metrics and the curves of some reports, as if a program had printed them.
+func Gather(each func(report func(map[string]any)) error) (run.Output, error) {
+	m := newMetrics(nil)
+	err := each(m.record)
+	return m.output(), err
 }

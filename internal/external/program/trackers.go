@@ -1,7 +1,6 @@
 package program
 
 import (
-	"math"
 	"strings"
 	"sync"
 	"time"
@@ -34,12 +33,7 @@ func (r *reading) followTrackers(call Call) {
 	}
 	follower := tracker.Follow(call.Trackers, call.RunDir)
 	read := func() {
-		err := follower.Read(call.eventFiles(), func(report tracker.Report) {
-			if !math.IsNaN(report.Step) {
-				report.Values["step"] = report.Step
-			}
-			r.metrics.record(report.Values)
-		})
+		err := follower.Read(call.eventFiles(), func(report tracker.Report) { r.metrics.record(report.Object()) })
 		if err != nil {
 			r.metrics.warn("tracker", "%v", err)
 		}

@@ -89,7 +89,7 @@ func arffCells(line string) (cells []string) {
 }
 
 func arffUnquote(token string) string {
-	if len(token) < 2 || token[0] != '\'' && token[0] != '"' {
+	if len(token) < 2 || token[0] != '\'' && token[0] != '"' || token[1:len(token)-1] == "?" { // only a bare ? is missing
 		return token
 	}
 	return arffEscape.ReplaceAllString(token[1:len(token)-1], "$1")

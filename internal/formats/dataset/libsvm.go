@@ -13,7 +13,7 @@ import (
 const libsvmTarget = "label"
 
 // libsvmStart matches comments and rows without features, and then a label with its first feature.
-var libsvmStart = regexp.MustCompile(`^(\s*(#.*|[-+.\deE]+)?[\r\n])*[ \t]*[-+.,\deE]+[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\deE]+(\s|$)`)
+var libsvmStart = regexp.MustCompile(`^(\s*(#.*|[-+.\deE]+[ \t]*)?[\r\n])*[ \t]*[-+.,\deE]+[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\deE]+(\s|$)`)
 
 var (
 	libsvmPair = regexp.MustCompile(`\d+:[-+.\deE]+`)

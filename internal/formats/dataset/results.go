@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -24,7 +25,9 @@ type Row struct {
 	Line   int
 	Header []string
 	Cells  []string
-	Values []any // nil, a number, a bool or a text
+	Values []any // nil, a number, a bool or a text; a number may have a spreadsheet's ornaments
+
+	convention convention
 }
 
 // EachRow reads a table of results, in which any cell may be empty. It reads the file twice, and holds one row at a time.
@@ -33,16 +36,16 @@ func EachRow(path string, given Layout, visit func(Row) error) error {
 	if err != nil {
 		return err
 	}
-	styles, err := l.decimalStyles(given.Decimal)
+	c, err := l.convention(given.Decimal)
 	if err != nil {
 		return err
 	}
 	values := make([]any, len(l.names))
 	return l.eachRow(func(line int, cells []string) error {
 		for i, cell := range cells {
-			values[i] = typed(cell, styles[i])
+			values[i] = typed(cell, c.style)
 		}
-		return visit(Row{line, l.names, cells, values})
+		return visit(Row{line, l.names, cells, values, c})
 	})
 }
 
@@ -68,46 +71,6 @@ func (given Layout) separators(usual string) []rune {
 		return []rune{given.Separator}
 	}
 	return []rune(usual)
-}
-
-// decimalStyles finds each column's decimal mark from its own cells, or else from those of the others.
-func (l layout) decimalStyles(given string) ([]style, error) {
-	styles := make([]style, len(l.names))
-	if given != "" {
-		return slices.Repeat([]style{map[string]style{"comma": comma}[given]}, len(l.names)), nil
-	}
-	evidence := make([][2]bool, len(l.names))
-	doubts := make([]error, len(l.names))
-	var anywhere [2]bool
-	err := l.eachRow(func(line int, cells []string) error {
-		for i, cell := range cells {
-			if !strings.ContainsAny(cell, ".,") || evidence[i][point] {
-				continue
-			}
-			_, byPoint := parseCell(cell, point)
-			_, byComma := parseCell(cell, comma)
-			switch {
-			case byPoint != byComma:
-				shown := map[bool]style{true: point, false: comma}[byPoint]
-				evidence[i][shown], anywhere[shown] = true, true
-			case byPoint && doubts[i] == nil && l.separator != ',' && strings.Contains(cell, ","):
-				doubts[i] = fmt.Errorf("%s:%d: %q in column %q may have a decimal comma or a thousands comma; give --decimal",
-					l.path, line, cell, l.label(i))
-			}
-		}
-		return nil
-	})
-	for i, shown := range evidence {
-		if !shown[point] && !shown[comma] {
-			shown = anywhere
-		}
-		if shown[comma] && !shown[point] {
-			styles[i] = comma
-		} else if !shown[point] && err == nil {
-			err = doubts[i]
-		}
-	}
-	return styles, err
 }
 
 var paddedCode = regexp.MustCompile(`^0\d+$`)
@@ -141,4 +104,70 @@ func ParseSeparator(text string) (rune, error) {
 		return letters[0], nil
 	}
 	return 0, fmt.Errorf("separator is %q, but must be one character, or comma, semicolon, tab or space", text)
+}
+
+// A convention is how one file writes its numbers.
+type convention struct {
+	style
+	groups bool // it parts thousands with the other mark
+}
+
+// Setting returns a cell as a parameter. That is a number only if the file's convention leaves no doubt, as it would of "(100,)" or "64,128".
+func (r Row) Setting(i int) any {
+	cell := r.Cells[i]
+	otherMark := map[style]string{point: ",", comma: "."}[r.convention.style]
+	isGrouped := r.convention.groups && grouped[r.convention.style].MatchString(cell)
+	if _, numeric := value.Float(r.Values[i]); numeric {
+		if strings.ContainsAny(cell, "()") || strings.HasSuffix(cell, "-") || strings.Contains(cell, otherMark) && !isGrouped {
+			return cell
+		}
+	}
+	return r.Values[i]
+}
+
+// convention takes the decimal mark that more columns show. Between commas, only a number such as "0,5" shows a decimal comma.
+func (l layout) convention(given string) (c convention, err error) {
+	shown := make([][2]bool, len(l.names))
+	var groups [2]bool
+	var doubt error
+	err = l.eachRow(func(line int, cells []string) error {
+		for i, cell := range cells {
+			if !strings.ContainsAny(cell, ".,") || strings.Contains(cell, "(") {
+				continue
+			}
+			_, byPoint := parseCell(cell, point)
+			_, byComma := parseCell(cell, comma)
+			s := map[bool]style{true: point, false: comma}[byPoint]
+			switch hasBoth := strings.Contains(cell, ".") && strings.Contains(cell, ","); {
+			case byPoint != byComma && (byPoint || hasBoth || l.separator != ',' || strings.HasPrefix(strings.TrimLeft(cell, "-"), "0,")):
+				shown[i][s] = true
+				groups[s] = groups[s] || hasBoth || strings.HasSuffix(cell, ",000,000") || strings.HasSuffix(cell, ".000.000")
+			case byPoint && byComma && strings.HasSuffix(cell, "000") && !strings.HasPrefix(cell, "0"):
+				groups[map[bool]style{true: point, false: comma}[strings.Contains(cell, ",")]] = true
+				fallthrough
+			case byPoint && byComma:
+				if doubt == nil && l.separator != ',' && strings.Contains(cell, ",") {
+					doubt = fmt.Errorf("%s:%d: %q in column %q may have a decimal comma or a thousands comma; give --decimal", l.path, line, cell, l.label(i))
+				}
+			}
+		}
+		return nil
+	})
+
+	var columns [2]int
+	for _, column := range shown {
+		for s, is := range column {
+			if is {
+				columns[s]++
+			}
+		}
+	}
+	if given == "comma" || given == "" && columns[comma] > columns[point] {
+		c.style = comma
+	}
+	c.groups = groups[c.style]
+	if given == "" && columns == [2]int{} {
+		err = cmp.Or(err, doubt)
+	}
+	return c, err
 }

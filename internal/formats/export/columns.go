@@ -3,6 +3,7 @@ package export
 import (
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/sweep/sweep/internal/run"
@@ -11,8 +12,8 @@ import (
 	"github.com/sweep/sweep/solver"
 )
 
-// mostColumns leaves room for all that one run can have: 1,000 each of parameters, final metrics and curves.
-const mostColumns = 4000
+// mostColumns leaves room for all that one run can have.
+const mostColumns = 200_000
 
 // A kind is the set of types that a column's values have.
 type kind int
@@ -63,6 +64,9 @@ type column struct {
 
 func (c column) valueIn(cells []any) any {
 	v := cells[c.cell]
+	if x, _ := value.Float(v); math.IsInf(x, 0) && c.kind == decimal { // a parameter; it is written as 9e999, which every reader takes for what it is
+		return value.Real(x)
+	}
 	if _, isFloat := v.(float64); v == nil || isFloat && c.kind == decimal {
 		return v
 	} else if x, numeric := value.Float(v); numeric && c.kind == decimal {
@@ -158,7 +162,7 @@ func (s *survey) add(row store.Row) error {
 	}
 	if s.solvers[row.Solver] = true; len(s.places[params])+len(s.places[metrics]) > mostColumns {
 		return errors.New(
-			"the runs have more parameters and metrics than the limit of 4,000 columns; export one sweep, or use `sweep query`",
+			"the runs have more parameters and metrics than the limit of 200,000 columns; export one sweep, or use `sweep query`",
 		)
 	}
 	return err

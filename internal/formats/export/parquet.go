@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/sweep/sweep/internal/value"
 )
 
 // cellsInGroup bounds memory, since a row group is held until it is full.
@@ -48,6 +50,8 @@ func (p *parquetSink) Add(row []any) error {
 		switch v := v.(type) {
 		case int64:
 			cell = parquet.Int64Value(v)
+		case value.Real:
+			cell = parquet.DoubleValue(float64(v))
 		case float64:
 			cell = parquet.DoubleValue(v)
 		case bool:

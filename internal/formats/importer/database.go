@@ -3,15 +3,16 @@ package importer
 import (
 	"cmp"
 	"database/sql"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
 	_ "modernc.org/sqlite" // the driver
-
-	"github.com/sweep/sweep/internal/system/atomicfile"
 )
 
 // A source is another tracker's SQLite store. After the first error it reads nothing more.
@@ -21,32 +22,64 @@ type source struct {
 	err error
 }
 
-// database reads a store without a trace. A reader of one that has a log would write an index beside it, so that is copied first.
-func (r *reading) database() error {
+func openSQLite(path, options string) (*sql.DB, error) {
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	return sql.Open("sqlite", address.String())
+}
+
+// copyStore holds a live store's lock only while its bytes are copied. It leaves no trace beside the store.
+func (r *reading) copyStore(to string) error {
 	path, err := filepath.Abs(r.Path)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path) // the log lies beside a link's target
+	}
 	if err != nil {
 		return err
 	}
-	options := "mode=ro&_pragma=busy_timeout(10000)"
-	if _, err := os.Stat(path + "-wal"); err == nil {
-		scratch, err := os.MkdirTemp("", "sweep-import-")
+	if !usesLog(path) {
+		db, err := openSQLite(path, "mode=ro&_pragma=busy_timeout(10000)")
 		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(scratch)
-		for _, suffix := range []string{"", "-wal"} {
-			if err := atomicfile.Copy(filepath.Join(scratch, "copy"+suffix), path+suffix, 0o600); err != nil {
-				return err
-			}
+		defer db.Close()
+		db.SetMaxOpenConns(1)
+		if _, err := db.ExecContext(r.ctx, `BEGIN; SELECT count(*) FROM sqlite_schema`); err != nil {
+			return fmt.Errorf("cannot read %s: %w", r.Path, err)
 		}
-		path = filepath.Join(scratch, "copy")
-	} else if usesLog(path) {
-		options += "&immutable=1"
 	}
-	db, err := sql.Open(
-		"sqlite",
-		(&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}).String(),
-	)
+	err = copyFile(to, path)
+	if logErr := copyFile(to+"-wal", path+"-wal"); !errors.Is(logErr, fs.ErrNotExist) {
+		err = cmp.Or(err, logErr)
+	}
+	return err
+}
+
+func copyFile(to, from string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+// database reads a copy of a store.
+func (r *reading) database() error {
+	scratch, err := os.MkdirTemp("", "sweep-import-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	path := filepath.Join(scratch, "copy")
+	if err := r.copyStore(path); err != nil {
+		return err
+	}
+	db, err := openSQLite(path, "mode=rw")
 	if err != nil {
 		return err
 	}

@@ -18,10 +18,13 @@ type sourceFormat struct {
 }
 
 // formats lists them all. The first that recognises a source reads it, so a narrow one goes before a wide one.
-var formats = []sourceFormat{mlrunsFormat, databaseFormat, parquetFormat, jsonFormat, textFormat}
+var formats = []sourceFormat{
+	trackerFormat, mlrunsFormat, databaseFormat, parquetFormat, workbookFormat, journalFormat, trainerFormat, jsonFormat, textFormat,
+}
 
 // A head is what a format is told by.
 type head struct {
+	path      string
 	isFolder  bool
 	extension string // in lower case, before any .gz
 	start     string // a file's first bytes
@@ -29,15 +32,15 @@ type head struct {
 
 func headOf(path string) (head, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return head{isFolder: true}, nil
+		return head{path: path, isFolder: true}, nil
 	}
 	file, err := opendb.Open(path)
 	if err != nil {
 		return head{}, err
 	}
 	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 16)) // its reader reports a file that cannot be read
-	return head{extension: filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")), start: string(start)}, nil
+	start, _ := io.ReadAll(io.LimitReader(file, 4096)) // its reader reports a file that cannot be read
+	return head{path: path, extension: filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")), start: string(start)}, nil
 }
 
 func (r *reading) read() error {

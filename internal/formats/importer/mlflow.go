@@ -2,18 +2,12 @@ package importer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
@@ -23,7 +17,7 @@ import (
 type mlflowRun struct {
 	id, name, status string
 	started, ended   int64 // in milliseconds; 0 if not known
-	params           map[string]string
+	params, tags     map[string]string
 	points           []mlflowPoint
 }
 
@@ -61,11 +55,22 @@ func (m mlflowRun) incoming(sweep string) run.Incoming {
 			*moment = time.UnixMilli(milliseconds)
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(m.tags)) {
+		if !strings.HasPrefix(name, "mlflow.") {
+			in.Tags = append(in.Tags, name+"="+m.tags[name])
+		}
+	}
+	in.Note += "\n" + m.tags["mlflow.note.content"]
+	if commit := m.tags["mlflow.source.git.commit"]; commit != "" {
+		in.Note = strings.TrimSpace(in.Note) + "\ncommit " + commit
+	}
+	in.Note = strings.TrimSpace(in.Note)
 	for name, text := range m.params {
 		in.Params[name] = paramValue(text)
 	}
 	slices.SortStableFunc(m.points, func(a, b mlflowPoint) int {
-		return cmp.Or(cmp.Compare(a.Metric, b.Metric), cmp.Compare(a.Step, b.Step), cmp.Compare(a.timestamp, b.timestamp))
+		return cmp.Or(cmp.Compare(a.Metric, b.Metric), cmp.Compare(a.Step, b.Step), cmp.Compare(a.timestamp, b.timestamp),
+			cmp.Compare(a.Value, b.Value)) // as in MLflow, the largest of a tie counts
 	})
 	for from := 0; from < len(m.points); {
 		to := from + 1
@@ -76,6 +81,7 @@ func (m mlflowRun) incoming(sweep string) run.Incoming {
 		in.Curve = append(in.Curve, curveOf(m.points[from:to])...)
 		from = to
 	}
+	slices.SortStableFunc(in.Curve, func(a, b run.Checkpoint) int { return cmp.Compare(a.Step, b.Step) })
 	return in
 }
 
@@ -115,9 +121,11 @@ func (s *source) mlflow() {
 		"active",
 		[]any{&experiment, &m.id, &m.name, &m.status, &m.started, &m.ended},
 		func() {
-			m.params, m.points = map[string]string{}, nil
-			var name, text string
-			s.each(`SELECT key, value FROM params WHERE run_uuid = ?`, m.id, []any{&name, &text}, func() { m.params[name] = text })
+			own := s.mlflowSettings(m.id)
+			m.params = own.params
+			m.tags = own.tags
+			m.points = nil
+			m.inherit(s.mlflowSettings)
 			var p mlflowPoint
 			var isNaN bool
 			s.each(`SELECT key, value, step, timestamp, is_nan FROM metrics WHERE run_uuid = ? ORDER BY rowid`, m.id,
@@ -132,119 +140,29 @@ func (s *source) mlflow() {
 	)
 }
 
-// meta is the file meta.yaml of an experiment or a run.
-type meta struct {
-	Name    string `yaml:"name"`
-	RunID   string `yaml:"run_id"`
-	RunName string `yaml:"run_name"`
-	Stage   string `yaml:"lifecycle_stage"`
-	Status  int    `yaml:"status"`
-	Started int64  `yaml:"start_time"`
-	Ended   int64  `yaml:"end_time"`
-	folder  string
+const parentTag = "mlflow.parentRunId"
+
+// inherit gives a nested run the parameters of its parents, and names the nearest, so that children of two parents are not pooled.
+func (m *mlflowRun) inherit(find func(id string) mlflowRun) {
+	seen := map[string]bool{m.id: true}
+	for id := m.tags[parentTag]; id != "" && !seen[id]; {
+		seen[id] = true
+		parent := find(id)
+		for name, text := range parent.params {
+			m.params[name] = cmp.Or(m.params[name], text)
+		}
+		m.params["parent"] = cmp.Or(m.params["parent"], strings.TrimSpace(fmt.Sprintf("%s (%.8s)", parent.name, id)))
+		id = parent.tags[parentTag]
+	}
 }
 
-var mlflowStatus = map[int]string{1: "running", 2: "scheduled", 3: "finished", 4: "failed", 5: "killed"}
-
-// metasIn reads the meta.yaml of each folder that matches, and leaves out what was deleted.
-func metasIn(dir, pattern string) (all []meta, err error) {
-	paths, _ := fs.Glob(os.DirFS(dir), pattern)
-	for _, path := range paths {
-		path = filepath.Join(dir, path)
-		m := meta{folder: filepath.Dir(path)}
-		text, err := os.ReadFile(path)
-		if err == nil {
-			err = yaml.Unmarshal(text, &m)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", path, err)
-		}
-		if m.Stage == "active" {
-			all = append(all, m)
-		}
+func (s *source) mlflowSettings(id string) mlflowRun {
+	m := mlflowRun{params: map[string]string{}, tags: map[string]string{}}
+	var name, text string
+	s.each(`SELECT coalesce(name, '') FROM runs WHERE run_uuid = ?`, id, []any{&m.name}, func() {})
+	s.each(`SELECT key, value FROM params WHERE run_uuid = ?`, id, []any{&name, &text}, func() { m.params[name] = text })
+	if s.has("tags") {
+		s.each(`SELECT key, coalesce(value, '') FROM tags WHERE run_uuid = ?`, id, []any{&name, &text}, func() { m.tags[name] = text })
 	}
-	slices.SortStableFunc(all, func(a, b meta) int { return cmp.Compare(a.Started, b.Started) })
-	return all, nil
+	return m
 }
-
-// mlruns reads MLflow's folder, or that of one experiment in it.
-func (r *reading) mlruns() error {
-	experiments, err := metasIn(r.Path, "meta.yaml")
-	if err == nil && len(experiments) == 0 {
-		experiments, err = metasIn(r.Path, "*/meta.yaml")
-	}
-	if err != nil || len(experiments) == 0 {
-		return cmp.Or(
-			err,
-			fmt.Errorf("%s is a folder, but no mlruns folder of MLflow; if that holds only artifacts, import mlflow.db", r.Path),
-		)
-	}
-	runs := map[string][]meta{}
-	for _, experiment := range experiments {
-		found, err := metasIn(experiment.folder, "*/meta.yaml")
-		if err != nil {
-			return err
-		}
-		if found = slices.DeleteFunc(found, func(m meta) bool { return m.RunID == "" }); len(found) > 0 {
-			runs[experiment.Name] = found
-		}
-	}
-	for _, experiment := range experiments {
-		for _, run := range runs[experiment.Name] {
-			m, err := run.read()
-			if err == nil {
-				err = r.add(m.incoming(r.sweepName(experiment.Name, len(runs)-1)), "run "+m.id)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (in meta) read() (mlflowRun, error) {
-	m := mlflowRun{
-		id:      in.RunID,
-		name:    in.RunName,
-		status:  mlflowStatus[in.Status],
-		started: in.Started,
-		ended:   in.Ended,
-		params:  map[string]string{},
-	}
-	err := eachFile(filepath.Join(in.folder, "params"), func(name, text string) error {
-		m.params[name] = text
-		return nil
-	})
-	return m, cmp.Or(err, eachFile(filepath.Join(in.folder, "metrics"), func(name, text string) error {
-		for i, line := range strings.Split(strings.TrimSpace(text), "\n") {
-			fields := append(strings.Fields(line), "0", "0", "0") // old versions wrote no step
-			timestamp, timeErr := strconv.ParseInt(fields[0], 10, 64)
-			x, valueErr := strconv.ParseFloat(fields[1], 64)
-			step, stepErr := strconv.ParseInt(fields[2], 10, 64)
-			if cmp.Or(timeErr, valueErr, stepErr) != nil || len(fields) < 5 {
-				return fmt.Errorf("%s:%d: %q is not a time, a value and a step", filepath.Join(in.folder, "metrics", name), i+1, line)
-			}
-			m.points = append(m.points, mlflowPoint{run.Checkpoint{Step: float64(step), Metric: name, Value: x}, timestamp})
-		}
-		return nil
-	}))
-}
-
-// eachFile visits the files below a folder, which need not exist. A name with a slash lies in a folder of its own.
-func eachFile(dir string, visit func(name, text string) error) error {
-	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if errors.Is(err, fs.ErrNotExist) || err == nil && (entry.IsDir() || entry.Name() == ".DS_Store") {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		text, err := os.ReadFile(filepath.Join(dir, name))
-		if err != nil {
-			return err
-		}
-		return visit(name, string(text))
-	})
-}
-
-var mlrunsFormat = sourceFormat{recognises: func(h head) bool { return h.isFolder }, read: (*reading).mlruns}

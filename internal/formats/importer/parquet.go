@@ -114,15 +114,19 @@ type parquetColumn struct {
 }
 
 func (c parquetColumn) put(into *any, cell parquet.Value) {
-	if cell.IsNull() {
-		return
+	list, _ := (*into).([]any)
+	// Above a list's item stand the list itself, which may be null, and its repetition.
+	switch missing := c.MaxDefinitionLevel - cell.DefinitionLevel(); {
+	case c.MaxRepetitionLevel == 0 && !cell.IsNull():
+		*into = c.value(cell)
+	case c.MaxRepetitionLevel == 0:
+	case !cell.IsNull():
+		*into = append(list, c.value(cell))
+	case missing == 1 && c.Node.Optional():
+		*into = append(list, nil)
+	case missing == 1 || missing == 2 && c.Node.Optional():
+		*into = []any{}
 	}
-	v := c.value(cell)
-	if list, _ := (*into).([]any); c.MaxRepetitionLevel > 0 {
-		list = append(list, v)
-		v = list
-	}
-	*into = v
 }
 
 func (c parquetColumn) value(cell parquet.Value) any {
@@ -133,7 +137,11 @@ func (c parquetColumn) value(cell parquet.Value) any {
 	case *format.DateType:
 		return time.Unix(int64(cell.Int32())*86400, 0).UTC().Format(time.DateOnly)
 	case *format.TimestampType:
-		return time.Unix(0, cell.Int64()*int64(t.Unit.Value.Duration())).UTC().Format(time.RFC3339Nano)
+		layout := time.RFC3339Nano
+		if !t.IsAdjustedToUTC { // it is what a local clock showed
+			layout = strings.TrimSuffix(layout, "Z07:00")
+		}
+		return time.Unix(0, cell.Int64()*int64(t.Unit.Value.Duration())).UTC().Format(layout)
 	case *format.Float16Type:
 		return value.Number(halfFloat(binary.LittleEndian.Uint16(cell.ByteArray())))
 	case *format.IntType:

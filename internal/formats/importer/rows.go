@@ -16,18 +16,16 @@ import (
 	"github.com/sweep/sweep/internal/value"
 )
 
-func (r *reading) textRows(visit func(row) error) error {
+func (r *reading) textRows(path string, visit func(row) error) error {
 	checked := false
-	return dataset.EachRow(r.Path, r.Layout, func(in dataset.Row) error {
-		for i := 0; i < len(in.Header) && !checked; i++ {
-			if first := slices.Index(in.Header, in.Header[i]); first < i && in.Header[i] != "" {
-				return fmt.Errorf("%s: columns %d and %d are both named %q; rename one", r.Path, first+1, i+1, in.Header[i])
-			} else if in.Header[i] == "" && in.Values[i] != nil {
-				r.notes = append(r.notes, fmt.Sprintf("column %d has no name, as an index has none, and is left out", i+1))
+	return dataset.EachRow(path, r.Layout, func(in dataset.Row) error {
+		if !checked {
+			if err := r.checkHeader(in); err != nil {
+				return err
 			}
 		}
 		checked = true
-		return visit(row{place: strconv.Itoa(in.Line), names: in.Header, values: in.Values, written: in.Header, cells: in.Cells})
+		return visit(row{place: strconv.Itoa(in.Line), names: in.Header, values: in.Values, written: in.Header, text: &in})
 	})
 }
 
@@ -94,5 +92,19 @@ var jsonFormat = sourceFormat{
 // textFormat takes whatever no other does.
 var textFormat = sourceFormat{
 	recognises: func(head) bool { return true },
-	read:       func(r *reading) error { return r.table(r.textRows) },
+	read:       func(r *reading) error { return r.textFile(r.Path) },
+}
+
+func (r *reading) checkHeader(in dataset.Row) error {
+	places := map[string]int{}
+	for i, name := range in.Header {
+		if name == "" && in.Values[i] != nil {
+			r.notes = append(r.notes, fmt.Sprintf("column %d has no name, as an index has none, and is left out", i+1))
+		}
+		if name != "" && places[name] > 0 {
+			return fmt.Errorf("%s: columns %d and %d are both named %q; rename one", r.Path, places[name], i+1, name)
+		}
+		places[name] = i + 1
+	}
+	return nil
 }

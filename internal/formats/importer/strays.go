@@ -3,14 +3,13 @@ package importer
 import (
 	"fmt"
 
-	"github.com/sweep/sweep/internal/formats/dataset"
 	"github.com/sweep/sweep/internal/value"
 )
 
 // strays watches one parameter for cells that are unlike the rest. They may be meant, so they are kept, with a note.
 type strays struct {
-	numbers       int
-	texts, labels sightings
+	numbers int
+	texts   sightings
 }
 
 // sightings counts some cells, and keeps the first.
@@ -30,25 +29,12 @@ func (s *strays) see(place string, v any) {
 		s.numbers++
 	} else if text, isText := v.(string); isText {
 		s.texts.add(place, text)
-		if dataset.IsSummaryLabel(text) {
-			s.labels.add(place, text)
-		}
+
 	}
 }
 
 func (s *strays) notes(path, column string) []string {
-	switch {
-	case s.labels.count == 1 && s.numbers+s.texts.count > 1: // a label that repeats is a setting, such as the reduction "mean"
-		return []string{
-			fmt.Sprintf(
-				"%s:%s: column %q has %.60q, and the row is read as a run; delete it if it is a total or a mean",
-				path,
-				s.labels.place,
-				column,
-				s.labels.cell,
-			),
-		}
-	case s.texts.count > 0 && s.numbers > s.texts.count:
+	if s.texts.count > 0 && s.numbers > s.texts.count {
 		return []string{
 			fmt.Sprintf(
 				"%s:%s: column %q holds mostly numbers, but has %.60q, which is read as text",

@@ -2,18 +2,15 @@ package importer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/sweep/sweep/internal/formats/dataset"
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/run"
-	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -22,51 +19,19 @@ type row struct {
 	place   string // ends "runs.csv:" in an error
 	names   []string
 	values  []any
-	written []string // the names in the file's order, at least in the first row
-	cells   []string // as a text file writes the values
+	written []string     // the names in the file's order, at least in the first row
+	text    *dataset.Row // if it is from a text file
 }
-
-// A role says what a column is to a run.
-type role int
-
-const (
-	unused role = iota
-	parameter
-	metric
-	identifier
-	state
-	failure
-	duration
-	start
-	end
-	origin // the sweep, in our own export
-)
-
-// A column is a source's, with the name and the role that it gets.
-type column struct {
-	name string
-	role role
-}
-
-// usualRoles holds the columns that trackers' exports have beside parameters and metrics, by their keys.
-var usualRoles = map[string]role{
-	"run id": identifier, "state": state, "status": state, "error": failure, "seconds": duration, "runtime": duration, "duration": duration,
-	"start time": start, "datetime start": start, "created": start, "finished at": end, "end time": end, "datetime complete": end,
-}
-
-var (
-	parameterPrefixes = []string{"params.", "params_", "config.", "config/"}
-	metricPrefixes    = []string{"metrics.", "summary.", "values_"}
-)
 
 // A tableReader turns rows into runs.
 type tableReader struct {
 	*reading
 	sweep     string
-	columns   map[string]column     // by the source's name
-	order     []string              // of the parameters
-	metrics   []string              // as the user or the file names them
-	found     map[string]bool       // those of them that a row has
+	columns   map[string]column // by the source's name
+	order     []string          // of the parameters
+	metrics   []string          // as the user or the file names them
+	named     map[column]string // the source's name, by a parameter or a metric
+	totals    totals
 	spellings map[string]*spellings // by the source's name
 	strays    map[string]*strays    // likewise, for parameters
 	ours      bool                  // the file is our own export
@@ -76,24 +41,14 @@ type tableReader struct {
 }
 
 func (r *reading) table(rows func(visit func(row) error) error) error {
-	base := filepath.Base(strings.TrimSuffix(r.Path, ".gz"))
+
 	t := &tableReader{
-		reading: r, sweep: cmp.Or(r.Name, strings.TrimSuffix(base, filepath.Ext(base))), columns: map[string]column{},
-		metrics: r.Metrics, found: map[string]bool{},
+		reading: r, sweep: r.ownName(), columns: map[string]column{},
+		metrics: r.Metrics, named: map[column]string{},
 		spellings: map[string]*spellings{}, strays: map[string]*strays{},
 	}
 	if err := rows(t.add); err != nil {
 		return err
-	}
-	var names []string
-	for _, name := range r.edits.seen {
-		names = append(names, name)
-	}
-	for _, name := range t.metrics {
-		if !t.found[name] && r.runs > 0 {
-			return fmt.Errorf("%s: --metrics names %q, which is no column%s", r.Path, name,
-				suggest.Hint(name, slices.Sorted(slices.Values(names))))
-		}
 	}
 	r.notes = append(r.notes, t.remarks()...)
 	return nil
@@ -154,6 +109,9 @@ func (t *tableReader) begin(first row) error {
 	if t.ours {
 		t.columns["sweep"] = column{role: origin}
 		t.columns["theoretical_rate"] = column{}
+		if last := first.written[len(first.written)-1]; last == "code" || last == "run_code" {
+			t.columns[last] = column{}
+		}
 		t.columns["theoretical_slope"] = column{}
 		if len(t.metrics) == 0 {
 			t.metrics = metricsOfOurExport(first.written)
@@ -195,13 +153,7 @@ func metricsOfOurExport(names []string) []string {
 }
 
 func (t *tableReader) isMetric(names ...string) bool {
-	for _, name := range names {
-		if written, found := meant(name, t.metrics); found {
-			t.found[written] = true
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(names, func(name string) bool { return t.matches(t.metrics, name) })
 }
 
 func (t *tableReader) classify(source string) (column, error) {
@@ -226,11 +178,10 @@ func (t *tableReader) classify(source string) (column, error) {
 	case t.labelled && c.name == source:
 		c.role = unused
 	}
-	for other, taken := range t.columns {
-		if taken == c && (c.role == parameter || c.role == metric) {
-			return c, fmt.Errorf("the columns %q and %q would both be called %s; rename one", other, source, c.name)
-		}
+	if other, taken := t.named[c]; taken && (c.role == parameter || c.role == metric) {
+		return c, fmt.Errorf("the columns %q and %q would both be called %s; rename one", other, source, c.name)
 	}
+	t.named[c] = source
 	if t.columns[source] = c; c.role == parameter {
 		t.order = append(t.order, c.name)
 		t.strays[source] = &strays{}
@@ -253,15 +204,26 @@ func (t *tableReader) add(r row) error {
 		if r.values[i] == nil {
 			continue
 		}
-		if c.role == parameter {
-			t.strays[source].see(r.place, r.values[i])
-		}
 		if c.role == origin {
 			in.Sweep = t.sweepFor(value.Text(r.values[i]))
 		}
-		if err := c.put(&in, t.valueOf(r, i, c), len(t.Metrics) > 0); err != nil {
+		v := t.valueOf(r, i, c)
+		if c.role == parameter {
+			t.strays[source].see(r.place, v)
+		}
+		if err := c.put(&in, v, len(t.Metrics) > 0); err != nil {
 			return fmt.Errorf("%s:%s: column %q has %.60s, %w", t.Path, r.place, source, value.JSON(r.values[i]), err)
 		}
+	}
+	if isTotal, err := t.totals.see(in); err != nil && !t.ours {
+		return fmt.Errorf("%s:%s: %w", t.Path, r.place, err)
+	} else if isTotal && !t.ours {
+		t.notes = append(t.notes, fmt.Sprintf("%s:%s sums up the rows above it, and is left out", t.Path, r.place))
+		return nil
+	}
+	// pandas writes a duration in JSON as milliseconds.
+	if took := in.Ended.Sub(in.Started).Seconds(); !in.Started.IsZero() && took > 0 && math.Abs(in.Seconds/1000-took) < 0.002+took/100 {
+		in.Seconds /= 1000
 	}
 	if err := t.edits.derive(in.Params, in.Metrics, func(name string) bool { return t.isMetric(name) }); err != nil {
 		return fmt.Errorf("%s:%s: %w", t.Path, r.place, err)
@@ -289,10 +251,10 @@ func (t *tableReader) sweepFor(exported string) string {
 }
 
 func (t *tableReader) valueOf(r row, i int, c column) any {
-	if r.cells == nil {
+	if r.text == nil {
 		return r.values[i]
 	}
-	if text, escaped := strings.CutPrefix(r.cells[i], "'"); t.ours && escaped && table.SpreadsheetText(text) == r.cells[i] {
+	if text, escaped := strings.CutPrefix(r.text.Cells[i], "'"); t.ours && escaped && table.SpreadsheetText(text) == r.text.Cells[i] {
 		return text
 	}
 	if c.role != parameter {
@@ -302,49 +264,5 @@ func (t *tableReader) valueOf(r row, i int, c column) any {
 	if t.spellings[source] == nil {
 		t.spellings[source] = &spellings{first: map[any]string{}}
 	}
-	return t.spellings[source].read(source, r.cells[i], r.values[i])
-}
-
-// put stores a cell that is not empty. A metric that the user has named must be a number.
-func (c column) put(run *run.Incoming, v any, named bool) (err error) {
-	const wayOut = "; --rename makes the column a parameter, and --ignore leaves it out"
-	x, numeric := value.Float(v)
-	var known bool
-	switch c.role {
-	case parameter:
-		if math.IsInf(x, 0) {
-			v = value.Real(x)
-		}
-		if !math.IsNaN(x) {
-			run.Params[c.name] = v
-		}
-	case metric:
-		if _, isText := v.(string); isText && named {
-			return errors.New("which is no number")
-		}
-		run.Metrics[c.name] = v
-	case identifier:
-		run.Key = value.Text(v)
-	case failure:
-		if numeric {
-			return errors.New("which is no error message; name the column in --metrics, or rename it")
-		}
-		if !slices.Contains([]string{"none", "false", "no", "ok", "success", "-", "[]", "{}"}, strings.ToLower(value.Text(v))) {
-			run.Error = value.Text(v)
-		}
-	case state:
-		if run.State, known = stateOf(value.Text(v)); !known {
-			return errors.New("which is no state of a run" + wayOut)
-		}
-	case duration:
-		if run.Seconds, known = parseDuration(v); !known {
-			return errors.New("which is no duration" + wayOut)
-		}
-	case start, end:
-		moment := map[role]*time.Time{start: &run.Started, end: &run.Ended}[c.role]
-		if *moment, known = parseTime(v); !known {
-			return errors.New("which is no time like 2026-01-31 14:05:00" + wayOut)
-		}
-	}
-	return nil
+	return t.spellings[source].read(source, r.text.Cells[i], r.text.Setting(i))
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -32,7 +33,7 @@ func parseTime(v any) (time.Time, bool) {
 
 var clock = regexp.MustCompile(`^(?:(\d+) days?,? )?(\d+):(\d\d):(\d\d(?:\.\d+)?)$`)
 
-// parseDuration reads seconds, "1h 2m 3s", or "0 days 00:01:02" as pandas writes it.
+// parseDuration reads seconds, "1.2d", "1h 2m 3s", ISO 8601's P0DT1H2M3S, or "0 days 00:01:02" as pandas writes it.
 func parseDuration(v any) (seconds float64, ok bool) {
 	if x, numeric := value.Float(v); numeric {
 		return x, true
@@ -44,6 +45,17 @@ func parseDuration(v any) (seconds float64, ok bool) {
 		}
 		return seconds, true
 	}
-	d, err := time.ParseDuration(strings.NewReplacer(" ", "", "min", "m").Replace(value.Text(v)))
-	return d.Seconds(), err == nil
+	text := strings.NewReplacer(" ", "", "min", "m").Replace(strings.ToLower(value.Text(v)))
+	if iso, is := strings.CutPrefix(text, "p"); is {
+		text = strings.Replace(iso, "t", "", 1)
+	}
+	if days, rest, has := strings.Cut(text, "d"); has {
+		count, err := strconv.ParseFloat(days, 64)
+		if err != nil {
+			return 0, false
+		}
+		seconds, text = 86400*count, cmp.Or(rest, "0")
+	}
+	d, err := time.ParseDuration(text)
+	return seconds + d.Seconds(), err == nil
 }

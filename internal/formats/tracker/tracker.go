@@ -144,3 +144,11 @@ func (f *Follower) Read(others []string, visit func(Report)) (err error) {
 	}
 	return err
 }
+
+// Object returns the report as a program would print it.
+func (r Report) Object() map[string]any {
+	if !math.IsNaN(r.Step) {
+		r.Values["step"] = r.Step
+	}
+	return r.Values
+}

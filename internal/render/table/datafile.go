@@ -15,11 +15,13 @@ import (
 
 // distinctNames numbers the repeats among the columns' names, since a JSON object keeps only one of them.
 func distinctNames(columns []Column) (names []string) {
+	taken := map[string]bool{}
 	for _, column := range columns {
 		name := column.Name
-		for repeat := 2; slices.Contains(names, name); repeat++ {
+		for repeat := 2; taken[name]; repeat++ {
 			name = column.Name + "_" + strconv.Itoa(repeat)
 		}
+		taken[name] = true
 		names = append(names, name)
 	}
 	return names

@@ -100,6 +100,11 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 		}
 		return nil
 	})
+	for _, c := range g.Cells {
+		if s.Sweep.Settings.Outside && len(c.seeds) > 0 {
+			c.pruned = nil // another tool has pruned a repeat, which says nothing against the run that it finished
+		}
+	}
 	if err != nil || filter == "" {
 		return g, err
 	}
