@@ -22,7 +22,8 @@ func sayCode(plan sweep.Plan) {
 			value.SomeOf(plan.Accepted.Files), value.Count(plan.Accepted.Runs, "run"))
 	}
 	if plan.Code.Runs > 0 {
-		say("  computing %s again, whose results stay stored; changed since: %s", value.Count(plan.Code.Runs, "run"), value.SomeOf(plan.Code.Files))
+		say("  computing %s again, whose results stay stored; changed since: %s",
+			value.Count(plan.Code.Runs, "run"), value.SomeOf(plan.Code.Files))
 	}
 	if plan.Repeated > 0 {
 		say("  computing %s again, whose results stay stored", value.Count(plan.Repeated, "run"))

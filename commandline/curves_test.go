@@ -16,8 +16,9 @@ func TestUnchangedScriptsWithTheirOwnLoggers(t *testing.T) {
 			"tensorboard", "from torch.utils.tensorboard import SummaryWriter; w = SummaryWriter()",
 			"w.add_scalar('train/loss', lr * step, step, new_style=step > 20)", "w.close()",
 		},
-		"wandb":  {"wandb", "import wandb; wandb.init(project='p')", "wandb.log({'train/loss': lr * step}, step=step)", "wandb.finish()"},
-		"mlflow": {"mlflow", "import mlflow; mlflow.start_run()", "mlflow.log_metric('train/loss', lr * step, step=step)", "mlflow.end_run()"},
+		"wandb": {"wandb", "import wandb; wandb.init(project='p')", "wandb.log({'train/loss': lr * step}, step=step)", "wandb.finish()"},
+		"mlflow": {"mlflow", "import mlflow; mlflow.start_run()", "mlflow.log_metric('train/loss', lr * step, " +
+			"step=step)", "mlflow.end_run()"},
 		"lightning": {"tensorboard", `import lightning, torch
 class Model(lightning.LightningModule):
     def __init__(self): super().__init__(); self.w = torch.nn.Parameter(torch.ones(1))
@@ -87,7 +88,10 @@ if __name__ == "__main__":
 	l.python("python3", "import sweepdb\nsweepdb.run('broken').log(a=1)\n1 / 0").exits(1, "")
 	l.has(1, "results WHERE error LIKE 'ZeroDivisionError%'")
 
-	l.write("p.py", "import sys, sweepdb\ndef f(x): print(end='a'); sweepdb.run('inner').log(y=int(x))\nif __name__ == '__main__': f(sys.argv[1])")
+	l.write(
+		"p.py",
+		"import sys, sweepdb\ndef f(x): print(end='a'); sweepdb.run('inner').log(y=int(x))\nif __name__ == '__main__': f(sys.argv[1])",
+	)
 	l.write("f.yaml", "{function: p.py:f, grid: {x: [1, 2]}}")
 	l.sweep("run", "f.yaml")
 	l.sweep("run", "x=1,2", "--", "python3", "p.py", "{x}")

@@ -22,7 +22,8 @@ func secretLab(t *testing.T) (l *lab, said string) {
 	git("config", "core.excludesFile", l.path(".git/mine"))
 	for name, text := range map[string]string{
 		"unread.sh": "A=MARKED_unread", "env.sh": "export WANDB_API_KEY=MARKED_in_script", "own.yaml": "a: MARKED_private",
-		"cloud.json": `{"private_key": "-----BEGIN PRIVATE KEY-----MARKED_key"}`, "a.yaml": "a: MARKED_ignored", "b.yaml": "a: MARKED_excluded",
+		"cloud.json": `{"private_key": "-----BEGIN PRIVATE KEY-----MARKED_key"}`,
+		"a.yaml":     "a: MARKED_ignored", "b.yaml": "a: MARKED_excluded",
 		"c.py": "a = 'MARKED_global'", "db.yaml": "password: MARKED_pw", "data.csv": "MARKED_data",
 		".gitignore": "a.yaml", ".git/info/exclude": "b.yaml", ".git/mine": "c.py",
 		"main.sh": `cat env.sh own.yaml cloud.json a.yaml b.yaml c.py db.yaml data.csv > /dev/null # shown
@@ -56,7 +57,8 @@ func TestNoSecretLeaves(t *testing.T) {
 	l, said := secretLab(t)
 	l.has(2, "results WHERE state = 'done'")
 	l.has(1, "contents WHERE instr(content, '# shown')")
-	done, failed := l.anyRun("state = 'done'"), l.anyRun("state = 'failed'")
+	done := l.anyRun("state = 'done'")
+	failed := l.anyRun("state = 'failed'")
 	l.write("main.sh", l.read("main.sh")+"\n")
 	for _, command := range []string{
 		"run s.yaml --name t", "run s.yaml --dry-run", "record r a=1 -- echo MARKED_inherited_9", "status", "runs s", "show " + failed,
@@ -77,7 +79,8 @@ func TestNoSecretLeaves(t *testing.T) {
 			t.Errorf("/%s gives %d without the token", route, status)
 		}
 	}
-	if at := strings.Index(said, "MARKED"); at >= 0 || strings.Contains(said, "\x1b[2J") || !strings.Contains(said, "the keys are *** and ***") {
+	if at := strings.Index(said, "MARKED"); at >= 0 || strings.Contains(said, "\x1b[2J") ||
+		!strings.Contains(said, "the keys are *** and ***") {
 		t.Errorf("printed or served: %.200q", said[max(0, at-100):])
 	}
 

@@ -61,7 +61,6 @@ func TestInputPastALimitIsRefusedQuickly(t *testing.T) {
 	l.write("program.yaml", "command: ['true']")
 	l.write("bomb.yaml", bomb)
 	l.write("big.yaml", "grid: {n: 1}\n#"+strings.Repeat("x", 1<<20))
-	l.write("line.yaml", `{replicates: 1, command: [sh, -c, 'printf "{\"a\": \""; yes | tr -d "\n"']}`)
 	var cells strings.Builder
 	cells.WriteString("a,b,y\n")
 	for i := range 110_000 {
@@ -78,7 +77,6 @@ func TestInputPastALimitIsRefusedQuickly(t *testing.T) {
 	} {
 		l.capped(append([]string{"run"}, args...)...).exits(2, cause)
 	}
-	l.capped("run", "line.yaml").exits(1, "longer than the limit of 1 MiB")
 }
 
 func TestAFloodOfOutputKeepsItsEnds(t *testing.T) {

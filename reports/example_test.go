@@ -45,7 +45,7 @@ func ExampleRates() {
 	}
 	r := rates[0]
 	fmt.Printf("slope %.2f, theory %.2f, predicted %.2f: %s\n", r.Slope, r.Theory, r.Predicted, r.Verdict)
-	// Output: slope -0.77, theory -0.80, predicted -0.60: inconclusive
+	// Output: slope -0.77, theory -0.80, predicted -0.60: slower
 }
 
 func ExampleMake() {

@@ -47,12 +47,12 @@ func drawFamily(random *rand.Rand) family {
 
 func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it solves 2,400 points")
+		t.Skip("it solves thousands of points")
 	}
 	const tolerance = 0.05
-	count := testkit.Effort(100, 600)
+	count := testkit.Effort(100, 1000)
 	random := rand.New(rand.NewPCG(12, 1))
-	var agreeing, misleading, predicted int
+	var reaching, agreeing, misleading, predicted int
 	for range count / 50 {
 		var families []family
 		columns := make([][]string, 8)
@@ -78,12 +78,16 @@ func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
 		}
 		for i, rate := range rates {
 			limit := families[i].limit()
-			off := math.Abs(limit-rate.Theory) > tolerance+1e-9
-			if rate.Verdict == reports.Agrees {
+			off := math.Abs(limit-rate.Theory) > 0.005
+			right := map[string]bool{reports.Agrees: !off, reports.Slower: off && limit > rate.Theory, reports.Inconclusive: true}
+			if !right[rate.Verdict] || math.Abs(rate.Predicted-limit) > 0.03 {
+				t.Errorf("%+v has the limit %.3f, but got %+v", families[i], limit, rate)
+			}
+			if !off && families[i].first == 1e12 {
+				reaching++
+			}
+			if rate.Verdict == reports.Agrees && families[i].first == 1e12 {
 				agreeing++
-				if off {
-					t.Errorf("%+v has the limit %.3f, but got %+v", families[i], limit, rate)
-				}
 			} else if off && math.Abs(rate.Slope-rate.Theory) <= tolerance {
 				misleading++
 			}
@@ -94,8 +98,9 @@ func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("of %d: %d agree, %d only seem to, and %d are predicted within 0.03", count, agreeing, misleading, predicted)
-	if agreeing < count/30 || misleading < count/60 || predicted < count*95/100 {
+	t.Logf("of %d: %d of %d that reach the rate far out agree, %d only seem to, and %d are predicted",
+		count, agreeing, reaching, misleading, predicted)
+	if 10*agreeing < 9*reaching || reaching == 0 || misleading < count/60 || predicted < count*9/10 {
 		t.Error("too few")
 	}
 }
@@ -105,10 +110,10 @@ func TestVerdictsOutsideTheSchedules(t *testing.T) {
 		grid, verdict, note string
 		predicted           float64
 	}{
-		{"r: 0.5, nu: 0.5, schedule: minibatch, L: 1, n: [1e4, 1e5, 1e6]", reports.Inconclusive, "too few iterates", -0.6},
-		{"r: 1, nu: 0.5, gamma: 0.003, n: [1e2, 1e3, 1e4, 1e5, 1e6, 1e7]", reports.Inconclusive, "the sum of the steps grows " +
+		{"r: 0.5, nu: 0.5, schedule: minibatch, L: 1, n: [1e4, 1e5, 1e6]", reports.Slower, "too few iterates", -0.6},
+		{"r: 1, nu: 0.5, gamma: 0.003, n: [1e2, 1e3, 1e4, 1e5, 1e6, 1e7]", reports.Slower, "the sum of the steps grows " +
 			"like n^1.00", -0.5},
-		{"r: 0, nu: 0.75, schedule: minibatch, d: 8, n: [1e5, 1e6, 1e7]", reports.Faster, "d is too small", -1 / 1.75},
+		{"r: 0, nu: 0.75, schedule: minibatch, d: 8, n: [1e5, 1e6, 1e7]", reports.Inconclusive, "d is too small", math.NaN()},
 		{"r: 2, nu: 0.5, schedule: minibatch, tail: 1, d: 1e9, n: [1e14, 1e16, 1e18]", reports.Slower, "saturates", -2 / 5.5},
 		{"r: 0.5, nu: 0.5, schedule: single, d: 1e9, n: [1e12, 1e15, 1e18]", reports.Agrees, "", -0.8},
 	} {
@@ -118,8 +123,9 @@ func TestVerdictsOutsideTheSchedules(t *testing.T) {
 		}
 		got := rates[0]
 		notes := strings.Join(rates[0].Notes, "; ")
-		if got.Verdict != c.verdict || !(math.Abs(got.Predicted-c.predicted) < 0.005) || !strings.Contains(notes, c.note) ||
-			strings.Contains(notes, "n is too small for the limit") && c.verdict == reports.Faster {
+		if got.Verdict != c.verdict || math.Abs(got.Predicted-c.predicted) > 0.005 ||
+			math.IsNaN(got.Predicted) != math.IsNaN(c.predicted) ||
+			!strings.Contains(notes, c.note) {
 			t.Errorf("%s: got %+v", c.grid, got)
 		}
 	}
@@ -141,7 +147,7 @@ func TestTheNoteOnASmallDimensionGivesTheTrueShift(t *testing.T) {
 		for i, rate := range ratesAt(d) {
 			var said float64
 			for _, note := range rate.Notes {
-				if _, err := fmt.Sscanf(note, "d is too small: with the same step, a larger one would move the slope by %f",
+				if _, err := fmt.Sscanf(note, "d is too small: a larger one would move the slope by %f",
 					&said); err == nil {
 					noted++
 				}
@@ -175,7 +181,7 @@ func TestTheSlopeIsNearItsLimitFromTheNeededSize(t *testing.T) {
 }
 
 func TestTheNeededSizeHoldsWhenTheStepsOutgrowTheSamples(t *testing.T) {
-	const spec = "{solver: sgd, grid: {r: -0.35, nu: 0.25, d: 64, n: [20, 40, 80]}, derive: {T: ceil(n^(1/(2*r+1+nu)))}}"
+	const spec = "{solver: sgd, grid: {r: -0.35, nu: 0.25, d: 4096, n: [20, 40, 80]}, derive: {T: ceil(n^(1/(2*r+1+nu)))}}"
 	rates, err := reports.Rates(t.Context(), studies.Run(t, spec), reports.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -241,12 +247,12 @@ func TestANoteIsGivenOnlyWhereItHolds(t *testing.T) {
 		spec, note string
 		holds      bool
 	}{
-		{"solver: sgd, replicates: 3, grid: {r: 0, nu: 1, d: 64, n: [200, 400, 800], gamma: 0.009}", "fit the noise of its samples", true},
+		{"solver: sgd, replicates: 3, grid: {r: 0, nu: 1, d: 64, n: [200, 400, 800], gamma: 0.009}", "d is too small", true},
 		{"solver: sgd, replicates: 3, grid: {r: 0, nu: 1, d: 64, n: [200, 400, 800], schedule: " +
 			"single}", "fit the noise of its samples", false},
-		{"solver: exact, grid: {" + synthetic + "}, derive: {momentum: 0.1 / log(n)}", "over this range only", true},
+		{"solver: exact, grid: {" + synthetic + "}, derive: {momentum: 0.1 / log(n)}", "is not known", false},
 		{"solver: exact, grid: {" + synthetic + "}, derive: {c: 0.2 / log(log(n))}", "tends to the predicted", false},
-		{"solver: exact, grid: {" + synthetic + "}", "over this range only", false},
+		{"solver: exact, grid: {" + synthetic + "}", "is not known", false},
 		{"solver: exact, grid: {r: 0.5, nu: 0.5, n: [1e7, 1e8, 1e9], weight_decay: 0.01}", "truncation shows", false},
 		{"solver: exact, grid: {r: 1, nu: 0.5, n: [1e3, 1e4, 1e5], tail: 1, decay: 0.4}", "uniform averaging saturates", false},
 		{"solver: ridge, replicates: 3, grid: {r: 1, nu: 0.5, n: [100, 300, 1000], d: 16, lambda: 0.1}", "ridge saturates", false},
@@ -257,6 +263,31 @@ func TestANoteIsGivenOnlyWhereItHolds(t *testing.T) {
 		}
 		if strings.Contains(strings.Join(rates[0].Notes, "; "), c.note) != c.holds {
 			t.Errorf("%s: got %+v", c.spec, rates[0])
+		}
+	}
+}
+
+func TestTunedSettingsHaveTheLimitOfTheBestChoice(t *testing.T) {
+	const steps = "gamma: {from: 1e-12, to: 0.1, count: 45, scale: log}"
+	random := rand.New(rand.NewPCG(3, 1))
+	for range testkit.Effort(4, 40) {
+		r := 0.25 * float64(random.IntN(5))
+		nu := 0.25 * float64(1+random.IntN(2))
+		tail := []float64{0.5, 1}[random.IntN(2)]
+		tuned := [][]string{{"gamma"}, {"gamma", "b"}}[random.IntN(2)]
+		batches := map[int]string{1: "1", 2: "[1, 100]"}[len(tuned)]
+		spec := fmt.Sprintf("{solver: exact, grid: {r: %v, nu: %v, tail: %v, d: 1e15, n: [1e9, 1e11, 1e13], b: %s, %s}}",
+			r, nu, tail, batches, steps)
+		rates, err := reports.Rates(t.Context(), studies.Run(t, spec), reports.Options{BestOver: tuned})
+		if err != nil {
+			t.Fatal(err)
+		}
+		forgetting, verdict := 2*r+1, reports.Agrees
+		if tail == 1 && forgetting > 2 {
+			forgetting, verdict = 2, reports.Slower
+		}
+		if got := rates[0]; !(math.Abs(got.Predicted+forgetting/(forgetting+nu)) < 0.005) || got.Verdict != verdict {
+			t.Errorf("%s: got %+v", spec, got)
 		}
 	}
 }

@@ -42,7 +42,11 @@ func (python) Resolve(p Point) (Task, error) {
 	if _, err := remember(p, "python "+args[0], func() ([]string, error) { return nil, program.Check(args[:1], p.Dir) }); err != nil {
 		return Task{}, refuse("python", "%v", err)
 	}
-	if _, err := remember(p, "function "+args[1], func() ([]string, error) { return nil, program.CheckFunction(args[1], p.Dir) }); err != nil {
+	if _, err := remember(
+		p,
+		"function "+args[1],
+		func() ([]string, error) { return nil, program.CheckFunction(args[1], p.Dir) },
+	); err != nil {
 		return Task{}, refuse("function", "%v", err)
 	}
 	return task, nil

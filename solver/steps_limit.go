@@ -129,7 +129,8 @@ func sizeOf(v Values, metric string) (*leastsq.Config, leastsq.Size) {
 // truncation says by how much the finite dimension moves the slope of fresh samples, if that is enough to matter.
 func truncation(s Series) string {
 	const visible = 0.02
-	if last := s.Points[len(s.Points)-1].Params; math.Pow(last.Float("gamma")*last.Float("T"), last.Float("nu"))*1e6 < last.Float("d") && s.Quick {
+	if last := s.Points[len(s.Points)-1].Params; math.Pow(last.Float("gamma")*last.Float("T"),
+		last.Float("nu"))*1e6 < last.Float("d") && s.Quick {
 		return ""
 	}
 	var logX, logRatio []float64 // of the risk with an unlimited d to the risk as it was run
@@ -204,7 +205,8 @@ const farEnough = 1e9
 // bestSlope is that of theory, for noise that may be zero or shrink with n.
 func bestSlope(g *growth) *float64 {
 	g.requireConstant("r", "nu")
-	r, nu := g.last().Float("r"), g.last().Float("nu")
+	r := g.last().Float("r")
+	nu := g.last().Float("nu")
 	shrinking := g.ofParam("noise")
 	noiseless := -(2*r + 1) / nu
 	switch {
@@ -222,7 +224,8 @@ func bestSlope(g *growth) *float64 {
 func limitFarOut(points []SeriesPoint, metric string) *float64 {
 	const stretch, atRest = 4, 0.004 // points, and the change of slope from one stretch to the next
 	last := len(points) - 1
-	if last < 2*stretch || points[last].X < farEnough || stepConfig(points[last].Params).Sampling != "fresh" || points[last].Params["sketch"] != nil {
+	if last < 2*stretch || points[last].X < farEnough || stepConfig(points[last].Params).Sampling != "fresh" ||
+		points[last].Params["sketch"] != nil {
 		return nil
 	}
 	logRisk := func(i int) float64 {
@@ -261,7 +264,8 @@ func limitByPowers(s Series, g *growth) (p Prediction) {
 	}
 
 	// L differs between two batch sizes also where the share of the steps that is averaged does not.
-	tunesTail := slices.Contains(s.Tuned, "L") && (!tunesBatch || s.spread(func(v Values) float64 { return v.Float("L") / v.Float("T") }) > 1.2)
+	tunesTail := slices.Contains(s.Tuned, "L") &&
+		(!tunesBatch || s.spread(func(v Values) float64 { return v.Float("L") / v.Float("T") }) > 1.2)
 	if s.Metric == "excess_risk" && (tunesTail || slices.Contains(s.Tuned, "ema")) {
 		powers = withHalfTail(powers)
 	}

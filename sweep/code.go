@@ -78,7 +78,8 @@ func (db *DB) prepare(ctx context.Context, sweep store.Sweep, l locator, notice 
 		return fmt.Errorf("%s cannot go on: %w", sweep.Name, execute.EditError{Files: results.Files})
 	}
 	if attempts.Runs > 0 {
-		notice.say("%s: starting %s from the beginning; changed: %s", sweep.Name, value.Count(attempts.Runs, "run"), value.SomeOf(attempts.Files))
+		notice.say("%s: starting %s from the beginning; changed: %s", sweep.Name,
+			value.Count(attempts.Runs, "run"), value.SomeOf(attempts.Files))
 	}
 	return err
 }

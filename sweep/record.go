@@ -92,9 +92,10 @@ func (db *DB) Record(ctx context.Context, name string, r *Recording, notice Noti
 	before, _ := stored.Sweep(ctx, name)
 
 	p := db.locator("").project(&settings.Sweep{}, r.member.Setup)
-	finish, err := schedule.Track(ctx, worker, claim, r.AcceptChanges, func(ctx context.Context, feed *execute.Feed) (solver.Result, error) {
-		return r.solve(ctx, solver.Run{ID: claim.RunID, SpecDir: dir, FileDir: stored.Folder(claim.RunID), Live: feed}, p, feed)
-	})
+	finish, err := schedule.Track(ctx, worker, claim, r.AcceptChanges,
+		func(ctx context.Context, feed *execute.Feed) (solver.Result, error) {
+			return r.solve(ctx, solver.Run{ID: claim.RunID, SpecDir: dir, FileDir: stored.Folder(claim.RunID), Live: feed}, p, feed)
+		})
 	if after, _ := stored.Sweep(ctx, name); after.Settings.CodeAxis != "" && after.Code != before.Code {
 		notice.say("this run is of other code than the one before, so the axis %s keeps them apart", after.Settings.CodeAxis)
 	}

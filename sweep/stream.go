@@ -26,7 +26,8 @@ import (
 // RecordStream prepares a run that the parent process reports, as the Python package does.
 //
 // The first line of the input is the parameters, as JSON. The answer is the run's id and folder. Metrics and the log
-// then follow as from a program. A line of a NUL, "read" and a JSON object gives the digests of files that it has read. The last line is a NUL and then "done", "stopped", or "failed" with the error.
+// then follow as from a program. A line of a NUL, "read" and a JSON object gives the digests of files that it has read. The last
+// line is a NUL and then "done", "stopped", or "failed" with the error.
 func RecordStream(input io.Reader, answer io.Writer) (*Recording, error) {
 	lines := bufio.NewReaderSize(input, 1<<20)
 	first, _ := lines.ReadSlice('\n')

@@ -46,7 +46,8 @@ type meanCurve struct {
 func (q request) curveX() (string, error) {
 	by := cmp.Or(q.Text(curveXOption), store.ByStep)
 	if choices := append([]string{store.ByStep, store.BySequence}, q.Curves...); !slices.Contains(choices, by) {
-		return "", usage.Errorf("curves cannot go by %q, which is not step, sequence or a metric with a curve%s", by, suggest.Hint(by, choices))
+		return "", usage.Errorf("curves cannot go by %q, which is not step, sequence or a metric with a curve%s",
+			by, suggest.Hint(by, choices))
 	}
 	return by, nil
 }
@@ -145,7 +146,11 @@ func tabulateCurves(g *series.Grid, metrics []names.Field, by string, means map[
 	if len(means) == 0 {
 		t.Title = "learning curves"
 	}
-	b := autoBoard(g, &figure.Figure{X: figure.Axis{Label: by, Log: true}, Y: figure.Axis{Label: fieldLabel(metrics...), Log: true}}, g.Axes)
+	b := autoBoard(
+		g,
+		&figure.Figure{X: figure.Axis{Label: by, Log: true}, Y: figure.Axis{Label: fieldLabel(metrics...), Log: true}},
+		g.Axes,
+	)
 	if slices.ContainsFunc(g.Cells, func(c *series.Cell) bool { return c.Runs() > 1 }) {
 		b.Keys = []figure.Series{{Name: "± one standard error", Colour: figure.Ink, Marks: figure.Band}}
 	}

@@ -73,7 +73,8 @@ func (q *session) curve(id int64, metric, by string) (c Curve) {
 	case BySequence:
 		x = "sequence"
 	default:
-		x = `(SELECT ` + pointValue + ` FROM` + allPoints + `WHERE run = ?1 AND metric = ?3 AND sequence <= own.sequence ORDER BY sequence DESC)`
+		x = `(SELECT ` + pointValue + ` FROM` + allPoints + `WHERE run = ?1 AND metric = ?3 AND sequence <= own.sequence
+			ORDER BY sequence DESC)`
 		args = append(args, by)
 	}
 	var step, y float64

@@ -126,8 +126,23 @@ func (q *session) stageIncoming(setup *run.Setup, produce func(add func(run.Inco
 			curves := &tail{}
 			points.add(int64(position), curves, a.Curve)
 			sum := a.checksum() + curves.sum()
-			row = taskValues(&a.Member, append(row[:0], position, at, a.state, finiteOrNull(a.risk), finiteOrNull(a.seconds),
-				orNull(stampOrNull(a.Started)), orNull(a.finishedAt), orNull(a.failure), a.metrics, sum, orNull(a.Note), tagsOrNull(a.Tags)))
+			row = taskValues(&a.Member, append(
+				row[:0],
+				position,
+				at,
+				a.state,
+				finiteOrNull(a.risk),
+				finiteOrNull(a.seconds),
+				orNull(
+					stampOrNull(a.Started),
+				),
+				orNull(a.finishedAt),
+				orNull(a.failure),
+				a.metrics,
+				sum,
+				orNull(a.Note),
+				tagsOrNull(a.Tags),
+			))
 			runs.add(row...)
 			return q.err
 		}))

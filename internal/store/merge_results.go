@@ -83,7 +83,8 @@ func (q *session) mergeVersions() (refused int64) {
 	if q.countStaged(`in_tasks`) > 0 {
 		// Where two runs of one task have come to one point, a result stays, or else the earlier run.
 		q.exec(`CREATE TEMP TABLE doubled AS SELECT sweep, position, run FROM (
-			SELECT sweep, position, m.run, row_number() OVER (PARTITION BY sweep, point ORDER BY state IN ` + counted + ` DESC, m.run) AS rank
+			SELECT sweep, position, m.run, row_number() OVER (PARTITION BY sweep, point ORDER BY state IN ` + counted + ` DESC, m.run)
+				AS rank
 			FROM members m LEFT JOIN outcomes USING (run)
 			WHERE sweep IN (SELECT ours FROM map_sweeps JOIN sweeps ON id = ours WHERE code NOTNULL AND grid <> 'outside')) WHERE rank > 1`)
 		q.exec(`DELETE FROM members WHERE (sweep, position, run) IN doubled`)
@@ -109,6 +110,8 @@ func (q *session) mergeCurves(ownJobs bool) {
 		WHERE ? AND ours IN (SELECT run FROM submitted) GROUP BY ours`, ownJobs)
 	for table, columns := range map[string]string{"points": "sequence, layout, step" + valueColumns, "curve_ends": "metric, value, sum"} {
 		q.exec(`DELETE FROM ` + table + ` WHERE run IN (SELECT run FROM curved)`)
-		q.exec(`INSERT INTO ` + table + ` SELECT c.run, ` + columns + ` FROM in_` + table + ` i CROSS JOIN curved c ON theirs = base + i.run`)
+		q.exec(
+			`INSERT INTO ` + table + ` SELECT c.run, ` + columns + ` FROM in_` + table + ` i CROSS JOIN curved c ON theirs = base + i.run`,
+		)
 	}
 }

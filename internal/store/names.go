@@ -49,7 +49,8 @@ func (s *Store) Names(ctx context.Context, sweep Sweep) (found Names, err error)
 			distinct := `SELECT DISTINCT name FROM (` + nameSources[kind] + `) ORDER BY 1`
 			names := q.texts(some+distinct, sweep.ID, sweep.Points)
 			if families != nil && q.count(`names WHERE family IN (SELECT value FROM json_each(?)) AND kind = ?
-				AND name NOT IN (SELECT value FROM json_each(?))`, value.JSON(families), kind, value.JSON(append([]string{}, names...))) > 0 {
+				AND name NOT IN (SELECT value FROM json_each(?))`, value.JSON(families), kind, value.JSON(append([]string{},
+				names...))) > 0 {
 				return q.texts(all+distinct, sweep.ID, true)
 			}
 			return names
@@ -95,6 +96,7 @@ func (q *session) noteNamesAfter(last int64) {
 	for kind, source := range nameSources {
 		q.exec(`WITH picked AS (SELECT id AS run FROM runs WHERE id > ? AND setup IN (`+users+`))
 			INSERT OR IGNORE INTO names SELECT `+familyOf+`, ?, name
-			FROM (SELECT DISTINCT setup, name FROM (`+source+`) CROSS JOIN runs x ON x.id = run) CROSS JOIN setups u ON u.id = setup`, last, kind)
+			FROM (SELECT DISTINCT setup, name FROM (`+source+`) CROSS JOIN runs x ON x.id = run)
+			CROSS JOIN setups u ON u.id = setup`, last, kind)
 	}
 }

@@ -83,7 +83,8 @@ func (q *session) tailOf(run int64) *tail {
 		t.ends[metric] = new(end)
 	}
 	for range q.query(`SELECT sequence, step, metric FROM`+allPoints+`
-		WHERE run = ?1 AND sequence = (SELECT max(sequence) FROM points WHERE run = ?1)`, run).into(&t.sequence, (*number)(&t.step), &metric) {
+		WHERE run = ?1 AND sequence = (SELECT max(sequence) FROM points WHERE run = ?1)`, run).into(&t.sequence,
+		(*number)(&t.step), &metric) {
 		if t.ends[metric] != nil {
 			t.ends[metric].sequence = t.sequence
 		}

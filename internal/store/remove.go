@@ -23,7 +23,8 @@ func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error)
 		q.breakSeal()
 		runs = q.exec(`INSERT OR IGNORE INTO removals SELECT run FROM
 				(SELECT run FROM members WHERE sweep = ?1 UNION SELECT run FROM former_points WHERE sweep = ?2) held
-			WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = held.run AND sweep <> ?1)`, sweep.ID, sweep.Name)
+			WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = held.run
+				AND sweep <> ?1)`, sweep.ID, sweep.Name)
 		// A run that another sweep holds would keep this one's spec alive.
 		q.exec(`UPDATE runs SET plan = other.plan FROM (SELECT m.run, s.plan FROM members own
 				CROSS JOIN members m INDEXED BY members_by_run ON m.run = own.run AND m.sweep <> own.sweep
@@ -108,7 +109,8 @@ func (s *Store) tidy(ctx context.Context, sweep string) error {
 
 // runTables hold rows of a run, in their column run.
 var runTables = []string{
-	"queue", "claims", "attempts", "logs", "outcomes", "points", "curve_ends", "log_parts", "submitted", "checksums", "executions", "superseded",
+	"queue", "claims", "attempts", "logs", "outcomes", "points", "curve_ends", "log_parts",
+	"submitted", "checksums", "executions", "superseded",
 	"former_points", "tasks",
 }
 

@@ -34,7 +34,8 @@ func (w *Worker) Rescue(f run.Finish, fault error) error {
 	cause, _, _ := strings.Cut(fault.Error(), ";")
 	for _, path := range w.store.rescuePaths(f.Attempt) {
 		if atomicfile.Write(path, 0o600, func(file io.Writer) error { return gob.NewEncoder(file).Encode(kept) }) == nil {
-			return fmt.Errorf("%s. The run is %s, and its result waits in %s; make room, and `sweep resume` stores it", cause, f.Ending, path)
+			return fmt.Errorf("%s. The run is %s, and its result waits in %s; make room, and `sweep resume` stores it",
+				cause, f.Ending, path)
 		}
 	}
 	return fmt.Errorf("%s. The run is %s, but its result could be kept nowhere; its metrics were %s", cause, f.Ending, kept.Metrics)

@@ -140,7 +140,8 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 			slices.SortStableFunc(d.Curve, func(a, b run.Checkpoint) int { return strings.Compare(a.Metric, b.Metric) })
 		}
 		q.query(
-			`SELECT coalesce(snapshot, ''), coalesce(accepted ->> '$[#-1]', ''), coalesce(command, ''), coalesce(warnings, '') FROM executions
+			`SELECT coalesce(snapshot, ''), coalesce(accepted ->> '$[#-1]', ''), coalesce(command, ''), coalesce(warnings, '')
+				FROM executions
 				WHERE run = ?`,
 			id,
 		).

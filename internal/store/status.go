@@ -37,7 +37,8 @@ const bookkeeping = 5e-5
 // Status returns the status of the named sweeps, or of all. It never reads all finished runs, so it stays quick.
 func (s *Store) Status(ctx context.Context, names ...string) (all []Status, err error) {
 	err = s.read(ctx, func(q *session) {
-		dead, alive := q.deadWorkers(), value.JSON(s.liveWorkers())
+		dead := q.deadWorkers()
+		alive := value.JSON(s.liveWorkers())
 		wanted := map[string]bool{}
 		for _, name := range names {
 			wanted[name] = true

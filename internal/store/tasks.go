@@ -141,14 +141,16 @@ func (c *chooser) choose(q *session, m *run.Member) {
 			causes = changed
 		}
 	}
-	if unfinished != nil {
-		c.take(m, *unfinished)
-		return
+	if unfinished != nil && unfinished.member {
+		causes = nil // an earlier plan has named them
 	}
-
 	for _, name := range causes {
 		c.causes[name] = true
 		c.outdated[task] = true
+	}
+	if unfinished != nil {
+		c.take(m, *unfinished)
+		return
 	}
 	m.Setup = c.variant(variant{planned: m.Setup, generation: nextGeneration(candidates)})
 	m.RunID = m.ID()

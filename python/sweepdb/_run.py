@@ -91,6 +91,7 @@ class Run:
         started = json.loads(answer)
         self.id = started["run_id"]
         self._dir = Path(started["run_dir"])
+        self._is_script = hasattr(sys.modules["__main__"], "__file__")  # in a notebook, an error ends only its cell
         self._earlier_error = getattr(sys, "last_value", None)
         self._send(_reads({**_code.files(), **_code.cells(params)}))
         atexit.register(self._at_exit)
@@ -138,8 +139,7 @@ class Run:
 
     def _at_exit(self) -> None:
         error = getattr(sys, "last_value", None)
-        is_script = hasattr(sys.modules["__main__"], "__file__")  # in a notebook, an error ends only its cell
-        self._end(error if is_script and error is not self._earlier_error else None)
+        self._end(error if self._is_script and error is not self._earlier_error else None)
 
     def _end(self, error: BaseException | None) -> None:
         if self._finished or self._owner != os.getpid():

@@ -200,7 +200,8 @@ func (m *metrics) setOther(f field, stepped bool) {
 	switch {
 	case f.metric.stepped && stepped:
 		if f.value != nil {
-			m.warnLocked("cell "+name, "%s was given as %.40s, which is no number, so its curve lacks that point", name, value.JSON(f.value))
+			m.warnLocked("cell "+name, "%s was given as %.40s, which is no number, so its curve lacks that point",
+				name, value.JSON(f.value))
 		}
 		return
 	case isText && isQuotedNumber:

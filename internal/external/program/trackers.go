@@ -61,8 +61,11 @@ func (r *reading) followTrackers(call Call) {
 // hintAtTrackers says what to add to the spec of a program that reported nothing, but wrote a tracker's log.
 func (r *reading) hintAtTrackers(call Call) {
 	if len(call.Trackers) > 0 {
-		r.metrics.warn("tracker", "no metric was found in the logs of %s; a script that names its own server or folder must be given {run_dir}",
-			strings.Join(call.Trackers, " or "))
+		r.metrics.warn(
+			"tracker",
+			"no metric was found in the logs of %s; a script that names its own server or folder must be given {run_dir}",
+			strings.Join(call.Trackers, " or "),
+		)
 	} else if name := tracker.Find(call.RunDir, call.eventFiles()); name != "" {
 		r.metrics.warn("tracker", "the run printed no metric, but logged to %s; add metrics: {from: %[1]s} to the spec", name)
 	}

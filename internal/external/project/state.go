@@ -78,7 +78,8 @@ func (p *Project) listing(dir string, folders bool) string {
 	names := p.outputs.formerEntries(dir, folders)
 	for _, entry := range entries {
 		name := entry.Name()
-		if entry.IsDir() == folders && !p.outputs.made(filepath.ToSlash(filepath.Join(dir, name))) && p.isListed(filepath.Join(path, name)) {
+		if entry.IsDir() == folders && !p.outputs.made(filepath.ToSlash(filepath.Join(dir, name))) &&
+			p.isListed(filepath.Join(path, name)) {
 			names = append(names, name)
 		}
 	}

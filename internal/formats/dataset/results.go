@@ -112,7 +112,8 @@ type convention struct {
 	groups bool // it parts thousands with the other mark
 }
 
-// Setting returns a cell as a parameter. That is a number only if the file's convention leaves no doubt, as it would of "(100,)" or "64,128".
+// Setting returns a cell as a parameter. That is a number only if the file's convention leaves no doubt, as it would of "(100,)"
+// or "64,128".
 func (r Row) Setting(i int) any {
 	cell := r.Cells[i]
 	otherMark := map[style]string{point: ",", comma: "."}[r.convention.style]
@@ -147,7 +148,8 @@ func (l layout) convention(given string) (c convention, err error) {
 				fallthrough
 			case byPoint && byComma:
 				if doubt == nil && l.separator != ',' && strings.Contains(cell, ",") {
-					doubt = fmt.Errorf("%s:%d: %q in column %q may have a decimal comma or a thousands comma; give --decimal", l.path, line, cell, l.label(i))
+					doubt = fmt.Errorf("%s:%d: %q in column %q may have a decimal comma or a thousands comma; give --decimal",
+						l.path, line, cell, l.label(i))
 				}
 			}
 		}

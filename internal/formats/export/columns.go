@@ -64,7 +64,10 @@ type column struct {
 
 func (c column) valueIn(cells []any) any {
 	v := cells[c.cell]
-	if x, _ := value.Float(v); math.IsInf(x, 0) && c.kind == decimal { // a parameter; it is written as 9e999, which every reader takes for what it is
+	if x, _ := value.Float(
+		v,
+	); math.IsInf(x, 0) &&
+		c.kind == decimal { // a parameter; it is written as 9e999, which every reader takes for what it is
 		return value.Real(x)
 	}
 	if _, isFloat := v.(float64); v == nil || isFloat && c.kind == decimal {

@@ -103,7 +103,10 @@ func (r *reading) textFile(path string) error {
 		}
 		columns[of][i] = name
 	}
-	r.notes = append(r.notes, fmt.Sprintf("the rows are read as curves along %q; if each is a run, give that column another name with --rename", h.names[h.step]))
+	r.notes = append(
+		r.notes,
+		fmt.Sprintf("the rows are read as curves along %q; if each is a run, give that column another name with --rename", h.names[h.step]),
+	)
 	for _, name := range runs {
 		in := run.Incoming{Params: map[string]any{}}
 		if name != "" {

@@ -65,7 +65,10 @@ func (r *reading) mlruns() error {
 	if err != nil || len(experiments) == 0 {
 		return cmp.Or(
 			err,
-			fmt.Errorf("%s is a folder, but holds no runs of MLflow, TensorBoard or W&B; if that holds only artifacts, import mlflow.db", r.Path),
+			fmt.Errorf(
+				"%s is a folder, but holds no runs of MLflow, TensorBoard or W&B; if that holds only artifacts, import mlflow.db",
+				r.Path,
+			),
 		)
 	}
 	runs := map[string][]meta{}
@@ -115,7 +118,8 @@ func (in meta) read() (mlflowRun, error) {
 // settings reads all of a run but its metrics.
 func (in meta) settings() (mlflowRun, error) {
 	m := mlflowRun{
-		id: cmp.Or(in.RunID, filepath.Base(in.folder)), name: in.RunName, status: mlflowStatus[in.Status], started: in.Started, ended: in.Ended,
+		id: cmp.Or(in.RunID, filepath.Base(in.folder)), name: in.RunName, status: mlflowStatus[in.Status],
+		started: in.Started, ended: in.Ended,
 		params: map[string]string{}, tags: map[string]string{},
 	}
 	var err error

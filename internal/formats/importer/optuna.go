@@ -110,7 +110,12 @@ func (s *source) optuna() {
 	current, zone := false, ""
 	s.each(`SELECT 1 FROM pragma_table_info('trial_values') WHERE name = ?`, "value_type", []any{new(int)}, func() { current = true })
 	if !current {
-		s.fail(fmt.Errorf("%s is a store of Optuna 2; upgrade a copy with `optuna storage upgrade --storage sqlite:///COPY`, and import that", s.Path))
+		s.fail(
+			fmt.Errorf(
+				"%s is a store of Optuna 2; upgrade a copy with `optuna storage upgrade --storage sqlite:///COPY`, and import that",
+				s.Path,
+			),
+		)
 	}
 	if s.has("version_info") { // from release 5 on, the times are UTC, and not local
 		s.each(`SELECT 1 FROM version_info WHERE CAST(library_version AS INTEGER) >= ?`, 5, []any{new(int)}, func() { zone = "Z" })
@@ -118,7 +123,12 @@ func (s *source) optuna() {
 
 	var studies []study
 	var one study
-	s.each(`SELECT study_id, study_name FROM studies WHERE ? ORDER BY 1`, true, []any{&one.id, &one.name}, func() { studies = append(studies, one) })
+	s.each(
+		`SELECT study_id, study_name FROM studies WHERE ? ORDER BY 1`,
+		true,
+		[]any{&one.id, &one.name},
+		func() { studies = append(studies, one) },
+	)
 	for _, st := range studies {
 		s.readGoals(&st)
 		var id, number int64
@@ -176,7 +186,12 @@ func (s *source) readTrial(t *trial, id int64) {
 	read(`param_name, param_value, distribution_json`, "trial_params", []any{&name, &x, &text}, func() { t.setParam(name, x, text) })
 	read(`key, value_json`, "trial_user_attributes", []any{&name, &text}, func() { t.setUserAttribute(name, parseJSON(text)) })
 	read(`key, value_json`, "trial_system_attributes", []any{&name, &text}, func() { t.setSystemAttribute(name, parseJSON(text)) })
-	read(`objective, coalesce(value, 0), value_type`, "trial_values", []any{&objective, &x, &text}, func() { t.values[objective] = number() })
+	read(
+		`objective, coalesce(value, 0), value_type`,
+		"trial_values",
+		[]any{&objective, &x, &text},
+		func() { t.values[objective] = number() },
+	)
 	read(`step, coalesce(intermediate_value, 0), intermediate_value_type`, "trial_intermediate_values", []any{&step, &x, &text}, func() {
 		t.Curve = append(t.Curve, run.Checkpoint{Step: step, Value: number()})
 	})

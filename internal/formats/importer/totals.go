@@ -27,7 +27,8 @@ func (t *tally) matches(x float64) bool {
 // see reports whether a row is a total or a mean: it has such a label or no parameter, and its metrics sum up those above it.
 func (t *totals) see(in run.Incoming) (isTotal bool, err error) {
 	if t.all == nil {
-		t.all, t.group = map[string]*tally{}, map[string]*tally{}
+		t.all = map[string]*tally{}
+		t.group = map[string]*tally{}
 	}
 	label := ""
 	for _, v := range in.Params {

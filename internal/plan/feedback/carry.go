@@ -41,7 +41,8 @@ func Carry(ctx context.Context, db *store.Store, s *spec.Spec, earlier []store.M
 		for _, old := range earlier {
 			coordinates, _ := value.ParseObject(old.Point)
 			seeds := len(r.locator.Seeds(coordinates))
-			whole := places[without(old.Point, names)] && (complete[without(old.Point, []string{"seed"})] == seeds || coordinates["seed"] == nil)
+			whole := places[without(old.Point, names)] &&
+				(complete[without(old.Point, []string{"seed"})] == seeds || coordinates["seed"] == nil)
 			if taken[old.Point] || !whole || !r.allows(coordinates) {
 				continue
 			}

@@ -101,7 +101,10 @@ func (t tuner) rungs(ctx context.Context, finished []int64, metric string) (by s
 	own := curves[0].Steps
 	if len(own) < 2 && t.Declared.External {
 		return "", nil, usage.Errorf(
-			`the search stops, since prune needs a curve of %s, and the trials have none; report it with a step, as {"step": 1, %[1]q: 0.5}`, metric)
+			`the search stops, since prune needs a curve of %s, and the trials have none; report it with a step, as {"step": 1, `+
+				`%[1]q: 0.5}`,
+			metric,
+		)
 	} else if len(own) < 2 {
 		return "", nil, nil
 	}

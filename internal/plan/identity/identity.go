@@ -31,7 +31,13 @@ type Resolver struct {
 
 // NewResolver returns one for a spec in the given folder.
 func NewResolver(dir string) *Resolver {
-	return &Resolver{dir: dir, digests: map[string]string{}, setups: map[string]*run.Setup{}, latest: &run.Setup{}, shared: map[string]bool{}}
+	return &Resolver{
+		dir:     dir,
+		digests: map[string]string{},
+		setups:  map[string]*run.Setup{},
+		latest:  &run.Setup{},
+		shared:  map[string]bool{},
+	}
 }
 
 // Member returns what is stored of a point.
@@ -128,7 +134,8 @@ func (r *Resolver) reseeded(point spec.Resolved) run.Member {
 // share returns the one pointer to an equal setup. Most points have that of the point before.
 func (r *Resolver) share(s run.Setup) *run.Setup {
 	old := r.latest
-	plain := s.Launch.IsZero() && old.Launch.IsZero() && s.Spellings == nil && old.Spellings == nil && slices.Equal(s.Unpassed, old.Unpassed)
+	plain := s.Launch.IsZero() && old.Launch.IsZero() && s.Spellings == nil &&
+		old.Spellings == nil && slices.Equal(s.Unpassed, old.Unpassed)
 	if plain && s.Solver == old.Solver && s.Fit == old.Fit && s.Form == old.Form &&
 		slices.Equal(s.Command, old.Command) && slices.Equal(s.Notes, old.Notes) && slices.Equal(s.Inputs, old.Inputs) {
 		return old

@@ -172,7 +172,12 @@ func (s *Spec) readPruning(n *node) error {
 	v, err := readFields(fields, solver.Param{Name: "first", Kind: solver.Number, Range: &solver.Range{Max: math.Inf(1), Above: true}},
 		solver.Param{Name: "factor", Kind: solver.Number, Range: &solver.Range{Min: 1.5, Max: 100}, Default: 3.0},
 		solver.Param{Name: "after", Kind: solver.Whole, Range: atLeast(1), Default: int64(3)}, solver.Param{Name: "by", Kind: solver.Text})
-	s.Settings.Search.Prune = &settings.Pruning{First: v.Float("first"), Factor: v.Float("factor"), After: int(v.Int("after")), By: v.Text("by")}
+	s.Settings.Search.Prune = &settings.Pruning{
+		First:  v.Float("first"),
+		Factor: v.Float("factor"),
+		After:  int(v.Int("after")),
+		By:     v.Text("by"),
+	}
 	if !s.external() {
 		s.warn(
 			"prune acts only on a curve that is reported while the run goes on, as by a program or a function; " +

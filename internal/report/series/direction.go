@@ -7,7 +7,9 @@ import (
 )
 
 // plainLoss matches the names of metrics for which less is plainly better.
-var plainLoss = regexp.MustCompile(`(?i)(^|[^a-z])(loss(es)?|risk|err(or)?|r?mse|mae|nll|perplexity|ppl|regret|seconds|latency)\d*($|[^a-z])|loss$`)
+var plainLoss = regexp.MustCompile(
+	`(?i)(^|[^a-z])(loss(es)?|risk|err(or)?|r?mse|mae|nll|perplexity|ppl|regret|seconds|latency)\d*($|[^a-z])|loss$`,
+)
 
 var turned = regexp.MustCompile(`(?i)(^|[^a-z])(neg(ative)?|minus|inv(erse)?|reduction|improvement|drop|scale)($|[^a-z])`)
 
@@ -22,5 +24,8 @@ func (s *Study) LessIsBetter(metric string) bool {
 type NoDirection string
 
 func (n NoDirection) Error() string {
-	return fmt.Sprintf("is more or less of %s better? Give --maximize or --minimize, or in a spec's report maximize: true or minimize: true", string(n))
+	return fmt.Sprintf(
+		"is more or less of %s better? Give --maximize or --minimize, or in a spec's report maximize: true or minimize: true",
+		string(n),
+	)
 }

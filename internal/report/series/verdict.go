@@ -46,7 +46,11 @@ func (f *Rates) judge(ctx context.Context, r *Rate) error {
 		r.Notes = append(reasons, r.Notes...)
 	}
 
-	r.Notes = slices.Concat(r.Notes, f.EdgeNotes(r, 0, len(r.Contests)), f.fitNotes(r))
+	edges := f.EdgeNotes(r, 0, len(r.Contests))
+	if edges != nil { // it is then the grid that is too small
+		r.Notes = slices.DeleteFunc(r.Notes, func(n notes.Note) bool { _, is := n.(notes.BeforeLimit); return is })
+	}
+	r.Notes = slices.Concat(edges, r.Notes, f.fitNotes(r))
 	for _, caveat := range prediction.Caveats {
 		r.Notes = append(r.Notes, notes.FromSolver(caveat))
 	}

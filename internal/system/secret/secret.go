@@ -65,7 +65,8 @@ func assignsSecret(line []byte) bool {
 		assigned := bytes.ContainsAny(line[at[3]:max(at[4], at[6])], ":=<") || name[0] == '-' || name == strings.ToUpper(name)
 		isCode := at[4] < 0 && strings.ContainsAny(literal, "._") && literal == strings.ToLower(literal)
 		isPlaceholder := strings.ContainsAny(literal[:1], "<[${%")
-		if assigned && !isPlaceholder && IsName(name) && (!plainWord.MatchString(literal) || surely.MatchString(name) && !isCode && len(literal) > 5) {
+		if assigned && !isPlaceholder && IsName(name) &&
+			(!plainWord.MatchString(literal) || surely.MatchString(name) && !isCode && len(literal) > 5) {
 			return true
 		}
 		line = line[at[3]:]

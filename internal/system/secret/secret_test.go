@@ -6,7 +6,8 @@ import (
 )
 
 func TestNames(t *testing.T) {
-	for name := range strings.FieldsSeq("HF_TOKEN WANDB_API_KEY AWS_SECRET_ACCESS_KEY PGPASSWORD DB_PASS GITHUB_PAT hfToken SECRET_KEY_BASE") {
+	for name := range strings.FieldsSeq("HF_TOKEN WANDB_API_KEY AWS_SECRET_ACCESS_KEY PGPASSWORD DB_PASS GITHUB_PAT hfToken " +
+		"SECRET_KEY_BASE") {
 		if !IsName(name) {
 			t.Errorf("%s is a secret", name)
 		}

@@ -111,7 +111,10 @@ func (v Vault) Unseal(env map[string]string) (map[string]string, error) {
 			env[name] = os.Getenv(name)
 		}
 		if env[name] == "" {
-			return nil, fmt.Errorf("the spec's %s is a secret, which no database holds; set that variable here, or plan the spec again", name)
+			return nil, fmt.Errorf(
+				"the spec's %s is a secret, which no database holds; set that variable here, or plan the spec again",
+				name,
+			)
 		}
 	}
 	return env, nil

@@ -29,6 +29,7 @@ type EditError struct{ Files []string }
 func (e EditError) Error() string {
 	verb := map[bool]string{false: "has", true: "have"}[len(e.Files) > 1]
 	return fmt.Sprintf("%s %s changed since its runs read it; `sweep run` computes them again, "+
-		"and `sweep resume --accept-changes` keeps them if the edit is harmless (with freeze: true in the spec, you can edit while it runs)",
+		"and `sweep resume --accept-changes` keeps them if the edit is harmless (with freeze: true in the spec, "+
+		"you can edit while it runs)",
 		value.SomeOf(e.Files), verb)
 }
