@@ -72,7 +72,7 @@ func flagName(word string) string {
 	return name
 }
 
-// split relies on a flag's name taking a value in all commands or in none.
+// split reads a flag as the command so far declares it, or else as the first command that has it does.
 func split(app *cli.App, words []string) (line commandLine) {
 	known := allFlags(app.Commands)
 	choices := app.Commands
@@ -91,7 +91,11 @@ func split(app *cli.App, words []string) (line commandLine) {
 		case isFlag && (name == "help" || name == "h"), word == "help" && line.command == nil:
 			line.help = true
 		case isFlag:
-			flag, _ := findFlag(known, name).(cli.DocGenerationFlag)
+			flags := known
+			if line.command != nil {
+				flags = slices.Concat(line.command.Flags, known)
+			}
+			flag, _ := findFlag(flags, name).(cli.DocGenerationFlag)
 			if line.flags = append(line.flags, []string{word}); flag != nil && flag.TakesValue() && !strings.Contains(word, "=") {
 				if i++; i < len(words) {
 					line.flags[len(line.flags)-1] = words[i-1 : i+1]

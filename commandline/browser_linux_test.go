@@ -153,9 +153,9 @@ func TestComparingRunsInABrowser(t *testing.T) {
 	page.does(`$("#all").click(); $("#runs button").click()`)
 	page.sees(`$$(".u-series").length == 4 && $("#metric").value == "top" && text(".u-legend").includes("k = 2 (diverged)")`)
 	page.does(`$("#metric").value = "loss"; $("#metric").dispatchEvent(new Event("change")); $("#log-y").click()`)
-	page.sees(`$("#chart").chart.scales.y.distr == 3 && $("#chart").chart.data[3][0] == 100`)
+	page.sees(`$("#chart").chart.scales.y.distr == 3 && $("#chart").chart.data[1][0] == 100`)
 	page.does(pointer + `mouse("mouseenter", 0.2); mouse("mousemove", 0.2)`)
-	page.sees(`$$(".u-value").map(e => e.textContent).join() == "2,16,25,50"`)
+	page.sees(`$$(".u-value").map(e => e.textContent).join() == "2,50,25,16"`)
 	page.does(`mouse("mousedown", 0.2); mouse("mousemove", 0.6); mouse("mouseup", 0.6)`)
 	page.sees(`$("#chart").chart.scales.x.max < 4.5`)
 

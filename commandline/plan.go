@@ -58,8 +58,10 @@ func withPlan(action func(*cli.Context, *sweep.DB, sweep.Plan) error) cli.Action
 			if err != nil {
 				return err
 			}
-			summarise(plan, reuse(plan))
-			sayCode(plan)
+			for _, stage := range append(plan.Earlier, plan) {
+				summarise(stage, reuse(stage))
+				sayCode(stage)
+			}
 			return action(c, db, plan)
 		})(c)
 	}
@@ -114,6 +116,9 @@ func summarise(plan sweep.Plan, reuse string) {
 		leftOut += count
 	}
 	say("%s: %s%s, %s left out", plan.Name, value.Count(plan.Points, "point"), reuse, humanize.Comma(leftOut))
+	if plan.After != "" {
+		say("  each run of %s adds its points here once it is done", plan.After)
+	}
 	if plan.Trials > 0 {
 		say("  that is the first round of a search, which goes on to %s at each point of the grid", value.Count(plan.Trials, "trial"))
 	}

@@ -69,6 +69,9 @@ func kindCommand(kind settings.Kind) *cli.Command {
 		Name: kind.Name, ArgsUsage: "[SWEEP]", Usage: kind.Usage, Flags: append(flags, dbFlag(), formatFlag()),
 		Description: describe("SWEEP defaults to the one planned last.", "sweep report "+kind.Name+" "+kind.Example),
 		Action: withSweep(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB, name string) error {
+			if same, err := db.Find(c.Context, kind.Name); err == nil && same != name && !c.Args().Present() {
+				say("this is the %s report of %s, the latest sweep; for the sweep named %[1]s, write `sweep report %[1]s %[1]s`", kind.Name, name)
+			}
 			options := reports.Options{Sweep: name, Kind: kind.Name}
 			for _, option := range kind.Options {
 				if !c.IsSet(option.Name) {

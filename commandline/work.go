@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,12 +76,19 @@ const listedMessages = 5
 
 // failures returns an error that lists the commonest causes, if runs of the named sweeps have failed.
 func failures(ctx context.Context, db *sweep.DB, names []string) (failed error) {
-	for _, name := range names {
+	stages, err := db.Stages(ctx, names...)
+	if err != nil {
+		return err
+	}
+	for _, name := range stages {
 		causes, err := db.Failures(ctx, name, listedMessages)
 		if err != nil {
 			return err
 		}
 		text := fmt.Sprintf("runs of %s have failed; `sweep retry %s` queues them again", name, shellescape.Quote(name))
+		if !slices.Contains(names, name) {
+			text += ", and until then their followers are blocked"
+		}
 		for _, cause := range causes {
 			text += fmt.Sprintf("\n  %s (see `sweep show %.10s`): %s", value.Count(cause.Runs, "run"), cause.RunID, cause.Text)
 		}

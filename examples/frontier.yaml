@@ -3,8 +3,10 @@ solver: exact
 grid:
   r: 0
   nu: 0.5
-  d: 1e6
-  n: {from: 1e3, to: 1e6, count: 7, scale: log}
-  model_size: {from: 8, to: 512, step: 2, scale: log}
+  d: 1e12
+  budget: {from: 1e8, to: 1e14, count: 7, scale: log}
+  model_size: {from: 16, to: 16384, step: 2, scale: log}
   schedule: minibatch
-report: {kind: law, x: [model_size, n]}
+derive:
+  n: ceil(budget / model_size)
+report: {kind: frontier, budget: model_size * n, over: model_size}

@@ -103,8 +103,11 @@ func dataNotes(set *dataset.Set) []string {
 	return append([]string{note}, set.Warnings...)
 }
 
-// decomposition is the work of forming the covariance of a data set, if there is one, and finding its eigenvectors.
+// decomposition is the work of forming the covariance of a data set or a sketch, if there is one, and finding its eigenvectors.
 func decomposition(v Values, set *dataset.Set) Shared {
+	if v["sketch"] != nil {
+		return sketching(v)
+	}
 	if set == nil {
 		return Shared{}
 	}

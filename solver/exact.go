@@ -9,14 +9,14 @@ import (
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
 
-type exact struct{}
+type exact struct{ stepsFrontier }
 
 // sampling, data and multipass are declared so that they can be refused with their reason.
 var exactInfo = Info{
-	Name: "exact", Version: 1, Metrics: stepMetrics, Bound: stepBound,
+	Name: "exact", Version: 1, Revisions: 1, Metrics: stepMetrics, Bound: stepBound,
 	Summary: "the expectation of sgd with fresh samples, with no randomness and at a cost that grows like log T, whatever b is",
 	Params: append(
-		stepParams(largestWhole, true, "single", "minibatch", "multipass"),
+		stepParams(largestWhole, "single", "minibatch", "multipass"),
 		Param{
 			Name:    "sampling",
 			Default: "fresh",
@@ -24,6 +24,7 @@ var exactInfo = Info{
 			Words:   []string{"replacement", "shuffle", "fresh", "full"},
 			Doc:     "only fresh has an exact recursion",
 		},
+		Param{Name: "seed", Role: RoleSeed, Kind: Whole, Doc: "draws the sketch, and is for that alone; 1 if not given"},
 		Param{Name: "data", Kind: Text, Doc: "refused: the recursion holds for the synthetic problem only"},
 	),
 }
@@ -41,12 +42,20 @@ func (exact) Resolve(p Point) (Task, error) {
 	case p.Given["sampling"] && v["sampling"] != "fresh":
 		return Task{}, refuse("sampling", "%s, so sampling must be fresh", oncePerSample)
 	case v["schedule"] == "multipass":
-		return Task{}, refuse("schedule", "%s, so the multipass schedule needs solver sgd", oncePerSample)
+		return Task{}, refuse("schedule", "%s, so the multipass schedule needs solver sgd or equivalent", oncePerSample)
 	case v.Float("passes") > 1:
-		return Task{}, refuse("passes", "%s, so passes above 1 need solver sgd", oncePerSample)
+		return Task{}, refuse("passes", "%s, so passes above 1 need solver sgd or equivalent", oncePerSample)
 	}
 	delete(v, "sampling")
-	kappa2 := leastsq.PowerSum(1/v.Float("nu"), v.Int("d"))
+	if !p.Given["sketch"] && p.Given["seed"] {
+		return Task{}, refuse("seed", "solver exact has no seed or replicates without a sketch, since nothing else is random")
+	} else if p.Given["sketch"] && !p.Given["seed"] {
+		v["seed"] = int64(1)
+	}
+	kappa2, err := resolveSynthetic(p, "exact", true)
+	if err != nil {
+		return Task{}, err
+	}
 	if err := resolveSteps(p, v.Int("n"), kappa2, "fresh"); err != nil {
 		return Task{}, err
 	}
@@ -58,11 +67,22 @@ func (exact) Resolve(p Point) (Task, error) {
 				"or hours nearer still",
 		)
 	}
-	return Task{Params: v, Cost: exactCost(stepConfig(v)), Theory: syntheticTheory(v), Notes: notes}, nil
+	c := stepConfig(v)
+	task := Task{Params: v, Cost: exactCost(c), Shared: decomposition(v, nil), Theory: syntheticTheory(v), Notes: notes}
+	if c.Sketch == 0 && c.NeedsFineModes() {
+		task.Form = fineForm
+		task.Revision = 1
+	}
+	return task, checkAnneal(c, true)
 }
 
+// fineForm marks a run whose modes are integrated in panels that follow the spectrum.
+const fineForm = "fine"
+
+func (exact) Memory(v Values) int64 { return sketchMemory(v) }
+
 func exactCost(c *leastsq.Config) float64 {
-	modes := float64(cmp.Or(c.ModelSize, c.D))
+	modes := float64(cmp.Or(c.ModelSize, c.Sketch, c.D))
 	steps := float64(c.T)
 	if modes > leastsq.SummedModes {
 		modes = 256
@@ -85,6 +105,10 @@ func (exact) Solve(ctx context.Context, task Task, _ Run) (Result, error) {
 		return Result{}, err
 	}
 	c := stepConfig(task.Params)
+	c.FineModes = task.Form == fineForm
+	if err := drawSketch(ctx, c, task.Params, kernels); err != nil {
+		return Result{}, err
+	}
 	outcome, err := leastsq.Expect(ctx, c, kernels)
 	return stepResult(c, outcome, kernels.Name), err
 }

@@ -19,7 +19,7 @@ import (
 
 func (t Task) filler(run Run) *words.Filler {
 	return &words.Filler{
-		Params: t.Params, Spellings: t.Spellings, Style: t.Launch.Args,
+		Params: t.Params, Inherited: t.Launch.Inherited, Spellings: t.Spellings, Style: t.Launch.Args,
 		Run: map[string]string{"slot": strconv.Itoa(run.Slot), "run_id": run.ID, "run_dir": run.FileDir},
 	}
 }
@@ -32,6 +32,10 @@ func resolveLaunch(p Point, command []string) (task Task, args []string, err err
 	}
 	f := task.filler(Run{ID: "RUN_ID", FileDir: "RUN_DIR"})
 	f.Absent = p.Absent
+	if p.Values[run.AfterID] != nil {
+		f.Params = maps.Clone(f.Params)
+		f.Params[run.AfterDir] = "AFTER_RUN_DIR"
+	}
 	args = f.Command(command)
 	task.Launch.Extended = f.Extended
 	switch {
@@ -95,6 +99,9 @@ func solveLaunch(ctx context.Context, task Task, run Run, forms map[string]strin
 		call.EventFiles = run.Seat.Logs
 		call.Echo = [2]io.Writer{run.Seat.Stdout, run.Seat.Stderr}
 	}
+	if dir := task.Params.Text(afterDir); dir != "" {
+		call.Env = append(call.Env, "SWEEP_AFTER_RUN_DIR="+dir)
+	}
 	call.Trackers = task.Launch.From
 	for _, name := range slices.Sorted(maps.Keys(task.Launch.Env)) {
 		call.Env = append(call.Env, name+"="+f.Text(task.Launch.Env[name]))
@@ -142,6 +149,8 @@ func unpassed(p Point, used map[string]bool) (axes []string) {
 
 // IsWatched reports whether a solver starts its processes through [Seat.Start]. Any other is taken to read its whole project.
 func IsWatched(name string) bool { return name == "command" || name == "python" }
+
+const afterDir = run.AfterDir
 
 // A starter makes a call.
 type starter func(context.Context, program.Call) (run.Output, error)

@@ -3,7 +3,9 @@ package solver
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
+	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
@@ -17,8 +19,7 @@ var methodParams = []Param{
 		Synonyms: []string{"scheduler", "lr_schedule"},
 		Kind:     Text,
 		Default:  "none",
-		Words:    []string{"none", "linear", "cosine", "wsd", "halving"},
-		Doc:      "how the step falls over the run",
+		Doc:      "how the step falls: none, linear, cosine, wsd, halving, or a factor as an expression in t and T",
 	},
 	{
 		Name:    "warmup",
@@ -76,6 +77,9 @@ func resolveMethod(p Point) error {
 	if err := exclusive(p, [2]string{"ema", "L"}, [2]string{"ema", "tail"}); err != nil {
 		return err
 	}
+	if word, named := suggest.Match(strings.TrimSpace(v.Text("anneal")), leastsq.Anneals); named {
+		v["anneal"] = word
+	}
 	// In a grid that varies the other parameter, such a one counts only where it can.
 	switch {
 	case p.Given["cooldown"] && v["anneal"] != "wsd" && !p.Varying["anneal"]:
@@ -113,4 +117,15 @@ func methodOf(v Values) leastsq.Method {
 		m.Cooldown = cmp.Or(v.Float("cooldown"), defaultCooldown)
 	}
 	return m
+}
+
+func checkAnneal(c *leastsq.Config, smooth bool) error {
+	err := c.CheckAnneal(smooth)
+	switch {
+	case err == nil:
+		return nil
+	case strings.ContainsAny(c.Anneal, "()+-*/^?"):
+		return refuse("anneal", "anneal %q: %v", c.Anneal, err)
+	}
+	return refuse("anneal", "anneal cannot be %q%s", c.Anneal, suggest.Hint(c.Anneal, leastsq.Anneals))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/sweep/sweep/internal/external/program"
 	"github.com/sweep/sweep/internal/run"
@@ -62,7 +64,12 @@ func (python) Solve(ctx context.Context, task Task, where Run) (Result, error) {
 	if where.Seat == nil {
 		defer kept.Close()
 	}
+	if task.Params[afterDir] != nil {
+		task.Params["after.axes"] = append([]string{}, task.Launch.Inherited...)
+	}
 	return solveLaunch(ctx, task, where, nil, func(ctx context.Context, call program.Call) (run.Output, error) {
+		// The runner sets this variable, since a change of it here would start Python anew.
+		call.Env = slices.DeleteFunc(call.Env, func(variable string) bool { return strings.HasPrefix(variable, "SWEEP_AFTER_RUN_DIR=") })
 		tidy, err := lendFolder(where)
 		if err != nil {
 			return run.Output{}, err

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,12 +9,12 @@ import (
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
 
-type sgd struct{}
+type sgd struct{ stepsFrontier }
 
 var sgdInfo = Info{
 	Name: "sgd", Version: 1, Metrics: stepMetrics, Bound: stepBound, PlainSeed: true,
 	Summary: "tail-averaged mini-batch SGD for least squares, on the synthetic problem (which needs r, nu and n) or on a data file",
-	Params: slices.Concat(stepParams(1<<24, false, "single", "minibatch", "multipass"), []Param{
+	Params: slices.Concat(stepParams(1<<24, "single", "minibatch", "multipass"), []Param{
 		{
 			Name:    "sampling",
 			Kind:    Text,
@@ -31,15 +32,9 @@ func (sgd) Predict(s Series) Prediction { return predictSteps(s) }
 
 func (sgd) Resolve(p Point) (Task, error) {
 	v := p.Values
-	data, err := resolveProblem(p, "sgd")
+	data, kappa2, err := resolveProblem(p, "sgd")
 	if err != nil {
 		return Task{}, err
-	}
-	var kappa2 float64
-	if data != nil {
-		kappa2 = data.Kappa2
-	} else {
-		kappa2 = leastsq.PowerSum(1/v.Float("nu"), v.Int("d"))
 	}
 	if v["training_set"] == "file" && v["sampling"] == "full" {
 		delete(v, "seed")
@@ -54,6 +49,9 @@ func (sgd) Resolve(p Point) (Task, error) {
 	}
 	if c.Checkpoints > 1 && int64(c.OpenMeans())*c.D > 1<<27 {
 		return Task{}, skip("the checkpoints' overlapping means would pass the limit of 1 GiB")
+	}
+	if err := checkAnneal(c, false); err != nil {
+		return Task{}, err
 	}
 	cost := stepCost(c, data != nil)
 	return Task{
@@ -70,7 +68,8 @@ func stepCost(c *leastsq.Config, onData bool) float64 {
 	} else if onData {
 		perCoordinate = 0.5e-9
 	}
-	return 1e-5 + 5e-8*float64(c.D) + float64(c.B)*float64(c.T)*(1e-8+perCoordinate*float64(c.D))
+	d := float64(min(c.D, cmp.Or(c.Sketch, c.D)))
+	return 1e-5 + 5e-8*d + float64(c.B)*float64(c.T)*(1e-8+perCoordinate*d)
 }
 
 // Memory counts the vectors of length d: the problem, the iterate with its copies, and the means that are open at once.
@@ -82,28 +81,23 @@ func (sgd) Memory(v Values) int64 {
 	if v.Int("checkpoints") > 1 {
 		vectors += int64(stepConfig(v).OpenMeans())
 	}
-	return 8 * v.Int("d") * vectors
+	return 8*v.Int("d")*vectors + sketchMemory(v)
 }
 
-// resolveProblem settles whether a point is on the synthetic problem or on a data set, which it then returns.
-func resolveProblem(p Point, solverName string) (*dataset.Set, error) {
+// resolveProblem settles whether a point is on the synthetic problem or on a data set, which it then returns. It also gives κ².
+func resolveProblem(p Point, solverName string) (data *dataset.Set, kappa2 float64, err error) {
 	v := p.Values
-	for _, name := range []string{"d", "noise", "design"} {
+	for _, name := range []string{"d", "noise", "design", "spectrum", "signal", "sketch"} {
 		if p.Given["data"] && p.Given[name] {
-			return nil, refuse(name, "%s describes the synthetic problem, which data replaces; give only one of them", name)
+			return nil, 0, refuse(name, "%s describes the synthetic problem, which data replaces; give only one of them", name)
 		}
 	}
-	data, err := resolveData(p)
-	if err != nil {
-		return nil, err
+	if data, err = resolveData(p); err != nil {
+		return nil, 0, err
 	}
 	if data == nil {
-		for _, name := range []string{"r", "nu", "n"} {
-			if !p.Given[name] {
-				return nil, refuse("", "solver %s needs %s, unless it is given data", solverName, name)
-			}
-		}
-		return nil, nil
+		kappa2, err = resolveSynthetic(p, solverName, true)
+		return nil, kappa2, err
 	}
 	delete(v, "noise")
 	delete(v, "design")
@@ -111,7 +105,7 @@ func resolveProblem(p Point, solverName string) (*dataset.Set, error) {
 		v["n"] = int64(data.Rows)
 		v["training_set"] = "file"
 	}
-	return data, nil
+	return data, data.Kappa2, nil
 }
 
 func configWithData(v Values, run Run) (c *leastsq.Config, err error) {

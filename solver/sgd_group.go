@@ -26,7 +26,8 @@ const (
 func freeParams(v Values) []string {
 	free := append(make([]string, 0, 16), "gamma", "L", "ema", "checkpoints", "momentum", "nesterov", "weight_decay")
 	// The coordinates that a Gaussian model lacks are folded into the samples' noise.
-	if v["design"] != "gaussian" || v["model_size"] == nil {
+	ownProblem := v["sketch"] != nil || v["spectrum"] != nil || v["signal"] != nil
+	if (v["design"] != "gaussian" || v["model_size"] == nil) && !ownProblem {
 		free = append(free, "r")
 	}
 	if v["anneal"] == nil && v["warmup"] == nil {
@@ -72,6 +73,9 @@ func (sgd) Group(task Task) string {
 	key := append(make([]byte, 0, 128), task.Form...)
 	if task.Params.Float("r") < 0 {
 		key = append(key, " hard"...) // such a problem has a floor under its eigenvalues
+	}
+	if task.Form == lockstepForm {
+		key = value.AppendJSON(key, task.Params["momentum"]) // which a tile has once
 	}
 	names := make([]string, 0, 24)
 	for name := range task.Params {
@@ -119,11 +123,14 @@ func (sgd) SolveGroup(ctx context.Context, members []Member) {
 	first, err := configWithData(members[0].Task.Params, members[0].Run)
 	var runs []leastsq.Run
 	for _, m := range members {
-		if err := cmp.Or(kernelErr, err); err != nil {
+		c := stepConfig(m.Task.Params)
+		if err = cmp.Or(kernelErr, err); err == nil {
+			err = drawSketch(ctx, c, m.Task.Params, kernels)
+		}
+		if err != nil {
 			m.Done(Result{}, err)
 			continue
 		}
-		c := stepConfig(m.Task.Params)
 		c.Data = first.Data
 		c.WholeFile = first.WholeFile
 		c.Lockstep = m.Task.Form == lockstepForm

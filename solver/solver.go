@@ -26,6 +26,8 @@ type Solver interface {
 
 // Info declares a solver.
 type Info struct {
+	Revisions int // the largest [Task.Revision]
+
 	Name    string
 	Version int // raise it whenever the solver's numbers change, so that old results are not reused
 	Summary string
@@ -66,6 +68,9 @@ type Point struct {
 // A Task is all that Solve needs. Params, Command, Launch and the content of input files identify the run.
 // A task with no "seed" parameter is deterministic, and runs once for all seeds.
 type Task struct {
+	// Revision is added to the solver's version, for the tasks whose results a correction has changed. The others keep their ids.
+	Revision int
+
 	Params  Values
 	Command []string
 	Inputs  []string // files, relative to the spec's folder; File parameters are added by the planner

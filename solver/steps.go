@@ -47,24 +47,22 @@ func shareHint(tail float64) string {
 	return ""
 }
 
-// stepParams declares what sgd and exact share.
-func stepParams(largestD float64, required bool, schedules ...string) []Param {
+// stepParams declares what sgd, exact and equivalent share.
+func stepParams(largestD float64, schedules ...string) []Param {
 	return slices.Concat([]Param{
 		{
-			Name:     "r",
-			Role:     RoleExponent,
-			Kind:     Number,
-			Required: required,
-			Range:    &Range{Min: -0.5, Max: math.Inf(1), Above: true},
-			Doc:      "regularity of the optimum; below 0 the problem is hard",
+			Name:  "r",
+			Role:  RoleExponent,
+			Kind:  Number,
+			Range: &Range{Min: -0.5, Max: math.Inf(1), Above: true},
+			Doc:   "regularity of the optimum; below 0 the problem is hard",
 		},
-		{Name: "nu", Role: RoleExponent, Kind: Number, Required: required, Range: fraction, Doc: "capacity: eigenvalue i is i^(-1/nu)"},
+		{Name: "nu", Role: RoleExponent, Kind: Number, Range: &Range{Max: 100, Above: true}, Doc: "capacity: eigenvalue i is i^(-1/nu); the theory needs at most 1"},
 		{
 			Name:     "n",
 			Role:     RoleSize,
 			Synonyms: []string{"samples"},
 			Kind:     Whole,
-			Required: required,
 			Range:    counting,
 			Doc:      "size of the training set",
 		},
@@ -126,7 +124,7 @@ func stepParams(largestD float64, required bool, schedules ...string) []Param {
 		},
 		{Name: "decay", Kind: Number, Default: int64(0), Range: nonNegative, Doc: "step t has size gamma * t^(-decay)"},
 		checkpointsParam,
-	}, methodParams)
+	}, shapeParams, methodParams)
 }
 
 func ceilDiv(a, b int64) int64 { return (a-1)/b + 1 }
@@ -256,7 +254,10 @@ func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
 	}
 	lastStep := gamma * math.Pow(v.Float("T"), -v.Float("decay")) / (1 - v.Float("momentum"))
 	horizon := min(lastStep*cmp.Or(v.Float("L"), v.Float("T")), 1/v.Float("weight_decay"))
-	if nu > 0 && v["model_size"] == nil && math.Pow(horizon, nu) >= v.Float("d")/4 {
+	if syntheticTheory(v).Slope == nil {
+		nu = 0 // what follows is known of the powers alone
+	}
+	if nu > 0 && v["model_size"] == nil && v["sketch"] == nil && math.Pow(horizon, nu) >= v.Float("d")/4 {
 		notes = append(notes, nearTruncation)
 	}
 	if (2*r+1)*(1-v.Float("decay")) > 2 && nu > 0 && v.Int("L") == v.Int("T") && v.Int("T") > 1 && v["warmup"] == nil {
@@ -266,7 +267,9 @@ func stepNotes(v Values, kappa2 float64, sampling string) (notes []string) {
 }
 
 func stepConfig(v Values) *leastsq.Config {
+	shape, _ := shapeOf(v) // Resolve has passed it
 	return &leastsq.Config{
+		Shape: shape, Sketch: v.Int("sketch"),
 		R: v.Float("r"), Nu: v.Float("nu"), Noise: v.Float("noise"), D: v.Int("d"), Gaussian: v.Text("design") == "gaussian",
 		N: v.Int("n"), B: v.Int("b"), T: v.Int("T"), L: cmp.Or(v.Int("L"), v.Int("T")), Gamma: v.Float("gamma"), Decay: v.Float("decay"),
 		Sampling: cmp.Or(v.Text("sampling"), "fresh"), Seed: v.Int("seed"), Checkpoints: int(v.Int("checkpoints")), Method: methodOf(v),

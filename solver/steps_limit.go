@@ -1,14 +1,10 @@
 package solver
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
 
@@ -32,7 +28,7 @@ func predictSteps(s Series) (p Prediction) {
 	g := &growth{points: s.farPoints()}
 	p = limitByPowers(s, g)
 	if p.Slope == nil && p.Doubt == "" && len(s.Tuned) == 0 {
-		p.Slope = limitFarOut(g.points, s.Metric)
+		p.Slope = limitFarOut(g.points, stepRisk(s.Metric, false))
 	}
 	p.Unknown = p.Slope == nil
 	if g.points[len(g.points)-1].X < farEnough {
@@ -41,8 +37,10 @@ func predictSteps(s Series) (p Prediction) {
 	if s.X == "n" && s.Metric == "excess_risk" {
 		p.Theory = bestSlope(&growth{points: g.points})
 	}
-	if first["model_size"] == nil && first["sketch"] == nil {
-		p.Void = truncation(s)
+	last := s.Points[len(s.Points)-1].Params
+	farFromD := math.Pow(last.Float("gamma")*last.Float("T"), last.Float("nu"))*1e6 < last.Float("d")
+	if first["model_size"] == nil && first["sketch"] == nil && (!farFromD || !s.Quick) {
+		p.Void = truncation(s, stepRisk(s.Metric, true))
 	}
 	if p.Slope != nil {
 		p.Moot = []string{largeStep, decayingStep, nearTruncation, saturates}
@@ -57,6 +55,11 @@ func measurePowers(g *growth, metric string) leastsq.Powers {
 		R: c.R, Nu: c.Nu, Decay: c.Decay, Method: c.Method, Noiseless: c.Noise == 0, Sampling: c.Sampling,
 		N: g.ofParam("n"), B: g.ofParam("b"), T: g.ofParam("T"), Gamma: g.ofParam("gamma"), Noise: g.ofParam("noise"),
 		WeightDecay: g.ofParam("weight_decay"), ModelSize: g.ofParam("model_size"),
+	}
+	if c.Sketch > 0 {
+		powers.Sketched = true
+		powers.Method.ModelSize = c.Sketch
+		powers.ModelSize = g.ofParam("sketch")
 	}
 	// A warm-up whose steps add up to a constant, as a fixed number of them do, is in the end none.
 	if warmup := g.ofParam("warmup"); warmup < -slack && warmup+powers.T+powers.Gamma < slack && c.Decay == 0 {
@@ -115,90 +118,6 @@ func explainLimit(powers leastsq.Powers, limit float64, x string) []string {
 	return nil
 }
 
-// sizeOf returns the counts of a run, for the given metric.
-func sizeOf(v Values, metric string) (*leastsq.Config, leastsq.Size) {
-	c := stepConfig(v)
-	size := leastsq.Size{B: v.Float("b"), T: v.Float("T"), L: v.Float("L"), D: v.Float("d"), ModelSize: v.Float("model_size")}
-	size.L = cmp.Or(size.L, size.T)
-	if metric == "last_risk" {
-		c.EMA, size.L = 0, 1
-	}
-	return c, size
-}
-
-// truncation says by how much the finite dimension moves the slope of fresh samples, if that is enough to matter.
-func truncation(s Series) string {
-	const visible = 0.02
-	if last := s.Points[len(s.Points)-1].Params; math.Pow(last.Float("gamma")*last.Float("T"),
-		last.Float("nu"))*1e6 < last.Float("d") && s.Quick {
-		return ""
-	}
-	var logX, logRatio []float64 // of the risk with an unlimited d to the risk as it was run
-	for _, point := range s.Points {
-		c, size := sizeOf(point.Params, s.Metric)
-		asRun := c.Estimate(size)
-		size.D = math.Inf(1)
-		logX = append(logX, math.Log(point.X))
-		logRatio = append(logRatio, math.Log(c.Estimate(size)/asRun))
-	}
-	_, shift := stat.LinearRegression(logX, logRatio, nil, false)
-	if value.Finite(shift) && math.Abs(shift) > visible {
-		return fmt.Sprintf("d is too small: a larger one would move the slope by %+.2f", shift)
-	}
-	return ""
-}
-
-// neededSize continues the settings as powers from the anchor, and walks down by decades until the
-// slope of the exact risk leaves the tolerance. It returns nil if that is so already at the top.
-func neededSize(anchor SeriesPoint, powers leastsq.Powers, metric string, limit, tolerance float64) *float64 {
-	const mostDecades = 40 // of X, and of the steps, beyond which an estimate loses its smallest modes
-	stepsReachIt := math.Log10(anchor.X) + (mostDecades-math.Log10(anchor.Params.Float("T")))/max(1, powers.T)
-	topDecade := min(mostDecades, math.Round(stepsReachIt))
-	logRisk := func(decade float64) float64 {
-		c, size := sizeOf(anchor.Params, metric)
-		grown := func(exponent float64) float64 { return math.Pow(math.Pow(10, decade)/anchor.X, exponent) }
-		steps := size.T * grown(powers.T)
-		before := (size.T - size.L) * grown(powers.BeforeTail)
-		tail := size.L * grown(powers.L)
-		if size.L > size.T-size.L {
-			tail = steps - before
-		}
-		c.Gamma *= grown(powers.Gamma)
-		c.Noise *= grown(powers.Noise)
-		c.WeightDecay *= grown(powers.WeightDecay)
-		if c.EMA > 0 {
-			c.EMA = max(1, c.EMA*grown(powers.EMA))
-		}
-		return math.Log10(c.Estimate(leastsq.Size{
-			B: max(1, size.B*grown(powers.B)), T: steps, L: tail, D: math.Inf(1), ModelSize: size.ModelSize * grown(powers.ModelSize),
-		}))
-	}
-	above := logRisk(topDecade)
-	offAbove := math.NaN()
-	for decade := topDecade - 1; decade >= 0; decade-- {
-		here := logRisk(decade)
-		off := math.Abs(above - here - limit)
-		switch {
-		case off <= tolerance:
-			above, offAbove = here, off
-		case math.IsNaN(offAbove):
-			return nil
-		case math.IsNaN(off):
-			return new(math.Pow(10, decade+1))
-		default:
-			// Each slope belongs to the middle of its decade.
-			return new(twoDigits(math.Pow(10, decade+0.5+(off-tolerance)/(off-offAbove))))
-		}
-	}
-	return new(1.0)
-}
-
-// twoDigits rounds a size up to two significant digits.
-func twoDigits(x float64) float64 {
-	unit := math.Pow10(max(0, int(math.Log10(x))-1))
-	return math.Ceil(x/unit) * unit
-}
-
 // farEnough is the size from which the rounding of counts no longer blurs their exponents.
 const farEnough = 1e9
 
@@ -216,28 +135,6 @@ func bestSlope(g *growth) *float64 {
 		return &noiseless
 	case math.Abs(shrinking) > slack/2:
 		return new(min(0, max(noiseless, -(2*r+1)/(2*r+1+nu)*(1-2*shrinking))))
-	}
-	return nil
-}
-
-// limitFarOut follows settings that are no powers to the largest sizes, and returns the slope there if it has come to rest.
-func limitFarOut(points []SeriesPoint, metric string) *float64 {
-	const stretch, atRest = 4, 0.004 // points, and the change of slope from one stretch to the next
-	last := len(points) - 1
-	if last < 2*stretch || points[last].X < farEnough || stepConfig(points[last].Params).Sampling != "fresh" ||
-		points[last].Params["sketch"] != nil {
-		return nil
-	}
-	logRisk := func(i int) float64 {
-		c, size := sizeOf(points[i].Params, metric)
-		size.D = math.Inf(1)
-		return math.Log(c.Estimate(size))
-	}
-	slope := func(i int) float64 {
-		return (logRisk(i) - logRisk(i-stretch)) / math.Log(points[i].X/points[i-stretch].X)
-	}
-	if late := slope(last); math.Abs(late-slope(last-stretch)) <= atRest {
-		return &late
 	}
 	return nil
 }
@@ -283,8 +180,7 @@ func limitByPowers(s Series, g *growth) (p Prediction) {
 		return p
 	}
 	p.Explanations = explainLimit(powers, limit, s.X)
-	powers.Sampling = "fresh"
-	if !s.Quick && !g.logarithmic && math.Abs(powers.Limit()-limit) < slack {
+	if !s.Quick && !g.logarithmic {
 		p.Needed = neededSize(g.points[len(g.points)-1], powers, s.Metric, limit, s.Tolerance)
 	}
 	return p

@@ -126,6 +126,9 @@ func (db *DB) prepareCode(ctx context.Context, s *Spec, l locator) (CodeChange, 
 	if err != nil && !errors.Is(err, errEnough) {
 		return CodeChange{}, err
 	}
+	if setup == nil && s.parsed.After != "" { // its runs are still to come
+		setup = &run.Setup{Dir: s.parsed.Dir, Command: s.parsed.Program()}
+	}
 	if setup == nil || !setup.ReadsFiles() {
 		return CodeChange{}, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/plan/spec"
 	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/system/secret"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
@@ -47,10 +48,17 @@ type Spec struct {
 	parsed  *spec.Spec
 	source  Source
 	secrets map[string]string // by variable
+
+	// Of a later stage.
+	earlier     *Spec // nil if it names a sweep
+	followed    []run.Earlier
+	earlierRuns string
 }
 
 // Load reads and checks a spec. An error names the file, the line and the cause.
-func Load(source Source) (*Spec, error) {
+func Load(source Source) (*Spec, error) { return load(source, nil) }
+
+func load(source Source, later []string) (*Spec, error) {
 	if source.Rerun && source.AcceptChanges {
 		return nil, usage.Errorf("--rerun computes runs again, and --accept-changes keeps them; give only one")
 	}
@@ -67,7 +75,12 @@ func Load(source Source) (*Spec, error) {
 	secrets := inWords
 	maps.Copy(secrets, inProgram)
 	maps.Copy(secrets, parsed.Env())
-	return &Spec{parsed, source, secret.In(secrets)}, nil
+	s := &Spec{parsed: parsed, source: source, secrets: map[string]string{}}
+	maps.Copy(s.secrets, secret.In(secrets))
+	if parsed.Unbound() {
+		return s, s.loadEarlier(later)
+	}
+	return s, nil
 }
 
 // programSpec writes the spec of a program on the command line. The sweep is named after its script.

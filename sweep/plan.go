@@ -12,8 +12,10 @@ import (
 	"github.com/sweep/sweep/internal/plan/identity"
 	"github.com/sweep/sweep/internal/plan/spec"
 	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/memory"
+	"github.com/sweep/sweep/internal/system/secret"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
@@ -34,6 +36,9 @@ type Plan struct {
 	Finished     int64 // of the reused
 	Dropped      int64 // were in the sweep's earlier grid; their results stay stored
 	OtherVersion bool  // results of another version of the solver are stored, and are not reused
+
+	After   string // the stage that it follows, whose results so far give its points
+	Earlier []Plan // of the stages that were planned with it, the first first
 
 	Warnings []string // on how the spec was read
 
@@ -73,8 +78,10 @@ func (s *Spec) expand(ctx context.Context, add func(run.Member) error) (Plan, er
 		plan.Trials = search.Trials
 	}
 	resolver := identity.NewResolver(s.parsed.Dir)
+	resolver.EarlierRuns = s.earlierRuns
+	plan.After = s.parsed.After
 	var described *run.Setup
-	tally, err := s.parsed.Expand(ctx, func(point spec.Resolved) error {
+	tally, err := s.walk(ctx, func(point spec.Resolved) error {
 		member, err := resolver.Member(point)
 		if err != nil {
 			return err
@@ -115,6 +122,15 @@ func (s *Spec) expand(ctx context.Context, add func(run.Member) error) (Plan, er
 // Plan queues the runs of a spec for which the database has no current result, all or none.
 // If the sweep exists, the spec becomes its grid.
 func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
+	var earlier []Plan
+	if s.parsed.After != "" {
+		if earlier, err = db.planEarlier(ctx, s); err != nil {
+			return Plan{}, err
+		}
+		info := solver.Default("command").Describe()
+		theory := info.Complete(solver.Theory{})
+		s.parsed.Settings.Fits = []settings.Fit{{X: theory.X, Metric: theory.Metric}}
+	}
 	l := db.locator(s.parsed.Dir)
 	var accepted CodeChange
 	if s.parsed.Settings.External() {
@@ -123,6 +139,13 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 		}
 	}
 
+	if rules := &s.parsed.Settings; rules.Notify != nil {
+		var secrets map[string]string
+		rules.Notify, secrets = secret.SealWords(rules.Notify)
+		if err := db.store().KeepSecrets(secret.In(secrets)); err != nil {
+			return Plan{}, err
+		}
+	}
 	trials, err := db.trialsToCarry(ctx, s, l)
 	if err != nil {
 		return Plan{}, err
@@ -145,6 +168,7 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 			return Plan{}, err
 		}
 	}
+	plan.Earlier = earlier
 	plan.New = change.New
 	plan.Reused = change.Reused
 	plan.Finished = change.Finished

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,7 +62,20 @@ func (db *DB) newSubmitter(ctx context.Context, o SubmitOptions) (s submitter, e
 
 // Submit sends to Slurm the runs of a sweep that are neither finished nor in a live job.
 // The jobs start a copy of this executable, which must therefore call commandline.Main.
+// The stages that the sweep follows are sent before it.
 func (db *DB) Submit(ctx context.Context, o SubmitOptions) error {
+	stages, err := db.Stages(ctx, o.Sweep)
+	for i := 0; i < len(stages) && err == nil; i++ {
+		o.Sweep = stages[i]
+		err = db.submitStage(ctx, o)
+	}
+	if o.Wait && ctx.Err() == nil {
+		db.announce(ctx, stages, err, o.Notice)
+	}
+	return err
+}
+
+func (db *DB) submitStage(ctx context.Context, o SubmitOptions) error {
 	s, err := db.newSubmitter(ctx, o)
 	if err != nil {
 		return err
@@ -179,6 +193,11 @@ func (db *DB) Collect(ctx context.Context, name string, wait bool, notice Notice
 			notice.say("%s has another round; `sweep submit` sends its pending runs", name)
 		}
 	}
+	var fault error
+	if collection.Released > 0 && collection.Live == 0 {
+		fault = errors.New("the jobs ended early")
+	}
+	db.announce(ctx, sweeps, fault, notice)
 	return sweeps, nil
 }
 

@@ -46,6 +46,9 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
+	if o.Sweeps, err = db.Stages(ctx, o.Sweeps...); err != nil {
+		return Work{}, err
+	}
 	l := db.locator(options.SpecDir)
 	l.runsDir = options.FilesDir
 	sweeps, refusals, err := db.chooseSweeps(ctx, o, l)
@@ -67,6 +70,11 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 	}
 	options.Extend = func(busy bool) (bool, error) { return loop.Extend(ctx, db.store(), busy) }
 	summary, err := schedule.Work(ctx, db.store(), options)
+	for _, sweep := range sweeps {
+		if sweep.Settings.Notify != nil && !sweep.Cancelled && ctx.Err() == nil {
+			db.announce(ctx, []string{sweep.Name}, err, o.Notice)
+		}
+	}
 	return Work(summary), errors.Join(err, refusals)
 }
 

@@ -4,6 +4,7 @@
 -- A snapshot is now the files that a run read. A run's accepted snapshots are a JSON list.
 ALTER TABLE executions ADD COLUMN code TEXT; -- the version that a recorded run was sorted into
 ALTER TABLE sweeps ADD COLUMN code TEXT;     -- a hash of its files; of recorded runs, the latest version
+ALTER TABLE sweeps ADD COLUMN notified TEXT; -- the ending that its notify command was last run for
 ALTER TABLE former_points ADD COLUMN sweep TEXT;
 ALTER TABLE former_points ADD COLUMN code TEXT;
 

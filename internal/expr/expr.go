@@ -34,6 +34,8 @@ type Scope struct {
 	// Names are those that can be read without backticks although they hold a space or an operator, as val/loss does.
 	Names   []string
 	Resolve func(written string) (names.Field, bool)
+	// Curve makes a field of one of the CurveFunctions. It is nil where there are no runs.
+	Curve func(function string, args []*Expression) (names.Field, error)
 }
 
 func (s Scope) resolve(written string) (names.Field, bool) {

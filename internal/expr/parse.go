@@ -162,7 +162,7 @@ func (p *parser) operand() *node {
 	case first.kind == nameToken:
 		p.advance()
 		if p.accept("(") {
-			return p.call(first.text)
+			return p.call(first.text, first.start)
 		}
 		return p.name(first.text)
 	case p.accept("true"), p.accept("false"):
@@ -209,13 +209,23 @@ func (p *parser) name(written string) *node {
 	return &node{op: nameOp, field: field}
 }
 
-func (p *parser) call(name string) *node {
+func (p *parser) call(name string, start int) *node {
 	f := operators[name]
+	if count := CurveFunctions[name]; f.least == 0 {
+		f.least, f.most = count, count
+	}
+	fieldsBefore := len(p.result.Fields)
 	if f.least == 0 {
 		p.failf("unknown function %q%s", name, suggest.Hint(name, functionNames()))
 	}
 	args := p.items(")", p.choice)
 	switch {
+	case p.err == nil && len(args) > 0 && len(args) == CurveFunctions[name] && (operators[name].least == 0 || p.scope.Curve != nil):
+		stop := len(p.text)
+		if p.token.kind != end {
+			stop = p.token.start
+		}
+		return p.ofCurve(name, strings.TrimSpace(p.text[start:stop]), args, fieldsBefore)
 	case len(args) < f.least || len(args) > f.most && f.least == f.most:
 		p.failf("%s takes %s", name, value.Count(f.least, "argument"))
 	case len(args) > f.most:

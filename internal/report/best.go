@@ -147,6 +147,9 @@ func addRunIDs(ctx context.Context, g *series.Grid, t *table.Table, listed []*se
 func winnerRow(g *series.Grid, contest series.Contest, over []string) []any {
 	winner := contest.Winner
 	heldOut := contest.HeldOut
+	if winner == nil && slices.ContainsFunc(contest.Cells, func(c *series.Cell) bool { return c.Infeasible }) {
+		return append(make([]any, len(over)+5), []string{notes.NoneFeasible.String()})
+	}
 	if winner == nil {
 		return append(make([]any, len(over)+5), append(remarks(contest.Cells...), notes.NoWinner.String()))
 	}

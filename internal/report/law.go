@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -23,7 +24,9 @@ var (
 		Takes: settings.Quantities,
 		Doc:   "the law's one to four variables, as `NAMES` between commas",
 	}
-	atOption = settings.Option{
+	formOption       = settings.Option{Name: "form", Takes: settings.Text, Doc: "the law's `FORM`: additive, joint, broken, saturating, or a formula such as 'E + A/N^a'"}
+	fixedFloorOption = settings.Option{Name: "floor", Takes: settings.Text, Doc: "fix the floor, or the ceiling of a rising law, at this `NUMBER`"}
+	atOption         = settings.Option{
 		Name:  "at",
 		Takes: settings.Pairs,
 		Doc:   "predict at a `POINT` such as N=7e10,D=1.4e12; may be repeated",
@@ -32,7 +35,7 @@ var (
 
 var lawKind = kind{settings.Kind{
 	Name: "law", Usage: "fit a floor plus a power of each variable, with intervals", Example: "--x N,D --metric loss --at N=7e10,D=1.4e12",
-	Options: []settings.Option{variablesOption, metricOption, atOption, byOption, bestOverOption, maximizeOption, minimizeOption},
+	Options: []settings.Option{variablesOption, metricOption, atOption, formOption, fixedFloorOption, byOption, bestOverOption, winnerOption, withinOption, showOption, maximizeOption, minimizeOption},
 }, request.law}
 
 // farOutside is the factor beyond the data from which a prediction gets a note.
@@ -41,8 +44,8 @@ const farOutside = 3
 func (q request) law(ctx context.Context) (*Report, error) {
 	laws, err := q.FitLaws(ctx, series.LawOptions{
 		X: q.List(variablesOption), By: q.List(byOption), BestOver: q.List(bestOverOption),
-		Metric: q.Text(metricOption), Where: q.Text(whereOption),
-		Maximize: q.On(maximizeOption),
+		Metric: q.Text(metricOption), Where: q.Text(whereOption), Maximize: q.On(maximizeOption),
+		Form: q.Text(formOption), Floor: q.Text(fixedFloorOption), Winner: q.Text(winnerOption), Within: q.Number(withinOption),
 	})
 	if err != nil {
 		return nil, err
@@ -52,21 +55,51 @@ func (q request) law(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	title := laws.Metric.Name + " = floor"
-	for _, name := range variables {
-		title += fmt.Sprintf(" + scale / %s^exponent", name)
+	shown, err := q.shownPanels([]string{"fit", "residuals", "budget", "split"}, 1)
+	if err != nil {
+		return nil, err
 	}
+	form := laws.Form
+	form.Rising = slices.ContainsFunc(laws.Laws, func(l *series.Law) bool { return l.Fit != nil && l.Form.Rising })
+	title := laws.Fitted.Name + " = " + cmp.Or(spellForm(form, variables), q.Text(formOption))
 	t := newTable(title+", with 95% intervals", laws.Grid, laws.GroupBy, table.Columns(table.Plain, "term"),
 		table.Optional(table.Plain, "at"), table.Columns(table.Estimate, "estimate", "low", "high"), notesColumn)
 	for _, fitted := range laws.Laws {
 		addLaw(t, laws.Key(fitted.Cells[0], laws.GroupBy), fitted, variables, places)
 	}
-	if len(variables) > 1 {
+	if len(variables) > 1 && hasShares(form) {
 		t.Notes = []string{
 			fmt.Sprintf("With a budget C = %s, the best value of each variable grows like C^share.", strings.Join(variables, "·")),
 		}
 	}
-	return &Report{Table: t, Figure: drawLaws(laws)}, nil
+	return &Report{Table: t, Figure: drawLaws(laws, shown)}, nil
+}
+
+func hasShares(form law.Form) bool { return form.Shape == law.Additive || form.Shape == law.Joint }
+
+// spellForm is empty for a formula of the user's.
+func spellForm(form law.Form, variables []string) string {
+	start, sign := "floor", " + "
+	if form.Rising {
+		start, sign = "ceiling", " − "
+	}
+	var terms []string
+	for _, name := range variables {
+		terms = append(terms, fmt.Sprintf("scale / %s^exponent", name))
+	}
+	switch form.Shape {
+	case law.Own:
+		return ""
+	case law.Product:
+		return "scale / " + strings.Join(variables, "^exponent / ") + "^exponent"
+	case law.Joint:
+		return fmt.Sprintf("%s%s((%s)^(1/p))^p with p = exponent:%s", start, sign, strings.Join(terms, ")^(1/p) + ("), variables[len(variables)-1])
+	case law.Saturating:
+		terms[0] = fmt.Sprintf("scale / (%s + offset)^exponent", variables[0])
+	case law.Broken:
+		terms[0] += fmt.Sprintf(" / (1 + (%s/break)^(1/width))^(change·width)", variables[0])
+	}
+	return start + sign + strings.Join(terms, sign)
 }
 
 func readPlaces(written, variables []string) (places [][]float64, err error) {
@@ -92,6 +125,8 @@ func readPlaces(written, variables []string) (places [][]float64, err error) {
 	return places, nil
 }
 
+var floorNames = map[bool]string{false: "floor", true: "ceiling"}
+
 // addLaw puts what concerns the whole fit on its first row, and its doubts on every row.
 func addLaw(t *table.Table, key []any, fitted *series.Law, variables []string, places [][]float64) {
 	add := func(term string, i law.Interval, at any, own ...notes.Note) {
@@ -106,13 +141,36 @@ func addLaw(t *table.Table, key []any, fitted *series.Law, variables []string, p
 		basis = fmt.Sprintf("fitted to %s; the intervals are a jackknife over %d seeds",
 			value.Count(len(fitted.Points), "point"), fitted.Seeds)
 	}
-	forecast := notes.Forecast(fitted.Forecast(variables))
-	add("floor", fitted.FloorInterval(), nil, notes.Fixed(basis), forecast)
-	for k, name := range variables {
-		add("scale:"+name, fitted.PositiveInterval(func(l law.Law) float64 { return l.Scales[k] }), nil)
-		add("exponent:"+name, fitted.Exponent(k), nil)
-		add("share:"+name, fitted.Interval(func(l law.Law) float64 { return l.Share(k) }), nil)
+	var forecast notes.Forecast
+	for _, trial := range fitted.Forecaster.Trials {
+		forecast = append(forecast, trial)
 	}
+	scale := func(k int) law.Interval {
+		return fitted.PositiveInterval(func(l law.Law) float64 { return l.Scales[k] })
+	}
+	first := len(t.Rows)
+	switch shape := fitted.Form.Shape; {
+	case shape == law.Product:
+		add("scale", scale(0), nil)
+	case shape == law.Own:
+	case fitted.Form.Floor != nil:
+		add(floorNames[fitted.Form.Rising], law.Interval{Value: *fitted.Form.Floor, Low: math.NaN(), High: math.NaN()}, nil)
+	default:
+		add(floorNames[fitted.Form.Rising], fitted.FloorInterval(), nil)
+	}
+	for k := range fitted.Exponents {
+		if fitted.Form.Shape != law.Product {
+			add("scale:"+variables[k], scale(k), nil)
+		}
+		add("exponent:"+variables[k], fitted.Exponent(k), nil)
+		if len(variables) > 1 && hasShares(fitted.Form) {
+			add("share:"+variables[k], fitted.Interval(func(l law.Law) float64 { return l.Share(k) }), nil)
+		}
+	}
+	for j, other := range fitted.Others {
+		add(other.Name, fitted.Interval(func(l law.Law) float64 { return l.Others[j].Value }), nil)
+	}
+	t.Rows[first][len(t.Columns)-1] = notes.Texts(append([]notes.Note{notes.Fixed(basis), forecast}, fitted.Notes...))
 	for _, x := range places {
 		own := []notes.Note{forecast}
 		values := make([]any, len(x))
@@ -122,6 +180,6 @@ func addLaw(t *table.Table, key []any, fitted *series.Law, variables []string, p
 		for k := range x {
 			values[k] = x[k]
 		}
-		add("prediction", fitted.PositiveInterval(func(l law.Law) float64 { return l.At(x) }), table.Pairs(variables, values), own...)
+		add("prediction", fitted.Forecaster.Predict(x), table.Pairs(variables, values), own...)
 	}
 }

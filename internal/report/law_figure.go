@@ -19,25 +19,29 @@ type lawBoard struct {
 	*series.Laws
 	variables []string
 	metric    figure.Axis
+	shown     []string
 }
 
-func drawLaws(laws *series.Laws) *figure.Figure {
+func drawLaws(laws *series.Laws, shown []string) *figure.Figure {
 	f := &figure.Figure{Keys: []figure.Series{{Name: "fitted law", Colour: figure.Ink, Marks: figure.Line}}}
 	b := lawBoard{
 		newBoard(laws.Grid, f, nil, laws.GroupBy),
 		laws,
 		labels(names.Bare(laws.X...)),
-		figure.Axis{Label: fieldLabel(laws.Metric), Log: true},
+		figure.Axis{Label: fieldLabel(laws.Fitted), Log: true},
+		shown,
 	}
 	for _, fitted := range laws.Laws {
 		if fitted.Fit == nil {
 			continue
 		}
-		for k := range laws.X {
+		for k := 0; k < len(laws.X) && slices.Contains(shown, "fit"); k++ {
 			b.drawVariable(fitted, k)
 		}
-		b.drawResiduals(fitted)
-		if len(laws.X) > 1 && !math.IsNaN(fitted.Share(0)) {
+		if slices.Contains(shown, "residuals") {
+			b.drawResiduals(fitted)
+		}
+		if len(laws.X) > 1 && fitted.Form.Shape == law.Additive && !math.IsNaN(fitted.Share(0)) {
 			b.drawBudget(fitted)
 		}
 	}
@@ -56,12 +60,22 @@ func trace(over []figure.XY, y func(x float64) float64) (points []figure.XY) {
 	return points
 }
 
-// drawVariable takes the other variables' terms from each point, so that all should lie on one curve.
+// drawVariable moves each point along the law to where the other variables are largest, so that all should lie on one curve.
 func (b lawBoard) drawVariable(fitted *series.Law, k int) {
-	own := func(x float64) float64 { return fitted.Floor + fitted.Term(k, x) }
+	place := slices.Clone(fitted.Points[0].X)
+	for _, p := range fitted.Points {
+		for j, x := range p.X {
+			place[j] = max(place[j], x)
+		}
+	}
+	own := func(x float64) float64 {
+		place[k] = x
+		return fitted.At(place)
+	}
 	dots := figure.Series{Marks: figure.Dots}
 	for _, p := range fitted.Points {
-		dots.Points = append(dots.Points, figure.XY{X: p.X[k], Y: p.Mean() - fitted.At(p.X) + own(p.X[k]), Spread: p.StandardError()})
+		moved := own(p.X[k]) / fitted.At(p.X)
+		dots.Points = append(dots.Points, figure.XY{X: p.X[k], Y: p.Mean() * moved, Spread: p.StandardError() * moved})
 	}
 	for _, c := range fitted.Unused {
 		markGap(&dots, c.Level(b.X[k]), c)
@@ -69,8 +83,11 @@ func (b lawBoard) drawVariable(fitted *series.Law, k int) {
 	b.x = figure.Axis{Label: b.variables[k], Log: true}
 	b.y = b.metric
 	b.add(fitted.Cells[0], dots, b.curve(trace(dots.Points, own)))
-	if len(b.variables) > 1 {
-		b.panel(fitted.Cells[0]).Title = "Less the other terms"
+	if len(b.variables) > 1 && b.panel(fitted.Cells[0]).Title == "" {
+		b.panel(fitted.Cells[0]).Title = "At the largest " + strings.Join(slices.Delete(slices.Clone(b.variables), k, k+1), ", ")
+	}
+	if k < len(fitted.Exponents) {
+		b.noteExponent(fitted.Cells[0], fitted.Exponents[k])
 	}
 }
 
@@ -110,8 +127,13 @@ func (b lawBoard) drawBudget(fitted *series.Law) {
 		dots.Points = append(dots.Points, figure.XY{X: budgetOf(p), Y: p.Mean()})
 	}
 	b.x, b.y = b.budgetAxis(), b.metric
-	b.add(first, dots, b.curve(trace(dots.Points, func(budget float64) float64 { return fitted.At(fitted.Split(budget)) })))
-	b.panel(first).Title = "The least for a budget"
+	if slices.Contains(b.shown, "budget") {
+		b.add(first, dots, b.curve(trace(dots.Points, func(budget float64) float64 { return fitted.At(fitted.Split(budget)) })))
+		b.panel(first).Title = "The best for a budget"
+	}
+	if !slices.Contains(b.shown, "split") {
+		return
+	}
 	for k, name := range b.variables[:len(b.variables)-1] { // the last follows from the others
 		tried := figure.Series{Marks: figure.Dots, Points: slices.Clone(dots.Points)}
 		for i, p := range fitted.Points {

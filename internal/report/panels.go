@@ -2,6 +2,8 @@ package report
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -176,4 +178,18 @@ func mainAxis(g *series.Grid) string {
 		return ""
 	}
 	return varying[len(varying)-1]
+}
+
+// noteExponent adds to the title of a cell's panel, in the order of the legend.
+func (b *board) noteExponent(c *series.Cell, exponent float64) {
+	p := b.panel(c)
+	if math.IsNaN(exponent) || len(b.colours) > 4 {
+		return
+	}
+	if !strings.Contains(p.Title, "exponent ") {
+		p.Title = strings.TrimPrefix(p.Title+", exponent", ", ")
+	} else {
+		p.Title += ","
+	}
+	p.Title += fmt.Sprintf(" %.3f", exponent)
 }

@@ -46,7 +46,8 @@ var (
 		Takes: settings.Quantity,
 		Doc:   "fit the winning value of `NAME` in place of the metric, with --best-over or a search",
 	}
-	localOption = settings.Option{
+	withinOption = settings.Option{Name: "within", Takes: settings.Positive, Doc: "the winner is the largest value whose metric is within this `SHARE` of the best"}
+	localOption  = settings.Option{
 		Name:  "local",
 		Takes: settings.Switch,
 		Doc:   "show the slope between each two neighbouring values of x",
@@ -62,7 +63,7 @@ var ratesKind = kind{settings.Kind{
 	Name: "rates", Usage: "fit a slope in each group, and compare it with theory", Example: "--from 1e4 --format latex",
 	Options: []settings.Option{
 		xOption, alongOption, metricOption, fromOption, toOption, toleranceOption, theoryOption, bestOverOption, byOption,
-		floorOption, winnerOption, localOption, checkOption, maximizeOption, minimizeOption,
+		floorOption, winnerOption, withinOption, localOption, checkOption, maximizeOption, minimizeOption,
 	},
 }, request.rates}
 
@@ -79,7 +80,7 @@ func RateOptions(r settings.Report) series.RateOptions {
 		Theory: r.Text(theoryOption), Where: r.Text(whereOption),
 		From: r.Number(fromOption), To: r.Number(toOption), Tolerance: r.Number(toleranceOption),
 		BestOver: r.List(bestOverOption), By: r.List(byOption), Maximize: r.On(maximizeOption),
-		Floor: r.On(floorOption), Winner: r.Text(winnerOption),
+		Floor: r.On(floorOption), Winner: r.Text(winnerOption), Within: r.Number(withinOption),
 	}
 }
 

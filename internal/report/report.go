@@ -50,7 +50,9 @@ func (q request) make(ctx context.Context) (*Report, error) {
 	if err := q.chooseLayout(); err != nil {
 		return nil, err
 	}
-	q = q.withGoal().withSpecsDirection()
+	if slices.Contains(k.Options, metricOption) {
+		q = q.withGoal().withSpecsDirection()
+	}
 	if metrics, err := q.FindMetrics(q.Text(metricOption)); err == nil && len(q.List(bestOverOption)) > 0 {
 		if err := q.checkDirection(metrics); err != nil {
 			return nil, err

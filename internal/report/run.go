@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -87,7 +88,7 @@ func Describe(db *store.Store, d store.Detail) Run {
 	}
 	r := Run{
 		LogTitle: logTitle,
-		Log:      table.Printable(strings.ReplaceAll(log, "\r\n", "\n"), "\n\t"),
+		Log:      table.Printable(terminalCode.ReplaceAllString(strings.ReplaceAll(log, "\r\n", "\n"), ""), "\n\t"),
 		Record:   &table.Table{Rows: [][]any{nil}},
 		Figure:   drawRun(d),
 	}
@@ -209,3 +210,6 @@ func drawRun(d store.Detail) *figure.Figure {
 	}
 	return f
 }
+
+// terminalCode matches the sequences that colour a terminal or move its cursor.
+var terminalCode = regexp.MustCompile(`\x1b\[[\d;?]*[A-Za-z]`)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"image/color"
+	"slices"
 	"strings"
 
 	"golang.org/x/image/colornames"
@@ -12,6 +13,7 @@ import (
 	"github.com/sweep/sweep/internal/render/figure"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/usage/suggest"
 )
 
 // Options for the figure, which every kind takes.
@@ -85,4 +87,26 @@ func (q request) applyStyle(f *figure.Figure) error {
 		f.Palette = append(f.Palette, color.NRGBA(c))
 	}
 	return nil
+}
+
+var showOption = settings.Option{
+	Name: "show", Takes: settings.Text,
+	Doc: "the `PANELS` to draw: of a law fit, residuals, budget and split, and of a frontier metric and winner",
+}
+
+// shownPanels returns those that the user has chosen. Without a choice, a figure for one column of a paper has only the first few.
+func (q request) shownPanels(all []string, inColumn int) ([]string, error) {
+	const widestColumn = 4.5 // inches
+	chosen := names.Split(q.Text(showOption))
+	for _, name := range chosen {
+		if !slices.Contains(all, name) {
+			return nil, usage.Errorf("--show has no panel %q%s", name, suggest.Hint(name, all))
+		}
+	}
+	if width := q.Number(widthOption); chosen == nil && width > 0 && width <= widestColumn {
+		return all[:inColumn], nil
+	} else if chosen == nil {
+		return all, nil
+	}
+	return chosen, nil
 }

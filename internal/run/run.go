@@ -2,6 +2,8 @@
 // its claim by a worker, and how an attempt at it ended. It reads and writes nothing.
 package run
 
+import "errors"
+
 // The states of a run.
 const (
 	Pending  = "pending"
@@ -45,3 +47,6 @@ type Lot struct {
 	Runs []int64
 	Cost float64
 }
+
+// ErrPruned is the cause with which a search ends a run.
+var ErrPruned = errors.New("pruned")

@@ -17,9 +17,10 @@ type Setup struct {
 	Fit       settings.Fit      `json:"fit"`
 	Notes     []string          `json:"notes,omitempty"`
 
-	Unpassed   []string `json:"unpassed,omitempty"`   // the axes that reach the program only on stdin
-	Generation int      `json:"generation,omitempty"` // tells apart the runs of one task, when it is computed again
-	Redacted   bool     `json:"redacted,omitempty"`   // its runs' ids are hashes of a secret that it no longer holds
+	Unpassed    []string `json:"unpassed,omitempty"`     // the axes that reach the program only on stdin
+	EarlierRuns string   `json:"earlier_runs,omitempty"` // of a later stage: where the earlier runs' folders lay at planning
+	Generation  int      `json:"generation,omitempty"`   // tells apart the runs of one task, when it is computed again
+	Redacted    bool     `json:"redacted,omitempty"`     // its runs' ids are hashes of a secret that it no longer holds
 }
 
 // ReadsFiles reports whether its runs start a user's code, and so record the files that they read.
@@ -54,13 +55,14 @@ type Launch struct {
 	From        []string          `json:"from,omitempty"` // the trackers whose logs are read
 	Function    string            `json:"function,omitempty"`
 	Python      string            `json:"python,omitempty"`
+	Inherited   []string          `json:"inherited,omitempty"` // the axes of the earlier stage, which {args} leaves out
 	// Extended marks a command with a placeholder that the first release passed on unfilled, so that its runs are not reused.
 	Extended bool `json:"extended,omitempty"`
 }
 
 // IsZero reports whether nothing is set.
 func (l Launch) IsZero() bool {
-	return l.Args+l.False+l.MetricsFile+l.Function+l.Python == "" && len(l.Env)+len(l.Patterns)+len(l.From) == 0 && !l.Extended
+	return l.Args+l.False+l.MetricsFile+l.Function+l.Python == "" && len(l.Env)+len(l.Patterns)+len(l.From)+len(l.Inherited) == 0 && !l.Extended
 }
 
 // Provenance says what was planned, and where.

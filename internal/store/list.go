@@ -24,6 +24,8 @@ type Listing struct {
 func Column(f names.Field) string {
 	path := expr.Literal("$." + value.JSON(f.Name))
 	switch {
+	case f.SQL != "":
+		return f.SQL
 	case f.Source == names.BuiltIn:
 		return builtInColumns[f.Name]
 	case f.Source == names.Metric && f.Name == "excess_risk":

@@ -76,11 +76,11 @@ func (q *session) countReused(a *adoption) Change {
 		)
 	versions := map[string]int{}
 	for _, setup := range a.setups {
-		versions[setup.Solver] = setup.Version
+		versions[setup.Solver] = min(cmp.Or(versions[setup.Solver], setup.Version), setup.Version)
 	}
 	for name, version := range versions {
 		change.OtherVersion = change.OtherVersion ||
-			a.added > 0 && q.count(`setups WHERE body ->> 'solver' = ? AND body ->> 'version' <> ?`, name, version) > 0
+			a.added > 0 && q.count(`setups WHERE body ->> 'solver' = ? AND body ->> 'version' < ?`, name, version) > 0
 	}
 	return change
 }
@@ -183,7 +183,7 @@ func (q *session) storePlan(plan Plan, holder string, staged *stage, c *chooser)
 		q.exec(`INSERT OR REPLACE INTO tasks SELECT x.id, `+taskOfRun+`, true FROM members m CROSS JOIN runs x ON x.id = m.run
 			WHERE m.sweep = ? AND x.id IN (SELECT run FROM outcomes)`, old.ID)
 	}
-	readsFiles := slices.ContainsFunc(staged.setups, (*run.Setup).ReadsFiles)
+	readsFiles := slices.ContainsFunc(staged.setups, (*run.Setup).ReadsFiles) || plan.Settings.After != nil
 
 	change := q.countReused(adopted)
 	change.Repeated = int64(len(c.replaced))
@@ -206,6 +206,7 @@ func (q *session) storePlan(plan Plan, holder string, staged *stage, c *chooser)
 	if readsFiles {
 		q.renew(sweep, q.standing(sweep.ID, c.currency))
 	}
+	q.dropOrphans()
 	return change
 }
 
@@ -214,7 +215,7 @@ func (q *session) storePlan(plan Plan, holder string, staged *stage, c *chooser)
 func (q *session) sameGrid(old, now Sweep, plan Plan) bool {
 	sameFolder := old.Points == now.Points || q.provenance(old.plan).SpecPath == plan.Provenance.SpecPath
 	sameTheory := q.count(`revised`) == 0 && q.count(`theories WHERE sweep = ?`, old.ID) == 0
-	if old.grid != now.grid || old.Partial || !sameFolder || !sameTheory {
+	if old.grid != now.grid || old.Partial || plan.Settings.After != nil || !sameFolder || !sameTheory {
 		return false
 	}
 	// A run that has left the sweep for its code may be current again.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sweep/sweep/internal/system/secret"
+	"github.com/sweep/sweep/internal/usage"
 )
 
 // Remove deletes a sweep, and the runs that no other sweep holds, its earlier ones included. It returns how many runs went.
@@ -19,6 +20,9 @@ func (s *Store) Remove(ctx context.Context, sweep Sweep) (runs int64, err error)
 	err = s.write(ctx, func(q *session) {
 		if q.query(`SELECT 1 FROM jobs WHERE sweep = ?`, sweep.ID).first(new(int)) {
 			q.fail(errors.New("the sweep has Slurm jobs; run `sweep cancel` and `sweep collect` first"))
+		}
+		if later := q.followers(sweep.Name); later != nil {
+			q.fail(usage.Errorf("%s is followed by %s; remove that first", sweep.Name, strings.Join(later, " and ")))
 		}
 		q.breakSeal()
 		runs = q.exec(`INSERT OR IGNORE INTO removals SELECT run FROM

@@ -28,14 +28,15 @@ var prefixes = map[Source]string{Param: "params.", Metric: "metrics.", BuiltIn: 
 type Field struct {
 	Source Source
 	Name   string
+	SQL    string // of a metric that is an expression
 }
 
 // Built-in columns that other packages name.
 var (
-	Seconds = Field{BuiltIn, "seconds"}
-	RunID   = Field{BuiltIn, "run_id"}
-	State   = Field{BuiltIn, "state"}
-	Tags    = Field{BuiltIn, "tags"}
+	Seconds = Field{Source: BuiltIn, Name: "seconds"}
+	RunID   = Field{Source: BuiltIn, Name: "run_id"}
+	State   = Field{Source: BuiltIn, Name: "state"}
+	Tags    = Field{Source: BuiltIn, Name: "tags"}
 )
 
 // BuiltIns are the built-in columns that hold numbers.
@@ -50,7 +51,7 @@ func (f Field) Qualified() string { return prefixes[f.Source] + f.Name }
 // Of returns the fields of some names from one source.
 func Of(source Source, names ...string) (fields []Field) {
 	for _, name := range names {
-		fields = append(fields, Field{source, name})
+		fields = append(fields, Field{Source: source, Name: name})
 	}
 	return fields
 }
@@ -82,12 +83,15 @@ func (c Catalogue) ResolveAny(written string) (Field, bool) {
 	}
 	written = strings.TrimPrefix(Unquote(written), prefixes[BuiltIn])
 	if name, found := Match(written, Labels); found {
-		return Field{BuiltIn, name}, true
+		return Field{Source: BuiltIn, Name: name}, true
+	}
+	if strings.EqualFold(written, "time") { // as a table heads it
+		return Seconds, true
 	}
 	if strings.EqualFold(written, "tag") {
 		return Tags, true
 	}
-	return Field{Param, "solver"}, strings.EqualFold(written, "solver")
+	return Field{Source: Param, Name: "solver"}, strings.EqualFold(written, "solver")
 }
 
 // ResolveMetric is Resolve for a name that is asked for as a metric, and so looks among those first.
@@ -100,18 +104,18 @@ func (c Catalogue) resolve(written string, order ...Source) (Field, bool) {
 	written = Unquote(written)
 	for _, source := range order {
 		if slices.Contains(c.from(source), written) {
-			return Field{source, written}, true
+			return Field{Source: source, Name: written}, true
 		}
 	}
 	for _, source := range order {
 		if name, ok := Match(written, c.from(source)); ok {
-			return Field{source, name}, true
+			return Field{Source: source, Name: name}, true
 		}
 	}
 	for _, source := range order {
 		rest, prefixed := strings.CutPrefix(written, prefixes[source])
 		if name, ok := Match(rest, c.from(source)); ok && prefixed {
-			return Field{source, name}, true
+			return Field{Source: source, Name: name}, true
 		}
 	}
 	return Field{}, false
@@ -169,9 +173,9 @@ func Unquote(written string) string {
 	return written
 }
 
-var listItem = regexp.MustCompile("(`[^`]*`|\"[^\"]*\"|[^,])+")
+var listItem = regexp.MustCompile("(`[^`]*`|\"[^\"]*\"|\\((?:[^()]|\\([^()]*\\))*\\)|[^,])+")
 
-// Split cuts a list of names at its commas. A name that holds one stands in backticks or in double quotes, which are removed.
+// Split cuts a list of names at its commas, but not within brackets. A name that holds one stands in backticks or in double quotes, which are removed.
 func Split(list string) (items []string) {
 	for _, item := range listItem.FindAllString(list, -1) {
 		item = strings.TrimSpace(item)

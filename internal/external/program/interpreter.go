@@ -26,6 +26,9 @@ var runner string
 // exitPatience is how long an interpreter may take over its own exit handlers.
 const exitPatience = 2 * time.Second
 
+// closePatience is how long a pruned generator may take to its next yield, about what a new interpreter would cost.
+const closePatience = 300 * time.Millisecond
+
 // An Interpreter is a Python process that calls one function, run after run. The zero value starts one when needed.
 type Interpreter struct {
 	running          *process
@@ -45,18 +48,26 @@ func (in *Interpreter) Call(ctx context.Context, call Call) (run.Output, error) 
 
 	reading := newReading(call, in.masker)
 	running := in.running
-	stopped := make(chan struct{})
+	requests := in.requests
+	ended, stopped := make(chan struct{}), make(chan bool)
 	undisturbed := context.AfterFunc(ctx, func() {
+		if errors.Is(context.Cause(ctx), run.ErrPruned) {
+			_, _ = requests.WriteString("\n") // if Python is gone, the run has ended
+			select {
+			case <-ended:
+				stopped <- false
+				return
+			case <-time.After(closePatience):
+			}
+		}
 		running.stop(call.Grace)
-		close(stopped)
+		stopped <- true
 	})
 	request := append(value.AppendJSON(append(value.AppendJSON([]byte("["), call.RunID), ','), call.RunDir), ',')
 	_, _ = in.requests.Write(append(append(request, call.Stdin...), "]\n"...)) // if Python is gone, its output says why
 	ending, reason := in.await(reading, reading.echoed(reading.stderr, call.Echo[1]))
-	if !undisturbed() {
-		<-stopped
-	}
-	if ending != 'd' && ending != 'e' || ctx.Err() != nil {
+	close(ended)
+	if signalled := !undisturbed() && <-stopped; signalled || ending != 'd' && ending != 'e' {
 		in.end()
 	}
 	succeeded := (ending == 'd' || ending == 'D') && ctx.Err() == nil

@@ -3,6 +3,7 @@
 A request is a line on stdin: a JSON list of the run's id, its folder and its parameters.
 An answer is a line on stdout, among whatever else is printed there: the mark, a letter and a text.
 "m" carries metrics. "d" ends a run that is done, and "e" one that failed, with its error.
+An empty line between requests asks a generator to end at its next yield.
 A capital letter says that the run left processes behind, so that this interpreter must go.
 """
 
@@ -12,6 +13,7 @@ import importlib
 import importlib.util
 import json
 import os
+import select
 import sys
 import traceback
 import types
@@ -75,13 +77,28 @@ def load() -> Callable[..., object]:
     return found
 
 
+def arguments(function: Callable[..., object], params: dict[str, object]) -> dict[str, object]:
+    """A later stage's function gets what it names of the earlier axes, and `after`, if it names that."""
+    inherited = params.pop("after.axes", None)
+    if not isinstance(inherited, list):
+        return params
+    after = {name.removeprefix("after."): params.pop(name) for name in list(params) if name.startswith("after.")}
+    os.environ["SWEEP_AFTER_RUN_DIR"] = str(after["run_dir"])
+    named = importlib.import_module("inspect").signature(function).parameters
+    takes_all = any(p.kind == p.VAR_KEYWORD for p in named.values())
+    return {name: v for name, v in {**params, "after": after}.items() if name in named or takes_all or name not in [*inherited, "after"]}
+
+
 def call(function: Callable[..., object], params: dict[str, object]) -> bytes:
-    returned = function(**params)
+    returned = function(**arguments(function, params))
     if isinstance(returned, types.CoroutineType):
         returned = importlib.import_module("asyncio").run(returned)
     while isinstance(returned, Iterator):
         try:
             send(metrics_line(next(returned)))
+            if sys.platform != "win32" and select.select([requests], [], [], 0)[0]:
+                getattr(returned, "close", lambda: None)()
+                return b""
         except StopIteration as end:
             returned = end.value
     return metrics_line(returned)
@@ -113,6 +130,8 @@ def serve() -> None:
     adopt_orphans()
     function = None
     for line in requests:
+        if line == b"\n":
+            continue
         os.environ["SWEEP_RUN_ID"], os.environ["SWEEP_RUN_DIR"], params = json.loads(line)
         metrics, ending, reason = b"", b"d", ""
         try:
@@ -120,12 +139,17 @@ def serve() -> None:
             metrics = call(function, params)
         except BaseException as error:  # noqa: BLE001 - sys.exit too must fail only this run
             traceback.print_exception(type(error), error, users_frames(error.__traceback__))
-            ending, reason = b"e", " ".join(f"{type(error).__name__}: {error}".split())[:200].removesuffix(":")
+            ending, reason = b"e", shortened(f"{type(error).__name__}: {error}").removesuffix(":")
         for stream in (sys.stdout, sys.stderr):
             if not getattr(stream, "closed", True):
                 stream.flush()
         os.chdir(own_folder)
         send(metrics + mark + (ending.upper() if has_children() else ending) + reason.encode(errors="replace") + b"\n")
+
+
+def shortened(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= 200 else line[:200].rsplit(" ", 1)[0] + " …"
 
 
 def users_frames(frames: types.TracebackType | None) -> types.TracebackType | None:

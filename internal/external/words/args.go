@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -41,7 +42,7 @@ func (f *Filler) spread(name string, v any) (items []string) {
 func (f *Filler) args() (words []string) {
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		switch v := f.Params[name]; {
-		case strings.HasPrefix(name, "_"):
+		case strings.HasPrefix(name, "_"), slices.Contains(f.Inherited, name), f.Params[run.AfterID] != nil && strings.HasPrefix(name, run.AfterPrefix):
 			continue
 		case f.Style == "hydra" || f.Style == "pairs":
 			words = append(words, name+"="+f.override(name, v))

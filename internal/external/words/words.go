@@ -19,6 +19,7 @@ import (
 type Filler struct {
 	Params      map[string]any
 	Spellings   map[string]string // how numbers were written, by name=JSON
+	Inherited   []string          // the axes of an earlier stage
 	Absent      []string          // the axes that only other grids of the spec have
 	AllowAbsent bool              // every name that Params lacks is such an axis
 	Style       string            // of {args}

@@ -65,10 +65,16 @@ func (l *Loop) Extend(ctx context.Context, db *store.Store, busy bool) (added bo
 	for _, sweep := range sweeps {
 		at := slices.IndexFunc(proposers, func(p proposer) bool { return p.applies(sweep, busy) })
 		chosen := len(l.Sweeps) == 0 || slices.Contains(l.Sweeps, sweep.Name)
-		if at < 0 || sweep.Partial || sweep.Cancelled || !chosen || slices.Contains(l.faulty, sweep.Name) {
+		if at < 0 && sweep.Settings.After == nil || sweep.Partial || sweep.Cancelled || !chosen || slices.Contains(l.faulty, sweep.Name) {
 			continue
 		}
-		grew, err := l.extend(ctx, db, sweep, proposers[at])
+		var grew bool
+		var err error
+		if at < 0 {
+			grew, err = l.follow(ctx, db, sweep)
+		} else {
+			grew, err = l.extend(ctx, db, sweep, proposers[at])
+		}
 		switch {
 		case usage.Is(err) && busy: // it comes again when the runs in hand have ended
 		case usage.Is(err) && len(l.Sweeps) == 0: // one sweep's fault must not stop the work on all others
@@ -138,22 +144,30 @@ type resolver struct {
 	members *identity.Resolver
 }
 
+// reload reads the spec again. One without a file is read in dir.
+func (r *resolver) reload(dir string) error {
+	if r.planned.SpecPath != "" { // the finished runs may be from before the folder moved
+		dir = filepath.Dir(r.planned.SpecPath)
+	}
+	if r.specDir != "" {
+		dir = digest.Path(dir, r.specDir)
+	}
+	rules := r.sweep.Settings
+	reloaded, err := spec.Reload(r.planned.SpecText, r.planned.SpecPath, r.planned.Words, cmp.Or(rules.Frozen, dir), rules.After)
+	if err != nil {
+		return fmt.Errorf("its spec cannot be read again: %w", err)
+	}
+	r.locator = reloaded.Locator()
+	r.members = identity.NewResolver(cmp.Or(dir, reloaded.Dir))
+	return nil
+}
+
 // check reads the spec again at its first call.
 func (r *resolver) check(w witness) error {
 	if r.locator == nil {
-		dir := w.dir
-		if r.planned.SpecPath != "" { // the finished runs may be from before the folder moved
-			dir = filepath.Dir(r.planned.SpecPath)
+		if err := r.reload(w.dir); err != nil {
+			return err
 		}
-		if r.specDir != "" {
-			dir = digest.Path(dir, r.specDir)
-		}
-		reloaded, err := spec.Reload(r.planned.SpecText, r.planned.SpecPath, r.planned.Words, cmp.Or(r.sweep.Settings.Frozen, dir))
-		if err != nil {
-			return fmt.Errorf("its spec cannot be read again: %w", err)
-		}
-		r.locator = reloaded.Locator()
-		r.members = identity.NewResolver(dir)
 	}
 	coordinates, err := value.ParseObject(w.point)
 	if err != nil {

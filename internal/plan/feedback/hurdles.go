@@ -31,6 +31,7 @@ func (t tuner) hurdles(ctx context.Context, earlier []*series.Cell, metric names
 	if t.Prune == nil || finished == nil {
 		return all, nil
 	}
+	metric.Name = t.ShownMetric(metric.Name)
 	by, steps, err := t.rungs(ctx, finished, metric.Name)
 	if err != nil || steps == nil {
 		return all, err

@@ -118,7 +118,7 @@ func (t tuner) history(cells []*series.Cell, metric names.Field) (trials []searc
 	silent := 0
 	for _, c := range cells {
 		loss := t.Loss(c, metric)
-		trials = append(trials, search.Trial{Values: t.Key(c, t.Names), Loss: loss})
+		trials = append(trials, search.Trial{Values: t.Key(c, t.Names), Loss: loss, Excesses: c.Excesses})
 		if value.Finite(loss) {
 			finished = append(finished, loss)
 		} else if c.Diverged+c.Failed == 0 {

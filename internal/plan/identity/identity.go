@@ -21,6 +21,8 @@ import (
 
 // A Resolver turns the points of one spec into members. It reads each input once, and shares equal setups.
 type Resolver struct {
+	EarlierRuns string // see run.Setup
+
 	dir      string
 	digests  map[string]string
 	setups   map[string]*run.Setup
@@ -48,11 +50,12 @@ func (r *Resolver) Member(point spec.Resolved) (run.Member, error) {
 	task := point.Task
 	theory := point.Solver.Complete(point.Task.Theory)
 	setup := run.Setup{
-		Solver: point.Solver.Name, Version: point.Solver.Version, Dir: r.dir, Command: task.Command, Notes: task.Notes,
+		Solver: point.Solver.Name, Version: point.Solver.Version + task.Revision, Dir: r.dir, Command: task.Command, Notes: task.Notes,
 		Launch: task.Launch, Spellings: task.Spellings, Form: task.Form,
 		Fit: settings.Fit{X: theory.X, Metric: theory.Metric},
 	}
 	setup.Unpassed = task.Unpassed
+	setup.EarlierRuns = r.EarlierRuns
 	setup.Launch.Env = secret.SealAll(task.Launch.Env)
 	for _, path := range task.Inputs {
 		setup.Inputs = append(setup.Inputs, settings.Input{Path: filepath.ToSlash(filepath.Clean(path))})
@@ -136,7 +139,7 @@ func (r *Resolver) share(s run.Setup) *run.Setup {
 	old := r.latest
 	plain := s.Launch.IsZero() && old.Launch.IsZero() && s.Spellings == nil &&
 		old.Spellings == nil && slices.Equal(s.Unpassed, old.Unpassed)
-	if plain && s.Solver == old.Solver && s.Fit == old.Fit && s.Form == old.Form &&
+	if plain && s.Solver == old.Solver && s.Version == old.Version && s.Fit == old.Fit && s.Form == old.Form &&
 		slices.Equal(s.Command, old.Command) && slices.Equal(s.Notes, old.Notes) && slices.Equal(s.Inputs, old.Inputs) {
 		return old
 	}

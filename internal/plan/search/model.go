@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/sweep/sweep/internal/value"
 )
 
 // mostPoints bounds the cost of a proposal. Past it, a model takes the best trials and an even share of the rest.
@@ -13,8 +15,13 @@ const mostPoints = 120
 
 // An observation is a trial in the unit cube. One that failed has the loss +Inf.
 type observation struct {
-	x    []float64
-	loss float64
+	x        []float64
+	loss     float64
+	excesses []float64
+}
+
+func (o observation) feasible() bool {
+	return !slices.ContainsFunc(o.excesses, func(excess float64) bool { return !(excess <= 0) })
 }
 
 func (o observation) failed() bool { return math.IsInf(o.loss, 1) }
@@ -24,7 +31,8 @@ func byLoss(a, b observation) int { return cmp.Compare(a.loss, b.loss) }
 // A model says how promising each place in a box is.
 type model struct {
 	losses    *process
-	success   *process // of +1 and −1; nil if nothing has failed
+	success   *process   // of +1 and −1; nil if nothing has failed
+	limits    []*process // of the excess over each requirement
 	low, high []float64
 	leader    []float64 // the observed place with the least predicted loss
 	target    float64   // that loss
@@ -64,11 +72,8 @@ func fitModel(space Space, all []observation, low, high []float64) *model {
 		}
 	}
 	m.losses = fitWarped(space, good, losses, widths)
-	for _, x := range good {
-		if mean := m.losses.mean(x); mean < m.target || m.leader == nil {
-			m.leader, m.target = x, mean
-		}
-	}
+	m.fitLimits(space, all, widths)
+	m.chooseLeader(all)
 	// A failure has no loss, and a made-up one would bend the model just where the best may lie.
 	for _, x := range bad {
 		m.losses.believe(x)
@@ -77,6 +82,35 @@ func fitModel(space Space, all []observation, low, high []float64) *model {
 		m.success = fitProcess(space, places, labels, widths)
 	}
 	return m
+}
+
+func (m *model) fitLimits(space Space, all []observation, widths []float64) {
+	for k := range all[0].excesses {
+		var places [][]float64
+		var excesses []float64
+		for _, o := range all {
+			if value.Finite(o.excesses[k]) {
+				places = append(places, o.x)
+				excesses = append(excesses, o.excesses[k])
+			}
+		}
+		if len(places) > 1 {
+			m.limits = append(m.limits, fitProcess(space, places, excesses, widths))
+		}
+	}
+}
+
+// chooseLeader takes it among the feasible trials. While there is none, any loss would be a gain, so the target is the largest.
+func (m *model) chooseLeader(all []observation) {
+	anyFeasible := slices.ContainsFunc(all, func(o observation) bool { return o.feasible() && !o.failed() })
+	for _, o := range all {
+		if o.failed() || anyFeasible && !o.feasible() {
+			continue
+		}
+		if mean := m.losses.mean(o.x); m.leader == nil || anyFeasible && mean < m.target || !anyFeasible && mean > m.target {
+			m.leader, m.target = o.x, mean
+		}
+	}
 }
 
 // fitWarped fits the losses as they are, and their logarithms above two floors, and keeps the likeliest.
@@ -113,6 +147,10 @@ func fitWarped(space Space, x [][]float64, losses, widths []float64) *process {
 func (m *model) promise(x []float64) float64 {
 	mean, deviation := m.losses.predict(x)
 	promise := math.Log(deviation) + logImprovement((m.target-mean)/deviation)
+	for _, limit := range m.limits {
+		mean, deviation := limit.predict(x)
+		promise += math.Log(max(distuv.UnitNormal.CDF((limit.zero-mean)/deviation), 1e-300))
+	}
 	if m.success != nil {
 		mean, deviation := m.success.predict(x)
 		border := (slices.Max(m.success.y) + slices.Min(m.success.y)) / 2
@@ -136,7 +174,9 @@ func logImprovement(z float64) float64 {
 // believe allows for a trial of the same round, whose result is not known.
 func (m *model) believe(x []float64) {
 	m.losses.believe(x)
-	m.target = min(m.target, m.losses.mean(x))
+	if !slices.ContainsFunc(m.limits, func(limit *process) bool { return limit.mean(x) > limit.zero }) {
+		m.target = min(m.target, m.losses.mean(x))
+	}
 }
 
 // cliffHeight is by what factor the distance from the best must jump, for the losses beyond to count as failures.

@@ -18,7 +18,8 @@ import (
 type process struct {
 	space Space
 	x     [][]float64
-	y     []float64
+	y     []float64 // standardised
+	zero  float64   // on that scale
 
 	weights       []float64 // 1 / length², by dimension
 	signal, noise float64   // variances
@@ -66,6 +67,7 @@ func fitProcess(space Space, x [][]float64, y, widths []float64) *process {
 		deviation = 1
 	}
 	p := &process{space: space, x: slices.Clip(x), y: make([]float64, len(y)), weights: make([]float64, len(space))}
+	p.zero = -mean / deviation
 	for i, v := range y {
 		p.y[i] = (v - mean) / deviation
 	}

@@ -18,8 +18,9 @@ const (
 
 // A Trial is a setting with its loss, which is +Inf if it failed. Smaller is better.
 type Trial struct {
-	Values []any // by dimension
-	Loss   float64
+	Values   []any // by dimension
+	Loss     float64
+	Excesses []float64 // by how much it breaks each requirement; negative where it meets one
 }
 
 // A Round proposes trials, given those of all earlier rounds.
@@ -45,7 +46,7 @@ func (r *Round) Start(earlier []Trial) {
 	r.believed = map[*model]int{}
 	for _, t := range earlier {
 		r.tried[value.JSON(t.Values)] = true
-		r.history = append(r.history, observation{r.Space.units(t.Values), t.Loss})
+		r.history = append(r.history, observation{r.Space.units(t.Values), t.Loss, t.Excesses})
 	}
 	markCliffs(r.history, r.firstTrials())
 	r.whole = sync.OnceValue(func() *model {

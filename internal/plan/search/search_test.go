@@ -31,7 +31,7 @@ func minimise(space Space, seed int64, trials, parallel int, f func([]any) float
 		r.Start(history)
 		for range parallel {
 			if values := r.Next(); values != nil {
-				history = append(history, Trial{values, f(values)})
+				history = append(history, Trial{Values: values, Loss: f(values)})
 			}
 		}
 		if len(history) == before {
@@ -108,8 +108,8 @@ func TestImportanceTellsWhatMattersFromNoise(t *testing.T) {
 	var signal, noise []Trial
 	for range 60 {
 		values := []any{rng.Float64(), rng.Float64(), rng.Float64()}
-		signal = append(signal, Trial{values, 3*values[0].(float64) + values[1].(float64)})
-		noise = append(noise, Trial{values, rng.Float64()})
+		signal = append(signal, Trial{Values: values, Loss: 3*values[0].(float64) + values[1].(float64)})
+		noise = append(noise, Trial{Values: values, Loss: rng.Float64()})
 	}
 	if shares, doubt := Importance(cube(3), signal); math.Abs(shares[0]-0.9) > 0.05 || shares[2] > 0.01 || doubt > MostDoubt {
 		t.Errorf("a plane with variances 9, 1 and 0 has %v, with doubt %v", shares, doubt)

@@ -77,6 +77,9 @@ func (s *Spec) scope() expr.Scope {
 	known := names.Catalogue{Params: slices.Concat(s.names(), s.absent, []string{"solver"})}
 	return expr.Scope{Names: known.Params, Resolve: func(written string) (names.Field, bool) {
 		name, found := names.MatchParam(written, known.Params)
+		if !found && s.isInherited(written) {
+			name, found = written, true
+		}
 		return names.Field{Source: names.Param, Name: name}, found
 	}}
 }
@@ -125,7 +128,7 @@ func (s *Spec) checkWords() error {
 			switch {
 			case len(param.Words) > 0 && !slices.Contains(param.Words, word.Text):
 				return e.errorf("%s is never %q%s", name, word.Text, suggest.Hint(word.Text, param.Words))
-			case len(param.Words) == 0 && word.Bare && !s.offers(word.Text):
+			case len(param.Words) == 0 && word.Bare && !s.offers(word.Text) && !s.isInherited(name):
 				return e.errorf("%s in %q is no name and no value of the spec; quote it to mean text%s",
 					word.Text, e.Text, suggest.Hint(word.Text, s.names()))
 			}
@@ -155,7 +158,7 @@ func wordsOf(nodes ...*node) (words []string) {
 
 func (s *Spec) used(name string) bool {
 	uses := func(e *expression) bool { return slices.Contains(e.uses, name) }
-	return slices.ContainsFunc(s.derived, uses) || slices.ContainsFunc(s.where, uses)
+	return s.isInherited(name) || slices.ContainsFunc(s.derived, uses) || slices.ContainsFunc(s.where, uses)
 }
 
 // orderDerived sorts the derived values so that each follows what it uses, and notes the axes behind each.

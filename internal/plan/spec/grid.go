@@ -21,7 +21,7 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 	words = slices.DeleteFunc(words, func(word *node) bool { return slices.Contains(s.absent, word.key.raw) })
 	s.written = slices.Concat(s.written, wordsOf(words...))
 	ownCode := keys["command"] != nil || keys["function"] != nil
-	if len(grid)+len(words) == 0 && keys["search"] == nil && (!ownCode || keys["grid"] == nil && keys["replicates"] == nil) {
+	if len(grid)+len(words) == 0 && keys["search"] == nil && s.After == "" && (!ownCode || keys["grid"] == nil && keys["replicates"] == nil) {
 		return s.placeOf("grid").errorf("the grid is empty; give at least one parameter, as `sweep example rates` shows")
 	}
 	for _, step := range []func() error{
@@ -31,6 +31,7 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 		func() error { return s.readAxes(words) },
 		func() error { return s.readSearch(keys["search"]) },
 		func() error { return s.readReplicates(keys) },
+		func() error { return s.inherit(keys) },
 		func() error { return s.readExpressions(keys["derive"], keys["where"]) },
 		s.checkNames,
 		func() error { return s.readSample(keys["sample"]) },

@@ -176,3 +176,11 @@ func (s *Spec) solverPoint(values solver.Values) solver.Point {
 
 // Env returns the variables that the spec sets, with their secrets.
 func (s *Spec) Env() map[string]string { return s.launch.Env }
+
+// Program returns the spec's command, or the file of its function.
+func (s *Spec) Program() []string {
+	if file, _, found := strings.Cut(s.launch.Function, ":"); found {
+		return []string{file}
+	}
+	return s.command
+}

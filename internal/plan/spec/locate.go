@@ -8,17 +8,18 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/expr"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
 // Reload reads a spec again from what its plan recorded: the text, the path that it had, and the JSON list of words.
-func Reload(text, path, wordsJSON, dir string) (*Spec, error) {
+func Reload(text, path, wordsJSON, dir string, earlier *settings.After) (*Spec, error) {
 	recorded, err := value.ParseObject(`{"words":` + wordsJSON + `}`)
 	if err != nil {
 		return nil, err
 	}
-	source := Source{Text: text, Dir: dir}
+	source := Source{Text: text, Dir: dir, Earlier: earlier}
 	if text != "" {
 		source.File = path
 	}

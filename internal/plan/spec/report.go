@@ -135,7 +135,7 @@ func (s *Spec) checkQuantity(option settings.Option, written string, at place) e
 		return at.errorf("%s cannot be the seed, since reports average over it", option.Name)
 	}
 	known, complete := s.catalogue()
-	if _, ok := known.Resolve(written); ok || !complete {
+	if _, ok := known.Resolve(written); ok || !complete || expr.IsFormula(written) {
 		return nil
 	}
 	if _, near := suggest.Nearest(written, known.Params); !near {
@@ -147,13 +147,14 @@ func (s *Spec) checkQuantity(option settings.Option, written string, at place) e
 func (s *Spec) checkFormula(option settings.Option, text string, at place) error {
 	known, complete := s.catalogue()
 	scope := expr.Scope{Names: slices.Concat(known.Params, known.Metrics), Resolve: known.ResolveAny}
+	scope.Curve = func(string, []*expr.Expression) (names.Field, error) { return names.Field{}, nil }
 	parse := expr.ParseCondition
 	switch {
 	case option.Takes == settings.Formula:
 		parse = expr.Parse
 		scope.Resolve = names.Catalogue{Params: known.Params}.Resolve
 	case !complete: // any other name may turn out to be a metric
-		scope = expr.Scope{Resolve: func(written string) (names.Field, bool) { return names.Field{Name: written}, true }}
+		scope = expr.Scope{Curve: scope.Curve, Resolve: func(written string) (names.Field, bool) { return names.Field{Name: written}, true }}
 		if _, err := parse(text, scope); err == nil {
 			return nil
 		}

@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/plan/search"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/value"
@@ -24,7 +25,7 @@ func (s *Spec) readSearch(n *node) error {
 	if n == nil {
 		return nil
 	}
-	fields, err := n.fields("search", []string{"over", "minimize", "maximize", "trials", "seed", "parallel", "method", "prune"})
+	fields, err := n.fields("search", []string{"over", "minimize", "maximize", "trials", "seed", "parallel", "method", "prune", "require"})
 	if err != nil {
 		return err
 	}
@@ -66,6 +67,10 @@ func (s *Spec) readSearch(n *node) error {
 		Seed:     v.Int("seed"),
 		Random:   v["method"] == "random",
 	}
+	if plan.Require, err = fields["require"].texts("a condition"); err != nil {
+		return err
+	}
+	s.places["search require"] = cmp.Or(fields["require"], n).place
 	s.space = nil
 	for _, entry := range over {
 		if err := s.readDimension(entry); err != nil {
@@ -193,6 +198,11 @@ func (s *Spec) checkSearch() error {
 	if plan == nil {
 		return nil
 	}
+	for _, text := range plan.Require {
+		if err := s.checkFormula(settings.Option{Name: "requirement", Takes: settings.Condition}, text, s.placeOf("search require")); err != nil {
+			return err
+		}
+	}
 	for _, each := range s.solvers {
 		for _, name := range plan.Names {
 			if !s.open() && !slices.Contains(paramNames(each), name) && !s.used(name) {
@@ -216,7 +226,7 @@ func (s *Spec) checkSearch() error {
 	}
 	known, complete := s.catalogue()
 	known.Params = nil
-	if _, found := known.ResolveMetric(s.Settings.Goal.Metric); complete && !found {
+	if _, found := known.ResolveMetric(s.Settings.Goal.Metric); complete && !found && !expr.IsFormula(s.Settings.Goal.Metric) {
 		return s.placeOf("search metric").errorf("the search's metric is %q, which no run will have%s",
 			s.Settings.Goal.Metric, known.Hint(s.Settings.Goal.Metric))
 	}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"github.com/sweep/sweep/internal/external/words"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -19,6 +20,13 @@ func (s *Spec) readSettings(keys map[string]*node) error {
 	}
 	if err := s.readResources(keys); err != nil {
 		return err
+	}
+	if s.Settings.Notify, err = keys["notify"].texts("a word of notify"); err != nil {
+		return err
+	}
+	filler := words.Filler{Params: map[string]any{"sweep": "", "summary": ""}}
+	if filler.Command(s.Settings.Notify); filler.Err != nil {
+		return keys["notify"].errorf("%w", filler.Err)
 	}
 	if s.kinds == nil {
 		return nil

@@ -37,6 +37,7 @@ type Source struct {
 	Solver     string
 	Replicates int
 	Dir        string          // where relative paths start, if not in the file's folder
+	Earlier    *settings.After // of a later stage; see [Spec.Unbound]
 	Kinds      []settings.Kind // of report; without them, the key report is passed over
 
 }
@@ -50,7 +51,8 @@ type Spec struct {
 	Words    []string
 	Settings settings.Sweep
 	Warnings []string
-	Freeze   bool // its runs start in a copy of the project
+	After    string // the spec or the sweep that it follows, as written
+	Freeze   bool   // its runs start in a copy of the project
 
 	file  place
 	kinds []settings.Kind
@@ -118,6 +120,15 @@ func Load(source Source) (*Spec, error) {
 	for name, n := range keys {
 		s.places[name] = n.place
 	}
+	if keys["after"] != nil {
+		if s.After, err = keys["after"].text("after"); err != nil {
+			return nil, err
+		}
+		s.Settings.After = source.Earlier
+	}
+	if s.Unbound() {
+		return s, s.chooseName(keys["name"], source)
+	}
 	s.written = wordsOf(keys["grid"], keys["search"])
 	if err := s.readGrids(keys, source); err != nil {
 		return nil, err
@@ -131,7 +142,7 @@ func Load(source Source) (*Spec, error) {
 var topKeys = []string{
 	"name", "solver", "replicates", "grid", "derive", "where", "zip", "sample", "report", "command", "inputs",
 	"priority", "timeout", "retries", "precision", "max_replicates", "args", "env", "metrics",
-	"function", "python", "grace", "resources", "search", "false_as", "freeze", "store_code",
+	"function", "python", "grace", "resources", "search", "false_as", "freeze", "store_code", "after", "notify",
 }
 
 func parseDocument(text, source string) (map[string]*node, error) {

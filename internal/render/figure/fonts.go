@@ -158,7 +158,7 @@ type lettering struct{ format string }
 // letters returns the glyphs of a span. One that no font has is spelt by its code point, so that it still tells labels apart.
 func (lettering) letters(s span) (all []letter) {
 	own := ownFonts()[s.italic]
-	for _, r := range s.text {
+	for _, r := range asDrawn(s.text) {
 		found, ok := find(own, r)
 		if !ok {
 			found, ok = findInstalled(r)

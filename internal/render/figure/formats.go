@@ -172,7 +172,7 @@ func pdfShape(doc *fpdf.Fpdf, each shape) {
 // pdfSpan sets text in the embedded font. A span with letters that it lacks is drawn as shapes.
 func (s *scene) pdfSpan(doc *fpdf.Fpdf, text label, part span, start point) {
 	c := text.colour
-	if strings.ContainsFunc(part.text, func(r rune) bool { _, has := find(ownFonts()[part.italic], r); return !has }) {
+	if strings.ContainsFunc(asDrawn(part.text), func(r rune) bool { _, has := find(ownFonts()[part.italic], r); return !has }) {
 		doc.SetFillColor(int(c.R), int(c.G), int(c.B))
 		s.eachOutline(text, part, start, func(path vg.Path) {
 			for _, piece := range path {
@@ -195,7 +195,7 @@ func (s *scene) pdfSpan(doc *fpdf.Fpdf, text label, part span, start point) {
 	if text.upright {
 		doc.TransformRotate(90, float64(origin.X), float64(origin.Y))
 	}
-	doc.Text(float64(origin.X), float64(origin.Y), part.text)
+	doc.Text(float64(origin.X), float64(origin.Y), asDrawn(part.text))
 	doc.TransformEnd()
 }
 

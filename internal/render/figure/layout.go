@@ -68,7 +68,7 @@ func (f *Figure) layOut(format string) *scene {
 	for round := 0; f.Height > 0 && round < 2; round++ {
 		trial := *l
 		trial.scene = &scene{width: l.width, lettering: l.lettering}
-		height = max(30, (length(f.Height)*vg.Inch-head-trial.drawLegend(0)-margin)/length(l.rows)-top-bottom)
+		height = max(12, (length(f.Height)*vg.Inch-head-trial.drawLegend(0)-margin)/length(l.rows)-top-bottom)
 		left, _, _ = l.measure(width, height)
 		width = min(width, (l.width-2*margin-l.leftMargins(left))/length(l.columns)-panelGap)
 		left, top, bottom = l.measure(width, height)

@@ -90,6 +90,7 @@ type tick struct {
 
 // ticks returns the most whose labels keep apart on an axis of some length. room gives what a label takes along it.
 func (s scale) ticks(along length, room func(text string) length) (ticks []tick) {
+	var ends []tick // with only the outer two labels, since one alone gives no scale
 	for most := 7; most > 0 && !s.empty; most-- {
 		ticks = linearTicks(s.low, s.high, most)
 		if s.log && s.high/s.low > 5 {
@@ -101,8 +102,20 @@ func (s scale) ticks(along length, room func(text string) length) (ticks []tick)
 				apart, end = apart && middle-room(t.text)/2 > end, middle+room(t.text)/2
 			}
 		}
-		if apart {
+		labelled := slices.DeleteFunc(slices.Clone(ticks), func(t tick) bool { return t.text == "" })
+		if apart && len(labelled) < 2 && ends != nil {
+			return ends
+		} else if apart {
 			break
+		}
+		if first, last := labelled[0], labelled[len(labelled)-1]; ends == nil &&
+			along*length(s.share(last.value)-s.share(first.value)) > (room(first.text)+room(last.text))/2 {
+			ends = slices.Clone(ticks)
+			for i, t := range ends {
+				if t != first && t != last {
+					ends[i].text = ""
+				}
+			}
 		}
 	}
 	return ticks

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -102,6 +103,10 @@ func latex(b *bytes.Buffer, t *Table, p page) {
 		texts := make([]string, len(row))
 		for c, cell := range row {
 			texts[c] = latexCell(cell)
+			isBold := func(column Column) bool { return column.Bold && column.Name == v.Header[c].Text }
+			if cell.Text != "-" && cell.Text != "" && slices.ContainsFunc(t.Columns, isBold) {
+				texts[c] = `\textbf{\boldmath ` + texts[c] + `}`
+			}
 		}
 		b.WriteString(strings.Join(texts, " & ") + " \\\\\n")
 	}

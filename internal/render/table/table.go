@@ -23,6 +23,7 @@ type Table struct {
 
 // A Column has a name, and says how people see its values. Programs always get every digit.
 type Column struct {
+	Bold  bool // in LaTeX
 	Name  string
 	Style Style
 	// Optional hides the column from people while it holds no value.

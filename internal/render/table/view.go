@@ -25,6 +25,7 @@ type Cell struct {
 	Name   string // in a header, the column's own
 	Right  bool   // its column holds numbers
 	Number bool   // it is one itself
+	Run    string // the id of the run that it stands for
 	Tone   string // good, warn, bad, quiet or empty
 }
 
@@ -110,6 +111,7 @@ func spellColumn(values []any, style Style) (cells []Cell, right bool) {
 		}
 	}
 	measured := measuredNotation(numbers)
+	rounded := slices.ContainsFunc(numbers, func(x float64) bool { return math.Abs(x) >= math.MaxInt64 }) // then all large ones are
 	for _, v := range values {
 		datum := Datum(v)
 		x, numeric := value.Float(datum)
@@ -122,6 +124,9 @@ func spellColumn(values []any, style Style) (cells []Cell, right bool) {
 			cell.Text, cell.Tone = "-", "quiet"
 		case style == ID:
 			cell.Text = fmt.Sprintf("%.10s", datum)
+			cell.Run = value.Text(datum)
+		case numeric && rounded && math.Abs(x) >= 1e15 && (style == Plain || style == Setting):
+			cell.Text = value.ShortExponent(strconv.FormatFloat(x, 'g', 6, 64))
 		case numeric && style == Measured:
 			cell.Text = measured(x)
 		case numeric && style == Estimate:

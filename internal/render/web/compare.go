@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -24,11 +25,13 @@ const (
 
 type comparePage struct {
 	frame
-	Home    store.Status
-	Metrics []string // that have a curve
-	Metric  string
-	Tables  []table.View // if there are two runs
-	Code    []diffLine
+	Home      store.Status
+	Metrics   []string // that have a curve
+	Metric    string
+	Query     url.Values
+	Differing []string     // the coordinates in which the runs do
+	Tables    []table.View // if there are two runs
+	Code      []diffLine
 }
 
 type diffLine struct{ Text, Tone string }
@@ -58,7 +61,9 @@ func (s *site) compare(r *http.Request) (any, error) {
 	if page.Home, err = s.home(r.Context(), runs[0]); err != nil {
 		return nil, err
 	}
-	page.Metric = cmp.Or(page.Home.Settings.Aim().Metric, runs[0].Setup.Fit.Metric)
+	page.Query = r.URL.Query()
+	page.Differing, _ = coordinatesOf(runs)
+	page.Metric = cmp.Or(r.FormValue("metric"), page.Home.Settings.Aim().Metric, runs[0].Setup.Fit.Metric)
 	if page.Metrics, err = s.db.CurveNames(r.Context(), ids); err != nil || len(ids) != 2 {
 		return page, err
 	}
@@ -92,8 +97,19 @@ func (s *server) curves(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *site) curvesOf(ctx context.Context, runs []store.Detail, metric string) (curves []any, err error) {
-	labels := labelsOf(runs)
-	for i, shown := range runs {
+	names, places := coordinatesOf(runs)
+	order := make([]int, len(runs)) // by their coordinates, so that colours do not hang on the order of ticking
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(slices.CompareFunc(places[a], places[b], value.Compare), cmp.Compare(runs[a].RunID, runs[b].RunID))
+	})
+	for _, i := range order {
+		shown, point := runs[i], map[string]any{}
+		for k, name := range names {
+			point[name] = table.Spell(places[i][k])
+		}
 		curve, err := s.db.Curve(ctx, shown.RunID, metric, store.ByStep, curvePoints)
 		if err != nil {
 			return nil, err
@@ -111,7 +127,8 @@ func (s *site) curvesOf(ctx context.Context, runs []store.Detail, metric string)
 			curves,
 			map[string]any{
 				"id":       shown.RunID,
-				"label":    labels[i],
+				"label":    strings.TrimSpace(shown.RunID[:6] + " " + table.Pairs(names, places[i])),
+				"point":    point,
 				"state":    shown.State,
 				"diverged": diverged,
 				"steps":    steps,
@@ -122,8 +139,8 @@ func (s *site) curvesOf(ctx context.Context, runs []store.Detail, metric string)
 	return curves, nil
 }
 
-// labelsOf names each run by the coordinates in which the runs differ.
-func labelsOf(runs []store.Detail) (labels []string) {
+// coordinatesOf returns the names in which runs differ, and each run's values of those.
+func coordinatesOf(runs []store.Detail) (names []string, values [][]any) {
 	points := make([]map[string]any, len(runs))
 	differing := map[string]bool{}
 	for i, run := range runs {
@@ -134,13 +151,12 @@ func labelsOf(runs []store.Detail) (labels []string) {
 			}
 		}
 	}
-	names := slices.Sorted(maps.Keys(differing))
-	for i, run := range runs {
-		var values []any
+	names = slices.Sorted(maps.Keys(differing))
+	values = make([][]any, len(runs))
+	for i := range runs {
 		for _, name := range names {
-			values = append(values, points[i][name])
+			values[i] = append(values[i], points[i][name])
 		}
-		labels = append(labels, strings.TrimSpace(run.RunID[:6]+" "+table.Pairs(names, values)))
 	}
-	return labels
+	return names, values
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report"
 	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
@@ -54,10 +55,11 @@ func prose(note string) template.HTML {
 type frame struct {
 	Title, Database, MadeAt string
 	Live                    bool
+	Pinned                  string // the sweep that the page keeps to, whichever is planned next
 }
 
 func newFrame(path, title string, live bool) frame {
-	return frame{table.Printable(title, ""), filepath.Base(path), time.Now().UTC().Format("2006-01-02 15:04:05 UTC"), live}
+	return frame{table.Printable(title, ""), filepath.Base(path), time.Now().UTC().Format("2006-01-02 15:04:05 UTC"), live, ""}
 }
 
 // An overview lists all sweeps, and shows some in full.
@@ -75,7 +77,8 @@ type section struct {
 	Kinds []string
 
 	Choice choice
-	Metric string // that the chosen report shows, if it names one
+	Fields []field // the further options of the chosen report
+	Metric string  // that the chosen report shows, if it names one
 }
 
 // findings are the part of a section that takes time to compute.
@@ -161,8 +164,8 @@ func inline(f *figure.Figure) (template.HTML, error) {
 }
 
 // WritePage writes one file that shows the named sweeps, or all, the latest first.
-// A report that cannot be made is named on the page, and among the problems.
-func WritePage(ctx context.Context, w io.Writer, db *store.Store, names ...string) (problems, err error) {
+// Any reports replace the sweeps' own. A report that cannot be made is named on the page, and among the problems.
+func WritePage(ctx context.Context, w io.Writer, db *store.Store, reports []settings.Report, names ...string) (problems, err error) {
 	all, err := db.Status(ctx, names...)
 	if err != nil {
 		return nil, err
@@ -171,9 +174,19 @@ func WritePage(ctx context.Context, w io.Writer, db *store.Store, names ...strin
 	page := overview{Sweeps: all}
 	var titles []string
 	for _, s := range all {
-		found, err := gather(ctx, db, s, true)
+		if reports != nil {
+			s.Settings.Reports = reports
+		}
+		found, err := gather(ctx, db, s, reports == nil)
 		if err != nil {
 			return nil, err
+		}
+		for _, r := range found.Reports {
+			for _, row := range r.Table.Rows {
+				for c := range row {
+					row[c].Run = "" // a file has no pages of runs
+				}
+			}
 		}
 		page.Sections = append(page.Sections, section{Status: s, Found: found})
 		titles = append(titles, s.Name)

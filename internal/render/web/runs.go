@@ -48,6 +48,7 @@ func (s *site) filter(r *http.Request, title string, o listing.Options) (filtere
 		States: run.States,
 	}
 	page.Query.Set("sweep", one.Name)
+	page.Pinned = one.Name
 	o.Where = r.FormValue("where")
 	o.State = r.FormValue("state")
 	o.Sort = cmp.Or(r.FormValue("sort"), o.Sort)
@@ -131,6 +132,7 @@ type runPage struct {
 	Home          store.Status
 	Tables        []table.View
 	Log, LogTitle string
+	Folder        []shownFile
 }
 
 func (s *site) run(r *http.Request) (any, error) {
@@ -145,6 +147,7 @@ func (s *site) run(r *http.Request) (any, error) {
 		Log:      described.Log,
 		LogTitle: described.LogTitle,
 	}
+	page.Folder = s.filesOf(detail.RunID)
 	for _, t := range described.Tables {
 		page.Tables = append(page.Tables, t.View())
 	}

@@ -17,12 +17,12 @@ import (
 	"github.com/sweep/sweep/internal/usage"
 )
 
-const policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; img-src data:; " +
+const policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; img-src 'self' data:; " +
 	"form-action 'self'; frame-ancestors 'none'"
 
 var scripts = map[string]string{
 	"/live.js": "live.js", "/choose.js": "choose.js", "/overlay.js": "overlay.js",
-	"/scales.js": "scales.js", "/uplot.js": "uplot/uPlot.iife.min.js",
+	"/scales.js": "scales.js", "/lines.js": "lines.js", "/uplot.js": "uplot/uPlot.iife.min.js",
 }
 
 // A site is one database file, with what has been computed from it.
@@ -76,6 +76,7 @@ func Handler(ctx context.Context, db *store.Store, address *net.TCPAddr, token s
 	mux.Handle("GET /runs/{id}", s.page("run.html", (*site).run))
 	mux.Handle("GET /compare", s.page("compare.html", (*site).compare))
 	mux.Handle("GET /parallel", s.page("parallel.html", (*site).parallel))
+	mux.HandleFunc("GET /runs/{id}/files/{name...}", s.file)
 	mux.HandleFunc("GET /curves.json", s.curves)
 	for route, file := range scripts {
 		mux.HandleFunc("GET "+route, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/"+file) })

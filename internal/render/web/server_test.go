@@ -49,7 +49,7 @@ func TestPagesEscapeTextAndRefuseOtherHosts(t *testing.T) {
 func TestThePageStandsAlone(t *testing.T) {
 	db, _ := studies.Stored(t, studies.Run(t, hostile))
 	var page strings.Builder
-	problems, err := web.WritePage(t.Context(), &page, db)
+	problems, err := web.WritePage(t.Context(), &page, db, nil)
 	if problems != nil || err != nil || !strings.Contains(page.String(), "<svg") || strings.Contains(page.String(), "<script") {
 		t.Errorf("%v, %v:\n%.2000s", problems, err, &page)
 	}

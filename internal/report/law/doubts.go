@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -80,6 +79,9 @@ func (f *Fit) Bends() bool {
 	p.evaluate(f.best, rows)
 	var columns [][]float64
 	for a := range p.size() {
+		if a == 0 && (f.Floor == 0 || !p.hasFreeFloor()) {
+			continue // the floor cannot move to take up a bend
+		}
 		columns = append(columns, p.column(func(i int) float64 { return rows[i].slopes[a] }))
 	}
 	before, fewer := unexplained(residuals, columns)
@@ -122,35 +124,6 @@ func (f *Fit) Deciders(ctx context.Context) ([]int, error) {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(shifts[b], shifts[a]) })
 	return order, err
-}
-
-// A Forecast says how well a fit without the largest points predicts them. Its errors are relative.
-type Forecast struct {
-	Points         int
-	Typical, Worst float64
-	Within         float64 // the typical error on the points that it did see
-}
-
-// Forecast leaves out about the fifth of the points with the largest product of x. It has none if too few would remain.
-func (f *Fit) Forecast(names []string) Forecast {
-	budget := func(p Observation) float64 { return floats.Prod(p.X) }
-	sorted := slices.SortedFunc(slices.Values(f.Points), func(a, b Observation) int { return cmp.Compare(budget(a), budget(b)) })
-	cut := budget(sorted[len(sorted)-max(1, len(sorted)/5)]) * (1 - 1e-9)
-	seen := slices.IndexFunc(sorted, func(p Observation) bool { return budget(p) >= cut })
-	if seen <= 0 || check(sorted[:seen], names) != nil {
-		return Forecast{}
-	}
-	var x [][]float64
-	var y, errors []float64
-	for _, p := range sorted[:seen] {
-		x, y = append(x, p.X), append(y, p.Mean())
-	}
-	smaller := newProblem(x, y)
-	l := smaller.law(smaller.solve().vector)
-	for _, p := range sorted {
-		errors = append(errors, math.Abs(l.At(p.X)/p.Mean()-1))
-	}
-	return Forecast{len(sorted) - seen, stat.Mean(errors[seen:], nil), slices.Max(errors[seen:]), stat.Mean(errors[:seen], nil)}
 }
 
 // Beyond returns the variable in which x lies furthest outside the points, and by what factor. That is 1 inside.

@@ -21,7 +21,7 @@ func TestIntervalsOfFewPointsCover(t *testing.T) {
 				y := (1 + 5*math.Pow(x, -0.3)) * (1 + 0.01*rng.NormFloat64())
 				points = append(points, Observation{X: []float64{x}, Sample: fit.Sample{Seeds: []int{0}, Values: []float64{y}}})
 			}
-			f, err := New(t.Context(), points, []string{"N"})
+			f, err := New(t.Context(), points, []string{"N"}, Form{})
 			if err != nil || !f.FewPoints() {
 				t.Fatal(f, err)
 			}

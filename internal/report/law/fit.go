@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -31,6 +33,7 @@ type Observation struct {
 // A Fit is a law, with the laws that other data might have given.
 type Fit struct {
 	Law
+	Form      Form
 	Points    []Observation
 	Objective float64
 	Seeds     int // over which the intervals are taken; 0 if they are over the points
@@ -46,7 +49,7 @@ type NoFit string
 func (n NoFit) Error() string { return string(n) }
 
 // check needs three values of each variable, since the floor and a power take three to tell.
-func check(points []Observation, names []string) error {
+func check(points []Observation, names []string, form Form) error {
 	places := map[string]bool{}
 	for _, p := range points {
 		places[fmt.Sprint(p.X)] = true
@@ -61,11 +64,11 @@ func check(points []Observation, names []string) error {
 		}
 		if len(values) == 1 && len(places) > 1 {
 			return NoFit(fmt.Sprintf("no fit: %s does not vary", name))
-		} else if len(values) == 2 {
+		} else if len(values) == 2 && form.hasFreeFloor() {
 			return NoFit(fmt.Sprintf("no fit: %s has two values, and a floor and a power need three", name))
 		}
 	}
-	if needed := 2*len(names) + 2; len(places) < needed {
+	if needed := form.terms(len(names)) + 1; len(places) < needed {
 		return NoFit(fmt.Sprintf("no fit: this law has %d terms to find, so it needs %d different points, and has %d",
 			needed-1, needed, len(places)))
 	}
@@ -74,28 +77,29 @@ func check(points []Observation, names []string) error {
 
 // New fits a law in some named variables. Its intervals are over the seeds, if every point has the same few or more, and else
 // over the points.
-func New(ctx context.Context, points []Observation, names []string) (*Fit, error) {
-	if err := check(points, names); err != nil {
+func New(ctx context.Context, points []Observation, names []string, form Form) (*Fit, error) {
+	if err := check(points, names, form); err != nil {
 		return nil, err
 	}
-	f := &Fit{Points: points, Seeds: len(points[0].Seeds)}
-	x := make([][]float64, len(points))
+	f := &Fit{Form: form, Points: points, Seeds: len(points[0].Seeds)}
 	y := make([]float64, len(points))
 	for i, p := range points {
-		x[i], y[i] = p.X, p.Mean()
+		y[i] = p.Mean()
 		if p.Exact || len(p.Seeds) < fit.FewestSeeds ||
 			!slices.Equal(slices.Sorted(slices.Values(p.Seeds)), slices.Sorted(slices.Values(points[0].Seeds))) {
 			f.Seeds = 0
 		}
 	}
-	if slices.Min(y) == slices.Max(y) {
+	if slices.Min(y) == slices.Max(y) && form.Shape != Product {
 		return nil, NoFit("no fit: the metric does not vary")
 	}
-	f.problem = newProblem(x, y)
-	best := f.problem.solve()
-	f.best = best.vector
-	f.Objective = best.loss
-	f.Law = f.problem.law(best.vector)
+	if f.estimate(); math.IsInf(f.Objective, 1) {
+		return nil, NoFit("no fit: the form is not positive at every point, for any start that was tried")
+	}
+	resamples := resamples
+	if form.Shape == Own {
+		resamples /= 5 // each costs far more
+	}
 	f.replicas = make([]Law, cmp.Or(f.Seeds, resamples))
 	return f, inParallel(ctx, len(f.replicas), func(i int) {
 		var p *problem
@@ -106,6 +110,27 @@ func New(ctx context.Context, points []Observation, names []string) (*Fit, error
 		}
 		f.replicas[i] = p.law(p.descend(f.best).vector)
 	})
+}
+
+// estimate fits the form. Where the data rise, it also tries it below a ceiling, and keeps the better.
+func (f *Fit) estimate() {
+	f.problem = problemOf(f.Points, f.Form)
+	best := f.problem.solve()
+	trend := 0.0
+	for i, logY := range f.problem.logY {
+		trend += logY * floats.Sum(f.problem.logX[i][:])
+	}
+	if trend > 0 && f.Form.Shape != Own && f.Form.Shape != Product {
+		rising := *f.problem
+		rising.Rising = true
+		if other := rising.solve(); other.loss < best.loss {
+			f.problem, best = &rising, other
+		}
+	}
+	f.Form = f.problem.Form
+	f.best = best.vector
+	f.Objective = best.loss
+	f.Law = f.problem.law(best.vector)
 }
 
 func inParallel(ctx context.Context, count int, do func(i int)) error {
@@ -152,7 +177,7 @@ func (f *Fit) withoutSeed(seed int) *problem {
 }
 
 // spare is the number of points beyond the terms of the law.
-func (f *Fit) spare() int { return len(f.Points) - 2*len(f.Points[0].X) - 1 }
+func (f *Fit) spare() int { return len(f.Points) - f.Form.terms(len(f.Points[0].X)) }
 
 // FewPoints reports whether a bootstrap has too few residuals to tell the noise. Its intervals are then widened as Student's are.
 func (f *Fit) FewPoints() bool { return f.Seeds == 0 && f.spare() < 5 }
@@ -198,10 +223,17 @@ func (f *Fit) PositiveInterval(of func(Law) float64) Interval {
 func (f *Fit) FloorInterval() Interval {
 	floor := f.Interval(func(l Law) float64 { return l.Floor })
 	floor.Low = max(floor.Low, 0)
+	// The fit would go below 0 if it could. So the form is wrong, and says no more than that the floor lies under the data.
+	if floor.High == 0 && f.Form.hasFreeFloor() && f.Objective > 1e-12*float64(len(f.Points)) {
+		floor.High = math.Exp(f.problem.level + slices.Min(f.problem.logY))
+	}
 	return floor
 }
 
 // Exponent returns the interval of one.
 func (f *Fit) Exponent(k int) Interval {
+	if f.Form.Shape == Own {
+		return Interval{math.NaN(), math.NaN(), math.NaN()}
+	}
 	return f.Interval(func(l Law) float64 { return l.Exponents[k] })
 }

@@ -1,4 +1,4 @@
-// Package law fits scaling laws, y = E + Σ A_k·x_k^(−α_k), and says how far to believe them.
+// Package law fits scaling laws, such as y = E + Σ A_k·x_k^(−α_k), and says how far to believe them.
 //
 // It minimises Huber's loss on the residuals of log y, as Hoffmann and others (2022) and Besiroglu and others (2024) do.
 package law
@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // MaxVariables is the most that a law may have.
@@ -14,7 +16,7 @@ const MaxVariables = 4
 
 const (
 	delta         = 1e-3 // of Huber's loss
-	maxParameters = 1 + 2*MaxVariables
+	maxParameters = 4 + 2*MaxVariables
 	steepest      = 20 // exponent
 )
 
@@ -22,6 +24,9 @@ const (
 type Law struct {
 	Floor             float64
 	Scales, Exponents []float64
+	Others            []Term
+
+	at func(x []float64) float64 // nil for an additive law that was not fitted
 }
 
 // Term returns what one variable adds at x.
@@ -29,6 +34,9 @@ func (l Law) Term(k int, x float64) float64 { return l.Scales[k] * math.Pow(x, -
 
 // At returns the law's value.
 func (l Law) At(x []float64) float64 {
+	if l.at != nil {
+		return l.at(x)
+	}
 	y := l.Floor
 	for k := range x {
 		y += l.Term(k, x[k])
@@ -67,6 +75,9 @@ type vector [maxParameters]float64
 
 // A problem holds the points, in units of their geometric means.
 type problem struct {
+	Form
+	delta     float64    // of Huber's loss
+	span      [2]float64 // of the first variable's logarithm
 	variables int
 	logX      [][MaxVariables]float64
 	logY      []float64
@@ -83,6 +94,7 @@ func newProblem(x [][]float64, y []float64) *problem {
 		logY:      make([]float64, len(y)),
 		weights:   slices.Repeat([]float64{1}, len(y)),
 	}
+	p.delta = delta
 	p.centre = make([]float64, p.variables)
 	for i := range y {
 		p.level += math.Log(y[i]) / count
@@ -92,22 +104,33 @@ func newProblem(x [][]float64, y []float64) *problem {
 	}
 	for i := range y {
 		p.logY[i] = math.Log(y[i]) - p.level
-		for k, centre := range p.centre {
-			p.logX[i][k] = math.Log(x[i][k]) - centre
-		}
+		p.logX[i] = p.logsOf(x[i])
 	}
 	return p
 }
 
-func (p *problem) size() int { return 1 + 2*p.variables }
-
-func (p *problem) law(v vector) Law {
-	l := Law{Floor: v[0] * math.Exp(p.level)}
-	for k, centre := range p.centre {
-		l.Scales = append(l.Scales, math.Exp(p.level+v[1+2*k]+v[2+2*k]*centre))
-		l.Exponents = append(l.Exponents, v[2+2*k])
+func problemOf(points []Observation, form Form) *problem {
+	var x [][]float64
+	var y []float64
+	for _, point := range points {
+		x = append(x, point.X)
+		y = append(y, point.Mean())
 	}
-	return l
+	p := newProblem(x, y)
+	p.Form = form
+	if form.Shape == Product {
+		p.delta = 1 // winners scatter widely, and have no outliers
+	}
+	first := p.column(func(i int) float64 { return p.logX[i][0] })
+	p.span = [2]float64{slices.Min(first), slices.Max(first)}
+	return p
+}
+
+func (p *problem) logsOf(x []float64) (logX [MaxVariables]float64) {
+	for k, centre := range p.centre {
+		logX[k] = math.Log(x[k]) - centre
+	}
+	return logX
 }
 
 // A row is a point's residual, with its derivatives.
@@ -118,21 +141,15 @@ type row struct {
 
 // evaluate fills in the rows of the points that count, and returns the loss.
 func (p *problem) evaluate(v vector, rows []row) (loss float64) {
+	count, delta := p.size(), p.delta
 	for i, weight := range p.weights {
 		if weight == 0 {
 			continue
 		}
-		r, y := &rows[i], v[0]
-		for k := range p.variables {
-			r.slopes[1+2*k] = math.Exp(v[1+2*k] - v[2+2*k]*p.logX[i][k])
-			y += r.slopes[1+2*k]
-		}
+		r := &rows[i]
+		y := p.value(&v, &p.logX[i], &r.slopes)
 		r.residual = math.Log(y) - p.logY[i]
-		r.slopes[0] = 1 / y
-		for k := range p.variables {
-			r.slopes[1+2*k] *= r.slopes[0]
-			r.slopes[2+2*k] = -r.slopes[1+2*k] * p.logX[i][k]
-		}
+		floats.Scale(1/y, r.slopes[:count])
 		size := math.Abs(r.residual)
 		loss += weight * min(size, delta) * (size - min(size, delta)/2)
 	}
@@ -192,7 +209,7 @@ func (s system) solve(damping float64) (x vector) {
 // step is Gauss and Newton's. Huber's loss has no curvature at a far point, where the parabola that lies above it
 // has δ/|r|; caution says how much of that to use. The floor stays at 0 or above.
 func (p *problem) step(v vector, rows []row, caution float64) vector {
-	s := system{size: p.size()}
+	s, delta := system{size: p.size()}, p.delta
 	for i, weight := range p.weights {
 		r := &rows[i]
 		switch size := math.Abs(r.residual); {
@@ -204,6 +221,9 @@ func (p *problem) step(v vector, rows []row, caution float64) vector {
 		}
 	}
 	damping := 1e-9 * caution * caution
+	if !p.hasFreeFloor() {
+		s.hold(0)
+	}
 	change := s.solve(damping)
 	if v[0]+change[0] < 0 {
 		for a := 1; a < s.size; a++ {
@@ -237,7 +257,7 @@ func (p *problem) descend(v vector) solution {
 		nextLoss := p.evaluate(next, spare)
 		wild := false
 		for k := range p.variables {
-			wild = wild || math.Abs(next[2+2*k]) > steepest
+			wild = wild || p.Shape != Own && math.Abs(next[2+2*k]) > steepest
 		}
 		if wild || !(nextLoss < loss) {
 			caution *= 4
@@ -260,31 +280,26 @@ func (p *problem) descend(v vector) solution {
 
 var startingExponents = []float64{0.06, 0.15, 0.3, 0.6, 1.2, 2.5}
 
-// starts returns a start for each combination of exponents, the most promising first. For given exponents the law is linear.
+// starts returns the most promising first.
 func (p *problem) starts() (all []solution) {
+	var vectors []vector
+	switch p.Shape {
+	case Own:
+		vectors = p.ownStarts()
+	case Product:
+		vectors = []vector{{}}
+	case Broken, Saturating:
+		straight := *p
+		straight.Shape = Additive
+		vectors = p.variants(straight.solve().vector)
+		fallthrough
+	default:
+		for combination := range int(math.Pow(float64(len(startingExponents)), float64(p.variables))) {
+			vectors = append(vectors, p.variants(p.linearStart(combination))...)
+		}
+	}
 	rows := make([]row, len(p.logY))
-	for combination := range int(math.Pow(float64(len(startingExponents)), float64(p.variables))) {
-		var v vector
-		for k, rest := 0, combination; k < p.variables; k, rest = k+1, rest/len(startingExponents) {
-			v[2+2*k] = startingExponents[rest%len(startingExponents)]
-		}
-		s := system{size: 1 + p.variables}
-		for i, weight := range p.weights {
-			relative := vector{math.Exp(-p.logY[i])}
-			for k := range p.variables {
-				relative[1+k] = math.Exp(-v[2+2*k]*p.logX[i][k] - p.logY[i])
-			}
-			s.add(&relative, weight, weight)
-		}
-		linear := s.solve(1e-12)
-		if linear[0] < 0 {
-			s.hold(0)
-			linear = s.solve(1e-12)
-		}
-		v[0] = linear[0]
-		for k := range p.variables {
-			v[1+2*k] = math.Log(max(linear[1+k], 1e-3))
-		}
+	for _, v := range vectors {
 		if loss := p.evaluate(v, rows); !math.IsNaN(loss) {
 			all = append(all, solution{v, loss})
 		}
@@ -293,12 +308,45 @@ func (p *problem) starts() (all []solution) {
 	return all
 }
 
+// linearStart fits the additive law for one combination of exponents, for which it is linear.
+func (p *problem) linearStart(combination int) (v vector) {
+	for k, rest := 0, combination; k < p.variables; k, rest = k+1, rest/len(startingExponents) {
+		v[2+2*k] = startingExponents[rest%len(startingExponents)]
+	}
+	if p.Floor != nil {
+		v[0] = *p.Floor / math.Exp(p.level)
+	}
+	sign := map[bool]float64{false: 1, true: -1}[p.Rising]
+	s := system{size: 1 + p.variables}
+	for i, weight := range p.weights {
+		relative := vector{math.Exp(-p.logY[i])}
+		for k := range p.variables {
+			relative[1+k] = sign * math.Exp(-v[2+2*k]*p.logX[i][k]-p.logY[i])
+		}
+		s.add(&relative, weight, weight*(1-v[0]*relative[0]))
+	}
+	linear := s.solve(1e-12)
+	if linear[0] < 0 || p.Floor != nil {
+		s.hold(0)
+		linear = s.solve(1e-12)
+	}
+	v[0] += linear[0]
+	for k := range p.variables {
+		v[1+2*k] = math.Log(max(linear[1+k], 1e-3))
+	}
+	return v
+}
+
 // solve descends from the best few starts, since one alone often stops short.
 func (p *problem) solve() solution {
 	ends := p.starts()
-	ends = ends[:min(len(ends), 6*p.variables)]
+	ends = ends[:min(len(ends), 6*max(p.variables, len(p.Unknowns)))]
 	for i, start := range ends {
 		ends[i] = p.descend(start.vector)
+		if again := ends[i].vector; p.Shape == Broken && math.Abs(again[p.size()-1]) > 5 {
+			again[p.size()-1] = 0 // a width that has run into its bound cannot come back by itself
+			ends = append(ends, p.descend(again))
+		}
 	}
 	return slices.MinFunc(append(ends, solution{loss: math.Inf(1)}), byLoss)
 }

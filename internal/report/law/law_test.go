@@ -39,7 +39,7 @@ func synthetic(rng *rand.Rand, dimensions, points, seeds int, noise float64) (La
 }
 
 func mustFit(t *testing.T, points []Observation) *Fit {
-	f, err := New(t.Context(), points, variables[:len(points[0].X)])
+	f, err := New(t.Context(), points, variables[:len(points[0].X)], Form{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +102,7 @@ func TestIntervalsCover(t *testing.T) {
 }
 
 func TestTheBestSplitIsBest(t *testing.T) {
-	l := Law{1.69, []float64{406, 411}, []float64{0.34, 0.28}}
+	l := Law{Floor: 1.69, Scales: []float64{406, 411}, Exponents: []float64{0.34, 0.28}}
 	x := l.Split(1e20)
 	for _, factor := range []float64{0.99, 1.01} {
 		if l.At([]float64{x[0] * factor, x[1] / factor}) <= l.At(x) || math.Abs(x[0]*x[1]/1e20-1) > 1e-9 {
@@ -119,7 +119,7 @@ func TestDoubtsAreRaisedOnlyWhereTheyAreDue(t *testing.T) {
 	_, points := synthetic(rng, 2, 60, 1, 0.005)
 	sound := mustFit(t, points)
 	if deciders, _ := sound.Deciders(t.Context()); sound.Bends() || sound.Entangled(0) > 0.2 ||
-		len(deciders) > 0 || sound.Forecast(variables[:2]).Typical > 0.02 {
+		len(deciders) > 0 || forecaster(t, sound.Points).Trials[0].Error > 0.02 {
 		t.Errorf("a sound law is doubted: %v", sound.Law)
 	}
 	for _, p := range points {

@@ -12,6 +12,7 @@ import (
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/render/table"
 	"github.com/sweep/sweep/internal/report/series"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -54,6 +55,9 @@ func List(ctx context.Context, db *store.Store, sweep store.Sweep, o Options) (*
 	shown := o.Columns
 	if len(shown) == 0 {
 		shown = l.usual(map[bool]int{false: usualColumns, true: math.MaxInt}[o.Whole])
+		if o.State == run.Failed {
+			shown = append(shown, "run.error")
+		}
 	}
 	if name := strings.TrimLeft(o.Sort, "+- "); name != "" {
 		field, err := l.Field(name)

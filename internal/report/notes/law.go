@@ -11,9 +11,9 @@ import (
 const (
 	FloorMayBeZero Fixed = "the floor cannot be told from zero"
 	Bends          Fixed = "the residuals bend, so this form of law does not hold over the whole range, " +
-		"and the intervals do not allow for that"
+		"and the intervals of its terms do not allow for that"
 	FewPoints    Fixed = "there are few more points than terms, so the intervals are rough, and may be too narrow"
-	WinnerMargin Fixed = "the interval allows for the scatter of the winners, and for the gaps between the values that were tried"
+	WinnerMargin Fixed = "the interval allows for the scatter of the winners, and for their interpolation between the values that were tried"
 )
 
 // LeftOut counts the points that a law has no numbers for.
@@ -82,27 +82,54 @@ type FarOutside struct {
 }
 
 func (f FarOutside) String() string {
-	return fmt.Sprintf("this %s lies far outside the data, by a factor of %s; the interval holds only if the law's form does",
+	return fmt.Sprintf("this %s lies far outside the data, by a factor of %s, so a turn in between would not show",
 		f.X, value.ShortExponent(fmt.Sprintf("%.3g", f.Factor)))
 }
 
-// Forecast says how well a fit without the largest points predicts them. Its errors are relative.
-type Forecast struct {
-	Points                 int
-	Typical, Worst, Within float64
+// Forecast says how well each form, fitted without the largest points, predicted them. The one with the most say comes first.
+type Forecast []struct {
+	Shape      string
+	Error, Say float64
 }
 
 func (f Forecast) String() string {
-	if f.Points == 0 {
-		return "there are too few points to refit without the largest, so nothing tests an extrapolation"
+	if len(f) == 0 {
+		return "there are too few points to refit without the largest, so nothing tests a prediction, and it has no interval"
 	}
-	return fmt.Sprintf(
-		"refitted without the largest %s, it predicts them to %.2g%% on average and %.2g%% at worst, and the others to %.2g%%",
-		value.Count(f.Points, "point"),
-		100*f.Typical,
-		100*f.Worst,
-		100*f.Within,
-	)
+	var errors []string
+	for _, trial := range f {
+		errors = append(errors, fmt.Sprintf("%s by %.2g%%", trial.Shape, 100*trial.Error))
+	}
+	return fmt.Sprintf("refitted without the largest points, the forms miss them: %s; a prediction is %.0f%% that of the %s form",
+		strings.Join(errors, ", "), 100*f[0].Say, f[0].Shape)
+}
+
+// How a frontier was found.
+const (
+	FromIsoFLOP  Fixed = "from a parabola in the logarithm of the size, among the runs of each budget"
+	FromEnvelope Fixed = "from the lower envelope of the sizes' curves, with a parabola in the logarithm of the size"
+	NoFrontier   Fixed = "no fit: it needs three budgets at which the best size lies between two others; add sizes or budgets"
+)
+
+// Budgets counts those of a frontier.
+type Budgets struct{ Used, OnEdge int }
+
+func (b Budgets) String() string {
+	text := "fitted at " + value.Count(b.Used, "budget")
+	if b.OnEdge > 0 {
+		text += fmt.Sprintf("; at %d more, the best size is the least or the largest that was tried", b.OnEdge)
+	}
+	return text
+}
+
+// NoCrossing counts the points at which a winner is not known, since it lies beyond the values that were tried.
+type NoCrossing struct {
+	Points int
+	Name   string
+}
+
+func (n NoCrossing) String() string {
+	return fmt.Sprintf("%s left out, since %s lies at or beyond the last value that was tried", value.Count(n.Points, "point"), n.Name)
 }
 
 // MixedSettings names the axes that differ between runs at one point of a law.

@@ -227,3 +227,17 @@ func (m MixedCode) String() string {
 	return "An earlier release made these runs while " + value.SomeOf(m.Files) + " changed, and did not record what they read. " +
 		"`sweep run` computes again those that are not current."
 }
+
+// NoneFeasible says why a search has no winner.
+const NoneFeasible Fixed = "no trial meets what the search requires"
+
+// Blocked counts the runs of an earlier stage that have no followers, since they have no result.
+type Blocked struct {
+	Earlier      string
+	Pending, All int64
+}
+
+func (b Blocked) String() string {
+	return fmt.Sprintf("The followers of %s of %s are blocked: %d are unfinished, and %d ended without a result.",
+		value.Count(b.All, "run"), b.Earlier, b.Pending, b.All-b.Pending)
+}

@@ -22,6 +22,8 @@ type Cell struct {
 	Pending, Diverged, Failed int          // Failed counts every run that ended without a result
 	Members                   []int64      // its runs, in a search
 	Notes                     []notes.Note // on how it was chosen, if it stands for a search
+	Infeasible                bool         // it breaks a requirement of the search
+	Excesses                  []float64    // by how much it breaks each
 	Mixed                     bool         // it pools runs with different settings
 	Marked                    int          // runs that count, although another of their metrics diverged
 

@@ -28,7 +28,7 @@ func Best(cells []*Cell, metric names.Field, maximize bool) Contest {
 	var eligible []*Cell
 	var candidates []fit.Sample
 	for _, c := range cells {
-		if s := c.Sample(metric); c.Diverged == 0 && c.pruned == nil && len(s.Values) > 0 {
+		if s := c.Sample(metric); c.Diverged == 0 && c.pruned == nil && !c.Infeasible && len(s.Values) > 0 {
 			eligible = append(eligible, c)
 			candidates = append(candidates, s)
 		}
@@ -58,7 +58,7 @@ func (c Contest) RunnersUp(most int, maximize bool) []*Cell {
 	means := map[*Cell]float64{}
 	rivals := slices.DeleteFunc(slices.Clone(c.Cells), func(cell *Cell) bool {
 		means[cell], _ = cell.Mean(c.Metric)
-		return cell == c.Winner || c.Barred[cell] || math.IsNaN(means[cell])
+		return cell == c.Winner || c.Barred[cell] || cell.Infeasible || math.IsNaN(means[cell])
 	})
 	slices.SortStableFunc(rivals, func(a, b *Cell) int {
 		if maximize {

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/expr"
 )
 
 // plainLoss matches the names of metrics for which less is plainly better.
@@ -16,6 +19,10 @@ var turned = regexp.MustCompile(`(?i)(^|[^a-z])(neg(ative)?|minus|inv(erse)?|red
 // LessIsBetter reports whether that is known of a metric without the user's word:
 // it is a built-in solver's, plainly a loss, or a function's bare number.
 func (s *Study) LessIsBetter(metric string) bool {
+	metric = s.ShownMetric(metric)
+	if expr.IsFormula(metric) && !slices.Contains(s.All.Metrics, metric) && s.anyDone {
+		return strings.HasPrefix(metric, "first_step(") && strings.Count(metric, ")") == 1 && strings.HasSuffix(metric, ")")
+	}
 	isBare := metric == "value" && slices.Contains(s.Sweep.Settings.Solvers, "python")
 	return !s.Declared.External || isBare || plainLoss.MatchString(metric) && !turned.MatchString(metric)
 }

@@ -35,6 +35,13 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 	if err != nil {
 		return nil, err
 	}
+	requirements, err := s.requirements()
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range requirements {
+		wanted = slices.Concat(wanted, e.Fields)
+	}
 	var fields []names.Field
 	for _, field := range wanted {
 		if !slices.Contains(fields, field) {
@@ -101,6 +108,7 @@ func (s *Study) Load(ctx context.Context, where string, wanted ...names.Field) (
 		return nil
 	})
 	for _, c := range g.Cells {
+		c.judge(requirements)
 		if s.Sweep.Settings.Outside && len(c.seeds) > 0 {
 			c.pruned = nil // another tool has pruned a repeat, which says nothing against the run that it finished
 		}

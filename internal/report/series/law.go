@@ -17,19 +17,23 @@ import (
 
 // LawOptions say what to fit, in the user's words.
 type LawOptions struct {
-	X, By, BestOver []string
-	Metric, Where   string
-	Maximize        bool
+	X, By, BestOver     []string
+	Metric, Where       string
+	Form, Floor, Winner string
+	Within              float64
+	Maximize            bool
 }
 
 // Laws holds a fit for each group of a sweep.
 type Laws struct {
 	*Grid
-	X        []names.Field
-	Metric   names.Field
-	GroupBy  []string
-	maximize bool
-	Laws     []*Law
+	X       []names.Field
+	Metric  names.Field
+	GroupBy []string
+	Fitted  names.Field // the metric, or the name whose winning values are fitted
+	Form    law.Form
+	options LawOptions
+	Laws    []*Law
 }
 
 // A Law is the fit of one group.
@@ -38,6 +42,8 @@ type Law struct {
 	Cells    []*Cell
 	Unused   []*Cell // that have no mean
 	Notes    []notes.Note
+
+	Forecaster *law.Forecaster
 }
 
 // FitLaws groups a grid by the axes that move no x, and fits each group. Runs without a grid are pooled.
@@ -64,9 +70,22 @@ func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 		return nil, usage.Errorf("a variable of the law is searched, so each trial would be a point, however badly it has chosen %s; "+
 			"put the law's variables in the grid, and search only the rest", strings.Join(rest, ", "))
 	}
-	l.maximize = o.Maximize
+	l.options = o
+	l.Fitted = l.Metric
+	if o.Winner != "" {
+		if over = append(over, Without(searched, along...)...); len(over) == 0 {
+			return nil, usage.Errorf("--winner needs --best-over or a search")
+		}
+		if l.Fitted, err = s.FindQuantity("winner", o.Winner); err != nil {
+			return nil, err
+		}
+		load = s.Load
+	}
+	if l.Form, err = readForm(o, names.Bare(l.X...)); err != nil {
+		return nil, err
+	}
 
-	if l.Grid, err = load(ctx, o.Where, append(slices.Clone(l.X), l.Metric)...); err != nil {
+	if l.Grid, err = load(ctx, o.Where, append(slices.Clone(l.X), l.Metric, l.Fitted)...); err != nil {
 		return nil, err
 	}
 	if !s.Sweep.Settings.Outside {
@@ -142,9 +161,9 @@ func (s *Study) findLawNames(o LawOptions) (l *Laws, along []string, err error) 
 func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell, over []string) (*Law, error) {
 	fitted := &Law{Cells: slices.Concat(rivals...)}
 	var points []law.Observation
-	lacking := 0
+	lacking, onEdge := 0, 0
 	for _, cells := range rivals {
-		contest := Best(cells, l.Metric, l.maximize)
+		contest := Best(cells, l.Metric, l.options.Maximize)
 		c := cmp.Or(contest.Winner, cells[0])
 		if contest.Winner != nil {
 			for _, edge := range l.Edges(contest, over) {
@@ -160,6 +179,12 @@ func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell, over []string) (*La
 			fitted.Unused = append(fitted.Unused, c)
 		case slices.ContainsFunc(x, math.IsNaN):
 			lacking++
+		case l.options.Winner != "":
+			if best := contest.bestValue(l.Fitted, l.options.Within, l.options.Maximize); best.Inside {
+				points = append(points, law.Observation{X: x, Sample: fit.Sample{Seeds: []int{0}, Values: []float64{best.X}}})
+			} else {
+				onEdge++
+			}
 		case l.Sweep.Settings.Outside && !c.Seeded: // nothing ties such runs together, so each is a point
 			for _, v := range contest.HeldOut.Values {
 				points = append(points, law.Observation{X: x, Sample: fit.Sample{Seeds: []int{0}, Values: []float64{v}}})
@@ -173,11 +198,18 @@ func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell, over []string) (*La
 	if left := lacking + len(fitted.Unused); left > 0 {
 		fitted.Notes = append(fitted.Notes, notes.LeftOut{Points: left, Diverged: AnyDiverged(fitted.Unused)})
 	}
-	return fitted, fitted.fit(ctx, points, names.Bare(l.X...))
+	if onEdge > 0 {
+		fitted.Notes = append(fitted.Notes, notes.NoCrossing{Points: onEdge, Name: l.Fitted.Name})
+	}
+	err := fitted.fit(ctx, points, names.Bare(l.X...), l.Form)
+	if err == nil && fitted.Fit != nil {
+		fitted.Forecaster, err = fitted.Fit.Forecaster(ctx, l.options.Form != "" || l.options.Winner != "")
+	}
+	return fitted, err
 }
 
-func (l *Law) fit(ctx context.Context, points []law.Observation, variables []string) (err error) {
-	l.Fit, err = law.New(ctx, points, variables)
+func (l *Law) fit(ctx context.Context, points []law.Observation, variables []string, form law.Form) (err error) {
+	l.Fit, err = law.New(ctx, points, variables, form)
 	if reason, refused := errors.AsType[law.NoFit](err); refused {
 		l.Notes = append(l.Notes, notes.Fixed(reason))
 		return nil
@@ -195,12 +227,14 @@ func (l *Law) doubts(ctx context.Context, variables []string) (all []notes.Note,
 	for _, p := range l.Points {
 		least = min(least, p.Mean())
 	}
-	if !(floor.Low > 1e-3*least) {
+	hasTerms := l.Form.Shape != law.Own && l.Form.Shape != law.Product
+	if hasTerms && l.Form.Floor == nil && !(floor.Low > 1e-3*least) {
 		all = append(all, notes.FloorMayBeZero)
 	}
 	var entangled []string
 	for k, name := range variables {
 		switch exponent := l.Exponent(k); {
+		case !hasTerms:
 		case !(exponent.Low > 0.01):
 			all = append(all, notes.NoDecay{X: name})
 		case exponent.High > 2*exponent.Low:
@@ -218,6 +252,9 @@ func (l *Law) doubts(ctx context.Context, variables []string) (all []notes.Note,
 	}
 	if l.Bends() {
 		all = append(all, notes.Bends)
+	}
+	if !hasTerms {
+		return all, nil
 	}
 	deciders, err := l.Deciders(ctx)
 	if len(deciders) > 0 {
@@ -241,7 +278,7 @@ func (r *Rate) fitFloor(ctx context.Context) error {
 	if r.repeated != nil {
 		return nil
 	}
-	err := r.Law.fit(ctx, points, []string{r.X.Name})
+	err := r.Law.fit(ctx, points, []string{r.X.Name}, law.Form{Shape: law.Additive})
 	if r.Law.Fit != nil {
 		e := r.Law.Exponent(0)
 		r.Slope = fit.Estimate{Value: -e.Value, Margin: (e.High - e.Low) / 2, Skew: e.Value - (e.High+e.Low)/2}

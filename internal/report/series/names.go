@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/usage/suggest"
@@ -89,7 +90,11 @@ func (s *Study) FindMetrics(written string) ([]names.Field, error) {
 
 // FindCurves is FindMetrics among the metrics that have a curve.
 func (s *Study) FindCurves(written string) ([]names.Field, error) {
-	return s.findMetrics(written, names.Catalogue{Metrics: s.Curves})
+	fields, err := s.findMetrics(written, names.Catalogue{Metrics: s.Curves})
+	if err == nil && fields[0].SQL != "" {
+		return nil, usage.Errorf("%s is one number for each run, and has no curve%s", written, suggest.Hint(written, s.Curves))
+	}
+	return fields, err
 }
 
 func (s *Study) findMetrics(written string, known names.Catalogue) ([]names.Field, error) {
@@ -103,6 +108,9 @@ func (s *Study) findMetrics(written string, known names.Catalogue) ([]names.Fiel
 		return nil, usage.Errorf("%w", MetricChoice(known.Metrics))
 	case found:
 		return []names.Field{field}, nil
+	case expr.IsFormula(written) && s.anyDone && !slices.Contains(s.All.Metrics, written):
+		field, err := s.computed(written)
+		return []names.Field{field}, err
 	case len(known.Metrics) == 0 || !s.anyDone: // it is too early to tell
 		return names.Of(names.Metric, written), nil
 	}
@@ -134,6 +142,8 @@ func (s *Study) FindQuantity(flag, written string) (names.Field, error) {
 		return field, nil
 	case !s.anyDone: // it is too early to tell
 		return names.Field{Source: names.Metric, Name: written}, nil
+	case expr.IsFormula(written):
+		return s.computed(written)
 	}
 	return field, usage.Errorf("--%s names %q, which is no axis, parameter or metric%s", flag, written, s.Names.Hint(written))
 }

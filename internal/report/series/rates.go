@@ -25,7 +25,7 @@ const FewestPoints = 3
 // RateOptions say what to fit, in the user's words. The zero value fits what the solvers' theories are about.
 type RateOptions struct {
 	X, Along, Metric, Theory, Where string
-	From, To, Tolerance             float64
+	From, To, Tolerance, Within     float64
 	BestOver, By                    []string
 	Winner                          string
 	Floor                           bool
@@ -65,6 +65,7 @@ type Rate struct {
 	Notes                     []notes.Note
 
 	notPositive, repeated []float64 // values of x that were left out
+	allWithin             int       // values of x at which even the largest rival is near the best
 }
 
 // FitRates groups a sweep by its coordinates, less the seed and the axes that move x, and fits each group.
@@ -137,6 +138,9 @@ func (f *Rates) readOptions(s *Study) (fields []names.Field, err error) {
 	if f.metrics, err = s.FindMetrics(o.Metric); err != nil {
 		return nil, err
 	}
+	if o.Within > 0 && o.Winner != "" {
+		o.BestOver = append(slices.Clip(o.BestOver), o.Winner)
+	}
 	over, err := s.FindAxes("best-over", o.BestOver...)
 	if err != nil {
 		return nil, err
@@ -155,6 +159,9 @@ func (f *Rates) readOptions(s *Study) (fields []names.Field, err error) {
 	f.BestOver = only(s.Sweep.Settings.Axes, slices.Concat(f.BestOver, Without(s.Sweep.Settings.Searched(), f.along...)))
 	if both := only(f.BestOver, f.along); len(both) > 0 {
 		return nil, usage.Errorf("--best-over cannot name %s, since x moves with it", both[0])
+	}
+	if o.Within > 0 && o.Winner == "" {
+		return nil, usage.Errorf("--within needs --winner")
 	}
 	if o.Winner != "" {
 		if len(f.BestOver) == 0 || o.Floor {

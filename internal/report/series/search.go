@@ -83,6 +83,11 @@ func (s *Study) LoadWinners(ctx context.Context, where string, wanted ...names.F
 	for _, trials := range g.Group(g.Cells, Without(g.Axes, searched...)) {
 		contest := Best(trials, MetricOf(trials[0], goals), s.Sweep.Settings.Goal.Maximize)
 		if contest.Winner == nil {
+			if trials[0].Infeasible { // its numbers must not stand for the search
+				trials[0].Failed += len(trials[0].seeds)
+				trials[0].seeds = nil
+				trials[0].Notes = append(trials[0].Notes, notes.NoneFeasible)
+			}
 			winners = append(winners, trials[0])
 			continue
 		}

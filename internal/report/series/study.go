@@ -63,6 +63,14 @@ func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, erro
 		}
 	}
 
+	if after := sweep.Settings.After; after != nil {
+		earlier, _ := db.Status(ctx, after.Sweep) // a shard has none
+		for _, each := range earlier {
+			if waiting := each.Points - each.Done; waiting > 0 {
+				s.Doubts = append(s.Doubts, notes.Blocked{Earlier: after.Sweep, Pending: each.Pending + each.Running, All: waiting})
+			}
+		}
+	}
 	s.planned, err = db.Provenance(ctx, sweep)
 	return s, err
 }
@@ -81,7 +89,7 @@ func (s *Study) reloadSpec() *spec.Locator {
 	if s.Sweep.Settings.Outside {
 		return nil
 	}
-	reloaded, err := spec.Reload(s.planned.SpecText, s.planned.SpecPath, s.planned.Words, filepath.Dir(s.planned.SpecPath))
+	reloaded, err := spec.Reload(s.planned.SpecText, s.planned.SpecPath, s.planned.Words, filepath.Dir(s.planned.SpecPath), s.Sweep.Settings.After)
 	if err != nil {
 		return nil
 	}

@@ -145,6 +145,7 @@ func (f *Rates) fitNotes(r *Rate) []notes.Note {
 		}
 	}
 	add(len(r.repeated) > 0, notes.Repeated{X: x, Values: r.repeated})
+	add(r.allWithin > 0, notes.NoCrossing{Points: r.allWithin, Name: r.Metric.Name})
 	add(len(r.notPositive) > 0, notes.NotPositive{X: x, Values: r.notPositive})
 	add(slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Mixed }), notes.Pooled)
 	if r.Law != nil {

@@ -19,10 +19,16 @@ import (
 )
 
 // Parse reads the expression that a flag holds. Its names are those of [Study.Field].
-func (s *Study) Parse(flag, text string, parse func(string, expr.Scope) (*expr.Expression, error)) (*expr.Expression, error) {
-	e, err := parse(text, expr.Scope{Names: slices.Concat(s.All.Params, s.All.Metrics), Resolve: s.All.ResolveAny})
+func (s *Study) Parse(flag, text string, parse parser) (*expr.Expression, error) {
+	return s.parseIn(flag, text, parse, s.All.ResolveAny)
+}
+
+type parser = func(string, expr.Scope) (*expr.Expression, error)
+
+func (s *Study) parseIn(flag, text string, parse parser, resolve func(string) (names.Field, bool)) (*expr.Expression, error) {
+	e, err := parse(text, expr.Scope{Names: slices.Concat(s.All.Params, s.All.Metrics), Resolve: resolve, Curve: s.curveValue})
 	if unknown, is := errors.AsType[*expr.UnknownName](err); is {
-		_, err = s.Field(unknown.Name)
+		err = s.noSuchField(unknown.Name)
 	}
 	if err != nil {
 		return nil, usage.Errorf("cannot read the %s %q: %w", flag, text, err)
@@ -58,10 +64,17 @@ func (s *Study) checkWord(word expr.Word) error {
 // Field finds what a name means in a filter or a list of runs.
 func (s *Study) Field(written string) (names.Field, error) {
 	field, found := s.All.ResolveAny(written)
-	if !found {
-		return field, usage.Errorf("the runs have no %q%s", written, s.All.Hint(written))
+	switch {
+	case found:
+		return field, nil
+	case expr.IsFormula(written):
+		return s.computed(written)
 	}
-	return field, nil
+	return field, s.noSuchField(written)
+}
+
+func (s *Study) noSuchField(written string) error {
+	return usage.Errorf("the runs have no %q%s", written, s.All.Hint(written))
 }
 
 // Filter returns the SQL that keeps the runs which meet a condition. It is empty for no condition.
@@ -78,7 +91,7 @@ func (s *Study) Filter(where string) (sql string, err error) {
 
 // SQL returns that of a field. A run that is still going has the last points of its curves for metrics.
 func (s *Study) SQL(field names.Field) string {
-	if field.Source == names.Metric {
+	if field.Source == names.Metric && field.SQL == "" {
 		return store.Latest(field.Name)
 	}
 	stored := store.Column(field)

@@ -1,15 +1,50 @@
 package series
 
 import (
+	"maps"
 	"math"
+	"slices"
 
+	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/report/fit"
 )
 
+// profile returns the best mean at each positive value of a field, by ascending value. It is NaN where all runs diverged.
+func profile(cells []*Cell, along, metric names.Field, maximize bool) (x, y []float64) {
+	best := map[float64]float64{}
+	for _, c := range cells {
+		level := c.Level(along)
+		mean, _ := c.Mean(metric)
+		if !(level > 0) || math.IsNaN(mean) && c.Diverged == 0 {
+			continue
+		}
+		if old, known := best[level]; !known || math.IsNaN(old) || maximize && mean > old || !maximize && mean < old {
+			best[level] = mean
+		}
+	}
+	x = slices.Sorted(maps.Keys(best))
+	for _, level := range x {
+		y = append(y, best[level])
+	}
+	return x, y
+}
+
+// bestValue returns the winning value of a field, between those that were tried. Its X is NaN unless the winner's is positive.
+// With a share, it is the largest value that is within that of the best.
+func (c Contest) bestValue(of names.Field, within float64, maximize bool) fit.Vertex {
+	rivals := slices.DeleteFunc(slices.Clone(c.Cells), func(cell *Cell) bool { return c.Barred[cell] })
+	x, y := profile(rivals, of, c.Metric, maximize)
+	switch {
+	case !(c.Winner.Level(of) > 0):
+		return fit.Vertex{X: math.NaN()}
+	case within > 0:
+		return fit.LargestWithin(x, y, within, maximize)
+	}
+	return fit.Interpolate(x, y, maximize)
+}
+
 // fitWinners replaces a rate's samples by the winning values of a parameter, and fits those.
-//
-// A winner is known only as well as its rivals lie near it. So the margin is at least what moving each winner half of
-// the way to its nearest rival could do to the slope. Without that, a coarse grid would give a slope of exactly 0.
+// The margin is at least what moving each winner by its doubt could do to the slope.
 func (f *Rates) fitWinners(r *Rate) {
 	contests, xs := r.Contests, r.Samples
 	r.Contests = nil
@@ -17,32 +52,24 @@ func (f *Rates) fitWinners(r *Rate) {
 	r.Metric = f.winner
 	var doubts []float64
 	for i, contest := range contests {
-		best := contest.Winner.Level(f.winner)
-		if !(best > 0) {
+		best := contest.bestValue(f.winner, f.options.Within, f.options.Maximize)
+		switch {
+		case math.IsNaN(best.X):
 			r.notPositive = append(r.notPositive, xs[i].X)
-			continue
+		case f.options.Within > 0 && !best.Inside:
+			r.allWithin++
+		default:
+			r.Contests = append(r.Contests, contest)
+			doubts = append(doubts, best.Doubt)
+			r.Samples = append(r.Samples, fit.Sample{X: xs[i].X, Values: []float64{best.X}, Exact: true})
 		}
-		below, above := math.Inf(1), math.Inf(1)
-		for _, rival := range contest.Cells {
-			if distance := math.Log(rival.Level(f.winner) / best); distance > 0 {
-				above = min(above, distance)
-			} else if distance < 0 {
-				below = min(below, -distance)
-			}
-		}
-		doubt := max(below, above)
-		if math.IsInf(doubt, 1) { // it lies on an edge, which has a note of its own
-			doubt = min(below, above)
-		}
-		r.Contests = append(r.Contests, contest)
-		doubts = append(doubts, doubt/2)
-		r.Samples = append(r.Samples, fit.Sample{X: xs[i].X, Values: []float64{best}, Exact: true})
 	}
 	r.Slope = fit.Estimate{Value: math.NaN(), Margin: math.NaN()}
 	if len(r.Samples) >= FewestPoints && r.repeated == nil {
-		r.Slope = fit.Estimate{
-			Value:  fit.Slope(r.Samples).Value,
-			Margin: max(fit.ScatterMargin(r.Samples), fit.WorstShift(r.Samples, doubts)),
-		}
+		r.Slope = slopeOfVertices(r.Samples, doubts)
 	}
+}
+
+func slopeOfVertices(samples []fit.Sample, doubts []float64) fit.Estimate {
+	return fit.Estimate{Value: fit.Slope(samples).Value, Margin: max(fit.ScatterMargin(samples), fit.WorstShift(samples, doubts))}
 }

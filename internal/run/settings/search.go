@@ -8,6 +8,7 @@ type Search struct {
 	Parallel int      `json:"parallel"` // trials in a round
 	Seed     int64    `json:"seed"`
 	Random   bool     `json:"random,omitempty"`
+	Require  []string `json:"require,omitempty"` // conditions that a winner must meet
 	Prune    *Pruning `json:"prune,omitempty"`
 	Runs     int64    `json:"runs,omitempty"` // of the whole sweep, once its budget is spent
 }

@@ -34,10 +34,21 @@ type Sweep struct {
 	Search  *Search `json:"search,omitempty"`
 	Goal    Goal    `json:"goal,omitzero"`
 
+	After  *After   `json:"after,omitempty"`
+	Notify []string `json:"notify,omitempty"` // a command, for when the sweep ends or halts
+
 	Frozen string `json:"frozen,omitempty"`  // the spec's folder in the copy that its runs start in
 	NoCode bool   `json:"no_code,omitempty"` // no file's content is stored
 
 	CodeAxis string `json:"code_axis,omitempty"` // the axis that parts recorded runs, once they are of several versions
+}
+
+// After names the sweep that a later stage follows, with the shape that it inherits.
+type After struct {
+	Sweep   string     `json:"sweep"`
+	Axes    []string   `json:"axes,omitempty"`
+	Varying []string   `json:"varying,omitempty"`
+	Zips    [][]string `json:"zips,omitempty"`
 }
 
 // A Goal is a metric, and the direction in which it is better.

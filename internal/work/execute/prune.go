@@ -1,14 +1,11 @@
 package execute
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 )
-
-var errPruned = errors.New("pruned")
 
 // A referee holds a run's curve to its hurdles. It judges each by the first point at or past its step,
 // so the verdict does not depend on how soon the run can be stopped.
@@ -83,7 +80,7 @@ func (j *Job) watchHurdles() {
 	j.Feed.watch = func(c run.Checkpoint) bool {
 		kept := j.referee.see(c)
 		if j.referee.pruned {
-			j.cancel(errPruned)
+			j.cancel(run.ErrPruned)
 		}
 		return kept
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 
@@ -41,7 +42,7 @@ func (r request) check() error {
 	if err != nil {
 		return fmt.Errorf("this program has no solver %q; resume with the one that planned the sweep", r.Setup.Solver)
 	}
-	if have := s.Describe().Version; have != r.Setup.Version {
+	if have := s.Describe().Version; r.Setup.Version < have || r.Setup.Version > have+s.Describe().Revisions {
 		return fmt.Errorf("its runs were planned for version %d of solver %s, but this program has version %d; run the spec again",
 			r.Setup.Version, r.Setup.Solver, have)
 	}
@@ -75,7 +76,19 @@ func (r request) solve(ctx context.Context) (result solver.Result, err error) {
 			return result, err
 		}
 	}
+	if id := task.Params.Text(run.AfterID); id != "" && r.Setup.EarlierRuns != "" {
+		task.Params[run.AfterDir] = r.earlierFolder(id)
+	}
 	return checked(s.Solve(ctx, task, r.Run))
+}
+
+// earlierFolder lies beside the run's own, unless that is on a cluster's node.
+func (r request) earlierFolder(runID string) string {
+	beside := filepath.Join(filepath.Dir(r.Run.FileDir), runID)
+	if _, err := os.Stat(beside); err == nil {
+		return beside
+	}
+	return filepath.Join(r.Setup.EarlierRuns, runID)
 }
 
 func (r request) task() (solver.Solver, solver.Task, error) {

@@ -9,7 +9,7 @@ import (
 // addBounds adds the effective dimension and the three terms of the theorem,
 // which holds for plain SGD at a constant step. The batch term needs ν.
 func (c *Config) addBounds(metrics map[string]float64, modes []mode) {
-	if c.Decay == 0 && c.Plain() {
+	if c.Decay == 0 && c.Plain() && c.Shape == nil && c.Sketch == 0 && c.Nu <= 1 {
 		maps.Copy(metrics, c.problem().bounds(modes))
 	}
 }

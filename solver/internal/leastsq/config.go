@@ -13,6 +13,9 @@ type Config struct {
 	R, Nu, Noise float64
 	D            int64
 	Gaussian     bool
+	Shape        *Shape // in place of the powers
+	Sketch       int64  // the number of random features, or 0
+	FineModes    bool   // see NeedsFineModes
 
 	Data      *dataset.Set
 	WholeFile bool // the training set is the file itself, not N rows drawn from it
@@ -34,6 +37,9 @@ func (c *Config) learnt() int64 { return cmp.Or(c.ModelSize, c.D) }
 
 // unlearnt returns Σ σ_i w*_i² over the coordinates after the first learnt of d.
 func (c *Config) unlearnt(learnt, d float64) float64 {
+	if c.Shape != nil {
+		return c.Shape.unlearnt
+	}
 	return powerSumAfter(1+(2*c.R+1)/c.Nu, learnt, d)
 }
 

@@ -3,38 +3,40 @@ package leastsq
 import (
 	"context"
 	"math"
+
+	"github.com/sweep/sweep/solver/internal/equivalent"
 )
 
 // A Size replaces the whole numbers of a Config with floats, which may pass 1e18.
 type Size struct {
-	B, T, L   float64
-	D         float64 // +Inf for one so large that it does not matter
-	ModelSize float64 // 0 to learn every coordinate
+	N, B, T, L float64
+	Sketch     float64 // 0 for none
+	D          float64 // +Inf for one so large that it does not matter
+	ModelSize  float64 // 0 to learn every coordinate
 }
 
-// Estimate returns the expected excess risk with fresh samples to about one part in a thousand, or NaN if the
-// run diverges. It takes about a millisecond, so that a report can follow settings far beyond those that were run.
+// Estimate returns the expected excess risk to about one part in a thousand, or NaN if the run diverges.
+// It takes about a millisecond, so that a report can follow settings far beyond those that were run.
+// With reused samples or a sketch it is the equivalent, and NaN if there is none.
 // The floor under σ spoils it from about T = 10⁴⁵ on.
 func (c *Config) Estimate(size Size) float64 {
-	const (
-		leading    = 12
-		panelWidth = 2.5 // in log σ
-		frozen     = 1e4 // a mode that needs so many times the run to be learnt stays where it is
-	)
 	total := max(1, math.Round(size.T))
 	tail := min(total, max(1, math.Round(size.L)))
 	if c.EMA > 0 {
 		tail = total
 	}
-	moving := min(size.D, math.Ceil(math.Pow(max(1, frozen*c.Gamma*total/(1-c.Momentum)), c.Nu)))
-	if size.ModelSize > 0 {
-		moving = min(moving, max(1, math.Round(size.ModelSize)))
+	modes, unlearnt := c.roughModes(size, c.Gamma*total/(1-c.Momentum))
+	if c.Sampling != "fresh" || size.Sketch > 0 {
+		if !c.HasEquivalent() {
+			return math.NaN()
+		}
+		descent := c.equivalentOn(modes, unlearnt, size.N, size.Sketch).Descend(c.equivalentSteps(size.B, total), equivalent.Coarse)
+		if descent == nil {
+			return math.NaN()
+		}
+		return descent.Risk(total-tail, tail)
 	}
-	modes := c.leadingModes(int64(min(moving, leading)))
-	if moving > leading {
-		modes = append(modes, c.modesAfter(leading, moving, panelWidth*c.Nu, 3)...)
-	}
-	in := newIntegrator(c, newMoments(c, size.B, modes, c.unlearnt(moving, size.D)), total, coarse)
+	in := newIntegrator(c, newMoments(c, size.B, modes, unlearnt), total, coarse)
 	mean := &window{sum: make([]float64, windowParts*len(modes))}
 	// Without a deadline, cover cannot fail.
 	if tail < total {
@@ -45,4 +47,22 @@ func (c *Config) Estimate(size Size) float64 {
 		return math.NaN()
 	}
 	return in.averageRisk(mean, tail)
+}
+
+// roughModes returns the modes that move while the steps add up to the horizon, and the risk of the others.
+func (c *Config) roughModes(size Size, horizon float64) (modes []mode, unlearnt float64) {
+	const (
+		leading    = 12
+		panelWidth = 2.5 // in log σ
+		frozen     = 1e4 // a mode that needs so many times the run to be learnt stays where it is
+	)
+	moving := min(size.D, math.Ceil(math.Pow(max(1, frozen*horizon), c.Nu)))
+	if size.ModelSize > 0 {
+		moving = min(moving, max(1, math.Round(size.ModelSize)))
+	}
+	modes = c.leadingModes(int64(min(moving, leading)))
+	if moving > leading {
+		modes = append(modes, c.modesAfter(leading, moving, panelWidth*c.Nu, 3)...)
+	}
+	return modes, c.unlearnt(moving, size.D)
 }

@@ -1,7 +1,10 @@
 package leastsq
 
 import (
+	"cmp"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/sweep/sweep/internal/numeric/kernel"
 )
@@ -15,7 +18,10 @@ const (
 // FitsLanes reports whether the run may be given Lockstep.
 func (c *Config) FitsLanes(dense bool) bool {
 	if dense {
-		return c.B == 1 && c.D <= widestRowLanes && !c.needsOptimizer() && c.EMA == 0
+		return c.B == 1 && cmp.Or(c.Sketch, c.D) <= widestRowLanes && !c.needsOptimizer() && c.EMA == 0
+	}
+	if c.B%kernel.SpreadSize == 0 {
+		return c.D <= widestSignLanes && c.WeightDecay == 0 && !c.Nesterov
 	}
 	return kernel.Octet%c.B == 0 && c.D <= widestSignLanes && !c.needsOptimizer()
 }
@@ -32,6 +38,7 @@ type tileStepper interface {
 // A tile holds the iterates of some trajectories, one in each lane.
 type tile struct {
 	iterates, gammas []float64
+	move             []float64 // of batches that are not applied at once: minus gamma times what momentum keeps of the velocity
 	trajectories     []*trajectory
 }
 
@@ -48,15 +55,26 @@ type lanes struct {
 	count   int   // in a tile
 	offsets []int // of each coordinate's row
 	tiles   []*tile
-	seats   map[*trajectory][]float64 // the tile, from the trajectory's lane on
+	seats   map[*trajectory]seat
+	moves   bool // its tiles have a move
 	sums    []*tileSum
 }
 
-func newLanes(s *simulation) *lanes {
+type seat struct {
+	*tile
+	lane int
+}
+
+func newLanes(s *simulation, c *Config) *lanes {
 	l := &lanes{count: s.kernels.Lanes}
 	switch m := s.model.(type) {
 	case *signs:
-		l.tileStepper = newSignTiles(m, int(s.batch), s.shape)
+		if c.B > kernel.Octet {
+			l.tileStepper = newBatchTiles(m, c, s.shape)
+			l.moves = c.Momentum > 0 || c.B > int64(s.block)
+		} else {
+			l.tileStepper = newSignTiles(m, int(s.batch), s.shape)
+		}
 	case interface{ dense() *rows }:
 		l.tileStepper = rowTiles{m.dense(), s.shape}
 	}
@@ -70,12 +88,15 @@ func newLanes(s *simulation) *lanes {
 // seat deals the trajectories into as few tiles as hold them.
 func (l *lanes) seat(trajectories []*trajectory) {
 	l.tiles = nil
-	l.seats = map[*trajectory][]float64{}
+	l.seats = map[*trajectory]seat{}
 	for some := range slices.Chunk(slices.Clone(trajectories), l.count) {
-		t := &tile{kernel.Aligned[float64](len(l.offsets) * l.count), kernel.Aligned[float64](l.count), some}
+		t := &tile{iterates: kernel.Aligned[float64](len(l.offsets) * l.count), gammas: kernel.Aligned[float64](l.count), trajectories: some}
+		if l.moves {
+			t.move = kernel.Aligned[float64](len(t.iterates))
+		}
 		for lane, each := range some {
 			t.gammas[lane] = each.gamma
-			l.seats[each] = t.iterates[lane:]
+			l.seats[each] = seat{t, lane}
 			l.put(each)
 		}
 		l.tiles = append(l.tiles, t)
@@ -83,17 +104,35 @@ func (l *lanes) seat(trajectories []*trajectory) {
 }
 
 func (l *lanes) put(t *trajectory) {
-	if l != nil {
-		lane := l.seats[t]
-		for i, offset := range l.offsets {
-			lane[offset] = t.iterate[i]
+	if l == nil {
+		return
+	}
+	s := l.seats[t]
+	for i, offset := range l.offsets {
+		s.iterates[s.lane+offset] = t.iterate[i]
+		if t.optimizer != nil {
+			s.move[s.lane+offset] = -t.gamma * t.optimizer.Momentum * t.optimizer.velocity[i]
 		}
 	}
 }
 
 func (l *lanes) fetch(t *trajectory) {
-	if l != nil {
-		l.takeOut(t.iterate, l.seats[t])
+	if l == nil {
+		return
+	}
+	s := l.seats[t]
+	l.takeOut(t.iterate, s.iterates[s.lane:])
+	if t.optimizer != nil {
+		l.takeOut(t.optimizer.velocity, s.move[s.lane:])
+		floats.Scale(-1/(t.gamma*t.optimizer.Momentum), t.optimizer.velocity)
+	}
+}
+
+// gather adds the loaded part of a batch that is longer than a block.
+func (l *lanes) gather() {
+	l.prepare()
+	for _, t := range l.tiles {
+		l.tileStepper.(*batchTiles).descend(t.move, t, 0, 1)
 	}
 }
 
@@ -104,15 +143,18 @@ func (l *lanes) takeOut(vector, lane []float64) {
 	}
 }
 
-// advance takes the trajectories through a whole block, and fills their sums.
-func (l *lanes) advance(trajectories []*trajectory) {
+// reseat closes the gaps that ended trajectories have left.
+func (l *lanes) reseat(trajectories []*trajectory) {
 	if len(trajectories) < len(l.seats) {
 		for _, t := range trajectories {
 			l.fetch(t)
 		}
 		l.seat(trajectories)
 	}
-	l.prepare()
+}
+
+// advance takes the trajectories through a whole block, and fills their sums.
+func (l *lanes) advance() {
 	for _, t := range l.tiles {
 		sums := l.sumsOf(t)
 		l.step(t, sums)

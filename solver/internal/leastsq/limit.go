@@ -8,6 +8,7 @@ type Powers struct {
 	R, Nu, Decay float64
 	Method       Method // for which of its parts are present; their sizes do not count
 	Noiseless    bool
+	Sketched     bool // the model, of the size ModelSize, sees random features
 	Sampling     string
 
 	N, B, T, Gamma, Noise  float64
@@ -45,6 +46,10 @@ func (p Powers) Limit() float64 {
 	}
 	if p.Method.ModelSize > 0 {
 		limit = max(limit, -smoothness*p.ModelSize/p.Nu)
+	}
+	if p.Sketched && p.R > 0 {
+		// Random features blur a smooth target over the modes that are not yet learnt.
+		limit = max(limit, -p.ModelSize-(1-p.Nu)*cutoff)
 	}
 	lateNoise := p.lateNoise(cutoff)
 	if !p.Noiseless {

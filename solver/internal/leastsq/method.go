@@ -9,7 +9,7 @@ import (
 
 // A Method holds what a run adds to plain SGD, as torch.optim.SGD defines it. The zero value adds nothing.
 type Method struct {
-	Anneal           string // linear, cosine, wsd, halving, or empty
+	Anneal           string // linear, cosine, wsd, halving, an expression in t and T, or empty
 	Warmup, Cooldown float64
 	Momentum         float64
 	Nesterov         bool
@@ -33,11 +33,14 @@ type stepSizes struct {
 	anneal                 string
 	warm, annealed         float64 // the steps of the warm-up, W, and those after it
 	halvings               float64
+	free                   *freeShape
 }
 
 func (c *Config) stepSizes(total float64) stepSizes {
 	warm := min(total, value.Ceil(c.Warmup*total))
+	free, _ := newFreeShape(c.Anneal, total) // CheckAnneal has passed it
 	return stepSizes{
+		free:  free,
 		gamma: c.Gamma, decay: c.Decay, cooldown: c.Cooldown, anneal: c.Anneal,
 		warm: warm, annealed: total - warm, halvings: math.Ceil(math.Log2(total)),
 	}
@@ -59,6 +62,9 @@ func (s *stepSizes) smoothPart(done, left float64) float64 {
 	gamma := s.gamma
 	if s.decay != 0 {
 		gamma *= math.Pow(done+1, -s.decay)
+	}
+	if s.free != nil {
+		gamma *= s.free.at(done, left)
 	}
 	if done < s.warm {
 		return gamma * min(1, (done+1)/s.warm)
@@ -89,6 +95,13 @@ func (s *stepSizes) fades() bool { return s.anneal != "" && s.anneal != "halving
 // corners returns, in descending order, how many steps are left wherever the step size changes its formula.
 func (s *stepSizes) corners() []float64 {
 	corners := []float64{s.annealed}
+	if s.free != nil {
+		for _, start := range s.free.starts() {
+			corners = append(corners, float64(s.free.total-start+1))
+		}
+		slices.Sort(corners)
+		slices.Reverse(corners)
+	}
 	switch s.anneal {
 	case "wsd":
 		corners = append(corners, math.Floor(s.cooldown*s.annealed))

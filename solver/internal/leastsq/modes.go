@@ -11,6 +11,10 @@ type mode struct{ sigma, optimum, weight float64 }
 
 // modeAt gives σ_i = i^(−1/ν) and w*_i = σ_i^r·i^(−1/2).
 func (c *Config) modeAt(i, weight float64) mode {
+	if c.Shape != nil {
+		sigma, optimum := c.Shape.at(i)
+		return mode{sigma, optimum, weight}
+	}
 	logSigma := -math.Log(i) / c.Nu
 	if c.R < 0 && logSigma < math.Log(sigmaFloor) {
 		// A hard target's share σ·w*² of the risk still counts where σ is too small ever to be learnt.
@@ -29,8 +33,14 @@ const (
 
 // modes returns those of the coordinates that are learnt.
 func (c *Config) modes() []mode {
-	if c.learnt() <= SummedModes {
+	switch {
+	case c.Shape != nil:
+		return c.Shape.learnt
+	case c.learnt() <= SummedModes:
 		return c.leadingModes(c.learnt())
+	case c.FineModes:
+		modes, _ := c.cover(0, float64(c.learnt())) // powers are smooth
+		return modes
 	}
 	return append(c.leadingModes(leadingModes), c.modesAfter(leadingModes, float64(c.learnt()), 1, nodesPerUnit)...)
 }
@@ -47,7 +57,7 @@ func (c *Config) leadingModes(count int64) []mode {
 func (c *Config) modesAfter(first, last, widest float64, nodesInPanel int) (modes []mode) {
 	from := math.Log(first + 0.5)
 	to := math.Log(last + 0.5)
-	panels := math.Ceil((to - from) / widest)
+	panels := max(1, math.Ceil((to-from)/widest))
 	width := (to - from) / panels
 	nodes := make([]float64, nodesInPanel)
 	weights := make([]float64, nodesInPanel)

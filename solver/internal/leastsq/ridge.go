@@ -31,7 +31,8 @@ func NewRidge(ctx context.Context, c Config, kernels *kernel.Set) (*Ridge, error
 	if err != nil {
 		return nil, err
 	}
-	r := &Ridge{kernels: kernels, start: source.start, risk: source.risk}
+	r := &Ridge{kernels: kernels, start: source.start}
+	r.risk = func(iterate []float64) float64 { return source.risk(iterate) + c.floor() }
 	if c.N > c.D {
 		r.matrix, r.right, err = source.normalEquations(ctx, c.N, kernels)
 	} else {

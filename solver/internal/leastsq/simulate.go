@@ -93,7 +93,7 @@ func newSimulation(ctx context.Context, runs []resumed, kernels *kernel.Set) (*s
 	work := 1<<22 + c.problem().riskCost(width) // coordinates between two looks at the risk
 	s.look = max(1, max(64, work/width)/c.B/s.stride) * s.stride
 	if c.Lockstep && s.total >= s.stride {
-		s.lanes = newLanes(s)
+		s.lanes = newLanes(s, c)
 	}
 	return s, nil
 }
@@ -175,7 +175,18 @@ func (s *simulation) loadNext(count int) {
 func (s *simulation) stepAll(ctx context.Context, steps int) bool {
 	switch {
 	case s.lanes != nil:
-		s.lanes.advance(s.trajectories)
+		s.lanes.reseat(s.trajectories)
+		if s.batch <= int64(s.block) {
+			s.lanes.prepare()
+		}
+		for left := s.batch; s.batch > int64(s.block) && left > 0; left -= int64(s.block) {
+			if ctx.Err() != nil {
+				return s.dropEnded(ctx)
+			}
+			s.loadNext(int(min(left, int64(s.block))))
+			s.lanes.gather()
+		}
+		s.lanes.advance()
 	case s.batch <= int64(s.block):
 		for _, t := range s.trajectories {
 			s.step(t, 0, steps)

@@ -12,6 +12,7 @@ import (
 const (
 	purposeSamples = iota + 1
 	purposeOrder
+	purposeSketch
 
 	noiseWords = 2
 )

@@ -129,7 +129,8 @@ func (l *timeline) reach(t int64, g gauge) (over bool) {
 		return true
 	}
 	if t == l.checkpoints[0] {
-		risk := g.meanRisk(l.open[0], t-l.open[0].after)
+		risk := g.meanRisk(l.open[0], t-l.open[0].after) + l.floor()
+		last += l.floor()
 		if l.Checkpoints > 0 {
 			l.outcome.Curve = append(l.outcome.Curve, Checkpoint{t, risk, last})
 		}

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
@@ -247,6 +249,34 @@ func BenchmarkLockstep(b *testing.B) {
 					}
 					b.ReportMetric(float64(b.Elapsed())/float64(int64(b.N)*n*runs), "ns/sample")
 				})
+			}
+		}
+	}
+}
+
+func TestBatchesInLockstepAgreeWithLoneRuns(t *testing.T) {
+	for _, kernels := range kernel.Available() {
+		for _, b := range []int64{32, 96, 256, 608} {
+			for _, method := range []Method{{}, {Momentum: 0.8, Anneal: "linear"}, {EMA: 7, ModelSize: 50}} {
+				risks := map[bool][]float64{}
+				for _, lockstep := range []bool{false, true} {
+					risks[lockstep] = make([]float64, 19)
+					var runs []Run
+					for k := range risks[lockstep] {
+						c := &Config{
+							R: 0.5, Nu: 0.5, Noise: 1, D: 100, N: 999, B: b, T: 43, L: 43, Gamma: 0.01 * float64(k+1),
+							Sampling: "replacement", Checkpoints: 5, Lockstep: lockstep, Method: method,
+						}
+						if method.EMA == 0 {
+							c.L = 10 + int64(k)
+						}
+						runs = append(runs, Run{Config: c, Ctx: t.Context(), Done: func(o Outcome, _ error) { risks[lockstep][k] = o.Metrics["excess_risk"] }})
+					}
+					SimulateTogether(t.Context(), runs, kernels)
+				}
+				if risks[true][0] == 0 || !floats.EqualApprox(risks[false], risks[true], 1e-13) {
+					t.Errorf("%s, b = %d, %+v: %v", kernels.Name, b, method, risks)
+				}
 			}
 		}
 	}

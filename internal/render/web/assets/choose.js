@@ -12,8 +12,13 @@ function boxes() {
 }
 
 function show() {
+  // A new plan may have put other runs in the place of the chosen ones.
+  if (sessionStorage.getItem(`${key} as planned`) !== form.dataset.planned) chosen.clear();
+  sessionStorage.setItem(`${key} as planned`, form.dataset.planned ?? "");
   sessionStorage.setItem(key, JSON.stringify([...chosen]));
   for (const box of boxes()) box.checked = chosen.has(box.value);
+  const all = form.querySelector("#all");
+  if (all instanceof HTMLInputElement) all.checked = chosen.size > 0 && boxes().every((box) => box.checked);
   const clear = form.querySelector("#clear");
   if (!(clear instanceof HTMLElement)) return;
   clear.textContent = `Clear the ${chosen.size} chosen`;

@@ -58,13 +58,24 @@ function update(shown, fresh) {
   }
 }
 
+/** Names the shown sweep in the address, which would otherwise follow whichever is planned last. */
+function pin() {
+  const address = new URL(location.href);
+  const sweep = document.querySelector("main")?.dataset.sweep;
+  if (!sweep || address.searchParams.get("sweep")) return;
+  address.searchParams.set("sweep", sweep);
+  history.replaceState(null, "", address);
+}
+
 /** @returns {Promise<void>} */
 async function refresh() {
   const response = await fetch(location.href, { signal: AbortSignal.timeout(4 * patience) });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const [shown, fresh] = [document.querySelector("main"), page.querySelector("main")];
   if (!shown || !fresh) throw new Error("the answer is no page of sweep");
+  if (document.getElementById("error") && !page.getElementById("error")) return location.reload(); // so that its scripts run again
   update(shown, fresh);
+  pin();
   document.title = page.title;
   lastUpdate = page.getElementById("stamp")?.textContent ?? "";
   stamp.textContent = lastUpdate;
@@ -93,6 +104,7 @@ document.addEventListener("change", ({ target }) => {
   if (target instanceof HTMLSelectElement && target.name === "metric" && direction instanceof HTMLSelectElement) direction.value = "";
 });
 
+pin();
 setTimeout(keepFresh, 700);
 
 export {};

@@ -4,24 +4,23 @@ import (
 	"context"
 	"slices"
 	"sync"
-
-	"github.com/sweep/sweep/solver/internal/leastsq"
 )
 
-// A ridgeCache lets the values of lambda on one training set share one decomposition.
-type ridgeCache struct {
+// A cache lets runs share a decomposition, as the values of lambda do on one training set.
+type cache[T interface {
+	comparable
+	Bytes() int
+}] struct {
 	mutex   sync.Mutex
-	entries []*ridgeEntry // least recently used first
+	entries []*cacheEntry[T] // least recently used first
 }
 
-type ridgeEntry struct {
+type cacheEntry[T any] struct {
 	key   string
 	turn  chan struct{} // held by the run that reads or fills the entry
-	ridge *leastsq.Ridge
+	made  T
 	bytes int // guarded by the cache's mutex
 }
-
-var trainingSets ridgeCache
 
 // Beyond the latest set, so much is remembered.
 const (
@@ -30,31 +29,32 @@ const (
 )
 
 // get returns the set, and makes it if no other run has. If that run is stopped, the next takes over.
-func (c *ridgeCache) get(ctx context.Context, key string, decompose func() (*leastsq.Ridge, error)) (*leastsq.Ridge, error) {
+func (c *cache[T]) get(ctx context.Context, key string, decompose func() (T, error)) (T, error) {
+	var none T
 	entry := c.use(key)
 	select {
 	case entry.turn <- struct{}{}:
 		defer func() { <-entry.turn }()
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return none, ctx.Err()
 	}
-	if entry.ridge == nil {
-		ridge, err := decompose()
+	if entry.made == none {
+		made, err := decompose()
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
-		entry.ridge, entry.bytes = ridge, ridge.Bytes()
+		entry.made, entry.bytes = made, made.Bytes()
 	}
-	return entry.ridge, nil
+	return entry.made, nil
 }
 
-func (c *ridgeCache) use(key string) *ridgeEntry {
+func (c *cache[T]) use(key string) *cacheEntry[T] {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	entry := &ridgeEntry{key: key, turn: make(chan struct{}, 1)}
-	if i := slices.IndexFunc(c.entries, func(e *ridgeEntry) bool { return e.key == key }); i >= 0 {
+	entry := &cacheEntry[T]{key: key, turn: make(chan struct{}, 1)}
+	if i := slices.IndexFunc(c.entries, func(e *cacheEntry[T]) bool { return e.key == key }); i >= 0 {
 		entry = c.entries[i]
 		c.entries = slices.Delete(c.entries, i, i+1)
 	}

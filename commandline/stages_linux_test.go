@@ -1,0 +1,30 @@
+package commandline
+
+import (
+	"math/rand/v2"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/sweep/sweep/internal/testkit"
+)
+
+func TestStagesOutlastKills(t *testing.T) {
+	l := newLab(t)
+	l.write("a.yaml", `{command: [sh, -c, 'sleep 0.03; echo {k} > "$SWEEP_RUN_DIR/k"'], grid: {k: {from: 1, to: 60, step: 1}}}`)
+	l.write("b.yaml", `{after: a.yaml, command: [sh, -c, 'echo $(({j} * $(cat {after.run_dir}/k))) > {run_dir}/p'], grid: {j: [2, 3]}}`)
+	l.write("c.yaml", `{after: b.yaml, command: [sh, -c, 'sleep 0.03; echo "{\"p\": $(cat {after.run_dir}/p)}"']}`)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range testkit.Effort(10, 100) {
+		worker := l.start("run", "c.yaml", "--workers=2")
+		time.Sleep(time.Duration(random.IntN(250)) * time.Millisecond)
+		_ = worker.cmd.Process.Signal(syscall.SIGKILL) // it may have finished
+	}
+	l.sweep("run", "c.yaml")
+	const right = `SELECT count(*) || ' ' || sum(metrics ->> 'p' = (point ->> 'k') * (point ->> 'j')) FROM results WHERE sweep = 'c'`
+	if got := l.sweep("query", right, "--format=csv"); !strings.Contains(got, "120 120") {
+		t.Error(got)
+	}
+	l.sweep("check")
+}

@@ -1,0 +1,139 @@
+package solver
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/sweep/sweep/internal/value"
+	"github.com/sweep/sweep/solver/internal/leastsq"
+)
+
+// sizeOf returns the counts of a run, for the given metric.
+func sizeOf(v Values, metric string) (*leastsq.Config, leastsq.Size) {
+	c := stepConfig(v)
+	size := leastsq.Size{B: v.Float("b"), T: v.Float("T"), L: v.Float("L"), D: v.Float("d"), ModelSize: v.Float("model_size")}
+	size.N = v.Float("n")
+	size.Sketch = v.Float("sketch")
+	size.L = cmp.Or(size.L, size.T)
+	if metric == "last_risk" {
+		c.EMA, size.L = 0, 1
+	}
+	return c, size
+}
+
+// A riskOf estimates a run's risk in a dimension d, which may be infinite.
+type riskOf func(v Values, d float64) float64
+
+func stepRisk(metric string, asIfFresh bool) riskOf {
+	return func(v Values, d float64) float64 {
+		c, size := sizeOf(v, metric)
+		if asIfFresh {
+			c.Sampling = "fresh"
+		}
+		size.D = d
+		return c.Estimate(size)
+	}
+}
+
+// truncation says by how much the finite dimension moves the slope, if that is enough to matter.
+func truncation(s Series, risk riskOf) string {
+	const visible = 0.02
+	var logX, logRatio []float64 // of the risk with an unlimited d to the risk as it was run
+	for _, point := range s.Points {
+		logX = append(logX, math.Log(point.X))
+		logRatio = append(logRatio, math.Log(risk(point.Params, math.Inf(1))/risk(point.Params, point.Params.Float("d"))))
+	}
+	_, shift := stat.LinearRegression(logX, logRatio, nil, false)
+	if value.Finite(shift) && math.Abs(shift) > visible {
+		return fmt.Sprintf("d is too small: a larger one would move the slope by %+.2f", shift)
+	}
+	return ""
+}
+
+const mostDecades = 40 // of X, and of the steps, beyond which an estimate loses its smallest modes
+
+// neededSize continues the settings as powers from the anchor, and finds from where their slope stays near the limit.
+func neededSize(anchor SeriesPoint, powers leastsq.Powers, metric string, limit, tolerance float64) *float64 {
+	stepsReachIt := math.Log10(anchor.X) + (mostDecades-math.Log10(anchor.Params.Float("T")))/max(1, powers.T)
+	topDecade := min(mostDecades, math.Round(stepsReachIt))
+	sampling := "fresh"
+	logRisk := func(decade float64) float64 {
+		c, size := sizeOf(anchor.Params, metric)
+		c.Sampling = sampling
+		grown := func(exponent float64) float64 { return math.Pow(math.Pow(10, decade)/anchor.X, exponent) }
+		steps := size.T * grown(powers.T)
+		before := (size.T - size.L) * grown(powers.BeforeTail)
+		tail := size.L * grown(powers.L)
+		if size.L > size.T-size.L {
+			tail = steps - before
+		}
+		c.Gamma *= grown(powers.Gamma)
+		c.Noise *= grown(powers.Noise)
+		c.WeightDecay *= grown(powers.WeightDecay)
+		if c.EMA > 0 {
+			c.EMA = max(1, c.EMA*grown(powers.EMA))
+		}
+		return math.Log10(c.Estimate(leastsq.Size{
+			N: max(1, size.N*grown(powers.N)),
+			B: max(1, size.B*grown(powers.B)), T: steps, L: tail, D: math.Inf(1), ModelSize: size.ModelSize * grown(powers.ModelSize),
+		}))
+	}
+	needed := settledFrom(topDecade, limit, tolerance, logRisk)
+	if c := stepConfig(anchor.Params); c.Sampling != "fresh" && c.HasEquivalent() {
+		// The equivalent costs more, so it starts a few decades above where fresh samples have settled.
+		if needed != nil {
+			topDecade = min(topDecade, math.Ceil(math.Log10(*needed))+5)
+		}
+		sampling = c.Sampling
+		return settledFrom(topDecade, limit, tolerance, logRisk)
+	}
+	return needed
+}
+
+// settledFrom walks down by decades until the slope leaves the tolerance. It returns nil if that is so already at the top.
+func settledFrom(topDecade, limit, tolerance float64, logRisk func(decade float64) float64) *float64 {
+	above := logRisk(topDecade)
+	offAbove := math.NaN()
+	for decade := topDecade - 1; decade >= 0; decade-- {
+		here := logRisk(decade)
+		off := math.Abs(above - here - limit)
+		switch {
+		case off <= tolerance:
+			above, offAbove = here, off
+		case math.IsNaN(offAbove):
+			return nil
+		case math.IsNaN(off):
+			return new(math.Pow(10, decade+1))
+		default:
+			// Each slope belongs to the middle of its decade.
+			return new(twoDigits(math.Pow(10, decade+0.5+(off-tolerance)/(off-offAbove))))
+		}
+	}
+	return new(1.0)
+}
+
+// twoDigits rounds a size up to two significant digits.
+func twoDigits(x float64) float64 {
+	unit := math.Pow10(max(0, int(math.Log10(x))-1))
+	return math.Ceil(x/unit) * unit
+}
+
+// limitFarOut follows settings that are no powers to the largest sizes, and returns the slope there if it has come to rest.
+func limitFarOut(points []SeriesPoint, risk riskOf) *float64 {
+	const stretch, atRest = 4, 0.004 // points, and the change of slope from one stretch to the next
+	last := len(points) - 1
+	if last < 2*stretch || points[last].X < farEnough {
+		return nil
+	}
+	logRisk := func(i int) float64 { return math.Log(risk(points[i].Params, math.Inf(1))) }
+	slope := func(i int) float64 {
+		return (logRisk(i) - logRisk(i-stretch)) / math.Log(points[i].X/points[i-stretch].X)
+	}
+	if late := slope(last); math.Abs(late-slope(last-stretch)) <= atRest {
+		return &late
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package sweep
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sweep/sweep/internal/plan/spec"
+	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/store"
+	"github.com/sweep/sweep/internal/system/digest"
+	"github.com/sweep/sweep/internal/system/secret"
+)
+
+// loadEarlier loads the spec that a later stage names, if it names a file. The chain holds the files that led here.
+func (s *Spec) loadEarlier(chain []string) error {
+	path := digest.Path(s.parsed.Dir, s.parsed.After)
+	info, err := os.Stat(path)
+	isSpec := slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path))
+	if chain = append(chain, s.parsed.Path); slices.Contains(chain, path) {
+		return s.parsed.AfterErrorf("the stages form a cycle: %s → %s", strings.Join(chain, " → "), path)
+	}
+	switch {
+	case err != nil && isSpec:
+		return s.parsed.AfterErrorf("cannot read the earlier stage: %w", err)
+	case err != nil || info.IsDir() || !isSpec && filepath.Ext(path) != ".json":
+		return nil // it names a sweep
+	}
+	if here, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(here, path); err == nil {
+			path = relative
+		}
+	}
+	if s.earlier, err = load(Source{File: path, AcceptChanges: s.source.AcceptChanges}, chain); err != nil || s.earlier.parsed.Unbound() {
+		return err
+	}
+	return s.bind(s.earlier.parsed.Name, s.earlier.parsed.Settings)
+}
+
+// bind reads the spec again, now that the earlier sweep's axes are known.
+func (s *Spec) bind(name string, earlier settings.Sweep) error {
+	source := s.source.internal()
+	source.Earlier = &settings.After{Sweep: name, Axes: earlier.Axes, Varying: earlier.Varying, Zips: earlier.Zips}
+	parsed, err := spec.Load(source)
+	if err != nil {
+		return err
+	}
+	s.parsed = parsed
+	maps.Copy(s.secrets, secret.In(parsed.Env()))
+	return nil
+}
+
+// planEarlier plans the stages before one, and reads the results that it has to follow so far.
+func (db *DB) planEarlier(ctx context.Context, s *Spec) (plans []Plan, err error) {
+	name := s.parsed.After
+	if s.earlier != nil {
+		plan, err := db.Plan(ctx, s.earlier)
+		if err != nil {
+			return nil, err
+		}
+		name = plan.Name
+		plans = append(plan.Earlier, plan)
+	}
+	stages, err := db.Stages(ctx, name)
+	switch {
+	case err != nil:
+		return nil, s.parsed.AfterErrorf("%w", err)
+	case slices.Contains(stages, s.parsed.Name):
+		return nil, s.parsed.AfterErrorf("the stages form a cycle: %s → %s", s.parsed.Name, strings.Join(stages, " → "))
+	}
+	earlier, err := db.store().Sweep(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.bind(earlier.Name, earlier.Settings); err != nil {
+		return nil, err
+	}
+	if s.earlierRuns, err = filepath.Abs(db.store().Beside("runs")); err != nil {
+		return nil, err
+	}
+	s.followed, err = db.store().Unfollowed(ctx, earlier.Name, store.Sweep{})
+	return plans, err
+}
+
+// walk visits the spec's points. Those of a later stage are the ones that follow from the earlier results so far.
+func (s *Spec) walk(ctx context.Context, visit func(spec.Resolved) error) (spec.Tally, error) {
+	if s.parsed.After == "" {
+		return s.parsed.Expand(ctx, visit)
+	}
+	tally := spec.Tally{LeftOut: map[string]int64{}}
+	locator := s.parsed.Locator()
+	for _, earlier := range s.followed {
+		if err := locator.Follow(ctx, earlier, &tally, visit); err != nil {
+			return tally, err
+		}
+	}
+	return tally, nil
+}
+
+// Stages returns the names of some sweeps and of all that they follow, each after those that it follows.
+func (db *DB) Stages(ctx context.Context, names ...string) (stages []string, err error) {
+	for _, name := range names {
+		var chain []string
+		for name != "" && !slices.Contains(stages, name) && !slices.Contains(chain, name) {
+			sweep, err := db.store().Sweep(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			chain = slices.Insert(chain, 0, sweep.Name)
+			if name = ""; sweep.Settings.After != nil && !sweep.Partial {
+				name = sweep.Settings.After.Sweep
+			}
+		}
+		stages = append(stages, chain...)
+	}
+	return stages, nil
+}
