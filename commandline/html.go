@@ -21,8 +21,15 @@ import (
 func htmlCommand() *cli.Command {
 	return &cli.Command{
 		Name: "html", ArgsUsage: "[SWEEP...]", Usage: "write one self-contained page, to send to a co-author",
-		Flags: []cli.Flag{dbFlag(), &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the `FILE` to write"},
-			&cli.GenericFlag{Name: "report", Value: &wordList{}, Usage: "show a `REPORT` such as 'law --x N,D' in place of the sweep's own; may be repeated"}},
+		Flags: []cli.Flag{
+			dbFlag(),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the `FILE` to write"},
+			&cli.GenericFlag{
+				Name:  "report",
+				Value: &wordList{},
+				Usage: "show a `REPORT` such as 'law --x N,D' in place of the sweep's own; may be repeated",
+			},
+		},
 		Description: describe("It holds the status, reports, plots, failures and provenance of every sweep by default.",
 			"sweep html --output results.html"),
 		Action: withDB(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB) error {

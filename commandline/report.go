@@ -70,7 +70,8 @@ func kindCommand(kind settings.Kind) *cli.Command {
 		Description: describe("SWEEP defaults to the one planned last.", "sweep report "+kind.Name+" "+kind.Example),
 		Action: withSweep(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB, name string) error {
 			if same, err := db.Find(c.Context, kind.Name); err == nil && same != name && !c.Args().Present() {
-				say("this is the %s report of %s, the latest sweep; for the sweep named %[1]s, write `sweep report %[1]s %[1]s`", kind.Name, name)
+				say("this is the %s report of %s, the latest sweep; for the sweep named %[1]s, write `sweep report %[1]s %[1]s`",
+					kind.Name, name)
 			}
 			options := reports.Options{Sweep: name, Kind: kind.Name}
 			for _, option := range kind.Options {

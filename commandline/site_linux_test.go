@@ -12,7 +12,10 @@ echo '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="9"><script>top.
 func learningLab(t *testing.T) *lab {
 	l := newLab(t)
 	l.write("p.sh", learning)
-	l.write("a.yaml", `{command: [sh, p.sh, "{k}", "{seed}"], grid: {k: [1, 2]}, replicates: 3, report: {kind: best, metric: val, minimize: true}}`)
+	l.write(
+		"a.yaml",
+		`{command: [sh, p.sh, "{k}", "{seed}"], grid: {k: [1, 2]}, replicates: 3, report: {kind: best, metric: val, minimize: true}}`,
+	)
 	l.sweep("run", "a.yaml")
 	return l
 }

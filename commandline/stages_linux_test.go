@@ -19,7 +19,7 @@ func TestStagesOutlastKills(t *testing.T) {
 	for range testkit.Effort(10, 100) {
 		worker := l.start("run", "c.yaml", "--workers=2")
 		time.Sleep(time.Duration(random.IntN(250)) * time.Millisecond)
-		_ = worker.cmd.Process.Signal(syscall.SIGKILL) // it may have finished
+		_ = worker.Process.Signal(syscall.SIGKILL) // it may have finished
 	}
 	l.sweep("run", "c.yaml")
 	const right = `SELECT count(*) || ' ' || sum(metrics ->> 'p' = (point ->> 'k') * (point ->> 'j')) FROM results WHERE sweep = 'c'`

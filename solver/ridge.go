@@ -30,7 +30,8 @@ var trainingSets cache[*leastsq.Ridge]
 var ridgeInfo = Info{
 	Name: "ridge", Version: 1, PlainSeed: true, Metrics: []string{"excess_risk"},
 	Summary: "ridge regression on the very samples that sgd sees with the same seed, or on a data file",
-	Params:  slices.Concat(paramsNamed(sgdInfo, "r", "nu", "n", "d", "noise", "design", "seed"), shapeParams, []Param{lambdaParam}, dataParams),
+	Params: slices.Concat(paramsNamed(sgdInfo, "r", "nu", "n", "d", "noise", "design", "seed"),
+		shapeParams, []Param{lambdaParam}, dataParams),
 }
 
 func paramsNamed(info Info, names ...string) []Param {

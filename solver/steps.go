@@ -57,7 +57,13 @@ func stepParams(largestD float64, schedules ...string) []Param {
 			Range: &Range{Min: -0.5, Max: math.Inf(1), Above: true},
 			Doc:   "regularity of the optimum; below 0 the problem is hard",
 		},
-		{Name: "nu", Role: RoleExponent, Kind: Number, Range: &Range{Max: 100, Above: true}, Doc: "capacity: eigenvalue i is i^(-1/nu); the theory needs at most 1"},
+		{
+			Name:  "nu",
+			Role:  RoleExponent,
+			Kind:  Number,
+			Range: &Range{Max: 100, Above: true},
+			Doc:   "capacity: eigenvalue i is i^(-1/nu); the theory needs at most 1",
+		},
 		{
 			Name:     "n",
 			Role:     RoleSize,

@@ -17,14 +17,32 @@ import (
 )
 
 var (
-	budgetOption = settings.Option{Name: "budget", Takes: settings.Text, Doc: "what a run costs, as an `EXPRESSION`; with step in it, along curves"}
-	sizeOption   = settings.Option{Name: "over", Takes: settings.Quantity, Doc: "the `NAME` of the size to choose at each budget"}
+	budgetOption = settings.Option{
+		Name:  "budget",
+		Takes: settings.Text,
+		Doc:   "what a run costs, as an `EXPRESSION`; with step in it, along curves",
+	}
+	sizeOption = settings.Option{Name: "over", Takes: settings.Quantity, Doc: "the `NAME` of the size to choose at each budget"}
 )
 
-var frontierKind = kind{settings.Kind{
-	Name: "frontier", Usage: "fit the best metric and the best size against a budget", Example: "--budget '6*N*D' --over N",
-	Options: []settings.Option{budgetOption, sizeOption, metricOption, byOption, bestOverOption, showOption, maximizeOption, minimizeOption},
-}, request.frontier}
+var frontierKind = kind{
+	settings.Kind{
+		Name:    "frontier",
+		Usage:   "fit the best metric and the best size against a budget",
+		Example: "--budget '6*N*D' --over N",
+		Options: []settings.Option{
+			budgetOption,
+			sizeOption,
+			metricOption,
+			byOption,
+			bestOverOption,
+			showOption,
+			maximizeOption,
+			minimizeOption,
+		},
+	},
+	request.frontier,
+}
 
 func (q request) frontier(ctx context.Context) (*Report, error) {
 	f, err := q.FindFrontiers(ctx, series.FrontierOptions{
@@ -38,7 +56,8 @@ func (q request) frontier(ctx context.Context) (*Report, error) {
 	if err := cmp.Or(err, q.checkDirection([]names.Field{f.Metric})); err != nil {
 		return nil, err
 	}
-	title := fmt.Sprintf("exponents of the best %s and the best %s against %s, with 95%% intervals", f.Metric.Name, f.Size.Name, q.Text(budgetOption))
+	title := fmt.Sprintf("exponents of the best %s and the best %s against %s, with 95%% intervals",
+		f.Metric.Name, f.Size.Name, q.Text(budgetOption))
 	t := newTable(title, f.Grid, f.GroupBy, table.Columns(table.Plain, "term"),
 		table.Columns(table.Slope, "estimate", "low", "high"), table.Optional(table.Slope, "predicted"), notesColumn)
 	b := newBoard(f.Grid, &figure.Figure{}, nil, f.GroupBy)

@@ -16,7 +16,21 @@ type kind struct {
 }
 
 // kinds lists them all. The first is the default.
-var kinds = []kind{ratesKind, gridKind, bestKind, curvesKind, boundsKind, meansKind, lawKind, frontierKind, versusKind, paretoKind, phaseKind, progressKind, importanceKind}
+var kinds = []kind{
+	ratesKind,
+	gridKind,
+	bestKind,
+	curvesKind,
+	boundsKind,
+	meansKind,
+	lawKind,
+	frontierKind,
+	versusKind,
+	paretoKind,
+	phaseKind,
+	progressKind,
+	importanceKind,
+}
 
 // Options that several kinds take.
 var (

@@ -24,19 +24,45 @@ var (
 		Takes: settings.Quantities,
 		Doc:   "the law's one to four variables, as `NAMES` between commas",
 	}
-	formOption       = settings.Option{Name: "form", Takes: settings.Text, Doc: "the law's `FORM`: additive, joint, broken, saturating, or a formula such as 'E + A/N^a'"}
-	fixedFloorOption = settings.Option{Name: "floor", Takes: settings.Text, Doc: "fix the floor, or the ceiling of a rising law, at this `NUMBER`"}
-	atOption         = settings.Option{
+	formOption = settings.Option{
+		Name:  "form",
+		Takes: settings.Text,
+		Doc:   "the law's `FORM`: additive, joint, broken, saturating, or a formula such as 'E + A/N^a'",
+	}
+	fixedFloorOption = settings.Option{
+		Name:  "floor",
+		Takes: settings.Text,
+		Doc:   "fix the floor, or the ceiling of a rising law, at this `NUMBER`",
+	}
+	atOption = settings.Option{
 		Name:  "at",
 		Takes: settings.Pairs,
 		Doc:   "predict at a `POINT` such as N=7e10,D=1.4e12; may be repeated",
 	}
 )
 
-var lawKind = kind{settings.Kind{
-	Name: "law", Usage: "fit a floor plus a power of each variable, with intervals", Example: "--x N,D --metric loss --at N=7e10,D=1.4e12",
-	Options: []settings.Option{variablesOption, metricOption, atOption, formOption, fixedFloorOption, byOption, bestOverOption, winnerOption, withinOption, showOption, maximizeOption, minimizeOption},
-}, request.law}
+var lawKind = kind{
+	settings.Kind{
+		Name:    "law",
+		Usage:   "fit a floor plus a power of each variable, with intervals",
+		Example: "--x N,D --metric loss --at N=7e10,D=1.4e12",
+		Options: []settings.Option{
+			variablesOption,
+			metricOption,
+			atOption,
+			formOption,
+			fixedFloorOption,
+			byOption,
+			bestOverOption,
+			winnerOption,
+			withinOption,
+			showOption,
+			maximizeOption,
+			minimizeOption,
+		},
+	},
+	request.law,
+}
 
 // farOutside is the factor beyond the data from which a prediction gets a note.
 const farOutside = 3
@@ -93,7 +119,8 @@ func spellForm(form law.Form, variables []string) string {
 	case law.Product:
 		return "scale / " + strings.Join(variables, "^exponent / ") + "^exponent"
 	case law.Joint:
-		return fmt.Sprintf("%s%s((%s)^(1/p))^p with p = exponent:%s", start, sign, strings.Join(terms, ")^(1/p) + ("), variables[len(variables)-1])
+		return fmt.Sprintf("%s%s((%s)^(1/p))^p with p = exponent:%s", start, sign,
+			strings.Join(terms, ")^(1/p) + ("), variables[len(variables)-1])
 	case law.Saturating:
 		terms[0] = fmt.Sprintf("scale / (%s + offset)^exponent", variables[0])
 	case law.Broken:

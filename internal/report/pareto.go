@@ -73,7 +73,8 @@ func (q request) pareto(ctx context.Context) (*Report, error) {
 	}
 	t := newTable("the settings that no other beats on "+strings.Join(names.Bare(metrics...), " and "), g, g.Axes,
 		table.Columns(table.Measured, names.Bare(metrics...)...), table.Optional(table.ID, "run_id"), notesColumn)
-	b := newBoard(g, &figure.Figure{X: figure.Axis{Label: fieldLabel(metrics[0])}, Y: figure.Axis{Label: fieldLabel(metrics[1])}}, nil, groupBy)
+	b := newBoard(g, &figure.Figure{X: figure.Axis{Label: fieldLabel(metrics[0])}, Y: figure.Axis{Label: fieldLabel(metrics[1])}},
+		nil, groupBy)
 	b.Keys = []figure.Series{{Name: "unbeaten", Colour: figure.Ink, Marks: figure.Ring}}
 	var listed []*series.Cell
 	for _, cells := range g.Group(g.Cells, groupBy) {

@@ -46,8 +46,12 @@ var (
 		Takes: settings.Quantity,
 		Doc:   "fit the winning value of `NAME` in place of the metric, with --best-over or a search",
 	}
-	withinOption = settings.Option{Name: "within", Takes: settings.Positive, Doc: "the winner is the largest value whose metric is within this `SHARE` of the best"}
-	localOption  = settings.Option{
+	withinOption = settings.Option{
+		Name:  "within",
+		Takes: settings.Positive,
+		Doc:   "the winner is the largest value whose metric is within this `SHARE` of the best",
+	}
+	localOption = settings.Option{
 		Name:  "local",
 		Takes: settings.Switch,
 		Doc:   "show the slope between each two neighbouring values of x",

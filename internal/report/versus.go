@@ -22,7 +22,11 @@ import (
 
 var (
 	methodOption   = settings.Option{Name: "over", Takes: settings.Axis, Doc: "the `AXIS` whose values are compared"}
-	baselineOption = settings.Option{Name: "baseline", Takes: settings.Text, Doc: "the `VALUE` that the others are compared with (default: the first)"}
+	baselineOption = settings.Option{
+		Name:  "baseline",
+		Takes: settings.Text,
+		Doc:   "the `VALUE` that the others are compared with (default: the first)",
+	}
 )
 
 var versusKind = kind{settings.Kind{
@@ -82,7 +86,8 @@ func (q request) versus(ctx context.Context) (*Report, error) {
 	g := c.grid
 	title := fmt.Sprintf("%s less that of %s = %s, paired by seed, with 95%% intervals", either(c.metrics), c.axis, value.Text(c.baseline))
 	t := newTable(title, g, append(slices.Clip(c.groupBy), c.axis), table.Columns(table.Plain, "seeds"),
-		table.Columns(table.Estimate, "mean", "baseline", "difference", "low", "high"), []table.Column{{Name: "better", Bold: true}}, notesColumn)
+		table.Columns(table.Estimate, "mean", "baseline", "difference", "low",
+			"high"), []table.Column{{Name: "better", Bold: true}}, notesColumn)
 	t.Columns[len(c.groupBy)].Style = table.Plain
 	x := newRuler(g, c.axis)
 	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: "difference in " + fieldLabel(c.metrics...)}}, c.groupBy)
@@ -109,7 +114,8 @@ func (q request) versus(ctx context.Context) (*Report, error) {
 		}
 	}
 	if len(c.tuned) > 0 {
-		t.Notes = append(t.Notes, "Each method takes the best "+strings.Join(c.tuned, ", ")+", chosen on one half of the seeds and measured on the other.")
+		t.Notes = append(t.Notes, "Each method takes the best "+strings.Join(c.tuned,
+			", ")+", chosen on one half of the seeds and measured on the other.")
 	}
 	return &Report{Table: t, Figure: b.Figure}, nil
 }

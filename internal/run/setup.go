@@ -62,7 +62,8 @@ type Launch struct {
 
 // IsZero reports whether nothing is set.
 func (l Launch) IsZero() bool {
-	return l.Args+l.False+l.MetricsFile+l.Function+l.Python == "" && len(l.Env)+len(l.Patterns)+len(l.From)+len(l.Inherited) == 0 && !l.Extended
+	return l.Args+l.False+l.MetricsFile+l.Function+l.Python == "" &&
+		len(l.Env)+len(l.Patterns)+len(l.From)+len(l.Inherited) == 0 && !l.Extended
 }
 
 // Provenance says what was planned, and where.

@@ -30,11 +30,13 @@ func CurveValue(function string, args []*expr.Expression, column func(names.Fiel
 	condition := "typeof(" + deciding + ") IN ('integer', 'real')"
 	order := map[string]string{"min": deciding + ", place", "max": deciding + " DESC, place", "last": "place DESC", "first_step": "place"}
 	if function == "first_step" {
-		shown, condition = "place", args[0].ConditionSQL(atStep)
+		shown = "place"
+		condition = args[0].ConditionSQL(atStep)
 	}
 	return `(SELECT ` + shown + ` FROM (SELECT place, ` + strings.Join(columns, ", ") + ` FROM (
 			SELECT place, metric, v, max(sequence) FROM (
-				SELECT iif(min(step) OVER () = max(step) OVER () AND count(*) OVER () > ` + strconv.Itoa(len(metrics)) + `, sequence, step) place,
+				SELECT iif(min(step) OVER () = max(step) OVER () AND count(*) OVER () > ` + strconv.Itoa(len(metrics)) + `, sequence,
+					step) place,
 					metric, sequence, ` + pointValue + ` v
 				FROM` + allPoints + `WHERE p.run = m.run AND metric IN (` + strings.Join(metrics, ", ") + `))
 			GROUP BY place, metric) GROUP BY place)

@@ -33,7 +33,8 @@ func (q *session) dropOrphans() {
 		var later []Sweep
 		var each Sweep
 		var earlier string
-		for range q.query(`SELECT id, name, coalesce(code, ''), settings ->> '$.after.sweep' e FROM sweeps WHERE e NOTNULL AND NOT partial`).
+		for range q.query(`SELECT id, name, coalesce(code, ''), settings ->> '$.after.sweep' e FROM sweeps WHERE e NOTNULL
+			AND NOT partial`).
 			into(&each.ID, &each.Name, &each.Code, &earlier) {
 			each.Settings.After = &settings.After{Sweep: earlier}
 			later = append(later, each)
@@ -71,7 +72,8 @@ func (s *Store) ClaimNotice(ctx context.Context, sweep Sweep, ending string) (ne
 	err = s.write(ctx, func(q *session) {
 		// The last result tells this ending from an earlier one with the same counts.
 		news = q.put(`UPDATE sweeps SET notified = told FROM (SELECT ?2 || coalesce(max(finished_at), '') || coalesce(max(m.run), '') told
-			FROM members m CROSS JOIN outcomes o ON o.run = m.run WHERE m.sweep = ?1) WHERE id = ?1 AND notified IS NOT told`, sweep.ID, ending) > 0
+			FROM members m CROSS JOIN outcomes o ON o.run = m.run WHERE m.sweep = ?1) WHERE id = ?1
+			AND notified IS NOT told`, sweep.ID, ending) > 0
 	})
 	return news, err
 }

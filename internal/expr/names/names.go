@@ -175,7 +175,8 @@ func Unquote(written string) string {
 
 var listItem = regexp.MustCompile("(`[^`]*`|\"[^\"]*\"|\\((?:[^()]|\\([^()]*\\))*\\)|[^,])+")
 
-// Split cuts a list of names at its commas, but not within brackets. A name that holds one stands in backticks or in double quotes, which are removed.
+// Split cuts a list of names at its commas, but not within brackets. A name that holds one stands in backticks or in double
+// quotes, which are removed.
 func Split(list string) (items []string) {
 	for _, item := range listItem.FindAllString(list, -1) {
 		item = strings.TrimSpace(item)

@@ -49,7 +49,8 @@ func (in *Interpreter) Call(ctx context.Context, call Call) (run.Output, error) 
 	reading := newReading(call, in.masker)
 	running := in.running
 	requests := in.requests
-	ended, stopped := make(chan struct{}), make(chan bool)
+	ended := make(chan struct{})
+	stopped := make(chan bool)
 	undisturbed := context.AfterFunc(ctx, func() {
 		if errors.Is(context.Cause(ctx), run.ErrPruned) {
 			_, _ = requests.WriteString("\n") // if Python is gone, the run has ended

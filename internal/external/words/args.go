@@ -42,7 +42,8 @@ func (f *Filler) spread(name string, v any) (items []string) {
 func (f *Filler) args() (words []string) {
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		switch v := f.Params[name]; {
-		case strings.HasPrefix(name, "_"), slices.Contains(f.Inherited, name), f.Params[run.AfterID] != nil && strings.HasPrefix(name, run.AfterPrefix):
+		case strings.HasPrefix(name, "_"), slices.Contains(f.Inherited, name), f.Params[run.AfterID] != nil &&
+			strings.HasPrefix(name, run.AfterPrefix):
 			continue
 		case f.Style == "hydra" || f.Style == "pairs":
 			words = append(words, name+"="+f.override(name, v))

@@ -33,10 +33,16 @@ func (s *Spec) inherit(keys map[string]*node) error {
 	var inherited []*axis
 	for _, name := range after.Axes {
 		if at := s.axisIndex(name); at >= 0 {
-			return s.axes[at].errorf("%s is an axis of the earlier stage %s too; give it in one of them, and choose among its values with where",
-				name, after.Sweep)
+			return s.axes[at].errorf(
+				"%s is an axis of the earlier stage %s too; give it in one of them, and choose among its values with where",
+				name,
+				after.Sweep,
+			)
 		}
-		inherited = append(inherited, &axis{name: name, place: s.placeOf("after"), size: 1, searched: true, at: func(int) any { return nil }})
+		inherited = append(
+			inherited,
+			&axis{name: name, place: s.placeOf("after"), size: 1, searched: true, at: func(int) any { return nil }},
+		)
 		s.places[name] = s.placeOf("after")
 	}
 	s.axes = append(inherited, s.axes...)

@@ -21,7 +21,8 @@ func (s *Spec) readGrid(keys map[string]*node, source Source) error {
 	words = slices.DeleteFunc(words, func(word *node) bool { return slices.Contains(s.absent, word.key.raw) })
 	s.written = slices.Concat(s.written, wordsOf(words...))
 	ownCode := keys["command"] != nil || keys["function"] != nil
-	if len(grid)+len(words) == 0 && keys["search"] == nil && s.After == "" && (!ownCode || keys["grid"] == nil && keys["replicates"] == nil) {
+	if len(grid)+len(words) == 0 && keys["search"] == nil && s.After == "" &&
+		(!ownCode || keys["grid"] == nil && keys["replicates"] == nil) {
 		return s.placeOf("grid").errorf("the grid is empty; give at least one parameter, as `sweep example rates` shows")
 	}
 	for _, step := range []func() error{

@@ -154,7 +154,10 @@ func (s *Spec) checkFormula(option settings.Option, text string, at place) error
 		parse = expr.Parse
 		scope.Resolve = names.Catalogue{Params: known.Params}.Resolve
 	case !complete: // any other name may turn out to be a metric
-		scope = expr.Scope{Curve: scope.Curve, Resolve: func(written string) (names.Field, bool) { return names.Field{Name: written}, true }}
+		scope = expr.Scope{
+			Curve:   scope.Curve,
+			Resolve: func(written string) (names.Field, bool) { return names.Field{Name: written}, true },
+		}
 		if _, err := parse(text, scope); err == nil {
 			return nil
 		}

@@ -199,7 +199,8 @@ func (s *Spec) checkSearch() error {
 		return nil
 	}
 	for _, text := range plan.Require {
-		if err := s.checkFormula(settings.Option{Name: "requirement", Takes: settings.Condition}, text, s.placeOf("search require")); err != nil {
+		if err := s.checkFormula(settings.Option{Name: "requirement", Takes: settings.Condition},
+			text, s.placeOf("search require")); err != nil {
 			return err
 		}
 	}

@@ -27,7 +27,8 @@ func Interpolate(x, y []float64, maximize bool) Vertex {
 		}
 	}
 	distance := func(i int) float64 { return math.Log(x[i] / x[best]) }
-	from, to := max(0, best-1), min(len(x)-1, best+1)
+	from := max(0, best-1)
+	to := min(len(x)-1, best+1)
 	v := Vertex{X: x[best], Y: y[best], Doubt: max(-distance(from), distance(to)) / 2}
 	if from == best || to == best || math.IsNaN(y[from]+y[to]) {
 		return v

@@ -52,7 +52,10 @@ func logBudget(p Observation) float64 { return math.Log(floats.Prod(p.X)) }
 // Forecaster compares the fit's form with the others, unless the user has chosen it.
 func (f *Fit) Forecaster(ctx context.Context, chosen bool) (*Forecaster, error) {
 	c := &Forecaster{}
-	sorted := slices.SortedStableFunc(slices.Values(f.Points), func(a, b Observation) int { return cmp.Compare(logBudget(a), logBudget(b)) })
+	sorted := slices.SortedStableFunc(
+		slices.Values(f.Points),
+		func(a, b Observation) int { return cmp.Compare(logBudget(a), logBudget(b)) },
+	)
 	for i, stride := len(sorted)-1, 1+(len(sorted)-1)/mostForecast; i >= 0; i -= stride {
 		c.points = append(c.points, sorted[i])
 	}
@@ -69,7 +72,8 @@ func (f *Fit) Forecaster(ctx context.Context, chosen bool) (*Forecaster, error) 
 	for _, shape := range map[bool][]string{true: {Saturating, Broken}, false: {Joint}}[len(labels) == 1] {
 		other := f.Form
 		other.Shape = shape
-		if !chosen && c.cuts != nil && len(c.points) >= pointsPerTerm*other.terms(len(labels)) && check(c.points[:c.cuts[0]], labels, other) == nil {
+		if !chosen && c.cuts != nil && len(c.points) >= pointsPerTerm*other.terms(len(labels)) &&
+			check(c.points[:c.cuts[0]], labels, other) == nil {
 			forms = append(forms, other)
 		}
 	}

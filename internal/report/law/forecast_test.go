@@ -33,7 +33,10 @@ func TestPredictionsOfMixedFormsCover(t *testing.T) {
 	laws := testkit.Effort(200, 1000)
 	held := 0
 	for i := range laws {
-		floor, exponent, turn, change := between(0, 1), between(0.15, 0.6), math.Pow(10, between(0.5, 2.5)), between(-0.1, 0.3)
+		floor := between(0, 1)
+		exponent := between(0.15, 0.6)
+		turn := math.Pow(10, between(0.5, 2.5))
+		change := between(-0.1, 0.3)
 		truth := []func(x float64) float64{
 			func(x float64) float64 { return floor + 3*math.Pow(x, -exponent) },
 			func(x float64) float64 { return floor + 3*math.Pow(x+turn/10, -exponent) },
@@ -93,7 +96,8 @@ func TestPredictionsOfVisionCurves(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("the error is %.4f, and %v of %v intervals hold, %v of them within a factor of 1.5", meanError, held, count, narrow); meanError > 0.034 || held < 0.85*count {
+	if t.Logf("the error is %.4f, and %v of %v intervals hold, %v of them within a factor of 1.5", meanError,
+		held, count, narrow); meanError > 0.034 || held < 0.85*count {
 		t.Fail()
 	}
 }
@@ -114,7 +118,8 @@ func TestEachFormRecoversItsOwnLaw(t *testing.T) {
 	} {
 		f := &Fit{Form: c.form}
 		for i := range 48 {
-			x, y := math.Pow(2.5, float64(i/4)), math.Pow(6, float64(i%4))
+			x := math.Pow(2.5, float64(i/4))
+			y := math.Pow(6, float64(i%4))
 			f.Points = append(f.Points, observed(c.truth(x, y), x, y))
 		}
 		f.estimate()

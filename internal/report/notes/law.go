@@ -13,7 +13,8 @@ const (
 	Bends          Fixed = "the residuals bend, so this form of law does not hold over the whole range, " +
 		"and the intervals of its terms do not allow for that"
 	FewPoints    Fixed = "there are few more points than terms, so the intervals are rough, and may be too narrow"
-	WinnerMargin Fixed = "the interval allows for the scatter of the winners, and for their interpolation between the values that were tried"
+	WinnerMargin Fixed = "the interval allows for the scatter of the winners, and for their interpolation between the values that " +
+		"were tried"
 )
 
 // LeftOut counts the points that a law has no numbers for.

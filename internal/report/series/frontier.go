@@ -155,9 +155,11 @@ func (f *Frontiers) spending(ctx context.Context, budget *expr.Expression) (map[
 // trace takes the runs at equal budgets if most have two such rivals, and else the lower envelope of each size's curve.
 func (f *Frontiers) trace(frontier *Frontier) {
 	slices.SortStableFunc(frontier.Spent, func(a, b Spent) int { return cmp.Compare(a.Budget, b.Budget) })
-	levels, method := isoFLOP(frontier.Spent), notes.FromIsoFLOP
+	levels := isoFLOP(frontier.Spent)
+	method := notes.FromIsoFLOP
 	if levels == nil {
-		levels, method = f.envelope(frontier.Spent), notes.FromEnvelope
+		levels = f.envelope(frontier.Spent)
+		method = notes.FromEnvelope
 	}
 	var doubts []float64
 	for _, rivals := range levels {
@@ -224,7 +226,8 @@ func (f *Frontiers) envelope(all []Spent) (levels [][]Spent) {
 	if len(all) < 2 {
 		return nil
 	}
-	first, last := all[0].Budget, all[len(all)-1].Budget
+	first := all[0].Budget
+	last := all[len(all)-1].Budget
 	budgets := floats.LogSpan(make([]float64, max(12, int(2*math.Log10(last/first)))), first, last)
 	levels = make([][]Spent, len(budgets))
 	bySize := map[float64][]Spent{}

@@ -43,7 +43,8 @@ func readForm(o LawOptions, variables []string) (form law.Form, err error) {
 	form.Unknowns = Without(used, variables...)
 	switch {
 	case len(only(variables, used)) == 0:
-		return form, usage.Errorf("--form is %q, but must be a formula in %s, or a name%s", o.Form, strings.Join(variables, ", "), suggest.Hint(o.Form, law.Shapes))
+		return form, usage.Errorf("--form is %q, but must be a formula in %s, or a name%s", o.Form,
+			strings.Join(variables, ", "), suggest.Hint(o.Form, law.Shapes))
 	case len(form.Unknowns) == 0 || len(form.Unknowns) > law.MaxUnknowns || form.Floor != nil:
 		return form, usage.Errorf("a formula needs 1 to %d names to be fitted, and takes no --floor", law.MaxUnknowns)
 	}

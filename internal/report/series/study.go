@@ -89,7 +89,8 @@ func (s *Study) reloadSpec() *spec.Locator {
 	if s.Sweep.Settings.Outside {
 		return nil
 	}
-	reloaded, err := spec.Reload(s.planned.SpecText, s.planned.SpecPath, s.planned.Words, filepath.Dir(s.planned.SpecPath), s.Sweep.Settings.After)
+	reloaded, err := spec.Reload(s.planned.SpecText, s.planned.SpecPath, s.planned.Words,
+		filepath.Dir(s.planned.SpecPath), s.Sweep.Settings.After)
 	if err != nil {
 		return nil
 	}

@@ -26,9 +26,11 @@ func newBatchTiles(m *signs, c *Config, stepShape []float64) *batchTiles {
 	lanes := m.kernels.Lanes
 	b := &batchTiles{
 		signs: m, batch: int(c.B), part: min(int(c.B), m.stride), stepShape: stepShape, momentum: c.Momentum,
-		placedSigma: make([]float64, width), codes: make([]byte, m.stride/kernel.Quad*width), across: make([]byte, m.stride/kernel.Quad*width),
-		coef: kernel.Aligned[float64](m.stride * lanes), tables: kernel.Aligned[float64](kernel.SpreadSize / kernel.Quad * kernel.TableRows * lanes),
-		ones: slices.Repeat([]float64{1}, m.stride), scales: make([]float64, kernel.SpreadSize),
+		placedSigma: make([]float64, width), codes: make([]byte, m.stride/kernel.Quad*width),
+		across: make([]byte, m.stride/kernel.Quad*width),
+		coef:   kernel.Aligned[float64](m.stride * lanes),
+		tables: kernel.Aligned[float64](kernel.SpreadSize / kernel.Quad * kernel.TableRows * lanes),
+		ones:   slices.Repeat([]float64{1}, m.stride), scales: make([]float64, kernel.SpreadSize),
 	}
 	for i, sigma := range m.sigma {
 		b.placedSigma[b.place(i)] = sigma

@@ -90,7 +90,11 @@ func (l *lanes) seat(trajectories []*trajectory) {
 	l.tiles = nil
 	l.seats = map[*trajectory]seat{}
 	for some := range slices.Chunk(slices.Clone(trajectories), l.count) {
-		t := &tile{iterates: kernel.Aligned[float64](len(l.offsets) * l.count), gammas: kernel.Aligned[float64](l.count), trajectories: some}
+		t := &tile{
+			iterates:     kernel.Aligned[float64](len(l.offsets) * l.count),
+			gammas:       kernel.Aligned[float64](l.count),
+			trajectories: some,
+		}
 		if l.moves {
 			t.move = kernel.Aligned[float64](len(t.iterates))
 		}

@@ -53,8 +53,12 @@ func NewShape(c *Config, spectrum, signal func(i float64) float64) (*Shape, erro
 	s.trace, s.unlearnt = totals(rest)
 	s.trace += trace
 	if !value.Finite(s.trace+s.unlearnt+risk) || s.trace > 1e50 || trace == 0 {
-		return nil, fmt.Errorf("the eigenvalues add up to %g over d = %d, and the target's risk to %g; both must be finite, the first above 0",
-			s.trace, c.D, risk+s.unlearnt)
+		return nil, fmt.Errorf(
+			"the eigenvalues add up to %g over d = %d, and the target's risk to %g; both must be finite, the first above 0",
+			s.trace,
+			c.D,
+			risk+s.unlearnt,
+		)
 	}
 	return s, nil
 }

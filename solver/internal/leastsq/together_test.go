@@ -270,7 +270,14 @@ func TestBatchesInLockstepAgreeWithLoneRuns(t *testing.T) {
 						if method.EMA == 0 {
 							c.L = 10 + int64(k)
 						}
-						runs = append(runs, Run{Config: c, Ctx: t.Context(), Done: func(o Outcome, _ error) { risks[lockstep][k] = o.Metrics["excess_risk"] }})
+						runs = append(
+							runs,
+							Run{
+								Config: c,
+								Ctx:    t.Context(),
+								Done:   func(o Outcome, _ error) { risks[lockstep][k] = o.Metrics["excess_risk"] },
+							},
+						)
 					}
 					SimulateTogether(t.Context(), runs, kernels)
 				}
