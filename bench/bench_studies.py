@@ -74,7 +74,8 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     heading("Two cases (ms)", "Case", "The first", "The second", "Ratio")
     compare("Two stages of 300 runs, and of 3,000", partial(stages, 300), partial(stages, 3000), 3)
-    compare("300 random trials, whole and pruned", *(partial(cheap_search, trials=300, method="random", prune=prune) for prune in (False, True)), rounds=3)  # type: ignore[misc]
+    whole = partial(cheap_search, trials=300, method="random")
+    compare("300 random trials, whole and pruned", whole, partial(whole, prune=True), 3)
     compare("A search of 100 cheap trials, and of 1,000", partial(cheap_search, trials=100), partial(cheap_search, trials=1000), 1)
     heading(f"Median regret after {TRIALS} trials, over {len(SEEDS)} seeds", "Problem", "sweep", "GPSampler")
     for problem, (least, _) in PROBLEMS.items():

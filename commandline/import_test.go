@@ -20,12 +20,14 @@ curves = {x: [random.random() for _ in range(random.randint(2, 9))] for x in ran
 if tool in ("journal", "optuna"):
     import optuna
     from optuna.storages.journal import JournalFileBackend, JournalStorage
-    study = optuna.create_study(study_name="s", storage="sqlite:///source" if tool == "optuna" else JournalStorage(JournalFileBackend("source")))
+    storage = "sqlite:///source" if tool == "optuna" else JournalStorage(JournalFileBackend("source"))
+    study = optuna.create_study(study_name="s", storage=storage)
     for x, curve in curves.items():
         study.enqueue_trial({"x": x}); trial = study.ask(); trial.suggest_int("x", 1, 5)
         for step, y in enumerate(curve): trial.report(y, step)
         study.tell(trial, state=optuna.trial.TrialState.PRUNED) if x == 2 else study.tell(trial, curve[-1])
-    rows = [[t.params["x"], {"COMPLETE": "done", "PRUNED": "pruned"}[t.state.name], t.value, sum(t.intermediate_values.values())] for t in study.trials]
+    states = {"COMPLETE": "done", "PRUNED": "pruned"}
+    rows = [[t.params["x"], states[t.state.name], t.value, sum(t.intermediate_values.values())] for t in study.trials]
 elif tool == "mlflow":
     import mlflow
     mlflow.set_tracking_uri("file://" + os.path.abspath("source")); mlflow.set_experiment("s")

@@ -72,7 +72,8 @@ func TestNoSecretLeaves(t *testing.T) {
 	}
 
 	address, _ := l.serve()
-	for _, route := range []string{"", "runs", "runs/" + failed, "compare?run=" + done + "&run=" + failed, "parallel", "curves.json", "live.js"} {
+	comparison := "compare?run=" + done + "&run=" + failed
+	for _, route := range []string{"", "runs", "runs/" + failed, comparison, "parallel", "curves.json", "live.js"} {
 		_, page := l.fetch(address+route, testToken)
 		said += page
 		if status, refusal := l.fetch(address+route, "guess"); status != http.StatusUnauthorized || len(refusal) > 200 {

@@ -47,9 +47,9 @@ func (exact) Resolve(p Point) (Task, error) {
 		return Task{}, refuse("passes", "%s, so passes above 1 need solver sgd or equivalent", oncePerSample)
 	}
 	delete(v, "sampling")
-	if !p.Given["sketch"] && p.Given["seed"] {
-		return Task{}, refuse("seed", "solver exact has no seed or replicates without a sketch, since nothing else is random")
-	} else if p.Given["sketch"] && !p.Given["seed"] {
+	if !p.Given["sketch"] {
+		delete(v, "seed")
+	} else if !p.Given["seed"] {
 		v["seed"] = int64(1)
 	}
 	kappa2, err := resolveSynthetic(p, "exact", true)

@@ -3,9 +3,7 @@ package solver
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
-	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver/internal/leastsq"
 )
@@ -15,11 +13,13 @@ const defaultCooldown = 0.2
 // methodParams declares what sgd and exact may add to plain SGD.
 var methodParams = []Param{
 	{
-		Name:     "anneal",
-		Synonyms: []string{"scheduler", "lr_schedule"},
-		Kind:     Text,
-		Default:  "none",
-		Doc:      "how the step falls: none, linear, cosine, wsd, halving, or a factor as an expression in t and T",
+		Name:      "anneal",
+		Synonyms:  []string{"scheduler", "lr_schedule"},
+		Kind:      Text,
+		Default:   "none",
+		Doc:       "how the step falls over the run; or a factor on it, as an expression in t and T",
+		Words:     leastsq.Anneals,
+		OrFormula: true,
 	},
 	{
 		Name:    "warmup",
@@ -77,9 +77,6 @@ func resolveMethod(p Point) error {
 	if err := exclusive(p, [2]string{"ema", "L"}, [2]string{"ema", "tail"}); err != nil {
 		return err
 	}
-	if word, named := suggest.Match(strings.TrimSpace(v.Text("anneal")), leastsq.Anneals); named {
-		v["anneal"] = word
-	}
 	// In a grid that varies the other parameter, such a one counts only where it can.
 	switch {
 	case p.Given["cooldown"] && v["anneal"] != "wsd" && !p.Varying["anneal"]:
@@ -120,12 +117,8 @@ func methodOf(v Values) leastsq.Method {
 }
 
 func checkAnneal(c *leastsq.Config, smooth bool) error {
-	err := c.CheckAnneal(smooth)
-	switch {
-	case err == nil:
-		return nil
-	case strings.ContainsAny(c.Anneal, "()+-*/^?"):
+	if err := c.CheckAnneal(smooth); err != nil {
 		return refuse("anneal", "anneal %q: %v", c.Anneal, err)
 	}
-	return refuse("anneal", "anneal cannot be %q%s", c.Anneal, suggest.Hint(c.Anneal, leastsq.Anneals))
+	return nil
 }

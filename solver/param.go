@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -54,13 +55,14 @@ const (
 
 // A Param declares one parameter.
 type Param struct {
-	Name     string
-	Kind     Kind
-	Doc      string
-	Default  any // nil if there is none
-	Required bool
-	Words    []string // the values allowed for Text, if they are limited
-	Range    *Range   // the values allowed for a number, if they are limited
+	Name      string
+	Kind      Kind
+	Doc       string
+	Default   any // nil if there is none
+	Required  bool
+	Words     []string // the values allowed for Text, if they are limited
+	OrFormula bool     // an expression may stand in place of one of the words
+	Range     *Range   // the values allowed for a number, if they are limited
 
 	Role     Role
 	Sets     string   // the parameter that Resolve computes from this one, if any
@@ -141,7 +143,7 @@ func (p Param) Check(v any) (any, error) {
 			return false, nil
 		}
 		return nil, fmt.Errorf("%s is %s, but must be true or false", p.Name, value.JSON(v))
-	case len(p.Words) > 0:
+	case len(p.Words) > 0 && (!p.OrFormula || !expr.IsFormula(value.Text(v))):
 		word, ok := suggest.Match(strings.TrimSpace(value.Text(v)), p.Words)
 		if !ok {
 			return nil, fmt.Errorf("%s cannot be %s%s", p.Name, value.JSON(v), suggest.Hint(value.Text(v), p.Words))

@@ -12,7 +12,7 @@ import (
 var registry = struct {
 	sync.RWMutex
 	solvers []Solver
-}{solvers: []Solver{sgd{}, exact{}, equivalent{}, ridge{}, descent{}, command{}, python{}}}
+}{solvers: []Solver{sgd{}, exact{}, ridge{}, descent{}, equivalent{}, command{}, python{}}}
 
 // Register makes a solver available to specs and workers. It panics if the name is taken, or a parameter is ill declared.
 func Register(s Solver) {

@@ -205,7 +205,7 @@ func bestLimit(powers leastsq.Powers, tunesStep, tunesBatch bool) float64 {
 	if !tunesBatch {
 		return limitOf(powers)
 	}
-	const trials = 500
+	const trials = 200
 	least := math.NaN()
 	for i := range trials {
 		p := powers

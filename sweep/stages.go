@@ -27,7 +27,7 @@ func (s *Spec) loadEarlier(chain []string) error {
 	case err != nil && isSpec:
 		return s.parsed.AfterErrorf("cannot read the earlier stage: %w", err)
 	case err != nil || info.IsDir() || !isSpec && filepath.Ext(path) != ".json":
-		return nil // it names a sweep
+		return nil //nolint:nilerr // it names a sweep
 	}
 	if here, err := os.Getwd(); err == nil {
 		if relative, err := filepath.Rel(here, path); err == nil {
@@ -62,7 +62,7 @@ func (db *DB) planEarlier(ctx context.Context, s *Spec) (plans []Plan, err error
 			return nil, err
 		}
 		name = plan.Name
-		plans = append(plan.Earlier, plan)
+		plans = slices.Concat(plan.Earlier, []Plan{plan})
 	}
 	stages, err := db.Stages(ctx, name)
 	switch {

@@ -61,6 +61,9 @@ func (q request) frontier(ctx context.Context) (*Report, error) {
 	t := newTable(title, f.Grid, f.GroupBy, table.Columns(table.Plain, "term"),
 		table.Columns(table.Slope, "estimate", "low", "high"), table.Optional(table.Slope, "predicted"), notesColumn)
 	b := newBoard(f.Grid, &figure.Figure{}, nil, f.GroupBy)
+	if width := q.Number(widthOption); width > 0 && width <= widestColumn {
+		b.Columns = 1
+	}
 	b.x = figure.Axis{Label: q.Text(budgetOption), Log: true}
 	for _, each := range f.Frontiers {
 		add := func(term string, of names.Field, samples []fit.Sample, e fit.Estimate, predicted float64) {
@@ -78,9 +81,9 @@ func (q request) frontier(ctx context.Context) (*Report, error) {
 	return &Report{Table: t, Figure: b.Figure}, nil
 }
 
-// frontierSeries rings the winners, among the runs if those would not hide other groups.
+// frontierSeries colours the winners, among the runs if those would not hide other groups.
 func frontierSeries(f *series.Frontier, term string, best []fit.Sample, slope float64, withRuns bool) []figure.Series {
-	all := []figure.Series{{Marks: figure.Dots | figure.Ring}}
+	all := []figure.Series{{Marks: figure.Dots}}
 	for _, s := range best {
 		all[0].Points = append(all[0].Points, figure.XY{X: s.X, Y: s.Mean()})
 	}

@@ -83,8 +83,8 @@ func (b lawBoard) drawVariable(fitted *series.Law, k int) {
 	b.x = figure.Axis{Label: b.variables[k], Log: true}
 	b.y = b.metric
 	b.add(fitted.Cells[0], dots, b.curve(trace(dots.Points, own)))
-	if len(b.variables) > 1 && b.panel(fitted.Cells[0]).Title == "" {
-		b.panel(fitted.Cells[0]).Title = "At the largest " + strings.Join(slices.Delete(slices.Clone(b.variables), k, k+1), ", ")
+	if len(b.variables) > 1 {
+		b.Title = "Each variable at the largest of the others"
 	}
 	if k < len(fitted.Exponents) {
 		b.noteExponent(fitted.Cells[0], fitted.Exponents[k])

@@ -186,10 +186,10 @@ func (b *board) noteExponent(c *series.Cell, exponent float64) {
 	if math.IsNaN(exponent) || len(b.colours) > 4 {
 		return
 	}
-	if !strings.Contains(p.Title, "exponent ") {
-		p.Title = strings.TrimPrefix(p.Title+", exponent", ", ")
-	} else {
+	if strings.Contains(p.Title, "exponent ") {
 		p.Title += ","
+	} else {
+		p.Title = strings.TrimPrefix(p.Title+", exponent", ", ")
 	}
-	p.Title += fmt.Sprintf(" %.3f", exponent)
+	p.Title += strings.Replace(fmt.Sprintf(" %.3f", exponent), "-", "−", 1)
 }

@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -32,7 +33,13 @@ func TestEveryKindWorksBeforeAndAfterTheRuns(t *testing.T) {
 	const text = "{replicates: 3, grid: {r: [0, 1], nu: 0.5, d: 8, n: [20, 40, 80], gamma: [0.1, 50], checkpoints: 3}}"
 	for _, db := range []*sweep.DB{studies.Plan(t, text), studies.Run(t, text)} {
 		for _, kind := range report.Kinds() {
-			r := made(t, db, settings.NewReport(kind.Name))
+			options := settings.NewReport(kind.Name)
+			maps.Copy(options, map[string]settings.Report{
+				"frontier": {"budget": "n * gamma", "over": "gamma"},
+				"versus":   {"over": "gamma"},
+				"pareto":   {"minimize": []string{"excess_risk", "last_risk"}},
+			}[kind.Name])
+			r := made(t, db, options)
 			if slices.ContainsFunc(r.Table.Rows, func(row []any) bool { return len(row) != len(r.Table.Columns) }) {
 				t.Errorf("%s has ragged rows", kind.Name)
 			}

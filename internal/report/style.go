@@ -96,7 +96,6 @@ var showOption = settings.Option{
 
 // shownPanels returns those that the user has chosen. Without a choice, a figure for one column of a paper has only the first few.
 func (q request) shownPanels(all []string, inColumn int) ([]string, error) {
-	const widestColumn = 4.5 // inches
 	chosen := names.Split(q.Text(showOption))
 	for _, name := range chosen {
 		if !slices.Contains(all, name) {
@@ -110,3 +109,5 @@ func (q request) shownPanels(all []string, inColumn int) ([]string, error) {
 	}
 	return chosen, nil
 }
+
+const widestColumn = 4.5 // inches

@@ -183,17 +183,17 @@ func (s *Store) liveWorkers() []string {
 }
 
 // addLaterRounds counts the runs that a search has yet to plan, at the pace of those so far.
-func (st *Status) addLaterRounds(slots int) {
-	search := st.Settings.Search
-	if search == nil || st.Partial || search.Runs <= st.Points || st.Pending+st.Running == 0 {
+func (s *Status) addLaterRounds(slots int) {
+	search := s.Settings.Search
+	if search == nil || s.Partial || search.Runs <= s.Points || s.Pending+s.Running == 0 {
 		return
 	}
-	st.Later = search.Runs - st.Points
-	st.Share = float64(st.Finished()) / float64(search.Runs)
-	if st.SecondsLeft >= 0 && st.Done > 0 {
+	s.Later = search.Runs - s.Points
+	s.Share = float64(s.Finished()) / float64(search.Runs)
+	if s.SecondsLeft >= 0 && s.Done > 0 {
 		inRound := float64(search.Runs) * float64(min(search.Parallel, search.Trials)) / float64(search.Trials)
-		st.SecondsLeft += float64(st.Later) * st.spentSeconds / float64(st.Done) / min(inRound, float64(slots))
+		s.SecondsLeft += float64(s.Later) * s.spentSeconds / float64(s.Done) / min(inRound, float64(slots))
 	} else {
-		st.SecondsLeft = -1
+		s.SecondsLeft = -1
 	}
 }

@@ -45,7 +45,7 @@ func DataFile(t testing.TB, name string) string {
 
 // Effort returns how much of a long study to do: all of it where SWEEP_TEST_ALL is set, and else the quick part.
 func Effort[N int | float64](quick, all N) N {
-	if os.Getenv("SWEEP_TEST_ALL") != "" {
+	if os.Getenv("SWEEP_TEST_ALL") != "" && !testing.Short() {
 		return all
 	}
 	return quick

@@ -17,8 +17,7 @@ func read(text string, chunk int) (out run.Output, err error) {
 	for piece := range slices.Chunk([]byte(text), chunk) {
 		_, _ = r.stdout.Write(piece)
 	}
-	out, _ = r.finish(Call{}, true)
-	return out, err
+	return r.finish(Call{}, true)
 }
 
 func TestLinesAreMetricsOrLog(t *testing.T) {

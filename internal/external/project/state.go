@@ -90,7 +90,7 @@ func (p *Project) listing(dir string, folders bool) string {
 func (p *Project) isListed(path string) bool {
 	name := filepath.Base(path)
 	return name[0] != '.' && name != "__pycache__" && !slices.Contains(p.own, path) && !besideDatabase.MatchString(name) &&
-		!(strings.HasPrefix(name, filepath.Base(strings.TrimSuffix(p.RunsDir, "-runs"))) && opendb.Is(path))
+		(!strings.HasPrefix(name, filepath.Base(strings.TrimSuffix(p.RunsDir, "-runs"))) || !opendb.Is(path))
 }
 
 // Changed names the files that are no longer as a run found them.

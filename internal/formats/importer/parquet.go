@@ -121,9 +121,11 @@ func (c parquetColumn) put(into *any, cell parquet.Value) {
 		*into = c.value(cell)
 	case c.MaxRepetitionLevel == 0:
 	case !cell.IsNull():
-		*into = append(list, c.value(cell))
+		list = append(list, c.value(cell))
+		*into = list
 	case missing == 1 && c.Node.Optional():
-		*into = append(list, nil)
+		list = append(list, nil)
+		*into = list
 	case missing == 1 || missing == 2 && c.Node.Optional():
 		*into = []any{}
 	}

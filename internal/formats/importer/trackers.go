@@ -65,7 +65,14 @@ func (r *reading) trackedRun(name string, paths []string, several bool) error {
 		in.Started = cmp.Or(in.Started, log.Started)
 		if kind == "wandb" {
 			in.Sweep = cmp.Or(r.Name, log.Project)
-			in.State = map[[2]bool]string{{true, false}: run.Done, {true, true}: run.Failed, {}: run.Running}[[2]bool{log.Ended, log.Failed}]
+			switch {
+			case log.Failed:
+				in.State = run.Failed
+			case log.Ended:
+				in.State = run.Done
+			default:
+				in.State = run.Running
+			}
 		}
 	}
 	if len(reports) == 0 && len(in.Params) == 0 {

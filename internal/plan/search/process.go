@@ -30,6 +30,8 @@ type process struct {
 	row   []float64 // scratch
 }
 
+const mostForTuning = 60
+
 // The priors are normal in the logarithm of each hyperparameter.
 const (
 	lengthSpread = 1.0
@@ -80,6 +82,15 @@ func fitProcess(space Space, x [][]float64, y, widths []float64) *process {
 	centres = append(centres, 0, noiseCentre)
 	spreads = append(spreads, signalSpread, noiseSpread)
 
+	// The hyperparameters are few, and an even share of many points finds them at a fraction of the cubic cost.
+	all := *p
+	if len(x) > mostForTuning {
+		p.x, p.y = nil, nil
+		for k := range mostForTuning {
+			p.x = append(p.x, x[k*len(x)/mostForTuning])
+			p.y = append(p.y, all.y[k*len(x)/mostForTuning])
+		}
+	}
 	best, least := centres, math.Inf(1)
 	var at, gradient []float64
 	var cost float64
@@ -105,6 +116,10 @@ func fitProcess(space Space, x [][]float64, y, widths []float64) *process {
 		Func: func(theta []float64) float64 { evaluate(theta); return cost },
 		Grad: func(into, theta []float64) { evaluate(theta); copy(into, gradient) },
 	}, start, &optimize.Settings{FuncEvaluations: 50, GradientThreshold: 0.05}, &optimize.LBFGS{})
+	if len(p.x) < len(all.x) {
+		p.x, p.y = all.x, all.y
+		least, _ = p.cost(best)
+	}
 	p.set(best)
 	p.evidence = -least - float64(len(y))*math.Log(deviation)
 	p.factor()

@@ -126,6 +126,7 @@ func (s *Spec) checkWords() error {
 				param.Words = s.Settings.Solvers
 			}
 			switch {
+			case param.OrFormula && expr.IsFormula(word.Text):
 			case len(param.Words) > 0 && !slices.Contains(param.Words, word.Text):
 				return e.errorf("%s is never %q%s", name, word.Text, suggest.Hint(word.Text, param.Words))
 			case len(param.Words) == 0 && word.Bare && !s.offers(word.Text) && !s.isInherited(name):

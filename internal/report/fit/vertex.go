@@ -34,6 +34,9 @@ func Interpolate(x, y []float64, maximize bool) Vertex {
 		return v
 	}
 	v.Inside = true
+	if 2*v.Doubt > math.Log(20) {
+		return v // no parabola spans such a gap
+	}
 	usable := func(i int) bool { return i >= 0 && i < len(x) && !math.IsNaN(y[i]) }
 	for usable(from-1) && usable(to+1) && max(-distance(from-1), distance(to+1)) < math.Log(3) {
 		from--

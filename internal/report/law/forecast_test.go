@@ -114,7 +114,8 @@ func TestEachFormRecoversItsOwnLaw(t *testing.T) {
 		{Form{Shape: Saturating}, func(x, y float64) float64 { return 1 + 5*math.Pow(x+40, -0.4) + 1/y }},
 		{Form{Shape: Broken}, func(x, y float64) float64 { return 0.1 + 5*math.Pow(x, -0.2)*math.Pow(1+x*x/1e4, -0.15) + 1/y }},
 		{Form{Shape: Product}, func(x, y float64) float64 { return 3 * math.Pow(x, -0.7) * math.Pow(y, 0.3) }},
-		{Form{Shape: Own, Formula: own, Unknowns: []string{"E", "A", "a"}}, func(x, y float64) float64 { return 2 + 40*math.Pow(x*y, -0.25) }},
+		{Form{Shape: Own, Formula: own, Unknowns: []string{"E", "A", "a"}},
+			func(x, y float64) float64 { return 2 + 40*math.Pow(x*y, -0.25) }},
 	} {
 		f := &Fit{Form: c.form}
 		for i := range 48 {

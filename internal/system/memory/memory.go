@@ -12,7 +12,8 @@ import (
 
 const (
 	variable = "SWEEP_MEMORY"
-	Reserve  = 128 << 20 // for the queue, the runtime and what estimates leave out
+	// Reserve is for the queue, the runtime and what estimates leave out.
+	Reserve = 128 << 20
 )
 
 // Budget returns the bytes that all runs may hold together.

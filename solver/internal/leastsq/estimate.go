@@ -1,6 +1,7 @@
 package leastsq
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -26,7 +27,7 @@ func (c *Config) Estimate(size Size) float64 {
 		tail = total
 	}
 	modes, unlearnt := c.roughModes(size, c.Gamma*total/(1-c.Momentum))
-	if c.Sampling != "fresh" || size.Sketch > 0 {
+	if cmp.Or(c.Sampling, "fresh") != "fresh" || size.Sketch > 0 {
 		if !c.HasEquivalent() {
 			return math.NaN()
 		}
