@@ -67,13 +67,20 @@ func (h *history) edit() {
 	switch which := h.rng.IntN(4); which {
 	case 0, 1:
 		h.a[which] = 1 + h.rng.IntN(3)
-		h.write(fmt.Sprintf("data/%d.txt", which), fmt.Sprintln(h.a[which]))
+		h.save(fmt.Sprintf("data/%d.txt", which), fmt.Sprintln(h.a[which]))
 	case 2:
 		h.k = 100 * (1 + h.rng.IntN(3))
-		h.write(h.module, fmt.Sprintf(h.moduleText, h.k))
+		h.save(h.module, fmt.Sprintf(h.moduleText, h.k))
 	default:
-		h.write("plot.py", fmt.Sprint(h.rng.Int()))
+		h.save("plot.py", fmt.Sprint(h.rng.Int()))
 	}
+}
+
+// save replaces a file in one step, so that no run can read half of it.
+func (h *history) save(name, text string) {
+	draft := filepath.Join(h.outside, "draft")
+	h.must(os.WriteFile(draft, []byte(text), 0o666))
+	h.must(os.Rename(draft, h.path(name)))
 }
 
 func (h *history) flag(name string, set bool) {
@@ -168,7 +175,7 @@ func (h *history) step() {
 	}
 	// At no time does the sweep hold two versions of the module.
 	if versions := h.count("(SELECT DISTINCT (metrics ->> 'y') / 100 FROM results WHERE sweep = 's' AND state = 'done')"); versions > 1 {
-		h.Fatalf("the sweep has results of %d versions", versions)
+		h.Fatalf("the sweep has results of %d versions:\n%s", versions, h.sweep("query", "SELECT point, metrics, code, sweep FROM results"))
 	}
 }
 

@@ -67,7 +67,7 @@ func (l *wordList) Set(text string) error {
 	return nil
 }
 
-func (l *wordList) String() string { return strings.Join(*l, " ") }
+func (l *wordList) String() string { return strings.Join(*l, ",") }
 
 // readReport reads what would follow `sweep report`.
 func readReport(text string) (options reports.Options, err error) {

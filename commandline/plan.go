@@ -144,6 +144,15 @@ func preview(c *cli.Context, spec *sweep.Spec) error {
 	if err != nil {
 		return err
 	}
+	if _, missing := os.Stat(databaseName(c)); plan.After != "" && missing == nil {
+		err := withDB(sweep.OpenToRead, func(c *cli.Context, db *sweep.DB) error { return db.Follow(c.Context, spec) })(c)
+		if err != nil {
+			return err
+		}
+		if plan, points, err = spec.Preview(c.Context, previewPoints); err != nil {
+			return err
+		}
+	}
 	summarise(plan, "")
 	if len(plan.Identity) > 0 {
 		say("  a run is identified by its parameters, and by:\n    %s", strings.Join(plan.Identity, "\n    "))

@@ -42,9 +42,9 @@ func TestWhatEachReleaseStoredIsUsed(t *testing.T) {
 			l.start("check").exits(0, "4 results")
 
 			l.write("large.yaml", l.sweep("example", "exact-rates"))
-			old("plan", "large.yaml", "--db=large.db").exits(0, "")
+			old("plan", "large.yaml", "d=2000", "--db=large.db").exits(0, "")
 			if cpu.X86.HasFMA || release != releases[0] { // without it, the first release computed other large numbers
-				l.start("plan", "large.yaml", "--db=large.db").exits(0, " 0 new")
+				l.start("plan", "large.yaml", "d=2000", "--db=large.db").exits(0, " 0 new")
 			}
 		})
 	}

@@ -59,6 +59,8 @@ func kindCommand(kind settings.Kind) *cli.Command {
 			flags = append(flags, plotFlag(option.Doc))
 		case settings.Switch:
 			flags = append(flags, &cli.BoolFlag{Name: option.Name, Usage: option.Doc, DisableDefaultText: true})
+		case settings.Quantities:
+			flags = append(flags, &cli.GenericFlag{Name: option.Name, Usage: option.Doc, Value: &wordList{}})
 		case settings.Pairs:
 			flags = append(flags, &cli.StringSliceFlag{Name: option.Name, Usage: option.Doc})
 		default:

@@ -280,6 +280,6 @@ time.sleep(600)`)
 		t.Error("the program was not left to save its work:", err)
 	}
 
-	l.write("p.py", "# edited")
-	l.start("submit", "a", "--tasks=1", "--wait").exits(1, "warning: tasks refuse the runs")
+	l.write("p.py", "# edited") // no result is of the old code, so the runs start afresh
+	l.start("submit", "a", "--tasks=1", "--wait").exits(0, "collected 2 results")
 }

@@ -28,3 +28,17 @@ func TestStagesOutlastKills(t *testing.T) {
 	}
 	l.sweep("check")
 }
+
+func TestSlurmWorksThroughStagesAndNotifiesOnce(t *testing.T) {
+	l := onSlurm(t)
+	l.write("a.yaml", `{command: [sh, -c, 'echo {k} > "$SWEEP_RUN_DIR/k"'], grid: {k: [4, 5]}}`)
+	l.write("b.yaml", `{after: a.yaml, command: [sh, -c, 'echo "{\"k2\": $(cat "$0/k")}"', "{after.run_dir}"],
+notify: [sh, -c, 'echo "$0" >> told', "{summary}"]}`)
+	l.sweep("plan", "b.yaml")
+	l.sweep("submit", "b", "--tasks=1", "--wait")
+	l.sweep("collect", "b")
+	l.has(2, "(SELECT 1 FROM results WHERE metrics ->> 'k2' = point ->> 'k')")
+	if told := l.read("told"); told != "finished: 2 done, 0 diverged, 0 failed\n" {
+		t.Errorf("%q", told)
+	}
+}

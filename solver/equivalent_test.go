@@ -121,6 +121,14 @@ func TestAnnealAsAnExpression(t *testing.T) {
 	}
 }
 
+// The figures are from the recursion, taken step by step.
+func TestExactSeesShortBurstsOfSteps(t *testing.T) {
+	for anneal, want := range map[string]float64{"mod(t,1000)<10?1:0.01": 1.0866e-3, "(t>150000&&t<150020)?5:0.01": 1.1346e-3} {
+		got := solve(t, exact{}, "r=0.5 nu=0.5 d=10 gamma=0.1 n=2e5 anneal="+anneal, nil)
+		within(t, anneal, got.Float("excess_risk"), want, 1e-7)
+	}
+}
+
 func TestProblemsAndMethodsThatAreRefused(t *testing.T) {
 	for _, c := range []struct {
 		solver      Solver

@@ -47,7 +47,7 @@ func (stepsFrontier) PredictFrontier(runs []Spending, size, metric string) Expon
 		prices = append(prices, run.Budget/v.Float(size)/v.Float("n"))
 		v[size] = int64(1)
 		delete(v, "seed")
-		if other := byN[v.Float("n")]; other != nil && run.Step == 0 && keyWithout(other) != keyWithout(v) {
+		if other := byN[v.Float("n")]; other != nil && keyWithout(other, "L") != keyWithout(v, "L") {
 			return unknown
 		}
 		byN[v.Float("n")] = v

@@ -146,7 +146,11 @@ func (p Param) Check(v any) (any, error) {
 	case len(p.Words) > 0 && (!p.OrFormula || !expr.IsFormula(value.Text(v))):
 		word, ok := suggest.Match(strings.TrimSpace(value.Text(v)), p.Words)
 		if !ok {
-			return nil, fmt.Errorf("%s cannot be %s%s", p.Name, value.JSON(v), suggest.Hint(value.Text(v), p.Words))
+			hint := suggest.Hint(value.Text(v), p.Words)
+			if p.OrFormula {
+				hint += " (or write an expression with an operator)"
+			}
+			return nil, fmt.Errorf("%s cannot be %s%s", p.Name, value.JSON(v), hint)
 		}
 		return word, nil
 	}

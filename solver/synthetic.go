@@ -79,8 +79,8 @@ func shapeOf(v Values) (*leastsq.Shape, error) {
 		}
 		c := &leastsq.Config{R: v.Float("r"), Nu: v.Float("nu"), D: v.Int("d")}
 		c.ModelSize = min(c.D, v.Int("model_size"))
-		shape, err := leastsq.NewShape(c, spectrum, signal)
-		if err != nil && (spectrum == nil || strings.HasPrefix(err.Error(), "the signal")) {
+		shape, err := leastsq.NewShape(c, spectrum.at, signal.at, func(i float64) string { return spectrum.branch(i) + signal.branch(i) })
+		if err != nil && (spectrum.at == nil || strings.HasPrefix(err.Error(), "the signal")) {
 			return nil, refuse("signal", "%v", err)
 		} else if err != nil {
 			return nil, refuse("spectrum", "%v", err)
@@ -89,21 +89,32 @@ func shapeOf(v Values) (*leastsq.Shape, error) {
 	})
 }
 
+// A sequence is a formula in i. Its at is nil if the parameter is not given.
+type sequence struct {
+	at     func(i float64) float64
+	branch func(i float64) string
+}
+
 // formulaInI reads a parameter's expression, which may also use those of r, nu and d that are given.
-func formulaInI(v Values, name string) (func(i float64) float64, error) {
+func formulaInI(v Values, name string) (sequence, error) {
 	if v[name] == nil {
-		return nil, nil
+		return sequence{branch: func(float64) string { return "" }}, nil
 	}
 	variables := slices.DeleteFunc([]string{"d", "r", "nu"}, func(name string) bool { return v[name] == nil })
 	var known []any
 	for _, variable := range variables {
 		known = append(known, v.Float(variable))
 	}
-	parsed, err := formula.Parse(v.Text(name), append([]string{"i"}, variables...)...)
+	variables = append(variables, "i")
+	parsed, err := formula.Parse(v.Text(name), variables...)
 	if err != nil {
-		return nil, refuse(name, "%s %q: %v", name, v[name], err)
+		return sequence{}, refuse(name, "%s %q: %v", name, v[name], err)
 	}
-	return func(i float64) float64 { return parsed(append([]any{i}, known...)...) }, nil
+	branch := formula.Branches(v.Text(name), variables...)
+	return sequence{
+		at:     func(i float64) float64 { return parsed(append(slices.Clip(known), i)...) },
+		branch: func(i float64) string { return branch(append(slices.Clip(known), i)...) },
+	}, nil
 }
 
 var sketches cache[*leastsq.Shape]

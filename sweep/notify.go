@@ -41,8 +41,13 @@ func (db *DB) announceSweep(ctx context.Context, sweep store.Sweep, fault error)
 	ended := !slices.ContainsFunc(all, func(s Status) bool { return s.Pending+s.Running > 0 })
 	own := all[slices.IndexFunc(all, func(s Status) bool { return s.Name == sweep.Name })]
 	summary := fmt.Sprintf("%d done, %d diverged, %d failed", own.Done, own.Diverged, own.Failed)
+	for _, stage := range all {
+		if blocked := stage.Points - stage.Done - stage.Pending - stage.Running; stage.Name != sweep.Name && blocked > 0 {
+			summary += fmt.Sprintf(", and %d without a result in %s", blocked, stage.Name)
+		}
+	}
 	switch {
-	case ended:
+	case ended && fault == nil:
 		summary = "finished: " + summary
 	case fault != nil:
 		summary = fmt.Sprintf("halted: %s, %d pending", summary, own.Pending+own.Running)

@@ -90,7 +90,16 @@ func (db *DB) submitStage(ctx context.Context, o SubmitOptions) error {
 }
 
 // PreviewSubmit returns the sbatch command and the script that Submit would use, and changes nothing.
-func (db *DB) PreviewSubmit(ctx context.Context, o SubmitOptions) (string, error) {
+func (db *DB) PreviewSubmit(ctx context.Context, o SubmitOptions) (preview string, err error) {
+	stages, err := db.Stages(ctx, o.Sweep)
+	for i := 0; i < len(stages) && err == nil && preview == ""; i++ {
+		o.Sweep = stages[i]
+		preview, err = db.previewStage(ctx, o)
+	}
+	return preview, err
+}
+
+func (db *DB) previewStage(ctx context.Context, o SubmitOptions) (string, error) {
 	s, err := db.newSubmitter(ctx, o)
 	if err != nil {
 		return "", err
@@ -182,6 +191,9 @@ func (db *DB) Collect(ctx context.Context, name string, wait bool, notice Notice
 		return nil, err
 	}
 	sweeps = slices.Compact(slices.Sorted(slices.Values(append(sweeps, collection.Sweeps...))))
+	if sweeps, err = db.withFollowers(ctx, sweeps); err != nil {
+		return nil, err
+	}
 	for _, name := range sweeps {
 		loop := feedback.Loop{Sweeps: []string{name}, Notice: notice.tell, Projects: db.locator("").projects}
 		switch added, err := loop.CatchUp(ctx, db.store()); {

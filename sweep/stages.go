@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -81,8 +82,33 @@ func (db *DB) planEarlier(ctx context.Context, s *Spec) (plans []Plan, err error
 	if s.earlierRuns, err = filepath.Abs(db.store().Beside("runs")); err != nil {
 		return nil, err
 	}
-	s.followed, err = db.store().Unfollowed(ctx, earlier.Name, store.Sweep{})
-	return plans, err
+	return plans, db.readFollowed(ctx, s, earlier)
+}
+
+func (db *DB) readFollowed(ctx context.Context, s *Spec, earlier store.Sweep) (err error) {
+	if s.followed, err = db.store().Unfollowed(ctx, earlier.Name, store.Sweep{}); err != nil || s.followed == nil {
+		return err
+	}
+	found, err := db.store().Names(ctx, earlier)
+	return cmp.Or(err, s.parsed.CheckInherited(slices.Concat(found.Metrics, found.Texts)))
+}
+
+// Follow shows a later stage the results that its earlier one has now, so that [Spec.Preview] has their points. It stores nothing.
+func (db *DB) Follow(ctx context.Context, s *Spec) error {
+	name := s.parsed.After
+	if s.earlier != nil {
+		name = s.earlier.parsed.Name
+	}
+	earlier, err := db.store().Sweep(ctx, name)
+	if err != nil && s.earlier != nil {
+		return nil //nolint:nilerr // it has not been run yet
+	} else if err != nil {
+		return s.parsed.AfterErrorf("%w", err)
+	}
+	if err := s.bind(earlier.Name, earlier.Settings); err != nil {
+		return err
+	}
+	return db.readFollowed(ctx, s, earlier)
 }
 
 // walk visits the spec's points. Those of a later stage are the ones that follow from the earlier results so far.
@@ -117,4 +143,17 @@ func (db *DB) Stages(ctx context.Context, names ...string) (stages []string, err
 		stages = append(stages, chain...)
 	}
 	return stages, nil
+}
+
+// withFollowers adds the later stages of some sweeps.
+func (db *DB) withFollowers(ctx context.Context, names []string) ([]string, error) {
+	all, err := db.store().Sweeps(ctx)
+	for i := 0; i < len(names); i++ {
+		for _, sweep := range all {
+			if after := sweep.Settings.After; after != nil && after.Sweep == names[i] && !slices.Contains(names, sweep.Name) {
+				names = append(names, sweep.Name)
+			}
+		}
+	}
+	return names, err
 }

@@ -51,6 +51,7 @@ var operators = map[string]operator{
 
 	"sqrt":  unary(math.Sqrt),
 	"abs":   unary(math.Abs),
+	"cos":   unary(math.Cos),
 	"exp":   unary(arithmetic.Exp),
 	"log":   unary(arithmetic.Log),
 	"ln":    unary(arithmetic.Log),

@@ -61,7 +61,10 @@ func (q request) pareto(ctx context.Context) (*Report, error) {
 			return nil, err
 		}
 		metrics = append(metrics, found[0])
-		signs = append(signs, map[bool]float64{true: 1, false: -1}[i < len(q.List(costsOption))])
+		signs = append(signs, 1)
+		if i >= len(q.List(costsOption)) {
+			signs[i] = -1
+		}
 	}
 	if len(metrics) < 2 {
 		return nil, usage.Errorf("name two or more metrics, as in --minimize latency --maximize accuracy")
@@ -86,7 +89,7 @@ func (q request) pareto(ctx context.Context) (*Report, error) {
 				mean, _ := c.Mean(metric)
 				each.losses = append(each.losses, signs[k]*mean)
 			}
-			if !slices.ContainsFunc(each.losses, math.IsNaN) {
+			if !c.Infeasible && !slices.ContainsFunc(each.losses, math.IsNaN) {
 				all = append(all, each)
 				dots.Points = append(dots.Points, figure.XY{X: signs[0] * each.losses[0], Y: signs[1] * each.losses[1]})
 			}

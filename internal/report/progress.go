@@ -44,7 +44,7 @@ func (q request) progress(ctx context.Context) (*Report, error) {
 		for i, trial := range trials {
 			number := float64(i + 1)
 			mean, shown := wholeMean(trial, metric)
-			if !math.IsNaN(mean) && (math.IsNaN(best) || q.On(maximizeOption) == (mean > best)) {
+			if !math.IsNaN(mean) && !trial.Infeasible && (math.IsNaN(best) || q.On(maximizeOption) == (mean > best)) {
 				if line.Points != nil {
 					line.Points = append(line.Points, figure.XY{X: number, Y: best})
 				}

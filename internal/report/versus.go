@@ -63,16 +63,18 @@ func (q request) readComparison(ctx context.Context) (c comparison, err error) {
 	}
 	c.groupBy = c.grid.Beside(append(slices.Clip(c.tuned), c.axis)...)
 	var values []string
+	found := false
 	written := q.Text(baselineOption)
 	number, _ := value.ParseNumber(written)
 	for _, cells := range c.grid.Group(c.grid.Cells, []string{c.axis}) {
 		v := c.grid.Coord(cells[0], c.axis)
 		values = append(values, value.Text(v))
-		if c.baseline == nil && (written == "" || written == value.Text(v) || number != nil && value.Compare(number, v) == 0) {
+		if !found && (written == "" || written == value.Text(v) || number != nil && value.Compare(number, v) == 0) {
 			c.baseline = v
+			found = true
 		}
 	}
-	if c.baseline == nil {
+	if !found {
 		return c, usage.Errorf("%s is never %q%s", c.axis, written, suggest.Hint(written, values))
 	}
 	return c, nil
@@ -132,7 +134,7 @@ func (c comparison) better(d fit.Estimate, method any) any {
 	case d.Value > 0 == c.On(maximizeOption):
 		return method
 	}
-	return c.baseline
+	return cmp.Or(c.baseline, any("null"))
 }
 
 func (c comparison) remarks(p fit.Pairing, contests ...series.Contest) []string {

@@ -305,8 +305,7 @@ func (r *Reader) verify() {
 		}
 	}
 	for _, name := range r.Changed(r.files) {
-		r.files[name] = run.EditedMeanwhile
-		r.snapshot = nil
+		r.record(name, run.EditedMeanwhile)
 		r.outdated = true
 	}
 }

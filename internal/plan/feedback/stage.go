@@ -3,6 +3,7 @@ package feedback
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/sweep/sweep/internal/plan/spec"
 	"github.com/sweep/sweep/internal/run"
@@ -16,6 +17,13 @@ func (l *Loop) follow(ctx context.Context, db *store.Store, sweep store.Sweep) (
 	if err != nil || finished == nil {
 		return false, err
 	}
+	earlier, err := db.Sweep(ctx, sweep.Settings.After.Sweep)
+	if err != nil {
+		return false, err
+	}
+	if was := sweep.Settings.After; !slices.Equal(was.Axes, earlier.Settings.Axes) || !slices.Equal(was.Varying, earlier.Settings.Varying) {
+		return false, usage.Errorf("%s cannot follow %s, whose axes have changed; `sweep run` plans it anew", sweep.Name, earlier.Name)
+	}
 	r := &resolver{sweep: sweep, specDir: l.SpecDir}
 	if r.planned, err = db.Provenance(ctx, sweep); err != nil {
 		return false, err
@@ -28,8 +36,8 @@ func (l *Loop) follow(ctx context.Context, db *store.Store, sweep store.Sweep) (
 	}
 	var members []run.Member
 	tally := &spec.Tally{LeftOut: map[string]int64{}}
-	for _, earlier := range finished {
-		err := r.locator.Follow(ctx, earlier, tally, func(point spec.Resolved) error {
+	for _, each := range finished {
+		err := r.locator.Follow(ctx, each, tally, func(point spec.Resolved) error {
 			member, err := r.members.Member(point)
 			members = append(members, member)
 			return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -84,6 +85,18 @@ func (l *Locator) Follow(ctx context.Context, earlier run.Earlier, tally *Tally,
 		w.lastSeedless = ""
 		if err := w.descend(ctx, w.dimensions, false); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// CheckInherited refuses a name after.NAME that none of the earlier stage's results has.
+func (s *Spec) CheckInherited(metrics []string) error {
+	for _, e := range slices.Concat(s.derived, s.where) {
+		for _, used := range e.uses {
+			if name, is := strings.CutPrefix(used, run.AfterPrefix); is && used != run.AfterID && !slices.Contains(metrics, name) {
+				return e.errorf("no run of %s has the metric %q%s", s.Settings.After.Sweep, name, suggest.Hint(name, metrics))
+			}
 		}
 	}
 	return nil

@@ -69,7 +69,11 @@ func (f *Fit) Forecaster(ctx context.Context, chosen bool) (*Forecaster, error) 
 		}
 	}
 	forms := []Form{f.Form}
-	for _, shape := range map[bool][]string{true: {Saturating, Broken}, false: {Joint}}[len(labels) == 1] {
+	shapes := []string{Saturating, Broken}
+	if len(labels) > 1 {
+		shapes = []string{Joint}
+	}
+	for _, shape := range shapes {
 		other := f.Form
 		other.Shape = shape
 		if !chosen && c.cuts != nil && len(c.points) >= pointsPerTerm*other.terms(len(labels)) &&

@@ -72,7 +72,11 @@ func (s *Study) FindFrontiers(ctx context.Context, o FrontierOptions) (*Frontier
 		return nil, err
 	}
 	f := &Frontiers{maximize: o.Maximize}
-	metrics, metricErr := s.FindMetrics(o.Metric)
+	find := s.FindMetrics
+	if slices.Contains(budget.Fields, stepField) {
+		find = s.FindCurves
+	}
+	metrics, metricErr := find(o.Metric)
 	over, overErr := s.FindAxes("best-over", o.BestOver...)
 	by, byErr := s.FindSplit(o.By)
 	f.Size, err = s.FindQuantity("over", o.Over)
@@ -146,7 +150,9 @@ func (f *Frontiers) spending(ctx context.Context, budget *expr.Expression) (map[
 	})
 	for c, steps := range atStep {
 		for _, step := range slices.Sorted(maps.Keys(steps)) {
-			add(c, step, floats.Sum(steps[step])/float64(len(steps[step])))
+			if len(steps[step]) >= c.Runs()-c.Pending-c.Failed { // the mean of the survivors would be biased
+				add(c, step, floats.Sum(steps[step])/float64(len(steps[step])))
+			}
 		}
 	}
 	return spent, err

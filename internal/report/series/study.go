@@ -63,13 +63,18 @@ func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, erro
 		}
 	}
 
-	if after := sweep.Settings.After; after != nil {
+	for after := sweep.Settings.After; after != nil; {
 		earlier, _ := db.Status(ctx, after.Sweep) // a shard has none
-		for _, each := range earlier {
-			if waiting := each.Points - each.Done; waiting > 0 {
-				s.Doubts = append(s.Doubts, notes.Blocked{Earlier: after.Sweep, Pending: each.Pending + each.Running, All: waiting})
-			}
+		if len(earlier) == 0 {
+			break
 		}
+		if stage := earlier[0]; stage.Points > stage.Done {
+			s.Doubts = append(
+				s.Doubts,
+				notes.Blocked{Earlier: after.Sweep, Pending: stage.Pending + stage.Running, All: stage.Points - stage.Done},
+			)
+		}
+		after = earlier[0].Settings.After
 	}
 	s.planned, err = db.Provenance(ctx, sweep)
 	return s, err

@@ -15,6 +15,7 @@ var Anneals = []string{"none", "linear", "cosine", "wsd", "halving"}
 type freeShape struct {
 	formula formula.Formula
 	total   int64
+	branch  func(arguments ...any) string
 }
 
 // newFreeShape returns nil for a shape that has a name.
@@ -23,7 +24,7 @@ func newFreeShape(text string, total float64) (*freeShape, error) {
 		return nil, nil
 	}
 	parsed, err := formula.Parse(text, "t", "T")
-	return &freeShape{parsed, int64(total)}, err
+	return &freeShape{parsed, int64(total), formula.Branches(text, "t", "T")}, err
 }
 
 func (f *freeShape) of(t int64) float64 { return f.formula(min(t, f.total), f.total) }
@@ -44,7 +45,7 @@ func (f *freeShape) at(done, left float64) float64 {
 
 // smoothOn reports whether the steps first..last lie on a polynomial, as far as nine of them show.
 func (f *freeShape) smoothOn(first, last int64) bool {
-	if last-first < 2 {
+	if last == first {
 		return true
 	}
 	var steps []int64
@@ -54,6 +55,12 @@ func (f *freeShape) smoothOn(first, last int64) bool {
 	}
 	steps[8] = last
 	steps = slices.Compact(steps)
+	if branch := f.branch(first, f.total); slices.ContainsFunc(steps, func(t int64) bool { return f.branch(t, f.total) != branch }) {
+		return false
+	}
+	if last-first < 2 {
+		return true
+	}
 	var places, values []float64
 	for k := 0; k < len(steps); k += 2 {
 		places = append(places, float64(steps[k]-first))

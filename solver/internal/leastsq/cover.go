@@ -24,7 +24,10 @@ func (c *Config) cover(first, last float64) (modes []mode, err error) {
 	// turn adds the term of Euler and Maclaurin by which a sum differs from the integral that takes over from it.
 	turn := func(after float64, integrate bool) {
 		if integrate != integrating {
-			weight := map[bool]float64{true: 1.0 / 24, false: -1.0 / 24}[integrate]
+			weight := 1.0 / 24
+			if integrating {
+				weight = -weight
+			}
 			modes = append(modes, c.modeAt(after+1, weight), c.modeAt(after, -weight))
 		}
 		integrating = integrate
@@ -63,6 +66,9 @@ func (c *Config) panel(from, to float64) []mode {
 
 // smoothOn reports whether one panel serves the modes after from, up to to.
 func (c *Config) smoothOn(from, to float64) bool {
+	if c.Shape != nil && c.Shape.branch(from+1) != c.Shape.branch(to) {
+		return false
+	}
 	first := c.modeAt(from+1, 1)
 	last := c.modeAt(to, 1)
 	if to > 4*from || !(math.Abs(math.Log(max(first.sigma, sigmaFloor)/max(last.sigma, sigmaFloor))) <= steepestPanel) {
@@ -94,7 +100,7 @@ func merged(modes []mode) (joined []mode) {
 	return joined
 }
 
-// NeedsFineModes reports whether panels of a fixed width put the risk off by more than a part in a million.
+// NeedsFineModes reports whether panels of a fixed width put the risk off by about two parts in a million, or more.
 // It compares the two quadratures on a model of the risk that has a closed form.
 func (c *Config) NeedsFineModes() bool {
 	if c.Shape != nil || c.learnt() <= SummedModes {
@@ -110,7 +116,7 @@ func (c *Config) NeedsFineModes() bool {
 	for _, t := range LogSteps(c.T, c.Checkpoints) {
 		for _, gamma := range gammas {
 			for _, tail := range []int64{c.tailAt(t), 1} {
-				if math.Abs(c.roughRisk(wide, gamma, t, tail)/c.roughRisk(fine, gamma, t, tail)-1) > 1e-6 {
+				if math.Abs(c.roughRisk(wide, gamma, t, tail)/c.roughRisk(fine, gamma, t, tail)-1) > 1.8e-6 {
 					return true
 				}
 			}

@@ -10,6 +10,7 @@ import (
 // A Shape gives a problem's modes in place of the powers. It is safe for concurrent use.
 type Shape struct {
 	at          func(i float64) (sigma, optimum float64)
+	branch      func(i float64) string // differs on the two sides of a jump; nil for a sketch
 	learnt      []mode
 	unlearnt    float64 // Σ σ·w*² over the coordinates after those
 	unreachable float64 // the same over what a sketch cannot express, which is no coordinate
@@ -20,8 +21,8 @@ type Shape struct {
 const everyModeChecked = 1 << 16
 
 // NewShape gives the problem of c another spectrum or signal. Either may be nil.
-func NewShape(c *Config, spectrum, signal func(i float64) float64) (*Shape, error) {
-	s := &Shape{at: func(i float64) (sigma, optimum float64) {
+func NewShape(c *Config, spectrum, signal func(i float64) float64, branch func(i float64) string) (*Shape, error) {
+	s := &Shape{branch: branch, at: func(i float64) (sigma, optimum float64) {
 		if spectrum == nil {
 			sigma = math.Pow(i, -1/c.Nu)
 		} else {
