@@ -36,8 +36,8 @@ func TestTheOverlayKeepsItsViewInTheAddress(t *testing.T) {
 	const view = `$$(".u-legend a").length == 4 && text(".u-legend").includes("k = 2: val") && $("#chart").chart.bands.length == 4 && ` +
 		`$("#chart").chart.data[1].slice(0, 2).join() == "14,10"`
 	page.sees(view)
-	page.does(`location.reload()`)
-	page.sees(view)
+	page.does(`window.stale = true; location.reload()`)
+	page.sees(`!window.stale && ` + view)
 
 	server.signal(syscall.SIGSTOP)
 	page.does(`scrollTo(0, 500); $("#metric").value = "val"; $("#metric").dispatchEvent(new Event("change"))`)

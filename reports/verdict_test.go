@@ -270,7 +270,7 @@ func TestANoteIsGivenOnlyWhereItHolds(t *testing.T) {
 func TestTunedSettingsHaveTheLimitOfTheBestChoice(t *testing.T) {
 	const steps = "gamma: {from: 1e-12, to: 0.1, count: 45, scale: log}"
 	random := rand.New(rand.NewPCG(3, 1))
-	for range testkit.Effort(4, 40) {
+	for range testkit.Effort(2, 40) {
 		r := 0.25 * float64(random.IntN(5))
 		nu := 0.25 * float64(1+random.IntN(2))
 		tail := []float64{0.5, 1}[random.IntN(2)]

@@ -119,11 +119,12 @@ func (p Powers) forgetting(smoothness float64) float64 {
 	return -dilution*p.Horizon() - (smoothness-dilution)*p.beforeAverage()
 }
 
+// A step that ends like (1−u)^k lengthens the memory, by the power 1/(k+1).
+var fades = map[string]float64{"": 1, "linear": 1. / 2, "wsd": 1. / 2, "cosine": 1. / 3, "halving": 0}
+
 // lateNoise returns the variance that the labels leave. The modes near σ = x^(−z) number x^(νz).
 // Each has the variance 1/(b·m), where m is the larger of L and the steps that the mode remembers.
 func (p Powers) lateNoise(cutoff float64) float64 {
-	// A step that ends like (1−u)^k lengthens the memory, by the power 1/(k+1).
-	fades := map[string]float64{"": 1, "linear": 1. / 2, "wsd": 1. / 2, "cosine": 1. / 3, "halving": 0}
 	fade, known := fades[p.Method.Anneal]
 	if !known {
 		return math.NaN()
