@@ -169,6 +169,7 @@ func TestComparingRunsInABrowser(t *testing.T) {
 }
 
 func TestThePageNeverPassesOffOldNewsAsLive(t *testing.T) {
+	testkit.Long(t)
 	l := newLab(t)
 	l.write("a.yaml", `{command: [sh, -c, 'cat cause >&2; echo {a} >&2; exit 1'], grid: {a: {from: 1, to: 22, step: 1}}}`)
 	l.write("b.yaml", `{command: [sh, -c, 'cat cause >&2; exit 1'], replicates: 1}`)

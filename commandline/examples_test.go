@@ -52,6 +52,7 @@ func slopes(t *testing.T, rows []map[string]any, tolerance float64, want ...floa
 }
 
 func TestTwelveSimulatedSlopes(t *testing.T) {
+	testkit.Long(t)
 	if testing.Short() {
 		t.Skip("it simulates 180 million samples")
 	}

@@ -158,6 +158,7 @@ func TestAFullDiskCanBeReadAndSaysWhatItLacks(t *testing.T) {
 }
 
 func TestRunsAreAdmittedByTheirMemory(t *testing.T) {
+	testkit.Long(t)
 	if testing.Short() {
 		t.Skip("the race detector cannot work under a limit on memory")
 	}

@@ -52,6 +52,7 @@ func TestAPrunedRunKeepsItsCurveAndEntersNoMean(t *testing.T) {
 }
 
 func TestKillsAndWorkersDoNotChangeTheTrials(t *testing.T) {
+	testkit.Long(t)
 	kills := 100
 	if testing.Short() {
 		kills = 10

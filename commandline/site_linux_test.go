@@ -3,6 +3,8 @@ package commandline
 import (
 	"syscall"
 	"testing"
+
+	"github.com/sweep/sweep/internal/testkit"
 )
 
 const learning = `for s in 1 2 3 4; do echo "{\"step\": $s, \"train\": $((12 * $1 / s + $2)), \"val\": $((24 * $1 / s))}"; done
@@ -21,6 +23,7 @@ func learningLab(t *testing.T) *lab {
 }
 
 func TestTheOverlayKeepsItsViewInTheAddress(t *testing.T) {
+	testkit.Long(t)
 	l := learningLab(t)
 	address, server := l.serve()
 	page := l.browse(address + "runs")
