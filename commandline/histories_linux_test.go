@@ -181,7 +181,7 @@ func (h *history) step() {
 
 func TestRandomHistoriesLeaveOnlyCurrentResults(t *testing.T) {
 	histories := 9
-	if os.Getenv("SWEEP_TEST_ALL") != "" {
+	if os.Getenv("SWEEP_TEST_ALL") != "" && !testing.Short() {
 		histories = 300
 	}
 	for seed := range histories {
@@ -205,4 +205,19 @@ func TestRandomHistoriesLeaveOnlyCurrentResults(t *testing.T) {
 			h.sweep("check")
 		})
 	}
+}
+
+// A copy of the database from before the run stands for a kill between the run's end and the storing of its result.
+func TestARunThatEndedUnstoredLeavesNoCheckpointForOtherCode(t *testing.T) {
+	l := newLab(t)
+	l.write("k", "1")
+	l.write("s.yaml", `{command: [sh, -c, 'read k < k; [ -s {run_dir}/k ] || echo $k > {run_dir}/k; echo "{\"k\": $(cat {run_dir}/k)}"'],
+replicates: 1}`)
+	l.sweep("plan", "s.yaml")
+	before := l.read("sweep.db")
+	l.sweep("resume")
+	l.write("sweep.db", before)
+	l.write("k", "2")
+	l.sweep("resume")
+	l.has(1, "(SELECT 1 FROM results WHERE metrics ->> 'k' = 2)")
 }

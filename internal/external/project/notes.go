@@ -12,6 +12,7 @@ import (
 
 // A program may go on from a checkpoint in its folder, which then rests on what earlier attempts read.
 // So once a run writes there, its reads are noted in a file, where they outlast a kill.
+// The notes stay when it ends, since a kill can still come before its result is stored.
 
 func (p *Project) notesOf(runID string) string { return filepath.Join(p.RunsDir, ".reads", runID) }
 

@@ -279,9 +279,6 @@ func (r *Reader) End(over bool) *run.Snapshot {
 	if r.attempt.blind && !over {
 		r.startNotes()
 	}
-	if r.attempt.noted && over {
-		_ = os.Remove(r.notesOf(r.attempt.RunID))
-	}
 
 	if r.snapshot == nil {
 		r.grown++
