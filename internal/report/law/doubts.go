@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/sweep/sweep/internal/system/processors"
 )
 
 // Residuals returns the logarithm of each mean over the law's value.
@@ -109,13 +111,14 @@ func (f *Fit) Deciders(ctx context.Context) ([]int, error) {
 	}
 	shifts := make([]float64, len(f.Points))
 	order := []int{}
-	err := inParallel(ctx, len(shifts), func(i int) {
+	err := processors.Each(ctx, len(shifts), func(i int) error {
 		p := *f.problem
 		p.weights = slices.Clone(p.weights)
 		p.weights[i] = 0
 		for k, exponent := range p.law(p.descend(f.best).vector).Exponents {
 			shifts[i] = max(shifts[i], math.Abs(exponent/f.Exponents[k]-1))
 		}
+		return nil
 	})
 	for i, shift := range shifts {
 		if shift > 0.1 {

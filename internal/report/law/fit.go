@@ -10,7 +10,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -101,7 +100,7 @@ func New(ctx context.Context, points []Observation, names []string, form Form) (
 		resamples /= 5 // each costs far more
 	}
 	f.replicas = make([]Law, cmp.Or(f.Seeds, resamples))
-	return f, inParallel(ctx, len(f.replicas), func(i int) {
+	return f, processors.Each(ctx, len(f.replicas), func(i int) error {
 		var p *problem
 		if f.Seeds > 0 {
 			p = f.withoutSeed(points[0].Seeds[i])
@@ -109,6 +108,7 @@ func New(ctx context.Context, points []Observation, names []string, form Form) (
 			p = f.resamplePoints(rand.New(rand.NewPCG(1, uint64(i))))
 		}
 		f.replicas[i] = p.law(p.descend(f.best).vector)
+		return nil
 	})
 }
 
@@ -131,16 +131,6 @@ func (f *Fit) estimate() {
 	f.best = best.vector
 	f.Objective = best.loss
 	f.Law = f.problem.law(best.vector)
-}
-
-func inParallel(ctx context.Context, count int, do func(i int)) error {
-	var group errgroup.Group
-	group.SetLimit(processors.Count())
-	for i := 0; i < count && ctx.Err() == nil; i++ {
-		group.Go(func() error { do(i); return nil })
-	}
-	_ = group.Wait()
-	return context.Cause(ctx)
 }
 
 // resamplePoints gives each a random weight, as in Rubin's Bayesian bootstrap. Drawing whole points leaves out a third

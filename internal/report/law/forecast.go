@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/sweep/sweep/internal/system/processors"
 )
 
 // A Forecaster predicts with several forms, each fitted with more or less weight on the large end. It tries them
@@ -95,7 +97,7 @@ func (c *Forecaster) fitCandidates(ctx context.Context, forms []Form) error {
 			c.candidates = append(c.candidates, &candidate{form: form, laws: make([]Law, len(counts))})
 		}
 	}
-	return inParallel(ctx, len(forms)*len(counts), func(job int) {
+	return processors.Each(ctx, len(forms)*len(counts), func(job int) error {
 		form, at := job/len(counts), job%len(counts)
 		seen := c.points[:counts[at]]
 		p := problemOf(seen, forms[form])
@@ -108,6 +110,7 @@ func (c *Forecaster) fitCandidates(ctx context.Context, forms []Form) error {
 			best = p.descend(best.vector)
 			c.candidates[form*len(tilts)+t].laws[at] = p.law(best.vector)
 		}
+		return nil
 	})
 }
 

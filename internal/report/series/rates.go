@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sweep/sweep/internal/expr"
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/report/fit"
@@ -92,7 +90,7 @@ func (s *Study) FitRates(ctx context.Context, options RateOptions) (*Rates, erro
 	}
 	groups := f.Group(f.Cells, f.GroupBy)
 	f.Rates = make([]*Rate, len(groups))
-	return f, inParallel(ctx, len(groups), func(i int) error {
+	return f, processors.Each(ctx, len(groups), func(i int) error {
 		f.Rates[i] = f.fitGroup(groups[i])
 		if options.Winner != "" {
 			f.fitWinners(f.Rates[i])
@@ -116,15 +114,6 @@ func (f *Rates) poolOutsideRuns() error {
 	}
 	f.Pool(only(f.Axes, slices.Concat(by, f.along, f.BestOver)))
 	return nil
-}
-
-func inParallel(ctx context.Context, count int, do func(i int) error) error {
-	group, working := errgroup.WithContext(ctx)
-	group.SetLimit(processors.Count())
-	for i := 0; i < count && working.Err() == nil; i++ {
-		group.Go(func() error { return do(i) })
-	}
-	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
 // readOptions finds what the user's names mean, and returns the fields to load.

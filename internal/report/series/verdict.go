@@ -9,6 +9,7 @@ import (
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/report/fit"
 	"github.com/sweep/sweep/internal/report/notes"
+	"github.com/sweep/sweep/internal/system/processors"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
@@ -19,7 +20,7 @@ const visibleDrift = 0.01
 
 // Judge sets each fit against theory and against its solver's prediction, and gives it its notes.
 func (f *Rates) Judge(ctx context.Context) error {
-	return inParallel(ctx, len(f.Rates), func(i int) error { return f.judge(ctx, f.Rates[i]) })
+	return processors.Each(ctx, len(f.Rates), func(i int) error { return f.judge(ctx, f.Rates[i]) })
 }
 
 func orNaN(x *float64) float64 { return *cmp.Or(x, new(math.NaN())) }
