@@ -37,18 +37,22 @@ func (l *lines) Write(p []byte) (int, error) {
 }
 
 func (l *lines) add(text []byte) {
+	if !l.overlong && len(l.line)+len(text) > maxLine {
+		if l.readJSON && objectStart.Match(l.line[:min(256, len(l.line))]) {
+			l.metrics.warn("long", "a line of metrics was not read, since it is longer than the limit of 64 MiB")
+		}
+		_, _ = l.log.Write(l.line)
+		l.line, l.overlong = nil, true
+	}
 	if l.overlong {
 		_, _ = l.log.Write(text)
 		return
 	}
-	l.line = append(l.line, text...)
-	if len(l.line) > maxLine {
-		if l.readJSON && objectStart.Match(l.line[:256]) {
-			l.metrics.warn("long", "a line of metrics was not read, since it is longer than the limit of 64 MiB")
-		}
-		_, _ = l.log.Write(l.line)
-		l.line, l.overlong = l.line[:0], true
+	if needed := len(l.line) + len(text); needed > cap(l.line) {
+		// The small steps of append would leave five times a long line behind.
+		l.line = append(make([]byte, 0, min(4*needed, maxLine)), l.line...)
 	}
+	l.line = append(l.line, text...)
 }
 
 // namedNumber matches a quoted name with a number, as JSON and Python's dictionaries write them.

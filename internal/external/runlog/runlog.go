@@ -34,15 +34,18 @@ type Log struct {
 	written    int64
 	unpacked   []byte // of the whole, what is in no part yet
 	parts      [][]byte
+	packer     *gzip.Writer
 	streams    []*Stream
 }
 
 func (l *Log) commit(p []byte) {
-	if l.written < Limit {
-		l.unpacked = append(l.unpacked, p...)
-	}
-	if len(l.unpacked) >= partSize {
-		l.pack()
+	for piece := range slices.Chunk(p, partSize) {
+		if l.written < Limit {
+			l.unpacked = append(l.unpacked, piece...)
+		}
+		if len(l.unpacked) >= partSize {
+			l.pack()
+		}
 	}
 	l.written += int64(len(p))
 	room := min(len(p), End-len(l.head))
@@ -191,9 +194,12 @@ func (s *Stream) LastWords() (string, time.Time) {
 
 func (l *Log) pack() {
 	var zipped bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&zipped, gzip.BestSpeed) // neither the level nor a buffer can fail
-	_, _ = w.Write(l.unpacked)
-	_ = w.Close()
+	if l.packer == nil {
+		l.packer, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed) // neither the level nor a buffer can fail
+	}
+	l.packer.Reset(&zipped)
+	_, _ = l.packer.Write(l.unpacked)
+	_ = l.packer.Close()
 	l.parts = append(l.parts, zipped.Bytes())
 	l.unpacked = l.unpacked[:0]
 }

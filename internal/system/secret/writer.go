@@ -1,6 +1,9 @@
 package secret
 
-import "io"
+import (
+	"io"
+	"slices"
+)
 
 // A Writer hides secrets in a stream. It holds back an end that may be the start of one, until Flush.
 type Writer struct {
@@ -13,11 +16,15 @@ func (w *Writer) Write(p []byte) (int, error) {
 	if w.Empty() {
 		return w.To.Write(p)
 	}
-	text := w.Mask(w.held + string(p))
-	sure := len(text) - w.Unfinished(text)
-	w.held = text[sure:]
-	_, err := io.WriteString(w.To, text[:sure])
-	return len(p), err
+	for piece := range slices.Chunk(p, 1<<20) { // since each is copied
+		text := w.Mask(w.held + string(piece))
+		sure := len(text) - w.Unfinished(text)
+		w.held = text[sure:]
+		if _, err := io.WriteString(w.To, text[:sure]); err != nil {
+			return 0, err
+		}
+	}
+	return len(p), nil
 }
 
 // Flush writes what was held back.
