@@ -92,12 +92,12 @@ func TestViewsAreValidInDuckDB(t *testing.T) {
 			'TEXT')) || ')' AS sql
 		FROM sqlite_schema m, pragma_table_xinfo(m.name) c WHERE m.type = 'table' GROUP BY m.name
 		UNION ALL SELECT sql || '; SELECT count(*) AS ' || name || ' FROM ' || name 
-		FROM (SELECT * FROM sqlite_schema WHERE type = 'view' ORDER BY name DESC)`)), &rows))
+		FROM (SELECT * FROM sqlite_schema WHERE type = 'view' ORDER BY name <> 'attempts', name DESC)`)), &rows))
 	for _, row := range rows {
 		statements = append(statements, row.SQL)
 	}
 	out, err := exec.Command(duckdb, "-csv", "-c", strings.Join(statements, ";\n")).CombinedOutput()
-	if err != nil || string(out) != "run_attempts\n0\nresults\n0\nparameters\n0\ncurves\n0\n" {
+	if err != nil || string(out) != "attempts\n0\nrun_attempts\n0\nresults\n0\nparameters\n0\ncurves\n0\n" {
 		t.Errorf("%v: %s", err, out)
 	}
 }

@@ -67,19 +67,20 @@ func (a *adoption) eachPoint(rowOf func(position, run int64, stored spooled) []a
 }
 
 func (q *session) reviseRepeated(a *adoption, setups []int64) {
-	q.exec(`CREATE TEMP TABLE repeated (position INTEGER PRIMARY KEY, run INTEGER, setup INTEGER, cost REAL, slope, rate, params)`)
+	q.exec(`CREATE TEMP TABLE repeated (position INTEGER PRIMARY KEY, run INTEGER, setup INTEGER, cost REAL, slope, rate,
+		own_params, params_stencil)`)
 	if a.added < a.points {
-		q.load(q.batch(`INSERT INTO repeated`, 7), a.eachPoint(func(position, run int64, stored spooled) []any {
+		q.load(q.batch(`INSERT INTO repeated`, 8), a.eachPoint(func(position, run int64, stored spooled) []any {
 			if run > 0 {
 				return nil
 			}
-			row := stored.appendValues(append(make([]any, 0, 7), position, -run), stagedSetup, stagedSetup+1)
+			row := stored.appendValues(append(make([]any, 0, 8), position, -run), stagedSetup, stagedSetup+1)
 			row[2] = setups[row[2].(int64)]
 			return stored.appendValues(stored.appendValues(row, stagedCost, stagedCost+1), stagedSlope, stagedWidth)
 		}))
 	}
 	// The same content may now lie under another name or folder.
-	q.exec(`UPDATE runs SET setup = s.setup, params = s.params FROM repeated s
+	q.exec(`UPDATE runs SET setup = s.setup, own_params = s.own_params, params_stencil = s.params_stencil FROM repeated s
 		WHERE runs.id = s.run AND s.run <= ? AND runs.setup <> s.setup
 		  AND NOT EXISTS (SELECT 1 FROM outcomes WHERE run = s.run AND state <> 'failed')`, a.lastOld)
 	q.exec(`CREATE TEMP TABLE revised AS
@@ -92,8 +93,9 @@ func (q *session) reviseRepeated(a *adoption, setups []int64) {
 // addMembers gives a sweep the adopted points, at positions after the given one.
 func (q *session) addMembers(a *adoption, sweep, after int64) {
 	q.withoutIndex("members", "members_by_run", a.points, func() {
-		q.load(q.batch(`INSERT INTO members`, 3, sweep), a.eachPoint(func(position, run int64, stored spooled) []any {
-			return stored.appendValues(append(make([]any, 0, 3), after+position, max(run, -run)), stagedPoint, stagedPoint+1)
+		q.load(q.batch(`INSERT INTO members`, 4, sweep), a.eachPoint(func(position, run int64, stored spooled) []any {
+			shared, own := cutPoint(stored.appendValues(nil, stagedPoint, stagedPoint+1)[0].(string), a.key)
+			return []any{after + position, max(run, -run), own, shared}
 		}))
 	})
 	queue := q.batch(`INSERT INTO queue (sweep, points, run, cost)`, 2, sweep, 1)

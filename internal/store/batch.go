@@ -34,8 +34,10 @@ func (q *session) batch(insert string, width int, constants ...int64) *batch {
 
 func (b *batch) add(row ...any) {
 	for _, v := range row {
-		switch v.(type) {
+		switch typed := v.(type) {
 		case nil, int64, float64, string, bool:
+		case stencil:
+			v = b.q.saveStencil(typed)
 		default:
 			var err error
 			v, err = driver.DefaultParameterConverter.ConvertValue(v)

@@ -26,11 +26,13 @@ func (s *Store) Check(ctx context.Context) (tally Tally, err error) {
 		if q.query(`PRAGMA main.integrity_check(1)`).first(&verdict) && verdict != "ok" {
 			q.damaged("%s", verdict)
 		}
-		const unreadable = `SELECT 1 FROM outcomes WHERE NOT json_valid(metrics) UNION ALL SELECT 1 FROM members WHERE NOT json_valid(point)
+		const unreadable = `SELECT 1 FROM outcomes o WHERE NOT json_valid(` + metricsOfOutcome + `)
+			UNION ALL SELECT 1 FROM members m WHERE NOT json_valid(` + pointOfMember + `)
 			UNION ALL SELECT 1 FROM setups WHERE NOT json_valid(body) UNION ALL SELECT 1 FROM pragma_foreign_key_check`
 		if q.query(unreadable).first(new(int)) {
 			q.damaged("some of its rows are unreadable or incomplete")
 		}
+		q.checkStencils()
 		tally.Runs = q.checkRuns()
 		q.eachChecksum("true", func(run, computed int64, stored *int64) {
 			tally.Results++
@@ -70,7 +72,8 @@ func (q *session) checkRuns() (runs int64) {
 	for i := range typed {
 		into = append(into, &typed[i])
 	}
-	for range q.query(`SELECT run_id, solver, params, setup, ` + strings.Join(typedParams, ", ") + ` FROM runs`).into(into...) {
+	for range q.query(`SELECT run_id, solver, ` + paramsOfRun + `, setup, ` + strings.Join(typedParams, ", ") + ` FROM runs x`).
+		into(into...) {
 		runs++
 		parsed, err := value.ParseObject(params)
 		m := run.Member{Setup: q.setup(setups, setup), Params: parsed, ParamsJSON: params}
@@ -92,24 +95,26 @@ func (q *session) checkRuns() (runs int64) {
 	return runs
 }
 
-// sealOf hashes what working a shard off never changes.
+// sealOf hashes what working a shard off never changes. The stencils are those of the main database, from which it was cut.
 func (q *session) sealOf(schema string) string {
 	hash := sha256.New()
-	for _, rows := range []string{
-		`id, name, plan, grid, settings FROM %s.sweeps ORDER BY id`,
-		`id, setup, plan, theoretical_slope, theoretical_rate FROM %s.runs ORDER BY id`,
-		`sweep, position, run, point FROM %s.members ORDER BY sweep, position, run`,
-		`sweep, position, run, setup, slope, rate FROM %s.theories ORDER BY sweep, position, run`,
-		`id, body FROM %s.setups ORDER BY id`,
-		`id, token, spec_text, spec_path, words, git_commit, version, host FROM %s.plans ORDER BY id`,
+	for _, rows := range []struct {
+		width int
+		query string
+	}{
+		{5, `id, name, plan, grid, settings FROM %s.sweeps ORDER BY id`},
+		{5, `id, setup, plan, theoretical_slope, theoretical_rate FROM %s.runs ORDER BY id`},
+		{4, `sweep, position, run, ` + pointOfMember + ` FROM %s.members m ORDER BY sweep, position, run`},
+		{6, `sweep, position, run, setup, slope, rate FROM %s.theories ORDER BY sweep, position, run`},
+		{2, `id, body FROM %s.setups ORDER BY id`},
+		{8, `id, token, spec_text, spec_path, words, git_commit, version, host FROM %s.plans ORDER BY id`},
 	} {
-		columns, _, _ := strings.Cut(rows, " FROM ")
-		row := make([]any, strings.Count(columns, ",")+1)
+		row := make([]any, rows.width)
 		into := make([]any, len(row))
 		for i := range row {
 			into[i] = &row[i]
 		}
-		for range q.query(`SELECT ` + fmt.Sprintf(rows, schema)).into(into...) {
+		for range q.query(`SELECT ` + fmt.Sprintf(rows.query, schema)).into(into...) {
 			_, _ = fmt.Fprintln(hash, row...)
 		}
 	}

@@ -43,7 +43,8 @@ func (q *session) eachChecksum(condition string, visit func(run, computed int64,
 	var run int64
 	var stored *int64
 	var hasCurve bool
-	for range q.query(`SELECT o.run, run_id, state, coalesce(finished_at, ''), coalesce(error, ''), metrics, excess_risk, seconds,
+	for range q.query(`SELECT o.run, run_id, state, coalesce(finished_at, ''), coalesce(error, ''),
+			`+metricsOfOutcome+`, excess_risk, seconds,
 		(SELECT sum FROM checksums WHERE run = o.run), EXISTS (SELECT 1 FROM points WHERE run = o.run)
 		FROM outcomes o CROSS JOIN runs x ON x.id = o.run WHERE `+condition).
 		into(&run, &o.runID, &o.state, &o.finishedAt, &o.failure, &o.metrics, (*number)(&o.risk),

@@ -10,6 +10,14 @@ import (
 	"github.com/sweep/sweep/internal/value"
 )
 
+// outcomeColumns are those of outcomes that mean the same in every database.
+const outcomeColumns = `state, excess_risk, seconds, finished_at, attempt, error, worker, kernel, start_suffix, metrics_stencil, ` +
+	metricColumns
+
+// attemptOfOutcome is the SQL for the columns of other_attempts after the first.
+const attemptOfOutcome = `attempt, worker, state, kernel,
+	substr(finished_at, 1, length(finished_at) - length(start_suffix)) || start_suffix, finished_at, error`
+
 // A ledger writes the endings of attempts. They are stored once it is closed.
 type ledger struct {
 	q                                               *session
@@ -20,9 +28,14 @@ type ledger struct {
 
 func (q *session) ledger(worker string) ledger {
 	return ledger{
-		q, worker, q.batch(`INSERT INTO attempts`, 8), q.batch(`INSERT OR REPLACE INTO logs`, 3),
-		q.batch(`INSERT OR REPLACE INTO executions (run, snapshot, command, warnings)`, 4),
-		q.batch(`INSERT INTO outcomes`, 8), q.batch(`INSERT OR REPLACE INTO checksums`, 2), q.curveWriter(""),
+		q:          q,
+		worker:     worker,
+		attempts:   q.batch(`INSERT INTO other_attempts`, 8),
+		logs:       q.batch(`INSERT OR REPLACE INTO logs`, 3),
+		executions: q.batch(`INSERT OR REPLACE INTO executions (run, snapshot, command, warnings)`, 4),
+		outcomes:   q.batch(`INSERT INTO outcomes (run, `+outcomeColumns+`)`, 2+strings.Count(outcomeColumns, ",")),
+		checksums:  q.batch(`INSERT OR REPLACE INTO checksums`, 2),
+		curves:     q.curveWriter(""),
 	}
 }
 
@@ -106,7 +119,6 @@ func (e Exchange) release(finishes []run.Finish) map[string]bool {
 
 func (l ledger) add(f run.Finish) {
 	ended := stamp(cmp.Or(f.Ended, f.Started.Add(f.Took)))
-	l.attempts.add(f.Run, f.Attempt, l.worker, f.Ending, orNull(f.Kernel), stamp(f.Started), ended, orNull(f.Error))
 	if f.Log != "" {
 		l.logs.add(f.Run, f.Attempt, f.Log)
 	}
@@ -125,6 +137,7 @@ func (l ledger) add(f run.Finish) {
 	}
 	curves := l.q.storeProgress(rest, l.curves)
 	if f.Ending == run.Interrupted || f.Retry {
+		l.attempts.add(f.Run, f.Attempt, l.worker, f.Ending, orNull(f.Kernel), stamp(f.Started), ended, orNull(f.Error))
 		return
 	}
 	if f.Continues || f.Ending == run.Pruned {
@@ -142,6 +155,29 @@ func (l ledger) add(f run.Finish) {
 	if x, ok := value.Float(f.Metrics["excess_risk"]); ok && f.Ending == run.Done {
 		o.risk = x
 	}
-	l.outcomes.add(f.Run, o.state, finiteOrNull(o.risk), o.seconds, ended, f.Attempt, orNull(f.Error), o.metrics)
+	shared, metrics := cutMetrics(o.metrics, f.Setup)
+	row := []any{
+		f.Run, o.state, finiteOrNull(o.risk), o.seconds, ended, f.Attempt, orNull(f.Error),
+		l.worker, orNull(f.Kernel), differingEnd(stamp(f.Started), ended), shared,
+	}
+	for _, text := range metrics {
+		row = append(row, text)
+	}
+	l.outcomes.add(row...)
 	l.checksums.add(f.Run, o.checksum()+curves.sum())
+}
+
+// differingEnd returns a text from where it differs from another of its length.
+func differingEnd(text, other string) string {
+	for text != "" && text[0] == other[0] {
+		text, other = text[1:], other[1:]
+	}
+	return text
+}
+
+// dropOutcomes deletes those of the runs in a table, and returns how many there were. Their attempts stay on record.
+func (q *session) dropOutcomes(runs string) int64 {
+	chosen := ` FROM outcomes WHERE EXISTS (SELECT 1 FROM outcomes) AND run IN (SELECT run FROM ` + runs + `)`
+	q.exec(`INSERT OR REPLACE INTO other_attempts SELECT run, ` + attemptOfOutcome + chosen + ` AND worker NOTNULL`)
+	return q.exec(`DELETE` + chosen)
 }

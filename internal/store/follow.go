@@ -7,19 +7,19 @@ import (
 	"github.com/sweep/sweep/internal/run/settings"
 )
 
-const afterID = `x.params ->> '$."` + run.AfterID + `"'`
+const afterID = paramsOfRun + ` ->> '$."` + run.AfterID + `"'`
 
 // doneRuns are the results of the sweep with the name ?2.
-const doneRuns = ` FROM members e CROSS JOIN outcomes o ON o.run = e.run AND o.state = 'done' CROSS JOIN runs y ON y.id = e.run
-	WHERE e.sweep = (SELECT id FROM sweeps WHERE name = ?2)`
+const doneRuns = ` FROM members m CROSS JOIN outcomes o ON o.run = m.run AND o.state = 'done' CROSS JOIN runs y ON y.id = m.run
+	WHERE m.sweep = (SELECT id FROM sweeps WHERE name = ?2)`
 
 // Unfollowed returns the results of an earlier sweep that no run of a later one follows. That may be the zero Sweep.
 func (s *Store) Unfollowed(ctx context.Context, earlier string, later Sweep) (all []run.Earlier, err error) {
 	err = s.read(ctx, func(q *session) {
 		var e run.Earlier
-		for range q.query(`SELECT y.run_id, e.point, coalesce(o.metrics, '{}')`+doneRuns+` AND y.run_id NOT IN (
+		for range q.query(`SELECT y.run_id, `+pointOfMember+`, `+metricsOfOutcome+doneRuns+` AND y.run_id NOT IN (
 				SELECT `+afterID+` FROM members m CROSS JOIN runs x ON x.id = m.run WHERE m.sweep = ?1)
-			ORDER BY e.position`, later.ID, earlier).into(&e.RunID, &e.Point, &e.Metrics) {
+			ORDER BY m.position`, later.ID, earlier).into(&e.RunID, &e.Point, &e.Metrics) {
 			all = append(all, e)
 		}
 	})
@@ -49,7 +49,8 @@ func (q *session) dropOrphansOf(sweep Sweep) (dropped bool) {
 	const orphans = `(SELECT m.run FROM members m CROSS JOIN runs x ON x.id = m.run
 		WHERE m.sweep = ?1 AND ` + afterID + ` NOT IN (SELECT y.run_id` + doneRuns + `))`
 	earlier := sweep.Settings.After.Sweep
-	q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point, ?3, ?4 FROM members WHERE sweep = ?1 AND run IN `+orphans+`
+	q.exec(`INSERT OR REPLACE INTO former_points SELECT run, `+pointOfMember+`, ?3, ?4
+		FROM members m WHERE sweep = ?1 AND run IN `+orphans+`
 		AND (run IN (SELECT run FROM outcomes) OR run IN (SELECT run FROM claims) OR run IN (SELECT run FROM submitted))`,
 		sweep.ID, earlier, sweep.Name, orNull(sweep.Code))
 	q.exec(`DELETE FROM queue WHERE sweep = ?1 AND run IN `+orphans, sweep.ID, earlier)

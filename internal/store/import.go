@@ -102,7 +102,7 @@ func (q *session) stageIncoming(setup *run.Setup, produce func(add func(run.Inco
 	for _, table := range []string{"points", "layouts", "curve_ends"} {
 		q.exec(`CREATE TEMP TABLE incoming_` + table + ` AS SELECT * FROM main.` + table + ` WHERE false`)
 	}
-	runs := q.batch(`INSERT INTO incoming`, 18+len(typedParams))
+	runs := q.batch(`INSERT INTO incoming`, 19+len(typedParams))
 	points := q.curveWriter("incoming_")
 	repeats, position := map[[8]byte]uint32{}, 0
 	var row []any
@@ -160,7 +160,8 @@ func (q *session) adoptIncoming(setup, plan int64, provenance run.Provenance) {
 	q.exec(`CREATE TEMP TABLE adopted (position INTEGER PRIMARY KEY, run INTEGER)`)
 	q.exec(`INSERT INTO adopted SELECT position, (SELECT id FROM runs WHERE run_id = incoming.run_id) FROM incoming`)
 	const fresh = ` FROM incoming JOIN adopted USING (position) WHERE run > ?1`
-	q.exec(`INSERT INTO outcomes SELECT run, state, excess_risk, seconds, finished_at, 'import', error, metrics`+fresh, lastOld)
+	q.exec(`INSERT INTO outcomes (run, state, excess_risk, seconds, finished_at, attempt, error, own_metrics)
+		SELECT run, state, excess_risk, seconds, finished_at, 'import', error, metrics`+fresh, lastOld)
 	q.exec(`INSERT INTO checksums SELECT run, sum`+fresh, lastOld)
 	const ofFresh = ` i JOIN adopted a ON position = i.run WHERE a.run > ?`
 	q.exec(`INSERT INTO points SELECT a.run, sequence, layout, step`+valueColumns+` FROM incoming_points`+ofFresh, lastOld)
@@ -170,7 +171,7 @@ func (q *session) adoptIncoming(setup, plan int64, provenance run.Provenance) {
 	q.exec(`INSERT OR IGNORE INTO marks SELECT 'run', run_id, tags, note`+fresh+` AND coalesce(note, tags) NOTNULL`, lastOld)
 	q.put(`INSERT OR IGNORE INTO workers VALUES ('import', '', 0, ?, '', 0, ?, NULL)`, provenance.Version, stamp(time.Now()))
 	q.exec(
-		`INSERT INTO attempts SELECT run, 'import', 'import', state, NULL, started_at, coalesce(finished_at,
+		`INSERT INTO other_attempts SELECT run, 'import', 'import', state, NULL, started_at, coalesce(finished_at,
 			''), error`+fresh+` AND started_at NOTNULL`,
 		lastOld,
 	)
@@ -179,9 +180,9 @@ func (q *session) adoptIncoming(setup, plan int64, provenance run.Provenance) {
 func (q *session) fillSweep(name string, number int, added *arrivals, setup int64, provenance run.Provenance) Imported {
 	done := Imported{Sweep: name, Runs: added.runs}
 	if old, exists := q.sweepNamed(name); exists && old.Settings.Outside {
-		const gone = ` FROM members WHERE sweep = ?1 AND (SELECT setup FROM runs WHERE id = run) = ?2 AND run NOT IN (SELECT run
+		const gone = ` FROM members AS m WHERE sweep = ?1 AND (SELECT setup FROM runs WHERE id = run) = ?2 AND run NOT IN (SELECT run
 			FROM adopted)`
-		q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point, ?3, NULL`+gone, old.ID, setup, name)
+		q.exec(`INSERT OR REPLACE INTO former_points SELECT run, `+pointOfMember+`, ?3, NULL`+gone, old.ID, setup, name)
 		done.Left = q.exec(`DELETE`+gone, old.ID, setup)
 		var source string
 		var shared int64
@@ -200,7 +201,7 @@ func (q *session) fillSweep(name string, number int, added *arrivals, setup int6
 	id := q.saveSweep(sweep)
 	var last int64
 	q.query(`SELECT coalesce(max(position), 0) FROM members WHERE sweep = ?`, id).first(&last)
-	done.New = q.exec(`INSERT INTO members SELECT ?1, position + ?2, run, params FROM incoming JOIN adopted a USING (position)
+	done.New = q.exec(`INSERT INTO members SELECT ?1, position + ?2, run, own_params, NULL FROM incoming JOIN adopted a USING (position)
 		WHERE incoming.sweep = ?3 AND NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = a.run
 			AND m.sweep = ?1)`, id, last, number)
 	q.put(`UPDATE sweeps SET points = points + ? WHERE id = ?`, done.New-done.Left, id)

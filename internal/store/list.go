@@ -29,15 +29,15 @@ func Column(f names.Field) string {
 	case f.Source == names.BuiltIn:
 		return builtInColumns[f.Name]
 	case f.Source == names.Metric && f.Name == "excess_risk":
-		return "iif(o.state = 'done', o.excess_risk, o.metrics ->> 'excess_risk')"
+		return "iif(o.state = 'done', o.excess_risk, " + metricsOfOutcome + " ->> 'excess_risk')"
 	case f.Source == names.Metric:
-		return "(o.metrics ->> " + path + ")"
+		return "(" + metricsOfOutcome + " ->> " + path + ")"
 	case f.Name == "solver":
-		return "coalesce(m.point ->> 'solver', x.solver)"
+		return "coalesce(" + pointOfMember + " ->> 'solver', x.solver)"
 	case slices.Contains(typedParams, f.Name):
-		return "coalesce(x." + f.Name + ", m.point ->> " + path + ", x.params ->> " + path + ")"
+		return "coalesce(x." + f.Name + ", " + pointOfMember + " ->> " + path + ", " + paramsOfRun + " ->> " + path + ")"
 	}
-	return "coalesce(m.point ->> " + path + ", x.params ->> " + path + ")"
+	return "coalesce(" + pointOfMember + " ->> " + path + ", " + paramsOfRun + " ->> " + path + ")"
 }
 
 // Latest returns the SQL for a metric, which for a run that has not ended is the last point of its curve.
@@ -93,14 +93,14 @@ func (q *session) withOrphans(sweep Sweep) func(query string) string {
 		state = run.Lost
 	}
 	dead := expr.Literal(value.JSON(q.deadWorkers()))
-	test := `iif(worker IN (SELECT value FROM json_each(` + dead + `)), '` + state + `', 'running')`
+	test := `iif(claims.worker IN (SELECT value FROM json_each(` + dead + `)), '` + state + `', 'running')`
 	return strings.NewReplacer(orphanMark, test).Replace
 }
 
 // Shown returns the SQL for a parameter as JSON, since SQLite has no booleans. It takes the SQL of the plain value.
 func Shown(param, plain string) string {
 	path := expr.Literal("$." + value.JSON(param))
-	return "coalesce(x.params -> " + path + ", m.point -> " + path + ", json_quote(" + plain + "))"
+	return "coalesce(" + paramsOfRun + " -> " + path + ", " + pointOfMember + " -> " + path + ", json_quote(" + plain + "))"
 }
 
 // OrDefault returns the SQL for a column that has a default in the runs of one solver.

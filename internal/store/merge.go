@@ -31,7 +31,7 @@ type Disagreement struct{ RunID, Source, Kept, Other string }
 const sourceSpan = 1 << 40
 
 var mergedTables = []string{
-	"plans", "setups", "workers", "runs", "members", "theories", "attempts", "logs", "outcomes", "points",
+	"plans", "setups", "stencils", "workers", "runs", "members", "theories", "other_attempts", "logs", "outcomes", "points",
 	"curve_ends", "layouts", "log_parts", "names",
 	"contents", "snapshots", "executions", "superseded", "former_points", "marks", "tasks", "sweep_files",
 }
@@ -150,6 +150,7 @@ func (q *session) mergeRuns() {
 		)
 	}
 	q.exec(`INSERT OR IGNORE INTO workers SELECT id, host, pid, version, platform, slots, started_at, NULL FROM in_workers`)
+	q.exec(`INSERT OR IGNORE INTO stencils SELECT id, text FROM in_stencils`)
 	q.exec(`INSERT OR IGNORE INTO layouts SELECT id, metric, slot FROM in_layouts`)
 	q.exec(`INSERT OR IGNORE INTO names SELECT family, kind, name FROM in_names`)
 	q.exec(`INSERT OR IGNORE INTO plans (` + planColumns + `) SELECT ` + planColumns + ` FROM in_plans`)
@@ -245,16 +246,18 @@ func (q *session) mergeSweeps(sweeps []Sweep) (renamed []string) {
 			CROSS JOIN map_setups u ON u.theirs = base + setup
 		WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours)`)
 	// The points of a new run cannot be here already, so they need no search.
-	const points = ` FROM in_members i CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run `
+	const points = ` FROM in_members m CROSS JOIN map_sweeps s ON s.theirs = base + sweep CROSS JOIN map_runs x ON x.theirs = base + run `
 	var ofNewRuns int64
 	q.withoutIndex("members", "members_by_run", q.countStaged(`in_members`), func() {
-		ofNewRuns = q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, position, x.ours, point` + points + `WHERE fresh ORDER BY 1, 2`)
+		ofNewRuns = q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, position, x.ours, own_point, point_stencil` +
+			points + `WHERE fresh ORDER BY 1, 2`)
 	})
 	if ofNewRuns < q.countStaged(`in_members`) {
-		q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, min(position), x.ours, point` + points + `
-			WHERE NOT EXISTS (SELECT 1 FROM members m INDEXED BY members_by_run WHERE m.run = x.ours AND m.sweep = s.ours
-				AND (m.point = i.point OR s.ours IN (SELECT id FROM sweeps WHERE grid = 'outside')))
-			GROUP BY s.ours, x.ours, point ORDER BY 1, 2`)
+		q.exec(`INSERT OR IGNORE INTO members SELECT s.ours, min(position), x.ours, own_point, point_stencil` + points + `
+			WHERE NOT EXISTS (SELECT 1 FROM (SELECT ` + pointOfMember + ` AS held FROM members m INDEXED BY members_by_run
+					WHERE m.run = x.ours AND m.sweep = s.ours)
+				WHERE held = ` + pointOfMember + ` OR s.ours IN (SELECT id FROM sweeps WHERE grid = 'outside'))
+			GROUP BY s.ours, x.ours, ` + pointOfMember + ` ORDER BY 1, 2`)
 	}
 	q.exec(`UPDATE sweeps SET points = (SELECT count(*) FROM members WHERE sweep = sweeps.id) WHERE id IN (SELECT ours FROM map_sweeps)`)
 	return renamed

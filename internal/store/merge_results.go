@@ -16,14 +16,15 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 		LEFT JOIN outcomes o ON o.run = ours
 		WHERE (ours, i.attempt) NOT IN (SELECT run, attempt FROM superseded) AND iif(i.state IN `+cutShort+`,
 			o.run IS NULL AND ours NOT IN (SELECT run FROM claims) AND (? OR ours NOT IN (SELECT run FROM submitted))
-			AND NOT EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt),
+			AND NOT EXISTS (SELECT 1 FROM other_attempts WHERE run = ours AND id = i.attempt),
 			coalesce(o.state, 'failed') IN `+cutShort+`)
 		ORDER BY ours, i.state IN `+cutShort+`, i.rowid`, ownJobs)
-	for _, table := range []string{"outcomes", "executions", "claims", "submitted"} {
+	q.dropOutcomes("taken")
+	for _, table := range []string{"executions", "claims", "submitted"} {
 		q.exec(`DELETE FROM ` + table + ` WHERE EXISTS (SELECT 1 FROM ` + table + `) AND run IN (SELECT run FROM taken)`)
 	}
 	q.withoutIndex("queue", "queue_by_cost", taken, func() { q.exec(`DELETE FROM queue WHERE run IN (SELECT run FROM taken)`) })
-	q.exec(`INSERT INTO outcomes SELECT t.run, state, excess_risk, seconds, finished_at, attempt, error, metrics
+	q.exec(`INSERT INTO outcomes (run, ` + outcomeColumns + `) SELECT t.run, ` + outcomeColumns + `
 		FROM taken t CROSS JOIN in_outcomes i ON i.rowid = t.row`)
 	q.mergeCurves(ownJobs)
 	q.exec(`INSERT INTO executions SELECT ours, snapshot, accepted, command, warnings, NULL FROM in_executions` + ours + `
@@ -33,24 +34,37 @@ func (q *session) mergeOutcomes(ownJobs bool) (taken int64) {
 
 	q.exec(`INSERT OR REPLACE INTO checksums SELECT run, sum FROM taken WHERE sum NOTNULL`)
 	q.addChecksums(`o.run IN (SELECT run FROM taken WHERE sum ISNULL)`)
-	q.exec(`INSERT OR IGNORE INTO attempts SELECT ours, id, worker, ending, kernel, started_at, finished_at, error
-		FROM in_attempts` + ours + `ORDER BY ours`)
-	q.exec(`INSERT OR IGNORE INTO logs SELECT ours, attempt, log FROM in_logs` + ours + `
-		WHERE EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt)`) // that of a running attempt is not yet whole
-	q.exec(`INSERT OR IGNORE INTO log_parts SELECT ours, attempt, part, zipped FROM in_log_parts` + ours + `
-		WHERE EXISTS (SELECT 1 FROM attempts WHERE run = ours AND id = i.attempt)`)
+	q.mergeAttempts(taken)
 	return taken
+}
+
+// mergeAttempts adds those that no outcome here records, and the logs.
+func (q *session) mergeAttempts(taken int64) {
+	const ours = ` i CROSS JOIN map_runs ON theirs = base + i.run `
+	const isOutcome = `EXISTS (SELECT 1 FROM outcomes o WHERE o.run = ours AND o.attempt = i.attempt AND o.worker NOTNULL)`
+	q.exec(`INSERT OR IGNORE INTO other_attempts SELECT ours, id, worker, ending, kernel, started_at, finished_at, error
+		FROM in_other_attempts` + ours + `ORDER BY ours`)
+	if taken < q.countStaged(`in_outcomes`) {
+		q.exec(`INSERT OR IGNORE INTO other_attempts SELECT ours, ` + attemptOfOutcome + `
+			FROM in_outcomes` + ours + `WHERE worker NOTNULL AND NOT ` + isOutcome)
+	}
+
+	// The log of a running attempt is not yet whole.
+	const ended = `WHERE ` + isOutcome + ` OR EXISTS (SELECT 1 FROM other_attempts WHERE run = ours AND id = i.attempt)`
+	q.exec(`INSERT OR IGNORE INTO logs SELECT ours, attempt, log FROM in_logs` + ours + ended)
+	q.exec(`INSERT OR IGNORE INTO log_parts SELECT ours, attempt, part, zipped FROM in_log_parts` + ours + ended)
 }
 
 func (q *session) compare(m *Merger, sources []string, ignored Diagnostics) {
 	const listed = 20
 	var base int64
 	var runID, solverName, keptState, otherState, kept, other string
-	for range q.query(`SELECT base, run_id, solver, o.state, i.state, o.metrics, i.metrics
-		FROM in_outcomes i CROSS JOIN map_runs ON theirs = base + i.run CROSS JOIN outcomes o ON o.run = ours
+	for range q.query(`SELECT base, run_id, solver, o.state, i.state, `+metricsOfOutcome+` AS kept, other
+		FROM (SELECT *, `+metricsOfOutcome+` AS other FROM in_outcomes o) i
+		CROSS JOIN map_runs ON theirs = base + i.run CROSS JOIN outcomes o ON o.run = ours
 		CROSS JOIN runs x ON x.id = ours
 		WHERE i.state NOT IN `+cutShort+` AND (ours, i.attempt) NOT IN (SELECT run, attempt FROM superseded) AND (o.state <> i.state
-			OR o.metrics <> i.metrics)`).into(&base, &runID, &solverName, &keptState, &otherState, &kept, &other) {
+			OR kept <> other)`).into(&base, &runID, &solverName, &keptState, &otherState, &kept, &other) {
 		if keptState != otherState {
 			kept, other = keptState, otherState
 		} else {
@@ -83,8 +97,8 @@ func (q *session) mergeVersions() (refused int64) {
 	if q.countStaged(`in_tasks`) > 0 {
 		// Where two runs of one task have come to one point, a result stays, or else the earlier run.
 		q.exec(`CREATE TEMP TABLE doubled AS SELECT sweep, position, run FROM (
-			SELECT sweep, position, m.run, row_number() OVER (PARTITION BY sweep, point ORDER BY state IN ` + counted + ` DESC, m.run)
-				AS rank
+			SELECT sweep, position, m.run,
+				row_number() OVER (PARTITION BY sweep, ` + pointOfMember + ` ORDER BY state IN ` + counted + ` DESC, m.run) AS rank
 			FROM members m LEFT JOIN outcomes USING (run)
 			WHERE sweep IN (SELECT ours FROM map_sweeps JOIN sweeps ON id = ours WHERE code NOTNULL AND grid <> 'outside')) WHERE rank > 1`)
 		q.exec(`DELETE FROM members WHERE (sweep, position, run) IN doubled`)

@@ -16,11 +16,11 @@ type Names struct {
 
 // nameSources holds, for each kind of name, the SQL that lists those of the runs in a table picked.
 var nameSources = map[string]string{
-	"param": `SELECT run, key AS name FROM picked CROSS JOIN runs x ON x.id = run, json_each(params)`,
+	"param": `SELECT run, key AS name FROM picked CROSS JOIN runs x ON x.id = run, json_each(` + paramsOfRun + `)`,
 	// A metric that is not finite is stored as null.
-	"metric": `SELECT run, key AS name FROM picked CROSS JOIN outcomes USING (run), json_each(metrics)
+	"metric": `SELECT run, key AS name FROM picked CROSS JOIN outcomes o USING (run), json_each(` + metricsOfOutcome + `)
 		WHERE type IN ('integer', 'real') OR type = 'null' AND state = 'diverged'`,
-	"text": `SELECT run, key AS name FROM picked CROSS JOIN outcomes USING (run), json_each(metrics)
+	"text": `SELECT run, key AS name FROM picked CROSS JOIN outcomes o USING (run), json_each(` + metricsOfOutcome + `)
 		WHERE type NOT IN ('integer', 'real', 'null')`,
 	"curve": `SELECT run, metric AS name FROM picked CROSS JOIN curve_ends USING (run)`,
 }

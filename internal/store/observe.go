@@ -59,7 +59,7 @@ func (s *Store) Observe(ctx context.Context, sweep Sweep, where string, fields [
 	var setup int64
 	columns := []string{
 		"m.run",
-		"m.point",
+		pointOfMember,
 		"coalesce(o.state, 'pending')",
 		"coalesce(t.setup, x.setup)",
 		builtInColumns["theoretical_slope"],
@@ -86,7 +86,7 @@ func (s *Store) ObserveCurves(ctx context.Context, sweep Sweep, where, metric, b
 	return s.read(ctx, func(q *session) {
 		var id int64
 		var point string
-		for range q.query(`SELECT m.run, m.point`+memberJoin+q.chosen(sweep, where)+`
+		for range q.query(`SELECT m.run, `+pointOfMember+memberJoin+q.chosen(sweep, where)+`
 			AND (o.state IN ('done', 'diverged') OR o.run ISNULL AND m.run IN (SELECT run FROM claims)) ORDER BY m.position`, sweep.ID).
 			into(&id, &point) {
 			visit(point, q.curve(id, metric, by))
@@ -113,7 +113,8 @@ type Task struct {
 func (s *Store) Tasks(ctx context.Context, runs []int64) (tasks []Task, err error) {
 	err = s.read(ctx, func(q *session) {
 		var runID, id, text string
-		for range q.query(`SELECT run_id, `+taskOfRun+`, params FROM json_each(?) wanted CROSS JOIN runs x ON x.id = wanted.value`,
+		for range q.query(`SELECT run_id, `+taskOfRun+`, `+paramsOfRun+`
+			FROM json_each(?) wanted CROSS JOIN runs x ON x.id = wanted.value`,
 			value.JSON(runs)).into(&runID, &id, &text) {
 			params, err := value.ParseObject(text)
 			q.fail(err)

@@ -66,7 +66,7 @@ func (q *session) outsideSweep(name string, added *shape, provenance run.Provena
 	}
 	s := &sweep.Settings
 	var text string
-	held := q.query(`SELECT point FROM members WHERE sweep = ? LIMIT 1`, sweep.ID).first(&text)
+	held := q.query(`SELECT `+pointOfMember+` FROM members m WHERE sweep = ? LIMIT 1`, sweep.ID).first(&text)
 	old, _ := value.ParseObject(text)
 	if !held {
 		s.Axes, s.Varying = nil, nil
@@ -94,7 +94,7 @@ func (q *session) outsideSweep(name string, added *shape, provenance run.Provena
 	return sweep
 }
 
-// taskValues appends those of taskColumns.
+// taskValues appends those of taskColumns. The last is a stencil, which a batch stores, or nil where there is none.
 func taskValues(m *run.Member, row []any) []any {
 	row = append(row, m.RunID, m.Setup.Solver, m.Cost)
 	for _, name := range typedParams {
@@ -104,7 +104,12 @@ func taskValues(m *run.Member, row []any) []any {
 		}
 		row = append(row, v)
 	}
-	return append(row, m.Slope, m.Rate, m.ParamsJSON)
+	shared, own := cutParams(m)
+	row = append(row, m.Slope, m.Rate, own)
+	if shared == "" {
+		return append(row, nil)
+	}
+	return append(row, shared)
 }
 
 func (q *session) saveSetup(setup *run.Setup) (id int64) {
@@ -132,7 +137,7 @@ func (w *Worker) Begin(ctx context.Context, name string, m run.Member, provenanc
 		row := taskValues(&m, []any{q.saveSetup(m.Setup), sweep.plan})
 		q.query(`INSERT INTO runs (setup, plan, `+taskColumns+`) VALUES (?`+strings.Repeat(", ?", len(row)-1)+`) RETURNING id`,
 			row...).first(&c.Run)
-		q.put(`INSERT INTO members SELECT ?1, coalesce(max(position), 0) + 1, ?2, ?3 FROM members WHERE sweep = ?1`,
+		q.put(`INSERT INTO members SELECT ?1, coalesce(max(position), 0) + 1, ?2, ?3, NULL FROM members WHERE sweep = ?1`,
 			c.Sweep, c.Run, m.ParamsJSON)
 		q.noteNamesAfter(c.Run - 1)
 		q.put(`INSERT INTO queue VALUES (?, ?, ?, 1)`, c.Run, c.Sweep, m.Cost)

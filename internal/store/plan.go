@@ -42,7 +42,8 @@ type Change struct {
 var typedParams = []string{"r", "nu", "n", "b", "T", "L", "gamma", "d", "noise", "seed"}
 
 // taskColumns are the columns of runs that mean the same in every database.
-var taskColumns = "run_id, solver, cost, " + strings.Join(typedParams, ", ") + ", theoretical_slope, theoretical_rate, params"
+var taskColumns = "run_id, solver, cost, " + strings.Join(typedParams,
+	", ") + ", theoretical_slope, theoretical_rate, own_params, params_stencil"
 
 // Plan stores a sweep in one transaction, or replaces the grid of the one with its name.
 func (s *Store) Plan(ctx context.Context, plan Plan, produce Producer) (change Change, err error) {
@@ -229,7 +230,7 @@ func (q *session) sameGrid(old, now Sweep, plan Plan) bool {
 // dropMembers empties a sweep. It returns how many of its tasks the new plan lacks.
 func (q *session) dropMembers(sweep Sweep) (left int64) {
 	const leaving = ` FROM members m WHERE sweep = ?1 AND run NOT IN (SELECT run FROM repeated)`
-	q.exec(`INSERT OR REPLACE INTO former_points SELECT run, point, ?2, ?3`+leaving+`
+	q.exec(`INSERT OR REPLACE INTO former_points SELECT run, `+pointOfMember+`, ?2, ?3`+leaving+`
 		AND (run IN (SELECT run FROM outcomes) OR run IN (SELECT run FROM claims) OR run IN (SELECT run FROM submitted)
 			OR run IN (SELECT run FROM executions))`, sweep.ID, sweep.Name, orNull(sweep.Code))
 	q.query(`SELECT count(DISTINCT run)`+leaving, sweep.ID).first(&left)

@@ -131,7 +131,7 @@ func (s *Store) Recover(ctx context.Context) (runs int64, err error) {
 	err = s.write(ctx, func(q *session) {
 		for _, worker := range dead {
 			rescues = append(rescues, q.loseOutsideRuns(worker)...)
-			q.exec(`INSERT OR IGNORE INTO attempts (run, id, worker, ending, started_at, finished_at)
+			q.exec(`INSERT OR IGNORE INTO other_attempts (run, id, worker, ending, started_at, finished_at)
 				SELECT run, attempt, worker, 'lost', started_at, ?2 FROM claims WHERE worker = ?1`, worker, stamp(time.Now()))
 			q.exec(`UPDATE runs SET losses = losses + 1 WHERE id IN (SELECT run FROM claims WHERE worker = ?)`, worker)
 			runs += q.exec(`DELETE FROM claims WHERE worker = ?`, worker)

@@ -48,8 +48,8 @@ func finiteOrNull(x float64) any {
 	return x
 }
 
-const claimable = `SELECT x.id, x.run_id, x.setup, x.params, x.cost, x.failures, x.losses,
-	EXISTS (SELECT 1 FROM attempts WHERE run = x.id), EXISTS (SELECT 1 FROM curve_ends WHERE run = x.id)
+const claimable = `SELECT x.id, x.run_id, x.setup, ` + paramsOfRun + `, x.cost, x.failures, x.losses,
+	EXISTS (SELECT 1 FROM other_attempts WHERE run = x.id), EXISTS (SELECT 1 FROM curve_ends WHERE run = x.id)
 	FROM queue q CROSS JOIN runs x ON x.id = q.run
 	WHERE q.run NOT IN (SELECT run FROM claims) AND NOT (SELECT cancelled FROM sweeps WHERE id = ?1) AND `
 
@@ -169,7 +169,8 @@ func (w *Worker) Look(ctx context.Context) (View, error) {
 
 // PointOf returns the coordinates of a run in a sweep, as JSON.
 func (e Exchange) PointOf(c *run.Claim) (point string) {
-	e.q.query(`SELECT point FROM members INDEXED BY members_by_run WHERE run = ? AND sweep = ?`, c.Run, c.Sweep).first(&point)
+	e.q.query(`SELECT `+pointOfMember+` FROM members m INDEXED BY members_by_run WHERE run = ? AND sweep = ?`, c.Run, c.Sweep).
+		first(&point)
 	return point
 }
 

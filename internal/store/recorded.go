@@ -44,7 +44,8 @@ func (q *session) sortRecorded(id int64, accepted bool) {
 	}
 	q.put(`UPDATE sweeps SET code = ?, settings = ? WHERE id = ?`, codes[0], value.JSON(s.Settings), id)
 	if axis := s.Settings.CodeAxis; axis != "" {
-		q.exec(`UPDATE members SET point = json_set(point, ?, (SELECT substr(code, 1, 10) FROM executions e WHERE e.run = members.run))
+		q.exec(`UPDATE members SET own_point = json_set(own_point, ?,
+				(SELECT substr(code, 1, 10) FROM executions e WHERE e.run = members.run))
 			WHERE sweep = ? AND (? OR run IN (SELECT value FROM json_each(?)))`, "$."+axis, id, splits, value.JSON(sorted))
 	}
 }

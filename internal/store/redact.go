@@ -38,9 +38,9 @@ func (q *session) redact() {
 	q.rewrite("logs", "log", masker.Mask)
 	q.rewrite("executions", "command", masker.Mask)
 	q.rewrite("executions", "warnings", masker.Mask)
-	for _, text := range q.texts(`SELECT DISTINCT error FROM attempts WHERE error NOTNULL`) {
+	for _, text := range q.texts(`SELECT DISTINCT error FROM other_attempts WHERE error NOTNULL`) {
 		if masked := masker.Mask(text); masked != text {
-			q.put(`UPDATE attempts SET error = ? WHERE error = ?`, masked, text)
+			q.put(`UPDATE other_attempts SET error = ? WHERE error = ?`, masked, text)
 		}
 	}
 	if changed := q.rewrite("outcomes", "error", masker.Mask); changed != nil {

@@ -113,7 +113,7 @@ func (s *Store) tidy(ctx context.Context, sweep string) error {
 
 // runTables hold rows of a run, in their column run.
 var runTables = []string{
-	"queue", "claims", "attempts", "logs", "outcomes", "points", "curve_ends", "log_parts",
+	"queue", "claims", "other_attempts", "logs", "outcomes", "points", "curve_ends", "log_parts",
 	"submitted", "checksums", "executions", "superseded",
 	"former_points", "tasks",
 }
@@ -141,6 +141,7 @@ func (q *session) dropUnused() {
 	q.exec(`UPDATE setups SET body = json_object('removed', id)
 		WHERE id NOT IN (SELECT DISTINCT setup FROM runs) AND id NOT IN (SELECT DISTINCT setup FROM theories)`)
 	q.dropUnusedSnapshots()
+	q.dropUnusedStencils()
 	q.exec(`DELETE FROM layouts WHERE metric NOT IN (SELECT metric FROM curve_ends)`)
 	q.exec(`DELETE FROM names WHERE family NOT IN (SELECT ` + familyOf + ` FROM setups u)`)
 }

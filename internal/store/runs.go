@@ -117,7 +117,7 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 	err = s.read(ctx, func(q *session) {
 		var id, setup, plan int64
 		var matches []string
-		for range q.query(`SELECT id, run_id, solver, params, setup, plan FROM runs WHERE run_id >= ?1
+		for range q.query(`SELECT id, run_id, solver, `+paramsOfRun+`, setup, plan FROM runs x WHERE run_id >= ?1
 			AND run_id < ?1 || 'g' LIMIT 2`, prefix).
 			into(&id, &d.RunID, &d.Solver, &d.Params, &setup, &plan) {
 			matches = append(matches, d.RunID)
@@ -200,7 +200,7 @@ func (s *Store) Failures(ctx context.Context, sweep Sweep, limit int) (failures 
 	err = s.read(ctx, func(q *session) {
 		var f Failure
 		for range q.query(`SELECT error, (SELECT run_id FROM runs WHERE id = example), point, runs FROM (
-			SELECT coalesce(error, '') AS error, min(run) AS example, point, count(*) AS runs
+			SELECT coalesce(error, '') AS error, min(run) AS example, `+pointOfMember+` AS point, count(*) AS runs
 			FROM outcomes INDEXED BY outcomes_not_done CROSS JOIN members m INDEXED BY members_by_run USING (run)
 			WHERE state <> 'done' AND state = 'failed' AND m.sweep = ? GROUP BY 1 ORDER BY 3 DESC, 2 LIMIT ?)`, sweep.ID, limit).
 			into(&f.Error, &f.RunID, &f.Point, &f.Runs) {

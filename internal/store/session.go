@@ -26,6 +26,7 @@ type session struct {
 	preparedRaw map[string]driver.Stmt
 	setups      map[int64]*run.Setup // a cache
 	noted       map[notedName]bool
+	stencils    map[stencil]any // the ids of some that it has stored
 	err         error
 }
 
@@ -39,7 +40,7 @@ func (s *Store) sessionOn(ctx context.Context, pool *sql.DB, scratch bool, use f
 	q := &session{
 		store: s, ctx: ctx,
 		prepared: map[string]*sql.Stmt{}, preparedRaw: map[string]driver.Stmt{}, setups: map[int64]*run.Setup{},
-		noted: map[notedName]bool{},
+		noted: map[notedName]bool{}, stencils: map[stencil]any{},
 	}
 	if err := s.checkPlace(); err != nil {
 		return err

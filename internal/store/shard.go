@@ -118,6 +118,8 @@ func (q *session) fillShard(sweep Sweep, shard int) {
 	q.exec(`INSERT INTO shard.runs SELECT * FROM main.runs WHERE id IN `+mine, shard)
 	points := q.exec(`INSERT INTO shard.members SELECT * FROM main.members INDEXED BY members_by_run WHERE run IN `+mine+` AND sweep = ?2`,
 		shard, sweep.ID)
+	q.exec(`INSERT INTO shard.stencils SELECT * FROM main.stencils
+		WHERE id IN (SELECT params_stencil FROM shard.runs UNION SELECT point_stencil FROM shard.members)`)
 	q.exec(`INSERT INTO shard.theories SELECT t.* FROM shard.members CROSS JOIN main.theories t USING (sweep, position, run)`)
 	q.exec(`INSERT INTO shard.queue SELECT run, sweep, cost, count(*) FROM shard.members JOIN shard.runs x ON x.id = run GROUP BY run`)
 	q.exec(`INSERT INTO shard.sweep_files SELECT * FROM main.sweep_files WHERE sweep = ?`, sweep.ID)
@@ -140,7 +142,7 @@ func (q *session) lots(sweep Sweep, bundle Bundler) []run.Lot {
 		var c run.Claim
 		var setup int64
 		setups := map[int64]*run.Setup{}
-		for range q.query(`SELECT run, q.cost, setup, params FROM queue q CROSS JOIN runs ON id = run
+		for range q.query(`SELECT run, q.cost, setup, `+paramsOfRun+` FROM queue q CROSS JOIN runs x ON id = run
 			WHERE +sweep = ? AND run NOT IN (SELECT run FROM claims) ORDER BY run`, sweep.ID).into(&c.Run, &c.Cost, &setup, &c.Params) {
 			c.Setup = q.setup(setups, setup)
 			if !yield(&c) {

@@ -29,6 +29,7 @@ const (
 	wholeValue
 	realValue
 	textValue
+	stencilValue
 )
 
 func (s *Store) newSpool() (*spool, error) {
@@ -62,6 +63,8 @@ func (s *spool) add(row []any) error {
 			b = binary.AppendVarint(append(b, wholeValue), v)
 		case string:
 			b = append(binary.AppendUvarint(append(b, textValue), uint64(len(v))), v...)
+		case stencil:
+			b = append(binary.AppendUvarint(append(b, stencilValue), uint64(len(v))), v...)
 		default:
 			if whole := reflect.ValueOf(v); whole.CanInt() {
 				b = binary.AppendVarint(append(b, wholeValue), whole.Int())
@@ -128,10 +131,12 @@ func (r spooled) appendValues(row []any, from, to int) []any {
 			if length = 8; i >= from {
 				v = math.Float64frombits(binary.LittleEndian.Uint64(rest))
 			}
-		case textValue:
+		case textValue, stencilValue:
 			size, start := binary.Uvarint(rest)
-			if length = start + int(size); i >= from {
+			if length = start + int(size); i >= from && kind == textValue {
 				v = string(rest[start:length])
+			} else if i >= from {
+				v = stencil(rest[start:length])
 			}
 		}
 		if rest = rest[length:]; i >= from {

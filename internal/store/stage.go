@@ -15,6 +15,7 @@ type stage struct {
 	points int64
 	grid   [sha256.Size]byte // a hash of their set
 	setups []*run.Setup
+	key    string // of the axis that varies fastest; empty where the points stay whole
 }
 
 // The places in a staged row. Those from stagedID on are taskColumns.
@@ -29,8 +30,8 @@ const (
 )
 
 var (
-	stagedSlope = stagedTyped + len(typedParams) // with the rate and the parameters after it
-	stagedWidth = stagedSlope + 3
+	stagedSlope = stagedTyped + len(typedParams) // with the rate, the run's own parameters and their stencil after it
+	stagedWidth = stagedSlope + 4
 )
 
 // stage returns one that the caller must close, unless there is an error.
@@ -42,12 +43,18 @@ func (s *Store) stage(produce func(add func(run.Member) error) error) (*stage, e
 	st := &stage{spool: spool}
 	places := map[*run.Setup]int{}
 	var row []any
+	var first string
 	err = pipeline.Run(produce, func(m run.Member) error {
 		if _, known := places[m.Setup]; !known {
 			places[m.Setup] = len(st.setups)
 			st.setups = append(st.setups, m.Setup)
 		}
 		st.points++
+		if st.points == 1 {
+			first = m.Point
+		} else if st.points == 2 && !isUsers(m.Setup) {
+			st.key = fastestKey(first, m.Point)
+		}
 		for i, b := range sha256.Sum256([]byte(m.RunID + m.Point)) {
 			st.grid[i] += b
 		}

@@ -115,7 +115,7 @@ func (q *session) enqueue(chosen string, args ...any) {
 
 // reopen makes the runs in the table again pending. Their curves stay, since a program may go on from its checkpoint.
 func (q *session) reopen() (runs int64) {
-	runs = q.exec(`DELETE FROM outcomes WHERE run IN again`)
+	runs = q.dropOutcomes("again")
 	q.exec(`DELETE FROM checksums WHERE run IN again`)
 	q.exec(`UPDATE runs SET failures = 0 WHERE id IN again`)
 	q.enqueue(`run IN again`)
@@ -148,7 +148,7 @@ func (s *Store) Members(ctx context.Context, sweep Sweep) (all []Member, err err
 	err = s.read(ctx, func(q *session) {
 		var m Member
 		var setup int64
-		for range q.query(`SELECT point, run_id, `+taskOfRun+`, setup FROM members CROSS JOIN runs x ON x.id = run
+		for range q.query(`SELECT `+pointOfMember+`, run_id, `+taskOfRun+`, setup FROM members m CROSS JOIN runs x ON x.id = run
 			WHERE sweep = ? ORDER BY position`, sweep.ID).into(&m.Point, &m.RunID, &m.Task, &setup) {
 			m.Setup = q.setup(q.setups, setup)
 			all = append(all, m)

@@ -59,7 +59,8 @@ func (q *session) indexTasks(after int64) {
 	rows := q.batch(`INSERT OR IGNORE INTO tasks (run, task)`, 2)
 	var id, setup int64
 	var params string
-	for range q.query(`SELECT id, setup, params FROM runs WHERE id > ? AND setup IN (`+differs+`)`, after).into(&id, &setup, &params) {
+	for range q.query(`SELECT id, setup, `+paramsOfRun+` FROM runs x WHERE id > ? AND setup IN (`+differs+`)`, after).
+		into(&id, &setup, &params) {
 		parsed, err := value.ParseObject(params)
 		q.fail(err)
 		m := run.Member{Setup: q.setup(q.setups, setup), Params: parsed, ParamsJSON: params}

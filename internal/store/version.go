@@ -123,7 +123,7 @@ func (q *session) successor(sweep, old int64) int64 {
 func (q *session) freshRun(sweep, old int64) int64 {
 	var task, params string
 	var setupID int64
-	q.query(`SELECT `+taskOfRun+`, setup, params FROM runs x WHERE id = ?`, old).first(&task, &setupID, &params)
+	q.query(`SELECT `+taskOfRun+`, setup, `+paramsOfRun+` FROM runs x WHERE id = ?`, old).first(&task, &setupID, &params)
 	candidates := q.candidates(task, sweep)
 	for _, c := range candidates {
 		if c.run > old && c.state == "" && c.snapshots == nil {
@@ -148,8 +148,8 @@ func (q *session) freshRun(sweep, old int64) int64 {
 // replaceMember gives a run's points in a sweep to another run. The code is that of the version which the old one was of.
 func (q *session) replaceMember(sweep, old, next int64, code string) {
 	q.breakSeal()
-	q.put(`INSERT OR REPLACE INTO former_points SELECT run, point, (SELECT name FROM sweeps WHERE id = sweep), ?
-		FROM members INDEXED BY members_by_run WHERE run = ? AND sweep = ?`, orNull(code), old, sweep)
+	q.put(`INSERT OR REPLACE INTO former_points SELECT run, `+pointOfMember+`, (SELECT name FROM sweeps WHERE id = sweep), ?
+		FROM members m INDEXED BY members_by_run WHERE run = ? AND sweep = ?`, orNull(code), old, sweep)
 	q.put(`UPDATE theories SET run = ?3 WHERE sweep = ?1 AND run = ?2
 		AND position IN (SELECT position FROM members INDEXED BY members_by_run WHERE run = ?2 AND sweep = ?1)`, sweep, old, next)
 	q.put(`UPDATE OR REPLACE members INDEXED BY members_by_run SET run = ? WHERE run = ? AND sweep = ?`, next, old, sweep)
