@@ -19,6 +19,8 @@ type GroupSolver interface {
 type Part struct {
 	Tasks []int   // their places in the list
 	Cost  float64 // roughly in seconds
+	// Clings has it solved with the part before even if that takes long, unless a worker would be idle. Such runs should save their state.
+	Clings bool
 }
 
 // A Member is one task of a group.

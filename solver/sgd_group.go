@@ -18,8 +18,9 @@ const (
 )
 
 const (
-	fewestInLockstep = 8 // trajectories; fewer are as fast one by one
-	tileCost         = 5 // of all the lanes of a tile, in lone runs
+	fewestInLockstep = 8  // trajectories; fewer are as fast one by one
+	sharingDraws     = 64 // trajectories in lockstep that draw their samples once, however long they are
+	tileCost         = 5  // of all the lanes of a tile, in lone runs
 )
 
 // freeParams returns those in which runs on the same samples may differ.
@@ -75,7 +76,7 @@ func (sgd) Group(task Task) string {
 		key = append(key, " hard"...) // such a problem has a floor under its eigenvalues
 	}
 	if task.Form == lockstepForm {
-		key = value.AppendJSON(key, task.Params["momentum"]) // which a tile has once
+		key = value.AppendJSON(key, []any{task.Params["momentum"], task.Params["nesterov"]}) // which a tile has once
 	}
 	names := make([]string, 0, 24)
 	for name := range task.Params {
@@ -109,7 +110,7 @@ func (sgd) Divide(tasks []Task) (parts []Part) {
 	}
 	var tiles []Part
 	for lanes := range slices.Chunk(parts, kernels.Lanes) {
-		tile := Part{Cost: tileCost * lanes[0].Cost}
+		tile := Part{Cost: tileCost * lanes[0].Cost, Clings: len(tiles)*kernels.Lanes%sharingDraws != 0}
 		for _, lane := range lanes {
 			tile.Tasks = append(tile.Tasks, lane.Tasks...)
 		}

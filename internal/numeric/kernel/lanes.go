@@ -36,8 +36,8 @@ type LaneKernels struct {
 	// LaneRows is RowSteps for a tile, with steps of gamma·shape_k. Only gamma has lanes.
 	LaneRows func(w, sum []float64, x [][]float64, y []*float64, gamma, shape []float64)
 
-	// LaneProducts sets row s of an octet of dots to the sum over k of factors[8k+s] times row k of the tile.
-	LaneProducts func(dots, tile, factors []float64)
+	// LaneProducts adds to row s of an octet of dots the sum over k of factors[s·across + k·along] times row k of the tile.
+	LaneProducts func(dots, tile, factors []float64, across, along int)
 
 	// LaneRotate turns rows k and k+1 of a tile for each k in turn, by the cosine and the sine at turns[2k].
 	LaneRotate func(tile, turns []float64)
@@ -158,18 +158,20 @@ func laneRows(w, sum []float64, x [][]float64, y []*float64, gamma, shape []floa
 	}
 }
 
-func laneProducts(dots, tile, factors []float64) {
+func laneProducts(dots, tile, factors []float64, across, along int) {
 	for s := range Octet {
-		var t0, t1, t2, t3 float64
-		for k := range len(factors) / Octet {
+		dot := rowOf(dots, s)
+		t0, t1 := dot[0], dot[1]
+		t2, t3 := dot[2], dot[3]
+		for k := range len(tile) / portableLanes {
 			row := rowOf(tile, k)
-			factor := factors[k*Octet+s]
+			factor := factors[s*across+k*along]
 			t0 += factor * row[0]
 			t1 += factor * row[1]
 			t2 += factor * row[2]
 			t3 += factor * row[3]
 		}
-		*rowOf(dots, s) = laneRow{t0, t1, t2, t3}
+		*dot = laneRow{t0, t1, t2, t3}
 	}
 }
 

@@ -25,10 +25,9 @@ func vectorSets() []*Set {
 	if !x.HasAVX2 || !x.HasFMA || !x.HasBMI2 {
 		return nil
 	}
-	// AVX2 has no 64-bit multiply, so the scalar hash is as fast as a vector one.
 	avx2 := &Set{
 		Name:         "avx2",
-		Hash:         hash,
+		Hash:         hashAVX2,
 		Normals:      normalsAVX2,
 		FirstNormals: firstNormalsAVX2,
 		SignSteps:    signStepsAVX2,
@@ -42,7 +41,7 @@ func vectorSets() []*Set {
 		Update:       updateAVX2,
 		SignUpdate:   signUpdateAVX2,
 		LaneKernels: LaneKernels{
-			4,
+			8,
 			lanePassAVX2,
 			laneSolveAVX2,
 			laneTablesAVX2,

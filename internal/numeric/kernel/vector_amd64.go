@@ -3,9 +3,6 @@
 package kernel
 
 //go:noescape
-func hashAVX512(dst []uint64, src []uint64, mul uint64, add uint64)
-
-//go:noescape
 func fetchAMD64(x [][]float64, y []*float64)
 
 //go:noescape
@@ -19,6 +16,9 @@ func signDotsAVX512(u []float64, bits []uint64, stride int, coef []float64, scal
 
 //go:noescape
 func spreadOctetsAVX512(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
+
+//go:noescape
+func hashAVX2(dst []uint64, src []uint64, mul uint64, add uint64)
 
 //go:noescape
 func normalsAVX2(dst []float64, words []uint64, scale []float64)
@@ -46,6 +46,9 @@ func updateAVX2(rule *[4]float64, w []float64, velocity []float64, sum []float64
 
 //go:noescape
 func signUpdateAVX2(rule *[4]float64, w []float64, velocity []float64, sum []float64, offset []float64, sigma []float64, bits []uint64, stride int, scale float64) float64
+
+//go:noescape
+func hashAVX512(dst []uint64, src []uint64, mul uint64, add uint64)
 
 //go:noescape
 func normalsAVX512(dst []float64, words []uint64, scale []float64)
@@ -93,7 +96,7 @@ func laneSpreadAVX2(dst []float64, sigma []float64, codes []byte, tables []float
 func laneRowsAVX2(w []float64, sum []float64, x [][]float64, y []*float64, gamma []float64, shape []float64)
 
 //go:noescape
-func laneProductsAVX2(dots []float64, tile []float64, factors []float64)
+func laneProductsAVX2(dots []float64, tile []float64, factors []float64, across int, along int)
 
 //go:noescape
 func laneRotateAVX2(tile []float64, turns []float64)
@@ -114,7 +117,7 @@ func laneSpreadAVX512(dst []float64, sigma []float64, codes []byte, tables []flo
 func laneRowsAVX512(w []float64, sum []float64, x [][]float64, y []*float64, gamma []float64, shape []float64)
 
 //go:noescape
-func laneProductsAVX512(dots []float64, tile []float64, factors []float64)
+func laneProductsAVX512(dots []float64, tile []float64, factors []float64, across int, along int)
 
 //go:noescape
 func laneRotateAVX512(tile []float64, turns []float64)

@@ -2,70 +2,14 @@
 
 #include "textflag.h"
 
-// func hashAVX512(dst []uint64, src []uint64, mul uint64, add uint64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·hashAVX512(SB), NOSPLIT, $0-64
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	XORQ         DX, DX
-	MOVQ         mul+48(FP), BX
-	VPBROADCASTQ BX, Z0
-	MOVQ         add+56(FP), BX
-	VPBROADCASTQ BX, Z1
-	VMOVUPD      lanes_bf58476d1ce4e5b9<>+0(SB), Z2
-	VMOVUPD      lanes_94d049bb133111eb<>+0(SB), Z3
-	MOVQ         dst_len+8(FP), BX
-	JMP          l2
-
-l1:
-	VMOVUPD (CX)(DX*8), Z4
-	VPMULLQ Z0, Z4, Z4
-	VPADDQ  Z1, Z4, Z4
-	VPSRLQ  $0x1e, Z4, Z5
-	VPXORQ  Z5, Z4, Z4
-	VPMULLQ Z2, Z4, Z4
-	VPSRLQ  $0x1b, Z4, Z5
-	VPXORQ  Z5, Z4, Z4
-	VPMULLQ Z3, Z4, Z4
-	VPSRLQ  $0x1f, Z4, Z5
-	VPXORQ  Z5, Z4, Z4
-	VMOVUPD Z4, (AX)(DX*8)
-	ADDQ    $0x00000008, DX
-
-l2:
-	CMPQ DX, BX
-	JL   l1
-	VZEROUPPER
-	RET
-
-DATA lanes_bf58476d1ce4e5b9<>+0(SB)/8, $0xbf58476d1ce4e5b9
-DATA lanes_bf58476d1ce4e5b9<>+8(SB)/8, $0xbf58476d1ce4e5b9
-DATA lanes_bf58476d1ce4e5b9<>+16(SB)/8, $0xbf58476d1ce4e5b9
-DATA lanes_bf58476d1ce4e5b9<>+24(SB)/8, $0xbf58476d1ce4e5b9
-DATA lanes_bf58476d1ce4e5b9<>+32(SB)/8, $0xbf58476d1ce4e5b9
-DATA lanes_bf58476d1ce4e5b9<>+40(SB)/8, $0xbf58476d1ce4e5b9
-DATA lanes_bf58476d1ce4e5b9<>+48(SB)/8, $0xbf58476d1ce4e5b9
-DATA lanes_bf58476d1ce4e5b9<>+56(SB)/8, $0xbf58476d1ce4e5b9
-GLOBL lanes_bf58476d1ce4e5b9<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_94d049bb133111eb<>+0(SB)/8, $0x94d049bb133111eb
-DATA lanes_94d049bb133111eb<>+8(SB)/8, $0x94d049bb133111eb
-DATA lanes_94d049bb133111eb<>+16(SB)/8, $0x94d049bb133111eb
-DATA lanes_94d049bb133111eb<>+24(SB)/8, $0x94d049bb133111eb
-DATA lanes_94d049bb133111eb<>+32(SB)/8, $0x94d049bb133111eb
-DATA lanes_94d049bb133111eb<>+40(SB)/8, $0x94d049bb133111eb
-DATA lanes_94d049bb133111eb<>+48(SB)/8, $0x94d049bb133111eb
-DATA lanes_94d049bb133111eb<>+56(SB)/8, $0x94d049bb133111eb
-GLOBL lanes_94d049bb133111eb<>(SB), RODATA|NOPTR, $64
-
 // func fetchAMD64(x [][]float64, y []*float64)
 // Requires: MMX+
 TEXT ·fetchAMD64(SB), NOSPLIT, $0-48
 	XORQ AX, AX
 	MOVQ x_len+8(FP), CX
-	JMP  l4
+	JMP  l2
 
-l3:
+l1:
 	MOVQ       y_base+24(FP), DX
 	MOVQ       (DX)(AX*8), DX
 	PREFETCHT0 (DX)
@@ -77,9 +21,9 @@ l3:
 	PREFETCHT0 128(DX)
 	ADDQ       $0x00000001, AX
 
-l4:
+l2:
 	CMPQ AX, CX
-	JL   l3
+	JL   l1
 	RET
 
 // func signDotsAVX2(u []float64, bits []uint64, stride int, coef []float64, scale float64)
@@ -96,9 +40,9 @@ TEXT ·signDotsAVX2(SB), NOSPLIT, $0-88
 	MOVSD        scale+80(FP), X0
 	VBROADCASTSD X0, Y0
 	XORQ         R9, R9
-	JMP          l6
+	JMP          l4
 
-l5:
+l3:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -109,9 +53,9 @@ l5:
 	VXORPD Y8, Y8, Y8
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l8
+	JMP    l6
 
-l7:
+l5:
 	VMOVUPD     (DI)(R10*8), Y9
 	RORXQ       $0x3b, (R11), R12
 	ANDL        $0x000001e0, R12
@@ -323,9 +267,9 @@ l7:
 	ADDQ        CX, R11
 	ADDQ        $0x00000040, R10
 
-l8:
+l6:
 	CMPQ       R10, R8
-	JL         l7
+	JL         l5
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y2, Y1, Y1
 	VHADDPD    Y3, Y1, Y1
@@ -341,9 +285,9 @@ l8:
 	ADDQ       $0x20, AX
 	ADDQ       $0x00000004, R9
 
-l6:
+l4:
 	CMPQ R9, BX
-	JL   l5
+	JL   l3
 	VZEROUPPER
 	RET
 
@@ -490,9 +434,9 @@ TEXT ·signSpreadAVX2(SB), NOSPLIT, $0-104
 	MOVQ sigma_base+24(FP), R8
 	MOVQ dst_len+8(FP), R9
 	XORQ R10, R10
-	JMP  l10
+	JMP  l8
 
-l9:
+l7:
 	XORQ   R11, R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -502,9 +446,9 @@ l9:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	JMP    l12
+	JMP    l10
 
-l11:
+l9:
 	VBROADCASTSD (DX)(R11*8), Y8
 	MOVQ         (AX)(R11*8), R12
 	RORXQ        $0x3b, R12, R13
@@ -533,9 +477,9 @@ l11:
 	VFMADD231PD  (SI)(R12*1), Y8, Y7
 	ADDQ         $0x00000001, R11
 
-l12:
+l10:
 	CMPQ        R11, BX
-	JL          l11
+	JL          l9
 	VMOVUPD     (R8)(R10*8), Y8
 	VFMADD213PD (DI)(R10*8), Y8, Y0
 	VMOVUPD     Y0, (DI)(R10*8)
@@ -569,9 +513,9 @@ l12:
 	VXORPD      Y5, Y5, Y5
 	VXORPD      Y6, Y6, Y6
 	VXORPD      Y7, Y7, Y7
-	JMP         l14
+	JMP         l12
 
-l13:
+l11:
 	VBROADCASTSD (DX)(R11*8), Y8
 	MOVQ         (AX)(R11*8), R12
 	RORXQ        $0x1b, R12, R13
@@ -600,9 +544,9 @@ l13:
 	VFMADD231PD  (SI)(R12*1), Y8, Y7
 	ADDQ         $0x00000001, R11
 
-l14:
+l12:
 	CMPQ        R11, BX
-	JL          l13
+	JL          l11
 	VMOVUPD     256(R8)(R10*8), Y8
 	VFMADD213PD 256(DI)(R10*8), Y8, Y0
 	VMOVUPD     Y0, 256(DI)(R10*8)
@@ -630,9 +574,9 @@ l14:
 	ADDQ        CX, AX
 	ADDQ        $0x00000040, R10
 
-l10:
+l8:
 	CMPQ R10, R9
-	JL   l9
+	JL   l7
 	VZEROUPPER
 	RET
 
@@ -649,14 +593,14 @@ TEXT ·signDotsAVX512(SB), NOSPLIT, $0-88
 	MOVSD        scale+80(FP), X0
 	VBROADCASTSD X0, Z0
 	XORQ         R8, R8
-	VMOVUPD      table_l15<>+0(SB), Z1
-	VMOVUPD      table_l16<>+0(SB), Z2
-	VMOVUPD      table_l17<>+0(SB), Z3
+	VMOVUPD      table_l13<>+0(SB), Z1
+	VMOVUPD      table_l14<>+0(SB), Z2
+	VMOVUPD      table_l15<>+0(SB), Z3
 	MOVQ         BX, R9
 	SUBQ         $0x38, R9
-	JMP          l19
+	JMP          l17
 
-l18:
+l16:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -667,9 +611,9 @@ l18:
 	VXORPD Z11, Z11, Z11
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l21
+	JMP    l19
 
-l20:
+l18:
 	VMOVUPD          (R11), Z12
 	VMOVUPD          64(R11), Z13
 	VMOVUPD          128(R11), Z14
@@ -1161,9 +1105,9 @@ l20:
 	ADDQ             CX, R11
 	ADDQ             $0x00000040, R10
 
-l21:
+l19:
 	CMPQ    R10, DI
-	JL      l20
+	JL      l18
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
@@ -1191,21 +1135,21 @@ l21:
 	ADDQ    $0x00000200, AX
 	ADDQ    $0x00000040, R8
 
-l19:
+l17:
 	CMPQ R8, R9
-	JL   l18
+	JL   l16
 	MOVQ BX, R9
 	SUBQ $0x08, R9
-	JMP  l23
+	JMP  l21
 
-l22:
+l20:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l25
+	JMP    l23
 
-l24:
+l22:
 	VMOVUPD          (R11), Z6
 	VMOVUPD          64(R11), Z7
 	VMULPD.BCST      (SI)(R10*8), Z1, Z8
@@ -1403,9 +1347,9 @@ l24:
 	ADDQ             CX, R11
 	ADDQ             $0x00000040, R10
 
-l25:
+l23:
 	CMPQ    R10, DI
-	JL      l24
+	JL      l22
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
@@ -1415,19 +1359,19 @@ l25:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000010, R8
 
-l23:
+l21:
 	CMPQ R8, R9
-	JL   l22
+	JL   l20
 	SUBQ $0x00, BX
-	JMP  l27
+	JMP  l25
 
-l26:
+l24:
 	VXORPD Z4, Z4, Z4
 	XORQ   R9, R9
 	MOVQ   AX, R10
-	JMP    l29
+	JMP    l27
 
-l28:
+l26:
 	VMOVUPD          (R10), Z5
 	VMULPD.BCST      (SI)(R9*8), Z1, Z6
 	VFMADD231PD.BCST 8(SI)(R9*8), Z2, Z6
@@ -1576,50 +1520,50 @@ l28:
 	ADDQ             CX, R10
 	ADDQ             $0x00000040, R9
 
-l29:
+l27:
 	CMPQ    R9, DI
-	JL      l28
+	JL      l26
 	VSUBPD  (DX)(R8*8), Z4, Z4
 	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z4, (DX)(R8*8)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000008, R8
 
-l27:
+l25:
 	CMPQ R8, BX
-	JL   l26
+	JL   l24
 	VZEROUPPER
 	RET
 
+DATA table_l13<>+0(SB)/8, $(1.0)
+DATA table_l13<>+8(SB)/8, $(-1.0)
+DATA table_l13<>+16(SB)/8, $(1.0)
+DATA table_l13<>+24(SB)/8, $(-1.0)
+DATA table_l13<>+32(SB)/8, $(1.0)
+DATA table_l13<>+40(SB)/8, $(-1.0)
+DATA table_l13<>+48(SB)/8, $(1.0)
+DATA table_l13<>+56(SB)/8, $(-1.0)
+GLOBL table_l13<>(SB), RODATA|NOPTR, $64
+
+DATA table_l14<>+0(SB)/8, $(1.0)
+DATA table_l14<>+8(SB)/8, $(1.0)
+DATA table_l14<>+16(SB)/8, $(-1.0)
+DATA table_l14<>+24(SB)/8, $(-1.0)
+DATA table_l14<>+32(SB)/8, $(1.0)
+DATA table_l14<>+40(SB)/8, $(1.0)
+DATA table_l14<>+48(SB)/8, $(-1.0)
+DATA table_l14<>+56(SB)/8, $(-1.0)
+GLOBL table_l14<>(SB), RODATA|NOPTR, $64
+
 DATA table_l15<>+0(SB)/8, $(1.0)
-DATA table_l15<>+8(SB)/8, $(-1.0)
+DATA table_l15<>+8(SB)/8, $(1.0)
 DATA table_l15<>+16(SB)/8, $(1.0)
-DATA table_l15<>+24(SB)/8, $(-1.0)
-DATA table_l15<>+32(SB)/8, $(1.0)
+DATA table_l15<>+24(SB)/8, $(1.0)
+DATA table_l15<>+32(SB)/8, $(-1.0)
 DATA table_l15<>+40(SB)/8, $(-1.0)
-DATA table_l15<>+48(SB)/8, $(1.0)
+DATA table_l15<>+48(SB)/8, $(-1.0)
 DATA table_l15<>+56(SB)/8, $(-1.0)
 GLOBL table_l15<>(SB), RODATA|NOPTR, $64
-
-DATA table_l16<>+0(SB)/8, $(1.0)
-DATA table_l16<>+8(SB)/8, $(1.0)
-DATA table_l16<>+16(SB)/8, $(-1.0)
-DATA table_l16<>+24(SB)/8, $(-1.0)
-DATA table_l16<>+32(SB)/8, $(1.0)
-DATA table_l16<>+40(SB)/8, $(1.0)
-DATA table_l16<>+48(SB)/8, $(-1.0)
-DATA table_l16<>+56(SB)/8, $(-1.0)
-GLOBL table_l16<>(SB), RODATA|NOPTR, $64
-
-DATA table_l17<>+0(SB)/8, $(1.0)
-DATA table_l17<>+8(SB)/8, $(1.0)
-DATA table_l17<>+16(SB)/8, $(1.0)
-DATA table_l17<>+24(SB)/8, $(1.0)
-DATA table_l17<>+32(SB)/8, $(-1.0)
-DATA table_l17<>+40(SB)/8, $(-1.0)
-DATA table_l17<>+48(SB)/8, $(-1.0)
-DATA table_l17<>+56(SB)/8, $(-1.0)
-GLOBL table_l17<>(SB), RODATA|NOPTR, $64
 
 // func spreadOctetsAVX512(dst []float64, sigma []float64, bits []uint64, stride int, coef []float64)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -1631,16 +1575,16 @@ TEXT ·spreadOctetsAVX512(SB), $8256-104
 	SHLQ    $0x03, CX
 	MOVQ    dst_base+0(FP), SI
 	MOVQ    sigma_base+24(FP), DI
-	VMOVUPD table_l30<>+0(SB), Z0
-	VMOVUPD table_l31<>+0(SB), Z1
-	VMOVUPD table_l32<>+0(SB), Z2
+	VMOVUPD table_l28<>+0(SB), Z0
+	VMOVUPD table_l29<>+0(SB), Z1
+	VMOVUPD table_l30<>+0(SB), Z2
 	LEAQ    63(SP), R8
 	ANDQ    $-64, R8
 	XORQ    R9, R9
 	MOVQ    R8, R10
-	JMP     l34
+	JMP     l32
 
-l33:
+l31:
 	VMULPD.BCST      (DX)(R9*8), Z0, Z3
 	VFMADD231PD.BCST 8(DX)(R9*8), Z1, Z3
 	VFMADD231PD.BCST 16(DX)(R9*8), Z2, Z3
@@ -1652,9 +1596,9 @@ l33:
 	ADDQ             $0x00000080, R10
 	ADDQ             $0x00000004, R9
 
-l34:
+l32:
 	CMPQ    R9, BX
-	JL      l33
+	JL      l31
 	VMOVUPD lanes_0101010101010101<>+0(SB), Z0
 	VMOVUPD lanes_0202020202020202<>+0(SB), Z1
 	VMOVUPD lanes_0404040404040404<>+0(SB), Z2
@@ -1663,13 +1607,13 @@ l34:
 	VMOVUPD lanes_2020202020202020<>+0(SB), Z5
 	VMOVUPD lanes_4040404040404040<>+0(SB), Z6
 	VMOVUPD lanes_8080808080808080<>+0(SB), Z7
-	VMOVUPD table_l35<>+0(SB), Z8
-	VMOVUPD table_l36<>+0(SB), Z9
+	VMOVUPD table_l33<>+0(SB), Z8
+	VMOVUPD table_l34<>+0(SB), Z9
 	MOVQ    dst_len+8(FP), DX
 	XORQ    R9, R9
-	JMP     l38
+	JMP     l36
 
-l37:
+l35:
 	XORQ   R10, R10
 	MOVQ   R8, R11
 	VXORPD Z10, Z10, Z10
@@ -1680,9 +1624,9 @@ l37:
 	VXORPD Z15, Z15, Z15
 	VXORPD Z16, Z16, Z16
 	VXORPD Z17, Z17, Z17
-	JMP    l40
+	JMP    l38
 
-l39:
+l37:
 	VXORPD    Z18, Z18, Z18
 	KMOVQ     (AX)(R10*8), K1
 	VPADDB    Z0, Z18, K1, Z18
@@ -1757,9 +1701,9 @@ l39:
 	ADDQ      $0x00000100, R11
 	ADDQ      $0x00000008, R10
 
-l40:
+l38:
 	CMPQ        R10, BX
-	JL          l39
+	JL          l37
 	VMOVUPD     (DI)(R9*8), Z18
 	VFMADD213PD (SI)(R9*8), Z18, Z10
 	VMOVUPD     Z10, (SI)(R9*8)
@@ -1787,41 +1731,41 @@ l40:
 	ADDQ        CX, AX
 	ADDQ        $0x00000040, R9
 
-l38:
+l36:
 	CMPQ R9, DX
-	JL   l37
+	JL   l35
 	VZEROUPPER
 	RET
 
+DATA table_l28<>+0(SB)/8, $(1.0)
+DATA table_l28<>+8(SB)/8, $(-1.0)
+DATA table_l28<>+16(SB)/8, $(1.0)
+DATA table_l28<>+24(SB)/8, $(-1.0)
+DATA table_l28<>+32(SB)/8, $(1.0)
+DATA table_l28<>+40(SB)/8, $(-1.0)
+DATA table_l28<>+48(SB)/8, $(1.0)
+DATA table_l28<>+56(SB)/8, $(-1.0)
+GLOBL table_l28<>(SB), RODATA|NOPTR, $64
+
+DATA table_l29<>+0(SB)/8, $(1.0)
+DATA table_l29<>+8(SB)/8, $(1.0)
+DATA table_l29<>+16(SB)/8, $(-1.0)
+DATA table_l29<>+24(SB)/8, $(-1.0)
+DATA table_l29<>+32(SB)/8, $(1.0)
+DATA table_l29<>+40(SB)/8, $(1.0)
+DATA table_l29<>+48(SB)/8, $(-1.0)
+DATA table_l29<>+56(SB)/8, $(-1.0)
+GLOBL table_l29<>(SB), RODATA|NOPTR, $64
+
 DATA table_l30<>+0(SB)/8, $(1.0)
-DATA table_l30<>+8(SB)/8, $(-1.0)
+DATA table_l30<>+8(SB)/8, $(1.0)
 DATA table_l30<>+16(SB)/8, $(1.0)
-DATA table_l30<>+24(SB)/8, $(-1.0)
-DATA table_l30<>+32(SB)/8, $(1.0)
+DATA table_l30<>+24(SB)/8, $(1.0)
+DATA table_l30<>+32(SB)/8, $(-1.0)
 DATA table_l30<>+40(SB)/8, $(-1.0)
-DATA table_l30<>+48(SB)/8, $(1.0)
+DATA table_l30<>+48(SB)/8, $(-1.0)
 DATA table_l30<>+56(SB)/8, $(-1.0)
 GLOBL table_l30<>(SB), RODATA|NOPTR, $64
-
-DATA table_l31<>+0(SB)/8, $(1.0)
-DATA table_l31<>+8(SB)/8, $(1.0)
-DATA table_l31<>+16(SB)/8, $(-1.0)
-DATA table_l31<>+24(SB)/8, $(-1.0)
-DATA table_l31<>+32(SB)/8, $(1.0)
-DATA table_l31<>+40(SB)/8, $(1.0)
-DATA table_l31<>+48(SB)/8, $(-1.0)
-DATA table_l31<>+56(SB)/8, $(-1.0)
-GLOBL table_l31<>(SB), RODATA|NOPTR, $64
-
-DATA table_l32<>+0(SB)/8, $(1.0)
-DATA table_l32<>+8(SB)/8, $(1.0)
-DATA table_l32<>+16(SB)/8, $(1.0)
-DATA table_l32<>+24(SB)/8, $(1.0)
-DATA table_l32<>+32(SB)/8, $(-1.0)
-DATA table_l32<>+40(SB)/8, $(-1.0)
-DATA table_l32<>+48(SB)/8, $(-1.0)
-DATA table_l32<>+56(SB)/8, $(-1.0)
-GLOBL table_l32<>(SB), RODATA|NOPTR, $64
 
 DATA lanes_0101010101010101<>+0(SB)/8, $0x0101010101010101
 DATA lanes_0101010101010101<>+8(SB)/8, $0x0101010101010101
@@ -1903,105 +1847,184 @@ DATA lanes_8080808080808080<>+48(SB)/8, $0x8080808080808080
 DATA lanes_8080808080808080<>+56(SB)/8, $0x8080808080808080
 GLOBL lanes_8080808080808080<>(SB), RODATA|NOPTR, $64
 
-DATA table_l35<>+0(SB)/1, $0x00
-DATA table_l35<>+1(SB)/1, $0x08
-DATA table_l35<>+2(SB)/1, $0x01
-DATA table_l35<>+3(SB)/1, $0x09
-DATA table_l35<>+4(SB)/1, $0x02
-DATA table_l35<>+5(SB)/1, $0x0a
-DATA table_l35<>+6(SB)/1, $0x03
-DATA table_l35<>+7(SB)/1, $0x0b
-DATA table_l35<>+8(SB)/1, $0x04
-DATA table_l35<>+9(SB)/1, $0x0c
-DATA table_l35<>+10(SB)/1, $0x05
-DATA table_l35<>+11(SB)/1, $0x0d
-DATA table_l35<>+12(SB)/1, $0x06
-DATA table_l35<>+13(SB)/1, $0x0e
-DATA table_l35<>+14(SB)/1, $0x07
-DATA table_l35<>+15(SB)/1, $0x0f
-DATA table_l35<>+16(SB)/1, $0x00
-DATA table_l35<>+17(SB)/1, $0x08
-DATA table_l35<>+18(SB)/1, $0x01
-DATA table_l35<>+19(SB)/1, $0x09
-DATA table_l35<>+20(SB)/1, $0x02
-DATA table_l35<>+21(SB)/1, $0x0a
-DATA table_l35<>+22(SB)/1, $0x03
-DATA table_l35<>+23(SB)/1, $0x0b
-DATA table_l35<>+24(SB)/1, $0x04
-DATA table_l35<>+25(SB)/1, $0x0c
-DATA table_l35<>+26(SB)/1, $0x05
-DATA table_l35<>+27(SB)/1, $0x0d
-DATA table_l35<>+28(SB)/1, $0x06
-DATA table_l35<>+29(SB)/1, $0x0e
-DATA table_l35<>+30(SB)/1, $0x07
-DATA table_l35<>+31(SB)/1, $0x0f
-DATA table_l35<>+32(SB)/1, $0x00
-DATA table_l35<>+33(SB)/1, $0x08
-DATA table_l35<>+34(SB)/1, $0x01
-DATA table_l35<>+35(SB)/1, $0x09
-DATA table_l35<>+36(SB)/1, $0x02
-DATA table_l35<>+37(SB)/1, $0x0a
-DATA table_l35<>+38(SB)/1, $0x03
-DATA table_l35<>+39(SB)/1, $0x0b
-DATA table_l35<>+40(SB)/1, $0x04
-DATA table_l35<>+41(SB)/1, $0x0c
-DATA table_l35<>+42(SB)/1, $0x05
-DATA table_l35<>+43(SB)/1, $0x0d
-DATA table_l35<>+44(SB)/1, $0x06
-DATA table_l35<>+45(SB)/1, $0x0e
-DATA table_l35<>+46(SB)/1, $0x07
-DATA table_l35<>+47(SB)/1, $0x0f
-DATA table_l35<>+48(SB)/1, $0x00
-DATA table_l35<>+49(SB)/1, $0x08
-DATA table_l35<>+50(SB)/1, $0x01
-DATA table_l35<>+51(SB)/1, $0x09
-DATA table_l35<>+52(SB)/1, $0x02
-DATA table_l35<>+53(SB)/1, $0x0a
-DATA table_l35<>+54(SB)/1, $0x03
-DATA table_l35<>+55(SB)/1, $0x0b
-DATA table_l35<>+56(SB)/1, $0x04
-DATA table_l35<>+57(SB)/1, $0x0c
-DATA table_l35<>+58(SB)/1, $0x05
-DATA table_l35<>+59(SB)/1, $0x0d
-DATA table_l35<>+60(SB)/1, $0x06
-DATA table_l35<>+61(SB)/1, $0x0e
-DATA table_l35<>+62(SB)/1, $0x07
-DATA table_l35<>+63(SB)/1, $0x0f
-GLOBL table_l35<>(SB), RODATA|NOPTR, $64
+DATA table_l33<>+0(SB)/1, $0x00
+DATA table_l33<>+1(SB)/1, $0x08
+DATA table_l33<>+2(SB)/1, $0x01
+DATA table_l33<>+3(SB)/1, $0x09
+DATA table_l33<>+4(SB)/1, $0x02
+DATA table_l33<>+5(SB)/1, $0x0a
+DATA table_l33<>+6(SB)/1, $0x03
+DATA table_l33<>+7(SB)/1, $0x0b
+DATA table_l33<>+8(SB)/1, $0x04
+DATA table_l33<>+9(SB)/1, $0x0c
+DATA table_l33<>+10(SB)/1, $0x05
+DATA table_l33<>+11(SB)/1, $0x0d
+DATA table_l33<>+12(SB)/1, $0x06
+DATA table_l33<>+13(SB)/1, $0x0e
+DATA table_l33<>+14(SB)/1, $0x07
+DATA table_l33<>+15(SB)/1, $0x0f
+DATA table_l33<>+16(SB)/1, $0x00
+DATA table_l33<>+17(SB)/1, $0x08
+DATA table_l33<>+18(SB)/1, $0x01
+DATA table_l33<>+19(SB)/1, $0x09
+DATA table_l33<>+20(SB)/1, $0x02
+DATA table_l33<>+21(SB)/1, $0x0a
+DATA table_l33<>+22(SB)/1, $0x03
+DATA table_l33<>+23(SB)/1, $0x0b
+DATA table_l33<>+24(SB)/1, $0x04
+DATA table_l33<>+25(SB)/1, $0x0c
+DATA table_l33<>+26(SB)/1, $0x05
+DATA table_l33<>+27(SB)/1, $0x0d
+DATA table_l33<>+28(SB)/1, $0x06
+DATA table_l33<>+29(SB)/1, $0x0e
+DATA table_l33<>+30(SB)/1, $0x07
+DATA table_l33<>+31(SB)/1, $0x0f
+DATA table_l33<>+32(SB)/1, $0x00
+DATA table_l33<>+33(SB)/1, $0x08
+DATA table_l33<>+34(SB)/1, $0x01
+DATA table_l33<>+35(SB)/1, $0x09
+DATA table_l33<>+36(SB)/1, $0x02
+DATA table_l33<>+37(SB)/1, $0x0a
+DATA table_l33<>+38(SB)/1, $0x03
+DATA table_l33<>+39(SB)/1, $0x0b
+DATA table_l33<>+40(SB)/1, $0x04
+DATA table_l33<>+41(SB)/1, $0x0c
+DATA table_l33<>+42(SB)/1, $0x05
+DATA table_l33<>+43(SB)/1, $0x0d
+DATA table_l33<>+44(SB)/1, $0x06
+DATA table_l33<>+45(SB)/1, $0x0e
+DATA table_l33<>+46(SB)/1, $0x07
+DATA table_l33<>+47(SB)/1, $0x0f
+DATA table_l33<>+48(SB)/1, $0x00
+DATA table_l33<>+49(SB)/1, $0x08
+DATA table_l33<>+50(SB)/1, $0x01
+DATA table_l33<>+51(SB)/1, $0x09
+DATA table_l33<>+52(SB)/1, $0x02
+DATA table_l33<>+53(SB)/1, $0x0a
+DATA table_l33<>+54(SB)/1, $0x03
+DATA table_l33<>+55(SB)/1, $0x0b
+DATA table_l33<>+56(SB)/1, $0x04
+DATA table_l33<>+57(SB)/1, $0x0c
+DATA table_l33<>+58(SB)/1, $0x05
+DATA table_l33<>+59(SB)/1, $0x0d
+DATA table_l33<>+60(SB)/1, $0x06
+DATA table_l33<>+61(SB)/1, $0x0e
+DATA table_l33<>+62(SB)/1, $0x07
+DATA table_l33<>+63(SB)/1, $0x0f
+GLOBL table_l33<>(SB), RODATA|NOPTR, $64
 
-DATA table_l36<>+0(SB)/2, $0x0000
-DATA table_l36<>+2(SB)/2, $0x0008
-DATA table_l36<>+4(SB)/2, $0x0010
-DATA table_l36<>+6(SB)/2, $0x0018
-DATA table_l36<>+8(SB)/2, $0x0001
-DATA table_l36<>+10(SB)/2, $0x0009
-DATA table_l36<>+12(SB)/2, $0x0011
-DATA table_l36<>+14(SB)/2, $0x0019
-DATA table_l36<>+16(SB)/2, $0x0002
-DATA table_l36<>+18(SB)/2, $0x000a
-DATA table_l36<>+20(SB)/2, $0x0012
-DATA table_l36<>+22(SB)/2, $0x001a
-DATA table_l36<>+24(SB)/2, $0x0003
-DATA table_l36<>+26(SB)/2, $0x000b
-DATA table_l36<>+28(SB)/2, $0x0013
-DATA table_l36<>+30(SB)/2, $0x001b
-DATA table_l36<>+32(SB)/2, $0x0004
-DATA table_l36<>+34(SB)/2, $0x000c
-DATA table_l36<>+36(SB)/2, $0x0014
-DATA table_l36<>+38(SB)/2, $0x001c
-DATA table_l36<>+40(SB)/2, $0x0005
-DATA table_l36<>+42(SB)/2, $0x000d
-DATA table_l36<>+44(SB)/2, $0x0015
-DATA table_l36<>+46(SB)/2, $0x001d
-DATA table_l36<>+48(SB)/2, $0x0006
-DATA table_l36<>+50(SB)/2, $0x000e
-DATA table_l36<>+52(SB)/2, $0x0016
-DATA table_l36<>+54(SB)/2, $0x001e
-DATA table_l36<>+56(SB)/2, $0x0007
-DATA table_l36<>+58(SB)/2, $0x000f
-DATA table_l36<>+60(SB)/2, $0x0017
-DATA table_l36<>+62(SB)/2, $0x001f
-GLOBL table_l36<>(SB), RODATA|NOPTR, $64
+DATA table_l34<>+0(SB)/2, $0x0000
+DATA table_l34<>+2(SB)/2, $0x0008
+DATA table_l34<>+4(SB)/2, $0x0010
+DATA table_l34<>+6(SB)/2, $0x0018
+DATA table_l34<>+8(SB)/2, $0x0001
+DATA table_l34<>+10(SB)/2, $0x0009
+DATA table_l34<>+12(SB)/2, $0x0011
+DATA table_l34<>+14(SB)/2, $0x0019
+DATA table_l34<>+16(SB)/2, $0x0002
+DATA table_l34<>+18(SB)/2, $0x000a
+DATA table_l34<>+20(SB)/2, $0x0012
+DATA table_l34<>+22(SB)/2, $0x001a
+DATA table_l34<>+24(SB)/2, $0x0003
+DATA table_l34<>+26(SB)/2, $0x000b
+DATA table_l34<>+28(SB)/2, $0x0013
+DATA table_l34<>+30(SB)/2, $0x001b
+DATA table_l34<>+32(SB)/2, $0x0004
+DATA table_l34<>+34(SB)/2, $0x000c
+DATA table_l34<>+36(SB)/2, $0x0014
+DATA table_l34<>+38(SB)/2, $0x001c
+DATA table_l34<>+40(SB)/2, $0x0005
+DATA table_l34<>+42(SB)/2, $0x000d
+DATA table_l34<>+44(SB)/2, $0x0015
+DATA table_l34<>+46(SB)/2, $0x001d
+DATA table_l34<>+48(SB)/2, $0x0006
+DATA table_l34<>+50(SB)/2, $0x000e
+DATA table_l34<>+52(SB)/2, $0x0016
+DATA table_l34<>+54(SB)/2, $0x001e
+DATA table_l34<>+56(SB)/2, $0x0007
+DATA table_l34<>+58(SB)/2, $0x000f
+DATA table_l34<>+60(SB)/2, $0x0017
+DATA table_l34<>+62(SB)/2, $0x001f
+GLOBL table_l34<>(SB), RODATA|NOPTR, $64
+
+// func hashAVX2(dst []uint64, src []uint64, mul uint64, add uint64)
+// Requires: AVX, AVX2
+TEXT ·hashAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         add+56(FP), DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         mul+48(FP), DX
+	VMOVQ        DX, X1
+	VBROADCASTSD X1, Y1
+	VPSRLQ       $0x20, Y1, Y2
+	VMOVUPD      lanes_bf58476d1ce4e5b9<>+0(SB), Y3
+	VPSRLQ       $0x20, Y3, Y4
+	VMOVUPD      lanes_94d049bb133111eb<>+0(SB), Y5
+	VPSRLQ       $0x20, Y5, Y6
+	XORQ         DX, DX
+	MOVQ         dst_len+8(FP), BX
+	JMP          l40
+
+l39:
+	VMOVUPD  (CX)(DX*8), Y7
+	VPSRLQ   $0x20, Y7, Y8
+	VPMULUDQ Y1, Y8, Y8
+	VPMULUDQ Y2, Y7, Y9
+	VPADDQ   Y9, Y8, Y8
+	VPSLLQ   $0x20, Y8, Y8
+	VPMULUDQ Y1, Y7, Y7
+	VPADDQ   Y8, Y7, Y7
+	VPADDQ   Y0, Y7, Y7
+	VPSRLQ   $0x1e, Y7, Y8
+	VXORPD   Y8, Y7, Y7
+	VPSRLQ   $0x20, Y7, Y8
+	VPMULUDQ Y3, Y8, Y8
+	VPMULUDQ Y4, Y7, Y9
+	VPADDQ   Y9, Y8, Y8
+	VPSLLQ   $0x20, Y8, Y8
+	VPMULUDQ Y3, Y7, Y7
+	VPADDQ   Y8, Y7, Y7
+	VPSRLQ   $0x1b, Y7, Y8
+	VXORPD   Y8, Y7, Y7
+	VPSRLQ   $0x20, Y7, Y8
+	VPMULUDQ Y5, Y8, Y8
+	VPMULUDQ Y6, Y7, Y9
+	VPADDQ   Y9, Y8, Y8
+	VPSLLQ   $0x20, Y8, Y8
+	VPMULUDQ Y5, Y7, Y7
+	VPADDQ   Y8, Y7, Y7
+	VPSRLQ   $0x1f, Y7, Y8
+	VXORPD   Y8, Y7, Y7
+	VMOVUPD  Y7, (AX)(DX*8)
+	ADDQ     $0x00000004, DX
+
+l40:
+	CMPQ DX, BX
+	JL   l39
+	VZEROUPPER
+	RET
+
+DATA lanes_bf58476d1ce4e5b9<>+0(SB)/8, $0xbf58476d1ce4e5b9
+DATA lanes_bf58476d1ce4e5b9<>+8(SB)/8, $0xbf58476d1ce4e5b9
+DATA lanes_bf58476d1ce4e5b9<>+16(SB)/8, $0xbf58476d1ce4e5b9
+DATA lanes_bf58476d1ce4e5b9<>+24(SB)/8, $0xbf58476d1ce4e5b9
+DATA lanes_bf58476d1ce4e5b9<>+32(SB)/8, $0xbf58476d1ce4e5b9
+DATA lanes_bf58476d1ce4e5b9<>+40(SB)/8, $0xbf58476d1ce4e5b9
+DATA lanes_bf58476d1ce4e5b9<>+48(SB)/8, $0xbf58476d1ce4e5b9
+DATA lanes_bf58476d1ce4e5b9<>+56(SB)/8, $0xbf58476d1ce4e5b9
+GLOBL lanes_bf58476d1ce4e5b9<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_94d049bb133111eb<>+0(SB)/8, $0x94d049bb133111eb
+DATA lanes_94d049bb133111eb<>+8(SB)/8, $0x94d049bb133111eb
+DATA lanes_94d049bb133111eb<>+16(SB)/8, $0x94d049bb133111eb
+DATA lanes_94d049bb133111eb<>+24(SB)/8, $0x94d049bb133111eb
+DATA lanes_94d049bb133111eb<>+32(SB)/8, $0x94d049bb133111eb
+DATA lanes_94d049bb133111eb<>+40(SB)/8, $0x94d049bb133111eb
+DATA lanes_94d049bb133111eb<>+48(SB)/8, $0x94d049bb133111eb
+DATA lanes_94d049bb133111eb<>+56(SB)/8, $0x94d049bb133111eb
+GLOBL lanes_94d049bb133111eb<>(SB), RODATA|NOPTR, $64
 
 // func normalsAVX2(dst []float64, words []uint64, scale []float64)
 // Requires: AVX, AVX2, FMA3
@@ -2045,33 +2068,21 @@ l41:
 	VDIVPD      Y3, Y5, Y3
 	VMULPD      Y2, Y2, Y4
 	VMULPD      Y3, Y3, Y5
-	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Y6
-	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Y7
-	VMOVUPD     lanes_bfce1e1e1e1e1e1e<>+0(SB), Y8
+	VMOVUPD     lanes_bfd91927f367a051<>+0(SB), Y6
+	VMOVUPD     lanes_bfd91927f367a051<>+0(SB), Y7
+	VMOVUPD     lanes_bfdc620dce668409<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfd1111111111111<>+0(SB), Y8
+	VMOVUPD     lanes_bfe249438c0311d5<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfd3b13b13b13b14<>+0(SB), Y8
+	VMOVUPD     lanes_bfe99999628cb67a<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfd745d1745d1746<>+0(SB), Y8
+	VMOVUPD     lanes_bff55555556741af<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfdc71c71c71c71c<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfe2492492492492<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfe999999999999a<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bff5555555555555<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_c010000000000000<>+0(SB), Y8
+	VMOVUPD     lanes_c00fffffffffff0b<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
 	VMULPD      Y6, Y2, Y2
@@ -2080,6 +2091,19 @@ l41:
 	VSQRTPD     Y2, Y0
 	VFMADD231PD lanes_bff62e42fefa39ef<>+0(SB), Y1, Y3
 	VSQRTPD     Y3, Y1
+	VMOVUPD     Y0, (AX)(SI*8)
+	VMOVUPD     Y1, 32(AX)(SI*8)
+	ADDQ        $0x00000008, SI
+
+l42:
+	CMPQ SI, BX
+	JL   l41
+	XORQ SI, SI
+	JMP  l44
+
+l43:
+	VMOVUPD     (AX)(SI*8), Y0
+	VMOVUPD     32(AX)(SI*8), Y1
 	VMOVUPD     (CX)(DI*8), Y2
 	VMOVUPD     32(CX)(DI*8), Y3
 	VPSRLQ      $0x0c, Y2, Y2
@@ -2092,36 +2116,27 @@ l41:
 	VMULPD      lanes_400921fb54442d18<>+0(SB), Y3, Y3
 	VMULPD      Y2, Y2, Y4
 	VMULPD      Y3, Y3, Y5
-	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Y6
-	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Y7
-	VMOVUPD     lanes_bca6827863b97d97<>+0(SB), Y8
+	VMOVUPD     lanes_bda83378a3822f66<>+0(SB), Y6
+	VMOVUPD     lanes_bda83378a3822f66<>+0(SB), Y7
+	VMOVUPD     lanes_3e21eabd7c6f3685<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_3d2ae7f3e733b81f<>+0(SB), Y8
+	VMOVUPD     lanes_be927e3e7428d1f1<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bda93974a8c07c9d<>+0(SB), Y8
+	VMOVUPD     lanes_3efa019fc93cc1b0<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD     lanes_bf56c16c15f30893<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_be927e4fb7789f5c<>+0(SB), Y8
+	VMOVUPD     lanes_3fa5555555534b27<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_3efa01a01a01a01a<>+0(SB), Y8
+	VMOVUPD     lanes_bfdffffffffff80c<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bf56c16c16c16c17<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_3fa5555555555555<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfe0000000000000<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_3ff0000000000000<>+0(SB), Y8
+	VMOVUPD     lanes_3fefffffffffffec<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
 	VMOVUPD     (CX)(DI*8), Y8
@@ -2138,33 +2153,24 @@ l41:
 	VMULPD      Y1, Y7, Y7
 	VMOVUPD     Y6, (AX)(SI*8)
 	VMOVUPD     Y7, 32(AX)(SI*8)
-	VMOVUPD     lanes_bc62f49b46814157<>+0(SB), Y6
-	VMOVUPD     lanes_bc62f49b46814157<>+0(SB), Y7
-	VMOVUPD     lanes_3ce952c77030ad4a<>+0(SB), Y8
+	VMOVUPD     lanes_3de52e635bec5b5d<>+0(SB), Y6
+	VMOVUPD     lanes_3de52e635bec5b5d<>+0(SB), Y7
+	VMOVUPD     lanes_be5ae045402f69bb<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bd6ae7f3e733b81f<>+0(SB), Y8
+	VMOVUPD     lanes_3ec71dcf8606513b<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_3de6124613a86d09<>+0(SB), Y8
+	VMOVUPD     lanes_bf2a019fd4a46368<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_be5ae64567f544e4<>+0(SB), Y8
+	VMOVUPD     lanes_3f811111109f23b6<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_3ec71de3a556c734<>+0(SB), Y8
+	VMOVUPD     lanes_bfc5555555543c8b<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bf2a01a01a01a01a<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_3f81111111111111<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfc5555555555555<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_3ff0000000000000<>+0(SB), Y8
+	VMOVUPD     lanes_3feffffffffffe3a<>+0(SB), Y8
 	VFMADD213PD Y8, Y4, Y6
 	VFMADD213PD Y8, Y5, Y7
 	VMULPD      Y2, Y6, Y2
@@ -2180,9 +2186,9 @@ l41:
 	ADDQ        $0x00000008, DI
 	ADDQ        $0x00000008, SI
 
-l42:
+l44:
 	CMPQ SI, BX
-	JL   l41
+	JL   l43
 	VZEROUPPER
 	RET
 
@@ -2255,6 +2261,402 @@ DATA lanes_43300000000003ff<>+40(SB)/8, $0x43300000000003ff
 DATA lanes_43300000000003ff<>+48(SB)/8, $0x43300000000003ff
 DATA lanes_43300000000003ff<>+56(SB)/8, $0x43300000000003ff
 GLOBL lanes_43300000000003ff<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bfd91927f367a051<>+0(SB)/8, $0xbfd91927f367a051
+DATA lanes_bfd91927f367a051<>+8(SB)/8, $0xbfd91927f367a051
+DATA lanes_bfd91927f367a051<>+16(SB)/8, $0xbfd91927f367a051
+DATA lanes_bfd91927f367a051<>+24(SB)/8, $0xbfd91927f367a051
+DATA lanes_bfd91927f367a051<>+32(SB)/8, $0xbfd91927f367a051
+DATA lanes_bfd91927f367a051<>+40(SB)/8, $0xbfd91927f367a051
+DATA lanes_bfd91927f367a051<>+48(SB)/8, $0xbfd91927f367a051
+DATA lanes_bfd91927f367a051<>+56(SB)/8, $0xbfd91927f367a051
+GLOBL lanes_bfd91927f367a051<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bfdc620dce668409<>+0(SB)/8, $0xbfdc620dce668409
+DATA lanes_bfdc620dce668409<>+8(SB)/8, $0xbfdc620dce668409
+DATA lanes_bfdc620dce668409<>+16(SB)/8, $0xbfdc620dce668409
+DATA lanes_bfdc620dce668409<>+24(SB)/8, $0xbfdc620dce668409
+DATA lanes_bfdc620dce668409<>+32(SB)/8, $0xbfdc620dce668409
+DATA lanes_bfdc620dce668409<>+40(SB)/8, $0xbfdc620dce668409
+DATA lanes_bfdc620dce668409<>+48(SB)/8, $0xbfdc620dce668409
+DATA lanes_bfdc620dce668409<>+56(SB)/8, $0xbfdc620dce668409
+GLOBL lanes_bfdc620dce668409<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bfe249438c0311d5<>+0(SB)/8, $0xbfe249438c0311d5
+DATA lanes_bfe249438c0311d5<>+8(SB)/8, $0xbfe249438c0311d5
+DATA lanes_bfe249438c0311d5<>+16(SB)/8, $0xbfe249438c0311d5
+DATA lanes_bfe249438c0311d5<>+24(SB)/8, $0xbfe249438c0311d5
+DATA lanes_bfe249438c0311d5<>+32(SB)/8, $0xbfe249438c0311d5
+DATA lanes_bfe249438c0311d5<>+40(SB)/8, $0xbfe249438c0311d5
+DATA lanes_bfe249438c0311d5<>+48(SB)/8, $0xbfe249438c0311d5
+DATA lanes_bfe249438c0311d5<>+56(SB)/8, $0xbfe249438c0311d5
+GLOBL lanes_bfe249438c0311d5<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bfe99999628cb67a<>+0(SB)/8, $0xbfe99999628cb67a
+DATA lanes_bfe99999628cb67a<>+8(SB)/8, $0xbfe99999628cb67a
+DATA lanes_bfe99999628cb67a<>+16(SB)/8, $0xbfe99999628cb67a
+DATA lanes_bfe99999628cb67a<>+24(SB)/8, $0xbfe99999628cb67a
+DATA lanes_bfe99999628cb67a<>+32(SB)/8, $0xbfe99999628cb67a
+DATA lanes_bfe99999628cb67a<>+40(SB)/8, $0xbfe99999628cb67a
+DATA lanes_bfe99999628cb67a<>+48(SB)/8, $0xbfe99999628cb67a
+DATA lanes_bfe99999628cb67a<>+56(SB)/8, $0xbfe99999628cb67a
+GLOBL lanes_bfe99999628cb67a<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bff55555556741af<>+0(SB)/8, $0xbff55555556741af
+DATA lanes_bff55555556741af<>+8(SB)/8, $0xbff55555556741af
+DATA lanes_bff55555556741af<>+16(SB)/8, $0xbff55555556741af
+DATA lanes_bff55555556741af<>+24(SB)/8, $0xbff55555556741af
+DATA lanes_bff55555556741af<>+32(SB)/8, $0xbff55555556741af
+DATA lanes_bff55555556741af<>+40(SB)/8, $0xbff55555556741af
+DATA lanes_bff55555556741af<>+48(SB)/8, $0xbff55555556741af
+DATA lanes_bff55555556741af<>+56(SB)/8, $0xbff55555556741af
+GLOBL lanes_bff55555556741af<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_c00fffffffffff0b<>+0(SB)/8, $0xc00fffffffffff0b
+DATA lanes_c00fffffffffff0b<>+8(SB)/8, $0xc00fffffffffff0b
+DATA lanes_c00fffffffffff0b<>+16(SB)/8, $0xc00fffffffffff0b
+DATA lanes_c00fffffffffff0b<>+24(SB)/8, $0xc00fffffffffff0b
+DATA lanes_c00fffffffffff0b<>+32(SB)/8, $0xc00fffffffffff0b
+DATA lanes_c00fffffffffff0b<>+40(SB)/8, $0xc00fffffffffff0b
+DATA lanes_c00fffffffffff0b<>+48(SB)/8, $0xc00fffffffffff0b
+DATA lanes_c00fffffffffff0b<>+56(SB)/8, $0xc00fffffffffff0b
+GLOBL lanes_c00fffffffffff0b<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bff62e42fefa39ef<>+0(SB)/8, $0xbff62e42fefa39ef
+DATA lanes_bff62e42fefa39ef<>+8(SB)/8, $0xbff62e42fefa39ef
+DATA lanes_bff62e42fefa39ef<>+16(SB)/8, $0xbff62e42fefa39ef
+DATA lanes_bff62e42fefa39ef<>+24(SB)/8, $0xbff62e42fefa39ef
+DATA lanes_bff62e42fefa39ef<>+32(SB)/8, $0xbff62e42fefa39ef
+DATA lanes_bff62e42fefa39ef<>+40(SB)/8, $0xbff62e42fefa39ef
+DATA lanes_bff62e42fefa39ef<>+48(SB)/8, $0xbff62e42fefa39ef
+DATA lanes_bff62e42fefa39ef<>+56(SB)/8, $0xbff62e42fefa39ef
+GLOBL lanes_bff62e42fefa39ef<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_3ff8000000000000<>+0(SB)/8, $0x3ff8000000000000
+DATA lanes_3ff8000000000000<>+8(SB)/8, $0x3ff8000000000000
+DATA lanes_3ff8000000000000<>+16(SB)/8, $0x3ff8000000000000
+DATA lanes_3ff8000000000000<>+24(SB)/8, $0x3ff8000000000000
+DATA lanes_3ff8000000000000<>+32(SB)/8, $0x3ff8000000000000
+DATA lanes_3ff8000000000000<>+40(SB)/8, $0x3ff8000000000000
+DATA lanes_3ff8000000000000<>+48(SB)/8, $0x3ff8000000000000
+DATA lanes_3ff8000000000000<>+56(SB)/8, $0x3ff8000000000000
+GLOBL lanes_3ff8000000000000<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_400921fb54442d18<>+0(SB)/8, $0x400921fb54442d18
+DATA lanes_400921fb54442d18<>+8(SB)/8, $0x400921fb54442d18
+DATA lanes_400921fb54442d18<>+16(SB)/8, $0x400921fb54442d18
+DATA lanes_400921fb54442d18<>+24(SB)/8, $0x400921fb54442d18
+DATA lanes_400921fb54442d18<>+32(SB)/8, $0x400921fb54442d18
+DATA lanes_400921fb54442d18<>+40(SB)/8, $0x400921fb54442d18
+DATA lanes_400921fb54442d18<>+48(SB)/8, $0x400921fb54442d18
+DATA lanes_400921fb54442d18<>+56(SB)/8, $0x400921fb54442d18
+GLOBL lanes_400921fb54442d18<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bda83378a3822f66<>+0(SB)/8, $0xbda83378a3822f66
+DATA lanes_bda83378a3822f66<>+8(SB)/8, $0xbda83378a3822f66
+DATA lanes_bda83378a3822f66<>+16(SB)/8, $0xbda83378a3822f66
+DATA lanes_bda83378a3822f66<>+24(SB)/8, $0xbda83378a3822f66
+DATA lanes_bda83378a3822f66<>+32(SB)/8, $0xbda83378a3822f66
+DATA lanes_bda83378a3822f66<>+40(SB)/8, $0xbda83378a3822f66
+DATA lanes_bda83378a3822f66<>+48(SB)/8, $0xbda83378a3822f66
+DATA lanes_bda83378a3822f66<>+56(SB)/8, $0xbda83378a3822f66
+GLOBL lanes_bda83378a3822f66<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_3e21eabd7c6f3685<>+0(SB)/8, $0x3e21eabd7c6f3685
+DATA lanes_3e21eabd7c6f3685<>+8(SB)/8, $0x3e21eabd7c6f3685
+DATA lanes_3e21eabd7c6f3685<>+16(SB)/8, $0x3e21eabd7c6f3685
+DATA lanes_3e21eabd7c6f3685<>+24(SB)/8, $0x3e21eabd7c6f3685
+DATA lanes_3e21eabd7c6f3685<>+32(SB)/8, $0x3e21eabd7c6f3685
+DATA lanes_3e21eabd7c6f3685<>+40(SB)/8, $0x3e21eabd7c6f3685
+DATA lanes_3e21eabd7c6f3685<>+48(SB)/8, $0x3e21eabd7c6f3685
+DATA lanes_3e21eabd7c6f3685<>+56(SB)/8, $0x3e21eabd7c6f3685
+GLOBL lanes_3e21eabd7c6f3685<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_be927e3e7428d1f1<>+0(SB)/8, $0xbe927e3e7428d1f1
+DATA lanes_be927e3e7428d1f1<>+8(SB)/8, $0xbe927e3e7428d1f1
+DATA lanes_be927e3e7428d1f1<>+16(SB)/8, $0xbe927e3e7428d1f1
+DATA lanes_be927e3e7428d1f1<>+24(SB)/8, $0xbe927e3e7428d1f1
+DATA lanes_be927e3e7428d1f1<>+32(SB)/8, $0xbe927e3e7428d1f1
+DATA lanes_be927e3e7428d1f1<>+40(SB)/8, $0xbe927e3e7428d1f1
+DATA lanes_be927e3e7428d1f1<>+48(SB)/8, $0xbe927e3e7428d1f1
+DATA lanes_be927e3e7428d1f1<>+56(SB)/8, $0xbe927e3e7428d1f1
+GLOBL lanes_be927e3e7428d1f1<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_3efa019fc93cc1b0<>+0(SB)/8, $0x3efa019fc93cc1b0
+DATA lanes_3efa019fc93cc1b0<>+8(SB)/8, $0x3efa019fc93cc1b0
+DATA lanes_3efa019fc93cc1b0<>+16(SB)/8, $0x3efa019fc93cc1b0
+DATA lanes_3efa019fc93cc1b0<>+24(SB)/8, $0x3efa019fc93cc1b0
+DATA lanes_3efa019fc93cc1b0<>+32(SB)/8, $0x3efa019fc93cc1b0
+DATA lanes_3efa019fc93cc1b0<>+40(SB)/8, $0x3efa019fc93cc1b0
+DATA lanes_3efa019fc93cc1b0<>+48(SB)/8, $0x3efa019fc93cc1b0
+DATA lanes_3efa019fc93cc1b0<>+56(SB)/8, $0x3efa019fc93cc1b0
+GLOBL lanes_3efa019fc93cc1b0<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bf56c16c15f30893<>+0(SB)/8, $0xbf56c16c15f30893
+DATA lanes_bf56c16c15f30893<>+8(SB)/8, $0xbf56c16c15f30893
+DATA lanes_bf56c16c15f30893<>+16(SB)/8, $0xbf56c16c15f30893
+DATA lanes_bf56c16c15f30893<>+24(SB)/8, $0xbf56c16c15f30893
+DATA lanes_bf56c16c15f30893<>+32(SB)/8, $0xbf56c16c15f30893
+DATA lanes_bf56c16c15f30893<>+40(SB)/8, $0xbf56c16c15f30893
+DATA lanes_bf56c16c15f30893<>+48(SB)/8, $0xbf56c16c15f30893
+DATA lanes_bf56c16c15f30893<>+56(SB)/8, $0xbf56c16c15f30893
+GLOBL lanes_bf56c16c15f30893<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_3fa5555555534b27<>+0(SB)/8, $0x3fa5555555534b27
+DATA lanes_3fa5555555534b27<>+8(SB)/8, $0x3fa5555555534b27
+DATA lanes_3fa5555555534b27<>+16(SB)/8, $0x3fa5555555534b27
+DATA lanes_3fa5555555534b27<>+24(SB)/8, $0x3fa5555555534b27
+DATA lanes_3fa5555555534b27<>+32(SB)/8, $0x3fa5555555534b27
+DATA lanes_3fa5555555534b27<>+40(SB)/8, $0x3fa5555555534b27
+DATA lanes_3fa5555555534b27<>+48(SB)/8, $0x3fa5555555534b27
+DATA lanes_3fa5555555534b27<>+56(SB)/8, $0x3fa5555555534b27
+GLOBL lanes_3fa5555555534b27<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bfdffffffffff80c<>+0(SB)/8, $0xbfdffffffffff80c
+DATA lanes_bfdffffffffff80c<>+8(SB)/8, $0xbfdffffffffff80c
+DATA lanes_bfdffffffffff80c<>+16(SB)/8, $0xbfdffffffffff80c
+DATA lanes_bfdffffffffff80c<>+24(SB)/8, $0xbfdffffffffff80c
+DATA lanes_bfdffffffffff80c<>+32(SB)/8, $0xbfdffffffffff80c
+DATA lanes_bfdffffffffff80c<>+40(SB)/8, $0xbfdffffffffff80c
+DATA lanes_bfdffffffffff80c<>+48(SB)/8, $0xbfdffffffffff80c
+DATA lanes_bfdffffffffff80c<>+56(SB)/8, $0xbfdffffffffff80c
+GLOBL lanes_bfdffffffffff80c<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_3fefffffffffffec<>+0(SB)/8, $0x3fefffffffffffec
+DATA lanes_3fefffffffffffec<>+8(SB)/8, $0x3fefffffffffffec
+DATA lanes_3fefffffffffffec<>+16(SB)/8, $0x3fefffffffffffec
+DATA lanes_3fefffffffffffec<>+24(SB)/8, $0x3fefffffffffffec
+DATA lanes_3fefffffffffffec<>+32(SB)/8, $0x3fefffffffffffec
+DATA lanes_3fefffffffffffec<>+40(SB)/8, $0x3fefffffffffffec
+DATA lanes_3fefffffffffffec<>+48(SB)/8, $0x3fefffffffffffec
+DATA lanes_3fefffffffffffec<>+56(SB)/8, $0x3fefffffffffffec
+GLOBL lanes_3fefffffffffffec<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_3de52e635bec5b5d<>+0(SB)/8, $0x3de52e635bec5b5d
+DATA lanes_3de52e635bec5b5d<>+8(SB)/8, $0x3de52e635bec5b5d
+DATA lanes_3de52e635bec5b5d<>+16(SB)/8, $0x3de52e635bec5b5d
+DATA lanes_3de52e635bec5b5d<>+24(SB)/8, $0x3de52e635bec5b5d
+DATA lanes_3de52e635bec5b5d<>+32(SB)/8, $0x3de52e635bec5b5d
+DATA lanes_3de52e635bec5b5d<>+40(SB)/8, $0x3de52e635bec5b5d
+DATA lanes_3de52e635bec5b5d<>+48(SB)/8, $0x3de52e635bec5b5d
+DATA lanes_3de52e635bec5b5d<>+56(SB)/8, $0x3de52e635bec5b5d
+GLOBL lanes_3de52e635bec5b5d<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_be5ae045402f69bb<>+0(SB)/8, $0xbe5ae045402f69bb
+DATA lanes_be5ae045402f69bb<>+8(SB)/8, $0xbe5ae045402f69bb
+DATA lanes_be5ae045402f69bb<>+16(SB)/8, $0xbe5ae045402f69bb
+DATA lanes_be5ae045402f69bb<>+24(SB)/8, $0xbe5ae045402f69bb
+DATA lanes_be5ae045402f69bb<>+32(SB)/8, $0xbe5ae045402f69bb
+DATA lanes_be5ae045402f69bb<>+40(SB)/8, $0xbe5ae045402f69bb
+DATA lanes_be5ae045402f69bb<>+48(SB)/8, $0xbe5ae045402f69bb
+DATA lanes_be5ae045402f69bb<>+56(SB)/8, $0xbe5ae045402f69bb
+GLOBL lanes_be5ae045402f69bb<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_3ec71dcf8606513b<>+0(SB)/8, $0x3ec71dcf8606513b
+DATA lanes_3ec71dcf8606513b<>+8(SB)/8, $0x3ec71dcf8606513b
+DATA lanes_3ec71dcf8606513b<>+16(SB)/8, $0x3ec71dcf8606513b
+DATA lanes_3ec71dcf8606513b<>+24(SB)/8, $0x3ec71dcf8606513b
+DATA lanes_3ec71dcf8606513b<>+32(SB)/8, $0x3ec71dcf8606513b
+DATA lanes_3ec71dcf8606513b<>+40(SB)/8, $0x3ec71dcf8606513b
+DATA lanes_3ec71dcf8606513b<>+48(SB)/8, $0x3ec71dcf8606513b
+DATA lanes_3ec71dcf8606513b<>+56(SB)/8, $0x3ec71dcf8606513b
+GLOBL lanes_3ec71dcf8606513b<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bf2a019fd4a46368<>+0(SB)/8, $0xbf2a019fd4a46368
+DATA lanes_bf2a019fd4a46368<>+8(SB)/8, $0xbf2a019fd4a46368
+DATA lanes_bf2a019fd4a46368<>+16(SB)/8, $0xbf2a019fd4a46368
+DATA lanes_bf2a019fd4a46368<>+24(SB)/8, $0xbf2a019fd4a46368
+DATA lanes_bf2a019fd4a46368<>+32(SB)/8, $0xbf2a019fd4a46368
+DATA lanes_bf2a019fd4a46368<>+40(SB)/8, $0xbf2a019fd4a46368
+DATA lanes_bf2a019fd4a46368<>+48(SB)/8, $0xbf2a019fd4a46368
+DATA lanes_bf2a019fd4a46368<>+56(SB)/8, $0xbf2a019fd4a46368
+GLOBL lanes_bf2a019fd4a46368<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_3f811111109f23b6<>+0(SB)/8, $0x3f811111109f23b6
+DATA lanes_3f811111109f23b6<>+8(SB)/8, $0x3f811111109f23b6
+DATA lanes_3f811111109f23b6<>+16(SB)/8, $0x3f811111109f23b6
+DATA lanes_3f811111109f23b6<>+24(SB)/8, $0x3f811111109f23b6
+DATA lanes_3f811111109f23b6<>+32(SB)/8, $0x3f811111109f23b6
+DATA lanes_3f811111109f23b6<>+40(SB)/8, $0x3f811111109f23b6
+DATA lanes_3f811111109f23b6<>+48(SB)/8, $0x3f811111109f23b6
+DATA lanes_3f811111109f23b6<>+56(SB)/8, $0x3f811111109f23b6
+GLOBL lanes_3f811111109f23b6<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_bfc5555555543c8b<>+0(SB)/8, $0xbfc5555555543c8b
+DATA lanes_bfc5555555543c8b<>+8(SB)/8, $0xbfc5555555543c8b
+DATA lanes_bfc5555555543c8b<>+16(SB)/8, $0xbfc5555555543c8b
+DATA lanes_bfc5555555543c8b<>+24(SB)/8, $0xbfc5555555543c8b
+DATA lanes_bfc5555555543c8b<>+32(SB)/8, $0xbfc5555555543c8b
+DATA lanes_bfc5555555543c8b<>+40(SB)/8, $0xbfc5555555543c8b
+DATA lanes_bfc5555555543c8b<>+48(SB)/8, $0xbfc5555555543c8b
+DATA lanes_bfc5555555543c8b<>+56(SB)/8, $0xbfc5555555543c8b
+GLOBL lanes_bfc5555555543c8b<>(SB), RODATA|NOPTR, $64
+
+DATA lanes_3feffffffffffe3a<>+0(SB)/8, $0x3feffffffffffe3a
+DATA lanes_3feffffffffffe3a<>+8(SB)/8, $0x3feffffffffffe3a
+DATA lanes_3feffffffffffe3a<>+16(SB)/8, $0x3feffffffffffe3a
+DATA lanes_3feffffffffffe3a<>+24(SB)/8, $0x3feffffffffffe3a
+DATA lanes_3feffffffffffe3a<>+32(SB)/8, $0x3feffffffffffe3a
+DATA lanes_3feffffffffffe3a<>+40(SB)/8, $0x3feffffffffffe3a
+DATA lanes_3feffffffffffe3a<>+48(SB)/8, $0x3feffffffffffe3a
+DATA lanes_3feffffffffffe3a<>+56(SB)/8, $0x3feffffffffffe3a
+GLOBL lanes_3feffffffffffe3a<>(SB), RODATA|NOPTR, $64
+
+// func firstNormalsAVX2(dst []float64, words []uint64, scale []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·firstNormalsAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ words_base+24(FP), CX
+	MOVQ scale_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	MOVQ BX, DI
+	JMP  l46
+
+l45:
+	VMOVUPD     (CX)(SI*8), Y0
+	VMOVUPD     32(CX)(SI*8), Y1
+	VPSRLQ      $0x0c, Y0, Y0
+	VPSRLQ      $0x0c, Y1, Y1
+	VORPD       lanes_3ff0000000000000<>+0(SB), Y0, Y0
+	VORPD       lanes_3ff0000000000000<>+0(SB), Y1, Y1
+	VMOVUPD     lanes_4000000000000000<>+0(SB), Y2
+	VSUBPD      Y0, Y2, Y0
+	VSUBPD      Y1, Y2, Y1
+	VPADDQ      lanes_00095f619980c433<>+0(SB), Y0, Y0
+	VPADDQ      lanes_00095f619980c433<>+0(SB), Y1, Y1
+	VANDPD      lanes_000fffffffffffff<>+0(SB), Y0, Y2
+	VANDPD      lanes_000fffffffffffff<>+0(SB), Y1, Y3
+	VPADDQ      lanes_3fe6a09e667f3bcd<>+0(SB), Y2, Y2
+	VPADDQ      lanes_3fe6a09e667f3bcd<>+0(SB), Y3, Y3
+	VPSRLQ      $0x34, Y0, Y0
+	VPSRLQ      $0x34, Y1, Y1
+	VORPD       lanes_4330000000000000<>+0(SB), Y0, Y0
+	VORPD       lanes_4330000000000000<>+0(SB), Y1, Y1
+	VSUBPD      lanes_43300000000003ff<>+0(SB), Y0, Y0
+	VSUBPD      lanes_43300000000003ff<>+0(SB), Y1, Y1
+	VSUBPD      lanes_3ff0000000000000<>+0(SB), Y2, Y4
+	VSUBPD      lanes_3ff0000000000000<>+0(SB), Y3, Y5
+	VADDPD      lanes_3ff0000000000000<>+0(SB), Y2, Y2
+	VADDPD      lanes_3ff0000000000000<>+0(SB), Y3, Y3
+	VDIVPD      Y2, Y4, Y2
+	VDIVPD      Y3, Y5, Y3
+	VMULPD      Y2, Y2, Y4
+	VMULPD      Y3, Y3, Y5
+	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Y6
+	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Y7
+	VMOVUPD     lanes_bfce1e1e1e1e1e1e<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfd1111111111111<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfd3b13b13b13b14<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfd745d1745d1746<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfdc71c71c71c71c<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfe2492492492492<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bfe999999999999a<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_bff5555555555555<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMOVUPD     lanes_c010000000000000<>+0(SB), Y8
+	VFMADD213PD Y8, Y4, Y6
+	VFMADD213PD Y8, Y5, Y7
+	VMULPD      Y6, Y2, Y2
+	VMULPD      Y7, Y3, Y3
+	VFMADD231PD lanes_bff62e42fefa39ef<>+0(SB), Y0, Y2
+	VSQRTPD     Y2, Y0
+	VFMADD231PD lanes_bff62e42fefa39ef<>+0(SB), Y1, Y3
+	VSQRTPD     Y3, Y1
+	VMOVUPD     Y0, (AX)(SI*8)
+	VMOVUPD     Y1, 32(AX)(SI*8)
+	ADDQ        $0x00000008, SI
+
+l46:
+	CMPQ SI, BX
+	JL   l45
+	XORQ SI, SI
+	JMP  l48
+
+l47:
+	VMOVUPD     (AX)(SI*8), Y0
+	VMOVUPD     32(AX)(SI*8), Y1
+	VMOVUPD     (CX)(DI*8), Y2
+	VMOVUPD     32(CX)(DI*8), Y3
+	VPSRLQ      $0x0c, Y2, Y2
+	VPSRLQ      $0x0c, Y3, Y3
+	VORPD       lanes_3ff0000000000000<>+0(SB), Y2, Y2
+	VORPD       lanes_3ff0000000000000<>+0(SB), Y3, Y3
+	VSUBPD      lanes_3ff8000000000000<>+0(SB), Y2, Y2
+	VSUBPD      lanes_3ff8000000000000<>+0(SB), Y3, Y3
+	VMULPD      lanes_400921fb54442d18<>+0(SB), Y2, Y2
+	VMULPD      lanes_400921fb54442d18<>+0(SB), Y3, Y3
+	VMULPD      Y2, Y2, Y2
+	VMULPD      Y3, Y3, Y3
+	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Y4
+	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Y5
+	VMOVUPD     lanes_bca6827863b97d97<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_3d2ae7f3e733b81f<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_bda93974a8c07c9d<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_3e21eed8eff8d898<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_be927e4fb7789f5c<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_3efa01a01a01a01a<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_bf56c16c16c16c17<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_3fa5555555555555<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_bfe0000000000000<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     lanes_3ff0000000000000<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y6, Y3, Y5
+	VMOVUPD     (CX)(DI*8), Y2
+	VMOVUPD     32(CX)(DI*8), Y3
+	VPSLLQ      $0x3f, Y2, Y2
+	VPSLLQ      $0x3f, Y3, Y3
+	VXORPD      Y2, Y4, Y2
+	VXORPD      Y3, Y5, Y3
+	VMOVUPD     (DX)(SI*8), Y4
+	VMOVUPD     32(DX)(SI*8), Y5
+	VMULPD      Y4, Y2, Y2
+	VMULPD      Y5, Y3, Y3
+	VMULPD      Y0, Y2, Y0
+	VMULPD      Y1, Y3, Y1
+	VMOVUPD     Y0, (AX)(SI*8)
+	VMOVUPD     Y1, 32(AX)(SI*8)
+	ADDQ        $0x00000008, DI
+	ADDQ        $0x00000008, SI
+
+l48:
+	CMPQ SI, BX
+	JL   l47
+	VZEROUPPER
+	RET
 
 DATA lanes_bfcaf286bca1af28<>+0(SB)/8, $0xbfcaf286bca1af28
 DATA lanes_bfcaf286bca1af28<>+8(SB)/8, $0xbfcaf286bca1af28
@@ -2356,36 +2758,6 @@ DATA lanes_c010000000000000<>+48(SB)/8, $0xc010000000000000
 DATA lanes_c010000000000000<>+56(SB)/8, $0xc010000000000000
 GLOBL lanes_c010000000000000<>(SB), RODATA|NOPTR, $64
 
-DATA lanes_bff62e42fefa39ef<>+0(SB)/8, $0xbff62e42fefa39ef
-DATA lanes_bff62e42fefa39ef<>+8(SB)/8, $0xbff62e42fefa39ef
-DATA lanes_bff62e42fefa39ef<>+16(SB)/8, $0xbff62e42fefa39ef
-DATA lanes_bff62e42fefa39ef<>+24(SB)/8, $0xbff62e42fefa39ef
-DATA lanes_bff62e42fefa39ef<>+32(SB)/8, $0xbff62e42fefa39ef
-DATA lanes_bff62e42fefa39ef<>+40(SB)/8, $0xbff62e42fefa39ef
-DATA lanes_bff62e42fefa39ef<>+48(SB)/8, $0xbff62e42fefa39ef
-DATA lanes_bff62e42fefa39ef<>+56(SB)/8, $0xbff62e42fefa39ef
-GLOBL lanes_bff62e42fefa39ef<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_3ff8000000000000<>+0(SB)/8, $0x3ff8000000000000
-DATA lanes_3ff8000000000000<>+8(SB)/8, $0x3ff8000000000000
-DATA lanes_3ff8000000000000<>+16(SB)/8, $0x3ff8000000000000
-DATA lanes_3ff8000000000000<>+24(SB)/8, $0x3ff8000000000000
-DATA lanes_3ff8000000000000<>+32(SB)/8, $0x3ff8000000000000
-DATA lanes_3ff8000000000000<>+40(SB)/8, $0x3ff8000000000000
-DATA lanes_3ff8000000000000<>+48(SB)/8, $0x3ff8000000000000
-DATA lanes_3ff8000000000000<>+56(SB)/8, $0x3ff8000000000000
-GLOBL lanes_3ff8000000000000<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_400921fb54442d18<>+0(SB)/8, $0x400921fb54442d18
-DATA lanes_400921fb54442d18<>+8(SB)/8, $0x400921fb54442d18
-DATA lanes_400921fb54442d18<>+16(SB)/8, $0x400921fb54442d18
-DATA lanes_400921fb54442d18<>+24(SB)/8, $0x400921fb54442d18
-DATA lanes_400921fb54442d18<>+32(SB)/8, $0x400921fb54442d18
-DATA lanes_400921fb54442d18<>+40(SB)/8, $0x400921fb54442d18
-DATA lanes_400921fb54442d18<>+48(SB)/8, $0x400921fb54442d18
-DATA lanes_400921fb54442d18<>+56(SB)/8, $0x400921fb54442d18
-GLOBL lanes_400921fb54442d18<>(SB), RODATA|NOPTR, $64
-
 DATA lanes_3c1e542ba4020225<>+0(SB)/8, $0x3c1e542ba4020225
 DATA lanes_3c1e542ba4020225<>+8(SB)/8, $0x3c1e542ba4020225
 DATA lanes_3c1e542ba4020225<>+16(SB)/8, $0x3c1e542ba4020225
@@ -2486,239 +2858,6 @@ DATA lanes_bfe0000000000000<>+48(SB)/8, $0xbfe0000000000000
 DATA lanes_bfe0000000000000<>+56(SB)/8, $0xbfe0000000000000
 GLOBL lanes_bfe0000000000000<>(SB), RODATA|NOPTR, $64
 
-DATA lanes_bc62f49b46814157<>+0(SB)/8, $0xbc62f49b46814157
-DATA lanes_bc62f49b46814157<>+8(SB)/8, $0xbc62f49b46814157
-DATA lanes_bc62f49b46814157<>+16(SB)/8, $0xbc62f49b46814157
-DATA lanes_bc62f49b46814157<>+24(SB)/8, $0xbc62f49b46814157
-DATA lanes_bc62f49b46814157<>+32(SB)/8, $0xbc62f49b46814157
-DATA lanes_bc62f49b46814157<>+40(SB)/8, $0xbc62f49b46814157
-DATA lanes_bc62f49b46814157<>+48(SB)/8, $0xbc62f49b46814157
-DATA lanes_bc62f49b46814157<>+56(SB)/8, $0xbc62f49b46814157
-GLOBL lanes_bc62f49b46814157<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_3ce952c77030ad4a<>+0(SB)/8, $0x3ce952c77030ad4a
-DATA lanes_3ce952c77030ad4a<>+8(SB)/8, $0x3ce952c77030ad4a
-DATA lanes_3ce952c77030ad4a<>+16(SB)/8, $0x3ce952c77030ad4a
-DATA lanes_3ce952c77030ad4a<>+24(SB)/8, $0x3ce952c77030ad4a
-DATA lanes_3ce952c77030ad4a<>+32(SB)/8, $0x3ce952c77030ad4a
-DATA lanes_3ce952c77030ad4a<>+40(SB)/8, $0x3ce952c77030ad4a
-DATA lanes_3ce952c77030ad4a<>+48(SB)/8, $0x3ce952c77030ad4a
-DATA lanes_3ce952c77030ad4a<>+56(SB)/8, $0x3ce952c77030ad4a
-GLOBL lanes_3ce952c77030ad4a<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_bd6ae7f3e733b81f<>+0(SB)/8, $0xbd6ae7f3e733b81f
-DATA lanes_bd6ae7f3e733b81f<>+8(SB)/8, $0xbd6ae7f3e733b81f
-DATA lanes_bd6ae7f3e733b81f<>+16(SB)/8, $0xbd6ae7f3e733b81f
-DATA lanes_bd6ae7f3e733b81f<>+24(SB)/8, $0xbd6ae7f3e733b81f
-DATA lanes_bd6ae7f3e733b81f<>+32(SB)/8, $0xbd6ae7f3e733b81f
-DATA lanes_bd6ae7f3e733b81f<>+40(SB)/8, $0xbd6ae7f3e733b81f
-DATA lanes_bd6ae7f3e733b81f<>+48(SB)/8, $0xbd6ae7f3e733b81f
-DATA lanes_bd6ae7f3e733b81f<>+56(SB)/8, $0xbd6ae7f3e733b81f
-GLOBL lanes_bd6ae7f3e733b81f<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
-DATA lanes_3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
-DATA lanes_3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
-DATA lanes_3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
-DATA lanes_3de6124613a86d09<>+32(SB)/8, $0x3de6124613a86d09
-DATA lanes_3de6124613a86d09<>+40(SB)/8, $0x3de6124613a86d09
-DATA lanes_3de6124613a86d09<>+48(SB)/8, $0x3de6124613a86d09
-DATA lanes_3de6124613a86d09<>+56(SB)/8, $0x3de6124613a86d09
-GLOBL lanes_3de6124613a86d09<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_be5ae64567f544e4<>+0(SB)/8, $0xbe5ae64567f544e4
-DATA lanes_be5ae64567f544e4<>+8(SB)/8, $0xbe5ae64567f544e4
-DATA lanes_be5ae64567f544e4<>+16(SB)/8, $0xbe5ae64567f544e4
-DATA lanes_be5ae64567f544e4<>+24(SB)/8, $0xbe5ae64567f544e4
-DATA lanes_be5ae64567f544e4<>+32(SB)/8, $0xbe5ae64567f544e4
-DATA lanes_be5ae64567f544e4<>+40(SB)/8, $0xbe5ae64567f544e4
-DATA lanes_be5ae64567f544e4<>+48(SB)/8, $0xbe5ae64567f544e4
-DATA lanes_be5ae64567f544e4<>+56(SB)/8, $0xbe5ae64567f544e4
-GLOBL lanes_be5ae64567f544e4<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
-DATA lanes_3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
-DATA lanes_3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
-DATA lanes_3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
-DATA lanes_3ec71de3a556c734<>+32(SB)/8, $0x3ec71de3a556c734
-DATA lanes_3ec71de3a556c734<>+40(SB)/8, $0x3ec71de3a556c734
-DATA lanes_3ec71de3a556c734<>+48(SB)/8, $0x3ec71de3a556c734
-DATA lanes_3ec71de3a556c734<>+56(SB)/8, $0x3ec71de3a556c734
-GLOBL lanes_3ec71de3a556c734<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_bf2a01a01a01a01a<>+0(SB)/8, $0xbf2a01a01a01a01a
-DATA lanes_bf2a01a01a01a01a<>+8(SB)/8, $0xbf2a01a01a01a01a
-DATA lanes_bf2a01a01a01a01a<>+16(SB)/8, $0xbf2a01a01a01a01a
-DATA lanes_bf2a01a01a01a01a<>+24(SB)/8, $0xbf2a01a01a01a01a
-DATA lanes_bf2a01a01a01a01a<>+32(SB)/8, $0xbf2a01a01a01a01a
-DATA lanes_bf2a01a01a01a01a<>+40(SB)/8, $0xbf2a01a01a01a01a
-DATA lanes_bf2a01a01a01a01a<>+48(SB)/8, $0xbf2a01a01a01a01a
-DATA lanes_bf2a01a01a01a01a<>+56(SB)/8, $0xbf2a01a01a01a01a
-GLOBL lanes_bf2a01a01a01a01a<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_3f81111111111111<>+0(SB)/8, $0x3f81111111111111
-DATA lanes_3f81111111111111<>+8(SB)/8, $0x3f81111111111111
-DATA lanes_3f81111111111111<>+16(SB)/8, $0x3f81111111111111
-DATA lanes_3f81111111111111<>+24(SB)/8, $0x3f81111111111111
-DATA lanes_3f81111111111111<>+32(SB)/8, $0x3f81111111111111
-DATA lanes_3f81111111111111<>+40(SB)/8, $0x3f81111111111111
-DATA lanes_3f81111111111111<>+48(SB)/8, $0x3f81111111111111
-DATA lanes_3f81111111111111<>+56(SB)/8, $0x3f81111111111111
-GLOBL lanes_3f81111111111111<>(SB), RODATA|NOPTR, $64
-
-DATA lanes_bfc5555555555555<>+0(SB)/8, $0xbfc5555555555555
-DATA lanes_bfc5555555555555<>+8(SB)/8, $0xbfc5555555555555
-DATA lanes_bfc5555555555555<>+16(SB)/8, $0xbfc5555555555555
-DATA lanes_bfc5555555555555<>+24(SB)/8, $0xbfc5555555555555
-DATA lanes_bfc5555555555555<>+32(SB)/8, $0xbfc5555555555555
-DATA lanes_bfc5555555555555<>+40(SB)/8, $0xbfc5555555555555
-DATA lanes_bfc5555555555555<>+48(SB)/8, $0xbfc5555555555555
-DATA lanes_bfc5555555555555<>+56(SB)/8, $0xbfc5555555555555
-GLOBL lanes_bfc5555555555555<>(SB), RODATA|NOPTR, $64
-
-// func firstNormalsAVX2(dst []float64, words []uint64, scale []float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·firstNormalsAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ words_base+24(FP), CX
-	MOVQ scale_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
-	MOVQ BX, DI
-	JMP  l44
-
-l43:
-	VMOVUPD     (CX)(SI*8), Y0
-	VMOVUPD     32(CX)(SI*8), Y1
-	VPSRLQ      $0x0c, Y0, Y0
-	VPSRLQ      $0x0c, Y1, Y1
-	VORPD       lanes_3ff0000000000000<>+0(SB), Y0, Y0
-	VORPD       lanes_3ff0000000000000<>+0(SB), Y1, Y1
-	VMOVUPD     lanes_4000000000000000<>+0(SB), Y2
-	VSUBPD      Y0, Y2, Y0
-	VSUBPD      Y1, Y2, Y1
-	VPADDQ      lanes_00095f619980c433<>+0(SB), Y0, Y0
-	VPADDQ      lanes_00095f619980c433<>+0(SB), Y1, Y1
-	VANDPD      lanes_000fffffffffffff<>+0(SB), Y0, Y2
-	VANDPD      lanes_000fffffffffffff<>+0(SB), Y1, Y3
-	VPADDQ      lanes_3fe6a09e667f3bcd<>+0(SB), Y2, Y2
-	VPADDQ      lanes_3fe6a09e667f3bcd<>+0(SB), Y3, Y3
-	VPSRLQ      $0x34, Y0, Y0
-	VPSRLQ      $0x34, Y1, Y1
-	VORPD       lanes_4330000000000000<>+0(SB), Y0, Y0
-	VORPD       lanes_4330000000000000<>+0(SB), Y1, Y1
-	VSUBPD      lanes_43300000000003ff<>+0(SB), Y0, Y0
-	VSUBPD      lanes_43300000000003ff<>+0(SB), Y1, Y1
-	VSUBPD      lanes_3ff0000000000000<>+0(SB), Y2, Y4
-	VSUBPD      lanes_3ff0000000000000<>+0(SB), Y3, Y5
-	VADDPD      lanes_3ff0000000000000<>+0(SB), Y2, Y2
-	VADDPD      lanes_3ff0000000000000<>+0(SB), Y3, Y3
-	VDIVPD      Y2, Y4, Y2
-	VDIVPD      Y3, Y5, Y3
-	VMULPD      Y2, Y2, Y4
-	VMULPD      Y3, Y3, Y5
-	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Y6
-	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Y7
-	VMOVUPD     lanes_bfce1e1e1e1e1e1e<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfd1111111111111<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfd3b13b13b13b14<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfd745d1745d1746<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfdc71c71c71c71c<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfe2492492492492<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bfe999999999999a<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_bff5555555555555<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMOVUPD     lanes_c010000000000000<>+0(SB), Y8
-	VFMADD213PD Y8, Y4, Y6
-	VFMADD213PD Y8, Y5, Y7
-	VMULPD      Y6, Y2, Y2
-	VMULPD      Y7, Y3, Y3
-	VFMADD231PD lanes_bff62e42fefa39ef<>+0(SB), Y0, Y2
-	VSQRTPD     Y2, Y0
-	VFMADD231PD lanes_bff62e42fefa39ef<>+0(SB), Y1, Y3
-	VSQRTPD     Y3, Y1
-	VMOVUPD     (CX)(DI*8), Y2
-	VMOVUPD     32(CX)(DI*8), Y3
-	VPSRLQ      $0x0c, Y2, Y2
-	VPSRLQ      $0x0c, Y3, Y3
-	VORPD       lanes_3ff0000000000000<>+0(SB), Y2, Y2
-	VORPD       lanes_3ff0000000000000<>+0(SB), Y3, Y3
-	VSUBPD      lanes_3ff8000000000000<>+0(SB), Y2, Y2
-	VSUBPD      lanes_3ff8000000000000<>+0(SB), Y3, Y3
-	VMULPD      lanes_400921fb54442d18<>+0(SB), Y2, Y2
-	VMULPD      lanes_400921fb54442d18<>+0(SB), Y3, Y3
-	VMULPD      Y2, Y2, Y2
-	VMULPD      Y3, Y3, Y3
-	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Y4
-	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Y5
-	VMOVUPD     lanes_bca6827863b97d97<>+0(SB), Y6
-	VFMADD213PD Y6, Y2, Y4
-	VFMADD213PD Y6, Y3, Y5
-	VMOVUPD     lanes_3d2ae7f3e733b81f<>+0(SB), Y6
-	VFMADD213PD Y6, Y2, Y4
-	VFMADD213PD Y6, Y3, Y5
-	VMOVUPD     lanes_bda93974a8c07c9d<>+0(SB), Y6
-	VFMADD213PD Y6, Y2, Y4
-	VFMADD213PD Y6, Y3, Y5
-	VMOVUPD     lanes_3e21eed8eff8d898<>+0(SB), Y6
-	VFMADD213PD Y6, Y2, Y4
-	VFMADD213PD Y6, Y3, Y5
-	VMOVUPD     lanes_be927e4fb7789f5c<>+0(SB), Y6
-	VFMADD213PD Y6, Y2, Y4
-	VFMADD213PD Y6, Y3, Y5
-	VMOVUPD     lanes_3efa01a01a01a01a<>+0(SB), Y6
-	VFMADD213PD Y6, Y2, Y4
-	VFMADD213PD Y6, Y3, Y5
-	VMOVUPD     lanes_bf56c16c16c16c17<>+0(SB), Y6
-	VFMADD213PD Y6, Y2, Y4
-	VFMADD213PD Y6, Y3, Y5
-	VMOVUPD     lanes_3fa5555555555555<>+0(SB), Y6
-	VFMADD213PD Y6, Y2, Y4
-	VFMADD213PD Y6, Y3, Y5
-	VMOVUPD     lanes_bfe0000000000000<>+0(SB), Y6
-	VFMADD213PD Y6, Y2, Y4
-	VFMADD213PD Y6, Y3, Y5
-	VMOVUPD     lanes_3ff0000000000000<>+0(SB), Y6
-	VFMADD213PD Y6, Y2, Y4
-	VFMADD213PD Y6, Y3, Y5
-	VMOVUPD     (CX)(DI*8), Y2
-	VMOVUPD     32(CX)(DI*8), Y3
-	VPSLLQ      $0x3f, Y2, Y2
-	VPSLLQ      $0x3f, Y3, Y3
-	VXORPD      Y2, Y4, Y2
-	VXORPD      Y3, Y5, Y3
-	VMOVUPD     (DX)(SI*8), Y4
-	VMOVUPD     32(DX)(SI*8), Y5
-	VMULPD      Y4, Y2, Y2
-	VMULPD      Y5, Y3, Y3
-	VMULPD      Y0, Y2, Y0
-	VMULPD      Y1, Y3, Y1
-	VMOVUPD     Y0, (AX)(SI*8)
-	VMOVUPD     Y1, 32(AX)(SI*8)
-	ADDQ        $0x00000008, DI
-	ADDQ        $0x00000008, SI
-
-l44:
-	CMPQ SI, BX
-	JL   l43
-	VZEROUPPER
-	RET
-
 // func signStepsAVX2(u []float64, sigma []float64, bits []uint64, scratch []uint64, stride int, coef []float64, gamma []float64)
 // Requires: AVX, BMI2, FMA3
 TEXT ·signStepsAVX2(SB), NOSPLIT, $8-152
@@ -2735,14 +2874,14 @@ TEXT ·signStepsAVX2(SB), NOSPLIT, $8-152
 	SUBQ AX, R9
 	XORQ R10, R10
 	MOVQ AX, R11
-	JMP  l46
+	JMP  l50
 
-l45:
+l49:
 	XORQ R12, R12
 	MOVQ R11, R13
-	JMP  l48
+	JMP  l52
 
-l47:
+l51:
 	VMOVUPD   (R13), Y0
 	VMOVUPD   16(R13), Y1
 	VUNPCKLPD Y0, Y1, Y1
@@ -2751,15 +2890,15 @@ l47:
 	ADDQ      $0x20, R13
 	ADDQ      $0x00000004, R12
 
-l48:
+l52:
 	CMPQ R12, DX
-	JL   l47
+	JL   l51
 	ADDQ CX, R11
 	ADDQ $0x00000040, R10
 
-l46:
+l50:
 	CMPQ   R10, R8
-	JL     l45
+	JL     l49
 	XORQ   R10, R10
 	VXORPD Y0, Y0, Y0
 	VXORPD Y3, Y3, Y3
@@ -2769,9 +2908,9 @@ l46:
 	VXORPD Y5, Y5, Y5
 	XORQ   R11, R11
 	MOVQ   AX, R12
-	JMP    l50
+	JMP    l54
 
-l49:
+l53:
 	MOVQ        (R12), R13
 	MOVQ        8(R12)(R9*1), R14
 	VMOVUPD     (DI)(R11*8), Y6
@@ -2969,9 +3108,9 @@ l49:
 	ADDQ        CX, R12
 	ADDQ        $0x00000040, R11
 
-l50:
+l54:
 	CMPQ       R11, R8
-	JL         l49
+	JL         l53
 	VADDPD     Y3, Y0, Y0
 	VADDPD     Y4, Y1, Y1
 	VADDPD     Y5, Y2, Y2
@@ -2991,9 +3130,9 @@ l50:
 	VADDPD     Y3, Y2, Y2
 	VMOVAPD    Y2, Y2
 	SUBQ       $0x02, DX
-	JMP        l52
+	JMP        l56
 
-l51:
+l55:
 	MOVQ         coef_base+104(FP), R11
 	MOVQ         gamma_base+128(FP), R12
 	VBROADCASTSD (R12)(R10*8), Y3
@@ -3019,9 +3158,9 @@ l51:
 	VXORPD       Y7, Y7, Y7
 	XORQ         R11, R11
 	MOVQ         AX, R12
-	JMP          l54
+	JMP          l58
 
-l53:
+l57:
 	MOVQ         (R12)(R9*1), R13
 	MOVQ         8(R12)(R9*1), R14
 	MOVQ         24(R12)(R9*1), R15
@@ -3300,9 +3439,9 @@ l53:
 	ADDQ         CX, R12
 	ADDQ         $0x00000040, R11
 
-l54:
+l58:
 	CMPQ       R11, R8
-	JL         l53
+	JL         l57
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y6, Y5, Y5
 	VADDPD     Y7, Y2, Y2
@@ -3324,11 +3463,11 @@ l54:
 	ADDQ       $0x10, AX
 	ADDQ       $0x00000002, R10
 
-l52:
+l56:
 	CMPQ         R10, DX
-	JL           l51
+	JL           l55
 	CMPQ         R10, DX
-	JG           l55
+	JG           l59
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R10*8), Y3
@@ -3346,9 +3485,9 @@ l52:
 	VMOVSD       X3, 8(DX)(R10*8)
 	VMOVAPD      Y4, Y0
 	VMOVAPD      Y3, Y1
-	JMP          l56
+	JMP          l60
 
-l55:
+l59:
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R10*8), Y1
@@ -3360,7 +3499,7 @@ l55:
 	VMOVAPD      Y2, Y0
 	VMOVAPD      Y1, Y1
 
-l56:
+l60:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
@@ -3368,9 +3507,9 @@ l56:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y2, Y2, Y2
 	XORQ   DX, DX
-	JMP    l58
+	JMP    l62
 
-l57:
+l61:
 	MOVQ         (AX), R10
 	MOVQ         8(AX)(R9*1), R11
 	VMOVUPD      (DI)(DX*8), Y2
@@ -3552,9 +3691,9 @@ l57:
 	ADDQ         CX, AX
 	ADDQ         $0x00000040, DX
 
-l58:
+l62:
 	CMPQ DX, R8
-	JL   l57
+	JL   l61
 	VZEROUPPER
 	RET
 
@@ -3568,14 +3707,14 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	MOVQ   DX, SI
 	VXORPD Y0, Y0, Y0
 	ANDQ   $-16, SI
-	JZ     l59
+	JZ     l63
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	JMP    l61
+	JMP    l65
 
-l60:
+l64:
 	VMOVUPD     (AX)(BX*8), Y4
 	VFMADD231PD (CX)(BX*8), Y4, Y0
 	VMOVUPD     32(AX)(BX*8), Y4
@@ -3586,25 +3725,25 @@ l60:
 	VFMADD231PD 96(CX)(BX*8), Y4, Y3
 	ADDQ        $0x00000010, BX
 
-l61:
+l65:
 	CMPQ    BX, SI
-	JL      l60
+	JL      l64
 	VADDPD  Y1, Y0, Y0
 	VADDPD  Y3, Y2, Y2
 	VADDPD  Y2, Y0, Y0
 	VMOVAPD Y0, Y0
 
-l59:
-	JMP l63
+l63:
+	JMP l67
 
-l62:
+l66:
 	VMOVUPD     (AX)(BX*8), Y1
 	VFMADD231PD (CX)(BX*8), Y1, Y0
 	ADDQ        $0x00000004, BX
 
-l63:
+l67:
 	CMPQ         BX, DX
-	JL           l62
+	JL           l66
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
 	VHADDPD      X1, X1, X1
@@ -3623,10 +3762,10 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	XORQ         BX, BX
 	MOVQ         DX, SI
 	ANDQ         $-16, SI
-	JZ           l64
-	JMP          l66
+	JZ           l68
+	JMP          l70
 
-l65:
+l69:
 	VMOVUPD     (AX)(BX*8), Y1
 	VFMADD231PD (CX)(BX*8), Y0, Y1
 	VMOVUPD     Y1, (AX)(BX*8)
@@ -3641,22 +3780,22 @@ l65:
 	VMOVUPD     Y1, 96(AX)(BX*8)
 	ADDQ        $0x00000010, BX
 
-l66:
+l70:
 	CMPQ BX, SI
-	JL   l65
+	JL   l69
 
-l64:
-	JMP l68
+l68:
+	JMP l72
 
-l67:
+l71:
 	VMOVUPD     (AX)(BX*8), Y1
 	VFMADD231PD (CX)(BX*8), Y0, Y1
 	VMOVUPD     Y1, (AX)(BX*8)
 	ADDQ        $0x00000004, BX
 
-l68:
+l72:
 	CMPQ BX, DX
-	JL   l67
+	JL   l71
 	VZEROUPPER
 	RET
 
@@ -3673,9 +3812,9 @@ TEXT ·rowStepsAVX2(SB), NOSPLIT, $0-120
 	LEAQ    -1(BX), R9
 	CMPQ    R8, R9
 	CMOVQGT R9, R8
-	JMP     l70
+	JMP     l74
 
-l69:
+l73:
 	MOVQ       y_base+72(FP), R9
 	MOVQ       (R9)(DI*8), R9
 	PREFETCHT0 (R9)
@@ -3687,9 +3826,9 @@ l69:
 	PREFETCHT0 128(R9)
 	ADDQ       $0x00000001, DI
 
-l70:
+l74:
 	CMPQ   DI, R8
-	JL     l69
+	JL     l73
 	IMUL3Q $0x03, SI, DI
 	MOVQ   x_base+48(FP), R8
 	MOVQ   (R8)(DI*8), DI
@@ -3697,14 +3836,14 @@ l70:
 	MOVQ   DX, R9
 	VXORPD Y0, Y0, Y0
 	ANDQ   $-16, R9
-	JZ     l71
+	JZ     l75
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	JMP    l73
+	JMP    l77
 
-l72:
+l76:
 	VMOVUPD     (AX)(R8*8), Y4
 	VFMADD231PD (DI)(R8*8), Y4, Y0
 	VMOVUPD     32(AX)(R8*8), Y4
@@ -3715,34 +3854,34 @@ l72:
 	VFMADD231PD 96(DI)(R8*8), Y4, Y3
 	ADDQ        $0x00000010, R8
 
-l73:
+l77:
 	CMPQ    R8, R9
-	JL      l72
+	JL      l76
 	VADDPD  Y1, Y0, Y0
 	VADDPD  Y3, Y2, Y2
 	VADDPD  Y2, Y0, Y0
 	VMOVAPD Y0, Y0
 
-l71:
-	JMP l75
+l75:
+	JMP l79
 
-l74:
+l78:
 	VMOVUPD     (AX)(R8*8), Y1
 	VFMADD231PD (DI)(R8*8), Y1, Y0
 	ADDQ        $0x00000004, R8
 
-l75:
+l79:
 	CMPQ         R8, DX
-	JL           l74
+	JL           l78
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
 	VHADDPD      X1, X1, X1
 	MOVQ         sum_len+32(FP), R8
 	TESTQ        R8, R8
-	JNZ          l76
-	JMP          l78
+	JNZ          l80
+	JMP          l82
 
-l77:
+l81:
 	LEAQ         24(SI), CX
 	LEAQ         -1(BX), R8
 	CMPQ         CX, R8
@@ -3782,7 +3921,7 @@ l77:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y1, Y1, Y1
 	ANDQ         $-16, R10
-	JZ           l79
+	JZ           l83
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y7, Y7, Y7
@@ -3791,9 +3930,9 @@ l77:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y6, Y6, Y6
-	JMP          l81
+	JMP          l85
 
-l80:
+l84:
 	PREFETCHT1  (R8)(R9*8)
 	VMOVUPD     (AX)(R9*8), Y10
 	VMOVUPD     (DI)(R9*8), Y11
@@ -3828,9 +3967,9 @@ l80:
 	VMOVUPD     Y10, 96(AX)(R9*8)
 	ADDQ        $0x00000010, R9
 
-l81:
+l85:
 	CMPQ    R9, R10
-	JL      l80
+	JL      l84
 	VADDPD  Y7, Y2, Y2
 	VADDPD  Y9, Y8, Y8
 	VADDPD  Y8, Y2, Y2
@@ -3840,10 +3979,10 @@ l81:
 	VADDPD  Y5, Y1, Y1
 	VMOVAPD Y1, Y1
 
-l79:
-	JMP l83
+l83:
+	JMP l87
 
-l82:
+l86:
 	PREFETCHT1  (R8)(R9*8)
 	VMOVUPD     (AX)(R9*8), Y4
 	VMOVUPD     (DI)(R9*8), Y5
@@ -3854,9 +3993,9 @@ l82:
 	VMOVUPD     Y4, (AX)(R9*8)
 	ADDQ        $0x00000004, R9
 
-l83:
+l87:
 	CMPQ         R9, DX
-	JL           l82
+	JL           l86
 	VEXTRACTF128 $0x01, Y2, X3
 	VADDPD       X2, X3, X3
 	VHADDPD      X3, X3, X3
@@ -3868,16 +4007,16 @@ l83:
 	MOVQ         CX, DI
 	ADDQ         $0x00000001, SI
 
-l78:
+l82:
 	CMPQ SI, BX
-	JL   l77
+	JL   l81
 	VZEROUPPER
 	RET
 
-l76:
-	JMP l85
+l80:
+	JMP l89
 
-l84:
+l88:
 	LEAQ         24(SI), R8
 	LEAQ         -1(BX), R9
 	CMPQ         R8, R9
@@ -3917,7 +4056,7 @@ l84:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y1, Y1, Y1
 	ANDQ         $-16, R11
-	JZ           l86
+	JZ           l90
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y7, Y7, Y7
@@ -3926,9 +4065,9 @@ l84:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y6, Y6, Y6
-	JMP          l88
+	JMP          l92
 
-l87:
+l91:
 	PREFETCHT1  (R9)(R10*8)
 	VMOVUPD     (AX)(R10*8), Y10
 	VMOVUPD     (DI)(R10*8), Y11
@@ -3971,9 +4110,9 @@ l87:
 	VMOVUPD     Y10, 96(CX)(R10*8)
 	ADDQ        $0x00000010, R10
 
-l88:
+l92:
 	CMPQ    R10, R11
-	JL      l87
+	JL      l91
 	VADDPD  Y7, Y2, Y2
 	VADDPD  Y9, Y8, Y8
 	VADDPD  Y8, Y2, Y2
@@ -3983,10 +4122,10 @@ l88:
 	VADDPD  Y5, Y1, Y1
 	VMOVAPD Y1, Y1
 
-l86:
-	JMP l90
+l90:
+	JMP l94
 
-l89:
+l93:
 	PREFETCHT1  (R9)(R10*8)
 	VMOVUPD     (AX)(R10*8), Y4
 	VMOVUPD     (DI)(R10*8), Y5
@@ -3999,9 +4138,9 @@ l89:
 	VMOVUPD     Y4, (CX)(R10*8)
 	ADDQ        $0x00000004, R10
 
-l90:
+l94:
 	CMPQ         R10, DX
-	JL           l89
+	JL           l93
 	VEXTRACTF128 $0x01, Y2, X3
 	VADDPD       X2, X3, X3
 	VHADDPD      X3, X3, X3
@@ -4013,9 +4152,9 @@ l90:
 	MOVQ         R8, DI
 	ADDQ         $0x00000001, SI
 
-l85:
+l89:
 	CMPQ SI, BX
-	JL   l84
+	JL   l88
 	VZEROUPPER
 	RET
 
@@ -4036,18 +4175,18 @@ TEXT ·momentsAVX2(SB), NOSPLIT, $0-144
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
-	JMP          l92
+	JMP          l96
 
-l91:
+l95:
 	VADDPD (AX)(R9*8), Y1, Y1
 	VADDPD 32(AX)(R9*8), Y2, Y2
 	VADDPD 64(AX)(R9*8), Y3, Y3
 	VADDPD 96(AX)(R9*8), Y4, Y4
 	ADDQ   $0x00000010, R9
 
-l92:
+l96:
 	CMPQ       R9, DI
-	JL         l91
+	JL         l95
 	VADDPD     Y2, Y1, Y1
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y3, Y1, Y1
@@ -4058,11 +4197,11 @@ l92:
 	VXORPD     Y2, Y2, Y2
 	MOVQ       c_len+32(FP), R9
 	TESTQ      R9, R9
-	JNZ        l93
+	JNZ        l97
 	XORQ       CX, CX
-	JMP        l95
+	JMP        l99
 
-l94:
+l98:
 	VADDPD Y0, Y1, Y1
 	XORQ   SI, SI
 	VXORPD Y3, Y3, Y3
@@ -4073,9 +4212,9 @@ l94:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y7, Y7, Y7
 	VXORPD Y7, Y7, Y7
-	JMP    l97
+	JMP    l101
 
-l96:
+l100:
 	VMOVUPD     (AX)(SI*8), Y7
 	VFMADD231PD (DX)(SI*8), Y7, Y7
 	VFMADD231PD (BX)(SI*8), Y1, Y7
@@ -4098,9 +4237,9 @@ l96:
 	VADDPD      Y7, Y6, Y6
 	ADDQ        $0x00000010, SI
 
-l97:
+l101:
 	CMPQ       SI, DI
-	JL         l96
+	JL         l100
 	VADDPD     Y4, Y3, Y3
 	VADDPD     Y6, Y5, Y5
 	VADDPD     Y5, Y3, Y3
@@ -4111,9 +4250,9 @@ l97:
 	VMOVAPD    Y3, Y1
 	ADDQ       $0x00000001, CX
 
-l95:
+l99:
 	CMPQ       CX, R8
-	JL         l94
+	JL         l98
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VADDPD     Y0, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y0
@@ -4122,11 +4261,11 @@ l95:
 	MOVSD      X2, ret+136(FP)
 	RET
 
-l93:
+l97:
 	XORQ R9, R9
-	JMP  l99
+	JMP  l103
 
-l98:
+l102:
 	VADDPD Y0, Y1, Y1
 	XORQ   R10, R10
 	VXORPD Y3, Y3, Y3
@@ -4137,9 +4276,9 @@ l98:
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
-	JMP    l101
+	JMP    l105
 
-l100:
+l104:
 	VMOVUPD      (AX)(R10*8), Y11
 	VFMADD231PD  (DX)(R10*8), Y11, Y11
 	VFMADD231PD  (BX)(R10*8), Y1, Y11
@@ -4182,9 +4321,9 @@ l100:
 	VADDPD       Y12, Y10, Y10
 	ADDQ         $0x00000010, R10
 
-l101:
+l105:
 	CMPQ        R10, DI
-	JL          l100
+	JL          l104
 	VADDPD      Y4, Y3, Y3
 	VADDPD      Y6, Y5, Y5
 	VADDPD      Y5, Y3, Y3
@@ -4200,9 +4339,9 @@ l101:
 	VMOVAPD     Y3, Y1
 	ADDQ        $0x00000001, R9
 
-l99:
+l103:
 	CMPQ       R9, R8
-	JL         l98
+	JL         l102
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VADDPD     Y0, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y0
@@ -4229,17 +4368,17 @@ TEXT ·updateAVX2(SB), NOSPLIT, $0-136
 	VBROADCASTSD X4, Y4
 	MOVQ         offset_len+88(FP), R8
 	TESTQ        R8, R8
-	JNZ          l102
+	JNZ          l106
 	MOVQ         sum_len+64(FP), SI
 	TESTQ        SI, SI
-	JNZ          l103
+	JNZ          l107
 	XORQ         BX, BX
 	MOVQ         DI, SI
 	ANDQ         $-16, SI
-	JZ           l104
-	JMP          l106
+	JZ           l108
+	JMP          l110
 
-l105:
+l109:
 	VMULPD       (AX)(BX*8), Y4, Y1
 	VMOVUPD      (CX)(BX*8), Y5
 	VMOVUPD      (DX)(BX*8), Y6
@@ -4274,14 +4413,14 @@ l105:
 	VMOVUPD      Y5, 96(CX)(BX*8)
 	ADDQ         $0x00000010, BX
 
-l106:
+l110:
 	CMPQ BX, SI
-	JL   l105
+	JL   l109
 
-l104:
-	JMP l108
+l108:
+	JMP l112
 
-l107:
+l111:
 	VMULPD       (AX)(BX*8), Y4, Y1
 	VMOVUPD      (CX)(BX*8), Y5
 	VMOVUPD      (DX)(BX*8), Y6
@@ -4292,20 +4431,20 @@ l107:
 	VMOVUPD      Y5, (CX)(BX*8)
 	ADDQ         $0x00000004, BX
 
-l108:
+l112:
 	CMPQ BX, DI
-	JL   l107
+	JL   l111
 	VZEROUPPER
 	RET
 
-l103:
+l107:
 	XORQ SI, SI
 	MOVQ DI, R8
 	ANDQ $-16, R8
-	JZ   l109
-	JMP  l111
+	JZ   l113
+	JMP  l115
 
-l110:
+l114:
 	VMULPD       (AX)(SI*8), Y4, Y1
 	VMOVUPD      (CX)(SI*8), Y5
 	VMOVUPD      (DX)(SI*8), Y6
@@ -4348,14 +4487,14 @@ l110:
 	VMOVUPD      Y1, 96(BX)(SI*8)
 	ADDQ         $0x00000010, SI
 
-l111:
+l115:
 	CMPQ SI, R8
-	JL   l110
+	JL   l114
 
-l109:
-	JMP l113
+l113:
+	JMP l117
 
-l112:
+l116:
 	VMULPD       (AX)(SI*8), Y4, Y1
 	VMOVUPD      (CX)(SI*8), Y5
 	VMOVUPD      (DX)(SI*8), Y6
@@ -4368,23 +4507,23 @@ l112:
 	VMOVUPD      Y1, (BX)(SI*8)
 	ADDQ         $0x00000004, SI
 
-l113:
+l117:
 	CMPQ SI, DI
-	JL   l112
+	JL   l116
 	VZEROUPPER
 	RET
 
-l102:
+l106:
 	MOVQ  sum_len+64(FP), R8
 	TESTQ R8, R8
-	JNZ   l114
+	JNZ   l118
 	XORQ  BX, BX
 	MOVQ  DI, R8
 	ANDQ  $-16, R8
-	JZ    l115
-	JMP   l117
+	JZ    l119
+	JMP   l121
 
-l116:
+l120:
 	VMULPD       (AX)(BX*8), Y4, Y5
 	VMOVUPD      (CX)(BX*8), Y6
 	VMOVUPD      (DX)(BX*8), Y7
@@ -4427,14 +4566,14 @@ l116:
 	VMOVUPD      Y6, 96(CX)(BX*8)
 	ADDQ         $0x00000010, BX
 
-l117:
+l121:
 	CMPQ BX, R8
-	JL   l116
+	JL   l120
 
-l115:
-	JMP l119
+l119:
+	JMP l123
 
-l118:
+l122:
 	VMULPD       (AX)(BX*8), Y4, Y5
 	VMOVUPD      (CX)(BX*8), Y6
 	VMOVUPD      (DX)(BX*8), Y7
@@ -4447,20 +4586,20 @@ l118:
 	VMOVUPD      Y6, (CX)(BX*8)
 	ADDQ         $0x00000004, BX
 
-l119:
+l123:
 	CMPQ BX, DI
-	JL   l118
+	JL   l122
 	VZEROUPPER
 	RET
 
-l114:
+l118:
 	XORQ R8, R8
 	MOVQ DI, R9
 	ANDQ $-16, R9
-	JZ   l120
-	JMP  l122
+	JZ   l124
+	JMP  l126
 
-l121:
+l125:
 	VMULPD       (AX)(R8*8), Y4, Y5
 	VMOVUPD      (CX)(R8*8), Y6
 	VMOVUPD      (DX)(R8*8), Y7
@@ -4511,14 +4650,14 @@ l121:
 	VMOVUPD      Y5, 96(BX)(R8*8)
 	ADDQ         $0x00000010, R8
 
-l122:
+l126:
 	CMPQ R8, R9
-	JL   l121
+	JL   l125
 
-l120:
-	JMP l124
+l124:
+	JMP l128
 
-l123:
+l127:
 	VMULPD       (AX)(R8*8), Y4, Y5
 	VMOVUPD      (CX)(R8*8), Y6
 	VMOVUPD      (DX)(R8*8), Y7
@@ -4533,9 +4672,9 @@ l123:
 	VMOVUPD      Y5, (BX)(R8*8)
 	ADDQ         $0x00000004, R8
 
-l124:
+l128:
 	CMPQ R8, DI
-	JL   l123
+	JL   l127
 	VZEROUPPER
 	RET
 
@@ -4561,17 +4700,17 @@ TEXT ·signUpdateAVX2(SB), NOSPLIT, $0-176
 	LEAQ         nibble_signs<>+0(SB), R10
 	MOVQ         offset_len+88(FP), R11
 	TESTQ        R11, R11
-	JNZ          l125
+	JNZ          l129
 	MOVQ         sum_len+64(FP), SI
 	TESTQ        SI, SI
-	JNZ          l126
+	JNZ          l130
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y5, Y5, Y5
 	XORQ         BX, BX
 	MOVQ         R8, SI
-	JMP          l128
+	JMP          l132
 
-l127:
+l131:
 	RORXQ        $0x3b, (SI), R8
 	ANDL         $0x000001e0, R8
 	VMULPD       (R10)(R8*1), Y4, Y6
@@ -4799,9 +4938,9 @@ l127:
 	ADDQ         R9, SI
 	ADDQ         $0x00000040, BX
 
-l128:
+l132:
 	CMPQ       BX, DI
-	JL         l127
+	JL         l131
 	VADDPD     Y5, Y1, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VADDPD     Y0, Y1, Y1
@@ -4811,13 +4950,13 @@ l128:
 	MOVSD      X1, ret+168(FP)
 	RET
 
-l126:
+l130:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y5, Y5, Y5
 	XORQ   SI, SI
-	JMP    l130
+	JMP    l134
 
-l129:
+l133:
 	RORXQ        $0x3b, (R8), R11
 	ANDL         $0x000001e0, R11
 	VMULPD       (R10)(R11*1), Y4, Y6
@@ -5077,9 +5216,9 @@ l129:
 	ADDQ         R9, R8
 	ADDQ         $0x00000040, SI
 
-l130:
+l134:
 	CMPQ       SI, DI
-	JL         l129
+	JL         l133
 	VADDPD     Y5, Y1, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VADDPD     Y0, Y1, Y1
@@ -5089,16 +5228,16 @@ l130:
 	MOVSD      X1, ret+168(FP)
 	RET
 
-l125:
+l129:
 	MOVQ   sum_len+64(FP), R11
 	TESTQ  R11, R11
-	JNZ    l131
+	JNZ    l135
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	XORQ   BX, BX
-	JMP    l133
+	JMP    l137
 
-l132:
+l136:
 	RORXQ        $0x3b, (R8), R11
 	ANDL         $0x000001e0, R11
 	VMULPD       (R10)(R11*1), Y4, Y7
@@ -5358,9 +5497,9 @@ l132:
 	ADDQ         R9, R8
 	ADDQ         $0x00000040, BX
 
-l133:
+l137:
 	CMPQ       BX, DI
-	JL         l132
+	JL         l136
 	VADDPD     Y6, Y5, Y5
 	VPERM2F128 $0x01, Y5, Y5, Y0
 	VADDPD     Y0, Y5, Y5
@@ -5370,13 +5509,13 @@ l133:
 	MOVSD      X5, ret+168(FP)
 	RET
 
-l131:
+l135:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	XORQ   R11, R11
-	JMP    l135
+	JMP    l139
 
-l134:
+l138:
 	RORXQ        $0x3b, (R8), R12
 	ANDL         $0x000001e0, R12
 	VMULPD       (R10)(R12*1), Y4, Y7
@@ -5668,9 +5807,9 @@ l134:
 	ADDQ         R9, R8
 	ADDQ         $0x00000040, R11
 
-l135:
+l139:
 	CMPQ       R11, DI
-	JL         l134
+	JL         l138
 	VADDPD     Y6, Y5, Y5
 	VPERM2F128 $0x01, Y5, Y5, Y0
 	VADDPD     Y0, Y5, Y5
@@ -5678,6 +5817,44 @@ l135:
 	VADDPD     Y0, Y5, Y5
 	VZEROUPPER
 	MOVSD      X5, ret+168(FP)
+	RET
+
+// func hashAVX512(dst []uint64, src []uint64, mul uint64, add uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·hashAVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         add+56(FP), DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         mul+48(FP), DX
+	VMOVQ        DX, X1
+	VBROADCASTSD X1, Z1
+	VMOVUPD      lanes_bf58476d1ce4e5b9<>+0(SB), Z2
+	VMOVUPD      lanes_94d049bb133111eb<>+0(SB), Z3
+	XORQ         DX, DX
+	MOVQ         dst_len+8(FP), BX
+	JMP          l141
+
+l140:
+	VMOVUPD (CX)(DX*8), Z4
+	VPMULLQ Z1, Z4, Z4
+	VPADDQ  Z0, Z4, Z4
+	VPSRLQ  $0x1e, Z4, Z5
+	VXORPD  Z5, Z4, Z4
+	VPMULLQ Z2, Z4, Z4
+	VPSRLQ  $0x1b, Z4, Z5
+	VXORPD  Z5, Z4, Z4
+	VPMULLQ Z3, Z4, Z4
+	VPSRLQ  $0x1f, Z4, Z5
+	VXORPD  Z5, Z4, Z4
+	VMOVUPD Z4, (AX)(DX*8)
+	ADDQ    $0x00000008, DX
+
+l141:
+	CMPQ DX, BX
+	JL   l140
+	VZEROUPPER
 	RET
 
 // func normalsAVX512(dst []float64, words []uint64, scale []float64)
@@ -5690,9 +5867,9 @@ TEXT ·normalsAVX512(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	SHRQ $0x01, BX
 	MOVQ BX, DI
-	JMP  l137
+	JMP  l143
 
-l136:
+l142:
 	VMOVUPD     (CX)(SI*8), Z0
 	VMOVUPD     64(CX)(SI*8), Z1
 	VPSRLQ      $0x0c, Z0, Z0
@@ -5722,33 +5899,21 @@ l136:
 	VDIVPD      Z3, Z5, Z3
 	VMULPD      Z2, Z2, Z4
 	VMULPD      Z3, Z3, Z5
-	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Z6
-	VMOVUPD     lanes_bfcaf286bca1af28<>+0(SB), Z7
-	VMOVUPD     lanes_bfce1e1e1e1e1e1e<>+0(SB), Z8
+	VMOVUPD     lanes_bfd91927f367a051<>+0(SB), Z6
+	VMOVUPD     lanes_bfd91927f367a051<>+0(SB), Z7
+	VMOVUPD     lanes_bfdc620dce668409<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bfd1111111111111<>+0(SB), Z8
+	VMOVUPD     lanes_bfe249438c0311d5<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bfd3b13b13b13b14<>+0(SB), Z8
+	VMOVUPD     lanes_bfe99999628cb67a<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bfd745d1745d1746<>+0(SB), Z8
+	VMOVUPD     lanes_bff55555556741af<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bfdc71c71c71c71c<>+0(SB), Z8
-	VFMADD213PD Z8, Z4, Z6
-	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bfe2492492492492<>+0(SB), Z8
-	VFMADD213PD Z8, Z4, Z6
-	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bfe999999999999a<>+0(SB), Z8
-	VFMADD213PD Z8, Z4, Z6
-	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bff5555555555555<>+0(SB), Z8
-	VFMADD213PD Z8, Z4, Z6
-	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_c010000000000000<>+0(SB), Z8
+	VMOVUPD     lanes_c00fffffffffff0b<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
 	VMULPD      Z6, Z2, Z2
@@ -5769,36 +5934,27 @@ l136:
 	VMULPD      lanes_400921fb54442d18<>+0(SB), Z3, Z3
 	VMULPD      Z2, Z2, Z4
 	VMULPD      Z3, Z3, Z5
-	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Z6
-	VMOVUPD     lanes_3c1e542ba4020225<>+0(SB), Z7
-	VMOVUPD     lanes_bca6827863b97d97<>+0(SB), Z8
+	VMOVUPD     lanes_bda83378a3822f66<>+0(SB), Z6
+	VMOVUPD     lanes_bda83378a3822f66<>+0(SB), Z7
+	VMOVUPD     lanes_3e21eabd7c6f3685<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_3d2ae7f3e733b81f<>+0(SB), Z8
+	VMOVUPD     lanes_be927e3e7428d1f1<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bda93974a8c07c9d<>+0(SB), Z8
+	VMOVUPD     lanes_3efa019fc93cc1b0<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD     lanes_bf56c16c15f30893<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_be927e4fb7789f5c<>+0(SB), Z8
+	VMOVUPD     lanes_3fa5555555534b27<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_3efa01a01a01a01a<>+0(SB), Z8
+	VMOVUPD     lanes_bfdffffffffff80c<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bf56c16c16c16c17<>+0(SB), Z8
-	VFMADD213PD Z8, Z4, Z6
-	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_3fa5555555555555<>+0(SB), Z8
-	VFMADD213PD Z8, Z4, Z6
-	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bfe0000000000000<>+0(SB), Z8
-	VFMADD213PD Z8, Z4, Z6
-	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_3ff0000000000000<>+0(SB), Z8
+	VMOVUPD     lanes_3fefffffffffffec<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
 	VMOVUPD     (CX)(DI*8), Z8
@@ -5815,33 +5971,24 @@ l136:
 	VMULPD      Z1, Z7, Z7
 	VMOVUPD     Z6, (AX)(SI*8)
 	VMOVUPD     Z7, 64(AX)(SI*8)
-	VMOVUPD     lanes_bc62f49b46814157<>+0(SB), Z6
-	VMOVUPD     lanes_bc62f49b46814157<>+0(SB), Z7
-	VMOVUPD     lanes_3ce952c77030ad4a<>+0(SB), Z8
+	VMOVUPD     lanes_3de52e635bec5b5d<>+0(SB), Z6
+	VMOVUPD     lanes_3de52e635bec5b5d<>+0(SB), Z7
+	VMOVUPD     lanes_be5ae045402f69bb<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bd6ae7f3e733b81f<>+0(SB), Z8
+	VMOVUPD     lanes_3ec71dcf8606513b<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_3de6124613a86d09<>+0(SB), Z8
+	VMOVUPD     lanes_bf2a019fd4a46368<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_be5ae64567f544e4<>+0(SB), Z8
+	VMOVUPD     lanes_3f811111109f23b6<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_3ec71de3a556c734<>+0(SB), Z8
+	VMOVUPD     lanes_bfc5555555543c8b<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bf2a01a01a01a01a<>+0(SB), Z8
-	VFMADD213PD Z8, Z4, Z6
-	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_3f81111111111111<>+0(SB), Z8
-	VFMADD213PD Z8, Z4, Z6
-	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_bfc5555555555555<>+0(SB), Z8
-	VFMADD213PD Z8, Z4, Z6
-	VFMADD213PD Z8, Z5, Z7
-	VMOVUPD     lanes_3ff0000000000000<>+0(SB), Z8
+	VMOVUPD     lanes_3feffffffffffe3a<>+0(SB), Z8
 	VFMADD213PD Z8, Z4, Z6
 	VFMADD213PD Z8, Z5, Z7
 	VMULPD      Z2, Z6, Z2
@@ -5857,9 +6004,9 @@ l136:
 	ADDQ        $0x00000010, DI
 	ADDQ        $0x00000010, SI
 
-l137:
+l143:
 	CMPQ SI, BX
-	JL   l136
+	JL   l142
 	VZEROUPPER
 	RET
 
@@ -5872,9 +6019,9 @@ TEXT ·firstNormalsAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), BX
 	XORQ SI, SI
 	MOVQ BX, DI
-	JMP  l139
+	JMP  l145
 
-l138:
+l144:
 	VMOVUPD     (CX)(SI*8), Z0
 	VMOVUPD     64(CX)(SI*8), Z1
 	VPSRLQ      $0x0c, Z0, Z0
@@ -6000,9 +6147,9 @@ l138:
 	ADDQ        $0x00000010, DI
 	ADDQ        $0x00000010, SI
 
-l139:
+l145:
 	CMPQ SI, BX
-	JL   l138
+	JL   l144
 	VZEROUPPER
 	RET
 
@@ -6022,18 +6169,18 @@ TEXT ·signStepsAVX512(SB), NOSPLIT, $0-152
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
-	JMP    l141
+	JMP    l147
 
-l140:
+l146:
 	VADDPD (SI)(R8*8), Z3, Z3
 	VADDPD 64(SI)(R8*8), Z0, Z0
 	VADDPD 128(SI)(R8*8), Z1, Z1
 	VADDPD 192(SI)(R8*8), Z2, Z2
 	ADDQ   $0x00000020, R8
 
-l141:
+l147:
 	CMPQ    R8, DI
-	JL      l140
+	JL      l146
 	VADDPD  Z0, Z3, Z3
 	VADDPD  Z2, Z1, Z1
 	VADDPD  Z1, Z3, Z3
@@ -6042,14 +6189,14 @@ l141:
 	SUBQ    AX, R8
 	XORQ    R9, R9
 	MOVQ    AX, R10
-	JMP     l143
+	JMP     l149
 
-l142:
+l148:
 	XORQ R11, R11
 	MOVQ R10, R12
-	JMP  l145
+	JMP  l151
 
-l144:
+l150:
 	VMOVUPD   (R12), Z0
 	VMOVUPD   16(R12), Z1
 	VUNPCKLPD Z0, Z1, Z1
@@ -6058,15 +6205,15 @@ l144:
 	ADDQ      $0x40, R12
 	ADDQ      $0x00000008, R11
 
-l145:
+l151:
 	CMPQ R11, DX
-	JL   l144
+	JL   l150
 	ADDQ CX, R10
 	ADDQ $0x00000040, R9
 
-l143:
+l149:
 	CMPQ   R9, DI
-	JL     l142
+	JL     l148
 	XORQ   R9, R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z5, Z5, Z5
@@ -6080,9 +6227,9 @@ l143:
 	VXORPD Z27, Z27, Z27
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l147
+	JMP    l153
 
-l146:
+l152:
 	VMOVUPD (SI)(R10*8), Z28
 	VMOVUPD (BX)(R10*8), Z29
 	KMOVB   (R11), K1
@@ -6158,9 +6305,9 @@ l146:
 	ADDQ    CX, R11
 	ADDQ    $0x00000040, R10
 
-l147:
+l153:
 	CMPQ        R10, DI
-	JL          l146
+	JL          l152
 	VADDPD      Z5, Z0, Z0
 	VADDPD      Z23, Z6, Z6
 	VADDPD      Z6, Z0, Z0
@@ -6192,9 +6339,9 @@ l147:
 	VADDPD      Z5, Z2, Z2
 	VMOVAPD     Z2, Z2
 	SUBQ        $0x02, DX
-	JMP         l149
+	JMP         l155
 
-l148:
+l154:
 	MOVQ         coef_base+104(FP), R10
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R9*8), Z5
@@ -6224,9 +6371,9 @@ l148:
 	VXORPD       Z29, Z29, Z29
 	XORQ         R10, R10
 	MOVQ         AX, R11
-	JMP          l151
+	JMP          l157
 
-l150:
+l156:
 	VMOVUPD      (SI)(R10*8), Z30
 	VMOVUPD      (BX)(R10*8), Z31
 	KMOVB        8(R11)(R8*1), K1
@@ -6326,9 +6473,9 @@ l150:
 	ADDQ         CX, R11
 	ADDQ         $0x00000040, R10
 
-l151:
+l157:
 	CMPQ        R10, DI
-	JL          l150
+	JL          l156
 	VADDPD      Z6, Z5, Z5
 	VADDPD      Z24, Z23, Z23
 	VADDPD      Z23, Z5, Z5
@@ -6362,11 +6509,11 @@ l151:
 	ADDQ        $0x10, AX
 	ADDQ        $0x00000002, R9
 
-l149:
+l155:
 	CMPQ         R9, DX
-	JL           l148
+	JL           l154
 	CMPQ         R9, DX
-	JG           l152
+	JG           l158
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R10
 	VBROADCASTSD (R10)(R9*8), Z3
@@ -6384,9 +6531,9 @@ l149:
 	VMOVSD       X3, 8(DX)(R9*8)
 	VADDPD       Z3, Z5, Z0
 	VSUBPD       Z3, Z5, Z1
-	JMP          l153
+	JMP          l159
 
-l152:
+l158:
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R10
 	VBROADCASTSD (R10)(R9*8), Z1
@@ -6398,7 +6545,7 @@ l152:
 	VADDPD       Z1, Z2, Z0
 	VSUBPD       Z1, Z2, Z1
 
-l153:
+l159:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
@@ -6410,9 +6557,9 @@ l153:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z2, Z2, Z2
 	XORQ   DX, DX
-	JMP    l155
+	JMP    l161
 
-l154:
+l160:
 	VMOVUPD      (SI)(DX*8), Z2
 	VMOVUPD      (BX)(DX*8), Z3
 	KMOVB        8(AX)(R8*1), K1
@@ -6480,9 +6627,9 @@ l154:
 	ADDQ         CX, AX
 	ADDQ         $0x00000040, DX
 
-l155:
+l161:
 	CMPQ DX, DI
-	JL   l154
+	JL   l160
 	VZEROUPPER
 	RET
 
@@ -6516,14 +6663,14 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	MOVQ   DX, SI
 	VXORPD Y0, Y0, Y0
 	ANDQ   $-32, SI
-	JZ     l156
+	JZ     l162
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	JMP    l158
+	JMP    l164
 
-l157:
+l163:
 	VMOVUPD     (AX)(BX*8), Z4
 	VFMADD231PD (CX)(BX*8), Z4, Z0
 	VMOVUPD     64(AX)(BX*8), Z4
@@ -6534,9 +6681,9 @@ l157:
 	VFMADD231PD 192(CX)(BX*8), Z4, Z3
 	ADDQ        $0x00000020, BX
 
-l158:
+l164:
 	CMPQ          BX, SI
-	JL            l157
+	JL            l163
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z2, Z0, Z0
@@ -6544,17 +6691,17 @@ l158:
 	VADDPD        Y0, Y1, Y1
 	VMOVAPD       Y1, Y0
 
-l156:
-	JMP l160
+l162:
+	JMP l166
 
-l159:
+l165:
 	VMOVUPD     (AX)(BX*8), Y1
 	VFMADD231PD (CX)(BX*8), Y1, Y0
 	ADDQ        $0x00000004, BX
 
-l160:
+l166:
 	CMPQ         BX, DX
-	JL           l159
+	JL           l165
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
 	VHADDPD      X1, X1, X1
@@ -6573,10 +6720,10 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	XORQ         BX, BX
 	MOVQ         DX, SI
 	ANDQ         $-32, SI
-	JZ           l161
-	JMP          l163
+	JZ           l167
+	JMP          l169
 
-l162:
+l168:
 	VMOVUPD     (AX)(BX*8), Z1
 	VFMADD231PD (CX)(BX*8), Z0, Z1
 	VMOVUPD     Z1, (AX)(BX*8)
@@ -6591,22 +6738,22 @@ l162:
 	VMOVUPD     Z1, 192(AX)(BX*8)
 	ADDQ        $0x00000020, BX
 
-l163:
+l169:
 	CMPQ BX, SI
-	JL   l162
+	JL   l168
 
-l161:
-	JMP l165
+l167:
+	JMP l171
 
-l164:
+l170:
 	VMOVUPD     (AX)(BX*8), Y1
 	VFMADD231PD (CX)(BX*8), Y0, Y1
 	VMOVUPD     Y1, (AX)(BX*8)
 	ADDQ        $0x00000004, BX
 
-l165:
+l171:
 	CMPQ BX, DX
-	JL   l164
+	JL   l170
 	VZEROUPPER
 	RET
 
@@ -6623,9 +6770,9 @@ TEXT ·rowStepsAVX512(SB), NOSPLIT, $0-120
 	LEAQ    -1(BX), R9
 	CMPQ    R8, R9
 	CMOVQGT R9, R8
-	JMP     l167
+	JMP     l173
 
-l166:
+l172:
 	MOVQ       y_base+72(FP), R9
 	MOVQ       (R9)(DI*8), R9
 	PREFETCHT0 (R9)
@@ -6637,9 +6784,9 @@ l166:
 	PREFETCHT0 128(R9)
 	ADDQ       $0x00000001, DI
 
-l167:
+l173:
 	CMPQ   DI, R8
-	JL     l166
+	JL     l172
 	IMUL3Q $0x03, SI, DI
 	MOVQ   x_base+48(FP), R8
 	MOVQ   (R8)(DI*8), DI
@@ -6647,14 +6794,14 @@ l167:
 	MOVQ   DX, R9
 	VXORPD Y0, Y0, Y0
 	ANDQ   $-32, R9
-	JZ     l168
+	JZ     l174
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	JMP    l170
+	JMP    l176
 
-l169:
+l175:
 	VMOVUPD     (AX)(R8*8), Z4
 	VFMADD231PD (DI)(R8*8), Z4, Z0
 	VMOVUPD     64(AX)(R8*8), Z4
@@ -6665,9 +6812,9 @@ l169:
 	VFMADD231PD 192(DI)(R8*8), Z4, Z3
 	ADDQ        $0x00000020, R8
 
-l170:
+l176:
 	CMPQ          R8, R9
-	JL            l169
+	JL            l175
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z2, Z0, Z0
@@ -6675,26 +6822,26 @@ l170:
 	VADDPD        Y0, Y1, Y1
 	VMOVAPD       Y1, Y0
 
-l168:
-	JMP l172
+l174:
+	JMP l178
 
-l171:
+l177:
 	VMOVUPD     (AX)(R8*8), Y1
 	VFMADD231PD (DI)(R8*8), Y1, Y0
 	ADDQ        $0x00000004, R8
 
-l172:
+l178:
 	CMPQ         R8, DX
-	JL           l171
+	JL           l177
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
 	VHADDPD      X1, X1, X1
 	MOVQ         sum_len+32(FP), R8
 	TESTQ        R8, R8
-	JNZ          l173
-	JMP          l175
+	JNZ          l179
+	JMP          l181
 
-l174:
+l180:
 	LEAQ         24(SI), CX
 	LEAQ         -1(BX), R8
 	CMPQ         CX, R8
@@ -6734,7 +6881,7 @@ l174:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y1, Y1, Y1
 	ANDQ         $-32, R10
-	JZ           l176
+	JZ           l182
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z7, Z7, Z7
@@ -6743,9 +6890,9 @@ l174:
 	VXORPD       Z5, Z5, Z5
 	VXORPD       Z9, Z9, Z9
 	VXORPD       Z6, Z6, Z6
-	JMP          l178
+	JMP          l184
 
-l177:
+l183:
 	PREFETCHT1  (R8)(R9*8)
 	VMOVUPD     (AX)(R9*8), Z10
 	VMOVUPD     (DI)(R9*8), Z11
@@ -6780,9 +6927,9 @@ l177:
 	VMOVUPD     Z10, 192(AX)(R9*8)
 	ADDQ        $0x00000020, R9
 
-l178:
+l184:
 	CMPQ          R9, R10
-	JL            l177
+	JL            l183
 	VADDPD        Z7, Z2, Z2
 	VADDPD        Z9, Z8, Z8
 	VADDPD        Z8, Z2, Z2
@@ -6796,10 +6943,10 @@ l178:
 	VADDPD        Y1, Y4, Y4
 	VMOVAPD       Y4, Y1
 
-l176:
-	JMP l180
+l182:
+	JMP l186
 
-l179:
+l185:
 	VMOVUPD     (AX)(R9*8), Y4
 	VMOVUPD     (DI)(R9*8), Y5
 	VMOVUPD     (CX)(R9*8), Y6
@@ -6809,9 +6956,9 @@ l179:
 	VMOVUPD     Y4, (AX)(R9*8)
 	ADDQ        $0x00000004, R9
 
-l180:
+l186:
 	CMPQ         R9, DX
-	JL           l179
+	JL           l185
 	VEXTRACTF128 $0x01, Y2, X3
 	VADDPD       X2, X3, X3
 	VHADDPD      X3, X3, X3
@@ -6823,16 +6970,16 @@ l180:
 	MOVQ         CX, DI
 	ADDQ         $0x00000001, SI
 
-l175:
+l181:
 	CMPQ SI, BX
-	JL   l174
+	JL   l180
 	VZEROUPPER
 	RET
 
-l173:
-	JMP l182
+l179:
+	JMP l188
 
-l181:
+l187:
 	LEAQ         24(SI), R8
 	LEAQ         -1(BX), R9
 	CMPQ         R8, R9
@@ -6872,7 +7019,7 @@ l181:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y1, Y1, Y1
 	ANDQ         $-32, R11
-	JZ           l183
+	JZ           l189
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z7, Z7, Z7
@@ -6881,9 +7028,9 @@ l181:
 	VXORPD       Z5, Z5, Z5
 	VXORPD       Z9, Z9, Z9
 	VXORPD       Z6, Z6, Z6
-	JMP          l185
+	JMP          l191
 
-l184:
+l190:
 	PREFETCHT1  (R9)(R10*8)
 	VMOVUPD     (AX)(R10*8), Z10
 	VMOVUPD     (DI)(R10*8), Z11
@@ -6926,9 +7073,9 @@ l184:
 	VMOVUPD     Z10, 192(CX)(R10*8)
 	ADDQ        $0x00000020, R10
 
-l185:
+l191:
 	CMPQ          R10, R11
-	JL            l184
+	JL            l190
 	VADDPD        Z7, Z2, Z2
 	VADDPD        Z9, Z8, Z8
 	VADDPD        Z8, Z2, Z2
@@ -6942,10 +7089,10 @@ l185:
 	VADDPD        Y1, Y4, Y4
 	VMOVAPD       Y4, Y1
 
-l183:
-	JMP l187
+l189:
+	JMP l193
 
-l186:
+l192:
 	VMOVUPD     (AX)(R10*8), Y4
 	VMOVUPD     (DI)(R10*8), Y5
 	VMOVUPD     (R8)(R10*8), Y6
@@ -6957,9 +7104,9 @@ l186:
 	VMOVUPD     Y4, (CX)(R10*8)
 	ADDQ        $0x00000004, R10
 
-l187:
+l193:
 	CMPQ         R10, DX
-	JL           l186
+	JL           l192
 	VEXTRACTF128 $0x01, Y2, X3
 	VADDPD       X2, X3, X3
 	VHADDPD      X3, X3, X3
@@ -6971,9 +7118,9 @@ l187:
 	MOVQ         R8, DI
 	ADDQ         $0x00000001, SI
 
-l182:
+l188:
 	CMPQ SI, BX
-	JL   l181
+	JL   l187
 	VZEROUPPER
 	RET
 
@@ -6994,18 +7141,18 @@ TEXT ·momentsAVX512(SB), NOSPLIT, $0-144
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
-	JMP          l189
+	JMP          l195
 
-l188:
+l194:
 	VADDPD (AX)(R9*8), Z1, Z1
 	VADDPD 64(AX)(R9*8), Z2, Z2
 	VADDPD 128(AX)(R9*8), Z3, Z3
 	VADDPD 192(AX)(R9*8), Z4, Z4
 	ADDQ   $0x00000020, R9
 
-l189:
+l195:
 	CMPQ       R9, DI
-	JL         l188
+	JL         l194
 	VADDPD     Z2, Z1, Z1
 	VADDPD     Z4, Z3, Z3
 	VADDPD     Z3, Z1, Z1
@@ -7018,11 +7165,11 @@ l189:
 	VXORPD     Z2, Z2, Z2
 	MOVQ       c_len+32(FP), R9
 	TESTQ      R9, R9
-	JNZ        l190
+	JNZ        l196
 	XORQ       CX, CX
-	JMP        l192
+	JMP        l198
 
-l191:
+l197:
 	VADDPD Z0, Z1, Z1
 	XORQ   SI, SI
 	VXORPD Z3, Z3, Z3
@@ -7033,9 +7180,9 @@ l191:
 	VXORPD Z7, Z7, Z7
 	VXORPD Z7, Z7, Z7
 	VXORPD Z7, Z7, Z7
-	JMP    l194
+	JMP    l200
 
-l193:
+l199:
 	VMOVUPD     (AX)(SI*8), Z7
 	VFMADD231PD (DX)(SI*8), Z7, Z7
 	VFMADD231PD (BX)(SI*8), Z1, Z7
@@ -7058,9 +7205,9 @@ l193:
 	VADDPD      Z7, Z6, Z6
 	ADDQ        $0x00000020, SI
 
-l194:
+l200:
 	CMPQ       SI, DI
-	JL         l193
+	JL         l199
 	VADDPD     Z4, Z3, Z3
 	VADDPD     Z6, Z5, Z5
 	VADDPD     Z5, Z3, Z3
@@ -7073,9 +7220,9 @@ l194:
 	VMOVAPD    Z3, Z1
 	ADDQ       $0x00000001, CX
 
-l192:
+l198:
 	CMPQ       CX, R8
-	JL         l191
+	JL         l197
 	VSHUFF64X2 $0x4e, Z2, Z2, Z0
 	VADDPD     Z0, Z2, Z2
 	VPERMPD    $0x4e, Z2, Z0
@@ -7086,11 +7233,11 @@ l192:
 	MOVSD      X2, ret+136(FP)
 	RET
 
-l190:
+l196:
 	XORQ R9, R9
-	JMP  l196
+	JMP  l202
 
-l195:
+l201:
 	VADDPD Z0, Z1, Z1
 	XORQ   R10, R10
 	VXORPD Z3, Z3, Z3
@@ -7101,9 +7248,9 @@ l195:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
-	JMP    l198
+	JMP    l204
 
-l197:
+l203:
 	VMOVUPD      (AX)(R10*8), Z11
 	VFMADD231PD  (DX)(R10*8), Z11, Z11
 	VFMADD231PD  (BX)(R10*8), Z1, Z11
@@ -7146,9 +7293,9 @@ l197:
 	VADDPD       Z12, Z10, Z10
 	ADDQ         $0x00000020, R10
 
-l198:
+l204:
 	CMPQ        R10, DI
-	JL          l197
+	JL          l203
 	VADDPD      Z4, Z3, Z3
 	VADDPD      Z6, Z5, Z5
 	VADDPD      Z5, Z3, Z3
@@ -7166,9 +7313,9 @@ l198:
 	VMOVAPD     Z3, Z1
 	ADDQ        $0x00000001, R9
 
-l196:
+l202:
 	CMPQ       R9, R8
-	JL         l195
+	JL         l201
 	VSHUFF64X2 $0x4e, Z2, Z2, Z0
 	VADDPD     Z0, Z2, Z2
 	VPERMPD    $0x4e, Z2, Z0
@@ -7197,17 +7344,17 @@ TEXT ·updateAVX512(SB), NOSPLIT, $0-136
 	VBROADCASTSD X4, Z4
 	MOVQ         offset_len+88(FP), R8
 	TESTQ        R8, R8
-	JNZ          l199
+	JNZ          l205
 	MOVQ         sum_len+64(FP), SI
 	TESTQ        SI, SI
-	JNZ          l200
+	JNZ          l206
 	XORQ         BX, BX
 	MOVQ         DI, SI
 	ANDQ         $-32, SI
-	JZ           l201
-	JMP          l203
+	JZ           l207
+	JMP          l209
 
-l202:
+l208:
 	VMULPD       (AX)(BX*8), Z4, Z1
 	VMOVUPD      (CX)(BX*8), Z5
 	VMOVUPD      (DX)(BX*8), Z6
@@ -7242,14 +7389,14 @@ l202:
 	VMOVUPD      Z5, 192(CX)(BX*8)
 	ADDQ         $0x00000020, BX
 
-l203:
+l209:
 	CMPQ BX, SI
-	JL   l202
+	JL   l208
 
-l201:
-	JMP l205
+l207:
+	JMP l211
 
-l204:
+l210:
 	VMULPD       (AX)(BX*8), Y4, Y1
 	VMOVUPD      (CX)(BX*8), Y5
 	VMOVUPD      (DX)(BX*8), Y6
@@ -7260,20 +7407,20 @@ l204:
 	VMOVUPD      Y5, (CX)(BX*8)
 	ADDQ         $0x00000004, BX
 
-l205:
+l211:
 	CMPQ BX, DI
-	JL   l204
+	JL   l210
 	VZEROUPPER
 	RET
 
-l200:
+l206:
 	XORQ SI, SI
 	MOVQ DI, R8
 	ANDQ $-32, R8
-	JZ   l206
-	JMP  l208
+	JZ   l212
+	JMP  l214
 
-l207:
+l213:
 	VMULPD       (AX)(SI*8), Z4, Z1
 	VMOVUPD      (CX)(SI*8), Z5
 	VMOVUPD      (DX)(SI*8), Z6
@@ -7316,14 +7463,14 @@ l207:
 	VMOVUPD      Z1, 192(BX)(SI*8)
 	ADDQ         $0x00000020, SI
 
-l208:
+l214:
 	CMPQ SI, R8
-	JL   l207
+	JL   l213
 
-l206:
-	JMP l210
+l212:
+	JMP l216
 
-l209:
+l215:
 	VMULPD       (AX)(SI*8), Y4, Y1
 	VMOVUPD      (CX)(SI*8), Y5
 	VMOVUPD      (DX)(SI*8), Y6
@@ -7336,23 +7483,23 @@ l209:
 	VMOVUPD      Y1, (BX)(SI*8)
 	ADDQ         $0x00000004, SI
 
-l210:
+l216:
 	CMPQ SI, DI
-	JL   l209
+	JL   l215
 	VZEROUPPER
 	RET
 
-l199:
+l205:
 	MOVQ  sum_len+64(FP), R8
 	TESTQ R8, R8
-	JNZ   l211
+	JNZ   l217
 	XORQ  BX, BX
 	MOVQ  DI, R8
 	ANDQ  $-32, R8
-	JZ    l212
-	JMP   l214
+	JZ    l218
+	JMP   l220
 
-l213:
+l219:
 	VMULPD       (AX)(BX*8), Z4, Z5
 	VMOVUPD      (CX)(BX*8), Z6
 	VMOVUPD      (DX)(BX*8), Z7
@@ -7395,14 +7542,14 @@ l213:
 	VMOVUPD      Z6, 192(CX)(BX*8)
 	ADDQ         $0x00000020, BX
 
-l214:
+l220:
 	CMPQ BX, R8
-	JL   l213
+	JL   l219
 
-l212:
-	JMP l216
+l218:
+	JMP l222
 
-l215:
+l221:
 	VMULPD       (AX)(BX*8), Y4, Y5
 	VMOVUPD      (CX)(BX*8), Y6
 	VMOVUPD      (DX)(BX*8), Y7
@@ -7415,20 +7562,20 @@ l215:
 	VMOVUPD      Y6, (CX)(BX*8)
 	ADDQ         $0x00000004, BX
 
-l216:
+l222:
 	CMPQ BX, DI
-	JL   l215
+	JL   l221
 	VZEROUPPER
 	RET
 
-l211:
+l217:
 	XORQ R8, R8
 	MOVQ DI, R9
 	ANDQ $-32, R9
-	JZ   l217
-	JMP  l219
+	JZ   l223
+	JMP  l225
 
-l218:
+l224:
 	VMULPD       (AX)(R8*8), Z4, Z5
 	VMOVUPD      (CX)(R8*8), Z6
 	VMOVUPD      (DX)(R8*8), Z7
@@ -7479,14 +7626,14 @@ l218:
 	VMOVUPD      Z5, 192(BX)(R8*8)
 	ADDQ         $0x00000020, R8
 
-l219:
+l225:
 	CMPQ R8, R9
-	JL   l218
+	JL   l224
 
-l217:
-	JMP l221
+l223:
+	JMP l227
 
-l220:
+l226:
 	VMULPD       (AX)(R8*8), Y4, Y5
 	VMOVUPD      (CX)(R8*8), Y6
 	VMOVUPD      (DX)(R8*8), Y7
@@ -7501,9 +7648,9 @@ l220:
 	VMOVUPD      Y5, (BX)(R8*8)
 	ADDQ         $0x00000004, R8
 
-l221:
+l227:
 	CMPQ R8, DI
-	JL   l220
+	JL   l226
 	VZEROUPPER
 	RET
 
@@ -7530,19 +7677,19 @@ TEXT ·signUpdateAVX512(SB), NOSPLIT, $0-176
 	VXORPD       Z14, Z4, Z13
 	MOVQ         offset_len+88(FP), R10
 	TESTQ        R10, R10
-	JNZ          l222
+	JNZ          l228
 	MOVQ         sum_len+64(FP), SI
 	TESTQ        SI, SI
-	JNZ          l223
+	JNZ          l229
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z15, Z15, Z15
 	VXORPD       Z16, Z16, Z16
 	VXORPD       Z17, Z17, Z17
 	XORQ         BX, BX
 	MOVQ         R8, SI
-	JMP          l225
+	JMP          l231
 
-l224:
+l230:
 	KMOVB        (SI), K1
 	VBLENDMPD    Z13, Z4, K1, Z5
 	VMULPD       (AX)(BX*8), Z5, Z5
@@ -7650,9 +7797,9 @@ l224:
 	ADDQ         R9, SI
 	ADDQ         $0x00000040, BX
 
-l225:
+l231:
 	CMPQ       BX, DI
-	JL         l224
+	JL         l230
 	VADDPD     Z15, Z1, Z1
 	VADDPD     Z17, Z16, Z16
 	VADDPD     Z16, Z1, Z1
@@ -7666,15 +7813,15 @@ l225:
 	MOVSD      X1, ret+168(FP)
 	RET
 
-l223:
+l229:
 	VXORPD Z1, Z1, Z1
 	VXORPD Z15, Z15, Z15
 	VXORPD Z16, Z16, Z16
 	VXORPD Z17, Z17, Z17
 	XORQ   SI, SI
-	JMP    l227
+	JMP    l233
 
-l226:
+l232:
 	KMOVB        (R8), K1
 	VBLENDMPD    Z13, Z4, K1, Z5
 	VMULPD       (AX)(SI*8), Z5, Z5
@@ -7798,9 +7945,9 @@ l226:
 	ADDQ         R9, R8
 	ADDQ         $0x00000040, SI
 
-l227:
+l233:
 	CMPQ       SI, DI
-	JL         l226
+	JL         l232
 	VADDPD     Z15, Z1, Z1
 	VADDPD     Z17, Z16, Z16
 	VADDPD     Z16, Z1, Z1
@@ -7814,18 +7961,18 @@ l227:
 	MOVSD      X1, ret+168(FP)
 	RET
 
-l222:
+l228:
 	MOVQ   sum_len+64(FP), R10
 	TESTQ  R10, R10
-	JNZ    l228
+	JNZ    l234
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	VXORPD Z8, Z8, Z8
 	XORQ   BX, BX
-	JMP    l230
+	JMP    l236
 
-l229:
+l235:
 	KMOVB        (R8), K1
 	VBLENDMPD    Z13, Z4, K1, Z9
 	VMULPD       (AX)(BX*8), Z9, Z9
@@ -7949,9 +8096,9 @@ l229:
 	ADDQ         R9, R8
 	ADDQ         $0x00000040, BX
 
-l230:
+l236:
 	CMPQ       BX, DI
-	JL         l229
+	JL         l235
 	VADDPD     Z6, Z5, Z5
 	VADDPD     Z8, Z7, Z7
 	VADDPD     Z7, Z5, Z5
@@ -7965,15 +8112,15 @@ l230:
 	MOVSD      X5, ret+168(FP)
 	RET
 
-l228:
+l234:
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	VXORPD Z8, Z8, Z8
 	XORQ   R10, R10
-	JMP    l232
+	JMP    l238
 
-l231:
+l237:
 	KMOVB        (R8), K1
 	VBLENDMPD    Z13, Z4, K1, Z9
 	VMULPD       (AX)(R10*8), Z9, Z9
@@ -8113,9 +8260,9 @@ l231:
 	ADDQ         R9, R8
 	ADDQ         $0x00000040, R10
 
-l232:
+l238:
 	CMPQ       R10, DI
-	JL         l231
+	JL         l237
 	VADDPD     Z6, Z5, Z5
 	VADDPD     Z8, Z7, Z7
 	VADDPD     Z7, Z5, Z5
@@ -8145,37 +8292,37 @@ TEXT ·rotatingStepsAVX512(SB), NOSPLIT, $0-152
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
-	JMP    l234
+	JMP    l240
 
-l233:
+l239:
 	VADDPD (SI)(R8*8), Z3, Z3
 	VADDPD 64(SI)(R8*8), Z0, Z0
 	VADDPD 128(SI)(R8*8), Z1, Z1
 	VADDPD 192(SI)(R8*8), Z2, Z2
 	ADDQ   $0x00000020, R8
 
-l234:
+l240:
 	CMPQ    R8, DI
-	JL      l233
+	JL      l239
 	VADDPD  Z0, Z3, Z3
 	VADDPD  Z2, Z1, Z1
 	VADDPD  Z1, Z3, Z3
 	VMOVUPD lanes_8000000000000000<>+0(SB), Z4
-	VMOVUPD table_l235<>+0(SB), Z5
-	VMOVUPD table_l236<>+0(SB), Z6
+	VMOVUPD table_l241<>+0(SB), Z5
+	VMOVUPD table_l242<>+0(SB), Z6
 	VMOVUPD lanes_8080808080808080<>+0(SB), Z7
 	MOVQ    scratch_base+72(FP), R8
 	SUBQ    AX, R8
 	XORQ    R9, R9
 	MOVQ    AX, R10
-	JMP     l238
+	JMP     l244
 
-l237:
+l243:
 	XORQ R11, R11
 	MOVQ R10, R12
-	JMP  l240
+	JMP  l246
 
-l239:
+l245:
 	VMOVUPD   (R12), Z0
 	VMOVUPD   16(R12), Z1
 	VUNPCKLPD Z0, Z1, Z1
@@ -8184,15 +8331,15 @@ l239:
 	ADDQ      $0x40, R12
 	ADDQ      $0x00000008, R11
 
-l240:
+l246:
 	CMPQ R11, DX
-	JL   l239
+	JL   l245
 	ADDQ CX, R10
 	ADDQ $0x00000040, R9
 
-l238:
+l244:
 	CMPQ   R9, DI
-	JL     l237
+	JL     l243
 	XORQ   R9, R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z8, Z8, Z8
@@ -8206,9 +8353,9 @@ l238:
 	VXORPD Z14, Z14, Z14
 	XORQ   R10, R10
 	MOVQ   AX, R11
-	JMP    l242
+	JMP    l248
 
-l241:
+l247:
 	VMOVUPD (SI)(R10*8), Z15
 	VMOVUPD (BX)(R10*8), Z16
 	KMOVB   (R11), K1
@@ -8284,9 +8431,9 @@ l241:
 	ADDQ    CX, R11
 	ADDQ    $0x00000040, R10
 
-l242:
+l248:
 	CMPQ        R10, DI
-	JL          l241
+	JL          l247
 	VADDPD      Z8, Z0, Z0
 	VADDPD      Z10, Z9, Z9
 	VADDPD      Z9, Z0, Z0
@@ -8318,9 +8465,9 @@ l242:
 	VADDPD      Z8, Z2, Z2
 	VMOVAPD     Z2, Z2
 	SUBQ        $0x02, DX
-	JMP         l244
+	JMP         l250
 
-l243:
+l249:
 	MOVQ         coef_base+104(FP), R10
 	MOVQ         gamma_base+128(FP), R11
 	VBROADCASTSD (R11)(R9*8), Z8
@@ -8351,9 +8498,9 @@ l243:
 	VXORPD       Z15, Z15, Z15
 	XORQ         R10, R10
 	MOVQ         AX, R11
-	JMP          l246
+	JMP          l252
 
-l245:
+l251:
 	VBROADCASTSD (R11)(R8*1), Z16
 	VBROADCASTSD 8(R11)(R8*1), Z17
 	VPROLVQ      Z5, Z16, Z16
@@ -8441,9 +8588,9 @@ l245:
 	ADDQ         CX, R11
 	ADDQ         $0x00000040, R10
 
-l246:
+l252:
 	CMPQ        R10, DI
-	JL          l245
+	JL          l251
 	VADDPD      Z8, Z1, Z1
 	VADDPD      Z10, Z9, Z9
 	VADDPD      Z9, Z1, Z1
@@ -8477,11 +8624,11 @@ l246:
 	ADDQ        $0x10, AX
 	ADDQ        $0x00000002, R9
 
-l244:
+l250:
 	CMPQ         R9, DX
-	JL           l243
+	JL           l249
 	CMPQ         R9, DX
-	JG           l247
+	JG           l253
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R10
 	VBROADCASTSD (R10)(R9*8), Z3
@@ -8500,9 +8647,9 @@ l244:
 	VADDPD       Z3, Z8, Z0
 	VSUBPD       Z3, Z8, Z1
 	VUNPCKLPD    Z1, Z0, Z0
-	JMP          l248
+	JMP          l254
 
-l247:
+l253:
 	MOVQ         coef_base+104(FP), DX
 	MOVQ         gamma_base+128(FP), R10
 	VBROADCASTSD (R10)(R9*8), Z1
@@ -8515,7 +8662,7 @@ l247:
 	VSUBPD       Z1, Z2, Z1
 	VUNPCKLPD    Z1, Z0, Z0
 
-l248:
+l254:
 	VXORPD Z1, Z1, Z1
 	VXORPD Z1, Z1, Z1
 	VXORPD Z1, Z1, Z1
@@ -8527,9 +8674,9 @@ l248:
 	VXORPD Z1, Z1, Z1
 	VXORPD Z1, Z1, Z1
 	XORQ   DX, DX
-	JMP    l250
+	JMP    l256
 
-l249:
+l255:
 	VBROADCASTSD (AX), Z1
 	VBROADCASTSD 8(AX)(R8*1), Z2
 	VPROLVQ      Z5, Z1, Z1
@@ -8585,98 +8732,388 @@ l249:
 	ADDQ         CX, AX
 	ADDQ         $0x00000040, DX
 
-l250:
+l256:
 	CMPQ DX, DI
-	JL   l249
+	JL   l255
 	VZEROUPPER
 	RET
 
-DATA table_l235<>+0(SB)/8, $0x000000000000003f
-DATA table_l235<>+8(SB)/8, $0x000000000000003e
-DATA table_l235<>+16(SB)/8, $0x000000000000003d
-DATA table_l235<>+24(SB)/8, $0x000000000000003c
-DATA table_l235<>+32(SB)/8, $0x000000000000003b
-DATA table_l235<>+40(SB)/8, $0x000000000000003a
-DATA table_l235<>+48(SB)/8, $0x0000000000000039
-DATA table_l235<>+56(SB)/8, $0x0000000000000038
-GLOBL table_l235<>(SB), RODATA|NOPTR, $64
+DATA table_l241<>+0(SB)/8, $0x000000000000003f
+DATA table_l241<>+8(SB)/8, $0x000000000000003e
+DATA table_l241<>+16(SB)/8, $0x000000000000003d
+DATA table_l241<>+24(SB)/8, $0x000000000000003c
+DATA table_l241<>+32(SB)/8, $0x000000000000003b
+DATA table_l241<>+40(SB)/8, $0x000000000000003a
+DATA table_l241<>+48(SB)/8, $0x0000000000000039
+DATA table_l241<>+56(SB)/8, $0x0000000000000038
+GLOBL table_l241<>(SB), RODATA|NOPTR, $64
 
-DATA table_l236<>+0(SB)/8, $0x0000000000000001
-DATA table_l236<>+8(SB)/8, $0x0000000000000000
-DATA table_l236<>+16(SB)/8, $0x000000000000003f
-DATA table_l236<>+24(SB)/8, $0x000000000000003e
-DATA table_l236<>+32(SB)/8, $0x000000000000003d
-DATA table_l236<>+40(SB)/8, $0x000000000000003c
-DATA table_l236<>+48(SB)/8, $0x000000000000003b
-DATA table_l236<>+56(SB)/8, $0x000000000000003a
-GLOBL table_l236<>(SB), RODATA|NOPTR, $64
+DATA table_l242<>+0(SB)/8, $0x0000000000000001
+DATA table_l242<>+8(SB)/8, $0x0000000000000000
+DATA table_l242<>+16(SB)/8, $0x000000000000003f
+DATA table_l242<>+24(SB)/8, $0x000000000000003e
+DATA table_l242<>+32(SB)/8, $0x000000000000003d
+DATA table_l242<>+40(SB)/8, $0x000000000000003c
+DATA table_l242<>+48(SB)/8, $0x000000000000003b
+DATA table_l242<>+56(SB)/8, $0x000000000000003a
+GLOBL table_l242<>(SB), RODATA|NOPTR, $64
 
 // func lanePassAVX2(u []float64, sigma []float64, behind []byte, ahead []byte, tables []float64, dots []float64)
 // Requires: AVX, FMA3
-TEXT ·lanePassAVX2(SB), NOSPLIT, $0-144
-	MOVQ   u_base+0(FP), AX
-	MOVQ   sigma_base+24(FP), CX
-	MOVQ   sigma_len+32(FP), DX
-	MOVQ   tables_base+96(FP), BX
-	XORQ   DI, DI
-	LEAQ   nibble_signs<>+0(SB), SI
-	MOVQ   behind_base+48(FP), R8
-	MOVQ   ahead_base+72(FP), R9
-	MOVQ   R8, R10
-	ADDQ   DX, R10
-	MOVQ   R9, R11
-	ADDQ   DX, R11
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	JMP    l252
+TEXT ·lanePassAVX2(SB), $2112-144
+	MOVQ    u_base+0(FP), AX
+	MOVQ    sigma_base+24(FP), CX
+	MOVQ    sigma_len+32(FP), DX
+	MOVQ    tables_base+96(FP), BX
+	MOVQ    behind_base+48(FP), SI
+	MOVQ    SI, DI
+	ADDQ    DX, DI
+	MOVQ    ahead_base+72(FP), R8
+	MOVQ    R8, R9
+	ADDQ    DX, R9
+	LEAQ    63(SP), R10
+	ANDQ    $-64, R10
+	VXORPD  Y0, Y0, Y0
+	VMOVUPD Y0, (R10)
+	VMOVUPD Y0, 32(R10)
+	VMOVUPD Y0, 64(R10)
+	VMOVUPD Y0, 96(R10)
+	VMOVUPD Y0, 128(R10)
+	VMOVUPD Y0, 160(R10)
+	VMOVUPD Y0, 192(R10)
+	VMOVUPD Y0, 224(R10)
+	VMOVUPD Y0, 256(R10)
+	VMOVUPD Y0, 288(R10)
+	VMOVUPD Y0, 320(R10)
+	VMOVUPD Y0, 352(R10)
+	VMOVUPD Y0, 384(R10)
+	VMOVUPD Y0, 416(R10)
+	VMOVUPD Y0, 448(R10)
+	VMOVUPD Y0, 480(R10)
+	VMOVUPD Y0, 512(R10)
+	VMOVUPD Y0, 544(R10)
+	VMOVUPD Y0, 576(R10)
+	VMOVUPD Y0, 608(R10)
+	VMOVUPD Y0, 640(R10)
+	VMOVUPD Y0, 672(R10)
+	VMOVUPD Y0, 704(R10)
+	VMOVUPD Y0, 736(R10)
+	VMOVUPD Y0, 768(R10)
+	VMOVUPD Y0, 800(R10)
+	VMOVUPD Y0, 832(R10)
+	VMOVUPD Y0, 864(R10)
+	VMOVUPD Y0, 896(R10)
+	VMOVUPD Y0, 928(R10)
+	VMOVUPD Y0, 960(R10)
+	VMOVUPD Y0, 992(R10)
+	VMOVUPD Y0, 1024(R10)
+	VMOVUPD Y0, 1056(R10)
+	VMOVUPD Y0, 1088(R10)
+	VMOVUPD Y0, 1120(R10)
+	VMOVUPD Y0, 1152(R10)
+	VMOVUPD Y0, 1184(R10)
+	VMOVUPD Y0, 1216(R10)
+	VMOVUPD Y0, 1248(R10)
+	VMOVUPD Y0, 1280(R10)
+	VMOVUPD Y0, 1312(R10)
+	VMOVUPD Y0, 1344(R10)
+	VMOVUPD Y0, 1376(R10)
+	VMOVUPD Y0, 1408(R10)
+	VMOVUPD Y0, 1440(R10)
+	VMOVUPD Y0, 1472(R10)
+	VMOVUPD Y0, 1504(R10)
+	VMOVUPD Y0, 1536(R10)
+	VMOVUPD Y0, 1568(R10)
+	VMOVUPD Y0, 1600(R10)
+	VMOVUPD Y0, 1632(R10)
+	VMOVUPD Y0, 1664(R10)
+	VMOVUPD Y0, 1696(R10)
+	VMOVUPD Y0, 1728(R10)
+	VMOVUPD Y0, 1760(R10)
+	VMOVUPD Y0, 1792(R10)
+	VMOVUPD Y0, 1824(R10)
+	VMOVUPD Y0, 1856(R10)
+	VMOVUPD Y0, 1888(R10)
+	VMOVUPD Y0, 1920(R10)
+	VMOVUPD Y0, 1952(R10)
+	VMOVUPD Y0, 1984(R10)
+	VMOVUPD Y0, 2016(R10)
+	XORQ    R11, R11
+	JMP     l258
 
-l251:
-	VBROADCASTSD (CX)(DI*8), Y8
-	MOVBQZX      (R8)(DI*1), R12
-	MOVBQZX      (R10)(DI*1), R13
-	VMOVUPD      (BX)(R12*2), Y9
-	VADDPD       512(BX)(R13*2), Y9, Y9
-	VFNMADD213PD (AX), Y8, Y9
-	VMOVUPD      Y9, (AX)
-	MOVBQZX      (R9)(DI*1), R12
-	VBROADCASTSD (SI)(R12*2), Y8
-	VFMADD231PD  Y8, Y9, Y0
-	VBROADCASTSD 8(SI)(R12*2), Y8
-	VFMADD231PD  Y8, Y9, Y1
-	VBROADCASTSD 16(SI)(R12*2), Y8
-	VFMADD231PD  Y8, Y9, Y2
-	VBROADCASTSD 24(SI)(R12*2), Y8
-	VFMADD231PD  Y8, Y9, Y3
-	MOVBQZX      (R11)(DI*1), R12
-	VBROADCASTSD (SI)(R12*2), Y8
-	VFMADD231PD  Y8, Y9, Y4
-	VBROADCASTSD 8(SI)(R12*2), Y8
-	VFMADD231PD  Y8, Y9, Y5
-	VBROADCASTSD 16(SI)(R12*2), Y8
-	VFMADD231PD  Y8, Y9, Y6
-	VBROADCASTSD 24(SI)(R12*2), Y8
-	VFMADD231PD  Y8, Y9, Y7
-	ADDQ         $0x00000020, AX
-	ADDQ         $0x00000001, DI
+l257:
+	VBROADCASTSD (CX)(R11*8), Y0
+	MOVBQZX      (SI)(R11*1), R12
+	MOVBQZX      (DI)(R11*1), R13
+	VMOVUPD      (BX)(R12*4), Y1
+	VADDPD       1024(BX)(R13*4), Y1, Y1
+	VFNMADD213PD (AX), Y0, Y1
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      32(BX)(R12*4), Y2
+	VADDPD       1056(BX)(R13*4), Y2, Y2
+	VFNMADD213PD 32(AX), Y0, Y2
+	VMOVUPD      Y2, 32(AX)
+	MOVBQZX      (R8)(R11*1), R12
+	VADDPD       (R10)(R12*4), Y1, Y0
+	VMOVUPD      Y0, (R10)(R12*4)
+	VADDPD       32(R10)(R12*4), Y2, Y0
+	VMOVUPD      Y0, 32(R10)(R12*4)
+	MOVBQZX      (R9)(R11*1), R12
+	VADDPD       1024(R10)(R12*4), Y1, Y0
+	VMOVUPD      Y0, 1024(R10)(R12*4)
+	VADDPD       1056(R10)(R12*4), Y2, Y0
+	VMOVUPD      Y0, 1056(R10)(R12*4)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000001, R11
 
-l252:
-	CMPQ    DI, DX
-	JL      l251
+l258:
+	CMPQ    R11, DX
+	JL      l257
 	MOVQ    dots_base+120(FP), AX
-	VMOVUPD Y0, (AX)
-	VMOVUPD Y1, 32(AX)
-	VMOVUPD Y2, 64(AX)
-	VMOVUPD Y3, 96(AX)
+	VMOVUPD (R10), Y0
+	VMOVUPD 64(R10), Y1
+	VSUBPD  Y1, Y0, Y2
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 128(R10), Y1
+	VMOVUPD 192(R10), Y3
+	VSUBPD  Y3, Y1, Y4
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y4, Y2, Y2
+	VSUBPD  Y1, Y0, Y3
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 256(R10), Y1
+	VMOVUPD 320(R10), Y4
+	VSUBPD  Y4, Y1, Y5
+	VADDPD  Y4, Y1, Y1
+	VMOVUPD 384(R10), Y4
+	VMOVUPD 448(R10), Y6
+	VSUBPD  Y6, Y4, Y7
+	VADDPD  Y6, Y4, Y4
+	VADDPD  Y7, Y5, Y5
+	VSUBPD  Y4, Y1, Y6
+	VADDPD  Y4, Y1, Y1
+	VADDPD  Y5, Y2, Y2
+	VADDPD  Y6, Y3, Y3
+	VSUBPD  Y1, Y0, Y4
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 512(R10), Y1
+	VMOVUPD 576(R10), Y5
+	VSUBPD  Y5, Y1, Y6
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD 640(R10), Y5
+	VMOVUPD 704(R10), Y7
+	VSUBPD  Y7, Y5, Y8
+	VADDPD  Y7, Y5, Y5
+	VADDPD  Y8, Y6, Y6
+	VSUBPD  Y5, Y1, Y7
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD 768(R10), Y5
+	VMOVUPD 832(R10), Y8
+	VSUBPD  Y8, Y5, Y9
+	VADDPD  Y8, Y5, Y5
+	VMOVUPD 896(R10), Y8
+	VMOVUPD 960(R10), Y10
+	VSUBPD  Y10, Y8, Y11
+	VADDPD  Y10, Y8, Y8
+	VADDPD  Y11, Y9, Y9
+	VSUBPD  Y8, Y5, Y10
+	VADDPD  Y8, Y5, Y5
+	VADDPD  Y9, Y6, Y6
+	VADDPD  Y10, Y7, Y7
+	VSUBPD  Y5, Y1, Y8
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VADDPD  Y8, Y4, Y4
+	VSUBPD  Y1, Y0, Y5
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y3, 64(AX)
 	VMOVUPD Y4, 128(AX)
-	VMOVUPD Y5, 160(AX)
-	VMOVUPD Y6, 192(AX)
-	VMOVUPD Y7, 224(AX)
+	VMOVUPD Y5, 192(AX)
+	VMOVUPD 32(R10), Y0
+	VMOVUPD 96(R10), Y1
+	VSUBPD  Y1, Y0, Y2
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 160(R10), Y1
+	VMOVUPD 224(R10), Y3
+	VSUBPD  Y3, Y1, Y4
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y4, Y2, Y2
+	VSUBPD  Y1, Y0, Y3
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 288(R10), Y1
+	VMOVUPD 352(R10), Y4
+	VSUBPD  Y4, Y1, Y5
+	VADDPD  Y4, Y1, Y1
+	VMOVUPD 416(R10), Y4
+	VMOVUPD 480(R10), Y6
+	VSUBPD  Y6, Y4, Y7
+	VADDPD  Y6, Y4, Y4
+	VADDPD  Y7, Y5, Y5
+	VSUBPD  Y4, Y1, Y6
+	VADDPD  Y4, Y1, Y1
+	VADDPD  Y5, Y2, Y2
+	VADDPD  Y6, Y3, Y3
+	VSUBPD  Y1, Y0, Y4
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 544(R10), Y1
+	VMOVUPD 608(R10), Y5
+	VSUBPD  Y5, Y1, Y6
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD 672(R10), Y5
+	VMOVUPD 736(R10), Y7
+	VSUBPD  Y7, Y5, Y8
+	VADDPD  Y7, Y5, Y5
+	VADDPD  Y8, Y6, Y6
+	VSUBPD  Y5, Y1, Y7
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD 800(R10), Y5
+	VMOVUPD 864(R10), Y8
+	VSUBPD  Y8, Y5, Y9
+	VADDPD  Y8, Y5, Y5
+	VMOVUPD 928(R10), Y8
+	VMOVUPD 992(R10), Y10
+	VSUBPD  Y10, Y8, Y11
+	VADDPD  Y10, Y8, Y8
+	VADDPD  Y11, Y9, Y9
+	VSUBPD  Y8, Y5, Y10
+	VADDPD  Y8, Y5, Y5
+	VADDPD  Y9, Y6, Y6
+	VADDPD  Y10, Y7, Y7
+	VSUBPD  Y5, Y1, Y8
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VADDPD  Y8, Y4, Y4
+	VSUBPD  Y1, Y0, Y5
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y3, 96(AX)
+	VMOVUPD Y4, 160(AX)
+	VMOVUPD Y5, 224(AX)
+	VMOVUPD 1024(R10), Y0
+	VMOVUPD 1088(R10), Y1
+	VSUBPD  Y1, Y0, Y2
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 1152(R10), Y1
+	VMOVUPD 1216(R10), Y3
+	VSUBPD  Y3, Y1, Y4
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y4, Y2, Y2
+	VSUBPD  Y1, Y0, Y3
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 1280(R10), Y1
+	VMOVUPD 1344(R10), Y4
+	VSUBPD  Y4, Y1, Y5
+	VADDPD  Y4, Y1, Y1
+	VMOVUPD 1408(R10), Y4
+	VMOVUPD 1472(R10), Y6
+	VSUBPD  Y6, Y4, Y7
+	VADDPD  Y6, Y4, Y4
+	VADDPD  Y7, Y5, Y5
+	VSUBPD  Y4, Y1, Y6
+	VADDPD  Y4, Y1, Y1
+	VADDPD  Y5, Y2, Y2
+	VADDPD  Y6, Y3, Y3
+	VSUBPD  Y1, Y0, Y4
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 1536(R10), Y1
+	VMOVUPD 1600(R10), Y5
+	VSUBPD  Y5, Y1, Y6
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD 1664(R10), Y5
+	VMOVUPD 1728(R10), Y7
+	VSUBPD  Y7, Y5, Y8
+	VADDPD  Y7, Y5, Y5
+	VADDPD  Y8, Y6, Y6
+	VSUBPD  Y5, Y1, Y7
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD 1792(R10), Y5
+	VMOVUPD 1856(R10), Y8
+	VSUBPD  Y8, Y5, Y9
+	VADDPD  Y8, Y5, Y5
+	VMOVUPD 1920(R10), Y8
+	VMOVUPD 1984(R10), Y10
+	VSUBPD  Y10, Y8, Y11
+	VADDPD  Y10, Y8, Y8
+	VADDPD  Y11, Y9, Y9
+	VSUBPD  Y8, Y5, Y10
+	VADDPD  Y8, Y5, Y5
+	VADDPD  Y9, Y6, Y6
+	VADDPD  Y10, Y7, Y7
+	VSUBPD  Y5, Y1, Y8
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VADDPD  Y8, Y4, Y4
+	VSUBPD  Y1, Y0, Y5
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y2, 256(AX)
+	VMOVUPD Y3, 320(AX)
+	VMOVUPD Y4, 384(AX)
+	VMOVUPD Y5, 448(AX)
+	VMOVUPD 1056(R10), Y0
+	VMOVUPD 1120(R10), Y1
+	VSUBPD  Y1, Y0, Y2
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 1184(R10), Y1
+	VMOVUPD 1248(R10), Y3
+	VSUBPD  Y3, Y1, Y4
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y4, Y2, Y2
+	VSUBPD  Y1, Y0, Y3
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 1312(R10), Y1
+	VMOVUPD 1376(R10), Y4
+	VSUBPD  Y4, Y1, Y5
+	VADDPD  Y4, Y1, Y1
+	VMOVUPD 1440(R10), Y4
+	VMOVUPD 1504(R10), Y6
+	VSUBPD  Y6, Y4, Y7
+	VADDPD  Y6, Y4, Y4
+	VADDPD  Y7, Y5, Y5
+	VSUBPD  Y4, Y1, Y6
+	VADDPD  Y4, Y1, Y1
+	VADDPD  Y5, Y2, Y2
+	VADDPD  Y6, Y3, Y3
+	VSUBPD  Y1, Y0, Y4
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD 1568(R10), Y1
+	VMOVUPD 1632(R10), Y5
+	VSUBPD  Y5, Y1, Y6
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD 1696(R10), Y5
+	VMOVUPD 1760(R10), Y7
+	VSUBPD  Y7, Y5, Y8
+	VADDPD  Y7, Y5, Y5
+	VADDPD  Y8, Y6, Y6
+	VSUBPD  Y5, Y1, Y7
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD 1824(R10), Y5
+	VMOVUPD 1888(R10), Y8
+	VSUBPD  Y8, Y5, Y9
+	VADDPD  Y8, Y5, Y5
+	VMOVUPD 1952(R10), Y8
+	VMOVUPD 2016(R10), Y10
+	VSUBPD  Y10, Y8, Y11
+	VADDPD  Y10, Y8, Y8
+	VADDPD  Y11, Y9, Y9
+	VSUBPD  Y8, Y5, Y10
+	VADDPD  Y8, Y5, Y5
+	VADDPD  Y9, Y6, Y6
+	VADDPD  Y10, Y7, Y7
+	VSUBPD  Y5, Y1, Y8
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VADDPD  Y8, Y4, Y4
+	VSUBPD  Y1, Y0, Y5
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y2, 288(AX)
+	VMOVUPD Y3, 352(AX)
+	VMOVUPD Y4, 416(AX)
+	VMOVUPD Y5, 480(AX)
 	VZEROUPPER
 	RET
 
@@ -8689,117 +9126,229 @@ TEXT ·laneSolveAVX2(SB), NOSPLIT, $0-120
 	MOVQ         noise_base+72(FP), BX
 	MOVQ         gram_base+96(FP), SI
 	VBROADCASTSD (BX), Y0
-	VBROADCASTSD (DX), Y1
-	VMOVUPD      (AX), Y2
-	VSUBPD       Y0, Y2, Y2
-	VMULPD       (CX), Y1, Y0
-	VMULPD       Y0, Y2, Y2
-	VMOVUPD      Y2, (AX)
+	VMOVUPD      (AX), Y1
+	VSUBPD       Y0, Y1, Y1
+	VBROADCASTSD (DX), Y0
+	VMULPD       (CX), Y0, Y0
+	VMULPD       Y0, Y1, Y1
+	VMOVUPD      Y1, (AX)
 	VBROADCASTSD 8(BX), Y0
-	VBROADCASTSD 8(DX), Y1
-	VMOVUPD      32(AX), Y3
-	VSUBPD       Y0, Y3, Y3
+	VMOVUPD      64(AX), Y2
+	VSUBPD       Y0, Y2, Y2
 	VBROADCASTSD (SI), Y0
-	VFNMADD231PD Y0, Y2, Y3
-	VMULPD       (CX), Y1, Y0
-	VMULPD       Y0, Y3, Y3
-	VMOVUPD      Y3, 32(AX)
+	VFNMADD231PD Y0, Y1, Y2
+	VBROADCASTSD 8(DX), Y0
+	VMULPD       (CX), Y0, Y0
+	VMULPD       Y0, Y2, Y2
+	VMOVUPD      Y2, 64(AX)
 	VBROADCASTSD 16(BX), Y0
-	VBROADCASTSD 16(DX), Y1
-	VMOVUPD      64(AX), Y4
-	VSUBPD       Y0, Y4, Y4
+	VMOVUPD      128(AX), Y3
+	VSUBPD       Y0, Y3, Y3
 	VBROADCASTSD 8(SI), Y0
-	VFNMADD231PD Y0, Y2, Y4
+	VFNMADD231PD Y0, Y1, Y3
 	VBROADCASTSD 16(SI), Y0
-	VFNMADD231PD Y0, Y3, Y4
-	VMULPD       (CX), Y1, Y0
-	VMULPD       Y0, Y4, Y4
-	VMOVUPD      Y4, 64(AX)
+	VFNMADD231PD Y0, Y2, Y3
+	VBROADCASTSD 16(DX), Y0
+	VMULPD       (CX), Y0, Y0
+	VMULPD       Y0, Y3, Y3
+	VMOVUPD      Y3, 128(AX)
 	VBROADCASTSD 24(BX), Y0
-	VBROADCASTSD 24(DX), Y1
-	VMOVUPD      96(AX), Y5
-	VSUBPD       Y0, Y5, Y5
+	VMOVUPD      192(AX), Y4
+	VSUBPD       Y0, Y4, Y4
 	VBROADCASTSD 24(SI), Y0
-	VFNMADD231PD Y0, Y2, Y5
+	VFNMADD231PD Y0, Y1, Y4
 	VBROADCASTSD 32(SI), Y0
-	VFNMADD231PD Y0, Y3, Y5
+	VFNMADD231PD Y0, Y2, Y4
 	VBROADCASTSD 40(SI), Y0
-	VFNMADD231PD Y0, Y4, Y5
-	VMULPD       (CX), Y1, Y0
-	VMULPD       Y0, Y5, Y5
-	VMOVUPD      Y5, 96(AX)
+	VFNMADD231PD Y0, Y3, Y4
+	VBROADCASTSD 24(DX), Y0
+	VMULPD       (CX), Y0, Y0
+	VMULPD       Y0, Y4, Y4
+	VMOVUPD      Y4, 192(AX)
 	VBROADCASTSD 32(BX), Y0
-	VBROADCASTSD 32(DX), Y1
-	VMOVUPD      128(AX), Y6
-	VSUBPD       Y0, Y6, Y6
+	VMOVUPD      256(AX), Y5
+	VSUBPD       Y0, Y5, Y5
 	VBROADCASTSD 48(SI), Y0
-	VFNMADD231PD Y0, Y2, Y6
+	VFNMADD231PD Y0, Y1, Y5
 	VBROADCASTSD 56(SI), Y0
-	VFNMADD231PD Y0, Y3, Y6
+	VFNMADD231PD Y0, Y2, Y5
 	VBROADCASTSD 64(SI), Y0
-	VFNMADD231PD Y0, Y4, Y6
+	VFNMADD231PD Y0, Y3, Y5
 	VBROADCASTSD 72(SI), Y0
-	VFNMADD231PD Y0, Y5, Y6
-	VMULPD       (CX), Y1, Y0
-	VMULPD       Y0, Y6, Y6
-	VMOVUPD      Y6, 128(AX)
+	VFNMADD231PD Y0, Y4, Y5
+	VBROADCASTSD 32(DX), Y0
+	VMULPD       (CX), Y0, Y0
+	VMULPD       Y0, Y5, Y5
+	VMOVUPD      Y5, 256(AX)
 	VBROADCASTSD 40(BX), Y0
-	VBROADCASTSD 40(DX), Y1
-	VMOVUPD      160(AX), Y7
-	VSUBPD       Y0, Y7, Y7
+	VMOVUPD      320(AX), Y6
+	VSUBPD       Y0, Y6, Y6
 	VBROADCASTSD 80(SI), Y0
-	VFNMADD231PD Y0, Y2, Y7
+	VFNMADD231PD Y0, Y1, Y6
 	VBROADCASTSD 88(SI), Y0
-	VFNMADD231PD Y0, Y3, Y7
+	VFNMADD231PD Y0, Y2, Y6
 	VBROADCASTSD 96(SI), Y0
-	VFNMADD231PD Y0, Y4, Y7
+	VFNMADD231PD Y0, Y3, Y6
 	VBROADCASTSD 104(SI), Y0
-	VFNMADD231PD Y0, Y5, Y7
+	VFNMADD231PD Y0, Y4, Y6
 	VBROADCASTSD 112(SI), Y0
-	VFNMADD231PD Y0, Y6, Y7
-	VMULPD       (CX), Y1, Y0
-	VMULPD       Y0, Y7, Y7
-	VMOVUPD      Y7, 160(AX)
+	VFNMADD231PD Y0, Y5, Y6
+	VBROADCASTSD 40(DX), Y0
+	VMULPD       (CX), Y0, Y0
+	VMULPD       Y0, Y6, Y6
+	VMOVUPD      Y6, 320(AX)
 	VBROADCASTSD 48(BX), Y0
-	VBROADCASTSD 48(DX), Y1
-	VMOVUPD      192(AX), Y8
-	VSUBPD       Y0, Y8, Y8
+	VMOVUPD      384(AX), Y7
+	VSUBPD       Y0, Y7, Y7
 	VBROADCASTSD 120(SI), Y0
-	VFNMADD231PD Y0, Y2, Y8
+	VFNMADD231PD Y0, Y1, Y7
 	VBROADCASTSD 128(SI), Y0
-	VFNMADD231PD Y0, Y3, Y8
+	VFNMADD231PD Y0, Y2, Y7
 	VBROADCASTSD 136(SI), Y0
-	VFNMADD231PD Y0, Y4, Y8
+	VFNMADD231PD Y0, Y3, Y7
 	VBROADCASTSD 144(SI), Y0
-	VFNMADD231PD Y0, Y5, Y8
+	VFNMADD231PD Y0, Y4, Y7
 	VBROADCASTSD 152(SI), Y0
-	VFNMADD231PD Y0, Y6, Y8
+	VFNMADD231PD Y0, Y5, Y7
 	VBROADCASTSD 160(SI), Y0
-	VFNMADD231PD Y0, Y7, Y8
-	VMULPD       (CX), Y1, Y0
-	VMULPD       Y0, Y8, Y8
-	VMOVUPD      Y8, 192(AX)
+	VFNMADD231PD Y0, Y6, Y7
+	VBROADCASTSD 48(DX), Y0
+	VMULPD       (CX), Y0, Y0
+	VMULPD       Y0, Y7, Y7
+	VMOVUPD      Y7, 384(AX)
 	VBROADCASTSD 56(BX), Y0
-	VBROADCASTSD 56(DX), Y1
-	VMOVUPD      224(AX), Y9
-	VSUBPD       Y0, Y9, Y9
+	VMOVUPD      448(AX), Y8
+	VSUBPD       Y0, Y8, Y8
 	VBROADCASTSD 168(SI), Y0
-	VFNMADD231PD Y0, Y2, Y9
+	VFNMADD231PD Y0, Y1, Y8
 	VBROADCASTSD 176(SI), Y0
-	VFNMADD231PD Y0, Y3, Y9
+	VFNMADD231PD Y0, Y2, Y8
 	VBROADCASTSD 184(SI), Y0
-	VFNMADD231PD Y0, Y4, Y9
+	VFNMADD231PD Y0, Y3, Y8
 	VBROADCASTSD 192(SI), Y0
-	VFNMADD231PD Y0, Y5, Y9
+	VFNMADD231PD Y0, Y4, Y8
 	VBROADCASTSD 200(SI), Y0
-	VFNMADD231PD Y0, Y6, Y9
+	VFNMADD231PD Y0, Y5, Y8
 	VBROADCASTSD 208(SI), Y0
-	VFNMADD231PD Y0, Y7, Y9
+	VFNMADD231PD Y0, Y6, Y8
 	VBROADCASTSD 216(SI), Y0
-	VFNMADD231PD Y0, Y8, Y9
-	VMULPD       (CX), Y1, Y0
-	VMULPD       Y0, Y9, Y9
-	VMOVUPD      Y9, 224(AX)
+	VFNMADD231PD Y0, Y7, Y8
+	VBROADCASTSD 56(DX), Y0
+	VMULPD       (CX), Y0, Y0
+	VMULPD       Y0, Y8, Y8
+	VMOVUPD      Y8, 448(AX)
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      32(AX), Y1
+	VSUBPD       Y0, Y1, Y1
+	VBROADCASTSD (DX), Y0
+	VMULPD       32(CX), Y0, Y0
+	VMULPD       Y0, Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VBROADCASTSD 8(BX), Y0
+	VMOVUPD      96(AX), Y2
+	VSUBPD       Y0, Y2, Y2
+	VBROADCASTSD (SI), Y0
+	VFNMADD231PD Y0, Y1, Y2
+	VBROADCASTSD 8(DX), Y0
+	VMULPD       32(CX), Y0, Y0
+	VMULPD       Y0, Y2, Y2
+	VMOVUPD      Y2, 96(AX)
+	VBROADCASTSD 16(BX), Y0
+	VMOVUPD      160(AX), Y3
+	VSUBPD       Y0, Y3, Y3
+	VBROADCASTSD 8(SI), Y0
+	VFNMADD231PD Y0, Y1, Y3
+	VBROADCASTSD 16(SI), Y0
+	VFNMADD231PD Y0, Y2, Y3
+	VBROADCASTSD 16(DX), Y0
+	VMULPD       32(CX), Y0, Y0
+	VMULPD       Y0, Y3, Y3
+	VMOVUPD      Y3, 160(AX)
+	VBROADCASTSD 24(BX), Y0
+	VMOVUPD      224(AX), Y4
+	VSUBPD       Y0, Y4, Y4
+	VBROADCASTSD 24(SI), Y0
+	VFNMADD231PD Y0, Y1, Y4
+	VBROADCASTSD 32(SI), Y0
+	VFNMADD231PD Y0, Y2, Y4
+	VBROADCASTSD 40(SI), Y0
+	VFNMADD231PD Y0, Y3, Y4
+	VBROADCASTSD 24(DX), Y0
+	VMULPD       32(CX), Y0, Y0
+	VMULPD       Y0, Y4, Y4
+	VMOVUPD      Y4, 224(AX)
+	VBROADCASTSD 32(BX), Y0
+	VMOVUPD      288(AX), Y5
+	VSUBPD       Y0, Y5, Y5
+	VBROADCASTSD 48(SI), Y0
+	VFNMADD231PD Y0, Y1, Y5
+	VBROADCASTSD 56(SI), Y0
+	VFNMADD231PD Y0, Y2, Y5
+	VBROADCASTSD 64(SI), Y0
+	VFNMADD231PD Y0, Y3, Y5
+	VBROADCASTSD 72(SI), Y0
+	VFNMADD231PD Y0, Y4, Y5
+	VBROADCASTSD 32(DX), Y0
+	VMULPD       32(CX), Y0, Y0
+	VMULPD       Y0, Y5, Y5
+	VMOVUPD      Y5, 288(AX)
+	VBROADCASTSD 40(BX), Y0
+	VMOVUPD      352(AX), Y6
+	VSUBPD       Y0, Y6, Y6
+	VBROADCASTSD 80(SI), Y0
+	VFNMADD231PD Y0, Y1, Y6
+	VBROADCASTSD 88(SI), Y0
+	VFNMADD231PD Y0, Y2, Y6
+	VBROADCASTSD 96(SI), Y0
+	VFNMADD231PD Y0, Y3, Y6
+	VBROADCASTSD 104(SI), Y0
+	VFNMADD231PD Y0, Y4, Y6
+	VBROADCASTSD 112(SI), Y0
+	VFNMADD231PD Y0, Y5, Y6
+	VBROADCASTSD 40(DX), Y0
+	VMULPD       32(CX), Y0, Y0
+	VMULPD       Y0, Y6, Y6
+	VMOVUPD      Y6, 352(AX)
+	VBROADCASTSD 48(BX), Y0
+	VMOVUPD      416(AX), Y7
+	VSUBPD       Y0, Y7, Y7
+	VBROADCASTSD 120(SI), Y0
+	VFNMADD231PD Y0, Y1, Y7
+	VBROADCASTSD 128(SI), Y0
+	VFNMADD231PD Y0, Y2, Y7
+	VBROADCASTSD 136(SI), Y0
+	VFNMADD231PD Y0, Y3, Y7
+	VBROADCASTSD 144(SI), Y0
+	VFNMADD231PD Y0, Y4, Y7
+	VBROADCASTSD 152(SI), Y0
+	VFNMADD231PD Y0, Y5, Y7
+	VBROADCASTSD 160(SI), Y0
+	VFNMADD231PD Y0, Y6, Y7
+	VBROADCASTSD 48(DX), Y0
+	VMULPD       32(CX), Y0, Y0
+	VMULPD       Y0, Y7, Y7
+	VMOVUPD      Y7, 416(AX)
+	VBROADCASTSD 56(BX), Y0
+	VMOVUPD      480(AX), Y8
+	VSUBPD       Y0, Y8, Y8
+	VBROADCASTSD 168(SI), Y0
+	VFNMADD231PD Y0, Y1, Y8
+	VBROADCASTSD 176(SI), Y0
+	VFNMADD231PD Y0, Y2, Y8
+	VBROADCASTSD 184(SI), Y0
+	VFNMADD231PD Y0, Y3, Y8
+	VBROADCASTSD 192(SI), Y0
+	VFNMADD231PD Y0, Y4, Y8
+	VBROADCASTSD 200(SI), Y0
+	VFNMADD231PD Y0, Y5, Y8
+	VBROADCASTSD 208(SI), Y0
+	VFNMADD231PD Y0, Y6, Y8
+	VBROADCASTSD 216(SI), Y0
+	VFNMADD231PD Y0, Y7, Y8
+	VBROADCASTSD 56(DX), Y0
+	VMULPD       32(CX), Y0, Y0
+	VMULPD       Y0, Y8, Y8
+	VMOVUPD      Y8, 480(AX)
 	VZEROUPPER
 	RET
 
@@ -8811,17 +9360,17 @@ TEXT ·laneTablesAVX2(SB), NOSPLIT, $0-72
 	MOVQ weights_base+48(FP), DX
 	XORQ BX, BX
 	MOVQ weights_len+56(FP), SI
-	JMP  l254
+	JMP  l260
 
-l253:
+l259:
 	VBROADCASTSD (DX)(BX*8), Y0
 	VMULPD       (CX), Y0, Y0
 	VBROADCASTSD 8(DX)(BX*8), Y1
-	VMULPD       32(CX), Y1, Y1
+	VMULPD       64(CX), Y1, Y1
 	VBROADCASTSD 16(DX)(BX*8), Y2
-	VMULPD       64(CX), Y2, Y2
+	VMULPD       128(CX), Y2, Y2
 	VBROADCASTSD 24(DX)(BX*8), Y3
-	VMULPD       96(CX), Y3, Y3
+	VMULPD       192(CX), Y3, Y3
 	VADDPD       Y1, Y0, Y4
 	VSUBPD       Y0, Y1, Y5
 	VSUBPD       Y1, Y0, Y0
@@ -8833,42 +9382,90 @@ l253:
 	VADDPD       Y4, Y6, Y8
 	VMOVUPD      Y8, (AX)
 	VADDPD       Y5, Y6, Y8
-	VMOVUPD      Y8, 32(AX)
-	VADDPD       Y0, Y6, Y8
 	VMOVUPD      Y8, 64(AX)
+	VADDPD       Y0, Y6, Y8
+	VMOVUPD      Y8, 128(AX)
 	VADDPD       Y1, Y6, Y6
-	VMOVUPD      Y6, 96(AX)
-	VADDPD       Y4, Y7, Y6
-	VMOVUPD      Y6, 128(AX)
-	VADDPD       Y5, Y7, Y6
-	VMOVUPD      Y6, 160(AX)
-	VADDPD       Y0, Y7, Y6
 	VMOVUPD      Y6, 192(AX)
-	VADDPD       Y1, Y7, Y6
-	VMOVUPD      Y6, 224(AX)
-	VADDPD       Y4, Y2, Y6
+	VADDPD       Y4, Y7, Y6
 	VMOVUPD      Y6, 256(AX)
-	VADDPD       Y5, Y2, Y6
-	VMOVUPD      Y6, 288(AX)
-	VADDPD       Y0, Y2, Y6
+	VADDPD       Y5, Y7, Y6
 	VMOVUPD      Y6, 320(AX)
+	VADDPD       Y0, Y7, Y6
+	VMOVUPD      Y6, 384(AX)
+	VADDPD       Y1, Y7, Y6
+	VMOVUPD      Y6, 448(AX)
+	VADDPD       Y4, Y2, Y6
+	VMOVUPD      Y6, 512(AX)
+	VADDPD       Y5, Y2, Y6
+	VMOVUPD      Y6, 576(AX)
+	VADDPD       Y0, Y2, Y6
+	VMOVUPD      Y6, 640(AX)
 	VADDPD       Y1, Y2, Y2
-	VMOVUPD      Y2, 352(AX)
+	VMOVUPD      Y2, 704(AX)
 	VADDPD       Y4, Y3, Y2
-	VMOVUPD      Y2, 384(AX)
+	VMOVUPD      Y2, 768(AX)
 	VADDPD       Y5, Y3, Y2
-	VMOVUPD      Y2, 416(AX)
+	VMOVUPD      Y2, 832(AX)
 	VADDPD       Y0, Y3, Y0
-	VMOVUPD      Y0, 448(AX)
+	VMOVUPD      Y0, 896(AX)
 	VADDPD       Y1, Y3, Y0
-	VMOVUPD      Y0, 480(AX)
-	ADDQ         $0x00000200, AX
-	ADDQ         $0x00000080, CX
+	VMOVUPD      Y0, 960(AX)
+	VBROADCASTSD (DX)(BX*8), Y0
+	VMULPD       32(CX), Y0, Y0
+	VBROADCASTSD 8(DX)(BX*8), Y1
+	VMULPD       96(CX), Y1, Y1
+	VBROADCASTSD 16(DX)(BX*8), Y2
+	VMULPD       160(CX), Y2, Y2
+	VBROADCASTSD 24(DX)(BX*8), Y3
+	VMULPD       224(CX), Y3, Y3
+	VADDPD       Y1, Y0, Y4
+	VSUBPD       Y0, Y1, Y5
+	VSUBPD       Y1, Y0, Y0
+	VXORPD       lanes_8000000000000000<>+0(SB), Y4, Y1
+	VADDPD       Y3, Y2, Y6
+	VSUBPD       Y2, Y3, Y7
+	VSUBPD       Y3, Y2, Y2
+	VXORPD       lanes_8000000000000000<>+0(SB), Y6, Y3
+	VADDPD       Y4, Y6, Y8
+	VMOVUPD      Y8, 32(AX)
+	VADDPD       Y5, Y6, Y8
+	VMOVUPD      Y8, 96(AX)
+	VADDPD       Y0, Y6, Y8
+	VMOVUPD      Y8, 160(AX)
+	VADDPD       Y1, Y6, Y6
+	VMOVUPD      Y6, 224(AX)
+	VADDPD       Y4, Y7, Y6
+	VMOVUPD      Y6, 288(AX)
+	VADDPD       Y5, Y7, Y6
+	VMOVUPD      Y6, 352(AX)
+	VADDPD       Y0, Y7, Y6
+	VMOVUPD      Y6, 416(AX)
+	VADDPD       Y1, Y7, Y6
+	VMOVUPD      Y6, 480(AX)
+	VADDPD       Y4, Y2, Y6
+	VMOVUPD      Y6, 544(AX)
+	VADDPD       Y5, Y2, Y6
+	VMOVUPD      Y6, 608(AX)
+	VADDPD       Y0, Y2, Y6
+	VMOVUPD      Y6, 672(AX)
+	VADDPD       Y1, Y2, Y2
+	VMOVUPD      Y2, 736(AX)
+	VADDPD       Y4, Y3, Y2
+	VMOVUPD      Y2, 800(AX)
+	VADDPD       Y5, Y3, Y2
+	VMOVUPD      Y2, 864(AX)
+	VADDPD       Y0, Y3, Y0
+	VMOVUPD      Y0, 928(AX)
+	VADDPD       Y1, Y3, Y0
+	VMOVUPD      Y0, 992(AX)
+	ADDQ         $0x00000400, AX
+	ADDQ         $0x00000100, CX
 	ADDQ         $0x00000004, BX
 
-l254:
+l260:
 	CMPQ BX, SI
-	JL   l253
+	JL   l259
 	VZEROUPPER
 	RET
 
@@ -8895,34 +9492,44 @@ TEXT ·laneSpreadAVX2(SB), NOSPLIT, $0-96
 	ADDQ DX, R13
 	MOVQ R13, R14
 	ADDQ DX, R14
-	JMP  l256
+	JMP  l262
 
-l255:
+l261:
 	MOVBQZX      (DI)(SI*1), R15
-	VMOVUPD      (BX)(R15*2), Y0
+	VMOVUPD      (BX)(R15*4), Y0
+	VMOVUPD      32(BX)(R15*4), Y1
 	MOVBQZX      (R8)(SI*1), R15
-	VADDPD       512(BX)(R15*2), Y0, Y0
+	VADDPD       1024(BX)(R15*4), Y0, Y0
+	VADDPD       1056(BX)(R15*4), Y1, Y1
 	MOVBQZX      (R9)(SI*1), R15
-	VADDPD       1024(BX)(R15*2), Y0, Y0
+	VADDPD       2048(BX)(R15*4), Y0, Y0
+	VADDPD       2080(BX)(R15*4), Y1, Y1
 	MOVBQZX      (R10)(SI*1), R15
-	VADDPD       1536(BX)(R15*2), Y0, Y0
+	VADDPD       3072(BX)(R15*4), Y0, Y0
+	VADDPD       3104(BX)(R15*4), Y1, Y1
 	MOVBQZX      (R11)(SI*1), R15
-	VADDPD       2048(BX)(R15*2), Y0, Y0
+	VADDPD       4096(BX)(R15*4), Y0, Y0
+	VADDPD       4128(BX)(R15*4), Y1, Y1
 	MOVBQZX      (R12)(SI*1), R15
-	VADDPD       2560(BX)(R15*2), Y0, Y0
+	VADDPD       5120(BX)(R15*4), Y0, Y0
+	VADDPD       5152(BX)(R15*4), Y1, Y1
 	MOVBQZX      (R13)(SI*1), R15
-	VADDPD       3072(BX)(R15*2), Y0, Y0
+	VADDPD       6144(BX)(R15*4), Y0, Y0
+	VADDPD       6176(BX)(R15*4), Y1, Y1
 	MOVBQZX      (R14)(SI*1), R15
-	VADDPD       3584(BX)(R15*2), Y0, Y0
-	VBROADCASTSD (CX)(SI*8), Y1
-	VFMADD213PD  (AX), Y1, Y0
+	VADDPD       7168(BX)(R15*4), Y0, Y0
+	VADDPD       7200(BX)(R15*4), Y1, Y1
+	VBROADCASTSD (CX)(SI*8), Y2
+	VFMADD213PD  (AX), Y2, Y0
 	VMOVUPD      Y0, (AX)
-	ADDQ         $0x00000020, AX
+	VFMADD213PD  32(AX), Y2, Y1
+	VMOVUPD      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000001, SI
 
-l256:
+l262:
 	CMPQ SI, DX
-	JL   l255
+	JL   l261
 	VZEROUPPER
 	RET
 
@@ -8932,8 +9539,9 @@ TEXT ·laneRowsAVX2(SB), NOSPLIT, $0-144
 	MOVQ   w_len+8(FP), AX
 	MOVQ   shape_len+128(FP), CX
 	XORQ   DX, DX
-	SHRQ   $0x02, AX
+	SHRQ   $0x03, AX
 	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
 	IMUL3Q $0x03, DX, BX
 	MOVQ   x_base+48(FP), SI
 	MOVQ   (SI)(BX*8), BX
@@ -8943,250 +9551,345 @@ TEXT ·laneRowsAVX2(SB), NOSPLIT, $0-144
 	MOVQ   w_base+0(FP), DI
 	MOVQ   sum_base+24(FP), R8
 	XORQ   R9, R9
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	JMP    l258
-
-l257:
-	VBROADCASTSD (BX)(R9*8), Y5
-	VBROADCASTSD (SI)(R9*8), Y6
-	VMOVUPD      (DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, (DI)
-	VFMADD231PD  Y6, Y7, Y1
-	VBROADCASTSD 8(BX)(R9*8), Y5
-	VBROADCASTSD 8(SI)(R9*8), Y6
-	VMOVUPD      32(DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, 32(DI)
-	VFMADD231PD  Y6, Y7, Y2
-	VBROADCASTSD 16(BX)(R9*8), Y5
-	VBROADCASTSD 16(SI)(R9*8), Y6
-	VMOVUPD      64(DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, 64(DI)
-	VFMADD231PD  Y6, Y7, Y3
-	VBROADCASTSD 24(BX)(R9*8), Y5
-	VBROADCASTSD 24(SI)(R9*8), Y6
-	VMOVUPD      96(DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, 96(DI)
-	VFMADD231PD  Y6, Y7, Y4
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000080, R8
-	ADDQ         $0x00000004, R9
-
-l258:
-	CMPQ    R9, AX
-	JL      l257
-	VADDPD  Y2, Y1, Y1
-	VADDPD  Y4, Y3, Y3
-	VADDPD  Y3, Y1, Y1
-	VMOVAPD Y1, Y0
-	MOVQ    sum_len+32(FP), BX
-	TESTQ   BX, BX
-	JNZ     l259
-	JMP     l261
-
-l260:
-	MOVQ         y_base+72(FP), BX
-	MOVQ         (BX)(DX*8), BX
-	VBROADCASTSD (BX), Y1
-	MOVQ         shape_base+120(FP), BX
-	VBROADCASTSD (BX)(DX*8), Y2
-	MOVQ         gamma_base+96(FP), BX
-	VMULPD       (BX), Y2, Y2
-	VSUBPD       Y0, Y1, Y0
-	VMULPD       Y2, Y0, Y0
-	LEAQ         1(DX), BX
-	CMPQ         BX, CX
-	CMOVQEQ      DX, BX
-	IMUL3Q       $0x03, DX, SI
-	MOVQ         x_base+48(FP), DI
-	MOVQ         (DI)(SI*8), SI
-	IMUL3Q       $0x03, BX, BX
-	MOVQ         x_base+48(FP), DI
-	MOVQ         (DI)(BX*8), BX
-	MOVQ         w_base+0(FP), DI
-	MOVQ         sum_base+24(FP), R8
-	XORQ         R9, R9
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	JMP          l263
-
-l262:
-	VBROADCASTSD (SI)(R9*8), Y5
-	VBROADCASTSD (BX)(R9*8), Y6
-	VMOVUPD      (DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, (DI)
-	VFMADD231PD  Y6, Y7, Y1
-	VBROADCASTSD 8(SI)(R9*8), Y5
-	VBROADCASTSD 8(BX)(R9*8), Y6
-	VMOVUPD      32(DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, 32(DI)
-	VFMADD231PD  Y6, Y7, Y2
-	VBROADCASTSD 16(SI)(R9*8), Y5
-	VBROADCASTSD 16(BX)(R9*8), Y6
-	VMOVUPD      64(DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, 64(DI)
-	VFMADD231PD  Y6, Y7, Y3
-	VBROADCASTSD 24(SI)(R9*8), Y5
-	VBROADCASTSD 24(BX)(R9*8), Y6
-	VMOVUPD      96(DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, 96(DI)
-	VFMADD231PD  Y6, Y7, Y4
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000080, R8
-	ADDQ         $0x00000004, R9
-
-l263:
-	CMPQ    R9, AX
-	JL      l262
-	VADDPD  Y2, Y1, Y1
-	VADDPD  Y4, Y3, Y3
-	VADDPD  Y3, Y1, Y1
-	VMOVAPD Y1, Y0
-	ADDQ    $0x00000001, DX
-
-l261:
-	CMPQ DX, CX
-	JL   l260
-	VZEROUPPER
-	RET
-
-l259:
-	JMP l265
-
-l264:
-	MOVQ         y_base+72(FP), BX
-	MOVQ         (BX)(DX*8), BX
-	VBROADCASTSD (BX), Y1
-	MOVQ         shape_base+120(FP), BX
-	VBROADCASTSD (BX)(DX*8), Y2
-	MOVQ         gamma_base+96(FP), BX
-	VMULPD       (BX), Y2, Y2
-	VSUBPD       Y0, Y1, Y0
-	VMULPD       Y2, Y0, Y0
-	LEAQ         1(DX), BX
-	CMPQ         BX, CX
-	CMOVQEQ      DX, BX
-	IMUL3Q       $0x03, DX, SI
-	MOVQ         x_base+48(FP), DI
-	MOVQ         (DI)(SI*8), SI
-	IMUL3Q       $0x03, BX, BX
-	MOVQ         x_base+48(FP), DI
-	MOVQ         (DI)(BX*8), BX
-	MOVQ         w_base+0(FP), DI
-	MOVQ         sum_base+24(FP), R8
-	XORQ         R9, R9
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	JMP          l267
-
-l266:
-	VBROADCASTSD (SI)(R9*8), Y5
-	VBROADCASTSD (BX)(R9*8), Y6
-	VMOVUPD      (DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, (DI)
-	VFMADD231PD  Y6, Y7, Y1
-	VADDPD       (R8), Y7, Y7
-	VMOVUPD      Y7, (R8)
-	VBROADCASTSD 8(SI)(R9*8), Y5
-	VBROADCASTSD 8(BX)(R9*8), Y6
-	VMOVUPD      32(DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, 32(DI)
-	VFMADD231PD  Y6, Y7, Y2
-	VADDPD       32(R8), Y7, Y7
-	VMOVUPD      Y7, 32(R8)
-	VBROADCASTSD 16(SI)(R9*8), Y5
-	VBROADCASTSD 16(BX)(R9*8), Y6
-	VMOVUPD      64(DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, 64(DI)
-	VFMADD231PD  Y6, Y7, Y3
-	VADDPD       64(R8), Y7, Y7
-	VMOVUPD      Y7, 64(R8)
-	VBROADCASTSD 24(SI)(R9*8), Y5
-	VBROADCASTSD 24(BX)(R9*8), Y6
-	VMOVUPD      96(DI), Y7
-	VFMADD231PD  Y5, Y0, Y7
-	VMOVUPD      Y7, 96(DI)
-	VFMADD231PD  Y6, Y7, Y4
-	VADDPD       96(R8), Y7, Y7
-	VMOVUPD      Y7, 96(R8)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000080, R8
-	ADDQ         $0x00000004, R9
-
-l267:
-	CMPQ    R9, AX
-	JL      l266
-	VADDPD  Y2, Y1, Y1
-	VADDPD  Y4, Y3, Y3
-	VADDPD  Y3, Y1, Y1
-	VMOVAPD Y1, Y0
-	ADDQ    $0x00000001, DX
-
-l265:
-	CMPQ DX, CX
-	JL   l264
-	VZEROUPPER
-	RET
-
-// func laneProductsAVX2(dots []float64, tile []float64, factors []float64)
-// Requires: AVX, FMA3
-TEXT ·laneProductsAVX2(SB), NOSPLIT, $0-72
-	MOVQ   tile_base+24(FP), AX
-	MOVQ   factors_base+48(FP), CX
-	XORQ   DX, DX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   factors_len+56(FP), BX
-	JMP    l269
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	JMP    l264
+
+l263:
+	VBROADCASTSD (BX)(R9*8), Y10
+	VBROADCASTSD (SI)(R9*8), Y11
+	VMOVUPD      (DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, (DI)
+	VFMADD231PD  Y11, Y12, Y2
+	VMOVUPD      32(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 32(DI)
+	VFMADD231PD  Y11, Y12, Y6
+	VBROADCASTSD 8(BX)(R9*8), Y10
+	VBROADCASTSD 8(SI)(R9*8), Y11
+	VMOVUPD      64(DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, 64(DI)
+	VFMADD231PD  Y11, Y12, Y3
+	VMOVUPD      96(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 96(DI)
+	VFMADD231PD  Y11, Y12, Y7
+	VBROADCASTSD 16(BX)(R9*8), Y10
+	VBROADCASTSD 16(SI)(R9*8), Y11
+	VMOVUPD      128(DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, 128(DI)
+	VFMADD231PD  Y11, Y12, Y4
+	VMOVUPD      160(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 160(DI)
+	VFMADD231PD  Y11, Y12, Y8
+	VBROADCASTSD 24(BX)(R9*8), Y10
+	VBROADCASTSD 24(SI)(R9*8), Y11
+	VMOVUPD      192(DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, 192(DI)
+	VFMADD231PD  Y11, Y12, Y5
+	VMOVUPD      224(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 224(DI)
+	VFMADD231PD  Y11, Y12, Y9
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x00000004, R9
+
+l264:
+	CMPQ    R9, AX
+	JL      l263
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y5, Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	VMOVAPD Y2, Y0
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y6, Y6
+	VMOVAPD Y6, Y1
+	MOVQ    sum_len+32(FP), BX
+	TESTQ   BX, BX
+	JNZ     l265
+	JMP     l267
+
+l266:
+	MOVQ         y_base+72(FP), BX
+	MOVQ         (BX)(DX*8), BX
+	VBROADCASTSD (BX), Y2
+	MOVQ         shape_base+120(FP), BX
+	VBROADCASTSD (BX)(DX*8), Y3
+	MOVQ         gamma_base+96(FP), BX
+	VMULPD       (BX), Y3, Y4
+	VSUBPD       Y0, Y2, Y0
+	VMULPD       Y4, Y0, Y0
+	MOVQ         gamma_base+96(FP), BX
+	VMULPD       32(BX), Y3, Y3
+	VSUBPD       Y1, Y2, Y1
+	VMULPD       Y3, Y1, Y1
+	LEAQ         1(DX), BX
+	CMPQ         BX, CX
+	CMOVQEQ      DX, BX
+	IMUL3Q       $0x03, DX, SI
+	MOVQ         x_base+48(FP), DI
+	MOVQ         (DI)(SI*8), SI
+	IMUL3Q       $0x03, BX, BX
+	MOVQ         x_base+48(FP), DI
+	MOVQ         (DI)(BX*8), BX
+	MOVQ         w_base+0(FP), DI
+	MOVQ         sum_base+24(FP), R8
+	XORQ         R9, R9
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	JMP          l269
 
 l268:
-	VMOVUPD      (AX), Y8
-	VBROADCASTSD (CX)(DX*8), Y9
-	VFMADD231PD  Y9, Y8, Y0
-	VBROADCASTSD 8(CX)(DX*8), Y9
-	VFMADD231PD  Y9, Y8, Y1
-	VBROADCASTSD 16(CX)(DX*8), Y9
-	VFMADD231PD  Y9, Y8, Y2
-	VBROADCASTSD 24(CX)(DX*8), Y9
-	VFMADD231PD  Y9, Y8, Y3
-	VBROADCASTSD 32(CX)(DX*8), Y9
-	VFMADD231PD  Y9, Y8, Y4
-	VBROADCASTSD 40(CX)(DX*8), Y9
-	VFMADD231PD  Y9, Y8, Y5
-	VBROADCASTSD 48(CX)(DX*8), Y9
-	VFMADD231PD  Y9, Y8, Y6
-	VBROADCASTSD 56(CX)(DX*8), Y9
-	VFMADD231PD  Y9, Y8, Y7
-	ADDQ         $0x00000020, AX
-	ADDQ         $0x00000008, DX
+	VBROADCASTSD (SI)(R9*8), Y10
+	VBROADCASTSD (BX)(R9*8), Y11
+	VMOVUPD      (DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, (DI)
+	VFMADD231PD  Y11, Y12, Y2
+	VMOVUPD      32(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 32(DI)
+	VFMADD231PD  Y11, Y12, Y6
+	VBROADCASTSD 8(SI)(R9*8), Y10
+	VBROADCASTSD 8(BX)(R9*8), Y11
+	VMOVUPD      64(DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, 64(DI)
+	VFMADD231PD  Y11, Y12, Y3
+	VMOVUPD      96(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 96(DI)
+	VFMADD231PD  Y11, Y12, Y7
+	VBROADCASTSD 16(SI)(R9*8), Y10
+	VBROADCASTSD 16(BX)(R9*8), Y11
+	VMOVUPD      128(DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, 128(DI)
+	VFMADD231PD  Y11, Y12, Y4
+	VMOVUPD      160(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 160(DI)
+	VFMADD231PD  Y11, Y12, Y8
+	VBROADCASTSD 24(SI)(R9*8), Y10
+	VBROADCASTSD 24(BX)(R9*8), Y11
+	VMOVUPD      192(DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, 192(DI)
+	VFMADD231PD  Y11, Y12, Y5
+	VMOVUPD      224(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 224(DI)
+	VFMADD231PD  Y11, Y12, Y9
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x00000004, R9
 
 l269:
-	CMPQ    DX, BX
+	CMPQ    R9, AX
 	JL      l268
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y5, Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	VMOVAPD Y2, Y0
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y6, Y6
+	VMOVAPD Y6, Y1
+	ADDQ    $0x00000001, DX
+
+l267:
+	CMPQ DX, CX
+	JL   l266
+	VZEROUPPER
+	RET
+
+l265:
+	JMP l271
+
+l270:
+	MOVQ         y_base+72(FP), BX
+	MOVQ         (BX)(DX*8), BX
+	VBROADCASTSD (BX), Y2
+	MOVQ         shape_base+120(FP), BX
+	VBROADCASTSD (BX)(DX*8), Y3
+	MOVQ         gamma_base+96(FP), BX
+	VMULPD       (BX), Y3, Y4
+	VSUBPD       Y0, Y2, Y0
+	VMULPD       Y4, Y0, Y0
+	MOVQ         gamma_base+96(FP), BX
+	VMULPD       32(BX), Y3, Y3
+	VSUBPD       Y1, Y2, Y1
+	VMULPD       Y3, Y1, Y1
+	LEAQ         1(DX), BX
+	CMPQ         BX, CX
+	CMOVQEQ      DX, BX
+	IMUL3Q       $0x03, DX, SI
+	MOVQ         x_base+48(FP), DI
+	MOVQ         (DI)(SI*8), SI
+	IMUL3Q       $0x03, BX, BX
+	MOVQ         x_base+48(FP), DI
+	MOVQ         (DI)(BX*8), BX
+	MOVQ         w_base+0(FP), DI
+	MOVQ         sum_base+24(FP), R8
+	XORQ         R9, R9
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	JMP          l273
+
+l272:
+	VBROADCASTSD (SI)(R9*8), Y10
+	VBROADCASTSD (BX)(R9*8), Y11
+	VMOVUPD      (DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, (DI)
+	VFMADD231PD  Y11, Y12, Y2
+	VADDPD       (R8), Y12, Y12
+	VMOVUPD      Y12, (R8)
+	VMOVUPD      32(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 32(DI)
+	VFMADD231PD  Y11, Y12, Y6
+	VADDPD       32(R8), Y12, Y12
+	VMOVUPD      Y12, 32(R8)
+	VBROADCASTSD 8(SI)(R9*8), Y10
+	VBROADCASTSD 8(BX)(R9*8), Y11
+	VMOVUPD      64(DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, 64(DI)
+	VFMADD231PD  Y11, Y12, Y3
+	VADDPD       64(R8), Y12, Y12
+	VMOVUPD      Y12, 64(R8)
+	VMOVUPD      96(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 96(DI)
+	VFMADD231PD  Y11, Y12, Y7
+	VADDPD       96(R8), Y12, Y12
+	VMOVUPD      Y12, 96(R8)
+	VBROADCASTSD 16(SI)(R9*8), Y10
+	VBROADCASTSD 16(BX)(R9*8), Y11
+	VMOVUPD      128(DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, 128(DI)
+	VFMADD231PD  Y11, Y12, Y4
+	VADDPD       128(R8), Y12, Y12
+	VMOVUPD      Y12, 128(R8)
+	VMOVUPD      160(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 160(DI)
+	VFMADD231PD  Y11, Y12, Y8
+	VADDPD       160(R8), Y12, Y12
+	VMOVUPD      Y12, 160(R8)
+	VBROADCASTSD 24(SI)(R9*8), Y10
+	VBROADCASTSD 24(BX)(R9*8), Y11
+	VMOVUPD      192(DI), Y12
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      Y12, 192(DI)
+	VFMADD231PD  Y11, Y12, Y5
+	VADDPD       192(R8), Y12, Y12
+	VMOVUPD      Y12, 192(R8)
+	VMOVUPD      224(DI), Y12
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      Y12, 224(DI)
+	VFMADD231PD  Y11, Y12, Y9
+	VADDPD       224(R8), Y12, Y12
+	VMOVUPD      Y12, 224(R8)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x00000004, R9
+
+l273:
+	CMPQ    R9, AX
+	JL      l272
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y5, Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	VMOVAPD Y2, Y0
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y6, Y6
+	VMOVAPD Y6, Y1
+	ADDQ    $0x00000001, DX
+
+l271:
+	CMPQ DX, CX
+	JL   l270
+	VZEROUPPER
+	RET
+
+// func laneProductsAVX2(dots []float64, tile []float64, factors []float64, across int, along int)
+// Requires: AVX, FMA3
+TEXT ·laneProductsAVX2(SB), NOSPLIT, $0-88
 	MOVQ    dots_base+0(FP), AX
+	MOVQ    tile_base+24(FP), CX
+	MOVQ    along+80(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    across+72(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, SI
+	ADDQ    BX, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	MOVQ    factors_base+48(FP), R9
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD 128(AX), Y4
+	VMOVUPD 160(AX), Y5
+	VMOVUPD 192(AX), Y6
+	VMOVUPD 224(AX), Y7
+	XORQ    R10, R10
+	MOVQ    tile_len+32(FP), R11
+	JMP     l275
+
+l274:
+	VMOVUPD      (CX)(R10*8), Y8
+	VMOVUPD      32(CX)(R10*8), Y9
+	VBROADCASTSD (R9), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (R9)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (R9)(SI*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (R9)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         DX, R9
+	ADDQ         $0x00000008, R10
+
+l275:
+	CMPQ    R10, R11
+	JL      l274
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	VMOVUPD Y2, 64(AX)
@@ -9195,6 +9898,49 @@ l269:
 	VMOVUPD Y5, 160(AX)
 	VMOVUPD Y6, 192(AX)
 	VMOVUPD Y7, 224(AX)
+	MOVQ    factors_base+48(FP), R9
+	ADDQ    R8, R9
+	VMOVUPD 256(AX), Y0
+	VMOVUPD 288(AX), Y1
+	VMOVUPD 320(AX), Y2
+	VMOVUPD 352(AX), Y3
+	VMOVUPD 384(AX), Y4
+	VMOVUPD 416(AX), Y5
+	VMOVUPD 448(AX), Y6
+	VMOVUPD 480(AX), Y7
+	XORQ    R8, R8
+	MOVQ    tile_len+32(FP), R10
+	JMP     l277
+
+l276:
+	VMOVUPD      (CX)(R8*8), Y8
+	VMOVUPD      32(CX)(R8*8), Y9
+	VBROADCASTSD (R9), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (R9)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (R9)(SI*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (R9)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         DX, R9
+	ADDQ         $0x00000008, R8
+
+l277:
+	CMPQ    R8, R10
+	JL      l276
+	VMOVUPD Y0, 256(AX)
+	VMOVUPD Y1, 288(AX)
+	VMOVUPD Y2, 320(AX)
+	VMOVUPD Y3, 352(AX)
+	VMOVUPD Y4, 384(AX)
+	VMOVUPD Y5, 416(AX)
+	VMOVUPD Y6, 448(AX)
+	VMOVUPD Y7, 480(AX)
 	VZEROUPPER
 	RET
 
@@ -9205,122 +9951,392 @@ TEXT ·laneRotateAVX2(SB), NOSPLIT, $0-48
 	MOVQ    turns_base+24(FP), CX
 	XORQ    DX, DX
 	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
 	MOVQ    turns_len+32(FP), BX
-	JMP     l271
+	JMP     l279
 
-l270:
-	VBROADCASTSD (CX)(DX*8), Y1
-	VBROADCASTSD 8(CX)(DX*8), Y2
-	VMOVUPD      32(AX), Y3
-	VMULPD       Y2, Y3, Y4
-	VFMADD231PD  Y1, Y0, Y4
-	VMOVUPD      Y4, (AX)
-	VMULPD       Y1, Y3, Y3
-	VFNMADD213PD Y3, Y2, Y0
-	ADDQ         $0x00000020, AX
+l278:
+	VBROADCASTSD (CX)(DX*8), Y2
+	VBROADCASTSD 8(CX)(DX*8), Y3
+	VMOVUPD      64(AX), Y4
+	VMULPD       Y3, Y4, Y5
+	VFMADD231PD  Y2, Y0, Y5
+	VMOVUPD      Y5, (AX)
+	VMULPD       Y2, Y4, Y4
+	VFNMADD213PD Y4, Y3, Y0
+	VMOVUPD      96(AX), Y4
+	VMULPD       Y3, Y4, Y5
+	VFMADD231PD  Y2, Y1, Y5
+	VMOVUPD      Y5, 32(AX)
+	VMULPD       Y2, Y4, Y4
+	VFNMADD213PD Y4, Y3, Y1
+	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000002, DX
 
-l271:
+l279:
 	CMPQ    DX, BX
-	JL      l270
+	JL      l278
 	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
 	VZEROUPPER
 	RET
 
 // func lanePassAVX512(u []float64, sigma []float64, behind []byte, ahead []byte, tables []float64, dots []float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·lanePassAVX512(SB), NOSPLIT, $0-144
-	MOVQ   u_base+0(FP), AX
-	MOVQ   sigma_base+24(FP), CX
-	MOVQ   sigma_len+32(FP), DX
-	MOVQ   tables_base+96(FP), BX
-	XORQ   DI, DI
-	LEAQ   nibble_signs<>+0(SB), SI
-	MOVQ   behind_base+48(FP), R8
-	MOVQ   ahead_base+72(FP), R9
-	MOVQ   R8, R10
-	ADDQ   DX, R10
-	MOVQ   R9, R11
-	ADDQ   DX, R11
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	JMP    l273
+TEXT ·lanePassAVX512(SB), $4160-144
+	MOVQ    u_base+0(FP), AX
+	MOVQ    sigma_base+24(FP), CX
+	MOVQ    sigma_len+32(FP), DX
+	MOVQ    tables_base+96(FP), BX
+	MOVQ    behind_base+48(FP), SI
+	MOVQ    SI, DI
+	ADDQ    DX, DI
+	MOVQ    ahead_base+72(FP), R8
+	MOVQ    R8, R9
+	ADDQ    DX, R9
+	LEAQ    63(SP), R10
+	ANDQ    $-64, R10
+	VXORPD  Z0, Z0, Z0
+	VMOVUPD Z0, (R10)
+	VMOVUPD Z0, 64(R10)
+	VMOVUPD Z0, 128(R10)
+	VMOVUPD Z0, 192(R10)
+	VMOVUPD Z0, 256(R10)
+	VMOVUPD Z0, 320(R10)
+	VMOVUPD Z0, 384(R10)
+	VMOVUPD Z0, 448(R10)
+	VMOVUPD Z0, 512(R10)
+	VMOVUPD Z0, 576(R10)
+	VMOVUPD Z0, 640(R10)
+	VMOVUPD Z0, 704(R10)
+	VMOVUPD Z0, 768(R10)
+	VMOVUPD Z0, 832(R10)
+	VMOVUPD Z0, 896(R10)
+	VMOVUPD Z0, 960(R10)
+	VMOVUPD Z0, 1024(R10)
+	VMOVUPD Z0, 1088(R10)
+	VMOVUPD Z0, 1152(R10)
+	VMOVUPD Z0, 1216(R10)
+	VMOVUPD Z0, 1280(R10)
+	VMOVUPD Z0, 1344(R10)
+	VMOVUPD Z0, 1408(R10)
+	VMOVUPD Z0, 1472(R10)
+	VMOVUPD Z0, 1536(R10)
+	VMOVUPD Z0, 1600(R10)
+	VMOVUPD Z0, 1664(R10)
+	VMOVUPD Z0, 1728(R10)
+	VMOVUPD Z0, 1792(R10)
+	VMOVUPD Z0, 1856(R10)
+	VMOVUPD Z0, 1920(R10)
+	VMOVUPD Z0, 1984(R10)
+	VMOVUPD Z0, 2048(R10)
+	VMOVUPD Z0, 2112(R10)
+	VMOVUPD Z0, 2176(R10)
+	VMOVUPD Z0, 2240(R10)
+	VMOVUPD Z0, 2304(R10)
+	VMOVUPD Z0, 2368(R10)
+	VMOVUPD Z0, 2432(R10)
+	VMOVUPD Z0, 2496(R10)
+	VMOVUPD Z0, 2560(R10)
+	VMOVUPD Z0, 2624(R10)
+	VMOVUPD Z0, 2688(R10)
+	VMOVUPD Z0, 2752(R10)
+	VMOVUPD Z0, 2816(R10)
+	VMOVUPD Z0, 2880(R10)
+	VMOVUPD Z0, 2944(R10)
+	VMOVUPD Z0, 3008(R10)
+	VMOVUPD Z0, 3072(R10)
+	VMOVUPD Z0, 3136(R10)
+	VMOVUPD Z0, 3200(R10)
+	VMOVUPD Z0, 3264(R10)
+	VMOVUPD Z0, 3328(R10)
+	VMOVUPD Z0, 3392(R10)
+	VMOVUPD Z0, 3456(R10)
+	VMOVUPD Z0, 3520(R10)
+	VMOVUPD Z0, 3584(R10)
+	VMOVUPD Z0, 3648(R10)
+	VMOVUPD Z0, 3712(R10)
+	VMOVUPD Z0, 3776(R10)
+	VMOVUPD Z0, 3840(R10)
+	VMOVUPD Z0, 3904(R10)
+	VMOVUPD Z0, 3968(R10)
+	VMOVUPD Z0, 4032(R10)
+	XORQ    R11, R11
+	JMP     l281
 
-l272:
-	VBROADCASTSD (CX)(DI*8), Z16
-	MOVBQZX      (R8)(DI*1), R12
-	MOVBQZX      (R10)(DI*1), R13
-	VMOVUPD      (BX)(R12*8), Z17
-	VADDPD       2048(BX)(R13*8), Z17, Z17
-	VFNMADD213PD (AX), Z16, Z17
-	VMOVUPD      Z17, (AX)
-	VMOVUPD      64(BX)(R12*8), Z18
-	VADDPD       2112(BX)(R13*8), Z18, Z18
-	VFNMADD213PD 64(AX), Z16, Z18
-	VMOVUPD      Z18, 64(AX)
-	MOVBQZX      (R9)(DI*1), R12
-	VBROADCASTSD (SI)(R12*2), Z16
-	VFMADD231PD  Z16, Z17, Z0
-	VFMADD231PD  Z16, Z18, Z1
-	VBROADCASTSD 8(SI)(R12*2), Z16
-	VFMADD231PD  Z16, Z17, Z2
-	VFMADD231PD  Z16, Z18, Z3
-	VBROADCASTSD 16(SI)(R12*2), Z16
-	VFMADD231PD  Z16, Z17, Z4
-	VFMADD231PD  Z16, Z18, Z5
-	VBROADCASTSD 24(SI)(R12*2), Z16
-	VFMADD231PD  Z16, Z17, Z6
-	VFMADD231PD  Z16, Z18, Z7
-	MOVBQZX      (R11)(DI*1), R12
-	VBROADCASTSD (SI)(R12*2), Z16
-	VFMADD231PD  Z16, Z17, Z8
-	VFMADD231PD  Z16, Z18, Z9
-	VBROADCASTSD 8(SI)(R12*2), Z16
-	VFMADD231PD  Z16, Z17, Z10
-	VFMADD231PD  Z16, Z18, Z11
-	VBROADCASTSD 16(SI)(R12*2), Z16
-	VFMADD231PD  Z16, Z17, Z12
-	VFMADD231PD  Z16, Z18, Z13
-	VBROADCASTSD 24(SI)(R12*2), Z16
-	VFMADD231PD  Z16, Z17, Z14
-	VFMADD231PD  Z16, Z18, Z15
+l280:
+	VBROADCASTSD (CX)(R11*8), Z0
+	MOVBQZX      (SI)(R11*1), R12
+	MOVBQZX      (DI)(R11*1), R13
+	VMOVUPD      (BX)(R12*8), Z1
+	VADDPD       2048(BX)(R13*8), Z1, Z1
+	VFNMADD213PD (AX), Z0, Z1
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      64(BX)(R12*8), Z2
+	VADDPD       2112(BX)(R13*8), Z2, Z2
+	VFNMADD213PD 64(AX), Z0, Z2
+	VMOVUPD      Z2, 64(AX)
+	MOVBQZX      (R8)(R11*1), R12
+	VADDPD       (R10)(R12*8), Z1, Z0
+	VMOVUPD      Z0, (R10)(R12*8)
+	VADDPD       64(R10)(R12*8), Z2, Z0
+	VMOVUPD      Z0, 64(R10)(R12*8)
+	MOVBQZX      (R9)(R11*1), R12
+	VADDPD       2048(R10)(R12*8), Z1, Z0
+	VMOVUPD      Z0, 2048(R10)(R12*8)
+	VADDPD       2112(R10)(R12*8), Z2, Z0
+	VMOVUPD      Z0, 2112(R10)(R12*8)
 	ADDQ         $0x00000080, AX
-	ADDQ         $0x00000001, DI
+	ADDQ         $0x00000001, R11
 
-l273:
-	CMPQ    DI, DX
-	JL      l272
+l281:
+	CMPQ    R11, DX
+	JL      l280
 	MOVQ    dots_base+120(FP), AX
-	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, 64(AX)
-	VMOVUPD Z2, 128(AX)
-	VMOVUPD Z3, 192(AX)
+	VMOVUPD (R10), Z0
+	VMOVUPD 128(R10), Z1
+	VSUBPD  Z1, Z0, Z2
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 256(R10), Z1
+	VMOVUPD 384(R10), Z3
+	VSUBPD  Z3, Z1, Z4
+	VADDPD  Z3, Z1, Z1
+	VADDPD  Z4, Z2, Z2
+	VSUBPD  Z1, Z0, Z3
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 512(R10), Z1
+	VMOVUPD 640(R10), Z4
+	VSUBPD  Z4, Z1, Z5
+	VADDPD  Z4, Z1, Z1
+	VMOVUPD 768(R10), Z4
+	VMOVUPD 896(R10), Z6
+	VSUBPD  Z6, Z4, Z7
+	VADDPD  Z6, Z4, Z4
+	VADDPD  Z7, Z5, Z5
+	VSUBPD  Z4, Z1, Z6
+	VADDPD  Z4, Z1, Z1
+	VADDPD  Z5, Z2, Z2
+	VADDPD  Z6, Z3, Z3
+	VSUBPD  Z1, Z0, Z4
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 1024(R10), Z1
+	VMOVUPD 1152(R10), Z5
+	VSUBPD  Z5, Z1, Z6
+	VADDPD  Z5, Z1, Z1
+	VMOVUPD 1280(R10), Z5
+	VMOVUPD 1408(R10), Z7
+	VSUBPD  Z7, Z5, Z8
+	VADDPD  Z7, Z5, Z5
+	VADDPD  Z8, Z6, Z6
+	VSUBPD  Z5, Z1, Z7
+	VADDPD  Z5, Z1, Z1
+	VMOVUPD 1536(R10), Z5
+	VMOVUPD 1664(R10), Z8
+	VSUBPD  Z8, Z5, Z9
+	VADDPD  Z8, Z5, Z5
+	VMOVUPD 1792(R10), Z8
+	VMOVUPD 1920(R10), Z10
+	VSUBPD  Z10, Z8, Z11
+	VADDPD  Z10, Z8, Z8
+	VADDPD  Z11, Z9, Z9
+	VSUBPD  Z8, Z5, Z10
+	VADDPD  Z8, Z5, Z5
+	VADDPD  Z9, Z6, Z6
+	VADDPD  Z10, Z7, Z7
+	VSUBPD  Z5, Z1, Z8
+	VADDPD  Z5, Z1, Z1
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VADDPD  Z8, Z4, Z4
+	VSUBPD  Z1, Z0, Z5
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, 128(AX)
 	VMOVUPD Z4, 256(AX)
-	VMOVUPD Z5, 320(AX)
-	VMOVUPD Z6, 384(AX)
-	VMOVUPD Z7, 448(AX)
-	VMOVUPD Z8, 512(AX)
-	VMOVUPD Z9, 576(AX)
-	VMOVUPD Z10, 640(AX)
-	VMOVUPD Z11, 704(AX)
-	VMOVUPD Z12, 768(AX)
-	VMOVUPD Z13, 832(AX)
-	VMOVUPD Z14, 896(AX)
-	VMOVUPD Z15, 960(AX)
+	VMOVUPD Z5, 384(AX)
+	VMOVUPD 64(R10), Z0
+	VMOVUPD 192(R10), Z1
+	VSUBPD  Z1, Z0, Z2
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 320(R10), Z1
+	VMOVUPD 448(R10), Z3
+	VSUBPD  Z3, Z1, Z4
+	VADDPD  Z3, Z1, Z1
+	VADDPD  Z4, Z2, Z2
+	VSUBPD  Z1, Z0, Z3
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 576(R10), Z1
+	VMOVUPD 704(R10), Z4
+	VSUBPD  Z4, Z1, Z5
+	VADDPD  Z4, Z1, Z1
+	VMOVUPD 832(R10), Z4
+	VMOVUPD 960(R10), Z6
+	VSUBPD  Z6, Z4, Z7
+	VADDPD  Z6, Z4, Z4
+	VADDPD  Z7, Z5, Z5
+	VSUBPD  Z4, Z1, Z6
+	VADDPD  Z4, Z1, Z1
+	VADDPD  Z5, Z2, Z2
+	VADDPD  Z6, Z3, Z3
+	VSUBPD  Z1, Z0, Z4
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 1088(R10), Z1
+	VMOVUPD 1216(R10), Z5
+	VSUBPD  Z5, Z1, Z6
+	VADDPD  Z5, Z1, Z1
+	VMOVUPD 1344(R10), Z5
+	VMOVUPD 1472(R10), Z7
+	VSUBPD  Z7, Z5, Z8
+	VADDPD  Z7, Z5, Z5
+	VADDPD  Z8, Z6, Z6
+	VSUBPD  Z5, Z1, Z7
+	VADDPD  Z5, Z1, Z1
+	VMOVUPD 1600(R10), Z5
+	VMOVUPD 1728(R10), Z8
+	VSUBPD  Z8, Z5, Z9
+	VADDPD  Z8, Z5, Z5
+	VMOVUPD 1856(R10), Z8
+	VMOVUPD 1984(R10), Z10
+	VSUBPD  Z10, Z8, Z11
+	VADDPD  Z10, Z8, Z8
+	VADDPD  Z11, Z9, Z9
+	VSUBPD  Z8, Z5, Z10
+	VADDPD  Z8, Z5, Z5
+	VADDPD  Z9, Z6, Z6
+	VADDPD  Z10, Z7, Z7
+	VSUBPD  Z5, Z1, Z8
+	VADDPD  Z5, Z1, Z1
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VADDPD  Z8, Z4, Z4
+	VSUBPD  Z1, Z0, Z5
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z2, 64(AX)
+	VMOVUPD Z3, 192(AX)
+	VMOVUPD Z4, 320(AX)
+	VMOVUPD Z5, 448(AX)
+	VMOVUPD 2048(R10), Z0
+	VMOVUPD 2176(R10), Z1
+	VSUBPD  Z1, Z0, Z2
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 2304(R10), Z1
+	VMOVUPD 2432(R10), Z3
+	VSUBPD  Z3, Z1, Z4
+	VADDPD  Z3, Z1, Z1
+	VADDPD  Z4, Z2, Z2
+	VSUBPD  Z1, Z0, Z3
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 2560(R10), Z1
+	VMOVUPD 2688(R10), Z4
+	VSUBPD  Z4, Z1, Z5
+	VADDPD  Z4, Z1, Z1
+	VMOVUPD 2816(R10), Z4
+	VMOVUPD 2944(R10), Z6
+	VSUBPD  Z6, Z4, Z7
+	VADDPD  Z6, Z4, Z4
+	VADDPD  Z7, Z5, Z5
+	VSUBPD  Z4, Z1, Z6
+	VADDPD  Z4, Z1, Z1
+	VADDPD  Z5, Z2, Z2
+	VADDPD  Z6, Z3, Z3
+	VSUBPD  Z1, Z0, Z4
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 3072(R10), Z1
+	VMOVUPD 3200(R10), Z5
+	VSUBPD  Z5, Z1, Z6
+	VADDPD  Z5, Z1, Z1
+	VMOVUPD 3328(R10), Z5
+	VMOVUPD 3456(R10), Z7
+	VSUBPD  Z7, Z5, Z8
+	VADDPD  Z7, Z5, Z5
+	VADDPD  Z8, Z6, Z6
+	VSUBPD  Z5, Z1, Z7
+	VADDPD  Z5, Z1, Z1
+	VMOVUPD 3584(R10), Z5
+	VMOVUPD 3712(R10), Z8
+	VSUBPD  Z8, Z5, Z9
+	VADDPD  Z8, Z5, Z5
+	VMOVUPD 3840(R10), Z8
+	VMOVUPD 3968(R10), Z10
+	VSUBPD  Z10, Z8, Z11
+	VADDPD  Z10, Z8, Z8
+	VADDPD  Z11, Z9, Z9
+	VSUBPD  Z8, Z5, Z10
+	VADDPD  Z8, Z5, Z5
+	VADDPD  Z9, Z6, Z6
+	VADDPD  Z10, Z7, Z7
+	VSUBPD  Z5, Z1, Z8
+	VADDPD  Z5, Z1, Z1
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VADDPD  Z8, Z4, Z4
+	VSUBPD  Z1, Z0, Z5
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z2, 512(AX)
+	VMOVUPD Z3, 640(AX)
+	VMOVUPD Z4, 768(AX)
+	VMOVUPD Z5, 896(AX)
+	VMOVUPD 2112(R10), Z0
+	VMOVUPD 2240(R10), Z1
+	VSUBPD  Z1, Z0, Z2
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 2368(R10), Z1
+	VMOVUPD 2496(R10), Z3
+	VSUBPD  Z3, Z1, Z4
+	VADDPD  Z3, Z1, Z1
+	VADDPD  Z4, Z2, Z2
+	VSUBPD  Z1, Z0, Z3
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 2624(R10), Z1
+	VMOVUPD 2752(R10), Z4
+	VSUBPD  Z4, Z1, Z5
+	VADDPD  Z4, Z1, Z1
+	VMOVUPD 2880(R10), Z4
+	VMOVUPD 3008(R10), Z6
+	VSUBPD  Z6, Z4, Z7
+	VADDPD  Z6, Z4, Z4
+	VADDPD  Z7, Z5, Z5
+	VSUBPD  Z4, Z1, Z6
+	VADDPD  Z4, Z1, Z1
+	VADDPD  Z5, Z2, Z2
+	VADDPD  Z6, Z3, Z3
+	VSUBPD  Z1, Z0, Z4
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD 3136(R10), Z1
+	VMOVUPD 3264(R10), Z5
+	VSUBPD  Z5, Z1, Z6
+	VADDPD  Z5, Z1, Z1
+	VMOVUPD 3392(R10), Z5
+	VMOVUPD 3520(R10), Z7
+	VSUBPD  Z7, Z5, Z8
+	VADDPD  Z7, Z5, Z5
+	VADDPD  Z8, Z6, Z6
+	VSUBPD  Z5, Z1, Z7
+	VADDPD  Z5, Z1, Z1
+	VMOVUPD 3648(R10), Z5
+	VMOVUPD 3776(R10), Z8
+	VSUBPD  Z8, Z5, Z9
+	VADDPD  Z8, Z5, Z5
+	VMOVUPD 3904(R10), Z8
+	VMOVUPD 4032(R10), Z10
+	VSUBPD  Z10, Z8, Z11
+	VADDPD  Z10, Z8, Z8
+	VADDPD  Z11, Z9, Z9
+	VSUBPD  Z8, Z5, Z10
+	VADDPD  Z8, Z5, Z5
+	VADDPD  Z9, Z6, Z6
+	VADDPD  Z10, Z7, Z7
+	VSUBPD  Z5, Z1, Z8
+	VADDPD  Z5, Z1, Z1
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VADDPD  Z8, Z4, Z4
+	VSUBPD  Z1, Z0, Z5
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z2, 576(AX)
+	VMOVUPD Z3, 704(AX)
+	VMOVUPD Z4, 832(AX)
+	VMOVUPD Z5, 960(AX)
 	VZEROUPPER
 	RET
 
@@ -9333,185 +10349,185 @@ TEXT ·laneSolveAVX512(SB), NOSPLIT, $0-120
 	MOVQ         noise_base+72(FP), BX
 	MOVQ         gram_base+96(FP), SI
 	VBROADCASTSD (BX), Z0
-	VBROADCASTSD (DX), Z1
-	VMOVUPD      (AX), Z2
+	VMOVUPD      (AX), Z1
+	VSUBPD       Z0, Z1, Z1
+	VMOVUPD      64(AX), Z2
 	VSUBPD       Z0, Z2, Z2
-	VMOVUPD      64(AX), Z3
-	VSUBPD       Z0, Z3, Z3
-	VMULPD       (CX), Z1, Z0
+	VBROADCASTSD (DX), Z0
+	VMULPD       (CX), Z0, Z3
+	VMULPD       Z3, Z1, Z1
+	VMOVUPD      Z1, (AX)
+	VMULPD       64(CX), Z0, Z0
 	VMULPD       Z0, Z2, Z2
-	VMOVUPD      Z2, (AX)
-	VMULPD       64(CX), Z1, Z0
-	VMULPD       Z0, Z3, Z3
-	VMOVUPD      Z3, 64(AX)
+	VMOVUPD      Z2, 64(AX)
 	VBROADCASTSD 8(BX), Z0
-	VBROADCASTSD 8(DX), Z1
-	VMOVUPD      128(AX), Z4
+	VMOVUPD      128(AX), Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      192(AX), Z4
 	VSUBPD       Z0, Z4, Z4
-	VMOVUPD      192(AX), Z5
-	VSUBPD       Z0, Z5, Z5
 	VBROADCASTSD (SI), Z0
+	VFNMADD231PD Z0, Z1, Z3
 	VFNMADD231PD Z0, Z2, Z4
-	VFNMADD231PD Z0, Z3, Z5
-	VMULPD       (CX), Z1, Z0
+	VBROADCASTSD 8(DX), Z0
+	VMULPD       (CX), Z0, Z5
+	VMULPD       Z5, Z3, Z3
+	VMOVUPD      Z3, 128(AX)
+	VMULPD       64(CX), Z0, Z0
 	VMULPD       Z0, Z4, Z4
-	VMOVUPD      Z4, 128(AX)
-	VMULPD       64(CX), Z1, Z0
-	VMULPD       Z0, Z5, Z5
-	VMOVUPD      Z5, 192(AX)
+	VMOVUPD      Z4, 192(AX)
 	VBROADCASTSD 16(BX), Z0
-	VBROADCASTSD 16(DX), Z1
-	VMOVUPD      256(AX), Z6
+	VMOVUPD      256(AX), Z5
+	VSUBPD       Z0, Z5, Z5
+	VMOVUPD      320(AX), Z6
 	VSUBPD       Z0, Z6, Z6
-	VMOVUPD      320(AX), Z7
-	VSUBPD       Z0, Z7, Z7
 	VBROADCASTSD 8(SI), Z0
+	VFNMADD231PD Z0, Z1, Z5
 	VFNMADD231PD Z0, Z2, Z6
-	VFNMADD231PD Z0, Z3, Z7
 	VBROADCASTSD 16(SI), Z0
+	VFNMADD231PD Z0, Z3, Z5
 	VFNMADD231PD Z0, Z4, Z6
-	VFNMADD231PD Z0, Z5, Z7
-	VMULPD       (CX), Z1, Z0
+	VBROADCASTSD 16(DX), Z0
+	VMULPD       (CX), Z0, Z7
+	VMULPD       Z7, Z5, Z5
+	VMOVUPD      Z5, 256(AX)
+	VMULPD       64(CX), Z0, Z0
 	VMULPD       Z0, Z6, Z6
-	VMOVUPD      Z6, 256(AX)
-	VMULPD       64(CX), Z1, Z0
-	VMULPD       Z0, Z7, Z7
-	VMOVUPD      Z7, 320(AX)
+	VMOVUPD      Z6, 320(AX)
 	VBROADCASTSD 24(BX), Z0
-	VBROADCASTSD 24(DX), Z1
-	VMOVUPD      384(AX), Z8
+	VMOVUPD      384(AX), Z7
+	VSUBPD       Z0, Z7, Z7
+	VMOVUPD      448(AX), Z8
 	VSUBPD       Z0, Z8, Z8
-	VMOVUPD      448(AX), Z9
-	VSUBPD       Z0, Z9, Z9
 	VBROADCASTSD 24(SI), Z0
+	VFNMADD231PD Z0, Z1, Z7
 	VFNMADD231PD Z0, Z2, Z8
-	VFNMADD231PD Z0, Z3, Z9
 	VBROADCASTSD 32(SI), Z0
+	VFNMADD231PD Z0, Z3, Z7
 	VFNMADD231PD Z0, Z4, Z8
-	VFNMADD231PD Z0, Z5, Z9
 	VBROADCASTSD 40(SI), Z0
+	VFNMADD231PD Z0, Z5, Z7
 	VFNMADD231PD Z0, Z6, Z8
-	VFNMADD231PD Z0, Z7, Z9
-	VMULPD       (CX), Z1, Z0
+	VBROADCASTSD 24(DX), Z0
+	VMULPD       (CX), Z0, Z9
+	VMULPD       Z9, Z7, Z7
+	VMOVUPD      Z7, 384(AX)
+	VMULPD       64(CX), Z0, Z0
 	VMULPD       Z0, Z8, Z8
-	VMOVUPD      Z8, 384(AX)
-	VMULPD       64(CX), Z1, Z0
-	VMULPD       Z0, Z9, Z9
-	VMOVUPD      Z9, 448(AX)
+	VMOVUPD      Z8, 448(AX)
 	VBROADCASTSD 32(BX), Z0
-	VBROADCASTSD 32(DX), Z1
-	VMOVUPD      512(AX), Z10
+	VMOVUPD      512(AX), Z9
+	VSUBPD       Z0, Z9, Z9
+	VMOVUPD      576(AX), Z10
 	VSUBPD       Z0, Z10, Z10
-	VMOVUPD      576(AX), Z11
-	VSUBPD       Z0, Z11, Z11
 	VBROADCASTSD 48(SI), Z0
+	VFNMADD231PD Z0, Z1, Z9
 	VFNMADD231PD Z0, Z2, Z10
-	VFNMADD231PD Z0, Z3, Z11
 	VBROADCASTSD 56(SI), Z0
+	VFNMADD231PD Z0, Z3, Z9
 	VFNMADD231PD Z0, Z4, Z10
-	VFNMADD231PD Z0, Z5, Z11
 	VBROADCASTSD 64(SI), Z0
+	VFNMADD231PD Z0, Z5, Z9
 	VFNMADD231PD Z0, Z6, Z10
-	VFNMADD231PD Z0, Z7, Z11
 	VBROADCASTSD 72(SI), Z0
+	VFNMADD231PD Z0, Z7, Z9
 	VFNMADD231PD Z0, Z8, Z10
-	VFNMADD231PD Z0, Z9, Z11
-	VMULPD       (CX), Z1, Z0
+	VBROADCASTSD 32(DX), Z0
+	VMULPD       (CX), Z0, Z11
+	VMULPD       Z11, Z9, Z9
+	VMOVUPD      Z9, 512(AX)
+	VMULPD       64(CX), Z0, Z0
 	VMULPD       Z0, Z10, Z10
-	VMOVUPD      Z10, 512(AX)
-	VMULPD       64(CX), Z1, Z0
-	VMULPD       Z0, Z11, Z11
-	VMOVUPD      Z11, 576(AX)
+	VMOVUPD      Z10, 576(AX)
 	VBROADCASTSD 40(BX), Z0
-	VBROADCASTSD 40(DX), Z1
-	VMOVUPD      640(AX), Z12
+	VMOVUPD      640(AX), Z11
+	VSUBPD       Z0, Z11, Z11
+	VMOVUPD      704(AX), Z12
 	VSUBPD       Z0, Z12, Z12
-	VMOVUPD      704(AX), Z13
-	VSUBPD       Z0, Z13, Z13
 	VBROADCASTSD 80(SI), Z0
+	VFNMADD231PD Z0, Z1, Z11
 	VFNMADD231PD Z0, Z2, Z12
-	VFNMADD231PD Z0, Z3, Z13
 	VBROADCASTSD 88(SI), Z0
+	VFNMADD231PD Z0, Z3, Z11
 	VFNMADD231PD Z0, Z4, Z12
-	VFNMADD231PD Z0, Z5, Z13
 	VBROADCASTSD 96(SI), Z0
+	VFNMADD231PD Z0, Z5, Z11
 	VFNMADD231PD Z0, Z6, Z12
-	VFNMADD231PD Z0, Z7, Z13
 	VBROADCASTSD 104(SI), Z0
+	VFNMADD231PD Z0, Z7, Z11
 	VFNMADD231PD Z0, Z8, Z12
-	VFNMADD231PD Z0, Z9, Z13
 	VBROADCASTSD 112(SI), Z0
+	VFNMADD231PD Z0, Z9, Z11
 	VFNMADD231PD Z0, Z10, Z12
-	VFNMADD231PD Z0, Z11, Z13
-	VMULPD       (CX), Z1, Z0
+	VBROADCASTSD 40(DX), Z0
+	VMULPD       (CX), Z0, Z13
+	VMULPD       Z13, Z11, Z11
+	VMOVUPD      Z11, 640(AX)
+	VMULPD       64(CX), Z0, Z0
 	VMULPD       Z0, Z12, Z12
-	VMOVUPD      Z12, 640(AX)
-	VMULPD       64(CX), Z1, Z0
-	VMULPD       Z0, Z13, Z13
-	VMOVUPD      Z13, 704(AX)
+	VMOVUPD      Z12, 704(AX)
 	VBROADCASTSD 48(BX), Z0
-	VBROADCASTSD 48(DX), Z1
-	VMOVUPD      768(AX), Z14
+	VMOVUPD      768(AX), Z13
+	VSUBPD       Z0, Z13, Z13
+	VMOVUPD      832(AX), Z14
 	VSUBPD       Z0, Z14, Z14
-	VMOVUPD      832(AX), Z15
-	VSUBPD       Z0, Z15, Z15
 	VBROADCASTSD 120(SI), Z0
+	VFNMADD231PD Z0, Z1, Z13
 	VFNMADD231PD Z0, Z2, Z14
-	VFNMADD231PD Z0, Z3, Z15
 	VBROADCASTSD 128(SI), Z0
+	VFNMADD231PD Z0, Z3, Z13
 	VFNMADD231PD Z0, Z4, Z14
-	VFNMADD231PD Z0, Z5, Z15
 	VBROADCASTSD 136(SI), Z0
+	VFNMADD231PD Z0, Z5, Z13
 	VFNMADD231PD Z0, Z6, Z14
-	VFNMADD231PD Z0, Z7, Z15
 	VBROADCASTSD 144(SI), Z0
+	VFNMADD231PD Z0, Z7, Z13
 	VFNMADD231PD Z0, Z8, Z14
-	VFNMADD231PD Z0, Z9, Z15
 	VBROADCASTSD 152(SI), Z0
+	VFNMADD231PD Z0, Z9, Z13
 	VFNMADD231PD Z0, Z10, Z14
-	VFNMADD231PD Z0, Z11, Z15
 	VBROADCASTSD 160(SI), Z0
+	VFNMADD231PD Z0, Z11, Z13
 	VFNMADD231PD Z0, Z12, Z14
-	VFNMADD231PD Z0, Z13, Z15
-	VMULPD       (CX), Z1, Z0
+	VBROADCASTSD 48(DX), Z0
+	VMULPD       (CX), Z0, Z15
+	VMULPD       Z15, Z13, Z13
+	VMOVUPD      Z13, 768(AX)
+	VMULPD       64(CX), Z0, Z0
 	VMULPD       Z0, Z14, Z14
-	VMOVUPD      Z14, 768(AX)
-	VMULPD       64(CX), Z1, Z0
-	VMULPD       Z0, Z15, Z15
-	VMOVUPD      Z15, 832(AX)
+	VMOVUPD      Z14, 832(AX)
 	VBROADCASTSD 56(BX), Z0
-	VBROADCASTSD 56(DX), Z1
-	VMOVUPD      896(AX), Z16
+	VMOVUPD      896(AX), Z15
+	VSUBPD       Z0, Z15, Z15
+	VMOVUPD      960(AX), Z16
 	VSUBPD       Z0, Z16, Z16
-	VMOVUPD      960(AX), Z17
-	VSUBPD       Z0, Z17, Z17
 	VBROADCASTSD 168(SI), Z0
+	VFNMADD231PD Z0, Z1, Z15
 	VFNMADD231PD Z0, Z2, Z16
-	VFNMADD231PD Z0, Z3, Z17
 	VBROADCASTSD 176(SI), Z0
+	VFNMADD231PD Z0, Z3, Z15
 	VFNMADD231PD Z0, Z4, Z16
-	VFNMADD231PD Z0, Z5, Z17
 	VBROADCASTSD 184(SI), Z0
+	VFNMADD231PD Z0, Z5, Z15
 	VFNMADD231PD Z0, Z6, Z16
-	VFNMADD231PD Z0, Z7, Z17
 	VBROADCASTSD 192(SI), Z0
+	VFNMADD231PD Z0, Z7, Z15
 	VFNMADD231PD Z0, Z8, Z16
-	VFNMADD231PD Z0, Z9, Z17
 	VBROADCASTSD 200(SI), Z0
+	VFNMADD231PD Z0, Z9, Z15
 	VFNMADD231PD Z0, Z10, Z16
-	VFNMADD231PD Z0, Z11, Z17
 	VBROADCASTSD 208(SI), Z0
+	VFNMADD231PD Z0, Z11, Z15
 	VFNMADD231PD Z0, Z12, Z16
-	VFNMADD231PD Z0, Z13, Z17
 	VBROADCASTSD 216(SI), Z0
+	VFNMADD231PD Z0, Z13, Z15
 	VFNMADD231PD Z0, Z14, Z16
-	VFNMADD231PD Z0, Z15, Z17
-	VMULPD       (CX), Z1, Z0
+	VBROADCASTSD 56(DX), Z0
+	VMULPD       (CX), Z0, Z1
+	VMULPD       Z1, Z15, Z15
+	VMOVUPD      Z15, 896(AX)
+	VMULPD       64(CX), Z0, Z0
 	VMULPD       Z0, Z16, Z16
-	VMOVUPD      Z16, 896(AX)
-	VMULPD       64(CX), Z1, Z0
-	VMULPD       Z0, Z17, Z17
-	VMOVUPD      Z17, 960(AX)
+	VMOVUPD      Z16, 960(AX)
 	VZEROUPPER
 	RET
 
@@ -9523,9 +10539,9 @@ TEXT ·laneTablesAVX512(SB), NOSPLIT, $0-72
 	MOVQ weights_base+48(FP), DX
 	XORQ BX, BX
 	MOVQ weights_len+56(FP), SI
-	JMP  l275
+	JMP  l283
 
-l274:
+l282:
 	VBROADCASTSD (DX)(BX*8), Z0
 	VMULPD       (CX), Z0, Z0
 	VBROADCASTSD 8(DX)(BX*8), Z1
@@ -9626,9 +10642,9 @@ l274:
 	ADDQ         $0x00000200, CX
 	ADDQ         $0x00000004, BX
 
-l275:
+l283:
 	CMPQ BX, SI
-	JL   l274
+	JL   l282
 	VZEROUPPER
 	RET
 
@@ -9655,9 +10671,9 @@ TEXT ·laneSpreadAVX512(SB), NOSPLIT, $0-96
 	ADDQ DX, R13
 	MOVQ R13, R14
 	ADDQ DX, R14
-	JMP  l277
+	JMP  l285
 
-l276:
+l284:
 	MOVBQZX      (DI)(SI*1), R15
 	VMOVUPD      (BX)(R15*8), Z0
 	VMOVUPD      64(BX)(R15*8), Z1
@@ -9690,9 +10706,9 @@ l276:
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000001, SI
 
-l277:
+l285:
 	CMPQ SI, DX
-	JL   l276
+	JL   l284
 	VZEROUPPER
 	RET
 
@@ -9722,9 +10738,9 @@ TEXT ·laneRowsAVX512(SB), NOSPLIT, $0-144
 	VXORPD Z7, Z7, Z7
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
-	JMP    l279
+	JMP    l287
 
-l278:
+l286:
 	VBROADCASTSD (BX)(R9*8), Z10
 	VBROADCASTSD (SI)(R9*8), Z11
 	VMOVUPD      (DI), Z12
@@ -9769,9 +10785,9 @@ l278:
 	ADDQ         $0x00000200, R8
 	ADDQ         $0x00000004, R9
 
-l279:
+l287:
 	CMPQ    R9, AX
-	JL      l278
+	JL      l286
 	VADDPD  Z3, Z2, Z2
 	VADDPD  Z5, Z4, Z4
 	VADDPD  Z4, Z2, Z2
@@ -9782,10 +10798,10 @@ l279:
 	VMOVAPD Z6, Z1
 	MOVQ    sum_len+32(FP), BX
 	TESTQ   BX, BX
-	JNZ     l280
-	JMP     l282
+	JNZ     l288
+	JMP     l290
 
-l281:
+l289:
 	MOVQ         y_base+72(FP), BX
 	MOVQ         (BX)(DX*8), BX
 	VBROADCASTSD (BX), Z2
@@ -9819,9 +10835,9 @@ l281:
 	VXORPD       Z7, Z7, Z7
 	VXORPD       Z8, Z8, Z8
 	VXORPD       Z9, Z9, Z9
-	JMP          l284
+	JMP          l292
 
-l283:
+l291:
 	VBROADCASTSD (SI)(R9*8), Z10
 	VBROADCASTSD (BX)(R9*8), Z11
 	VMOVUPD      (DI), Z12
@@ -9866,9 +10882,9 @@ l283:
 	ADDQ         $0x00000200, R8
 	ADDQ         $0x00000004, R9
 
-l284:
+l292:
 	CMPQ    R9, AX
-	JL      l283
+	JL      l291
 	VADDPD  Z3, Z2, Z2
 	VADDPD  Z5, Z4, Z4
 	VADDPD  Z4, Z2, Z2
@@ -9879,16 +10895,16 @@ l284:
 	VMOVAPD Z6, Z1
 	ADDQ    $0x00000001, DX
 
-l282:
+l290:
 	CMPQ DX, CX
-	JL   l281
+	JL   l289
 	VZEROUPPER
 	RET
 
-l280:
-	JMP l286
+l288:
+	JMP l294
 
-l285:
+l293:
 	MOVQ         y_base+72(FP), BX
 	MOVQ         (BX)(DX*8), BX
 	VBROADCASTSD (BX), Z2
@@ -9922,9 +10938,9 @@ l285:
 	VXORPD       Z7, Z7, Z7
 	VXORPD       Z8, Z8, Z8
 	VXORPD       Z9, Z9, Z9
-	JMP          l288
+	JMP          l296
 
-l287:
+l295:
 	VBROADCASTSD (SI)(R9*8), Z10
 	VBROADCASTSD (BX)(R9*8), Z11
 	VMOVUPD      (DI), Z12
@@ -9985,9 +11001,9 @@ l287:
 	ADDQ         $0x00000200, R8
 	ADDQ         $0x00000004, R9
 
-l288:
+l296:
 	CMPQ    R9, AX
-	JL      l287
+	JL      l295
 	VADDPD  Z3, Z2, Z2
 	VADDPD  Z5, Z4, Z4
 	VADDPD  Z4, Z2, Z2
@@ -9998,71 +11014,87 @@ l288:
 	VMOVAPD Z6, Z1
 	ADDQ    $0x00000001, DX
 
-l286:
+l294:
 	CMPQ DX, CX
-	JL   l285
+	JL   l293
 	VZEROUPPER
 	RET
 
-// func laneProductsAVX512(dots []float64, tile []float64, factors []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·laneProductsAVX512(SB), NOSPLIT, $0-72
-	MOVQ   tile_base+24(FP), AX
-	MOVQ   factors_base+48(FP), CX
-	XORQ   DX, DX
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	MOVQ   factors_len+56(FP), BX
-	JMP    l290
+// func laneProductsAVX512(dots []float64, tile []float64, factors []float64, across int, along int)
+// Requires: AVX, AVX512F
+TEXT ·laneProductsAVX512(SB), NOSPLIT, $0-88
+	MOVQ    dots_base+0(FP), AX
+	MOVQ    tile_base+24(FP), CX
+	MOVQ    along+80(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    across+72(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, SI
+	ADDQ    BX, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    R10, R11
+	ADDQ    BX, R11
+	MOVQ    factors_base+48(FP), R12
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
+	VMOVUPD 384(AX), Z6
+	VMOVUPD 448(AX), Z7
+	VMOVUPD 512(AX), Z8
+	VMOVUPD 576(AX), Z9
+	VMOVUPD 640(AX), Z10
+	VMOVUPD 704(AX), Z11
+	VMOVUPD 768(AX), Z12
+	VMOVUPD 832(AX), Z13
+	VMOVUPD 896(AX), Z14
+	VMOVUPD 960(AX), Z15
+	XORQ    R13, R13
+	MOVQ    tile_len+32(FP), R14
+	JMP     l298
 
-l289:
-	VMOVUPD      (AX), Z16
-	VMOVUPD      64(AX), Z17
-	VBROADCASTSD (CX)(DX*8), Z18
+l297:
+	VMOVUPD      (CX)(R13*8), Z16
+	VMOVUPD      64(CX)(R13*8), Z17
+	VBROADCASTSD (R12), Z18
 	VFMADD231PD  Z18, Z16, Z0
 	VFMADD231PD  Z18, Z17, Z1
-	VBROADCASTSD 8(CX)(DX*8), Z18
+	VBROADCASTSD (R12)(BX*1), Z18
 	VFMADD231PD  Z18, Z16, Z2
 	VFMADD231PD  Z18, Z17, Z3
-	VBROADCASTSD 16(CX)(DX*8), Z18
+	VBROADCASTSD (R12)(SI*1), Z18
 	VFMADD231PD  Z18, Z16, Z4
 	VFMADD231PD  Z18, Z17, Z5
-	VBROADCASTSD 24(CX)(DX*8), Z18
+	VBROADCASTSD (R12)(DI*1), Z18
 	VFMADD231PD  Z18, Z16, Z6
 	VFMADD231PD  Z18, Z17, Z7
-	VBROADCASTSD 32(CX)(DX*8), Z18
+	VBROADCASTSD (R12)(R8*1), Z18
 	VFMADD231PD  Z18, Z16, Z8
 	VFMADD231PD  Z18, Z17, Z9
-	VBROADCASTSD 40(CX)(DX*8), Z18
+	VBROADCASTSD (R12)(R9*1), Z18
 	VFMADD231PD  Z18, Z16, Z10
 	VFMADD231PD  Z18, Z17, Z11
-	VBROADCASTSD 48(CX)(DX*8), Z18
+	VBROADCASTSD (R12)(R10*1), Z18
 	VFMADD231PD  Z18, Z16, Z12
 	VFMADD231PD  Z18, Z17, Z13
-	VBROADCASTSD 56(CX)(DX*8), Z18
+	VBROADCASTSD (R12)(R11*1), Z18
 	VFMADD231PD  Z18, Z16, Z14
 	VFMADD231PD  Z18, Z17, Z15
-	ADDQ         $0x00000080, AX
-	ADDQ         $0x00000008, DX
+	ADDQ         DX, R12
+	ADDQ         $0x00000010, R13
 
-l290:
-	CMPQ    DX, BX
-	JL      l289
-	MOVQ    dots_base+0(FP), AX
+l298:
+	CMPQ    R13, R14
+	JL      l297
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
@@ -10091,9 +11123,9 @@ TEXT ·laneRotateAVX512(SB), NOSPLIT, $0-48
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
 	MOVQ    turns_len+32(FP), BX
-	JMP     l292
+	JMP     l300
 
-l291:
+l299:
 	VBROADCASTSD (CX)(DX*8), Z2
 	VBROADCASTSD 8(CX)(DX*8), Z3
 	VMOVUPD      128(AX), Z4
@@ -10111,9 +11143,9 @@ l291:
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000002, DX
 
-l292:
+l300:
 	CMPQ    DX, BX
-	JL      l291
+	JL      l299
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VZEROUPPER

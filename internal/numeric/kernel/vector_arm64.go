@@ -51,7 +51,7 @@ func laneSpreadNEON(dst []float64, sigma []float64, codes []byte, tables []float
 func laneStepNEON(w []float64, sum []float64, x []float64, next []float64, a *[4]float64)
 
 //go:noescape
-func laneProductsNEON(dots []float64, tile []float64, factors []float64)
+func laneProductsNEON(dots []float64, tile []float64, factors []float64, across int, along int)
 
 //go:noescape
 func laneRotateNEON(tile []float64, turns []float64)

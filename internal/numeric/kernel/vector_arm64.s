@@ -3267,12 +3267,12 @@ l79:
 	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
 	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
 	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	VMOVQ $0xbfcaf286bca1af28, $0xbfcaf286bca1af28, V20
+	VMOVQ $0xbfd91927f367a051, $0xbfd91927f367a051, V20
 	VMOV V20.B16, V16.B16
 	VMOV V20.B16, V17.B16
 	VMOV V20.B16, V18.B16
 	VMOV V20.B16, V19.B16
-	VMOVQ $0xbfce1e1e1e1e1e1e, $0xbfce1e1e1e1e1e1e, V20
+	VMOVQ $0xbfdc620dce668409, $0xbfdc620dce668409, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3281,7 +3281,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbfd1111111111111, $0xbfd1111111111111, V20
+	VMOVQ $0xbfe249438c0311d5, $0xbfe249438c0311d5, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3290,7 +3290,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbfd3b13b13b13b14, $0xbfd3b13b13b13b14, V20
+	VMOVQ $0xbfe99999628cb67a, $0xbfe99999628cb67a, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3299,7 +3299,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbfd745d1745d1746, $0xbfd745d1745d1746, V20
+	VMOVQ $0xbff55555556741af, $0xbff55555556741af, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3308,43 +3308,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbfdc71c71c71c71c, $0xbfdc71c71c71c71c, V20
-	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbfe2492492492492, $0xbfe2492492492492, V20
-	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbfe999999999999a, $0xbfe999999999999a, V20
-	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbff5555555555555, $0xbff5555555555555, V20
-	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xc010000000000000, $0xc010000000000000, V20
+	VMOVQ $0xc00fffffffffff0b, $0xc00fffffffffff0b, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3389,12 +3353,12 @@ l79:
 	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
 	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
 	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	VMOVQ $0x3c1e542ba4020225, $0x3c1e542ba4020225, V20
+	VMOVQ $0xbda83378a3822f66, $0xbda83378a3822f66, V20
 	VMOV V20.B16, V16.B16
 	VMOV V20.B16, V17.B16
 	VMOV V20.B16, V18.B16
 	VMOV V20.B16, V19.B16
-	VMOVQ $0xbca6827863b97d97, $0xbca6827863b97d97, V20
+	VMOVQ $0x3e21eabd7c6f3685, $0x3e21eabd7c6f3685, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3403,7 +3367,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0x3d2ae7f3e733b81f, $0x3d2ae7f3e733b81f, V20
+	VMOVQ $0xbe927e3e7428d1f1, $0xbe927e3e7428d1f1, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3412,7 +3376,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbda93974a8c07c9d, $0xbda93974a8c07c9d, V20
+	VMOVQ $0x3efa019fc93cc1b0, $0x3efa019fc93cc1b0, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3421,7 +3385,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V20
+	VMOVQ $0xbf56c16c15f30893, $0xbf56c16c15f30893, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3430,7 +3394,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbe927e4fb7789f5c, $0xbe927e4fb7789f5c, V20
+	VMOVQ $0x3fa5555555534b27, $0x3fa5555555534b27, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3439,7 +3403,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V20
+	VMOVQ $0xbfdffffffffff80c, $0xbfdffffffffff80c, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3448,34 +3412,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbf56c16c16c16c17, $0xbf56c16c16c16c17, V20
-	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V20
-	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbfe0000000000000, $0xbfe0000000000000, V20
-	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V20
+	VMOVQ $0x3fefffffffffffec, $0x3fefffffffffffec, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3498,12 +3435,12 @@ l79:
 	WORD $0x6e77de73 // fmul v19.2d, v19.2d, v23.2d
 	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
 	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], 64(R0)
-	VMOVQ $0xbc62f49b46814157, $0xbc62f49b46814157, V20
+	VMOVQ $0x3de52e635bec5b5d, $0x3de52e635bec5b5d, V20
 	VMOV V20.B16, V16.B16
 	VMOV V20.B16, V17.B16
 	VMOV V20.B16, V18.B16
 	VMOV V20.B16, V19.B16
-	VMOVQ $0x3ce952c77030ad4a, $0x3ce952c77030ad4a, V20
+	VMOVQ $0xbe5ae045402f69bb, $0xbe5ae045402f69bb, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3512,7 +3449,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbd6ae7f3e733b81f, $0xbd6ae7f3e733b81f, V20
+	VMOVQ $0x3ec71dcf8606513b, $0x3ec71dcf8606513b, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3521,7 +3458,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V20
+	VMOVQ $0xbf2a019fd4a46368, $0xbf2a019fd4a46368, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3530,7 +3467,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbe5ae64567f544e4, $0xbe5ae64567f544e4, V20
+	VMOVQ $0x3f811111109f23b6, $0x3f811111109f23b6, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3539,7 +3476,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V20
+	VMOVQ $0xbfc5555555543c8b, $0xbfc5555555543c8b, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -3548,34 +3485,7 @@ l79:
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbf2a01a01a01a01a, $0xbf2a01a01a01a01a, V20
-	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V20
-	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0xbfc5555555555555, $0xbfc5555555555555, V20
-	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V20
+	VMOVQ $0x3feffffffffffe3a, $0x3feffffffffffe3a, V20
 	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
@@ -4415,54 +4325,55 @@ l90:
 	VST1.P [V0.D2, V1.D2], 32(R4)
 	RET
 
-TEXT ·laneProductsNEON(SB), NOSPLIT, $0-72
+TEXT ·laneProductsNEON(SB), NOSPLIT, $0-88
 	MOVD tile_base+24(FP), R0
 	MOVD factors_base+48(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
-	VEOR V1.B16, V1.B16, V1.B16
-	VEOR V2.B16, V2.B16, V2.B16
-	VEOR V3.B16, V3.B16, V3.B16
-	VEOR V4.B16, V4.B16, V4.B16
-	VEOR V5.B16, V5.B16, V5.B16
-	VEOR V6.B16, V6.B16, V6.B16
-	VEOR V7.B16, V7.B16, V7.B16
-	VEOR V8.B16, V8.B16, V8.B16
-	VEOR V9.B16, V9.B16, V9.B16
-	VEOR V10.B16, V10.B16, V10.B16
-	VEOR V11.B16, V11.B16, V11.B16
-	VEOR V12.B16, V12.B16, V12.B16
-	VEOR V13.B16, V13.B16, V13.B16
-	VEOR V14.B16, V14.B16, V14.B16
-	VEOR V15.B16, V15.B16, V15.B16
-	MOVD factors_len+56(FP), R2
-	CBZ R2, l96
+	MOVD across+72(FP), R2
+	MOVD along+80(FP), R3
+	LSL $3, R2
+	MOVD dots_base+0(FP), R4
+	VLD1.P 64(R4), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P 64(R4), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P 64(R4), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P 64(R4), [V12.D2, V13.D2, V14.D2, V15.D2]
+	MOVD tile_len+32(FP), R6
+	CBZ R6, l96
 l95:
 	VLD1.P 32(R0), [V16.D2, V17.D2]
-	VLD1.P 64(R1), [V18.D2, V19.D2, V20.D2, V21.D2]
-	WORD $0x4fd21200 // fmla v0.2d, v16.2d, v18.d[0]
-	WORD $0x4fd21221 // fmla v1.2d, v17.2d, v18.d[0]
-	WORD $0x4fd21a02 // fmla v2.2d, v16.2d, v18.d[1]
-	WORD $0x4fd21a23 // fmla v3.2d, v17.2d, v18.d[1]
-	WORD $0x4fd31204 // fmla v4.2d, v16.2d, v19.d[0]
-	WORD $0x4fd31225 // fmla v5.2d, v17.2d, v19.d[0]
-	WORD $0x4fd31a06 // fmla v6.2d, v16.2d, v19.d[1]
-	WORD $0x4fd31a27 // fmla v7.2d, v17.2d, v19.d[1]
-	WORD $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
-	WORD $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
-	WORD $0x4fd41a0a // fmla v10.2d, v16.2d, v20.d[1]
-	WORD $0x4fd41a2b // fmla v11.2d, v17.2d, v20.d[1]
-	WORD $0x4fd5120c // fmla v12.2d, v16.2d, v21.d[0]
-	WORD $0x4fd5122d // fmla v13.2d, v17.2d, v21.d[0]
-	WORD $0x4fd51a0e // fmla v14.2d, v16.2d, v21.d[1]
-	WORD $0x4fd51a2f // fmla v15.2d, v17.2d, v21.d[1]
-	SUBS $8, R2
+	MOVD R1, R5
+	VLD1R.P (R5)(R2), [V18.D2]
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V18.D2, V17.D2, V1.D2
+	VLD1R.P (R5)(R2), [V19.D2]
+	VFMLA V19.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V17.D2, V3.D2
+	VLD1R.P (R5)(R2), [V20.D2]
+	VFMLA V20.D2, V16.D2, V4.D2
+	VFMLA V20.D2, V17.D2, V5.D2
+	VLD1R.P (R5)(R2), [V21.D2]
+	VFMLA V21.D2, V16.D2, V6.D2
+	VFMLA V21.D2, V17.D2, V7.D2
+	VLD1R.P (R5)(R2), [V22.D2]
+	VFMLA V22.D2, V16.D2, V8.D2
+	VFMLA V22.D2, V17.D2, V9.D2
+	VLD1R.P (R5)(R2), [V23.D2]
+	VFMLA V23.D2, V16.D2, V10.D2
+	VFMLA V23.D2, V17.D2, V11.D2
+	VLD1R.P (R5)(R2), [V24.D2]
+	VFMLA V24.D2, V16.D2, V12.D2
+	VFMLA V24.D2, V17.D2, V13.D2
+	VLD1R.P (R5)(R2), [V25.D2]
+	VFMLA V25.D2, V16.D2, V14.D2
+	VFMLA V25.D2, V17.D2, V15.D2
+	ADD R3<<3, R1, R1
+	SUBS $4, R6
 	BGT l95
 l96:
-	MOVD dots_base+0(FP), R3
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], 64(R3)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], 64(R3)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], 64(R3)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], 64(R3)
+	MOVD dots_base+0(FP), R7
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], 64(R7)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], 64(R7)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], 64(R7)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], 64(R7)
 	RET
 
 TEXT ·laneRotateNEON(SB), NOSPLIT, $0-48

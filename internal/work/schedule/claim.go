@@ -173,7 +173,8 @@ func (c *claimer) firstGroup(s *sweepState, related []*job) (group, rest []*job)
 		if k > 0 {
 			seconds += part.Cost
 		}
-		if seconds > budget || len(group) >= share {
+		clings := part.Clings && s.rules.Timeout == 0
+		if seconds > budget && !clings || len(group) >= share {
 			break
 		}
 		for _, i := range part.Tasks {

@@ -1,79 +1,59 @@
 package leastsq
 
 import (
-	"slices"
-
 	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
-// batchTiles takes a batch of a tile as two matrix products with the signs, and adds both by table:
-// four coordinates at a time for the residuals, and four samples at a time for the gradient.
+// A sampleMatrix multiplies tiles by some of the samples that are loaded. Their coefficients are a tile too, with a row for each sample.
+type sampleMatrix interface {
+	place(i int) int
+	// prepare does the work on a new block that all tiles share, and returns the samples' targets, with room for their last octet.
+	prepare() (targets []float64)
+	// predict adds ⟨iterate, x_s⟩ to row s of coef. It may write up to the next whole octet.
+	predict(coef, iterates []float64, first, count int)
+	// spread adds the samples' steps to dst, by their coefficients.
+	spread(dst, coef []float64, first, count int)
+}
+
+// batchTiles takes a batch of a tile as two matrix products: one for the residuals, and one for the gradient.
 type batchTiles struct {
-	*signs
+	sampleMatrix
+	kernels     *kernel.Set
 	batch, part int       // a batch that is longer than a block comes in parts
 	stepShape   []float64 // the simulation's
 	momentum    float64
 
-	placedSigma   []float64
-	codes, across []byte
-	coef, tables  []float64
-	ones, scales  []float64
+	targets, coef []float64
+	scales        [kernel.Octet]float64
 	noGram        [kernel.OctetPairs]float64 // the samples of a batch all see one iterate
 }
 
-func newBatchTiles(m *signs, c *Config, stepShape []float64) *batchTiles {
-	width := len(m.sigma)
-	lanes := m.kernels.Lanes
-	b := &batchTiles{
-		signs: m, batch: int(c.B), part: min(int(c.B), m.stride), stepShape: stepShape, momentum: c.Momentum,
-		placedSigma: make([]float64, width), codes: make([]byte, m.stride/kernel.Quad*width),
-		across: make([]byte, m.stride/kernel.Quad*width),
-		coef:   kernel.Aligned[float64](m.stride * lanes),
-		tables: kernel.Aligned[float64](kernel.SpreadSize / kernel.Quad * kernel.TableRows * lanes),
-		ones:   slices.Repeat([]float64{1}, m.stride), scales: make([]float64, kernel.SpreadSize),
-	}
-	for i, sigma := range m.sigma {
-		b.placedSigma[b.place(i)] = sigma
-	}
+func newBatchTiles(s *simulation, c *Config) *batchTiles {
+	b := &batchTiles{kernels: s.kernels, batch: int(c.B), part: min(int(c.B), s.block), stepShape: s.shape, momentum: c.Momentum}
+	b.coef = kernel.Aligned[float64](kernel.Pad(b.part, kernel.Octet) * s.kernels.Lanes)
+	b.sampleMatrix = s.model.matrix(b.part)
 	return b
 }
 
-func (*batchTiles) place(i int) int { return kernel.CodePlace(i) }
-
-// prepare encodes the samples that are loaded, a part at a time.
-func (b *batchTiles) prepare() {
-	width, loaded := len(b.sigma), len(b.noise)
-	kernel.Encode(b.codes, width, b.bits, b.stride, loaded)
-	for first := 0; first < loaded; first += b.part {
-		kernel.EncodeAcross(b.across[first/kernel.Quad*width:], width, b.bits[first:], b.stride, min(b.part, loaded-first))
-	}
-}
+func (b *batchTiles) prepare() { b.targets = b.sampleMatrix.prepare() }
 
 // descend adds to dst each lane's gamma times scale times minus its mean gradient, as far as that is due to one part.
 func (b *batchTiles) descend(dst []float64, t *tile, first int, scale float64) {
-	k, width := b.kernels, len(b.sigma)
-	count := min(b.part, len(b.noise)-first)
-	coef := b.coef[:count*k.Lanes]
-	clear(coef)
-	for i := 0; i < width; i += kernel.SpreadSize {
-		k.LaneTables(b.tables, t.iterates[i*k.Lanes:], b.ones[:kernel.SpreadSize])
-		k.LaneSpread(coef, b.ones[:count], b.across[(first*width+i*count)/kernel.Quad:], b.tables)
-	}
+	count := min(b.part, len(b.targets)-first)
+	clear(b.coef)
+	b.predict(b.coef, t.iterates, first, count)
 	for s := range b.scales {
 		b.scales[s] = -scale / float64(b.batch)
 	}
-	for s := 0; s < count; s += kernel.SpreadSize {
-		for octet := s; octet < s+kernel.SpreadSize; octet += kernel.Octet {
-			k.LaneSolve(coef[octet*k.Lanes:], t.gammas, b.scales, b.noise[first+octet:], b.noGram[:])
-		}
-		k.LaneTables(b.tables, coef[s*k.Lanes:], b.ones[:kernel.SpreadSize])
-		k.LaneSpread(dst, b.placedSigma, b.codes[(first+s)/kernel.Quad*width:], b.tables)
+	for s := 0; s < count; s += kernel.Octet {
+		b.kernels.LaneSolve(b.coef[s*b.kernels.Lanes:], t.gammas, b.scales[:], b.targets[first+s:][:kernel.Octet], b.noGram[:])
 	}
+	b.spread(dst, b.coef, first, count)
 }
 
 // step expects a long batch's gradient in the tile's move already.
 func (b *batchTiles) step(t *tile, sums []*tileSum) {
-	for step, shape := range b.stepShape[:max(1, len(b.noise)/b.batch)] {
+	for step, shape := range b.stepShape[:max(1, len(b.targets)/b.batch)] {
 		switch {
 		case b.batch > b.part:
 		case b.momentum == 0:

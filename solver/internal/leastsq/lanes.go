@@ -9,21 +9,28 @@ import (
 	"github.com/sweep/sweep/internal/numeric/kernel"
 )
 
-// The widest problems that gain from lockstep. A tile must stay in the second-level cache, or with dense rows in the first.
-const (
-	widestSignLanes = 4096
-	widestRowLanes  = 128
-)
+// widestLanes is the widest problem that gains from lockstep, since a tile must stay in the second-level cache.
+const widestLanes = 4096
 
 // FitsLanes reports whether the run may be given Lockstep.
 func (c *Config) FitsLanes(dense bool) bool {
+	switch {
+	case cmp.Or(c.Sketch, c.D) > widestLanes || c.WeightDecay > 0:
+		return false
+	case c.takesMatrices(dense):
+		return !c.Nesterov
+	case dense:
+		return kernel.Octet%c.B == 0 && c.Momentum == 0 && c.EMA == 0
+	}
+	return kernel.Octet%c.B == 0 && (c.Momentum == 0 || c.Momentum >= leastLaneMomentum)
+}
+
+// takesMatrices reports whether a batch is long enough to be taken as matrix products, and of a size that they serve.
+func (c *Config) takesMatrices(dense bool) bool {
 	if dense {
-		return c.B == 1 && cmp.Or(c.Sketch, c.D) <= widestRowLanes && !c.needsOptimizer() && c.EMA == 0
+		return c.B >= kernel.Quad
 	}
-	if c.B%kernel.SpreadSize == 0 {
-		return c.D <= widestSignLanes && c.WeightDecay == 0 && !c.Nesterov
-	}
-	return kernel.Octet%c.B == 0 && c.D <= widestSignLanes && !c.needsOptimizer()
+	return c.B%kernel.SpreadSize == 0
 }
 
 // A tileStepper takes tiles through the model's block.
@@ -38,7 +45,7 @@ type tileStepper interface {
 // A tile holds the iterates of some trajectories, one in each lane.
 type tile struct {
 	iterates, gammas []float64
-	move             []float64 // of batches that are not applied at once: minus gamma times what momentum keeps of the velocity
+	move             []float64 // minus gamma times what momentum keeps of the velocity, and the parts of a long batch
 	trajectories     []*trajectory
 }
 
@@ -67,16 +74,11 @@ type seat struct {
 
 func newLanes(s *simulation, c *Config) *lanes {
 	l := &lanes{count: s.kernels.Lanes}
-	switch m := s.model.(type) {
-	case *signs:
-		if c.B > kernel.Octet {
-			l.tileStepper = newBatchTiles(m, c, s.shape)
-			l.moves = c.Momentum > 0 || c.B > int64(s.block)
-		} else {
-			l.tileStepper = newSignTiles(m, int(s.batch), s.shape)
-		}
-	case interface{ dense() *rows }:
-		l.tileStepper = rowTiles{m.dense(), s.shape}
+	l.moves = c.Momentum > 0 || c.B > int64(s.block)
+	if c.takesMatrices(c.problem().dense()) {
+		l.tileStepper = newBatchTiles(s, c)
+	} else {
+		l.tileStepper = s.tiles(c, s.shape)
 	}
 	for i := range s.trajectories[0].iterate {
 		l.offsets = append(l.offsets, l.place(i)*l.count)
@@ -91,7 +93,7 @@ func (l *lanes) seat(trajectories []*trajectory) {
 	l.seats = map[*trajectory]seat{}
 	for some := range slices.Chunk(slices.Clone(trajectories), l.count) {
 		t := &tile{
-			iterates:     kernel.Aligned[float64](len(l.offsets) * l.count),
+			iterates:     kernel.Aligned[float64](kernel.Pad(len(l.offsets), kernel.Octet) * l.count),
 			gammas:       kernel.Aligned[float64](l.count),
 			trajectories: some,
 		}
@@ -114,8 +116,8 @@ func (l *lanes) put(t *trajectory) {
 	s := l.seats[t]
 	for i, offset := range l.offsets {
 		s.iterates[s.lane+offset] = t.iterate[i]
-		if t.optimizer != nil {
-			s.move[s.lane+offset] = -t.gamma * t.optimizer.Momentum * t.optimizer.velocity[i]
+		if t.laneMove != nil {
+			s.move[s.lane+offset] = t.laneMove[i]
 		}
 	}
 }
@@ -126,9 +128,9 @@ func (l *lanes) fetch(t *trajectory) {
 	}
 	s := l.seats[t]
 	l.takeOut(t.iterate, s.iterates[s.lane:])
-	if t.optimizer != nil {
-		l.takeOut(t.optimizer.velocity, s.move[s.lane:])
-		floats.Scale(-1/(t.gamma*t.optimizer.Momentum), t.optimizer.velocity)
+	if t.laneMove != nil {
+		l.takeOut(t.laneMove, s.move[s.lane:])
+		floats.ScaleTo(t.optimizer.velocity, -1/(t.gamma*t.optimizer.Momentum), t.laneMove)
 	}
 }
 
@@ -191,22 +193,4 @@ func (l *lanes) sumsOf(t *tile) []*tileSum {
 		}
 	}
 	return l.sums[:used]
-}
-
-// rowTiles steps through dense rows.
-type rowTiles struct {
-	*rows
-	shape []float64
-}
-
-func (rowTiles) place(i int) int { return i }
-
-func (r rowTiles) prepare() { r.kernels.Fetch(r.x, r.y) }
-
-func (r rowTiles) step(t *tile, sums []*tileSum) {
-	var sum []float64
-	if len(sums) > 0 {
-		sum = sums[0].vector
-	}
-	r.kernels.LaneRows(t.iterates, sum, r.x, r.y, t.gammas, r.shape)
 }

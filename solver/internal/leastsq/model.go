@@ -17,4 +17,7 @@ type model interface {
 	optimize(o *optimizer, iterate []float64, first int, gammas []float64, sums []*blockSum)
 	// descend adds −scale times the summed gradient of samples from..to−1 to dst, which may be the iterate.
 	descend(dst, iterate []float64, from, to int, scale float64)
+	// tiles returns what takes runs in lockstep through short batches, and matrix what does through long ones, in parts of some size.
+	tiles(c *Config, stepShape []float64) tileStepper
+	matrix(part int) sampleMatrix
 }

@@ -72,7 +72,7 @@ func (s *sampleSource) eachBlock(ctx context.Context, n int64, visit func(count 
 	return ctx.Err()
 }
 
-// normalEquations returns XᵀX/n and Xᵀt/n, where t are the targets. It holds a thousand samples at most.
+// normalEquations returns XᵀX/n and Xᵀt/n, where t are the targets. It holds only a few samples at a time.
 func (s *sampleSource) normalEquations(ctx context.Context, n int64, kernels *kernel.Set) (gram [][]float64, moment []float64, err error) {
 	width := len(s.start)
 	gram = symmetric.NewMatrix(width, width)
@@ -80,19 +80,16 @@ func (s *sampleSource) normalEquations(ctx context.Context, n int64, kernels *ke
 	if m, ok := s.model.(*signs); ok {
 		return gram, moment, s.countSigns(ctx, m, n, gram, moment)
 	}
-	const held = 1024
-	rows := symmetric.NewMatrix(int(min(n, held)), width)
+	products := symmetric.NewGram(kernels, gram)
+	row := kernel.Aligned[float64](width)
 	share := 1 / float64(n)
-	waiting, seen := 0, int64(0)
 	err = s.eachBlock(ctx, n, func(count int) {
 		for k := range count {
-			kernels.Axpy(moment, rows[waiting], share*s.row(rows[waiting], k))
-			if waiting, seen = waiting+1, seen+1; waiting == held || seen == n {
-				symmetric.AddGram(kernels, gram, waiting, func(i int) []float64 { return rows[i] }, func(int) float64 { return share })
-				waiting = 0
-			}
+			kernels.Axpy(moment, row, share*s.row(row, k))
+			products.Add(row, share)
 		}
 	})
+	products.Flush()
 	for i := range gram {
 		for j := range i {
 			gram[i][j] = gram[j][i]

@@ -58,7 +58,14 @@ func (*signs) modes(c *Config) []mode { return c.modes() }
 
 type gaussianProblem struct{ synthetic }
 
-func (p gaussianProblem) block() int      { return int(max(1, min(64, 8192/p.config.D))) }
+// block keeps the samples in the first-level cache, unless they are to be a matrix.
+func (p gaussianProblem) block() int {
+	if p.config.Lockstep {
+		return 64
+	}
+	return int(max(1, min(64, 8192/p.config.D)))
+}
+
 func (gaussianProblem) dense() bool       { return true }
 func (gaussianProblem) kurtosis() float64 { return 1 }
 

@@ -16,13 +16,12 @@ type rows struct {
 	x       [][]float64
 	y       []*float64
 	coef    []float64
+	loaded  int // samples
 }
 
 func newRows(kernels *kernel.Set, width, block int) rows {
-	return rows{kernels, width, make([][]float64, block), make([]*float64, block), make([]float64, block)}
+	return rows{kernels: kernels, width: width, x: make([][]float64, block), y: make([]*float64, block), coef: make([]float64, block)}
 }
-
-func (r *rows) dense() *rows { return r }
 
 func (r *rows) newIterate() []float64 { return kernel.Aligned[float64](r.width) }
 
@@ -95,6 +94,7 @@ func (g *gaussianRows) risk(gap []float64) float64 {
 }
 
 func (g *gaussianRows) load(indices []uint64) {
+	g.loaded = len(indices)
 	keys, noise := g.sampler.draw(indices)
 	for k := range indices {
 		g.y[k] = &noise[k]
@@ -125,6 +125,7 @@ func (d *dataRows) start(*Config) []float64 { return make([]float64, d.width) }
 func (d *dataRows) risk(w []float64) float64 { return d.spectrum.ExcessRisk(d.kernels, w) }
 
 func (d *dataRows) load(indices []uint64) {
+	d.loaded = len(indices)
 	data := d.config.Data
 	for k, row := range indices {
 		if !d.config.WholeFile {

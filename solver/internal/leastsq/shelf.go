@@ -12,10 +12,11 @@ type Shelf interface {
 	Clear()
 }
 
-// A State is all that a run with plain steps needs to go on from the end of a block, to the same result.
+// A State is all that a run in lockstep needs to go on from the end of a block, to the same result.
 type State struct {
 	Step    int64
 	Iterate []float64
+	Move    []float64   // what it has of momentum
 	Sums    [][]float64 // of the open windows
 	Curve   []Checkpoint
 }
@@ -34,6 +35,7 @@ func resume(run Run) resumed {
 
 func (f *follower) restore(t *trajectory, state State) {
 	copy(t.iterate, state.Iterate)
+	copy(t.laneMove, state.Move)
 	f.outcome.Curve = state.Curve
 	f.checkpoints = slices.DeleteFunc(f.checkpoints, func(step int64) bool { return step <= state.Step })
 	windows := slices.Concat(f.open, f.waiting)
@@ -68,7 +70,7 @@ func (s *simulation) save() {
 		if f.Shelf == nil {
 			return
 		}
-		state := State{Step: s.done, Iterate: t.iterate, Curve: f.outcome.Curve}
+		state := State{Step: s.done, Iterate: t.iterate, Move: t.laneMove, Curve: f.outcome.Curve}
 		for _, w := range f.open {
 			state.Sums = append(state.Sums, w.sum)
 		}

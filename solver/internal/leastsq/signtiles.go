@@ -7,16 +7,14 @@ import "github.com/sweep/sweep/internal/numeric/kernel"
 //
 //	g_s = γ·(⟨u,z_s⟩ − noise_s − Σ G_st·g_t) over the t of earlier batches        u ← u − σ∘Σ g_s·z_s
 type signTiles struct {
-	*signs
+	signCodes
 	batch     int
 	stepShape []float64 // the simulation's
 
-	placedSigma        []float64
-	codes              []byte
-	pairs              []uint64
-	gram, shape        []float64
-	sameBatch          []int // the pairs of an octet that lie in one batch
-	coef, tables, ones []float64
+	pairs       []uint64
+	gram, shape []float64
+	sameBatch   []int // the pairs of an octet that lie in one batch
+	coef        []float64
 }
 
 // gramOctets is how many have their Gram matrices made at once. Every block holds a multiple of it.
@@ -25,19 +23,24 @@ const (
 	gramPairs  = gramOctets * kernel.OctetPairs
 )
 
-func newSignTiles(m *signs, batch int, stepShape []float64) *signTiles {
-	width := len(m.sigma)
-	samples := m.stride
-	lanes := m.kernels.Lanes
-	s := &signTiles{
-		signs: m, batch: batch, stepShape: stepShape, placedSigma: make([]float64, width), codes: make([]byte, samples/kernel.Quad*width),
-		pairs: kernel.Aligned[uint64](width/kernel.WordBits*gramPairs + 2*kernel.SignGroup),
-		gram:  kernel.Aligned[float64](samples / kernel.Octet * kernel.OctetPairs), shape: make([]float64, samples),
-		coef: kernel.Aligned[float64]((samples + kernel.Octet) * lanes), ones: []float64{1, 1, 1, 1, 1, 1, 1, 1},
-		tables: kernel.Aligned[float64](kernel.SpreadSize / kernel.Quad * kernel.TableRows * lanes),
+func (s *signs) tiles(c *Config, stepShape []float64) tileStepper {
+	plain := newSignTiles(s, int(c.B), stepShape)
+	if c.Momentum > 0 {
+		return newMomentumTiles(plain, c.Method)
 	}
-	for i, sigma := range m.sigma {
-		s.placedSigma[s.place(i)] = sigma
+	return plain
+}
+
+func newSignTiles(m *signs, batch int, stepShape []float64) *signTiles {
+	samples := m.stride
+	s := &signTiles{
+		signCodes: newSignCodes(m),
+		batch:     batch,
+		stepShape: stepShape,
+		pairs:     kernel.Aligned[uint64](len(m.sigma)/kernel.WordBits*gramPairs + 2*kernel.SignGroup),
+		gram:      kernel.Aligned[float64](samples / kernel.Octet * kernel.OctetPairs),
+		shape:     make([]float64, samples),
+		coef:      kernel.Aligned[float64]((samples + kernel.Octet) * m.kernels.Lanes),
 	}
 	for later := range kernel.Octet {
 		for earlier := later - later%batch; earlier < later; earlier++ {
@@ -46,8 +49,6 @@ func newSignTiles(m *signs, batch int, stepShape []float64) *signTiles {
 	}
 	return s
 }
-
-func (*signTiles) place(i int) int { return kernel.CodePlace(i) }
 
 func (s *signTiles) prepare() {
 	kernel.Encode(s.codes, len(s.sigma), s.bits, s.stride, len(s.shape))
@@ -79,8 +80,6 @@ func (s *signTiles) perSample(samples, steps []float64, scale float64) {
 	}
 }
 
-func (s *signTiles) codesFrom(sample int) []byte { return s.codes[sample/kernel.Quad*len(s.sigma):] }
-
 func (s *signTiles) step(t *tile, sums []*tileSum) {
 	k, samples := s.kernels, len(s.shape)
 	clear(s.tables[:2*kernel.TableRows*k.Lanes]) // the first pass has nothing to apply
@@ -90,7 +89,7 @@ func (s *signTiles) step(t *tile, sums []*tileSum) {
 		coef := s.coef[first*k.Lanes:]
 		k.LanePass(t.iterates, s.placedSigma, behind, ahead, s.tables, coef)
 		k.LaneSolve(coef, t.gammas, s.shape[first:], s.noise[first:], s.gram[first/kernel.Octet*kernel.OctetPairs:])
-		k.LaneTables(s.tables, coef, s.ones)
+		k.LaneTables(s.tables, coef, s.ones[:kernel.Octet])
 		behind = ahead
 	}
 	k.LanePass(t.iterates, s.placedSigma, behind, behind, s.tables, s.coef[samples*k.Lanes:]) // its dots are not used
@@ -98,10 +97,7 @@ func (s *signTiles) step(t *tile, sums []*tileSum) {
 	// As in signs.step, the sums come from the coefficients.
 	for _, sum := range sums {
 		s.perSample(s.weighted, sum.like.before, 1)
-		for first := 0; first < samples; first += kernel.SpreadSize {
-			k.LaneTables(s.tables, s.coef[first*k.Lanes:], s.weighted[first:][:kernel.SpreadSize])
-			k.LaneSpread(sum.vector, s.placedSigma, s.codesFrom(first), s.tables)
-		}
+		s.spreadWeighted(sum.vector, s.coef, s.weighted, 0)
 		k.Axpy(sum.vector, t.iterates, sum.like.before[len(s.stepShape)])
 	}
 }

@@ -48,11 +48,15 @@ func company(random *rand.Rand, lockstep bool) (configs []*Config) {
 	maybe := func(x float64) float64 { return x * float64(random.IntN(2)) }
 	common := Config{
 		Nu: 0.8, Noise: maybe(0.7), D: 1 + random.Int64N(300), Gaussian: random.IntN(4) == 0, N: 500,
-		B:     []int64{1, 1, 1, 2, 4, 8, 7, 300}[random.IntN(8)],
+		B:     []int64{1, 1, 1, 2, 4, 8, 7, 32, 300, 320}[random.IntN(10)],
 		Decay: maybe(0.2), Sampling: []string{"replacement", "shuffle", "fresh"}[random.IntN(3)], Seed: random.Int64(), Lockstep: lockstep,
 	}
 	if random.IntN(3) == 0 {
 		common.Anneal, common.Warmup = "cosine", maybe(0.1)
+	}
+	if lockstep {
+		common.Momentum = []float64{0, 0, 0.3, 0.9}[random.IntN(4)]
+		common.Nesterov = common.Momentum > 0 && random.IntN(3) == 0
 	}
 	longest := 3 + 900/common.B
 	for range 1 + random.IntN(40) {
@@ -165,7 +169,7 @@ func (s *stoppingShelf) Load() State { return s.state }
 func (s *stoppingShelf) Clear()      { s.state = State{} }
 
 func (s *stoppingShelf) Save(state State) {
-	s.state = State{state.Step, slices.Clone(state.Iterate), nil, slices.Clone(state.Curve)}
+	s.state = State{state.Step, slices.Clone(state.Iterate), slices.Clone(state.Move), nil, slices.Clone(state.Curve)}
 	for _, sum := range state.Sums {
 		s.state.Sums = append(s.state.Sums, slices.Clone(sum))
 	}
@@ -175,6 +179,12 @@ func (s *stoppingShelf) Save(state State) {
 }
 
 func TestASavedRunGoesOnToTheSameBits(t *testing.T) {
+	saveAndGoOn(t, 1, 0)
+	saveAndGoOn(t, 1, 0.7)
+	saveAndGoOn(t, 32, 0.7)
+}
+
+func saveAndGoOn(t *testing.T, b int64, momentum float64) {
 	defer func(every, spacing time.Duration) { saveEvery, saveSpacing = every, spacing }(saveEvery, saveSpacing)
 	saveEvery, saveSpacing = 0, 0
 	set := kernel.Available()[0]
@@ -186,17 +196,18 @@ func TestASavedRunGoesOnToTheSameBits(t *testing.T) {
 			Noise:       1,
 			D:           4096,
 			N:           700,
-			B:           1,
-			T:           9000,
-			L:           9000 - 2500*i,
+			B:           b,
+			T:           9000 / b,
+			L:           (9000 - 2500*i) / b,
 			Gamma:       0.1,
 			Sampling:    "shuffle",
 			Checkpoints: 30 * int(i%2),
 			Lockstep:    true,
 		}
 		c.EMA = []float64{50, 0, 0, 0}[i]
+		c.Momentum = momentum
 		configs = append(configs, c)
-		shelves = append(shelves, &stoppingShelf{after: 1000 * (i + 1)})
+		shelves = append(shelves, &stoppingShelf{after: 1000 * (i + 1) / b})
 	}
 	got := make([]Outcome, len(configs))
 	for attempt := range 2 {

@@ -27,6 +27,7 @@ type trajectory struct {
 	iterate   []float64
 	optimizer *optimizer // nil for plain steps
 	move      []float64  // the gradient of a batch, where it is not applied at once
+	laneMove  []float64  // with momentum in lockstep, its lane of the tile's move, which the velocity would not give back to the bit
 	followers []*follower
 	sums      []*blockSum // those that the present block must fill
 }
@@ -53,6 +54,9 @@ func (s *simulation) newTrajectory(c *Config, from *start) *trajectory {
 	copy(t.iterate, from.iterate)
 	if c.needsOptimizer() {
 		t.optimizer = newOptimizer(c.Method, s.kernels, t.iterate)
+	}
+	if c.Lockstep && c.Momentum > 0 {
+		t.laneMove = make([]float64, len(t.iterate))
 	}
 	if s.batch > int64(s.block) || s.batch > 1 && t.optimizer != nil {
 		t.move = kernel.Aligned[float64](len(t.iterate))
@@ -144,6 +148,7 @@ func (s *simulation) applyMove(t *trajectory) {
 // flush keeps a run without noise out of subnormal numbers.
 func (t *trajectory) flush() {
 	flushAll(t.iterate)
+	flushAll(t.laneMove)
 	if t.optimizer != nil {
 		flushAll(t.optimizer.velocity)
 	}

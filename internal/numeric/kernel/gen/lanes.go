@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math/bits"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -15,7 +17,7 @@ const (
 	rowGroup   = 4
 )
 
-// A tiler emits the lane kernels. A row of its tiles is as many vectors as leave room for an octet's dots in registers.
+// A tiler emits the lane kernels. A row of its tiles is some vectors.
 type tiler struct {
 	isa
 	vectors int
@@ -61,45 +63,6 @@ func after(r, bytes Register) Register {
 	return sum
 }
 
-func (t tiler) pass() {
-	t.function("lanePass", "func(u, sigma []float64, behind, ahead []byte, tables, dots []float64)")
-	u := base("u")
-	sigma := base("sigma")
-	n := length("sigma")
-	tables := base("tables")
-	signs := GP64()
-	i := counter()
-	LEAQ(nibbleTable(), signs)
-	behind, ahead := base("behind"), base("ahead")
-	secondBehind := after(behind, n)
-	secondAhead := after(ahead, n)
-	dots := t.zeros(octet * t.vectors)
-	loop(i, n, 1, func() {
-		scale := t.broadcast(element(sigma, i))
-		low := loadCode(behind, i)
-		high := loadCode(secondBehind, i)
-		row := make([]VecVirtual, t.vectors)
-		for v := range row {
-			row[v] = t.load(t.entry(tables, 0, low, v))
-			VADDPD(t.entry(tables, 1, high, v), row[v], row[v])
-			VFNMADD213PD(t.at(u, 0, v), scale, row[v])
-			VMOVUPD(row[v], t.at(u, 0, v))
-		}
-		for half, codes := range []Register{ahead, secondAhead} {
-			code := loadCode(codes, i)
-			for s := range quad {
-				sign := t.broadcast(Mem{Base: signs, Index: code, Scale: 2, Disp: 8 * s})
-				for v, x := range row {
-					VFMADD231PD(sign, x, dots[(half*quad+s)*t.vectors+v])
-				}
-			}
-		}
-		ADDQ(U32(t.rowBytes()), u)
-	})
-	t.store(base("dots"), dots)
-	finish()
-}
-
 func (t tiler) solve() {
 	t.function("laneSolve", "func(coef, gamma, shape, noise, gram []float64)")
 	coef := base("coef")
@@ -107,29 +70,40 @@ func (t tiler) solve() {
 	shape := base("shape")
 	noise := base("noise")
 	gram := Mem{Base: base("gram")}
-	var solved [octet][]VecVirtual
-	for s := range solved {
-		target := t.broadcast(Mem{Base: noise, Disp: 8 * s})
-		factor := t.broadcast(Mem{Base: shape, Disp: 8 * s})
-		for v := range t.vectors {
-			solved[s] = append(solved[s], t.load(t.at(coef, s, v)))
-			VSUBPD(target, solved[s][v], solved[s][v])
-		}
-		for earlier := range s {
-			overlap := t.broadcast(gram)
-			gram = gram.Offset(8)
-			for v, residual := range solved[s] {
-				VFNMADD231PD(overlap, solved[earlier][v], residual)
+	for _, vectors := range t.inRegisters() {
+		pair := gram
+		var solved [octet][]VecVirtual
+		for s := range solved {
+			target := t.broadcast(Mem{Base: noise, Disp: 8 * s})
+			for k, v := range vectors {
+				solved[s] = append(solved[s], t.load(t.at(coef, s, v)))
+				VSUBPD(target, solved[s][k], solved[s][k])
 			}
-		}
-		for v, residual := range solved[s] {
-			size := t.vector()
-			VMULPD(t.at(gamma, 0, v), factor, size)
-			VMULPD(size, residual, residual)
-			VMOVUPD(residual, t.at(coef, s, v))
+			for earlier := range s {
+				overlap := t.broadcast(pair)
+				pair = pair.Offset(8)
+				for k, residual := range solved[s] {
+					VFNMADD231PD(overlap, solved[earlier][k], residual)
+				}
+			}
+			factor := t.broadcast(Mem{Base: shape, Disp: 8 * s})
+			for k, v := range vectors {
+				size := t.vector()
+				VMULPD(t.at(gamma, 0, v), factor, size)
+				VMULPD(size, solved[s][k], solved[s][k])
+				VMOVUPD(solved[s][k], t.at(coef, s, v))
+			}
 		}
 	}
 	finish()
+}
+
+// inRegisters deals the vectors of a row into groups, of which the registers hold an octet.
+func (t tiler) inRegisters() [][]int {
+	if t.isa == avx512 {
+		return [][]int{{0, 1}}
+	}
+	return [][]int{{0}, {1}}
 }
 
 // pairSums returns a + b, b − a, a − b and −a − b, which are the sums for the codes 0 to 3.
@@ -210,7 +184,7 @@ func (t tiler) rows() {
 	n := length("w")
 	count := length("shape")
 	k := counter()
-	SHRQ(Imm(map[isa]uint64{avx2: 2, avx512: 4}[t.isa]), n)
+	SHRQ(Imm(uint64(bits.TrailingZeros(uint(t.vectors*t.lanes)))), n)
 	coef := t.zeros(t.vectors)
 	pass := func(this, next Register, sums bool) {
 		w := base("w")
@@ -260,27 +234,53 @@ func (t tiler) rows() {
 	})
 }
 
+// products takes as many samples at a time as the registers hold.
 func (t tiler) products() {
-	t.function("laneProducts", "func(dots, tile, factors []float64)")
+	t.function("laneProducts", "func(dots, tile, factors []float64, across, along int)")
+	out := base("dots")
 	tile := base("tile")
-	factors := base("factors")
-	i := counter()
-	dots := t.zeros(octet * t.vectors)
-	loop(i, length("factors"), octet, func() {
-		var row []VecVirtual
-		for v := range t.vectors {
-			row = append(row, t.load(t.at(tile, 0, v)))
+	along := inBytes("along")
+	samples := octet / len(t.inRegisters())
+	offsets := []Register{nil, inBytes("across")}
+	for len(offsets) < min(samples+1, octet) {
+		offsets = append(offsets, after(offsets[len(offsets)-1], offsets[1]))
+	}
+
+	for first := 0; first < octet; first += samples {
+		factors := base("factors")
+		if first > 0 {
+			ADDQ(offsets[first], factors)
 		}
-		for s := range octet {
-			factor := t.broadcast(element(factors, i).Offset(8 * s))
-			for v, x := range row {
-				VFMADD231PD(factor, x, dots[s*t.vectors+v])
+		var dots []VecVirtual
+		for k := range samples * t.vectors {
+			dots = append(dots, t.load(t.at(out, first, k)))
+		}
+		i := counter()
+		loop(i, length("tile"), t.vectors*t.lanes, func() {
+			var row []VecVirtual
+			for v := range t.vectors {
+				row = append(row, t.load(element(tile, i).Offset(v*t.bytes())))
 			}
+			for s, offset := range offsets[:samples] {
+				factor := t.broadcast(Mem{Base: factors, Index: offset, Scale: 1})
+				for v, x := range row {
+					VFMADD231PD(factor, x, dots[s*t.vectors+v])
+				}
+			}
+			ADDQ(along, factors)
+		})
+		for k, dot := range dots {
+			VMOVUPD(dot, t.at(out, first, k))
 		}
-		ADDQ(U32(t.rowBytes()), tile)
-	})
-	t.store(base("dots"), dots)
+	}
 	finish()
+}
+
+// inBytes loads a parameter that counts numbers.
+func inBytes(name string) Register {
+	r := Load(Param(name), GP64())
+	SHLQ(Imm(3), r)
+	return r
 }
 
 // rotate carries the lower row of each turn to the next in registers.

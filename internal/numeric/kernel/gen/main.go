@@ -8,6 +8,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/sweep/sweep/internal/numeric/kernel/gen/series"
 )
 
 // An isa is an instruction set, known by the float64 lanes of one register.
@@ -22,15 +24,15 @@ var (
 )
 
 func main() {
-	hashKernel()
 	fetchKernel()
 	signDotsAVX2()
 	signSpreadAVX2()
 	signDotsAVX512()
 	spreadOctetsAVX512()
 	for _, set := range []isa{avx2, avx512} {
-		set.normals("normals", true)
-		set.normals("firstNormals", false)
+		set.hash()
+		set.normals("normals", true, series.Economical)
+		set.normals("firstNormals", false, series.Taylor)
 		set.signSteps("signSteps", false)
 		set.dot()
 		set.axpy()
@@ -40,7 +42,7 @@ func main() {
 		set.signUpdate()
 	}
 	avx512.signSteps("rotatingSteps", true)
-	tiler{avx2, 1}.kernels()
+	tiler{avx2, 2}.kernels()
 	tiler{avx512, 2}.kernels()
 	processorSignature()
 	Generate()

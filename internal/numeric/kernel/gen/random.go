@@ -2,39 +2,66 @@ package main
 
 import (
 	"math"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/sweep/sweep/internal/numeric/kernel/gen/series"
 )
 
-func hashKernel() {
-	v := avx512
+func (v isa) hash() {
 	v.function("hash", "func(dst, src []uint64, mul, add uint64)")
 	dst := base("dst")
 	src := base("src")
+	wordParam := func(name string) VecVirtual {
+		low := XMM()
+		VMOVQ(Load(Param(name), GP64()), low)
+		return v.broadcast(low)
+	}
+	add := wordParam("add")
+	mul := v.multiplier(wordParam("mul"))
+	first := v.multiplier(v.load(word(0xbf58476d1ce4e5b9)))
+	second := v.multiplier(v.load(word(0x94d049bb133111eb)))
+
 	i := counter()
-	mul, add := ZMM(), ZMM()
-	VPBROADCASTQ(Load(Param("mul"), GP64()), mul)
-	VPBROADCASTQ(Load(Param("add"), GP64()), add)
-	first := v.load(word(0xbf58476d1ce4e5b9))
-	second := v.load(word(0x94d049bb133111eb))
 	loop(i, length("dst"), v.lanes, func() {
-		x, shifted := v.load(element(src, i)), ZMM()
+		x := v.load(element(src, i))
+		shifted := v.vector()
 		xorShift := func(by uint64) {
 			VPSRLQ(Imm(by), x, shifted)
-			VPXORQ(shifted, x, x)
+			VXORPD(shifted, x, x)
 		}
-		VPMULLQ(mul, x, x)
+		mul(x)
 		VPADDQ(add, x, x)
 		xorShift(30)
-		VPMULLQ(first, x, x)
+		first(x)
 		xorShift(27)
-		VPMULLQ(second, x, x)
+		second(x)
 		xorShift(31)
 		VMOVUPD(x, element(dst, i))
 	})
 	finish()
+}
+
+// multiplier returns a function that multiplies words by a factor. AVX2 can multiply only their halves.
+func (v isa) multiplier(factor VecVirtual) func(x VecVirtual) {
+	if v == avx512 {
+		return func(x VecVirtual) { VPMULLQ(factor, x, x) }
+	}
+	high := v.vector()
+	VPSRLQ(Imm(32), factor, high)
+	return func(x VecVirtual) {
+		across, other := v.vector(), v.vector()
+		VPSRLQ(Imm(32), x, across)
+		VPMULUDQ(factor, across, across)
+		VPMULUDQ(high, x, other)
+		VPADDQ(other, across, across)
+		VPSLLQ(Imm(32), across, across)
+		VPMULUDQ(factor, x, x)
+		VPADDQ(across, x, x)
+	}
 }
 
 // A bundle is several vectors that go through the same instructions side by side,
@@ -63,11 +90,12 @@ func (v isa) apply(op func(...Op), x bundle, y any) bundle {
 	})
 }
 
-// series returns Σ coefficient(k)·x^k for k below terms, by Horner's rule.
-func (v isa) series(x bundle, terms int, coefficient func(k int) float64) bundle {
-	sum := v.bundleOf(func(_ int, out VecVirtual) { VMOVUPD(number(coefficient(terms-1)), out) })
-	for k := terms - 2; k >= 0; k-- {
-		c := v.load(number(coefficient(k)))
+// polynomial returns Σ coefficients[k]·x^k, by Horner's rule.
+func (v isa) polynomial(x bundle, coefficients []float64) bundle {
+	last := len(coefficients) - 1
+	sum := v.bundleOf(func(_ int, out VecVirtual) { VMOVUPD(number(coefficients[last]), out) })
+	for _, coefficient := range slices.Backward(coefficients[:last]) {
+		c := v.load(number(coefficient))
 		for way := range sum {
 			VFMADD213PD(c, x[way], sum[way])
 		}
@@ -80,7 +108,7 @@ func (v isa) oneToTwo(words bundle) bundle {
 }
 
 // radius returns √(−2 ln u), with u = m·2^e, m near 1 and ln m = 2 artanh((m−1)/(m+1)).
-func (v isa) radius(words bundle) bundle {
+func (v isa) radius(words bundle, logarithm []float64) bundle {
 	f, two := v.oneToTwo(words), v.load(number(2))
 	u := v.bundleOf(func(way int, out VecVirtual) { VSUBPD(f[way], two, out) })
 	root := math.Float64bits(math.Sqrt(0.5))
@@ -88,14 +116,14 @@ func (v isa) radius(words bundle) bundle {
 	m := v.apply(VPADDQ, v.apply(VANDPD, shifted, word(1<<52-1)), word(root))
 	e := v.apply(VSUBPD, v.apply(VORPD, v.apply(VPSRLQ, shifted, Imm(52)), number(1<<52)), number(1<<52+1023))
 	s := v.apply(VDIVPD, v.apply(VSUBPD, m, number(1)), v.apply(VADDPD, m, number(1)))
-	square := v.apply(VMULPD, s, v.series(v.apply(VMULPD, s, s), 10, func(k int) float64 { return -4 / float64(2*k+1) }))
+	square := v.apply(VMULPD, s, v.polynomial(v.apply(VMULPD, s, s), logarithm))
 	return v.bundleOf(func(way int, out VecVirtual) {
 		VFMADD231PD(number(-2*math.Ln2), e[way], square[way])
 		VSQRTPD(square[way], out)
 	})
 }
 
-func (v isa) normals(name string, pairs bool) {
+func (v isa) normals(name string, pairs bool, terms series.Set) {
 	v.function(name, "func(dst []float64, words []uint64, scale []float64)")
 	dst := base("dst")
 	words := base("words")
@@ -109,11 +137,19 @@ func (v isa) normals(name string, pairs bool) {
 	read := func(slice, index Register) bundle {
 		return v.bundleOf(func(way int, out VecVirtual) { VMOVUPD(element(slice, index).Offset(way*v.bytes()), out) })
 	}
-	taylor := func(first int) func(int) float64 {
-		return func(k int) float64 { return float64(1-k%2*2) / math.Gamma(float64(2*k+first+1)) }
+	radii := func() bundle { return v.radius(read(words, i), terms.Logarithm) }
+	if v == avx2 {
+		// The radii wait in dst. With so short vectors, one loop would be a chain too long to overlap with the next.
+		loop(i, half, bundleSize*v.lanes, func() {
+			for way, x := range radii() {
+				VMOVUPD(x, element(dst, i).Offset(way*v.bytes()))
+			}
+		})
+		XORQ(i, i)
+		radii = func() bundle { return read(dst, i) }
 	}
 	loop(i, half, bundleSize*v.lanes, func() {
-		radius := v.radius(read(words, i))
+		radius := radii()
 		angle := v.apply(VMULPD, v.apply(VSUBPD, v.oneToTwo(read(words, j)), number(1.5)), number(math.Pi))
 		square := v.apply(VMULPD, angle, angle)
 		write := func(index Register, unit bundle) {
@@ -121,9 +157,9 @@ func (v isa) normals(name string, pairs bool) {
 				VMOVUPD(x, element(dst, index).Offset(way*v.bytes()))
 			}
 		}
-		write(i, v.apply(VXORPD, v.series(square, 11, taylor(0)), v.apply(VPSLLQ, read(words, j), Imm(63))))
+		write(i, v.apply(VXORPD, v.polynomial(square, terms.Cosine), v.apply(VPSLLQ, read(words, j), Imm(63))))
 		if pairs {
-			write(j, v.apply(VMULPD, v.series(square, 10, taylor(1)), angle))
+			write(j, v.apply(VMULPD, v.polynomial(square, terms.Sine), angle))
 		}
 		ADDQ(U32(bundleSize*v.lanes), j)
 	})

@@ -221,11 +221,26 @@ func laneStep() {
 }
 
 func laneProducts() {
-	function("laneProducts", false, floats("dots", "tile", "factors")...)
+	function("laneProducts", false, append(floats("dots", "tile", "factors"), "across int", "along int")...)
 	tile := base("tile")
 	factors := base("factors")
-	dots := zeros(octet * rowVectors)
-	over("factors", octet, func() { addOuter(dots, take(tile, rowVectors), take(factors, octet/2)) })
+	across := param("across", "", 0)
+	along := param("along", "", 0)
+	emit("LSL $3, %v", across)
+	dots := takeRows(base("dots"), octet)
+	at := newWord()
+	over("tile", 2*rowVectors, func() {
+		row := take(tile, rowVectors)
+		emit("MOVD %v, %v", factors, at)
+		for s := range octet {
+			factor := newVect()
+			emit("VLD1R.P (%v)(%v), [%v]", at, across, factor)
+			for k, x := range row {
+				addProduct(dots[s*rowVectors+k], x, factor)
+			}
+		}
+		emit("ADD %v<<3, %v, %[2]v", along, factors)
+	})
 	putRows(base("dots"), dots)
 	emit("RET")
 }

@@ -1,6 +1,11 @@
 package main
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/sweep/sweep/internal/numeric/kernel/gen/series"
+)
 
 // ways is how many vectors go through the same instructions side by side, which hides the latency of long polynomials.
 const ways = 4
@@ -25,12 +30,13 @@ func bitwise(name string) func(dst, a, b vect) {
 
 func addWholes(dst, a, b vect) { emit("VADD %v, %v, %v", b, a, dst) }
 
-// series returns Σ coefficient(k)·x^k for k below terms, by Horner's rule.
-func series(xs []vect, terms int, coefficient func(k int) float64) []vect {
+// polynomial returns Σ coefficients[k]·x^k, by Horner's rule.
+func polynomial(xs []vect, coefficients []float64) []vect {
+	last := len(coefficients) - 1
 	sums := newVects(ways)
-	withConstant(math.Float64bits(coefficient(terms-1)), func(way int, c vect) { move(sums[way], c) })
-	for k := terms - 2; k >= 0; k-- {
-		withConstant(math.Float64bits(coefficient(k)), func(way int, c vect) {
+	withConstant(math.Float64bits(coefficients[last]), func(way int, c vect) { move(sums[way], c) })
+	for _, coefficient := range slices.Backward(coefficients[:last]) {
+		withConstant(math.Float64bits(coefficient), func(way int, c vect) {
 			multiply(sums[way], sums[way], xs[way])
 			add(sums[way], sums[way], c)
 		})
@@ -54,7 +60,7 @@ func oneToTwo(words []vect) {
 }
 
 // radius turns words into √(−2 ln u), with u = m·2^e, m near 1 and ln m = 2 artanh((m−1)/(m+1)).
-func radius(xs []vect) {
+func radius(xs []vect, logarithm []float64) {
 	root := math.Float64bits(math.Sqrt(0.5))
 	oneToTwo(xs)
 	withConstant(math.Float64bits(2), func(way int, two vect) { subtract(xs[way], two, xs[way]) })
@@ -71,16 +77,16 @@ func radius(xs []vect) {
 	inPlace(bitwise("VORR"), xs, 1<<52)
 	inPlace(subtract, xs, 1<<52+1023)
 	inPlace(multiply, xs, -2*math.Ln2)
-	for way, sum := range series(products(s, s), 10, func(k int) float64 { return -4 / float64(2*k+1) }) {
+	for way, sum := range polynomial(products(s, s), logarithm) {
 		addProduct(xs[way], s[way], sum)
 		squareRoot(xs[way])
 	}
 }
 
-func normals()      { boxMuller("normals", true) }
-func firstNormals() { boxMuller("firstNormals", false) }
+func normals()      { boxMuller("normals", true, series.Economical) }
+func firstNormals() { boxMuller("firstNormals", false, series.Taylor) }
 
-func boxMuller(name string, pairs bool) {
+func boxMuller(name string, pairs bool, terms series.Set) {
 	function(name, false, "dst []float64", "words []uint64", "scale []float64")
 	dst := base("dst")
 	words := base("words")
@@ -97,12 +103,9 @@ func boxMuller(name string, pairs bool) {
 	secondDst := secondHalf(dst)
 	secondWords := secondHalf(words)
 	secondScale := secondHalf(scale)
-	taylor := func(first int) func(int) float64 {
-		return func(k int) float64 { return float64(1-k%2*2) / math.Gamma(float64(2*k+first+1)) }
-	}
 	countDown(half, 2*ways, func() {
 		radii := take(words, ways)
-		scoped(func() { radius(radii) })
+		scoped(func() { radius(radii, terms.Logarithm) })
 		angles := take(secondWords, ways)
 		signs := newVects(ways)
 		for way, sign := range signs {
@@ -112,9 +115,9 @@ func boxMuller(name string, pairs bool) {
 		inPlace(subtract, angles, 1.5)
 		inPlace(multiply, angles, math.Pi)
 		squares := products(angles, angles)
-		write := func(dst, scale word, first, terms int, finish func(unit vect, way int)) {
+		write := func(dst, scale word, coefficients []float64, finish func(unit vect, way int)) {
 			scoped(func() {
-				units := series(squares, terms, taylor(first))
+				units := polynomial(squares, coefficients)
 				scales := take(scale, ways)
 				for way, unit := range units {
 					finish(unit, way)
@@ -124,9 +127,9 @@ func boxMuller(name string, pairs bool) {
 				put(dst, units...)
 			})
 		}
-		write(dst, scale, 0, 11, func(unit vect, way int) { bitwise("VEOR")(unit, unit, signs[way]) })
+		write(dst, scale, terms.Cosine, func(unit vect, way int) { bitwise("VEOR")(unit, unit, signs[way]) })
 		if pairs {
-			write(secondDst, secondScale, 1, 10, func(unit vect, way int) { multiply(unit, unit, angles[way]) })
+			write(secondDst, secondScale, terms.Sine, func(unit vect, way int) { multiply(unit, unit, angles[way]) })
 		}
 	})
 	emit("RET")
