@@ -1,36 +1,19 @@
-"""Grids of mini-batches beside NumPy's matrix products, a sketch beside NumPy and numba, and the cost of the equivalent. All on one core."""
+"""Grids of mini-batches, of momentum and of Gaussian samples, a sketch, and the cost of the equivalent. All on one core."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 
+import batch_peers
 import numba
 import numpy as np
 import peers
 from harness import compare, heading, query, require, scratch, sweep, timed
 from peers import Array
 
-GAMMAS = np.geomspace(0.001, 0.1, 32)
+GAMMAS = np.geomspace(0.001, 0.03, 32)
 PROBLEM = [f"r={peers.R}", f"nu={peers.NU}"]
 D, FEATURES = 384, 128
-
-
-def numpy_grid(x: Array, y: Array, b: int, momentum: float) -> Array:
-    """Take each batch of all the step sizes as two matrix products, with no allocation in the loop."""
-    w, velocity, gradient, total = np.zeros((4, x.shape[1], len(GAMMAS)))
-    residuals, steps = np.zeros((b, len(GAMMAS))), len(y) // b
-    for step in range(steps):
-        batch = x[step * b : (step + 1) * b]
-        np.matmul(batch, w, out=residuals)
-        residuals -= y[step * b : (step + 1) * b, None]
-        residuals *= GAMMAS / b
-        np.matmul(batch.T, residuals, out=gradient)
-        if momentum:
-            velocity *= momentum
-            velocity += gradient
-        w -= velocity if momentum else gradient
-        if 2 * step >= steps:
-            total += w
-    return np.asarray(total.T / (steps // 2))
 
 
 def ours(samples: int, runs: int, *words: str) -> float:
@@ -38,15 +21,50 @@ def ours(samples: int, runs: int, *words: str) -> float:
         return sweep("run", *PROBLEM, f"n={samples}", *words, "--workers=1").seconds * 1e9 / samples / runs
 
 
+def grid_words(d: int, b: int, momentum: float, design: str) -> list[str]:
+    gammas = ",".join(f"{gamma:.12g}" for gamma in GAMMAS)
+    return [f"gamma={gammas}", f"d={d}", f"b={b}", f"momentum={momentum}", f"design={design}"]
+
+
+def peer_for(n: int, d: int, b: int, momentum: float, design: str, seed: int) -> Callable[[], Array]:
+    """Return the peer's work. Signs are made beforehand, and Gaussian samples are drawn on the way."""
+    if design == "gaussian" and b == 1:
+        sigma, optimum = peers.problem(d)
+        return lambda: batch_peers.numba_gaussian(n, np.sqrt(sigma), optimum, GAMMAS, np.random.Generator(np.random.SFC64(seed)))
+    if design == "gaussian":
+        return lambda: batch_peers.numpy_grid(batch_peers.drawn_batches(n, d, b, seed), n // b, d, GAMMAS, momentum)
+    x, y = peers.signs(n, d, seed)
+    if b == 1:
+        return lambda: batch_peers.numba_momentum(x, y, GAMMAS, momentum)
+    return lambda: batch_peers.numpy_grid(batch_peers.stored_batches(x, y, b), n // b, d, GAMMAS, momentum)
+
+
+def check_peer(b: int, momentum: float, design: str) -> None:
+    """The peer must agree in the mean with `exact`, at every step size."""
+    n, d, seeds = 2048, 16, 200
+    risks = np.array([[peers.excess_risk(w) for w in peer_for(n, d, b, momentum, design, seed)()] for seed in range(seeds)])
+    with scratch():
+        sweep("run", "--solver=exact", *PROBLEM, f"n={n}", *grid_words(d, b, momentum, design))
+        means = [found["excess_risk"] for found in query("SELECT excess_risk FROM results ORDER BY gamma")]
+    margins = 5 * risks.std(0) / seeds**0.5
+    require(bool(np.all(np.abs(risks.mean(0) - means) < margins)), f"a peer differs from exact at b = {b}, momentum {momentum}, {design}")
+
+
+def against_peer(d: int, b: int, momentum: float, design: str) -> None:
+    check_peer(b, momentum, design)
+    n = 1 << 16
+    work = peer_for(n, d, b, momentum, design, 0)
+    own = partial(ours, 32 * n, len(GAMMAS), *grid_words(d, b, momentum, design))
+    case = f"d = {d}, b = {b}, momentum {momentum}, {design}: {'numba' if b == 1 else 'NumPy'}"
+    compare(case, own, lambda: timed(work) * 1e9 / n / len(GAMMAS), 5)
+
+
 def batches() -> None:
-    heading(f"32 step sizes at d = {D} (ns for a sample of a run)", "Case", "sweep", "NumPy", "Ratio")
-    x, y = peers.signs(1 << 16, D, 0)
-    require(np.allclose(numpy_grid(x, y, 32, 0)[-1], numpy_grid(x, y, 32, 1e-300)[-1]), "the peer's two forms differ")
-    grid = ["gamma=" + ",".join(f"{gamma:.12g}" for gamma in GAMMAS), f"d={D}"]
-    for b, momentum in [(32, 0), (512, 0), (64, 0.9)]:
-        work = partial(numpy_grid, x, y, b, momentum)
-        own = partial(ours, 1 << 21, len(GAMMAS), *grid, f"b={b}", f"momentum={momentum}")
-        compare(f"b = {b}, momentum {momentum}", own, lambda work=work: timed(work) * 1e9 / len(y) / len(GAMMAS), 3)  # type: ignore[misc]
+    heading("32 step sizes (ns for a sample of a run)", "Case", "sweep", "Peer", "Ratio")
+    for b, momentum in [(32, 0), (512, 0), (64, 0.9), (1, 0.9)]:
+        against_peer(D, b, momentum, "rademacher")
+    for d, b in [(D, 64), (96, 1), (D, 1)]:
+        against_peer(d, b, 0, "gaussian")
 
 
 @numba.njit(fastmath=True)

@@ -2,8 +2,8 @@
 
 import json
 import os
-import statistics
 import subprocess
+import sys
 from functools import partial
 
 import grid_peers
@@ -13,6 +13,8 @@ from bench_solvers import per_sample
 from harness import ROOT, compare, heading, query, require, row, scratch, sweep
 
 GAMMAS = np.geomspace(0.001, 0.1, 64)
+SIZES = (64, 256, 1024)
+ONLY_AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "", "OPENBLAS_CORETYPE": "Haswell"}
 PROBLEM = [f"r={peers.R}", f"nu={peers.NU}"]
 GRID = [*PROBLEM, "gamma=" + ",".join(f"{gamma:.12g}" for gamma in GAMMAS)]
 
@@ -28,7 +30,8 @@ def check_peers() -> None:
     """The peers must agree with each other to rounding, and in the mean with our grid at every step size."""
     n, d, seeds = 2048, 64, 200
     x, y = peers.signs(n, d, 0)
-    require(np.allclose(grid_peers.numba_lockstep(x, y, GAMMAS), grid_peers.jax_lockstep(*grid_peers.on_device(x, y, GAMMAS)), rtol=1e-8, atol=1e-11), "the peers differ")
+    for other in (grid_peers.jax_lockstep(*grid_peers.on_device(x, y, GAMMAS)), grid_peers.numba_blocks(x, y, GAMMAS, 32)):
+        require(np.allclose(grid_peers.numba_lockstep(x, y, GAMMAS), other, rtol=1e-8, atol=1e-11), "the peers differ")
     risks = np.array([[peers.excess_risk(w) for w in grid_peers.numba_lockstep(*peers.signs(n, d, seed), GAMMAS)] for seed in range(seeds)])
     with scratch():
         sweep("run", *GRID, f"d={d}", f"n={n}", "sampling=fresh", f"--replicates={seeds}")
@@ -36,18 +39,27 @@ def check_peers() -> None:
     require(bool(np.all(np.abs(risks.mean(0) - means) < 4 * risks.std(0) * (2 / seeds) ** 0.5)), "the peers differ from the grid")
 
 
+def against_numba(d: int, kernel: str) -> float:
+    """Return our time. The blocks have the size at which they are fastest."""
+    x, y = peers.signs((1 << 24) // d, d, 0)
+    samples = len(y) * len(GAMMAS)
+    own = partial(ours, d, kernel)
+    blocks = min((per_sample(samples, grid_peers.numba_blocks, x, y, GAMMAS, size) for size in (16, 32, 64)), key=lambda cost: cost())
+    compare(f"d = {d}, {kernel}: numba on blocks", own, blocks, 5)
+    return compare(f"d = {d}, {kernel}: numba in lockstep", own, per_sample(samples, grid_peers.numba_lockstep, x, y, GAMMAS), 5)
+
+
 def against_peers(kernels: list[str], multiply_adds: float) -> None:
     heading("64 step sizes on one core (ns for a sample of a run)", "Case", "sweep", "Peer", "Ratio")
     shares = []
-    for d in (64, 256, 1024):
+    for d in SIZES:
+        own = against_numba(d, kernels[0])
         x, y = peers.signs((1 << 24) // d, d, 0)
-        samples = len(y) * len(GAMMAS)
-        numba = per_sample(samples, grid_peers.numba_lockstep, x, y, GAMMAS)
-        own = [compare(f"d = {d}: numba", partial(ours, d), numba, 5)]
-        own.append(compare(f"d = {d}: JAX", partial(ours, d), per_sample(samples, grid_peers.jax_lockstep, *grid_peers.on_device(x, y, GAMMAS)), 3))
-        if kernels[0] == "avx512":
-            compare(f"d = {d}, with AVX2 only: numba", partial(ours, d, "avx2"), numba, 3)
-        shares.append(f"{2.5 * d / multiply_adds / statistics.median(own):.0%} at d = {d}")
+        jax = per_sample(len(y) * len(GAMMAS), grid_peers.jax_lockstep, *grid_peers.on_device(x, y, GAMMAS))
+        compare(f"d = {d}, {kernels[0]}: JAX", partial(ours, d), jax, 3)
+        shares.append(f"{2.5 * d / multiply_adds / own:.0%} at d = {d}")
+    if kernels[0] == "avx512":
+        subprocess.run([sys.executable, __file__, "avx2"], env=os.environ | ONLY_AVX2, check=True)
     print(f"\nThe textbook's 2.5·d multiply-adds, at this core's {multiply_adds:.1f} a nanosecond, would take of our time:", ", ".join(shares))
 
 
@@ -79,7 +91,10 @@ def whole_commands() -> None:
             row(case, f"{seconds:.1f}")
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1:]:
+    for size in SIZES:
+        against_numba(size, sys.argv[1])
+elif __name__ == "__main__":
     core = json.loads(subprocess.run(["peak"], capture_output=True, check=True).stdout)
     whole_commands()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before JAX starts its threads

@@ -37,6 +37,37 @@ def numba_lockstep(x: Array, y: Array, gammas: Array) -> Array:
     return total.T
 
 
+@numba.njit(fastmath=True)
+def numba_blocks(x: Array, y: Array, gammas: Array, size: int) -> Array:
+    """Take a block of samples as matrix products, and correct each residual by their Gram matrix, as we do."""
+    n, d = x.shape
+    runs = len(gammas)
+    w, total = np.zeros((d, runs)), np.zeros((d, runs))
+    steps, gram, move = np.zeros((size, runs)), np.zeros((size, size)), np.zeros((d, runs))
+    for first in range(0, n, size):
+        block = x[first : first + size]
+        np.dot(block, w, steps)
+        np.dot(block, block.T, gram)
+        for s in range(size):
+            for t in range(s):
+                for k in range(runs):
+                    steps[s, k] -= gram[s, t] * steps[t, k]
+            for k in range(runs):
+                steps[s, k] = gammas[k] * (steps[s, k] - y[first + s])
+        np.dot(block.T, steps, move)
+        w -= move
+        if 2 * first >= n:
+            for s in range(size):
+                for k in range(runs):
+                    steps[s, k] *= s
+            np.dot(block.T, steps, move)
+            for j in range(d):
+                for k in range(runs):
+                    total[j, k] += size * w[j, k] + move[j, k]
+    total /= n // 2
+    return total.T
+
+
 @jax.jit
 def _scan_each(x: jax.Array, y: jax.Array, gammas: jax.Array) -> jax.Array:
     half = len(y) // 2
