@@ -51,27 +51,13 @@ func (s *Store) Scan(ctx context.Context, sweep string, use func(Scanner) error)
 
 // Rows visits each row.
 func (s Scanner) Rows(visit func(Row) error) error {
-	var row Row
-	return s.each(rowColumns, row.fields(), func() error { return visit(row) })
-}
-
-// Values is Rows with only the solver, the state and the three JSON objects.
-func (s Scanner) Values(visit func(Row) error) error {
-	var row Row
-	return s.each(
-		`solver, state, point, params, metrics`,
-		[]any{&row.Solver, &row.State, &row.Point, &row.Params, &row.Metrics},
-		func() error { return visit(row) },
-	)
-}
-
-func (s Scanner) each(columns string, into []any, visit func() error) error {
-	rows := s.q.query(`SELECT ` + columns + ` FROM results`)
+	rows := s.q.query(`SELECT ` + rowColumns + ` FROM results`)
 	if s.sweep != "" {
 		rows = s.q.query(rows.query+` WHERE sweep = ?`, s.sweep)
 	}
-	for range rows.into(into...) {
-		if err := visit(); err != nil {
+	var row Row
+	for range rows.into(row.fields()...) {
+		if err := visit(row); err != nil {
 			return err
 		}
 	}

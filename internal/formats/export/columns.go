@@ -64,10 +64,8 @@ type column struct {
 
 func (c column) valueIn(cells []any) any {
 	v := cells[c.cell]
-	if x, _ := value.Float(
-		v,
-	); math.IsInf(x, 0) &&
-		c.kind == decimal { // a parameter; it is written as 9e999, which every reader takes for what it is
+	// An infinite parameter is written as 9e999, which every reader takes for what it is.
+	if x, _ := value.Float(v); math.IsInf(x, 0) && c.kind == decimal {
 		return value.Real(x)
 	}
 	if _, isFloat := v.(float64); v == nil || isFloat && c.kind == decimal {
@@ -98,11 +96,12 @@ type survey struct {
 	cells   []any             // of the latest row
 	kinds   []kind
 	solvers map[string]bool
+	grew    bool // a row has brought a name, a kind or a solver
 }
 
 func newSurvey() *survey {
 	own := len(ownFirst) + len(ownLast)
-	s := &survey{[2]map[string]int{{}, {}}, make([]any, own), make([]kind, own), map[string]bool{}}
+	s := &survey{places: [2]map[string]int{{}, {}}, cells: make([]any, own), kinds: make([]kind, own), solvers: map[string]bool{}}
 	risk := s.place(metrics, []byte("excess_risk"))
 	s.kinds[risk] = decimal
 	return s
@@ -111,6 +110,7 @@ func newSurvey() *survey {
 func (s *survey) place(part int, name []byte) int {
 	place, known := s.places[part][string(name)]
 	if !known {
+		s.grew = true
 		place = len(s.cells)
 		s.places[part][string(name)] = len(s.cells)
 		s.cells = append(s.cells, nil)
@@ -158,12 +158,20 @@ func (s *survey) read(row *store.Row) (err error) {
 	return err
 }
 
-func (s *survey) add(row store.Row) error {
-	err := s.read(&row)
+// add reads a row, and notes what it needs.
+func (s *survey) add(row *store.Row) error {
+	err := s.read(row)
 	for place, v := range s.cells {
-		s.kinds[place] |= kindOf(v)
+		if k := kindOf(v); k&^s.kinds[place] != 0 {
+			s.kinds[place] |= k
+			s.grew = true
+		}
 	}
-	if s.solvers[row.Solver] = true; len(s.places[params])+len(s.places[metrics]) > mostColumns {
+	if !s.solvers[row.Solver] {
+		s.solvers[row.Solver] = true
+		s.grew = true
+	}
+	if len(s.places[params])+len(s.places[metrics]) > mostColumns {
 		return errors.New(
 			"the runs have more parameters and metrics than the limit of 200,000 columns; export one sweep, or use `sweep query`",
 		)

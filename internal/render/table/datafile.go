@@ -67,6 +67,7 @@ func commaSeparated(b *bytes.Buffer, t *Table, p page) {
 	if p.first {
 		_ = w.Write(record) // a buffer does not fail
 	}
+	var digits []byte
 	for _, row := range t.Rows {
 		for c, cell := range row {
 			switch v := Datum(cell).(type) {
@@ -75,7 +76,8 @@ func commaSeparated(b *bytes.Buffer, t *Table, p page) {
 			case string:
 				record[c] = SpreadsheetText(v)
 			default:
-				record[c] = value.JSON(v)
+				digits = value.AppendJSON(digits[:0], v)
+				record[c] = string(digits)
 			}
 		}
 		if len(record) == 1 && record[0] == "" {
