@@ -75,7 +75,9 @@ func TestExactSlopes(t *testing.T) {
 	rows := l.rows("run", "exact-rates.yaml")
 	for _, row := range rows {
 		if math.Abs(row["slope"].(float64)-row["theory"].(float64)) > 0.01 {
-			if off = append(off, row); row["n_needed"].(float64) < 1e18 || len(rows) != 24 {
+			off = append(off, row)
+			beyondTolerance := math.Abs(row["slope"].(float64)-row["theory"].(float64)) > 0.05
+			if beyondTolerance != (row["n_needed"].(float64) > 1e18) || len(rows) != 24 {
 				t.Errorf("n_needed does not say why this is off: %v", row)
 			}
 		}

@@ -97,7 +97,19 @@ func neededSize(anchor SeriesPoint, powers leastsq.Powers, metric string, limit,
 func settledFrom(topDecade, limit, tolerance float64, logRisk func(decade float64) float64) *float64 {
 	above := logRisk(topDecade)
 	offAbove := math.NaN()
+	striding := true
 	for decade := topDecade - 1; decade >= 0; decade-- {
+		// Far out, where decades cost most, the slope nears its limit from one side. Several that together stay close are taken at once.
+		const stride, farOut = 6, 10
+		if striding && offAbove <= tolerance/10 && decade+1-stride >= farOut {
+			below := logRisk(decade + 1 - stride)
+			off := math.Abs(above - below - stride*limit)
+			if striding = off <= tolerance/5; striding {
+				decade -= stride - 1
+				above = below
+				continue
+			}
+		}
 		here := logRisk(decade)
 		off := math.Abs(above - here - limit)
 		switch {

@@ -31,7 +31,7 @@ type batchTiles struct {
 func newBatchTiles(s *simulation, c *Config) *batchTiles {
 	b := &batchTiles{kernels: s.kernels, batch: int(c.B), part: min(int(c.B), s.block), stepShape: s.shape, momentum: c.Momentum}
 	b.coef = kernel.Aligned[float64](kernel.Pad(b.part, kernel.Octet) * s.kernels.Lanes)
-	b.sampleMatrix = s.model.matrix(b.part)
+	b.sampleMatrix = s.matrix(b.part)
 	return b
 }
 

@@ -16,7 +16,7 @@ type Size struct {
 	ModelSize  float64 // 0 to learn every coordinate
 }
 
-// Estimate returns the expected excess risk to about one part in a thousand, or NaN if the run diverges.
+// Estimate returns the expected excess risk to within half a percent, or NaN if the run diverges.
 // It takes about a millisecond, so that a report can follow settings far beyond those that were run.
 // With reused samples or a sketch it is the equivalent, and NaN if there is none.
 // The floor under σ spoils it from about T = 10⁴⁵ on.
@@ -53,9 +53,8 @@ func (c *Config) Estimate(size Size) float64 {
 // roughModes returns the modes that move while the steps add up to the horizon, and the risk of the others.
 func (c *Config) roughModes(size Size, horizon float64) (modes []mode, unlearnt float64) {
 	const (
-		leading    = 12
-		panelWidth = 2.5 // in log σ
-		frozen     = 1e4 // a mode that needs so many times the run to be learnt stays where it is
+		leading = 12
+		frozen  = 1e4 // a mode that needs so many times the run to be learnt stays where it is
 	)
 	moving := min(size.D, math.Ceil(math.Pow(max(1, frozen*horizon), c.Nu)))
 	if size.ModelSize > 0 {
@@ -63,6 +62,8 @@ func (c *Config) roughModes(size Size, horizon float64) (modes []mode, unlearnt 
 	}
 	modes = c.leadingModes(int64(min(moving, leading)))
 	if moving > leading {
+		// What is left of a steep target is a narrow peak in log σ.
+		panelWidth := 2.5 / math.Sqrt(max(1, 2*c.R+1))
 		modes = append(modes, c.modesAfter(leading, moving, panelWidth*c.Nu, 3)...)
 	}
 	return modes, c.unlearnt(moving, size.D)
