@@ -38,6 +38,9 @@ func TestARunInAGridGivesWhatItGivesAlone(t *testing.T) {
 			"[0, 0.5]", "shared"},
 		"averages": {"r: [0, 1], nu: 0.5, n: 900, d: 40, ema: [5, 50], design: [gaussian, rademacher], model_size: [10, 40]", "shared"},
 		"signs":    {"r: 0, nu: 0.5, n: 3000, d: 70, b: [1, 4], tail: [0.1, 1], decay: [0, 0.1], " + nine, "lockstep"},
+		"momentum": {"r: 0, nu: 0.5, n: 3000, d: 70, b: [1, 2], momentum: [0.5, 0.9], nesterov: [false, true], " + nine, "lockstep"},
+		"matrices": {"r: 0, nu: 0.5, n: 3000, d: 150, design: gaussian, b: [1, 2, 12, 100], tail: [0.1, 1], " + nine, "lockstep"},
+		"batches":  {"data: data.csv, target: y, passes: 5, b: [2, 5], " + nine, "lockstep"},
 		"rows":     {"data: data.csv, target: y, passes: [3, 5], sampling: [shuffle, replacement], " + nine, "lockstep"},
 	} {
 		l.write(name+".yaml", "replicates: 2\ngrid: {"+c.grid+"}\n")

@@ -1,6 +1,10 @@
 package store
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sweep/sweep/internal/run"
+)
 
 // An adoption is a stage whose runs are stored.
 type adoption struct {
@@ -45,8 +49,8 @@ func (q *session) adopt(plan int64, st *stage) *adoption {
 			})
 	})
 	q.reviseRepeated(a, setups)
-	q.indexTasks(a.lastOld)
-	if slices.ContainsFunc(st.setups, isUsers) {
+	if slices.ContainsFunc(st.setups, func(s *run.Setup) bool { return isUsers(s) || s.Generation > 0 || s.Redacted }) {
+		q.indexTasks(a.lastOld)
 		q.noteNamesAfter(a.lastOld)
 	}
 	return a
@@ -67,8 +71,11 @@ func (a *adoption) eachPoint(rowOf func(position, run int64, stored spooled) []a
 }
 
 func (q *session) reviseRepeated(a *adoption, setups []int64) {
-	q.exec(`CREATE TEMP TABLE repeated (position INTEGER PRIMARY KEY, run INTEGER, setup INTEGER, cost REAL, slope, rate,
+	q.exec(`CREATE TEMP TABLE IF NOT EXISTS repeated (position INTEGER PRIMARY KEY, run INTEGER, setup INTEGER, cost REAL, slope, rate,
 		own_params, params_stencil)`)
+	q.exec(`CREATE TEMP TABLE IF NOT EXISTS revised (position, run, setup, slope, rate)`)
+	q.exec(`DELETE FROM repeated`)
+	q.exec(`DELETE FROM revised`)
 	if a.added < a.points {
 		q.load(q.batch(`INSERT INTO repeated`, 8), a.eachPoint(func(position, run int64, stored spooled) []any {
 			if run > 0 {
@@ -83,7 +90,7 @@ func (q *session) reviseRepeated(a *adoption, setups []int64) {
 	q.exec(`UPDATE runs SET setup = s.setup, own_params = s.own_params, params_stencil = s.params_stencil FROM repeated s
 		WHERE runs.id = s.run AND s.run <= ? AND runs.setup <> s.setup
 		  AND NOT EXISTS (SELECT 1 FROM outcomes WHERE run = s.run AND state <> 'failed')`, a.lastOld)
-	q.exec(`CREATE TEMP TABLE revised AS
+	q.exec(`INSERT INTO revised
 		SELECT position, s.run, s.setup, slope, rate FROM repeated s CROSS JOIN runs x ON x.id = s.run
 		WHERE x.theoretical_slope IS NOT slope OR x.setup <> s.setup AND EXISTS (SELECT 1 FROM setups old, setups new
 			WHERE old.id = x.setup AND new.id = s.setup AND (old.body -> 'fit', old.body -> 'notes') IS NOT (new.body -> 'fit',

@@ -48,10 +48,19 @@ func (s *Store) Import(
 		Fit:     settings.Fit{X: "n", Metric: "excess_risk"},
 	}
 	err = s.session(ctx, true, func(q *session) {
-		names, sweeps := q.stageIncoming(setup, produce)
+		seen := map[notedName]bool{}
+		names, sweeps := q.stageIncoming(setup, func(add func(run.Incoming) error) error {
+			return produce(func(in run.Incoming) error {
+				gatherNames(seen, in)
+				return add(in)
+			})
+		})
 		q.write(func() {
 			q.breakSeal()
 			setupID := q.saveSetup(setup)
+			for n := range seen {
+				q.noteName(setup, n.kind, n.name)
+			}
 			q.adoptIncoming(setupID, q.savePlan(provenance), provenance)
 			for i, name := range names {
 				all = append(all, q.fillSweep(name, i, sweeps[i], setupID, provenance))
@@ -167,7 +176,6 @@ func (q *session) adoptIncoming(setup, plan int64, provenance run.Provenance) {
 	q.exec(`INSERT INTO points SELECT a.run, sequence, layout, step`+valueColumns+` FROM incoming_points`+ofFresh, lastOld)
 	q.exec(`INSERT INTO curve_ends SELECT a.run, metric, value, sum FROM incoming_curve_ends`+ofFresh, lastOld)
 	q.exec(`INSERT OR IGNORE INTO layouts SELECT * FROM incoming_layouts`)
-	q.noteNamesAfter(lastOld)
 	q.exec(`INSERT OR IGNORE INTO marks SELECT 'run', run_id, tags, note`+fresh+` AND coalesce(note, tags) NOTNULL`, lastOld)
 	q.put(`INSERT OR IGNORE INTO workers VALUES ('import', '', 0, ?, '', 0, ?, NULL)`, provenance.Version, stamp(time.Now()))
 	q.exec(

@@ -70,10 +70,9 @@ func (s *Store) Observe(ctx context.Context, sweep Sweep, where string, fields [
 		into = append(into, (*number)(&o.Values[i]))
 	}
 	return s.read(ctx, func(q *session) {
-		setups := map[int64]*run.Setup{}
 		query := `SELECT ` + strings.Join(columns, ", ") + memberJoin + q.chosen(sweep, where) + ` ORDER BY m.position`
 		for range q.query(query, sweep.ID).into(into...) {
-			o.Setup = q.setup(setups, setup)
+			o.Setup = q.setup(q.observed, setup)
 			if q.err == nil {
 				q.fail(visit(&o))
 			}

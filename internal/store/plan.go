@@ -140,7 +140,7 @@ func (s *Store) Extend(ctx context.Context, sweep Sweep, projects Projects, prod
 	}
 	defer staged.close()
 
-	return s.session(ctx, true, func(q *session) {
+	return s.session(ctx, false, func(q *session) {
 		q.write(func() {
 			if q.put(`UPDATE sweeps SET points = points + ? WHERE id = ? AND points = ? AND grid = ?`,
 				staged.points, sweep.ID, sweep.Points, sweep.grid) == 0 {

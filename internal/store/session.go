@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"os"
@@ -19,15 +18,13 @@ import (
 // A session runs statements on one connection. After the first error it does nothing more,
 // so that a transaction reads as its SQL and is checked once.
 type session struct {
-	store       *Store
-	ctx         context.Context
-	conn        *sql.Conn
-	prepared    map[string]*sql.Stmt
-	preparedRaw map[string]driver.Stmt
-	setups      map[int64]*run.Setup // a cache
-	noted       map[notedName]bool
-	stencils    map[stencil]any // the ids of some that it has stored
-	err         error
+	store *Store
+	ctx   context.Context
+	*link
+	setups   map[int64]*run.Setup // a cache
+	noted    map[notedName]bool
+	stencils map[stencil]any // the ids of some that it has stored
+	err      error
 }
 
 // session lends a connection to use. With scratch, the connection is not used again,
@@ -39,27 +36,18 @@ func (s *Store) session(ctx context.Context, scratch bool, use func(*session)) e
 func (s *Store) sessionOn(ctx context.Context, pool *sql.DB, scratch bool, use func(*session)) error {
 	q := &session{
 		store: s, ctx: ctx,
-		prepared: map[string]*sql.Stmt{}, preparedRaw: map[string]driver.Stmt{}, setups: map[int64]*run.Setup{},
-		noted: map[notedName]bool{}, stencils: map[stencil]any{},
+		setups: map[int64]*run.Setup{},
+		noted:  map[notedName]bool{}, stencils: map[stencil]any{},
 	}
 	if err := s.checkPlace(); err != nil {
 		return err
 	}
-	if err := s.retry(ctx, func() (err error) { q.conn, err = pool.Conn(ctx); return err }); err != nil {
+	if err := s.retry(ctx, func() (err error) { q.link, err = s.takeLink(ctx, pool); return err }); err != nil {
 		return s.explain(err)
 	}
 
 	use(q)
-	for _, statement := range q.prepared {
-		_ = statement.Close()
-	}
-	for _, statement := range q.preparedRaw {
-		_ = q.conn.Raw(func(any) error { return statement.Close() })
-	}
-	if scratch {
-		_ = q.conn.Raw(func(any) error { return driver.ErrBadConn })
-	}
-	_ = q.conn.Close()
+	s.giveBack(q.link, scratch || q.err != nil)
 	if q.err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

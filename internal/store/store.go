@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"modernc.org/sqlite"
@@ -50,6 +51,7 @@ type Store struct {
 	Waiting func(text string)
 
 	warnings []string
+	idle     atomic.Pointer[link]
 	anchor   *sql.Conn              // open for as long as the store is
 	files    map[string]fs.FileInfo // the file and its log as they were opened, by suffix
 	unguard  func()
@@ -170,6 +172,9 @@ func (s *Store) Close() (err error) {
 			err = s.fileLog()
 		}
 		_ = s.anchor.Close()
+	}
+	if idle := s.idle.Swap(nil); idle != nil {
+		idle.close(false)
 	}
 	defer s.unguard()
 	return errors.Join(err, s.pool.Close(), s.original.Close(), os.RemoveAll(s.scratch))

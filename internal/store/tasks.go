@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
@@ -51,15 +52,15 @@ func nextGeneration(candidates []candidate) (generation int) {
 
 // indexTasks notes the task of each run after the given one, where that is not its id.
 func (q *session) indexTasks(after int64) {
-	const differs = `SELECT id FROM setups WHERE body ->> 'outside' ISNULL
+	const differs = `SELECT id FROM setups WHERE id IN (SELECT setup FROM runs WHERE id > ?1) AND body ->> 'outside' ISNULL
 		AND (body ->> 'generation' OR body ->> 'redacted' OR body -> 'command' NOTNULL AND body -> 'inputs' NOTNULL)`
-	if !q.query(differs).first(new(int)) {
+	if !q.query(differs, after).first(new(int)) {
 		return
 	}
 	rows := q.batch(`INSERT OR IGNORE INTO tasks (run, task)`, 2)
 	var id, setup int64
 	var params string
-	for range q.query(`SELECT id, setup, `+paramsOfRun+` FROM runs x WHERE id > ? AND setup IN (`+differs+`)`, after).
+	for range q.query(`SELECT id, setup, `+paramsOfRun+` FROM runs x WHERE id > ?1 AND setup IN (`+differs+`)`, after).
 		into(&id, &setup, &params) {
 		parsed, err := value.ParseObject(params)
 		q.fail(err)
@@ -74,8 +75,6 @@ type chooser struct {
 	*currency
 	sweep int64
 	rerun bool
-	// repeated says whether any task of a built-in solver has several runs. If not, its id is its run's.
-	repeated bool
 
 	setups   map[variant]*run.Setup
 	replaced map[int64]string // the tasks of the runs that are computed again at the user's wish
@@ -95,10 +94,13 @@ func (s *Store) choosing(ctx context.Context, name string, c *chooser, produce P
 		err := s.read(ctx, func(q *session) {
 			sweep, _ := q.sweepNamed(name)
 			c.sweep = sweep.ID
-			c.repeated = q.query(`SELECT 1 FROM setups WHERE body ->> 'generation' AND body -> 'command' ISNULL`).first(new(int))
+			// Unless some task of a built-in solver has several runs, its id is its run's.
+			repeated := sync.OnceValue(func() bool {
+				return q.query(`SELECT 1 FROM setups WHERE body ->> 'generation' AND body -> 'command' ISNULL`).first(new(int))
+			})
 			stored := q.query(`SELECT 1 FROM runs`).first(new(int))
 			fault = produce(func(m run.Member) error {
-				if stored && (m.Setup.ReadsFiles() || c.rerun || c.repeated) {
+				if stored && (m.Setup.ReadsFiles() || c.rerun || repeated()) {
 					c.choose(q, &m)
 				}
 				return cmp.Or(q.err, add(m))

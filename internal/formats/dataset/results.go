@@ -136,6 +136,9 @@ func (l layout) convention(given string) (c convention, err error) {
 			if !strings.ContainsAny(cell, ".,") || strings.Contains(cell, "(") {
 				continue
 			}
+			if shown[i][point] && strings.Count(cell, ".") == 1 && !strings.Contains(cell, ",") && !strings.HasSuffix(cell, "000") {
+				continue // it can show nothing new
+			}
 			_, byPoint := parseCell(cell, point)
 			_, byComma := parseCell(cell, comma)
 			s := map[bool]style{true: point, false: comma}[byPoint]

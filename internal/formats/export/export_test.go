@@ -65,3 +65,18 @@ func TestAnUnknownExtensionIsRefused(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAColumnThatOnlyALateRowShowsIsWritten(t *testing.T) {
+	db, _ := studies.Stored(t, studies.Run(t, `{solver: echo, grid: {out_loss: [2, 0.5], k: {from: 1, to: 2100, step: 1}}}`))
+	path := filepath.Join(t.TempDir(), "a.parquet")
+	if rows, err := export.Write(t.Context(), db, "study", path); err != nil || rows != 4200 {
+		t.Fatal(rows, err)
+	}
+	type row struct {
+		Loss *float64 `parquet:"loss"`
+	}
+	rows, err := parquet.ReadFile[row](path)
+	if err != nil || len(rows) != 4200 || *rows[0].Loss != 2 || *rows[4199].Loss != 0.5 {
+		t.Error(len(rows), err)
+	}
+}

@@ -30,8 +30,6 @@ type proposer interface {
 	propose(ctx context.Context, study *series.Study, locate func(witness) (*spec.Locator, error)) (round, error)
 }
 
-var proposers = []proposer{precision{}, tuning{}}
-
 // A round holds proposed points.
 type round struct {
 	points int64
@@ -56,14 +54,18 @@ type Loop struct {
 	// Projects returns the files that a sweep's runs would read now.
 	Projects func(*settings.Sweep) store.Projects
 
-	faulty []string // the sweeps that it has given up
+	proposers []proposer
+	faulty    []string // the sweeps that it has given up
 }
 
 // Extend plans the next round of each sweep that has one, and reports whether there was any.
 func (l *Loop) Extend(ctx context.Context, db *store.Store, busy bool) (added bool, err error) {
+	if l.proposers == nil {
+		l.proposers = []proposer{precision{}, newTuning()}
+	}
 	sweeps, err := db.Sweeps(ctx)
 	for _, sweep := range sweeps {
-		at := slices.IndexFunc(proposers, func(p proposer) bool { return p.applies(sweep, busy) })
+		at := slices.IndexFunc(l.proposers, func(p proposer) bool { return p.applies(sweep, busy) })
 		chosen := len(l.Sweeps) == 0 || slices.Contains(l.Sweeps, sweep.Name)
 		if at < 0 && sweep.Settings.After == nil || sweep.Partial || sweep.Cancelled || !chosen || slices.Contains(l.faulty, sweep.Name) {
 			continue
@@ -73,7 +75,7 @@ func (l *Loop) Extend(ctx context.Context, db *store.Store, busy bool) (added bo
 		if at < 0 {
 			grew, err = l.follow(ctx, db, sweep)
 		} else {
-			grew, err = l.extend(ctx, db, sweep, proposers[at])
+			grew, err = l.extend(ctx, db, sweep, l.proposers[at])
 		}
 		switch {
 		case usage.Is(err) && busy: // it comes again when the runs in hand have ended

@@ -3,6 +3,7 @@ package feedback
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -37,25 +38,49 @@ func (t tuner) hurdles(ctx context.Context, earlier []*series.Cell, metric names
 		return all, err
 	}
 
+	rungs := fmt.Sprint(steps)
 	for replicate := range all {
-		var runs []int64
-		for _, c := range earlier[max(0, len(earlier)-remembered):] {
-			runs = append(runs, c.Members[min(replicate, len(c.Members)-1)])
-		}
 		values := make([][]float64, len(steps))
-		err := t.eachCurve(ctx, runs, metric.Name, by, func(c store.Curve) {
-			for k, step := range steps {
-				if at, _ := slices.BinarySearch(c.Steps, step); at < len(c.Steps) && !math.IsNaN(c.Values[at]) {
-					values[k] = append(values[k], c.Values[at])
+		for _, c := range earlier[max(0, len(earlier)-remembered):] {
+			key := reading{c.Members[min(replicate, len(c.Members)-1)], metric.Name, by, rungs}
+			reached, err := t.reached(ctx, c, key, steps)
+			if err != nil {
+				return nil, err
+			}
+			for k, x := range reached {
+				if !math.IsNaN(x) {
+					values[k] = append(values[k], x)
 				}
 			}
-		})
-		if err != nil {
-			return nil, err
 		}
 		all[replicate] = t.limits(metric.Name, by, steps, values)
 	}
 	return all, nil
+}
+
+// A reading is what one run has reached at the rungs.
+type reading struct {
+	run        int64
+	metric, by string
+	rungs      string
+}
+
+// reached returns a trial's values at the rungs that it has come to.
+func (t tuner) reached(ctx context.Context, trial *series.Cell, key reading, steps []float64) (values []float64, err error) {
+	if values, known := t.readings[key]; known {
+		return values, nil
+	}
+	err = t.eachCurve(ctx, []int64{key.run}, key.metric, key.by, func(c store.Curve) {
+		for _, step := range steps {
+			if at, _ := slices.BinarySearch(c.Steps, step); at < len(c.Steps) {
+				values = append(values, c.Values[at])
+			}
+		}
+	})
+	if err == nil && trial.Settled() {
+		t.readings[key] = values
+	}
+	return values, err
 }
 
 // limits lets the best share of the earlier values pass at each step, as far as there are enough of them.

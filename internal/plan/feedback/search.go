@@ -16,19 +16,26 @@ import (
 )
 
 // tuning adds the next round of trials at each point whose earlier rounds have finished. Points do not wait for each other.
-type tuning struct{}
+// What it remembers only saves time.
+type tuning struct {
+	memories map[int64]*search.Memory // by the run of a point's first trial
+	readings map[reading][]float64    // of runs that will not be tried again
+}
+
+func newTuning() tuning { return tuning{map[int64]*search.Memory{}, map[reading][]float64{}} }
 
 func (tuning) applies(sweep store.Sweep, _ bool) bool { return sweep.Settings.Search != nil }
 
 // A tuner holds what the points of one search share.
 type tuner struct {
+	tuning
 	*series.Grid
 	*settings.Search
 	metrics []names.Field
 	locator *spec.Locator
 }
 
-func (tuning) propose(ctx context.Context, study *series.Study, locate func(witness) (*spec.Locator, error)) (round, error) {
+func (own tuning) propose(ctx context.Context, study *series.Study, locate func(witness) (*spec.Locator, error)) (round, error) {
 	metrics, err := study.GoalMetrics()
 	if err != nil {
 		return round{}, usage.Errorf("the search stops, since %w", err)
@@ -37,7 +44,7 @@ func (tuning) propose(ctx context.Context, study *series.Study, locate func(witn
 	if err != nil {
 		return round{}, err
 	}
-	t := tuner{Grid: g, Search: study.Sweep.Settings.Search, metrics: metrics}
+	t := tuner{tuning: own, Grid: g, Search: study.Sweep.Settings.Search, metrics: metrics}
 	var proposals []proposal
 	for _, trials := range g.Group(g.Cells, series.Without(g.Axes, t.Names...)) {
 		earlier := trials[:len(trials)/t.Parallel*t.Parallel]
@@ -89,6 +96,10 @@ func (t tuner) nextRound(ctx context.Context, earlier, all []*series.Cell) (prop
 	if err != nil {
 		return nil, err
 	}
+	if t.memories[all[0].Run] == nil {
+		t.memories[all[0].Run] = &search.Memory{}
+	}
+	round.Memory = t.memories[all[0].Run]
 	round.Start(history)
 	for _, c := range all[len(earlier):] {
 		round.Add(t.Key(c, t.Names))

@@ -17,7 +17,7 @@ import (
 func Importance(space Space, trials []Trial) (shares []float64, doubt float64) {
 	const draws = 2000
 	x, y := spreadOut(space, trials)
-	p := fitProcess(space, x, y, slices.Repeat([]float64{1}, len(space)))
+	p := fitProcess(space, x, y, slices.Repeat([]float64{1}, len(space)), nil)
 
 	r := &Round{Space: space}
 	rng := rand.New(rand.NewPCG(1, 1))

@@ -2,6 +2,8 @@ package search
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -34,8 +36,9 @@ type model struct {
 	success   *process   // of +1 and −1; nil if nothing has failed
 	limits    []*process // of the excess over each requirement
 	low, high []float64
-	leader    []float64 // the observed place with the least predicted loss
-	target    float64   // that loss
+	thetas    map[string][]float64 // of each process that was tried, by its role
+	leader    []float64            // the observed place with the least predicted loss
+	target    float64              // that loss
 }
 
 func subset(all []observation) []observation {
@@ -51,9 +54,17 @@ func subset(all []observation) []observation {
 	return kept
 }
 
-// fitModel needs an observation that has not failed.
-func fitModel(space Space, all []observation, low, high []float64) *model {
-	m := &model{low: low, high: high, target: math.Inf(1)}
+// fit keeps the hyperparameters that the model has for a role.
+func (m *model) fit(role string, space Space, x [][]float64, y, widths []float64) *process {
+	p := fitProcess(space, x, y, widths, m.thetas[role])
+	m.thetas[role] = p.theta
+	return p
+}
+
+// fitModel needs an observation that has not failed. It takes over the hyperparameters that are known, which may be none.
+func fitModel(space Space, all []observation, low, high []float64, known map[string][]float64) *model {
+	m := &model{low: low, high: high, target: math.Inf(1), thetas: map[string][]float64{}}
+	maps.Copy(m.thetas, known)
 	widths := make([]float64, len(space))
 	for i := range widths {
 		widths[i] = high[i] - low[i]
@@ -71,7 +82,7 @@ func fitModel(space Space, all []observation, low, high []float64) *model {
 			labels = append(labels, 1)
 		}
 	}
-	m.losses = fitWarped(space, good, losses, widths)
+	m.losses = m.fitWarped(space, good, losses, widths)
 	m.fitLimits(space, all, widths)
 	m.chooseLeader(all)
 	// A failure has no loss, and a made-up one would bend the model just where the best may lie.
@@ -79,7 +90,7 @@ func fitModel(space Space, all []observation, low, high []float64) *model {
 		m.losses.believe(x)
 	}
 	if bad != nil {
-		m.success = fitProcess(space, places, labels, widths)
+		m.success = m.fit("success", space, places, labels, widths)
 	}
 	return m
 }
@@ -95,7 +106,7 @@ func (m *model) fitLimits(space Space, all []observation, widths []float64) {
 			}
 		}
 		if len(places) > 1 {
-			m.limits = append(m.limits, fitProcess(space, places, excesses, widths))
+			m.limits = append(m.limits, m.fit(fmt.Sprint("limit ", k), space, places, excesses, widths))
 		}
 	}
 }
@@ -115,7 +126,7 @@ func (m *model) chooseLeader(all []observation) {
 
 // fitWarped fits the losses as they are, and their logarithms above two floors, and keeps the likeliest.
 // A logarithm tames a heavy tail, and spreads out the values near the best.
-func fitWarped(space Space, x [][]float64, losses, widths []float64) *process {
+func (m *model) fitWarped(space Space, x [][]float64, losses, widths []float64) *process {
 	sorted := slices.Sorted(slices.Values(losses))
 	least := sorted[0]
 	spread := sorted[len(sorted)*2/3] - sorted[0]
@@ -123,7 +134,7 @@ func fitWarped(space Space, x [][]float64, losses, widths []float64) *process {
 	for i, loss := range losses {
 		clipped[i] = min(loss-least, 1e100)
 	}
-	best := fitProcess(space, x, clipped, widths)
+	best := m.fit("loss", space, x, clipped, widths)
 	if !(spread > 0) {
 		return best
 	}
@@ -134,7 +145,7 @@ func fitWarped(space Space, x [][]float64, losses, widths []float64) *process {
 			warped[i] = math.Log(excess + share*spread)
 			jacobian -= warped[i]
 		}
-		p := fitProcess(space, x, warped, widths)
+		p := m.fit(fmt.Sprint("logarithm ", share), space, x, warped, widths)
 		p.evidence += jacobian
 		if p.evidence > best.evidence {
 			best = p
@@ -228,7 +239,7 @@ func fitLocalModel(space Space, all []observation, whole *model) *model {
 	if !slices.ContainsFunc(near, func(o observation) bool { return !o.failed() }) {
 		return whole
 	}
-	return fitModel(space, near, low, high)
+	return fitModel(space, near, low, high, nil)
 }
 
 func localPoints(dimensions int) int { return min(mostPoints, 6+5*dimensions) }

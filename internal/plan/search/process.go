@@ -21,6 +21,7 @@ type process struct {
 	y     []float64 // standardised
 	zero  float64   // on that scale
 
+	theta         []float64 // the logarithms of the hyperparameters
 	weights       []float64 // 1 / length², by dimension
 	signal, noise float64   // variances
 	evidence      float64   // the log density of the values as they were given, with that of the hyperparameters
@@ -62,8 +63,9 @@ func (p *process) squaredDistance(a, b []float64) (sum float64) {
 	return sum
 }
 
-// fitProcess finds the most probable hyperparameters. widths holds the scale of each dimension that the points cover.
-func fitProcess(space Space, x [][]float64, y, widths []float64) *process {
+// fitProcess finds the most probable hyperparameters, unless theta gives them.
+// widths holds the scale of each dimension that the points cover.
+func fitProcess(space Space, x [][]float64, y, widths, theta []float64) *process {
 	mean, deviation := stat.PopMeanStdDev(y, nil)
 	if !(deviation > 0) {
 		deviation = 1
@@ -73,25 +75,49 @@ func fitProcess(space Space, x [][]float64, y, widths []float64) *process {
 	for i, v := range y {
 		p.y[i] = (v - mean) / deviation
 	}
+
+	var cost float64
+	whole := theta == nil && len(x) <= mostForTuning
+	if theta == nil {
+		theta, cost = p.share().tune(widths)
+	}
+	p.theta = theta
+	p.set(theta)
+	p.factor()
+	if !whole {
+		cost = floats.Dot(p.y, p.alpha) / 2
+		for i := range p.x {
+			cost += math.Log(p.lower[i*(i+3)/2])
+		}
+	}
+	p.evidence = -cost - float64(len(y))*math.Log(deviation)
+	return p
+}
+
+// share returns the process on an even share of its points. The hyperparameters are few, and that finds them at a fraction of the
+// cubic cost.
+func (p *process) share() *process {
+	some := &process{space: p.space, weights: p.weights}
+	count := min(len(p.x), mostForTuning)
+	for k := range count {
+		some.x = append(some.x, p.x[k*len(p.x)/count])
+		some.y = append(some.y, p.y[k*len(p.x)/count])
+	}
+	return some
+}
+
+// tune returns the most probable hyperparameters, and their cost with that of the priors.
+func (p *process) tune(widths []float64) (best []float64, least float64) {
 	var centres, spreads []float64
 	for _, width := range widths {
 		// Longer scales are likelier in more dimensions, where points lie further apart.
-		centres = append(centres, math.Log(0.35*width*math.Sqrt(float64(len(space)))))
+		centres = append(centres, math.Log(0.35*width*math.Sqrt(float64(len(p.space)))))
 		spreads = append(spreads, lengthSpread)
 	}
 	centres = append(centres, 0, noiseCentre)
 	spreads = append(spreads, signalSpread, noiseSpread)
 
-	// The hyperparameters are few, and an even share of many points finds them at a fraction of the cubic cost.
-	all := *p
-	if len(x) > mostForTuning {
-		p.x, p.y = nil, nil
-		for k := range mostForTuning {
-			p.x = append(p.x, x[k*len(x)/mostForTuning])
-			p.y = append(p.y, all.y[k*len(x)/mostForTuning])
-		}
-	}
-	best, least := centres, math.Inf(1)
+	best, least = centres, math.Inf(1)
 	var at, gradient []float64
 	var cost float64
 	evaluate := func(theta []float64) {
@@ -116,14 +142,7 @@ func fitProcess(space Space, x [][]float64, y, widths []float64) *process {
 		Func: func(theta []float64) float64 { evaluate(theta); return cost },
 		Grad: func(into, theta []float64) { evaluate(theta); copy(into, gradient) },
 	}, start, &optimize.Settings{FuncEvaluations: 50, GradientThreshold: 0.05}, &optimize.LBFGS{})
-	if len(p.x) < len(all.x) {
-		p.x, p.y = all.x, all.y
-		least, _ = p.cost(best)
-	}
-	p.set(best)
-	p.evidence = -least - float64(len(y))*math.Log(deviation)
-	p.factor()
-	return p
+	return best, least
 }
 
 func (p *process) set(theta []float64) {

@@ -29,6 +29,7 @@ type Round struct {
 	Seed    int64
 	Random  bool
 	Allowed func(values []any) bool // may be nil
+	Memory  *Memory                 // may be nil; it only saves time
 
 	history      []observation
 	tried        map[string]bool
@@ -50,9 +51,13 @@ func (r *Round) Start(earlier []Trial) {
 	}
 	markCliffs(r.history, r.firstTrials())
 	r.whole = sync.OnceValue(func() *model {
-		return fitModel(r.Space, subset(r.history), make([]float64, len(r.Space)), slices.Repeat([]float64{1}, len(r.Space)))
+		return r.fitWhole(r.history, r.settledThetas())
 	})
 	r.local = sync.OnceValue(func() *model { return fitLocalModel(r.Space, r.history, r.whole()) })
+}
+
+func (r *Round) fitWhole(history []observation, known map[string][]float64) *model {
+	return fitModel(r.Space, subset(history), make([]float64, len(r.Space)), slices.Repeat([]float64{1}, len(r.Space)), known)
 }
 
 // Add shows the round a trial of its own that was proposed before.

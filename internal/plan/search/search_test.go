@@ -118,3 +118,27 @@ func TestImportanceTellsWhatMattersFromNoise(t *testing.T) {
 		t.Errorf("noise is predicted with doubt %v", doubt)
 	}
 }
+
+func TestMemoryChangesNoProposalOfALongSearch(t *testing.T) {
+	space := cube(2)
+	rng := rand.New(rand.NewPCG(3, 3))
+	memory := &Memory{}
+	var history []Trial
+	for len(history) < mostPoints+retuneEvery+2 {
+		values := []any{rng.Float64(), rng.Float64()}
+		if len(history) > mostPoints+retuneEvery-3 {
+			fresh := &Round{Space: space}
+			fresh.Start(history)
+			practised := &Round{Space: space, Memory: memory}
+			practised.Start(history)
+			values = practised.Next()
+			if other := fresh.Next(); !slices.Equal(values, other) {
+				t.Errorf("after %d trials it proposes %v with its memory, and %v without", len(history), values, other)
+			}
+		}
+		history = append(history, Trial{Values: values, Loss: bowl(values)})
+	}
+	if len(memory.history) != mostPoints+retuneEvery {
+		t.Errorf("the hyperparameters are those of %d trials", len(memory.history))
+	}
+}

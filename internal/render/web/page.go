@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -30,13 +31,15 @@ import (
 //go:embed assets
 var assets embed.FS
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"comma": humanize.Comma, "duration": table.Duration, "remarks": report.StatusRemarks, "prose": prose,
-	"parts": parts, "has": slices.Contains[[]string],
-	"text":    func(s string) string { return table.Printable(s, "\r\n\t") },
-	"percent": func(part, whole int64) float64 { return float64(1000*part/max(1, whole)) / 10 },
-	"link":    func(path, sweep string) string { return path + "?" + url.Values{"sweep": {sweep}}.Encode() },
-}).ParseFS(assets, "assets/*.html", "assets/*.css", "assets/uplot/*.css"))
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"comma": humanize.Comma, "duration": table.Duration, "remarks": report.StatusRemarks, "prose": prose,
+		"parts": parts, "has": slices.Contains[[]string],
+		"text":    func(s string) string { return table.Printable(s, "\r\n\t") },
+		"percent": func(part, whole int64) float64 { return float64(1000*part/max(1, whole)) / 10 },
+		"link":    func(path, sweep string) string { return path + "?" + url.Values{"sweep": {sweep}}.Encode() },
+	}).ParseFS(assets, "assets/*.html", "assets/*.css", "assets/uplot/*.css"))
+})
 
 const (
 	mostRows     = 300 // of a report
@@ -196,7 +199,7 @@ func WritePage(ctx context.Context, w io.Writer, db *store.Store, reports []sett
 		titles = append(titles[:3], "…")
 	}
 	page.frame = newFrame(db.Path(), strings.Join(titles, ", "), false)
-	return problems, templates.ExecuteTemplate(w, "overview.html", page)
+	return problems, templates().ExecuteTemplate(w, "overview.html", page)
 }
 
 // A placedFailure has the values of one of its runs on the axes that vary.

@@ -123,12 +123,12 @@ func (s *server) page(name string, load func(*site, *http.Request) (any, error))
 			data, err = load(current, r)
 		}
 		if err == nil {
-			err = templates.ExecuteTemplate(&body, name, data)
+			err = templates().ExecuteTemplate(&body, name, data)
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		if err != nil {
 			w.WriteHeader(statusOf(err))
-			_ = templates.ExecuteTemplate(w, "error.html", newFrame(s.path, err.Error(), true))
+			_ = templates().ExecuteTemplate(w, "error.html", newFrame(s.path, err.Error(), true))
 			return
 		}
 		_, _ = body.WriteTo(w) // the reader may have left

@@ -161,3 +161,6 @@ func (c *Cell) Shortfall() string {
 	}
 	return c.Ending()
 }
+
+// Settled reports whether all its runs have a result or were pruned, so that no retry can change them.
+func (c *Cell) Settled() bool { return c.Pending == 0 && c.Failed*len(c.fields) == len(c.pruned) }
