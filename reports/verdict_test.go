@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -13,8 +12,10 @@ import (
 	"github.com/sweep/sweep/reports"
 )
 
-// A family has γ ∝ n^step, b = n^batch, T = n/b and L ∝ T^tail.
-type family struct{ r, nu, step, batch, tail, share, noise, first float64 }
+// A family has γ ∝ n^step, b = n^batch, T = n/b and L ∝ T^tail, with a constant added beside each of the three powers.
+type family struct{ r, nu, step, batch, tail, share, noise, first, constant, d float64 }
+
+const unlimited = 1e15
 
 // limit is the exponent of the largest term of the risk. It is written from the theory, and shares no code with the solvers.
 func (f family) limit() float64 {
@@ -36,6 +37,7 @@ func drawFamily(random *rand.Rand) family {
 	f := family{
 		r: pick(0, 0.25, 0.5, 1), nu: pick(0.25, 0.5, 0.75), batch: pick(0, 0.2, 0.4, 0.6),
 		tail: pick(0, 0.5, 1, 1), share: pick(0.25, 0.5, 1), noise: pick(1, 1, 1, 1, 0), first: pick(1e2, 1e2, 1e3, 1e12),
+		constant: pick(0, 0, 3, 30), d: pick(unlimited, unlimited, unlimited, unlimited, 2, 8),
 	}
 	// Half of the families lie near the theorem's schedules, where a wrong verdict is likeliest.
 	f.step = -pick(0, 0.1, 0.3, 0.5) * (1 - f.batch)
@@ -45,6 +47,41 @@ func drawFamily(random *rand.Rand) family {
 	return f
 }
 
+func ratesOf(t *testing.T, families []family) []reports.Rate {
+	names := []string{"place", "r", "nu", "g", "beta", "lambda", "share", "noise", "first", "plus", "d"}
+	columns := make([][]string, len(names))
+	for place, f := range families {
+		for i, x := range []float64{float64(place), f.r, f.nu, f.step, f.batch, f.tail, f.share, f.noise, f.first, f.constant, f.d} {
+			columns[i] = append(columns[i], fmt.Sprint(x))
+		}
+	}
+	text := "solver: exact\nzip: [[" + strings.Join(names, ", ") + "]]\ngrid:\n"
+	for i, name := range names {
+		text += fmt.Sprintf("  %s: [%s]\n", name, strings.Join(columns[i], ", "))
+	}
+	text += `  k: [1, 10, 100, 1000]
+derive:
+  n: first * k + 0 * place
+  b: ceil(n^beta + plus)
+  T: ceil(n / b)
+  L: min(T, ceil(share * T^lambda + plus))
+  gamma: 0.05 / (n^-g + plus)
+`
+	rates, err := reports.Rates(t.Context(), studies.Run(t, text), reports.Options{Along: "k"})
+	if err != nil || len(rates) != len(families) {
+		t.Fatal(len(rates), err)
+	}
+	return rates
+}
+
+func shiftByLargeD(t *testing.T, f family, rate reports.Rate) float64 {
+	if f.d == unlimited {
+		return 0
+	}
+	f.d = unlimited
+	return math.Abs(rate.Slope - ratesOf(t, []family{f})[0].Slope)
+}
+
 func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it solves thousands of points")
@@ -52,32 +89,23 @@ func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
 	const tolerance = 0.05
 	count := testkit.Effort(100, 1000)
 	random := rand.New(rand.NewPCG(12, 1))
-	var reaching, agreeing, misleading, predicted int
+	var reaching, agreeing, misleading, predicted, unpredicted, truncated int
 	for range count / 50 {
 		var families []family
-		columns := make([][]string, 8)
 		for len(families) < 50 {
-			f := drawFamily(random)
-			if slices.Contains(families, f) {
-				continue
-			}
-			families = append(families, f)
-			for i, x := range []float64{f.r, f.nu, f.step, f.batch, f.tail, f.share, f.noise, f.first} {
-				columns[i] = append(columns[i], fmt.Sprint(x))
-			}
+			families = append(families, drawFamily(random))
 		}
-		text := "solver: exact\nzip: [[r, nu, g, beta, lambda, share, noise, first]]\ngrid:\n  d: 1e15\n"
-		for i, name := range []string{"r", "nu", "g", "beta", "lambda", "share", "noise", "first"} {
-			text += fmt.Sprintf("  %s: [%s]\n", name, strings.Join(columns[i], ", "))
-		}
-		text += "  k: [1, 10, 100, 1000]\nderive:\n  n: first * k\n  b: ceil(n^beta)\n  T: ceil(n / b)\n  L: " +
-			"ceil(share * T^lambda)\n  c: 0.2 * n^g\n"
-		rates, err := reports.Rates(t.Context(), studies.Run(t, text), reports.Options{Along: "k"})
-		if err != nil || len(rates) != len(families) {
-			t.Fatal(len(rates), err)
-		}
+		rates := ratesOf(t, families)
 		for i, rate := range rates {
 			limit := families[i].limit()
+			// A d that moves the measured slope voids all. Any other is taken for unlimited.
+			if shift := shiftByLargeD(t, families[i], rate); !(shift <= 0.025) {
+				truncated++
+				if rate.Verdict != reports.Inconclusive && rate.Verdict != "" || !math.IsNaN(rate.Predicted) {
+					t.Errorf("d moves the slope of %+v by %.3f, but got %+v", families[i], shift, rate)
+				}
+				continue
+			}
 			off := math.Abs(limit-rate.Theory) > 0.005
 			right := map[string]bool{reports.Agrees: !off, reports.Slower: off && limit > rate.Theory, reports.Inconclusive: true}
 			if !right[rate.Verdict] || math.Abs(rate.Predicted-limit) > 0.03 {
@@ -93,14 +121,15 @@ func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
 			}
 			if math.Abs(rate.Predicted-limit) <= 0.03 {
 				predicted++
-			} else {
-				t.Logf("%+v has the limit %.3f, but %.3f is predicted", families[i], limit, rate.Predicted)
+			} else if families[i].constant == 0 { // beside a small power, a constant may still lead at the largest n
+				unpredicted++
 			}
 		}
 	}
-	t.Logf("of %d: %d of %d that reach the rate far out agree, %d only seem to, and %d are predicted",
-		count, agreeing, reaching, misleading, predicted)
-	if 10*agreeing < 9*reaching || reaching == 0 || misleading < count/60 || predicted < count*9/10 {
+	t.Logf("of %d: %d of %d that reach the rate far out agree, %d only seem to, %d have too small a d, and %d are predicted",
+		count, agreeing, reaching, misleading, truncated, predicted)
+	if 10*agreeing < 9*reaching || reaching == 0 || misleading < count/60 || truncated == 0 ||
+		unpredicted > count/50 || predicted < count/2 {
 		t.Error("too few")
 	}
 }
@@ -142,7 +171,7 @@ func TestTheNoteOnASmallDimensionGivesTheTrueShift(t *testing.T) {
 		}
 		return rates
 	}
-	unlimited, noted := ratesAt(1e12), 0
+	large, noted := ratesAt(1e12), 0
 	for _, d := range []float64{4, 32, 256} {
 		for i, rate := range ratesAt(d) {
 			var said float64
@@ -152,7 +181,7 @@ func TestTheNoteOnASmallDimensionGivesTheTrueShift(t *testing.T) {
 					noted++
 				}
 			}
-			shift := unlimited[i].Slope - rate.Slope
+			shift := large[i].Slope - rate.Slope
 			if said == 0 && math.Abs(shift) > 0.025 || said != 0 && math.Abs(said-shift) > 0.01 {
 				t.Errorf("d = %v: the slope moves by %.3f, but the notes say %v: %+v", d, shift, said, rate)
 			}

@@ -70,10 +70,28 @@ func growthOver(points []SeriesPoint, quantity func(Values) float64) (exponent f
 	switch without, unexplained := withLogarithm(points, quantity); {
 	case unexplained < logarithmicBend:
 		return without, true
-	case unexplained < smoothBend && math.Abs(without-exponent) > slack/2:
-		return 0, false // it is still turning, and may go on for long
+	case unexplained < smoothBend && math.Abs(without-exponent) > slack/2, stillTurning(points, quantity):
+		return 0, false
 	}
 	return exponent, math.Abs(exponent-slope((len(points)-1)/2)) <= slack
+}
+
+// stillTurning reports whether a quantity's exponent changes smoothly, and has far to go if that change dies out as it has so far.
+// So does that of 1/(n^0.04 + 30), in which the constant still leads at the largest n.
+func stillTurning(points []SeriesPoint, quantity func(Values) float64) bool {
+	const leftToGo = 0.002
+	if _, unexplained := withLogarithm(points, quantity); unexplained < logarithmicBend || unexplained >= smoothBend {
+		return false
+	}
+	var slopes [3]float64
+	third := (len(points) - 1) / 3
+	for k := range slopes {
+		from, to := points[k*third], points[(k+1)*third]
+		slopes[k] = math.Log(quantity(to.Params)/quantity(from.Params)) / math.Log(to.X/from.X)
+	}
+	earlier := math.Abs(slopes[1] - slopes[0])
+	later := math.Abs(slopes[2] - slopes[1])
+	return later*later > leftToGo*(earlier-later)
 }
 
 // A logarithm explains all but the first share of a quantity's bend away from a power, if that is due to one.
@@ -128,6 +146,7 @@ func scaledToCount(weights []float64) []float64 {
 type growth struct {
 	points      []SeriesPoint
 	failed      bool
+	turning     bool // a quantity has not yet come to its exponent
 	logarithmic bool // a quantity has a factor in log X
 }
 
@@ -135,6 +154,7 @@ func (g *growth) of(quantity func(Values) float64) float64 {
 	exponent, ok := growthOver(g.points, quantity)
 	_, unexplained := withLogarithm(g.points, quantity)
 	g.failed = g.failed || !ok
+	g.turning = g.turning || stillTurning(g.points, quantity)
 	g.logarithmic = g.logarithmic || unexplained < logarithmicBend
 	return exponent
 }

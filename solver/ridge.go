@@ -132,7 +132,7 @@ func (ridge) Predict(s Series) (p Prediction) {
 		p = ridgeLimit(s, g)
 		p.Void = truncation(s, ridgeRisk)
 	}
-	if p.Slope == nil && len(s.Tuned) == 0 {
+	if p.Slope == nil && len(s.Tuned) == 0 && !g.turning {
 		p.Slope = limitFarOut(g.points, ridgeRisk)
 	}
 	p.Unknown = p.Slope == nil

@@ -27,7 +27,7 @@ func predictSteps(s Series) (p Prediction) {
 	}
 	g := &growth{points: s.farPoints()}
 	p = limitByPowers(s, g)
-	if p.Slope == nil && p.Doubt == "" && len(s.Tuned) == 0 {
+	if p.Slope == nil && p.Doubt == "" && len(s.Tuned) == 0 && !g.turning {
 		p.Slope = limitFarOut(g.points, stepRisk(s.Metric, false))
 	}
 	p.Unknown = p.Slope == nil
