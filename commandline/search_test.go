@@ -111,3 +111,48 @@ func TestEachTrialHasItsOwnRunWhereTheSeedIsNoAxisOfItsOwn(t *testing.T) {
 		})
 	}
 }
+
+// Each loss approaches one of six functions. The truth is each variable's total Sobol index, scaled to add up to 1.
+func TestImportanceAfterPruningIsRightOrWithheld(t *testing.T) {
+	testkit.Long(t)
+	testkit.Program(t, "awk")
+	functions := map[string][3]float64{
+		"2*(a-0.5)^2 + 0.01*b + 0.01*c":               {1, 0, 0},
+		"3*a + 2*b + c":                               {9.0 / 14, 4.0 / 14, 1.0 / 14},
+		"2*(a-0.5)^2 + (b-0.5)^2 + 0.5*(c-0.5)^2":     {16.0 / 21, 4.0 / 21, 1.0 / 21},
+		"(a-0.5) * (b-0.5) + 0*c":                     {0.5, 0.5, 0},
+		"sin(6.283185*a) + 0.5*sin(6.283185*b) + 0*c": {0.8, 0.2, 0},
+		"a*b + c": {0.2, 0.2, 0.6},
+	}
+	l := newLab(t)
+	var right, wrong, withheld int
+	for function, truth := range functions {
+		l.write("f.awk", `BEGIN { for (step = 1; step <= 27; step++) printf "{\"step\": %d, \"loss\": %.9f}\n", step, `+
+			`(`+function+`) * (1 - 0.5 / step) + 2 / step }`)
+		for seed := range 5 {
+			l.write("a.yaml", fmt.Sprintf(`{command: [awk, -v, "a={a}", -v, "b={b}", -v, "c={c}", -f, f.awk], search: {minimize: loss,
+ over: {a: {from: 0, to: 1}, b: {from: 0, to: 1}, c: {from: 0, to: 1}}, trials: 40, prune: true, seed: %d}}`, seed))
+			l.sweep("run", "a.yaml")
+			off := 0.0
+			for i, row := range l.rows("report", "importance") {
+				share, given := row["importance"].(float64)
+				if !given {
+					share = math.NaN()
+				}
+				off = max(off, math.Abs(share-truth[i]))
+			}
+			switch {
+			case math.IsNaN(off):
+				withheld++
+			case off <= 0.15:
+				right++
+			default:
+				wrong++
+			}
+		}
+	}
+	t.Logf("%d are right, %d wrong, and %d withheld", right, wrong, withheld)
+	if 9*wrong > right || right < withheld {
+		t.Error("too few are right")
+	}
+}

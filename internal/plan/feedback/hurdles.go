@@ -42,7 +42,7 @@ func (t tuner) hurdles(ctx context.Context, earlier []*series.Cell, metric names
 	for replicate := range all {
 		values := make([][]float64, len(steps))
 		for _, c := range earlier[max(0, len(earlier)-remembered):] {
-			key := reading{c.Members[min(replicate, len(c.Members)-1)], metric.Name, by, rungs}
+			key := reading{t.Sweep.ID, c.Members[min(replicate, len(c.Members)-1)], metric.Name, by, rungs}
 			reached, err := t.reached(ctx, c, key, steps)
 			if err != nil {
 				return nil, err
@@ -60,7 +60,7 @@ func (t tuner) hurdles(ctx context.Context, earlier []*series.Cell, metric names
 
 // A reading is what one run has reached at the rungs.
 type reading struct {
-	run        int64
+	sweep, run int64 // a run's number may come again once its sweep is removed
 	metric, by string
 	rungs      string
 }

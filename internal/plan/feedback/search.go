@@ -151,5 +151,5 @@ func (t tuner) history(cells []*series.Cell, metric names.Field) (trials []searc
 }
 
 func (t tuner) sign() float64 {
-	return map[bool]float64{false: 1, true: -1}[t.Sweep.Settings.Goal.Maximize]
+	return value.Sign(t.Sweep.Settings.Goal.Maximize)
 }
