@@ -109,7 +109,10 @@ func (s *Spec) expand(ctx context.Context, add func(run.Member) error) (Plan, er
 		return add(member)
 	})
 	if described != nil && described.ReadsFiles() {
-		plan.Stored = map[bool]string{false: project.KeptContent, true: "no file"}[s.parsed.Settings.NoCode]
+		plan.Stored = project.KeptContent
+		if s.parsed.Settings.NoCode {
+			plan.Stored = "no file"
+		}
 	}
 	if search := s.parsed.Settings.Search; search != nil {
 		search.Runs = tally.Points * int64(search.Trials) / int64(min(search.Parallel, search.Trials))

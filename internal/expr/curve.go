@@ -47,7 +47,10 @@ func (e *Expression) Excess(lookup func(names.Field) any) float64 {
 		right, _ := number(e.root.args[1].eval(lookup))
 		return sign * (left - right)
 	}
-	return map[bool]float64{false: 1, true: -1}[e.Holds(lookup)]
+	if e.Holds(lookup) {
+		return -1
+	}
+	return 1
 }
 
 // IsFormula reports whether a text that is no known name is meant as an expression.

@@ -68,7 +68,11 @@ func (q request) best(ctx context.Context) (*Report, error) {
 	metrics := c.metrics
 	over := c.over
 	groupBy := c.groupBy
-	title := fmt.Sprintf("%s mean of %s", map[bool]string{false: "least", true: "largest"}[q.On(maximizeOption)], either(metrics))
+	extreme := "least"
+	if q.On(maximizeOption) {
+		extreme = "largest"
+	}
+	title := fmt.Sprintf("%s mean of %s", extreme, either(metrics))
 	if len(over) > 0 {
 		title += " over " + strings.Join(over, ", ")
 	}

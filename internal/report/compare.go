@@ -113,7 +113,11 @@ func diffCode(ctx context.Context, db *store.Store, a, b run.Files) (string, err
 			continue
 		}
 		if a[path] == "" || b[path] == "" {
-			fmt.Fprintf(&diff, "%s was read by only the %s.\n", path, map[bool]string{true: "first", false: "second"}[b[path] == ""])
+			reader := "second"
+			if b[path] == "" {
+				reader = "first"
+			}
+			fmt.Fprintf(&diff, "%s was read by only the %s.\n", path, reader)
 			continue
 		}
 		was, aKept, aErr := db.Content(ctx, a[path])

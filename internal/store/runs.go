@@ -158,7 +158,10 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 		d.Annotations = q.annotations(Subject{RunKind, d.RunID})
 		var worker string
 		if q.query(`SELECT worker FROM claims WHERE run = ?`, id).first(&worker) && !s.alive(worker) && len(d.Attempts) > 0 {
-			d.State = map[bool]string{false: run.Pending, true: run.Lost}[d.Setup.Outside]
+			d.State = run.Pending
+			if d.Setup.Outside {
+				d.State = run.Lost
+			}
 			d.Attempts[len(d.Attempts)-1].Ending = run.Lost
 		}
 	})

@@ -69,3 +69,11 @@ func AxisHint(text string) string {
 	}
 	return ""
 }
+
+// Sign returns the factor that turns a metric into a loss: −1 if larger is better, and else 1.
+func Sign(maximize bool) float64 {
+	if maximize {
+		return -1
+	}
+	return 1
+}

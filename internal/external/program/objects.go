@@ -29,7 +29,10 @@ func ParseObjects(text []byte) (objects []map[string]any, err error) {
 		if bytes.HasSuffix(bytes.ToLower(token), []byte("nan")) {
 			return []byte(`"` + nanMark + `"`)
 		}
-		return []byte(map[bool]string{false: "1e999", true: "-1e999"}[token[0] == '-'])
+		if token[0] == '-' {
+			return []byte("-1e999")
+		}
+		return []byte("1e999")
 	})
 	var items []json.RawMessage
 	if json.Unmarshal(text, &items) != nil {

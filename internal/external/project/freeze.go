@@ -70,7 +70,10 @@ func (p *Project) itemsToFreeze(top string) (items []item, id string, err error)
 			return nil //nolint:nilerr // it has just been deleted
 		}
 		it := item{name: path[len(top)+1:], info: info}
-		skip := map[bool]error{true: fs.SkipDir}[info.IsDir()]
+		var skip error
+		if info.IsDir() {
+			skip = fs.SkipDir
+		}
 		switch {
 		case slices.Contains(p.own, path) || isDatabaseFile(path) || entry.Name() == "__pycache__" || isOurOutput(path):
 			return skip

@@ -141,13 +141,17 @@ func (l layout) convention(given string) (c convention, err error) {
 			}
 			_, byPoint := parseCell(cell, point)
 			_, byComma := parseCell(cell, comma)
-			s := map[bool]style{true: point, false: comma}[byPoint]
+			s := comma
+			if byPoint {
+				s = point
+			}
 			switch hasBoth := strings.Contains(cell, ".") && strings.Contains(cell, ","); {
 			case byPoint != byComma && (byPoint || hasBoth || l.separator != ',' || strings.HasPrefix(strings.TrimLeft(cell, "-"), "0,")):
 				shown[i][s] = true
 				groups[s] = groups[s] || hasBoth || strings.HasSuffix(cell, ",000,000") || strings.HasSuffix(cell, ".000.000")
 			case byPoint && byComma && strings.HasSuffix(cell, "000") && !strings.HasPrefix(cell, "0"):
-				groups[map[bool]style{true: point, false: comma}[strings.Contains(cell, ",")]] = true
+				groups[point] = groups[point] || strings.Contains(cell, ",")
+				groups[comma] = groups[comma] || strings.Contains(cell, ".")
 				fallthrough
 			case byPoint && byComma:
 				if doubt == nil && l.separator != ',' && strings.Contains(cell, ",") {

@@ -71,7 +71,11 @@ func fromWandB(root *node) error {
 		lines = append(append(lines, "search:", "  over:"), t.over...)
 		lines = append(lines, "  trials: "+cmp.Or(root.child("run_cap").flow(), "60"))
 		if metric != "" {
-			lines = append(lines, "  "+map[bool]string{false: "minimize", true: "maximize"}[larger]+": "+metric)
+			direction := "minimize"
+			if larger {
+				direction = "maximize"
+			}
+			lines = append(lines, "  "+direction+": "+metric)
 		}
 		if root.child("method").flow() == "random" {
 			lines = append(lines, "  method: random")

@@ -72,8 +72,12 @@ func svgText(b *bytes.Buffer, text label) {
 	for _, s := range spans(text.text) {
 		escaped := html.EscapeString(table.Printable(s.text, ""))
 		if s.italic || s.lift(text.size) != lift || s.rise != 0 {
+			style := "normal"
+			if s.italic {
+				style = "italic"
+			}
 			escaped = fmt.Sprintf(`<tspan dy="%.1f" font-size="%.3g" font-style="%s">%s</tspan>`,
-				lift-s.lift(text.size), s.size(text.size), map[bool]string{false: "normal", true: "italic"}[s.italic], escaped)
+				lift-s.lift(text.size), s.size(text.size), style, escaped)
 		}
 		b.WriteString(escaped)
 		lift = s.lift(text.size)
@@ -186,7 +190,10 @@ func (s *scene) pdfSpan(doc *fpdf.Fpdf, text label, part span, start point) {
 		})
 		return
 	}
-	style := map[bool]string{true: "I"}[part.italic]
+	style := ""
+	if part.italic {
+		style = "I"
+	}
 	origin := text.place(start)
 	doc.AddUTF8FontFromBytes("LiberationSans", style, fontFiles[part.italic])
 	doc.SetFont("LiberationSans", style, float64(part.size(text.size)))
@@ -241,6 +248,10 @@ func (s *scene) tex(w io.Writer) error {
 		for i := 0; i < len(parts); i += 2 {
 			parts[i] = table.LaTeX(parts[i])
 		}
+		angle := 0
+		if text.upright {
+			angle = 90
+		}
 		fmt.Fprintf(
 			&b,
 			`\pgftext[base,%sat=%s,rotate=%d]{%s\fontsize{%.3g}{%.3[5]g}\selectfont %s}`+"\n",
@@ -248,7 +259,7 @@ func (s *scene) tex(w io.Writer) error {
 			place(
 				text.place(at(0, -span{}.lift(text.size))),
 			),
-			map[bool]int{true: 90}[text.upright],
+			angle,
 			colour(text.colour),
 			text.size,
 			strings.Join(parts, "$"),

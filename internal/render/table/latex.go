@@ -94,7 +94,11 @@ func latex(b *bytes.Buffer, t *Table, p page) {
 			if !symbolic {
 				name = LaTeX(cell.Text)
 			}
-			sides += map[bool]string{false: "l", true: "r"}[cell.Right]
+			side := "l"
+			if cell.Right {
+				side = "r"
+			}
+			sides += side
 			names = append(names, name)
 		}
 		fmt.Fprintf(b, "\\begin{tabular}{%s}\n\\toprule\n%s \\\\\n\\midrule\n", sides, strings.Join(names, " & "))

@@ -35,7 +35,12 @@ func markdown(b *bytes.Buffer, t *Table, p page) {
 			fmt.Fprintf(b, "%s\n\n", markdownText(v.Caption))
 		}
 		line(v.Header, text)
-		line(v.Header, func(cell Cell) string { return map[bool]string{false: "---", true: "---:"}[cell.Right] })
+		line(v.Header, func(cell Cell) string {
+			if cell.Right {
+				return "---:"
+			}
+			return "---"
+		})
 	}
 	for _, row := range v.Rows {
 		line(row, text)

@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/sweep/sweep/internal/value"
 )
 
 // A Vertex is the best point of a profile, between the values that were tried.
@@ -19,7 +21,7 @@ type Vertex struct {
 // neighbours, and any other within a factor of 3. It takes y or log y, whichever then fits one more point better.
 // A y that is NaN is a value at which the runs diverged.
 func Interpolate(x, y []float64, maximize bool) Vertex {
-	sign := map[bool]float64{false: 1, true: -1}[maximize]
+	sign := value.Sign(maximize)
 	best := 0
 	for i := range y {
 		if sign*y[i] < sign*y[best] || math.IsNaN(y[best]) {
@@ -91,7 +93,7 @@ func parabola(x, y []float64) (place, height float64) {
 
 // LargestWithin finds the largest x whose y is within a share of the best, between the two values that straddle it.
 func LargestWithin(x, y []float64, share float64, maximize bool) Vertex {
-	sign := map[bool]float64{false: 1, true: -1}[maximize]
+	sign := value.Sign(maximize)
 	limit := math.Inf(1)
 	for _, each := range y {
 		if !math.IsNaN(each) {

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/sweep/sweep/internal/value"
 )
 
 // MaxVariables is the most that a law may have.
@@ -316,7 +318,7 @@ func (p *problem) linearStart(combination int) (v vector) {
 	if p.Floor != nil {
 		v[0] = *p.Floor / math.Exp(p.level)
 	}
-	sign := map[bool]float64{false: 1, true: -1}[p.Rising]
+	sign := value.Sign(p.Rising)
 	s := system{size: 1 + p.variables}
 	for i, weight := range p.weights {
 		relative := vector{math.Exp(-p.logY[i])}

@@ -54,7 +54,11 @@ func List(ctx context.Context, db *store.Store, sweep store.Sweep, o Options) (*
 	}
 	shown := o.Columns
 	if len(shown) == 0 {
-		shown = l.usual(map[bool]int{false: usualColumns, true: math.MaxInt}[o.Whole])
+		most := usualColumns
+		if o.Whole {
+			most = math.MaxInt
+		}
+		shown = l.usual(most)
 		if o.State == run.Failed {
 			shown = append(shown, "run.error")
 		}

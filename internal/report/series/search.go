@@ -147,7 +147,10 @@ func (g *Grid) rangeEdge(winner *Cell, axis string) (edges []notes.OnEdge, searc
 		return nil, false
 	}
 	onEdge, largest := space[at].Edge(g.Coord(winner, axis))
-	end := map[bool]float64{false: space[at].From, true: space[at].To}[largest]
+	end := space[at].From
+	if largest {
+		end = space[at].To
+	}
 	if space[at].Choices != nil {
 		end, _ = value.Float(g.Coord(winner, axis))
 	}

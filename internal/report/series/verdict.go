@@ -175,7 +175,10 @@ const limitError = 0.005
 // verdict lets a known limit come first, since a slope over a finite range proves little.
 func (f *Rates) verdict(r *Rate, p solver.Prediction) (verdict string, reasons []notes.Note) {
 	verdict, reasons = f.measuredVerdict(r)
-	inconclusive := map[bool]string{true: fit.Inconclusive}[verdict != ""]
+	inconclusive := ""
+	if verdict != "" {
+		inconclusive = fit.Inconclusive
+	}
 	margin := max(limitError, p.Error)
 	if f.options.Theory != "" {
 		margin = max(margin, f.options.Tolerance)
@@ -189,7 +192,10 @@ func (f *Rates) verdict(r *Rate, p solver.Prediction) (verdict string, reasons [
 		for _, explanation := range p.Explanations {
 			reasons = append(reasons, notes.FromSolver(explanation))
 		}
-		return map[bool]string{true: fit.Slower, false: fit.Faster}[r.Predicted > r.Theory], reasons
+		if r.Predicted > r.Theory {
+			return fit.Slower, reasons
+		}
+		return fit.Faster, reasons
 	case p.Doubt != "":
 		return inconclusive, []notes.Note{notes.FromSolver(p.Doubt)}
 	case !math.IsNaN(r.Predicted) && verdict != fit.Agrees && verdict != "":

@@ -27,7 +27,10 @@ func checkInputs(setup *run.Setup, dir string) error {
 type EditError struct{ Files []string }
 
 func (e EditError) Error() string {
-	verb := map[bool]string{false: "has", true: "have"}[len(e.Files) > 1]
+	verb := "has"
+	if len(e.Files) > 1 {
+		verb = "have"
+	}
 	return fmt.Sprintf("%s %s changed since its runs read it; `sweep run` computes them again, "+
 		"and `sweep resume --accept-changes` keeps them if the edit is harmless (with freeze: true in the spec, "+
 		"you can edit while it runs)",
