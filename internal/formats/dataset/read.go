@@ -139,7 +139,9 @@ func survey(o Options) (*reading, error) {
 		}
 		r.warnings = append(r.warnings, p.doubts()...)
 	}
-	if p := r.profiles[r.target]; !p.numeric && len(p.categories) != 2 {
+	if p := r.profiles[r.target]; p.empty() {
+		return nil, fmt.Errorf("%s: target %q is empty in every row", o.Path, p.name)
+	} else if !p.numeric && len(p.categories) != 2 {
 		return nil, fmt.Errorf("%s:%d: target %q must hold numbers or just two words, but has %.60q",
 			o.Path, p.word.line, p.name, p.word.cell)
 	}
