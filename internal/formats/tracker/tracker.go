@@ -88,8 +88,11 @@ func (l *Log) Read(visit func(Report)) error {
 
 var errDamaged = errors.New("the record is damaged")
 
-// In lists the logs in a folder, at any depth.
+// In lists the logs in a folder, at any depth. The empty name is that of no folder.
 func In(dir string) (paths []string) {
+	if dir == "" {
+		return nil
+	}
 	_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if log, _ := Open(path); err == nil && log != nil && !entry.IsDir() {
 			paths = append(paths, filepath.Clean(path))

@@ -59,3 +59,12 @@ func FuzzLogs(f *testing.F) {
 		}
 	})
 }
+
+func TestARunWithoutAFolderHasNoLogs(t *testing.T) {
+	if err := os.WriteFile(filepath.Join(t.TempDir(), "events.out.tfevents.1.host"), nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if found := In(""); found != nil {
+		t.Errorf("it found %q", found)
+	}
+}
