@@ -2,7 +2,7 @@ package leastsq
 
 import "github.com/sweep/sweep/internal/numeric/kernel"
 
-// rowMatrix multiplies by dense samples, of which it keeps a copy in one piece.
+// rowMatrix multiplies by dense samples, which it keeps in one piece.
 type rowMatrix struct {
 	*rows
 	numbers, targets []float64
@@ -16,6 +16,9 @@ func newRowMatrix(r *rows) *rowMatrix {
 	m := &rowMatrix{rows: r, stride: kernel.Pad(r.width, 2*kernel.Octet) + kernel.Octet}
 	m.numbers = kernel.Aligned[float64]((len(r.x) + kernel.Octet) * m.stride)
 	m.targets = make([]float64, len(r.x)+kernel.Octet)
+	for k := range r.x {
+		r.x[k] = m.numbers[k*m.stride:][:r.width] // samples that are drawn then need no copy
+	}
 	return m
 }
 
