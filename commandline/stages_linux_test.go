@@ -2,6 +2,8 @@ package commandline
 
 import (
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -27,6 +29,18 @@ func TestStagesOutlastKills(t *testing.T) {
 		t.Error(got)
 	}
 	l.sweep("check")
+}
+
+func TestALaterRunDoesNotWaitForOtherEarlierOnes(t *testing.T) {
+	l := newLab(t)
+	order := filepath.Join(t.TempDir(), "order")
+	l.env = []string{"ORDER=" + order}
+	l.write("a.yaml", `{command: [sh, -c, 'sleep 0.5; echo a >> "$ORDER"', "{k}"], grid: {k: [1, 2, 3, 4, 5, 6]}}`)
+	l.write("b.yaml", `{after: a.yaml, command: [sh, -c, 'echo b >> "$ORDER"']}`)
+	l.sweep("run", "b.yaml", "--workers=1")
+	if got, _ := os.ReadFile(order); len(got) != 24 || !strings.HasPrefix(string(got), "a\nb\n") {
+		t.Errorf("%q", got)
+	}
 }
 
 func TestSlurmWorksThroughStagesAndNotifiesOnce(t *testing.T) {

@@ -63,7 +63,9 @@ func (p *scheduler) look(ctx context.Context) error {
 			s.others = view.Others[s.ID]
 		}
 	}
-	slices.SortStableFunc(p.sweeps, func(a, b *sweepState) int { return cmp.Compare(b.Settings.Priority, a.Settings.Priority) })
+	slices.SortStableFunc(p.sweeps, func(a, b *sweepState) int {
+		return cmp.Or(cmp.Compare(b.Settings.Priority, a.Settings.Priority), cmp.Compare(b.stageRank(), a.stageRank()))
+	})
 	var newest time.Time
 	for attempt, j := range p.held {
 		if view.Stops[attempt] {

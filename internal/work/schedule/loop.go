@@ -25,17 +25,20 @@ func (p *scheduler) coordinate(ctx context.Context) error {
 			progress = p.progress()
 			p.nextReport = time.Now().Add(reportEvery)
 		}
+		followersFirst := !idle && p.mayHaveFollowers()
 		if len(p.unsaved)+len(progress) > 0 || p.mayClaim() {
-			if err := p.exchange(ctx, progress, true); err != nil {
+			if err := p.exchange(ctx, progress, !followersFirst); err != nil {
 				return err
 			}
 		}
-		added, err := p.extend(ctx, idle)
-		if err != nil {
-			return err
-		}
-		if added {
-			continue
+		if followersFirst || p.needsRuns(idle) {
+			added, err := p.extend(ctx, idle)
+			if err != nil {
+				return err
+			}
+			if added || followersFirst {
+				continue
+			}
 		}
 		if idle && len(p.held) == 0 {
 			if !p.awaitsOthers() {
@@ -61,19 +64,35 @@ func (p *scheduler) awaitsOthers() bool {
 	return active
 }
 
-// extend asks for more runs when there are none to claim. While others are still going, it takes a small share of the time.
+// mayHaveFollowers reports whether a later stage should get its runs before free slots are filled.
+// Among very short runs that takes at most a twentieth of the time.
+func (p *scheduler) mayHaveFollowers() bool {
+	return p.extensionIsDue(20) && slices.ContainsFunc(p.sweeps, func(s *sweepState) bool { return s.Settings.After != nil })
+}
+
+// needsRuns reports whether slots have nothing to claim. While others are still going, asking takes at most a third of the time.
+func (p *scheduler) needsRuns(idle bool) bool {
+	if p.Extend == nil || p.mayHaveWork() {
+		return false
+	}
+	return idle && len(p.held) == 0 || p.turns < p.Slots && p.extensionIsDue(2)
+}
+
+// extensionIsDue reports whether runs have ended since the last extension, and that lies some multiple of its own time back.
+func (p *scheduler) extensionIsDue(multiple time.Duration) bool {
+	return p.Extend != nil && p.news && time.Since(p.extended) >= multiple*p.extensionTook
+}
+
 func (p *scheduler) extend(ctx context.Context, idle bool) (added bool, err error) {
 	busy := !idle || len(p.held) > 0
-	if p.Extend == nil || p.mayHaveWork() || busy && (p.turns >= p.Slots || !p.news || time.Now().Before(p.nextExtension)) {
-		return false, nil
-	}
 	for _, s := range p.sweeps {
 		busy = busy || len(s.others) > 0 || s.halted != nil
 	}
 	start := time.Now()
 	added, err = p.Extend(busy)
 	p.news = false
-	p.nextExtension = time.Now().Add(2 * time.Since(start))
+	p.extended = time.Now()
+	p.extensionTook = p.extended.Sub(start)
 	if added {
 		err = p.look(ctx)
 	}

@@ -43,7 +43,8 @@ type Options struct {
 	SpecDir  string // replaces the folder that the runs were planned in
 	FilesDir string // holds a folder for each run
 	Notice   func(string)
-	// Extend is called when slots have nothing to do, and reports whether it has queued more. It may be nil.
+	// Extend is called when slots have nothing to do or a later stage may have new runs, and reports whether it has queued more.
+	// It may be nil.
 	Extend func(busy bool) (added bool, err error)
 }
 
@@ -76,8 +77,11 @@ type scheduler struct {
 	known  map[int64]*sweepState
 	beats  map[string]beat
 
-	nextLook, nextReport, nextExtension time.Time
-	news                                bool // runs have ended since the last extension
+	nextLook, nextReport time.Time
+
+	extended      time.Time
+	extensionTook time.Duration
+	news          bool // runs have ended since
 }
 
 // A sweepState is what this worker knows of a sweep.
@@ -97,6 +101,14 @@ type sweepState struct {
 }
 
 func (s *sweepState) open() bool { return s.halted == nil && s.record.verdict == nil && !s.paused() }
+
+// stageRank puts a later stage before the one that it follows, which was planned before it.
+func (s *sweepState) stageRank() int64 {
+	if s.Settings.After == nil {
+		return 0
+	}
+	return s.ID
+}
 
 // paused lets each ending be judged before more runs start, until one has succeeded.
 func (s *sweepState) paused() bool { return !s.record.succeeded && s.settling > 0 }
