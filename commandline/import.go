@@ -12,17 +12,17 @@ func importCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "import",
 		ArgsUsage: "FILE",
-		Usage:     "bring in results from a table, or from Optuna or MLflow",
+		Usage:     "bring in results from a table, or from Optuna, MLflow, TensorBoard or W&B",
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "the sweep's `NAME` (default: that of the file, the study or the experiment)"},
-			&cli.StringSliceFlag{Name: "metrics", Usage: "the `COLUMNS` that are metrics; the others are parameters"},
+			&cli.StringSliceFlag{Name: "metrics", Usage: "the `COLUMNS` that are metrics, as in loss or 'train/*'; the others are parameters"},
 			&cli.StringSliceFlag{Name: "rename", Usage: "rename a column, as `OLD=NEW`; may be repeated"},
 			&cli.StringSliceFlag{Name: "derive", Usage: "add a column, as `NAME=EXPRESSION`; may be repeated"},
 			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out these `COLUMNS`; may be repeated"},
 		}, append(layoutFlags(), dbFlag())...),
 		Description: describe(
-			"FILE is CSV, JSON Lines or Parquet, the SQLite store of Optuna or MLflow, or an mlruns folder. All is imported or nothing, "+
-				"and repeating it adds nothing.",
+			"FILE is CSV, JSON Lines, Parquet or xlsx, a trainer_state.json, or the file or folder that one of those tools wrote. "+
+				"All is imported or nothing, and repeating it adds nothing.",
 			"sweep import runs.csv --name scaling --metrics loss --rename 'Model Size=N' --derive 'D=C/(6*N)'",
 			"sweep import optuna.db",
 		),
@@ -47,8 +47,7 @@ func importRuns(c *cli.Context, db *sweep.DB) error {
 			say("  the sweep keeps its runs from %s", value.SomeOf(imported.Others))
 		}
 		if imported.Shared > 0 {
-			say("  note: it had %s of this file already, alike in every cell, and counts each once; a column run_id tells runs apart",
-				value.Count(imported.Shared, "row"))
+			say("  it had %s of this source already, from a copy or under another name", value.Count(imported.Shared, "run"))
 		}
 	}
 	for _, note := range notes {

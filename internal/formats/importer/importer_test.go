@@ -1,8 +1,12 @@
 package importer
 
 import (
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/testkit"
@@ -39,6 +43,33 @@ func TestEachFormOfATableGivesTheSameRuns(t *testing.T) {
 		if err != nil || value.JSON(got) != want {
 			t.Errorf("%s gives %s, %v", name, value.JSON(got), err)
 		}
+	}
+}
+
+func TestEachSheetWithResultsIsASweep(t *testing.T) {
+	book := excelize.NewFile()
+	for sheet, rows := range map[string][][]any{
+		"Sheet1":   {{"the loss is in nats"}, {"loss"}},
+		"small":    {{"Runs of May"}, {}, {"lr", "bias", "loss"}, {0.1, true, 0.5}},
+		"large 2B": {{"loss", "lr"}, {0.25, 0.2}},
+	} {
+		_, _ = book.NewSheet(sheet)
+		for i, row := range rows {
+			_ = book.SetSheetRow(sheet, "A"+strconv.Itoa(i+1), &row)
+		}
+	}
+	path := filepath.Join(t.TempDir(), "book.xlsx")
+	if err := book.SaveAs(path); err != nil {
+		t.Fatal(err)
+	}
+	runs, err := readAll(t, Options{Path: path, Metrics: []string{"loss"}})
+	got := map[string]any{}
+	for _, in := range runs {
+		got[in.Sweep] = []any{in.Params, in.Metrics}
+	}
+	const want = `{"book/large 2B":[{"lr":0.2},{"loss":0.25}],"book/small":[{"bias":true,"lr":0.1},{"loss":0.5}]}`
+	if err != nil || value.JSON(got) != want {
+		t.Errorf("got %s, %v", value.JSON(got), err)
 	}
 }
 

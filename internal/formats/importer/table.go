@@ -34,14 +34,14 @@ type tableReader struct {
 	totals    totals
 	spellings map[string]*spellings // by the source's name
 	strays    map[string]*strays    // likewise, for parameters
-	ours      bool                  // the file is our own export
-	failed    int                   // rows with an error and no state
-	origins   []string              // the sweeps that it has named
-	labelled  bool                  // the file marks its parameters and metrics, so other columns are neither
+	begun     bool
+	ours      bool     // the file is our own export
+	failed    int      // rows with an error and no state
+	origins   []string // the sweeps that it has named
+	labelled  bool     // the file marks its parameters and metrics, so other columns are neither
 }
 
 func (r *reading) table(rows func(visit func(row) error) error) error {
-
 	t := &tableReader{
 		reading: r, sweep: r.ownName(), columns: map[string]column{},
 		metrics: r.Metrics, named: map[column]string{},
@@ -190,7 +190,8 @@ func (t *tableReader) classify(source string) (column, error) {
 }
 
 func (t *tableReader) add(r row) error {
-	if t.runs+t.skipped == 0 {
+	if !t.begun {
+		t.begun = true
 		if err := t.begin(r); err != nil {
 			return err
 		}

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/sweep/sweep/internal/value"
 )
 
 var workbookFormat = sourceFormat{
@@ -19,35 +21,67 @@ var workbookFormat = sourceFormat{
 	read:       (*reading).workbook,
 }
 
-// workbook reads the first sheet that holds anything as a text file, so that titles and empty rows are found in the same way.
+// workbook makes a sweep of each sheet that holds results. If the user has named the metrics, those are the sheets that name one.
 func (r *reading) workbook() error {
 	book, err := excelize.OpenFile(r.Path, excelize.Options{UnzipSizeLimit: 4 << 30})
 	if err != nil {
 		return fmt.Errorf("cannot read %s as a workbook: %w", r.Path, err)
 	}
 	defer book.Close()
+	var sheets, others []string
+	cells := map[string][][]string{}
+	for _, sheet := range book.GetSheetList() {
+		rows, err := book.GetRows(sheet, excelize.Options{RawCellValue: true})
+		switch {
+		case err != nil:
+			return fmt.Errorf("cannot read the sheet %q of %s: %w", sheet, r.Path, err)
+		case len(rows) == 0:
+			continue
+		case r.namesAMetric(rows):
+			sheets = append(sheets, sheet)
+		default:
+			others = append(others, sheet)
+		}
+		cells[sheet] = rows
+	}
+	if sheets == nil { // its reader says what is missing
+		sheets = others
+	} else if others != nil {
+		r.notes = append(r.notes, "these sheets have no table with the metrics, and are left out: "+value.SomeOf(others))
+	}
+
+	path, name := r.Path, r.ownName()
+	for _, sheet := range sheets {
+		if len(sheets) > 1 {
+			r.Path = path + ":" + sheet
+			r.Name = name + "/" + sheet
+		}
+		if err := r.sheet(cellsAsText(book, sheet, cells[sheet])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// namesAMetric reports whether a row of several cells does.
+func (r *reading) namesAMetric(rows [][]string) bool {
+	isMetric := func(cell string) bool { return r.wants(cell) || r.wants(r.edits.name(cell)) }
+	const mostAboveHeader = 100
+	return slices.ContainsFunc(rows[:min(len(rows), mostAboveHeader)], func(row []string) bool {
+		return len(row) > 1 && slices.ContainsFunc(row, isMetric)
+	})
+}
+
+// sheet reads cells as a text file, so that titles and empty rows are found in the same way.
+func (r *reading) sheet(cells [][]string) error {
 	text, err := os.CreateTemp("", "sweep-sheet-*.csv")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(text.Name())
 	defer text.Close()
-
-	sheets := book.GetSheetList()
-	for i, sheet := range sheets {
-		rows, err := book.GetRows(sheet, excelize.Options{RawCellValue: true})
-		if err != nil {
-			return fmt.Errorf("cannot read the sheet %q of %s: %w", sheet, r.Path, err)
-		} else if len(rows) == 0 {
-			continue
-		}
-		if i+1 < len(sheets) {
-			r.notes = append(r.notes, fmt.Sprintf("only the sheet %q is read; save another as a file of its own", sheet))
-		}
-		if err := csv.NewWriter(text).WriteAll(cellsAsText(book, sheet, rows)); err != nil {
-			return err
-		}
-		break
+	if err := csv.NewWriter(text).WriteAll(cells); err != nil {
+		return err
 	}
 	r.Layout.Separator = ','
 	r.Layout.Decimal = "point"
