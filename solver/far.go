@@ -133,19 +133,34 @@ func twoDigits(x float64) float64 {
 	return math.Ceil(x/unit) * unit
 }
 
-// limitFarOut follows settings that are no powers to the largest sizes, and returns the slope there if it has come to rest.
+// limitFarOut follows settings that are no powers to the largest sizes. It returns the slope there if that has come to rest,
+// or where it is heading if it creeps as under a power of the logarithm. A change that grows is a term that is still to take over.
 func limitFarOut(points []SeriesPoint, risk riskOf) *float64 {
-	const stretch, atRest = 4, 0.004 // points, and the change of slope from one stretch to the next
+	const (
+		stretch = 4      // points
+		atRest  = 0.004  // what a logarithm may still add to the slope
+		blur    = 0.0002 // of a slope, by the error of an estimate
+	)
 	last := len(points) - 1
-	if last < 2*stretch || points[last].X < farEnough {
+	if last < 3*stretch || points[last].X < farEnough {
 		return nil
 	}
-	logRisk := func(i int) float64 { return math.Log(risk(points[i].Params, math.Inf(1))) }
-	slope := func(i int) float64 {
-		return (logRisk(i) - logRisk(i-stretch)) / math.Log(points[i].X/points[i-stretch].X)
+	var slopes, nearness [3]float64 // the second is 1/log X
+	for k := range slopes {
+		from, to := points[last-(3-k)*stretch], points[last-(2-k)*stretch]
+		slopes[k] = math.Log(risk(to.Params, math.Inf(1))/risk(from.Params, math.Inf(1))) / math.Log(to.X/from.X)
+		nearness[k] = 2 / math.Log(to.X*from.X)
 	}
-	if late := slope(last); math.Abs(late-slope(last-stretch)) <= atRest {
-		return &late
+	heading := func(k int) float64 {
+		return slopes[k] + (slopes[k]-slopes[k-1])*nearness[k]/(nearness[k-1]-nearness[k])
+	}
+	switch {
+	case !(math.Abs(slopes[2]-slopes[1]) <= math.Abs(slopes[1]-slopes[0])+blur):
+		return nil
+	case math.Abs(heading(2)-slopes[2]) <= atRest:
+		return &slopes[2]
+	case math.Abs(heading(2)-heading(1)) <= atRest/2:
+		return new(heading(2))
 	}
 	return nil
 }

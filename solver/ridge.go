@@ -128,15 +128,16 @@ func (ridge) Predict(s Series) (p Prediction) {
 		return p
 	}
 	g := &growth{points: s.farPoints()}
-	if first["sketch"] == nil {
-		p = ridgeLimit(s, g)
-		p.Void = truncation(s, ridgeRisk)
+	if first["sketch"] != nil {
+		return Prediction{Unknown: true}
 	}
+	p = ridgeLimit(s, g)
+	p.Void = truncation(s, ridgeRisk)
 	if p.Slope == nil && len(s.Tuned) == 0 && !g.turning {
 		p.Slope = limitFarOut(g.points, ridgeRisk)
 	}
 	p.Unknown = p.Slope == nil
-	if p.Slope != nil && len(s.Tuned) == 0 && !s.Quick && !g.failed && !g.logarithmic && first["sketch"] == nil {
+	if p.Slope != nil && len(s.Tuned) == 0 && !s.Quick && !g.failed && !g.logarithmic {
 		p.Needed = neededForRidge(g, *p.Slope, s.Tolerance)
 	}
 	return p

@@ -27,7 +27,7 @@ func predictSteps(s Series) (p Prediction) {
 	}
 	g := &growth{points: s.farPoints()}
 	p = limitByPowers(s, g)
-	if p.Slope == nil && p.Doubt == "" && len(s.Tuned) == 0 && !g.turning {
+	if p.Slope == nil && p.Doubt == "" && len(s.Tuned) == 0 && !g.turning && showsFarOut(g.last(), s.Metric) {
 		p.Slope = limitFarOut(g.points, stepRisk(s.Metric, false))
 	}
 	p.Unknown = p.Slope == nil
@@ -48,12 +48,20 @@ func predictSteps(s Series) (p Prediction) {
 	return p
 }
 
+// showsFarOut reports whether the largest sizes can be trusted to show the limit. With a sketch, or where it hangs on
+// how an anneal of an unknown kind ends, a term may take over only beyond them.
+func showsFarOut(v Values, metric string) bool {
+	averages := metric == "excess_risk" && 10*v.Float("L") > v.Float("T")
+	return v["sketch"] == nil && (averages || !math.IsNaN(leastsq.OutlineOf(v.Text("anneal")).Fade))
+}
+
 func measurePowers(g *growth, metric string) leastsq.Powers {
 	g.requireConstant("r", "nu", "decay", "design", "sampling", "anneal", "cooldown", "momentum", "nesterov")
 	c := stepConfig(g.last())
 	powers := leastsq.Powers{
 		R: c.R, Nu: c.Nu, Decay: c.Decay, Method: c.Method, Noiseless: c.Noise == 0, Sampling: c.Sampling,
-		N: g.ofParam("n"), B: g.ofParam("b"), T: g.ofParam("T"), Gamma: g.ofParam("gamma"), Noise: g.ofParam("noise"),
+		Outline: leastsq.OutlineOf(c.Anneal),
+		N:       g.ofParam("n"), B: g.ofParam("b"), T: g.ofParam("T"), Gamma: g.ofParam("gamma"), Noise: g.ofParam("noise"),
 		WeightDecay: g.ofParam("weight_decay"), ModelSize: g.ofParam("model_size"),
 	}
 	if c.Sketch > 0 {
@@ -83,14 +91,17 @@ func measurePowers(g *growth, metric string) leastsq.Powers {
 // limitAtBestStep lets the step shrink like whichever power is best.
 func limitAtBestStep(powers leastsq.Powers) float64 {
 	const trials = 1000
-	least := math.Inf(1)
+	least := 0.0
+	unknown := false
 	for i := range trials + 1 {
 		powers.Gamma = -powers.T * float64(i) / trials
-		if limit := powers.Limit(); limit < least {
+		limit := powers.Limit()
+		unknown = unknown || math.IsNaN(limit)
+		if limit < least {
 			least = limit
 		}
 	}
-	if math.IsInf(least, 1) {
+	if unknown && least > -slack { // it is known only of the steps that are too small to learn
 		return math.NaN()
 	}
 	return least
@@ -139,14 +150,20 @@ func bestSlope(g *growth) *float64 {
 	return nil
 }
 
+// sketchRoom is how many times larger than a sketch d must be to count as unlimited.
+const sketchRoom = 100
+
 // limitByPowers knows the limit of settings that grow like powers. That of tuned ones is the limit of the best choice.
 func limitByPowers(s Series, g *growth) (p Prediction) {
 	powers := measurePowers(g, s.Metric)
+	last := s.Points[len(s.Points)-1].Params
 	tunesStep := slices.Contains(s.Tuned, "gamma") || slices.Contains(s.Tuned, "c")
 	tunesBatch := slices.Contains(s.Tuned, "b")
 	isKnown := func(name string) bool { return slices.Contains(tunable, name) || name == "c" }
 	switch {
-	case g.failed || powers.N < slack && powers.T < slack || g.last()["sketch"] != nil:
+	case g.failed || powers.N < slack && powers.T < slack:
+		return p
+	case powers.Sketched && last.Float("d") < sketchRoom*last.Float("sketch"):
 		return p
 	case slices.ContainsFunc(s.Tuned, func(name string) bool { return !isKnown(name) }):
 		return p
@@ -180,7 +197,7 @@ func limitByPowers(s Series, g *growth) (p Prediction) {
 		return p
 	}
 	p.Explanations = explainLimit(powers, limit, s.X)
-	if !s.Quick && !g.logarithmic {
+	if !s.Quick && !g.logarithmic && !powers.Sketched && leastsq.IsNamedAnneal(powers.Method.Anneal) {
 		p.Needed = neededSize(g.points[len(g.points)-1], powers, s.Metric, limit, s.Tolerance)
 	}
 	return p

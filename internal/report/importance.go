@@ -93,6 +93,9 @@ func spaceOf(g *series.Grid, axes []string) (space search.Space) {
 
 // weigh withholds the shares where the trials cannot tell, with the reason.
 func weigh(space search.Space, trials []search.Trial, reason string) (shares []float64, said []string) {
+	if len(space) == 1 {
+		return []float64{1}, nil
+	}
 	if needed := trialsForAnyName * (len(space) + 1); reason == "" && len(trials) < needed {
 		reason = fmt.Sprintf("it needs %d trials, and has %d", needed, len(trials))
 	}

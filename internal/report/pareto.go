@@ -110,5 +110,8 @@ func (q request) pareto(ctx context.Context) (*Report, error) {
 		b.add(cells[0], dots, rings)
 	}
 	t.Notes = notes.Texts(series.Missing(g.Cells...))
+	if series.AnyDiverged(g.Cells) {
+		t.Notes = append(t.Notes, notes.DivergedRivals.String())
+	}
 	return &Report{Table: t, Figure: b.Figure}, addRunIDs(ctx, g, t, listed)
 }

@@ -143,12 +143,12 @@ func (c comparison) remarks(p fit.Pairing, contests ...series.Contest) []string 
 		for _, edge := range c.grid.Edges(contest, c.tuned) {
 			said = append(said, edge)
 		}
-		if contest.Winner == nil {
+		if contest.Winner == nil && !series.AnyDiverged(contest.Cells) {
 			said = append(said, notes.NoWinner)
 		}
 		said = slices.Concat(said, series.Missing(contest.Cells...), contest.PassedOver())
 	}
-	if math.IsNaN(p.Difference.Margin) {
+	if math.IsNaN(p.Difference.Margin) && contests[0].Winner != nil && contests[1].Winner != nil {
 		said = append(said, notes.Fixed("an interval needs two seeds that both methods have; add replicates"))
 	}
 	if err := c.checkDirection(c.metrics); err != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/sweep/sweep/internal/value"
 )
 
 // A Choice is the outcome of comparing candidates.
@@ -21,7 +23,7 @@ type Choice struct {
 // Best chooses among candidates that each have a value. An exact one has its value at every seed.
 func Best(candidates []Sample, maximize bool) Choice {
 	seeds, halfOf := halveSeeds(candidates)
-	var all, whole, barred []int
+	var whole, barred []int
 	halves := make([][2]Sample, len(candidates))
 	random := false
 	for i, c := range candidates {
@@ -34,7 +36,6 @@ func Best(candidates []Sample, maximize bool) Choice {
 			half.Seeds = append(half.Seeds, seed)
 			half.Values = append(half.Values, c.Values[k])
 		}
-		all = append(all, i)
 		if len(halves[i][0].Values) > 0 && len(halves[i][1].Values) > 0 {
 			whole = append(whole, i)
 			random = random || !c.Exact
@@ -42,27 +43,13 @@ func Best(candidates []Sample, maximize bool) Choice {
 			barred = append(barred, i)
 		}
 	}
-	choose := func(among []int, sample func(i int) Sample) (chosen int) {
-		least := math.NaN()
-		for _, i := range among {
-			loss := sample(i).Mean()
-			if maximize {
-				loss = -loss
-			}
-			if !(loss >= least) {
-				chosen, least = i, loss
-			}
-		}
-		return chosen
-	}
-	entire := func(i int) Sample { return candidates[i] }
 	if !random {
-		winner := choose(all, entire)
-		return Choice{Winner: winner, HeldOut: candidates[winner]}
+		return BestMean(candidates, maximize)
 	}
-	choice := Choice{Winner: choose(whole, entire), Barred: barred}
-	first := choose(whole, func(i int) Sample { return halves[i][1] })
-	second := choose(whole, func(i int) Sample { return halves[i][0] })
+	choose := func(sample func(i int) Sample) int { return bestOf(whole, sample, maximize) }
+	choice := Choice{Winner: choose(func(i int) Sample { return candidates[i] }), Barred: barred}
+	first := choose(func(i int) Sample { return halves[i][1] })
+	second := choose(func(i int) Sample { return halves[i][0] })
 	choice.HeldOut = candidates[first]
 	choice.OfSeed = func(seed int) int { return [2]int{first, second}[halfOf[seed]] }
 	if first != second {
@@ -81,6 +68,26 @@ func Best(candidates []Sample, maximize bool) Choice {
 		choice.HeldOut.rivalry = &rivalry{rivals}
 	}
 	return choice
+}
+
+// BestMean chooses on all the values, and holds none out.
+func BestMean(candidates []Sample, maximize bool) Choice {
+	all := make([]int, len(candidates))
+	for i := range all {
+		all[i] = i
+	}
+	winner := bestOf(all, func(i int) Sample { return candidates[i] }, maximize)
+	return Choice{Winner: winner, HeldOut: candidates[winner]}
+}
+
+func bestOf(among []int, sample func(i int) Sample, maximize bool) (chosen int) {
+	least := math.NaN()
+	for _, i := range among {
+		if loss := value.Sign(maximize) * sample(i).Mean(); !(loss >= least) {
+			chosen, least = i, loss
+		}
+	}
+	return chosen
 }
 
 // halveSeeds deals the seeds of the random candidates into two halves, in turn.

@@ -18,7 +18,7 @@ type Vertex struct {
 }
 
 // Interpolate finds the optimum of y over positive and ascending x, by a parabola in log x through the best point, its two
-// neighbours, and any other within a factor of 3. It takes y or log y, whichever then fits one more point better.
+// neighbours, and any other within a factor of 3. It takes log y, unless y itself then fits one more point closely, and better.
 // A y that is NaN is a value at which the runs diverged.
 func Interpolate(x, y []float64, maximize bool) Vertex {
 	sign := value.Sign(maximize)
@@ -44,51 +44,75 @@ func Interpolate(x, y []float64, maximize bool) Vertex {
 		from--
 		to++
 	}
-	wideFrom, wideTo := from, to
+	extra := -1
 	if usable(from-1) && (!usable(to+1) || sign*y[from-1] < sign*y[to+1]) {
-		wideFrom--
+		extra = from - 1
 	} else if usable(to + 1) {
-		wideTo++
+		extra = to + 1
 	}
-	var places []float64
+
+	places := make([]float64, len(x))
+	heights := make([]float64, len(x))
+	logarithms := make([]float64, len(x))
 	for i := range x {
-		places = append(places, distance(i))
+		places[i] = distance(i)
+		heights[i] = sign * y[i]
+		logarithms[i] = sign * math.Log(y[i])
 	}
-	least := math.Inf(1)
-	for _, scale := range [][2]func(float64) float64{{func(y float64) float64 { return y }, nil}, {math.Log, math.Exp}} {
-		var heights []float64
-		for _, each := range y {
-			heights = append(heights, sign*scale[0](each))
-		}
-		place, height := parabola(places[from:to+1], heights[from:to+1])
-		other, _ := parabola(places[wideFrom:wideTo+1], heights[wideFrom:wideTo+1])
-		if doubt := math.Abs(other - place); doubt < least && place > places[from] && place < places[to] {
-			least = doubt
-			v.X = x[best] * math.Exp(place)
-			v.Y = sign * height
-			if scale[1] != nil {
-				v.Y = scale[1](v.Y)
-			}
-		}
+	curve := fitParabola(places[from:to+1], logarithms[from:to+1])
+	valueAt := func(place float64) float64 { return math.Exp(sign * curve.at(place)) }
+	plain := fitParabola(places[from:to+1], heights[from:to+1])
+	usePlain := math.IsNaN(curve.lowest())
+	if !usePlain && extra >= 0 {
+		const closely = 0.25 // of the rise to that point
+		miss := math.Abs(plain.at(places[extra]) - heights[extra])
+		usePlain = miss < math.Abs(valueAt(places[extra])-y[extra]) && miss < closely*(heights[extra]-heights[best])
 	}
-	if wideTo-wideFrom > to-from {
-		v.Doubt = min(v.Doubt, least)
+	if usePlain {
+		curve = plain
+		valueAt = func(place float64) float64 { return sign * plain.at(place) }
+	} else {
+		heights = logarithms
+	}
+
+	place := curve.lowest()
+	if !(place > places[from] && place < places[to]) {
+		return v
+	}
+	v.X = x[best] * math.Exp(place)
+	v.Y = valueAt(place)
+	if extra >= 0 {
+		from, to = min(from, extra), max(to, extra)
+		if doubt := math.Abs(fitParabola(places[from:to+1], heights[from:to+1]).lowest() - place); doubt < v.Doubt {
+			v.Doubt = doubt
+		}
 	}
 	return v
 }
 
-// parabola returns the lowest point of the one that fits best, or NaN if it has none.
-func parabola(x, y []float64) (place, height float64) {
+// A parabola holds the coefficients of 1, x and x².
+type parabola [3]float64
+
+// fitParabola returns the one that fits best. It is zero if a y is no finite number.
+func fitParabola(x, y []float64) (p parabola) {
 	design := mat.NewDense(len(x), 3, nil)
 	for i, each := range x {
 		design.SetRow(i, []float64{1, each, each * each})
 	}
-	var c mat.VecDense
-	if floats.HasNaN(y) || c.SolveVec(design, mat.NewVecDense(len(y), slices.Clone(y))) != nil || !(c.AtVec(2) > 0) {
-		return math.NaN(), math.NaN()
+	if !value.Finite(floats.Sum(y)) || mat.NewVecDense(3, p[:]).SolveVec(design, mat.NewVecDense(len(y), slices.Clone(y))) != nil {
+		return parabola{}
 	}
-	place = -c.AtVec(1) / (2 * c.AtVec(2))
-	return place, c.AtVec(0) + c.AtVec(1)*place/2
+	return p
+}
+
+func (p parabola) at(x float64) float64 { return p[0] + (p[1]+p[2]*x)*x }
+
+// lowest returns NaN if there is no such place.
+func (p parabola) lowest() float64 {
+	if !(p[2] > 0) {
+		return math.NaN()
+	}
+	return -p[1] / (2 * p[2])
 }
 
 // LargestWithin finds the largest x whose y is within a share of the best, between the two values that straddle it.

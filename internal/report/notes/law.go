@@ -130,7 +130,8 @@ type NoCrossing struct {
 }
 
 func (n NoCrossing) String() string {
-	return fmt.Sprintf("%s left out, since %s lies at or beyond the last value that was tried", value.Count(n.Points, "point"), n.Name)
+	return fmt.Sprintf("%s left out, since the best %s lies at or beyond the last value that was tried; add values there",
+		value.Count(n.Points, "point"), n.Name)
 }
 
 // MixedSettings names the axes that differ between runs at one point of a law.

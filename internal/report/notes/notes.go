@@ -44,6 +44,7 @@ const (
 		"and --best-over takes the best"
 	EndsDiverged    Fixed = "runs diverged beyond the last point of the fit, so its slope does not last"
 	LimitUnknown    Fixed = "the limit of these settings is not known, and a slope over a finite range does not show it"
+	WideInterval    Fixed = "the interval reaches beyond the tolerance; more seeds or a wider range would narrow it"
 	TheoryNotFinite Fixed = "no theory: its expression is not finite here"
 )
 
@@ -200,9 +201,16 @@ func (l LateSlope) String() string {
 }
 
 // BeforeLimit says that the fit starts before the slope has come near its limit.
-type BeforeLimit struct{ X string }
+type BeforeLimit struct {
+	X     string
+	Tuned []string // over a grid
+}
 
 func (b BeforeLimit) String() string {
+	if len(b.Tuned) > 0 {
+		return fmt.Sprintf("the best settings reach the rate of theory, but %s is too small or the grid of %s too coarse to show it",
+			b.X, strings.Join(b.Tuned, " and "))
+	}
 	return fmt.Sprintf("these settings reach the rate of theory, but %s is too small to show it", b.X)
 }
 

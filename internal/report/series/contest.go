@@ -40,6 +40,9 @@ func Best(cells []*Cell, metric names.Field, maximize bool) Contest {
 		contest.HeldOut = candidates[0]
 	default:
 		choice := fit.Best(candidates, maximize)
+		if choice.Barred != nil && cells[0].Setup.Outside { // no grid has asked for the seeds that these lack
+			choice = fit.BestMean(candidates, maximize)
+		}
 		contest.Winner = eligible[choice.Winner]
 		contest.HeldOut = choice.HeldOut
 		contest.Barred = map[*Cell]bool{}
@@ -126,6 +129,9 @@ func atLimit(solverName, name string, x float64, largest bool) bool {
 func (c Contest) PassedOver() (all []notes.Note) {
 	if AnyDiverged(c.Cells) && c.Winner != nil {
 		all = append(all, notes.DivergedRivals)
+	}
+	if AnyDiverged(c.Cells) && c.Winner == nil {
+		all = append(all, notes.NoMean)
 	}
 	if len(c.Cells) > 1 && c.Winner != nil && c.Winner.Failed > 0 {
 		all = append(all, notes.WinnerFailed)

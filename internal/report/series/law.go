@@ -234,7 +234,7 @@ func (l *Law) doubts(ctx context.Context, variables []string) (all []notes.Note,
 	var entangled []string
 	for k, name := range variables {
 		switch exponent := l.Exponent(k); {
-		case !hasTerms:
+		case !hasTerms, exponent.High < -0.01: // the second is a term that clearly grows
 		case !(exponent.Low > 0.01):
 			all = append(all, notes.NoDecay{X: name})
 		case exponent.High > 2*exponent.Low:

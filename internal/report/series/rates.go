@@ -63,7 +63,7 @@ type Rate struct {
 	Notes                     []notes.Note
 
 	notPositive, repeated []float64 // values of x that were left out
-	allWithin             int       // values of x at which even the largest rival is near the best
+	beyondGrid            int       // values of x at which the winner may lie beyond the values that were tried
 }
 
 // FitRates groups a sweep by its coordinates, less the seed and the axes that move x, and fits each group.

@@ -63,6 +63,9 @@ func Open(ctx context.Context, db *store.Store, sweep store.Sweep) (*Study, erro
 		}
 	}
 
+	if after := sweep.Settings.After; after != nil && sweep.Points == 0 {
+		s.Doubts = append(s.Doubts, notes.Fixed("This stage has no runs yet; `sweep resume` follows the results of "+after.Sweep+"."))
+	}
 	for after := sweep.Settings.After; after != nil; {
 		earlier, _ := db.Status(ctx, after.Sweep) // a shard has none
 		if len(earlier) == 0 {

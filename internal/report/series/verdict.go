@@ -146,7 +146,7 @@ func (f *Rates) fitNotes(r *Rate) []notes.Note {
 		}
 	}
 	add(len(r.repeated) > 0, notes.Repeated{X: x, Values: r.repeated})
-	add(r.allWithin > 0, notes.NoCrossing{Points: r.allWithin, Name: r.Metric.Name})
+	add(r.beyondGrid > 0, notes.NoCrossing{Points: r.beyondGrid, Name: r.Metric.Name})
 	add(len(r.notPositive) > 0, notes.NotPositive{X: x, Values: r.notPositive})
 	add(slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Mixed }), notes.Pooled)
 	if r.Law != nil {
@@ -200,7 +200,11 @@ func (f *Rates) verdict(r *Rate, p solver.Prediction) (verdict string, reasons [
 		return inconclusive, []notes.Note{notes.FromSolver(p.Doubt)}
 	case !math.IsNaN(r.Predicted) && verdict != fit.Agrees && verdict != "":
 		if !(math.Abs(r.Slope.Value-r.Theory) <= r.Slope.Margin) && value.Finite(r.Slope.Margin) {
-			reasons = []notes.Note{notes.BeforeLimit{X: r.X.Name}}
+			early := notes.BeforeLimit{X: r.X.Name}
+			if f.Sweep.Settings.Search == nil {
+				early.Tuned = f.BestOver
+			}
+			reasons = []notes.Note{early}
 		}
 		return inconclusive, reasons
 	case p.Unknown && verdict != "" && f.options.Theory == "":
@@ -233,6 +237,8 @@ func (f *Rates) measuredVerdict(r *Rate) (verdict string, reasons []notes.Note) 
 		reasons = append(reasons, notes.Drifts{X: r.X.Name})
 	case verdict == fit.Inconclusive && math.Abs(r.Slope.Value-r.Theory) > max(r.Slope.Margin, tolerance/2):
 		reasons = append(reasons, notes.ExcludesTheory{})
+	case verdict == fit.Inconclusive && value.Finite(r.Slope.Margin):
+		reasons = append(reasons, notes.WideInterval)
 	}
 	return verdict, reasons
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/report/fit"
+	"github.com/sweep/sweep/internal/report/notes"
 )
 
 // profile returns the best mean at each positive value of a field, by ascending value. It is NaN where all runs diverged.
@@ -56,8 +57,8 @@ func (f *Rates) fitWinners(r *Rate) {
 		switch {
 		case math.IsNaN(best.X):
 			r.notPositive = append(r.notPositive, xs[i].X)
-		case f.options.Within > 0 && !best.Inside:
-			r.allWithin++
+		case f.options.Within > 0 && !best.Inside, f.options.Within == 0 && f.winsOnEdge(contest):
+			r.beyondGrid++
 		default:
 			r.Contests = append(r.Contests, contest)
 			doubts = append(doubts, best.Doubt)
@@ -68,6 +69,13 @@ func (f *Rates) fitWinners(r *Rate) {
 	if len(r.Samples) >= FewestPoints && r.repeated == nil {
 		r.Slope = slopeOfVertices(r.Samples, doubts)
 	}
+}
+
+// winsOnEdge reports whether the fitted parameter's best value may lie beyond those that were tried.
+func (f *Rates) winsOnEdge(contest Contest) bool {
+	return slices.ContainsFunc(f.Edges(contest, f.BestOver), func(edge notes.OnEdge) bool {
+		return edge.Axis == f.winner.Name || slices.Contains(f.Sweep.Settings.Sources[f.winner.Name], edge.Axis)
+	})
 }
 
 func slopeOfVertices(samples []fit.Sample, doubts []float64) fit.Estimate {

@@ -11,6 +11,9 @@ import (
 // Anneals are the shapes that have a name. Any other is an expression in t and T.
 var Anneals = []string{"none", "linear", "cosine", "wsd", "halving"}
 
+// IsNamedAnneal reports whether an anneal is no expression.
+func IsNamedAnneal(text string) bool { return text == "" || slices.Contains(Anneals, text) }
+
 // A freeShape is the factor on the size of step t, from 1 to T, as a user's expression gives it.
 type freeShape struct {
 	formula formula.Formula
@@ -20,7 +23,7 @@ type freeShape struct {
 
 // newFreeShape returns nil for a shape that has a name.
 func newFreeShape(text string, total float64) (*freeShape, error) {
-	if text == "" || slices.Contains(Anneals, text) {
+	if IsNamedAnneal(text) {
 		return nil, nil
 	}
 	parsed, err := formula.Parse(text, "t", "T")

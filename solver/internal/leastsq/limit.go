@@ -6,7 +6,8 @@ import "math"
 // The dimension is taken to be so large that it does not matter.
 type Powers struct {
 	R, Nu, Decay float64
-	Method       Method // for which of its parts are present; their sizes do not count
+	Method       Method  // for which of its parts are present; their sizes do not count
+	Outline      Outline // of its anneal
 	Noiseless    bool
 	Sketched     bool // the model, of the size ModelSize, sees random features
 	Sampling     string
@@ -26,7 +27,7 @@ func (p Powers) Horizon() float64 { return max(0, p.Gamma+max(0, 1-p.Decay)*p.T)
 // Limit returns the exponent of the excess risk, which is that of its largest part, or NaN if it is not known.
 func (p Powers) Limit() float64 {
 	horizon := p.Horizon()
-	if p.Gamma > slack || p.Noise > slack || p.WeightDecay > slack {
+	if p.Gamma > slack || p.Noise > slack || p.WeightDecay > slack || math.IsNaN(p.Outline.Fade) {
 		return math.NaN()
 	}
 	if p.Method.EMA > 0 {
@@ -98,10 +99,14 @@ func (p Powers) FitsNoise() bool {
 
 // rise returns k, where the step grows like t^k early in the run.
 func (p Powers) rise() float64 {
+	rise := -p.Decay
 	if p.Method.Warmup > 0 {
-		return 1 - p.Decay
+		rise++
 	}
-	return -p.Decay
+	if p.Outline.Rises {
+		rise++
+	}
+	return rise
 }
 
 // beforeAverage returns the exponent of the sum of the steps before the average starts.
@@ -119,16 +124,10 @@ func (p Powers) forgetting(smoothness float64) float64 {
 	return -dilution*p.Horizon() - (smoothness-dilution)*p.beforeAverage()
 }
 
-// A step that ends like (1−u)^k lengthens the memory, by the power 1/(k+1).
-var fades = map[string]float64{"": 1, "linear": 1. / 2, "wsd": 1. / 2, "cosine": 1. / 3, "halving": 0}
-
 // lateNoise returns the variance that the labels leave. The modes near σ = x^(−z) number x^(νz).
 // Each has the variance 1/(b·m), where m is the larger of L and the steps that the mode remembers.
 func (p Powers) lateNoise(cutoff float64) float64 {
-	fade, known := fades[p.Method.Anneal]
-	if !known {
-		return math.NaN()
-	}
+	fade := p.Outline.Fade
 	at := func(z float64) float64 {
 		memory := p.T - (p.Horizon()-z)*fade
 		return 2*p.Noise + p.Nu*z - p.B - max(p.L, memory)
