@@ -69,12 +69,14 @@ func parseNumber(text string) (any, bool) {
 }
 
 // pythonToken matches what Python's repr writes otherwise than JSON does, and strings, so as to pass over them.
-var pythonToken = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b|[()]|,\)|\d\.[,}]|` +
-	`\b(?:(?:np|numpy)\.\w+|tensor|[aA]rray)\(([^,()\[\]]+)(?:,[^()]*)?\)`)
+var pythonToken = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None|np\.True_|np\.False_)\b|[()]|,\)|` +
+	`-?[\d.]+:|\d\.[,}\] ]|\b(?:(?:np|numpy)\.\w+|tensor|[aA]rray)\(([^,()\[\]]+|\[[^()]*\])(?:,[^()]*)?\)`)
 
 // fromPython turns a dict, as Python prints it, into JSON.
 func fromPython(text []byte) []byte {
-	words := map[string]string{"True": "true", "False": "false", "None": "null", "(": "[", ")": "]", ",)": "]"}
+	words := map[string]string{
+		"True": "true", "False": "false", "np.True_": "true", "np.False_": "false", "None": "null", "(": "[", ")": "]", ",)": "]",
+	}
 	return pythonToken.ReplaceAllFunc(text, func(token []byte) []byte {
 		if word, known := words[string(token)]; known {
 			return []byte(word)
@@ -85,10 +87,12 @@ func fromPython(text []byte) []byte {
 			return token
 		case token[0] == '\'':
 			return []byte(value.JSON(strings.NewReplacer(`\'`, `'`, `\\`, `\`, `\n`, "\n").Replace(inner)))
+		case token[len(token)-1] == ':':
+			return []byte(`"` + string(token[:len(token)-1]) + `":`)
 		case inner == ".":
 			return []byte{token[0], token[2]}
 		}
-		return bytes.TrimSuffix(pythonToken.FindSubmatch(token)[1], []byte("."))
+		return fromPython(bytes.TrimSuffix(pythonToken.FindSubmatch(token)[1], []byte(".")))
 	})
 }
 

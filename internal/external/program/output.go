@@ -58,6 +58,12 @@ func (l *lines) add(text []byte) {
 // namedNumber matches a quoted name with a number, as JSON and Python's dictionaries write them.
 var namedNumber = regexp.MustCompile(`["'][^"']+["']\s*:\s*(-?\d|np\.|tensor\()`)
 
+// mayBeMetrics passes over the lines of source that a traceback indents.
+func mayBeMetrics(line []byte) bool {
+	isSource := bytes.HasPrefix(line, []byte("    ")) && bytes.IndexByte(line, '(') >= 0
+	return bytes.IndexByte(line, ':') >= 0 && !isSource && namedNumber.Match(line)
+}
+
 func (l *lines) end(ending []byte) {
 	line := l.line
 	l.line, l.overlong = l.line[:0], false
@@ -76,7 +82,7 @@ func (l *lines) end(ending []byte) {
 		return
 	}
 	l.swallow = false
-	if !l.readPatterns(line) && l.unread == "" && bytes.IndexByte(line, ':') >= 0 && namedNumber.Match(line) {
+	if !l.readPatterns(line) && l.unread == "" && mayBeMetrics(line) {
 		l.unread = string(line)
 	}
 	_, _ = l.log.Write(append(line, ending...))

@@ -30,6 +30,8 @@ func TestLinesAreMetricsOrLog(t *testing.T) {
 		{"{\"a\": 1}\r\n{\"step\": 2, \"a\": 4}\r\n", `{"a":4}`, "", 1},
 		{"{'a': np.float32(0.5), 'b': tensor(2., device='cuda:0'), 'c': (1,), 'd': None, " +
 			"'e': nan}\n", `{"a":0.5,"b":2,"c":[1],"d":null,"e":null}`, "", 0},
+		{"{'a': {0: 1, -2: np.True_}, 'b': array([1. , 0.5], dtype=float32), 'c': tensor([2.])}\n",
+			`{"a.-2":true,"a.0":1,"b":[1,0.5],"c":[2]}`, "", 0},
 		{"{\"a\": 3}\n{\"a\": 2}\n", `{"a":2}`, "", 2},
 		{"{\"epoch\": 0, \"a\": 3}\n", `{"a":3,"epoch":0}`, "", 2},
 		{"{\"a\": NaN, \"b\": -Infinity, \"c\": \"NaN\"}\n", `{"a":null,"b":null,"c":"NaN"}`, "", 0},

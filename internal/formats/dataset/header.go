@@ -97,7 +97,8 @@ func (l layout) byShape(head []byte, given Layout) (best layout, table []headRow
 			if separator == ' ' {
 				return len(r.cells) == width || len(r.cells) == width-1 && width > 2
 			}
-			return len(r.cells) >= width-1 && 2*r.filled > min(width, 4) || r.filled == width
+			overIndex := r.line == 1 && len(r.cells) == width && r.cells[0] == "" && r.filled == width-1
+			return len(r.cells) >= width-1 && 2*r.filled > min(width, 4) || r.filled == width || overIndex
 		})
 		if width < 2 {
 			count = 0

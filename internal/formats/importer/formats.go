@@ -19,7 +19,8 @@ type sourceFormat struct {
 
 // formats lists them all. The first that recognises a source reads it, so a narrow one goes before a wide one.
 var formats = []sourceFormat{
-	trackerFormat, mlrunsFormat, databaseFormat, parquetFormat, workbookFormat, journalFormat, trainerFormat, jsonFormat, textFormat,
+	trackerFormat, trainersFormat, mlrunsFormat,
+	databaseFormat, parquetFormat, workbookFormat, journalFormat, trainerFormat, jsonFormat, textFormat,
 }
 
 // A head is what a format is told by.

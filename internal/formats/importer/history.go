@@ -3,6 +3,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ var errNoHistory = errors.New("the table has a row for each run")
 var chartColumn = regexp.MustCompile(`^(.+) - (.+?)(__MIN|__MAX)?$`)
 
 // tagInName finds the metric in the name that TensorBoard gives a download.
-var tagInName = regexp.MustCompile(`-tag-(.+)\.csv$`)
+var tagInName = regexp.MustCompile(`-tag-(.+)\.(csv|json)$`)
 
 // A history is a table with a row for each step. It has nothing but numbers, and a step that only grows.
 type history struct {
@@ -44,6 +45,8 @@ func (r *reading) historyOf(header []string) *history {
 	case len(header) > 1 && !slices.ContainsFunc(header[1:], func(name string) bool { return !chartColumn.MatchString(name) }):
 	case at("step") >= 0 && at("epoch") >= 0:
 		h.step = at("step")
+	case first >= 0 && first == at("iteration") && len(r.Metrics) > 0 && len(r.Metrics) < len(header)-1:
+		return nil // optimisers number their trials so, and the other columns are parameters
 	case first >= 0 && slices.Contains([]int{at("step"), at("epoch"), at("global_step"), at("iteration")}, first):
 		h.step = first
 		h.even = true
@@ -60,18 +63,29 @@ func (h *history) add(values []any) error {
 	switch {
 	case values[h.step] == nil || slices.ContainsFunc(values, isText):
 		return errNoHistory
+	case h.even && last >= 1 && stepOf(values) < stepOf(h.rows[last]) && h.resumesAsKeras():
 	case h.even && last >= 0 && stepOf(values) <= stepOf(h.rows[last]):
 		return errNoHistory
-	case h.even && last >= 2 && stepOf(values)-stepOf(h.rows[last]) > stepOf(h.rows[2])-stepOf(h.rows[1]):
+	case h.even && last >= 2 && stepOf(values)-stepOf(h.rows[last]) > max(1, stepOf(h.rows[2])-stepOf(h.rows[1])):
 		return errNoHistory
 	}
 	h.rows = append(h.rows, slices.Clone(values))
 	return nil
 }
 
-// textFile reads a history as curves, and any other table as runs.
-func (r *reading) textFile(path string) error {
-	var h *history
+// resumesAsKeras reports whether a step backwards is that of a training that went on: Keras counts epochs from 0,
+// and no column has stayed as it was, as a parameter would.
+func (h *history) resumesAsKeras() bool {
+	for i, name := range h.names {
+		if h.rows[0][i] == h.rows[1][i] && name != "learning_rate" {
+			return false
+		}
+	}
+	return h.names[h.step] == "epoch" && h.rows[0][h.step] == int64(0) && slices.Contains(h.names, "val_loss")
+}
+
+// readHistory returns nil if a table is none.
+func (r *reading) readHistory(path string) (h *history) {
 	err := dataset.EachRow(path, r.Layout, func(row dataset.Row) error {
 		if h == nil {
 			if h = r.historyOf(row.Header); h == nil {
@@ -80,10 +94,29 @@ func (r *reading) textFile(path string) error {
 		}
 		return h.add(row.Values)
 	})
-	if err != nil || h == nil {
+	if err != nil {
+		return nil
+	}
+	return h
+}
+
+// textFile reads a history as curves, and any other table as runs.
+func (r *reading) textFile(path string) error {
+	h := r.readHistory(path)
+	if h == nil {
 		return r.table(func(visit func(row) error) error { return r.textRows(path, visit) })
 	}
+	r.notes = append(r.notes,
+		fmt.Sprintf("the rows are read as curves along %q; if each is a run, give that column another name with --rename", h.names[h.step]))
+	params, err := settingsOf(path)
+	if err != nil {
+		return err
+	}
+	return r.addHistory(h, run.Incoming{Params: params})
+}
 
+// addHistory adds its run, or in the export of a chart each of its runs.
+func (r *reading) addHistory(h *history, in run.Incoming) error {
 	var runs []string
 	columns := map[string]map[int]string{} // the metrics, by run and column
 	for i, name := range h.names {
@@ -103,12 +136,8 @@ func (r *reading) textFile(path string) error {
 		}
 		columns[of][i] = name
 	}
-	r.notes = append(
-		r.notes,
-		fmt.Sprintf("the rows are read as curves along %q; if each is a run, give that column another name with --rename", h.names[h.step]),
-	)
 	for _, name := range runs {
-		in := run.Incoming{Params: map[string]any{}}
+		in.Params = maps.Clone(in.Params)
 		if name != "" {
 			in.Params["run"] = name
 		}

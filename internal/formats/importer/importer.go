@@ -15,6 +15,7 @@ import (
 	"github.com/sweep/sweep/internal/external/program"
 	"github.com/sweep/sweep/internal/formats/dataset"
 	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/system/secret"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
@@ -47,6 +48,8 @@ type reading struct {
 	runs    int64
 	skipped int64 // had not started
 	notes   []string
+
+	textColumns map[int]bool // of a sheet: those whose parameters stay text
 
 	wanted map[string]bool // by a metric's name
 	found  map[string]bool // those of Metrics that some name has matched
@@ -133,6 +136,7 @@ func (r *reading) finish(in run.Incoming) error {
 			in.State = run.Diverged
 		}
 	}
+	secret.HideNamed(in.Params)
 	value.ReplaceReals(in.Metrics, value.Number)
 	if !in.Started.IsZero() && !in.Ended.IsZero() && math.IsNaN(in.Seconds) {
 		in.Seconds = in.Ended.Sub(in.Started).Seconds()

@@ -66,7 +66,7 @@ func (r *reading) mlruns() error {
 		return cmp.Or(
 			err,
 			fmt.Errorf(
-				"%s is a folder, but holds no runs of MLflow, TensorBoard or W&B; if that holds only artifacts, import mlflow.db",
+				"%s is a folder, but holds no log of a tracker or a trainer; name a file in it, or MLflow's mlflow.db",
 				r.Path,
 			),
 		)

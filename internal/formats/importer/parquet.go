@@ -3,7 +3,6 @@ package importer
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +42,8 @@ func (r *reading) parquetRows(visit func(row) error) (err error) {
 	}
 	var names []string
 	var columns []parquetColumn
-	ticks := durationTicks(opened)
+	note := pandasNoteOf(opened)
+	ticks := note.durationTicks()
 	declared := slices.DeleteFunc(
 		slices.Clone(opened.Metadata().Schema[1:]),
 		func(e format.SchemaElement) bool { return e.NumChildren.V > 0 },
@@ -53,9 +53,16 @@ func (r *reading) parquetRows(visit func(row) error) (err error) {
 		name := strings.TrimSuffix(strings.TrimSuffix(strings.Join(path, "."), ".list.element"), ".list.item")
 		if strings.HasPrefix(name, "__index_level_") {
 			name = ""
+			if leaf.Node.Type().Kind() == parquet.ByteArray {
+				name = "index"
+			}
 		}
 		names = append(names, name)
 		columns = append(columns, parquetColumn{leaf, logicalType(leaf, declared[leaf.ColumnIndex]), ticks[name]})
+	}
+	index := note.namedRange()
+	if index.Name != "" {
+		names = append(names, index.Name)
 	}
 	reader := parquet.NewReader(opened)
 	batch := make([]parquet.Row, 256)
@@ -64,6 +71,9 @@ func (r *reading) parquetRows(visit func(row) error) (err error) {
 		count, err := reader.ReadRows(batch)
 		for _, cells := range batch[:count] {
 			clear(values)
+			if index.Name != "" {
+				values[len(columns)] = index.Start + int64(number-1)*index.Step
+			}
 			for _, cell := range cells {
 				columns[cell.Column()].put(&values[cell.Column()], cell)
 			}
@@ -78,25 +88,6 @@ func (r *reading) parquetRows(visit func(row) error) (err error) {
 			return fmt.Errorf("cannot read %s: %w", r.Path, err)
 		}
 	}
-}
-
-// durationTicks returns the unit of each column of durations. Parquet has no such type, so only the note that pandas leaves tells.
-func durationTicks(file *parquet.File) map[string]time.Duration {
-	var note struct {
-		Columns []struct {
-			Name string `json:"field_name"`
-			Type string `json:"numpy_type"`
-		}
-	}
-	text, _ := file.Lookup("pandas")
-	_ = json.Unmarshal([]byte(text), &note) // another program's file has none
-	ticks := map[string]time.Duration{}
-	for _, c := range note.Columns {
-		if unit, isDuration := strings.CutPrefix(c.Type, "timedelta64["); isDuration {
-			ticks[c.Name], _ = time.ParseDuration("1" + strings.TrimSuffix(unit, "]"))
-		}
-	}
-	return ticks
 }
 
 // logicalType asks the library, which knows the older way to declare a type, and then the file, since the library drops Float16.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sweep/sweep/internal/external/program"
 	"github.com/sweep/sweep/internal/formats/dataset"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -86,7 +87,12 @@ var jsonFormat = sourceFormat{
 	recognises: func(h head) bool {
 		return slices.Contains([]string{".jsonl", ".ndjson", ".json"}, h.extension) || strings.HasPrefix(h.start, `{"`)
 	},
-	read: func(r *reading) error { return r.table(r.jsonRows) },
+	read: func(r *reading) error {
+		if h := r.listsHistory(); h != nil {
+			return r.addHistory(h, run.Incoming{Params: map[string]any{}})
+		}
+		return r.table(r.jsonRows)
+	},
 }
 
 // textFormat takes whatever no other does.
@@ -98,7 +104,9 @@ var textFormat = sourceFormat{
 func (r *reading) checkHeader(in dataset.Row) error {
 	places := map[string]int{}
 	for i, name := range in.Header {
-		if name == "" && in.Values[i] != nil {
+		if _, isText := in.Values[i].(string); name == "" && isText && i == 0 {
+			in.Header[i] = "index" // as pandas calls it
+		} else if name == "" && in.Values[i] != nil {
 			r.notes = append(r.notes, fmt.Sprintf("column %d has no name, as an index has none, and is left out", i+1))
 		}
 		if name != "" && places[name] > 0 {

@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/sweep/sweep/internal/value"
@@ -13,7 +14,18 @@ var bareExponent = regexp.MustCompile(`^\d+e\d+$`)
 // looksLikeHash reports whether a text that reads as a number is more likely a commit's, such as 52413e17.
 func looksLikeHash(text string) bool {
 	const shortestHash = 7
-	return len(text) >= shortestHash && bareExponent.MatchString(text)
+	if !bareExponent.MatchString(text) {
+		return false
+	}
+	_, overflow := strconv.ParseFloat(text, 64)
+	return len(text) >= shortestHash || overflow != nil && text != "9e999"
+}
+
+var trailingZero = regexp.MustCompile(`\.\d+0$`)
+
+// isOurSpelling reports whether our export, or a spreadsheet that saved it again, could have written a value as that cell.
+func isOurSpelling(cell string, v any) bool {
+	return v != nil && !trailingZero.MatchString(cell) && !strings.ContainsAny(cell, "%$€£¥")
 }
 
 // spellings watches how the numbers of one parameter are written in a text file.

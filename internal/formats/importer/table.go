@@ -152,6 +152,12 @@ func metricsOfOurExport(names []string) []string {
 	return nil
 }
 
+// ownColumns are those of our export that are no parameter. One with such a name is exported with param_ before it.
+var ownColumns = []string{"sweep", "run_id", "solver", "state", "error", "seconds", "finished_at"}
+
+// anonymousSolvers tell nothing of a run.
+var anonymousSolvers = []any{"command", "python", "recorded", "imported"}
+
 func (t *tableReader) isMetric(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return t.matches(t.metrics, name) })
 }
@@ -168,6 +174,10 @@ func (t *tableReader) classify(source string) (column, error) {
 		c.role = unused
 	case t.isMetric(c.name, source):
 		c.role = metric
+	case t.ours && !slices.Contains(ownColumns, source):
+		if bare := strings.TrimPrefix(c.name, "param_"); slices.Contains(ownColumns, bare) {
+			c.name = bare
+		}
 	case markedMetric && (t.labelled || len(t.Metrics) == 0):
 		t.isMetric(asMetric)
 		c = column{asMetric, metric}
@@ -197,18 +207,22 @@ func (t *tableReader) add(r row) error {
 		}
 	}
 	in := run.Incoming{Sweep: t.sweep, Params: map[string]any{}, Metrics: map[string]any{}, Seconds: math.NaN()}
+	lacksUnit := false
 	for i, source := range r.names {
 		c, err := t.classify(source)
 		if err != nil {
 			return fmt.Errorf("%s:%s: %w", t.Path, r.place, err)
 		}
-		if r.values[i] == nil {
+		v := t.valueOf(r, i, c)
+		if v == nil || t.ours && source == "solver" && slices.Contains(anonymousSolvers, v) {
 			continue
 		}
 		if c.role == origin {
 			in.Sweep = t.sweepFor(value.Text(r.values[i]))
 		}
-		v := t.valueOf(r, i, c)
+		if _, isNumber := value.Float(v); c.role == duration {
+			lacksUnit = isNumber
+		}
 		if c.role == parameter {
 			t.strays[source].see(r.place, v)
 		}
@@ -222,9 +236,8 @@ func (t *tableReader) add(r row) error {
 		t.notes = append(t.notes, fmt.Sprintf("%s:%s sums up the rows above it, and is left out", t.Path, r.place))
 		return nil
 	}
-	// pandas writes a duration in JSON as milliseconds.
-	if took := in.Ended.Sub(in.Started).Seconds(); !in.Started.IsZero() && took > 0 && math.Abs(in.Seconds/1000-took) < 0.002+took/100 {
-		in.Seconds /= 1000
+	if lacksUnit && !in.Started.IsZero() && !in.Ended.IsZero() {
+		in.Seconds = inSeconds(in.Seconds, in.Ended.Sub(in.Started).Seconds())
 	}
 	if err := t.edits.derive(in.Params, in.Metrics, func(name string) bool { return t.isMetric(name) }); err != nil {
 		return fmt.Errorf("%s:%s: %w", t.Path, r.place, err)
@@ -258,8 +271,11 @@ func (t *tableReader) valueOf(r row, i int, c column) any {
 	if text, escaped := strings.CutPrefix(r.text.Cells[i], "'"); t.ours && escaped && table.SpreadsheetText(text) == r.text.Cells[i] {
 		return text
 	}
-	if c.role != parameter {
+	if c.role != parameter || r.text.Cells[i] == "" {
 		return r.values[i]
+	}
+	if t.textColumns[i] || t.ours && !isOurSpelling(r.text.Cells[i], r.values[i]) {
+		return r.text.Cells[i]
 	}
 	source := r.names[i]
 	if t.spellings[source] == nil {

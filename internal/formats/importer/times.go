@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -29,6 +30,16 @@ func parseTime(v any) (time.Time, bool) {
 		}
 	}
 	return time.Time{}, false
+}
+
+// inSeconds finds the unit of a bare duration from the time that passed. pandas writes milliseconds in JSON, and days in a workbook.
+func inSeconds(duration, passed float64) float64 {
+	for _, unit := range []float64{1e-3, 86400} {
+		if miss := math.Abs(duration*unit - passed); miss < 0.002+passed/100 && miss < math.Abs(duration-passed)/2 {
+			return duration * unit
+		}
+	}
+	return duration
 }
 
 var clock = regexp.MustCompile(`^(?:(\d+) days?,? )?(\d+):(\d\d):(\d\d(?:\.\d+)?)$`)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/sweep/sweep/internal/formats/dataset"
@@ -14,14 +15,26 @@ import (
 // totals tells a row that sums up others from a run.
 type totals struct {
 	all, group map[string]*tally // by metric: of all runs, and of those since the last total
-	hadParams  bool
+	mostParams int
 }
 
 type tally struct{ sum, count float64 }
 
 func (t *tally) matches(x float64) bool {
-	near := func(y float64) bool { return math.Abs(x-y) <= 0.005*math.Abs(x) } // a spreadsheet rounds what it shows
-	return t != nil && t.count >= 2 && (near(t.sum) || near(t.sum/t.count))
+	const rounding = 0.005 // a spreadsheet rounds what it shows
+	return t != nil && t.count >= 2 && t.within(x, rounding)
+}
+
+// proves reports whether x is the sum or the mean beyond chance.
+func (t *tally) proves(x float64) bool { return t != nil && t.count >= 3 && t.within(x, 1e-9) }
+
+func (t *tally) within(x, share float64) bool {
+	return min(math.Abs(x-t.sum), math.Abs(x-t.sum/t.count)) <= share*math.Abs(x)
+}
+
+// mayBeSetting reports whether a label is also a usual value of a parameter, such as the kind of pooling.
+func mayBeSetting(label string) bool {
+	return slices.Contains([]string{"mean", "sum", "avg", "average"}, label)
 }
 
 // see reports whether a row is a total or a mean: it has such a label or no parameter, and its metrics sum up those above it.
@@ -36,24 +49,31 @@ func (t *totals) see(in run.Incoming) (isTotal bool, err error) {
 			label = text
 		}
 	}
-	numbers, matching := 0, 0
+	var numbers, matching, proven int
 	for name, v := range in.Metrics {
 		if x, numeric := value.Float(v); numeric {
 			numbers++
 			if t.all[name].matches(x) || t.group[name].matches(x) {
 				matching++
 			}
+			if t.all[name].proves(x) || t.group[name].proves(x) {
+				proven++
+			}
 		}
 	}
+	sumsUp := numbers > 0 && matching == numbers
 	switch {
-	case numbers > 0 && matching == numbers && (label != "" || len(in.Params) == 0 && t.hadParams):
+	case sumsUp && mayBeSetting(label) && len(in.Params) >= t.mostParams && proven < numbers:
+		return false, fmt.Errorf("the row has %q, and may be a run or may sum up those above it; "+
+			"move it to the top if it is a run, and else delete it", label)
+	case sumsUp && (label != "" || len(in.Params) == 0 && t.mostParams > 0):
 		clear(t.group)
 		return true, nil
 	case strings.Contains(strings.ToLower(label), "total") && len(t.all) > 0:
 		return false, fmt.Errorf("the row is labelled %q, so it may be no run; delete it, or give it another label", label)
 	}
 
-	t.hadParams = t.hadParams || len(in.Params) > 0
+	t.mostParams = max(t.mostParams, len(in.Params))
 	for name, v := range in.Metrics {
 		x, _ := value.Float(v)
 		for _, tallies := range []map[string]*tally{t.all, t.group} {

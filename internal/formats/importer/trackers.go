@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/external/program"
 	"github.com/sweep/sweep/internal/formats/tracker"
 	"github.com/sweep/sweep/internal/run"
 )
@@ -99,12 +98,4 @@ func (r *reading) trackedRun(name string, paths []string, several bool) error {
 		}
 		return nil
 	})
-}
-
-// trainerFormat is Hugging Face's trainer_state.json.
-var trainerFormat = sourceFormat{
-	recognises: func(h head) bool { return h.extension == ".json" && strings.Contains(h.start, `"log_history"`) },
-	read: func(r *reading) error {
-		return r.addGathered(run.Incoming{}, func(record func(map[string]any)) error { return program.ReadJSONFile(r.Path, record) })
-	},
 }

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -56,7 +53,10 @@ func (r *reading) workbook() error {
 			r.Path = path + ":" + sheet
 			r.Name = name + "/" + sheet
 		}
-		if err := r.sheet(cellsAsText(book, sheet, cells[sheet])); err != nil {
+		rows := cellsAsText(book, sheet, cells[sheet])
+		fillIn(book, sheet, rows)
+		r.textColumns = textColumns(book, sheet, rows)
+		if err := r.sheet(rows); err != nil {
 			return err
 		}
 	}
@@ -90,25 +90,3 @@ func (r *reading) sheet(cells [][]string) error {
 	}
 	return nil
 }
-
-// cellsAsText makes all rows equally wide, and spells out truth values and dates, which a workbook holds as numbers.
-func cellsAsText(book *excelize.File, sheet string, rows [][]string) [][]string {
-	shown, _ := book.GetRows(sheet)
-	width := len(slices.MaxFunc(rows, func(a, b []string) int { return len(a) - len(b) }))
-	for i := range rows {
-		for k := 0; i < len(shown) && k < min(len(rows[i]), len(shown[i])); k++ {
-			days, err := strconv.ParseFloat(rows[i][k], 64)
-			switch cell := shown[i][k]; {
-			case cell == "TRUE" || cell == "FALSE":
-				rows[i][k] = cell
-			case err == nil && shownDate.MatchString(cell):
-				moment, _ := excelize.ExcelDateToTime(days, false)
-				rows[i][k] = moment.Format(time.DateTime)
-			}
-		}
-		rows[i] = append(rows[i], make([]string, width-len(rows[i]))...)
-	}
-	return rows
-}
-
-var shownDate = regexp.MustCompile(`^\d+[-/.]\w+[-/.]\d+`)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -31,6 +32,10 @@ func OpenMLflowMetric(path, name string) *Log { return &Log{path: path, format: 
 func readMLflow(l *Log, r *bufio.Reader, visit func(Report)) error {
 	if l.prefix == "" {
 		l.prefix = mlflowMetric.FindStringSubmatch(filepath.ToSlash(l.path))[1]
+		runDir := l.path[:len(l.path)-len("metrics/"+l.prefix)]
+		if _, err := os.Stat(filepath.Join(runDir, "tags", "mlflow.parentRunId")); err == nil {
+			l.prefix = "nested/" + l.prefix // so that it does not replace its parent's
+		}
 	}
 	for {
 		line, err := r.ReadString('\n')

@@ -145,16 +145,36 @@ var (
 
 // EventsRun returns the folder of the run that an event file belongs to, and what goes before its tags.
 // Keras writes a folder for each split, and PyTorch's writer makes folders in its own, for hyperparameters and for groups of scalars.
+// Those of tensorboardX lie one deeper.
 func EventsRun(path string) (dir, prefix string) {
 	dir = filepath.Dir(path)
-	name := filepath.Base(dir)
-	siblings, _ := os.ReadDir(filepath.Dir(dir))
-	nested := slices.ContainsFunc(siblings, func(entry fs.DirEntry) bool { return strings.Contains(entry.Name(), ".tfevents.") })
+	name, parent := filepath.Base(dir), filepath.Dir(dir)
 	switch {
 	case timeStamp.MatchString(name):
-		return filepath.Dir(dir), ""
-	case nested || slices.Contains(splitNames, name):
-		return filepath.Dir(dir), name + "/"
+		return parent, ""
+	case hasEvents(parent):
+		return parent, name + "/"
+	case hasEvents(filepath.Dir(parent)) && namesOnly(path, filepath.Base(parent)):
+		return filepath.Dir(parent), name + "/"
+	case slices.Contains(splitNames, name):
+		return parent, name + "/"
 	}
 	return dir, ""
+}
+
+func hasEvents(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return strings.Contains(entry.Name(), ".tfevents.") })
+}
+
+// namesOnly reports whether an event file is still empty, or starts with a scalar of some tag.
+func namesOnly(path, tag string) bool {
+	const beforeScalars = 100 // bytes
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 512))
+	return len(start) < beforeScalars || bytes.Contains(start, []byte(tag))
 }

@@ -1,0 +1,85 @@
+package importer
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/sweep/sweep/internal/testkit"
+	"github.com/sweep/sweep/internal/value"
+)
+
+// summary gives each run's parameters, metrics and number of points, or else the error.
+func summary(t *testing.T, path string, metrics ...string) string {
+	runs, err := readAll(t, Options{Path: path, Metrics: metrics})
+	if err != nil {
+		return err.Error()
+	}
+	var all []string
+	for _, in := range runs {
+		all = append(all, value.JSON(in.Params)+value.JSON(in.Metrics)+strconv.Itoa(len(in.Curve)))
+	}
+	return strings.Join(all, " ")
+}
+
+func TestFilesAsToolsSaveThem(t *testing.T) {
+	const ours = "sweep,run_id,solver,state,error,duration,param_state,py,loss,theoretical_rate,theoretical_slope\n"
+	for _, c := range []struct{ name, text, want string }{
+		{"a.csv", ",loss\nresnet,1\nvgg,2\n", `{"index":"resnet"}{"loss":1}0 {"index":"vgg"}{"loss":2}0`},
+		{"a.csv", "iteration,lr,loss\n1,3,5\n2,4,6\n", `{"iteration":1,"lr":3}{"loss":5}0 {"iteration":2,"lr":4}{"loss":6}0`},
+		{"a.csv", "epoch,loss,val_loss\n0,5,6\n1,4,5\n0,3,4\n1,2,3\n", `{}{"loss":2}4`},
+		{"a.csv", "pool,loss\nmax,0.912\ncls,0.915\nmean,0.914\n", "move it to the top if it is a run"},
+		{"a.csv", "pool,loss\na,1\nb,2\nc,6\nmean,3\n", `{"pool":"a"}{"loss":1}0 {"pool":"b"}{"loss":2}0 {"pool":"c"}{"loss":6}0`},
+		{"a.csv", "commit,loss\n12e456,1\n", `{"commit":"12e456"}{"loss":1}0`},
+		{"a.csv", ours + "s,1,python,done,,2,NA,3.10,1,,\n", `{"duration":2,"py":"3.10","state":"NA"}{"loss":1}0`},
+		{"a.json", `{"accuracy": [0.1, 0.2], "loss": [3, 2]}`, `{}{"loss":2}2`},
+		{"run-.-tag-loss.json", `[[1e9, 1, 3], [1e9, 2, 2]]`, `{}{"loss":2}2`},
+	} {
+		if got := summary(t, testkit.File(t, c.name, c.text), "loss"); !strings.HasPrefix(got, c.want) && !strings.Contains(got, "; "+c.want) {
+			t.Errorf("%q gives %s", c.text, got)
+		}
+	}
+}
+
+func TestAFolderOfTrainersLogs(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"a/version_0/metrics.csv":            "epoch,step,loss\n0,49,3\n1,99,2\n",
+		"a/version_0/hparams.yaml":           "lr: 0.1\nnet: {widths: [8, 4]}\nseed: null\n",
+		"b/checkpoint-9/trainer_state.json":  `{"log_history": [{"step": 9, "loss": 5}]}`,
+		"b/checkpoint-18/trainer_state.json": `{"log_history": [{"step": 9, "loss": 5}, {"step": 18, "loss": 4}]}`,
+	} {
+		path := filepath.Join(dir, name)
+		_ = os.MkdirAll(filepath.Dir(path), 0o777)
+		_ = os.WriteFile(path, []byte(text), 0o666)
+	}
+	if got := summary(t, dir, "loss"); got != `{"lr":0.1,"net.widths":[8,4]}{"loss":2}2 {"run":"b"}{"loss":4}2` {
+		t.Error(got)
+	}
+}
+
+func TestASheetKeepsWhatItsCellsShow(t *testing.T) {
+	book := excelize.NewFile()
+	for i, row := range [][]any{{"model", "py", "loss"}, {"a", "3.10", 1}, {nil, "3.9"}} {
+		_ = book.SetSheetRow("Sheet1", "A"+strconv.Itoa(i+1), &row)
+	}
+	_ = book.MergeCell("Sheet1", "A2", "A3")
+	_ = book.SetCellFormula("Sheet1", "C3", "C2*2")
+	path := filepath.Join(t.TempDir(), "a.xlsx")
+	_ = book.SaveAs(path)
+	if got := summary(t, path, "loss"); got != `{"model":"a","py":"3.10"}{"loss":1}0 {"model":"a","py":"3.9"}{"loss":2}0` {
+		t.Error(got)
+	}
+}
+
+func TestABareDurationTakesItsUnitFromTheTimes(t *testing.T) {
+	for _, c := range [][3]float64{{1500, 1.5, 1.5}, {0.5, 43200, 43200}, {0.001642, 0.001642, 0.001642}, {40, 60, 40}} {
+		if got := inSeconds(c[0], c[1]); got != c[2] {
+			t.Errorf("%v gives %v", c, got)
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package importer
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sweep/sweep/internal/external/program"
+	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/value"
+)
+
+const trainerState = "trainer_state.json"
+
+// trainerFormat is Hugging Face's trainer_state.json.
+var trainerFormat = sourceFormat{
+	recognises: func(h head) bool { return h.extension == ".json" && strings.Contains(h.start, `"log_history"`) },
+	read:       func(r *reading) error { return r.trainerState(r.Path, run.Incoming{}) },
+}
+
+func (r *reading) trainerState(path string, in run.Incoming) error {
+	return r.addGathered(in, func(record func(map[string]any)) error { return program.ReadJSONFile(path, record) })
+}
+
+// settingsBeside names the file of a run's settings that Lightning and Ultralytics write beside its history.
+var settingsBeside = map[string]string{"metrics.csv": "hparams.yaml", "results.csv": "args.yaml"}
+
+// trainersFormat is a folder with such files at any depth.
+var trainersFormat = sourceFormat{
+	recognises: func(h head) bool { return h.isFolder && !isMLruns(h.path) && len(trainerLogs(h.path)) > 0 },
+	read:       (*reading).trainers,
+}
+
+// trainerLogs returns the file of each run, by its folder. Of the checkpoints of one run, the last holds all that the others do.
+func trainerLogs(dir string) map[string]string {
+	logs := map[string]string{}
+	steps := map[string]float64{}
+	_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, _ fs.DirEntry, _ error) error {
+		folder, name := filepath.Dir(path), filepath.Base(path)
+		if name != trainerState && settingsBeside[name] == "" {
+			return nil
+		}
+		step, err := strconv.ParseFloat(strings.TrimPrefix(filepath.Base(folder), "checkpoint-"), 64)
+		if err == nil && strings.HasPrefix(filepath.Base(folder), "checkpoint-") {
+			folder = filepath.Dir(folder)
+		} else {
+			step = 1e300
+		}
+		if step >= steps[folder] {
+			logs[folder] = path
+			steps[folder] = step
+		}
+		return nil
+	})
+	return logs
+}
+
+func (r *reading) trainers() error {
+	logs := trainerLogs(r.Path)
+	for _, folder := range slices.Sorted(maps.Keys(logs)) {
+		path := logs[folder]
+		params, err := settingsOf(path)
+		if err != nil {
+			return err
+		}
+		name, _ := filepath.Rel(r.Path, folder)
+		in := run.Incoming{Params: params, Note: filepath.ToSlash(name)}
+		if len(params) == 0 && len(logs) > 1 { // nothing says that such runs are repeats of each other
+			params["run"] = in.Note
+		}
+		if filepath.Base(path) == trainerState {
+			err = r.trainerState(path, in)
+		} else if h := r.readHistory(path); h != nil {
+			err = r.addHistory(h, in)
+		} else {
+			err = fmt.Errorf("%s has no row for each epoch or step; import it by itself", path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settingsOf returns those that lie beside a history, if any do.
+func settingsOf(history string) (map[string]any, error) {
+	params := map[string]any{}
+	name := settingsBeside[filepath.Base(history)]
+	path := filepath.Join(filepath.Dir(history), name)
+	text, err := os.ReadFile(path)
+	if name == "" || err != nil {
+		return params, nil //nolint:nilerr // there are none
+	}
+	var settings map[string]any
+	if err := yaml.Unmarshal(text, &settings); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	var flat row
+	flat.addObject("", settings)
+	for i, name := range flat.names {
+		if flat.values[i] != nil {
+			params[name] = value.Plain(flat.values[i])
+		}
+	}
+	return params, nil
+}
