@@ -52,7 +52,7 @@ func dropsStdin(args []string) bool {
 
 func (command) Solve(ctx context.Context, task Task, where Run) (Result, error) {
 	for {
-		forms := falseForms(task)
+		forms := truthForms(task)
 		var ran string
 		result, err := solveLaunch(ctx, task, where, forms, func(ctx context.Context, call program.Call) (run.Output, error) {
 			tidy, err := lendFolder(where)
@@ -65,7 +65,7 @@ func (command) Solve(ctx context.Context, task Task, where Run) (Result, error) 
 			return program.Run(ctx, call)
 		})
 		result.Command = ran
-		if err == nil || ctx.Err() != nil || !learnFalseForms(task, forms, result) {
+		if err == nil || ctx.Err() != nil || !learnTruthForms(task, forms, result) {
 			return result, err
 		}
 	}

@@ -85,7 +85,7 @@ func remember(p Point, key string, find func() ([]string, error)) ([]string, err
 // solveLaunch prepares a call, has start make it, and turns its output into a result.
 func solveLaunch(ctx context.Context, task Task, run Run, forms map[string]string, start starter) (Result, error) {
 	f := task.filler(run)
-	f.False = forms
+	f.Truth = forms
 	f.AllowAbsent = true // planning has refused the names that no grid has
 	call := program.Call{
 		Args: f.Command(task.Command), Dir: run.SpecDir, Stdin: value.JSON(map[string]any(task.Params)),

@@ -74,10 +74,8 @@ func (f *Filler) option(name string, v any) []string {
 		return words
 	case v == nil:
 		return nil
-	case v == false:
-		return False(name, f.False[name])
-	case v == true:
-		return []string{flag}
+	case v == false, v == true:
+		return Truth(name, v == true, f.Truth[name])
 	case strings.HasPrefix(f.spell(name, v), "-"):
 		return []string{flag + "=" + f.spell(name, v)}
 	}
@@ -124,16 +122,26 @@ func (f *Filler) override(name string, v any) string {
 
 const hydraFolder = "hydra.run.dir"
 
-// FalseForms are the ways to pass a false value, in the order in which they are tried.
-var FalseForms = []string{"negate", "value", "omit"}
+// TruthForms returns the ways to pass a truth value, in the order in which they are tried.
+// The empty text comes before "false", which Python's bool takes for true.
+func TruthForms(truth bool) []string {
+	if truth {
+		return []string{"flag", "value"}
+	}
+	return []string{"negate", "empty", "value", "omit"}
+}
 
-// False writes a false parameter in one of those forms.
-func False(name, form string) []string {
-	switch form {
-	case "omit":
+// Truth writes a parameter in one of those forms.
+func Truth(name string, truth bool, form string) []string {
+	switch {
+	case form == "omit":
 		return nil
-	case "value":
-		return []string{"--" + name + "=false"}
+	case form == "empty":
+		return []string{"--" + name + "="}
+	case form == "value":
+		return []string{"--" + name + "=" + strconv.FormatBool(truth)}
+	case truth:
+		return []string{"--" + name}
 	}
 	return []string{"--no-" + name}
 }

@@ -23,7 +23,7 @@ type Filler struct {
 	Absent      []string          // the axes that only other grids of the spec have
 	AllowAbsent bool              // every name that Params lacks is such an axis
 	Style       string            // of {args}
-	False       map[string]string // the form of each false parameter; one of FalseForms
+	Truth       map[string]string // the form of each true or false parameter; one of TruthForms
 	Run         map[string]string // slot, run_id and run_dir
 
 	Extended bool // a placeholder was filled that the first release passed on as it was

@@ -38,7 +38,7 @@ func (s *Spec) readLaunch(keys map[string]*node) (err error) {
 		return err
 	}
 	v, err := readFields(keys, solver.Param{Name: "args", Kind: solver.Text, Words: []string{"argparse", "hydra", "pairs"}},
-		solver.Param{Name: "false_as", Kind: solver.Text, Words: words.FalseForms},
+		solver.Param{Name: "false_as", Kind: solver.Text, Words: words.TruthForms(false)},
 		solver.Param{Name: "freeze", Kind: solver.Bool}, solver.Param{Name: "store_code", Kind: solver.Bool},
 		solver.Param{Name: "function", Kind: solver.Text}, solver.Param{Name: "python", Kind: solver.Text})
 	if err != nil {
