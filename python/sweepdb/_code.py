@@ -10,6 +10,8 @@ import sys
 import types
 from collections.abc import Collection, Iterator
 
+from . import _unseen
+
 _LARGE_FILE = 8 << 20  # from here on a file goes by its size and time, as in the sweep program
 _INSTALLED = (os.sep + "site-packages" + os.sep, os.sep + "dist-packages" + os.sep, os.path.dirname(os.__file__) + os.sep)
 
@@ -59,11 +61,11 @@ def _on_event(event: str, args: tuple[object, ...]) -> None:
 
 
 def watch() -> None:
-    """Note the modules that are loaded already, and each file that is opened from now on."""
-    for module in list(sys.modules.values()):
-        path = getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(path, str):
-            _note(os.path.abspath(path))
+    """Note the modules that are loaded already, what they may have read, and each file that is opened from now on."""
+    modules = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
+    own = [os.path.abspath(path) for path in modules if isinstance(path, str) and not any(part in path for part in _INSTALLED)]
+    for path in own + _unseen.settings_read_before(own):
+        _note(path)
     sys.addaudithook(_on_event)
 
 

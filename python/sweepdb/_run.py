@@ -17,7 +17,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from . import _code, _relay
+from . import _code, _exit, _relay
 from ._program import Error, check, command
 
 
@@ -94,7 +94,7 @@ class Run:
         self._is_script = hasattr(sys.modules["__main__"], "__file__")  # in a notebook, an error ends only its cell
         self._earlier_error = getattr(sys, "last_value", None)
         self._send(_reads({**_code.files(), **_code.cells(params)}))
-        atexit.register(self._at_exit)
+        _exit.call_at_end(self._at_exit)
 
     @property
     def dir(self) -> Path:
@@ -139,7 +139,7 @@ class Run:
 
     def _at_exit(self) -> None:
         error = getattr(sys, "last_value", None)
-        self._end(error if self._is_script and error is not self._earlier_error else None)
+        self._end(error if self._is_script and error is not self._earlier_error else _exit.requested())
 
     def _end(self, error: BaseException | None) -> None:
         if self._finished or self._owner != os.getpid():
