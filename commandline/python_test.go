@@ -128,3 +128,41 @@ func (l *lab) awaitEnd(pid string) {
 		return stat == "" || strings.Contains(stat, ") Z")
 	})
 }
+
+func TestEachKindOfOptionGetsBothTruthValues(t *testing.T) {
+	l := newLab(t)
+	l.write("train.py", `import argparse
+p = argparse.ArgumentParser()
+p.add_argument("--a", type=bool, default=True)
+p.add_argument("--b", type=lambda word: ["false", "true"].index(word), default=1)
+p.add_argument("--c", action="store_true")
+print({"got": [bool(v) for v in vars(p.parse_args()).values()]})`)
+	l.write("s.yaml", `{command: [`+testkit.Program(t, "python3")+`, train.py, "{args}"], grid: {a: [true, false]}, derive: {b: a, c: a}}`)
+	l.sweep("run", "s.yaml")
+	l.gives("\"[false,false,false]\"\n\"[true,true,true]\"", `SELECT metrics -> 'got' FROM results ORDER BY params ->> 'a'`)
+}
+
+func TestAnExitSetsTheStateOfARecordedRun(t *testing.T) {
+	l := newLab(t)
+	l.python(testkit.Program(t, "python3"), `import multiprocessing, sys, sweepdb
+def job(): sweepdb.run("forked").log(a=1)
+child = multiprocessing.get_context("fork").Process(target=job); child.start(); child.join()
+sweepdb.run("exits").log(a=1)
+sys.exit("no data")`).exits(1, "")
+	l.python("python3", `import sys, sweepdb
+sweepdb.run("caught").log(a=1)
+def careful():
+    try: sys.exit(2)
+    except SystemExit: pass
+careful()`).exits(0, "")
+	l.gives("caught,done\nexits,failed\nforked,done", `SELECT sweep, state FROM results ORDER BY 1`)
+}
+
+func TestOnlyTrialsThatMayWinSetTheBarForPruning(t *testing.T) {
+	l := newLab(t)
+	l.write("m.py", "def g(w):\n    for s in range(1, 10): yield {'step': s, 'acc': w * s / 9}\n    yield {'latency': w * 10}")
+	l.write("s.yaml", `{function: m.py:g, python: `+testkit.Program(t, "python3")+`,
+search: {over: {w: {from: 0, to: 1}}, trials: 25, maximize: acc, prune: true, require: [latency < 5]}}`)
+	l.sweep("run", "s.yaml")
+	l.gives("1", `SELECT max(metrics ->> 'acc') > 0.45 FROM results WHERE state = 'done' AND metrics ->> 'latency' < 5`)
+}

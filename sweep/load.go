@@ -72,7 +72,14 @@ func load(source Source, later []string) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	secrets := inWords
+	text, secrets := secret.SealText(parsed.Text, parsed.Env())
+	if len(secrets) > 0 {
+		source.Text = text
+		if parsed, err = spec.Load(source.internal()); err != nil {
+			return nil, err
+		}
+	}
+	maps.Copy(secrets, inWords)
 	maps.Copy(secrets, inProgram)
 	maps.Copy(secrets, parsed.Env())
 	s := &Spec{parsed: parsed, source: source, secrets: map[string]string{}}

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"time"
@@ -28,9 +29,10 @@ type Recording struct {
 	// AcceptChanges counts the run as of the same code as the sweep's latest, whatever has been edited.
 	AcceptChanges bool
 
-	member run.Member
-	words  []string
-	solve  func(context.Context, solver.Run, *project.Project, *execute.Feed) (solver.Result, error)
+	member  run.Member
+	words   []string
+	secrets map[string]string
+	solve   func(context.Context, solver.Run, *project.Project, *execute.Feed) (solver.Result, error)
 }
 
 // RecordProgram prepares a run of a source's program, whose words give each name one value.
@@ -40,7 +42,7 @@ func RecordProgram(ctx context.Context, source Source, stdout, stderr io.Writer)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{words: loaded.source.Words, AcceptChanges: source.AcceptChanges}
+	r := &Recording{words: loaded.source.Words, secrets: loaded.secrets, AcceptChanges: source.AcceptChanges}
 	_, err = loaded.parsed.Expand(ctx, func(point spec.Resolved) (err error) {
 		if r.member.Setup != nil {
 			return usage.Errorf("record makes one run, so give each name one value; `sweep run` takes several")
@@ -81,7 +83,7 @@ func (db *DB) Record(ctx context.Context, name string, r *Recording, notice Noti
 	}
 	defer worker.Leave()
 	dir := r.member.Setup.Dir
-	if err := stored.MakeFolder("runs"); err != nil {
+	if err := cmp.Or(stored.MakeFolder("runs"), stored.KeepSecrets(r.secrets)); err != nil {
 		return Recorded{}, err
 	}
 

@@ -187,7 +187,7 @@ func (q *session) storePlan(plan Plan, holder string, staged *stage, c *chooser)
 	readsFiles := slices.ContainsFunc(staged.setups, (*run.Setup).ReadsFiles) || plan.Settings.After != nil
 
 	change := q.countReused(adopted)
-	change.Repeated = int64(len(c.replaced))
+	change.Repeated = int64(len(slices.Compact(slices.Sorted(maps.Values(c.replaced)))))
 	change.Outdated = Outdated{Runs: int64(len(c.outdated)), Files: slices.Sorted(maps.Keys(c.causes))}
 	unchanged := existed && q.sameGrid(old, sweep, plan)
 	if unchanged && readsFiles {

@@ -73,8 +73,9 @@ func (q *session) indexTasks(after int64) {
 // A chooser gives each point of a plan the stored run that is current, or else a new one.
 type chooser struct {
 	*currency
-	sweep int64
-	rerun bool
+	sweep    int64
+	rerun    bool
+	followed bool // by a later stage
 
 	setups   map[variant]*run.Setup
 	replaced map[int64]string // the tasks of the runs that are computed again at the user's wish
@@ -94,6 +95,7 @@ func (s *Store) choosing(ctx context.Context, name string, c *chooser, produce P
 		err := s.read(ctx, func(q *session) {
 			sweep, _ := q.sweepNamed(name)
 			c.sweep = sweep.ID
+			c.followed = q.query(`SELECT 1 FROM sweeps WHERE settings ->> '$.after.sweep' = ?`, name).first(new(int))
 			// Unless some task of a built-in solver has several runs, its id is its run's.
 			repeated := sync.OnceValue(func() bool {
 				return q.query(`SELECT 1 FROM setups WHERE body ->> 'generation' AND body -> 'command' ISNULL`).first(new(int))
@@ -132,6 +134,9 @@ func (c *chooser) choose(q *session, m *run.Member) {
 		if c.rerun && (stored.state != "" || stored.snapshots != nil) {
 			c.replaced[stored.run] = task
 			continue
+		}
+		if c.followed && causes != nil && run.Counts(stored.state) && c.projects(m.Setup).HasOutputs() {
+			continue // an edit was undone, but followers would find the files that the other version wrote
 		}
 		_, changed := c.check(q, stored, m.Setup)
 		switch {

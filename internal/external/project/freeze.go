@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sweep/sweep/internal/system/digest"
@@ -59,6 +60,22 @@ func (p *Project) Freeze(into string) (string, error) {
 		return "", err
 	}
 	return frozen + inside, nil
+}
+
+// frozenTop returns the folder of the copy that stands for the original's top.
+func (p *Project) frozenTop() string {
+	inside, _ := below(realPath(p.Dir), p.originalTop)
+	return strings.TrimSuffix(p.home, inside)
+}
+
+// editedSinceFreezing reports whether a name leads past the copy, to an original that has changed since it was copied.
+func (p *Project) editedSinceFreezing(name, state string) bool {
+	rest, inOriginal := below(name, p.originalTop)
+	if p.Frozen == "" || !inOriginal || p.outputs.concerns(name) {
+		return false
+	}
+	copied := stateOf(p.frozenTop()+rest, state)
+	return copied != absent && copied != state
 }
 
 func (p *Project) itemsToFreeze(top string) (items []item, id string, err error) {

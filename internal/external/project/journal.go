@@ -27,6 +27,7 @@ type journal struct {
 	offset  int64 // up to which it has been read
 	files   map[string]*output
 	parents map[string]bool // the folders that runs make folders in
+	touched map[string]bool // the files, and all folders above them
 }
 
 // An output is a file that runs write.
@@ -34,6 +35,8 @@ type output struct {
 	origin  string          // its state before they did
 	left    string          // its state when the last of them ended
 	writers map[string]bool // the runs that have not ended
+	first   string          // of those
+	latest  [2]string       // the last two runs that wrote it
 }
 
 // An entry is a line of the journal. It has an origin when a run is about to write, and else says that the run has ended.
@@ -47,7 +50,12 @@ type entry struct {
 
 func newJournal(runsDir string, command []string) *journal {
 	name := fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(command, "\x00"))))
-	j := &journal{path: filepath.Join(runsDir, ".written", name), files: map[string]*output{}, parents: map[string]bool{}}
+	j := &journal{
+		path:    filepath.Join(runsDir, ".written", name),
+		files:   map[string]*output{},
+		parents: map[string]bool{},
+		touched: map[string]bool{},
+	}
 	j.refresh()
 	return j
 }
@@ -78,13 +86,22 @@ func (j *journal) apply(e entry) {
 		o = &output{writers: map[string]bool{}}
 		j.files[e.Name] = o
 	}
+	for name := e.Name; !j.touched[name]; name = path.Dir(name) {
+		j.touched[name] = true
+	}
 	if e.Origin == "" {
 		delete(o.writers, e.Run)
 		o.left = e.Left
 		return
 	}
 	o.origin = e.Origin
+	if !o.writers[o.first] {
+		o.first = e.Run
+	}
 	o.writers[e.Run] = true
+	if o.latest[0] != e.Run && !e.Folder {
+		o.latest = [2]string{e.Run, o.latest[0]}
+	}
 	if e.Folder {
 		j.parents[path.Dir(e.Name)] = true
 		j.parents[e.Name] = true
@@ -144,6 +161,35 @@ func (j *journal) made(name string) bool {
 	return j.files[name] != nil && j.files[name].origin == absent
 }
 
+// concerns reports whether runs write a file, or into a folder.
+func (j *journal) concerns(name string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.touched[name]
+}
+
+// heldByOther reports whether a run that began to write a file before the one that asks is still going.
+func (j *journal) heldByOther(name, asking string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	o := j.files[name]
+	return o != nil && o.first != asking && o.writers[o.first]
+}
+
+// author returns the last run that wrote a file, other than the one that asks, or "".
+func (j *journal) author(name, asking string) string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	o := j.files[name]
+	switch {
+	case o == nil:
+		return ""
+	case o.latest[0] == asking:
+		return o.latest[1]
+	}
+	return o.latest[0]
+}
+
 func (j *journal) makesFoldersIn(dir string) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -177,8 +223,9 @@ func (p *Project) CloseWrites() {
 	p.outputs.add(entries...)
 }
 
-func (j *journal) hasMadeAny() bool {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return len(j.files) > 0
+// HasOutputs reports whether runs have written into the project.
+func (p *Project) HasOutputs() bool {
+	p.outputs.mu.Lock()
+	defer p.outputs.mu.Unlock()
+	return len(p.outputs.files) > 0
 }

@@ -33,6 +33,24 @@ type keeper struct {
 	mu   sync.Mutex
 	seen map[[2]string]bool
 	size int
+
+	searched sync.Map // the versions in which secrets have been looked for
+}
+
+// learnSecrets has those of a small file of settings hidden, before a run that reads it can print them.
+func (k *keeper) learnSecrets(path, state string) {
+	const largest = 64 << 10
+	if len(state) != len(byContent) || !configName.MatchString(path) && !secret.IsFileName(filepath.Base(path)) {
+		return
+	}
+	if _, known := k.searched.Load(state); known {
+		return
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() <= largest {
+		text, _ := os.ReadFile(path) // the run cannot read it either
+		secret.Learn(string(text))
+	}
+	k.searched.Store(state, true)
 }
 
 func (k *keeper) contents(p *Project, files run.Files) map[string][]byte {
@@ -48,7 +66,7 @@ func (k *keeper) contents(p *Project, files run.Files) map[string][]byte {
 			continue
 		}
 		k.seen[[2]string{name, sum}] = true
-		if content, fit := keepable(p.pathOf(name), sum); fit && k.size+len(content) <= mostKept {
+		if content, fit := keepable(p.pathOf(name), sum); fit && k.size+len(content) <= mostKept && !p.inPrivateFolder(name) {
 			k.size += len(content)
 			contents[sum] = content
 			digests[p.originalOf(name)] = sum
@@ -63,6 +81,17 @@ func (k *keeper) contents(p *Project, files run.Files) map[string][]byte {
 // originalOf returns where a file lies in the user's own folder, rather than in a frozen copy.
 func (p *Project) originalOf(name string) string {
 	return realPath(digest.Path(realPath(p.Dir), filepath.FromSlash(name)))
+}
+
+// inPrivateFolder reports whether a file lies in a folder of the project that only its owner may enter.
+func (p *Project) inPrivateFolder(name string) bool {
+	top := topOf(realPath(p.Dir))
+	for folder := filepath.Dir(p.originalOf(name)); len(folder) > len(top); folder = filepath.Dir(folder) {
+		if info, err := os.Stat(folder); err != nil || private.Is(info) {
+			return true
+		}
+	}
+	return false
 }
 
 // keepable returns the content of a file of code that others may read, that holds no secret, and that still has the digest.

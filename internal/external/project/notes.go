@@ -2,6 +2,7 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -11,7 +12,7 @@ import (
 )
 
 // A program may go on from a checkpoint in its folder, which then rests on what earlier attempts read.
-// So once a run writes there, its reads are noted in a file, where they outlast a kill.
+// So may another run, from a file that this one made in the project. So once a run writes, its reads are noted in a file.
 // The notes stay when it ends, since a kill can still come before its result is stored.
 
 func (p *Project) notesOf(runID string) string { return filepath.Join(p.RunsDir, ".reads", runID) }
@@ -34,6 +35,17 @@ func (p *Project) readNotes(runID string) (files run.Files) {
 		_ = json.Unmarshal(line, &files)
 	}
 	return files
+}
+
+// inherit counts, as they are now, the files read by the runs whose output this one has read.
+func (r *Reader) inherit() {
+	for author := range r.attempt.authors {
+		for name, was := range r.readNotes(author) {
+			if r.files[name] == "" {
+				r.record(name, r.state(name, cmp.Or(r.attempt.Version.digest(name), was)))
+			}
+		}
+	}
 }
 
 // earlierReads returns those of a run's earlier attempts. If one has changed, it sets the run's folder aside instead.

@@ -36,6 +36,9 @@ type Project struct {
 	outputs *journal
 	keeper  keeper
 
+	originalTop string // of the user's own project, if runs start in a copy
+	pythonHook  func() string
+
 	foreign sync.Map // of booleans, by folder
 	whole   func() []string
 	blind   atomic.Bool // watching hinders this command
@@ -62,6 +65,7 @@ func Open(place Place, command []string) *Project {
 		p.own = append(p.own, stem+"-frozen")
 	}
 	p.whole = sync.OnceValue(p.listAll)
+	p.pythonHook = sync.OnceValue(p.placePythonHook)
 
 	top := topOf(p.home)
 	p.addRoot(top, p.relative(top))
@@ -76,7 +80,8 @@ func Open(place Place, command []string) *Project {
 		p.addRoot(filepath.Dir(digest.Path(p.home, script)), filepath.Dir(script))
 	}
 	if place.Frozen != "" { // a run may reach past its copy
-		p.addRoot(topOf(realPath(place.Dir)), topOf(realPath(place.Dir)))
+		p.originalTop = topOf(realPath(place.Dir))
+		p.addRoot(p.originalTop, p.originalTop)
 	}
 	return p
 }

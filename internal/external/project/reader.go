@@ -30,6 +30,7 @@ type Reader struct {
 	files    run.Files
 	snapshot *run.Snapshot   // of files, or nil if they have grown since
 	made     map[string]bool // the files whose content the process gave them
+	signals  map[string]bool // the files that it has waited for
 	grown    int
 	pace     pace
 	outdated bool
@@ -45,21 +46,25 @@ type Attempt struct {
 	Repeats   bool // the run is known to have been tried before
 	Continues bool // it is served by the process of the run before
 	Unseen    bool // its processes are not started through the reader
+
+	ReadsEvents bool // its metrics come from the files that it writes for TensorBoard
 }
 
 type attempt struct {
 	Attempt
 	given    run.Files // its inputs, and what earlier attempts read before they wrote into its folder
 	written  map[string]bool
+	authors  map[string]bool // the runs whose output it has read
 	events   []string
 	blind    bool
 	hindered bool
+	clashed  bool
 	noted    bool // its reads are being written down beside its folder
 }
 
 // NewReader returns one that the caller must close.
 func (p *Project) NewReader() *Reader {
-	r := &Reader{Project: p, files: run.Files{}, made: map[string]bool{}}
+	r := &Reader{Project: p, files: run.Files{}, made: map[string]bool{}, signals: map[string]bool{}}
 	if !p.blind.Load() {
 		r.post = watch.Take()
 	}
@@ -92,7 +97,7 @@ func (r *Reader) Begin(a Attempt) (restarted bool, err error) {
 		r.files = run.Files{}
 		r.snapshot = nil
 	}
-	r.attempt = attempt{Attempt: a}
+	r.attempt = attempt{Attempt: a, authors: map[string]bool{}}
 	if a.Repeats || r.notesAbout() {
 		r.attempt.given, restarted, err = r.earlierReads(a.RunID)
 	}
@@ -128,6 +133,7 @@ func (r *Reader) Start(cmd *exec.Cmd) error {
 	r.grown = 0
 	r.mu.Unlock()
 
+	r.hookPython(cmd)
 	r.Observe(watch.Access{Kind: watch.Execute, Path: digest.Path(r.home, cmd.Path)})
 	return r.post.Start(cmd, r)
 }
@@ -147,9 +153,15 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 	}
 
 	name, counts := r.nameOf(a.Path, a.From)
+	if a.Kind == watch.Probe {
+		if counts {
+			r.probe(name)
+		}
+		return false
+	}
 	writes := a.Kind != watch.Read && a.Kind != watch.Execute
-	if writes && strings.Contains(filepath.Base(a.Path), "tfevents") && !slices.Contains(r.attempt.events, a.Path) {
-		r.attempt.events = append(r.attempt.events, a.Path)
+	if writes && r.writeEvents(name, a) {
+		return true
 	}
 	inOwnFolder := !counts && strings.Contains(a.Path, r.attempt.RunID)
 	switch {
@@ -161,7 +173,7 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 	if writes && a.Kind != watch.Update {
 		return false
 	}
-	if inOwnFolder || counts && r.outputs.hasMadeAny() { // a run may have linked to a file of the project
+	if inOwnFolder || counts && r.HasOutputs() { // a run may have linked to a file of the project
 		if target, alsoCounts := r.nameOf(realPath(a.Path), ""); alsoCounts && target != name {
 			r.read(target, a)
 		}
@@ -197,8 +209,14 @@ func (r *Reader) read(name string, a watch.Access) {
 		return
 	}
 	state := r.state(name, cmp.Or(r.files[name], r.attempt.Version.digest(name)))
+	if author := r.outputs.author(name, r.attempt.RunID); author != "" {
+		r.attempt.authors[author] = true
+	}
 	switch {
+	case state != folder && r.editedSinceFreezing(name, state):
+		r.record(name, run.EditedMeanwhile)
 	case state != folder:
+		r.keeper.learnSecrets(a.Path, state)
 		r.record(name, state)
 	case a.Kind == watch.Read && (a.From != "" || !r.holdsModules(a.Path)):
 		for _, listing := range []string{name + filesEnding, name + foldersEnding} {
@@ -237,6 +255,7 @@ func (r *Reader) write(name string, a watch.Access) {
 	}
 	if r.attempt.written == nil {
 		r.attempt.written = map[string]bool{}
+		r.startNotes()
 	}
 	r.attempt.written[name] = true
 	r.outputs.add(entry{Run: r.attempt.RunID, Name: name, Origin: r.state(name, r.files[name]), Folder: a.Kind == watch.MakeFolder})
@@ -271,6 +290,7 @@ func (r *Reader) Hindered() bool {
 func (r *Reader) End(over bool) *run.Snapshot {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.inherit()
 	var left []entry
 	for name := range r.attempt.written {
 		left = append(left, entry{Run: r.attempt.RunID, Name: name, Left: stateOf(r.pathOf(name), r.files[name])})
@@ -324,11 +344,4 @@ func (r *Reader) noteNewFiles() {
 			}
 		}
 	}
-}
-
-// EventFiles returns those that the run has written for TensorBoard, whose clients cannot be told where to write.
-func (r *Reader) EventFiles() []string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.attempt.events)
 }

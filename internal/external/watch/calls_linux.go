@@ -41,6 +41,11 @@ var shapes = withOlderCalls(map[int32][]operand{
 	unix.SYS_LINKAT:    {{0, 1, Read}, {2, 3, Append}},
 	unix.SYS_RENAMEAT:  {{0, 1, Update}, {2, 3, Replace}},
 	unix.SYS_RENAMEAT2: {{0, 1, Update}, {2, 3, Replace}},
+
+	unix.SYS_NEWFSTATAT: {{0, 1, Probe}},
+	unix.SYS_STATX:      {{0, 1, Probe}},
+	unix.SYS_FACCESSAT:  {{0, 1, Probe}},
+	unix.SYS_FACCESSAT2: {{0, 1, Probe}},
 })
 
 func kindOf(flags uint64) Kind {

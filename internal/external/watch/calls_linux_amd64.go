@@ -18,6 +18,9 @@ func withOlderCalls(calls map[int32][]operand) map[int32][]operand {
 		unix.SYS_SYMLINK: {{none, 1, Append}},
 		unix.SYS_LINK:    {{none, 0, Read}, {none, 1, Append}},
 		unix.SYS_RENAME:  {{none, 0, Update}, {none, 1, Replace}},
+		unix.SYS_STAT:    {{none, 0, Probe}},
+		unix.SYS_LSTAT:   {{none, 0, Probe}},
+		unix.SYS_ACCESS:  {{none, 0, Probe}},
 	})
 	return calls
 }

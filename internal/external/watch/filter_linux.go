@@ -23,6 +23,7 @@ const (
 	archAt        = 4
 	addressLowAt  = 8
 	addressHighAt = 12
+	argumentsAt   = 16
 )
 
 // installFilter makes this thread's calls, and those of its children, wait for the listener that it returns.
@@ -71,6 +72,16 @@ func filterProgram(ownStart, ownEnd uint64) []unix.SockFilter {
 		jump(unix.BPF_JGE, uint32(ownEnd), 1, 0),
 		allow,
 		hold,
+	}
+	// With AT_EMPTY_PATH among their flags, these ask about a file that is open already.
+	for _, call := range []struct{ number, flags uint32 }{{unix.SYS_NEWFSTATAT, 3}, {unix.SYS_STATX, 2}} {
+		program = append(program,
+			jump(unix.BPF_JEQ, call.number, 0, 4),
+			load(argumentsAt+8*call.flags),
+			jump(unix.BPF_JSET, unix.AT_EMPTY_PATH, 0, 1),
+			allow,
+			hold,
+		)
 	}
 	for _, number := range slices.Sorted(maps.Keys(shapes)) {
 		program = append(program, jump(unix.BPF_JEQ, uint32(number), 0, 1), hold)

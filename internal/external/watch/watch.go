@@ -1,4 +1,4 @@
-// Package watch tells which files a process and all its descendants open, in any language, before they read them.
+// Package watch tells which files a process and all its descendants open or ask for, in any language, before they read them.
 package watch
 
 import "os"
@@ -14,6 +14,7 @@ const (
 	Append              // it is written, and what it holds stays
 	Replace             // it is emptied, removed, or made anew
 	MakeFolder
+	Probe // the process asks whether it exists
 )
 
 // An Access is about to happen. The file need not exist.

@@ -42,6 +42,9 @@ func (t tuner) hurdles(ctx context.Context, earlier []*series.Cell, metric names
 	for replicate := range all {
 		values := make([][]float64, len(steps))
 		for _, c := range earlier[max(0, len(earlier)-remembered):] {
+			if c.Infeasible { // it cannot win, so nobody has to beat it
+				continue
+			}
 			key := reading{t.Sweep.ID, c.Members[min(replicate, len(c.Members)-1)], metric.Name, by, rungs}
 			reached, err := t.reached(ctx, c, key, steps)
 			if err != nil {

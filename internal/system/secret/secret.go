@@ -100,10 +100,13 @@ func Of(variables ...[]string) (m Masker) {
 			m.add(text)
 		}
 	}
-	slices.SortFunc(m.values, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	slices.SortFunc(m.values, longestFirst)
 	m.values = slices.Compact(m.values)
 	return m
 }
+
+// longestFirst orders secrets so that one is hidden whole, though it holds another.
+func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
 
 var verdicts sync.Map // by name, since each run asks for all its variables
 
@@ -116,10 +119,11 @@ func isNameCached(name string) bool {
 	return verdict.(bool)
 }
 
-// add takes each line of a value, and the forms that it has in an address or in JSON.
+// add takes each line of a value, and the forms that it has in an address, in JSON, or in Python's repr.
 func (m *Masker) add(text string) {
 	quoted := strconv.Quote(text)
-	for _, form := range append(strings.Split(text, "\n"), url.QueryEscape(text), quoted[1:len(quoted)-1]) {
+	repr := strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(text)
+	for _, form := range append(strings.Split(text, "\n"), url.QueryEscape(text), quoted[1:len(quoted)-1], repr) {
 		if form = strings.TrimSpace(form); len(form) >= shortest {
 			m.values = append(m.values, form)
 		}
@@ -128,18 +132,18 @@ func (m *Masker) add(text string) {
 
 // Mask returns a text without the secrets.
 func (m Masker) Mask(text string) string {
-	for _, v := range m.values {
+	for _, v := range m.all() {
 		text = strings.ReplaceAll(text, v, Hidden)
 	}
 	return text
 }
 
 // Empty reports whether there is nothing to hide.
-func (m Masker) Empty() bool { return len(m.values) == 0 }
+func (m Masker) Empty() bool { return len(m.values) == 0 && learnt.Load() == nil }
 
 // Unfinished returns the length of the longest end of a text that may be the start of a secret.
 func (m Masker) Unfinished(text string) (longest int) {
-	for _, v := range m.values {
+	for _, v := range m.all() {
 		for size := min(len(v)-1, len(text)); size > longest; size-- {
 			if strings.HasSuffix(text, v[:size]) {
 				longest = size

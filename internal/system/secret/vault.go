@@ -42,7 +42,7 @@ func Seal(text string) string {
 func In(env map[string]string) map[string]string {
 	secrets := maps.Clone(env)
 	maps.DeleteFunc(secrets, func(name, text string) bool {
-		return sealed.MatchString(text) || Of([]string{name + "=" + text}).Empty()
+		return sealed.MatchString(text) || Of([]string{name + "=" + text}).values == nil
 	})
 	return secrets
 }
@@ -131,8 +131,8 @@ func (v Vault) Prune(used func(seal string) bool) (err error) {
 	return err
 }
 
-// SealWords puts a seal in place of each of this process's secrets in some words, where a shell has written it out.
-// It returns those secrets too, by their variables. A short one may be there by chance, and stays.
+// SealWords puts a seal in place of each of this process's secrets in some words, where a shell has written it out,
+// and of each that the words themselves mark. It returns the secrets too, by their variables. A short one may be there by chance, and stays.
 func SealWords(words []string) (sealedWords []string, secrets map[string]string) {
 	const surelyMeant = 12
 	sealedWords = slices.Clone(words)
@@ -146,8 +146,30 @@ func SealWords(words []string) (sealedWords []string, secrets map[string]string)
 			}
 		}
 	}
+	for _, text := range Find(strings.Join(sealedWords, " ")) {
+		for i, word := range sealedWords {
+			sealedWords[i] = strings.ReplaceAll(word, text, Seal(text))
+		}
+		secrets[nameless(text)] = text
+	}
 	return sealedWords, secrets
 }
+
+// SealText puts a seal in place of each secret that a spec spells out, but for those of its variables. It returns the secrets too.
+func SealText(text string, env map[string]string) (sealedText string, secrets map[string]string) {
+	secrets = map[string]string{}
+	ofVariables := strings.Join(slices.Collect(maps.Values(In(env))), "\n")
+	for _, found := range Find(text) {
+		if !strings.Contains(ofVariables, found) {
+			text = strings.ReplaceAll(text, found, Seal(found))
+			secrets[nameless(found)] = found
+		}
+	}
+	return text, secrets
+}
+
+// nameless returns a variable for a secret that has none.
+func nameless(text string) string { return Seal(text) + "_SECRET" }
 
 // UnsealText returns a text with the secrets that SealWords took out. It adds them to some variables, under secret names.
 func (v Vault) UnsealText(text string, variables *[]string) string {

@@ -2,6 +2,9 @@ package execute
 
 import (
 	"context"
+	"math/rand/v2"
+	"slices"
+	"time"
 
 	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/run"
@@ -43,7 +46,7 @@ func (g *reading) solve(ctx context.Context, r request, p *project.Project, vers
 	unseen := !solver.IsWatched(r.Setup.Solver)
 	restarted, err := g.reader.Begin(project.Attempt{
 		RunID: r.Run.ID, Inputs: r.Setup.InputPaths(), Version: version, Continues: g.seat.Kept != nil, Unseen: unseen,
-		Repeats: r.repeats,
+		Repeats: r.repeats, ReadsEvents: slices.Contains(r.Setup.Launch.From, "tensorboard"),
 	})
 	if err != nil {
 		return solver.Result{}, err
@@ -59,7 +62,10 @@ func (g *reading) solve(ctx context.Context, r request, p *project.Project, vers
 	result, err := r.solve(ctx)
 	feed.Read(g.reader.End(err == nil))
 
-	if g.reader.Hindered() && ctx.Err() == nil {
+	if g.reader.Clashed() {
+		time.Sleep(rand.N(time.Second)) // so that it gets another name
+	}
+	if (g.reader.Hindered() || g.reader.Clashed()) && ctx.Err() == nil {
 		g.clear()
 		feed.restart()
 		return g.solve(ctx, r, p, version, feed)

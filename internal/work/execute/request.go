@@ -150,5 +150,8 @@ func (r request) unseal(task *solver.Task) (err error) {
 		}
 	}
 	task.Launch.Env, err = r.Vault.Unseal(task.Launch.Env)
+	for name, text := range task.Launch.Env {
+		task.Launch.Env[name] = r.Vault.UnsealText(text, &task.Secrets)
+	}
 	return err
 }

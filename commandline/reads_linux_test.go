@@ -1,0 +1,138 @@
+package commandline
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/sweep/sweep/internal/testkit"
+)
+
+const lossesOfSweep = `SELECT group_concat(metrics ->> 'loss', ' ') FROM (SELECT * FROM results WHERE sweep = 's' ORDER BY point)`
+
+func TestAFileThatARunLookedForCounts(t *testing.T) {
+	python := testkit.Program(t, "python3")
+	for name, c := range map[string]struct{ command, script, added, text string }{
+		"exists": {python + ", t.py", `import os; print({"loss": 2 if os.path.exists("flag") else 1})`, "flag", "on"},
+		"shell":  {"sh, t.py", `L=1; [ -f local.sh ] && . ./local.sh; echo "{\"loss\": $L}"`, "local.sh", "L=2"},
+		"import": {python + ", t.py", "try: from local import L\nexcept ImportError: L = 1\nprint({'loss': L})", "local.py", "L = 2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t)
+			l.write("t.py", c.script)
+			l.write("s.yaml", "{command: ["+c.command+"], grid: {}}")
+			l.sweep("run", "s.yaml")
+			l.write("plot.py", "import matplotlib")
+			l.start("run", "s.yaml").exits(0, "nothing to compute")
+			l.write(c.added, c.text)
+			l.start("run", "s.yaml").exits(0, c.added)
+			l.gives("2", lossesOfSweep)
+		})
+	}
+}
+
+func TestASignalToARunIsNoEdit(t *testing.T) {
+	l := newLab(t)
+	l.write("s.yaml", `{command: [sh, -c, '[ -e stop ]; [ -e go ]; echo waits; until [ -e go ]; do sleep 0.01; done'], grid: {}}`)
+	worker := l.start("run", "s.yaml")
+	l.awaitRows(1, "logs WHERE log LIKE 'waits%'")
+	l.write("go.tmp", "now")
+	l.must(os.Rename(l.path("go.tmp"), l.path("go")))
+	worker.exits(0, "1 done")
+	l.write("stop", "")
+	l.start("run", "s.yaml").exits(0, "nothing to compute")
+}
+
+func TestAFolderOfOutputsMayComeAndGo(t *testing.T) {
+	l := newLab(t)
+	l.must(os.Mkdir(l.path("out"), 0o777))
+	l.write("s.yaml", `{command: [sh, -c, '[ -d out ] || mkdir out; [ -f out/{x} ] || echo > out/{x}'], grid: {x: [1, 2]}}`)
+	l.sweep("run", "s.yaml")
+	l.must(os.RemoveAll(l.path("out")))
+	l.start("run", "s.yaml").exits(0, "nothing to compute")
+}
+
+func TestWhatOneRunBuildsRestsOnWhatItRead(t *testing.T) {
+	l := newLab(t)
+	l.write("t.sh", `[ $1 = 1 ] && cp raw clean; echo "{\"loss\": $(($1 * $(cat clean)))}"`)
+	l.write("s.yaml", `{command: [sh, t.sh, "{x}"], grid: {x: [1]}}`)
+	for _, c := range [][2]string{{"1", "1 2 3"}, {"100", "100 200 300"}} {
+		l.write("raw", c[0])
+		l.sweep("run", "s.yaml", "--name=first")
+		l.sweep("run", "s.yaml", "x=1,2,3", "--name=s")
+		l.gives(c[1], lossesOfSweep)
+	}
+}
+
+func TestAStageFindsTheFilesOfItsOwnVersion(t *testing.T) {
+	l := newLab(t)
+	l.write("p.yaml", `{command: [cp, raw, clean], grid: {}}`)
+	l.write("s.yaml", `{after: p.yaml, command: [sh, -c, 'echo "{\"loss\": $(cat clean)}"']}`)
+	for _, raw := range []string{"1", "5", "1"} {
+		l.write("raw", raw)
+		l.sweep("run", "s.yaml")
+		l.gives(raw, lossesOfSweep)
+	}
+}
+
+func TestAFrozenRunTakesNoEditByAFullPath(t *testing.T) {
+	l := newLab(t)
+	l.must(os.Mkdir(l.path("lib"), 0o777))
+	l.env = []string{"PYTHONPATH=" + l.path("lib")}
+	l.write("lib/h.py", "L = 1")
+	l.write("l.sh", "L=1")
+	l.write("s.yaml", "{freeze: true, command: ["+testkit.Program(t, "python3")+`, -c, 'import h; print(dict(loss=h.L))'], grid: {}}`)
+	l.write("b.yaml", `{freeze: true, command: [sh, -c, '. `+l.path("l.sh")+`; echo "{\"loss\": $L}"'], grid: {}}`)
+	l.sweep("plan", "s.yaml")
+	l.sweep("plan", "b.yaml")
+	l.write("lib/h.py", "L = 2")
+	l.write("l.sh", "L=2")
+	l.sweep("resume", "s")
+	l.gives("1", lossesOfSweep)
+	l.start("resume", "b").exits(1, "l.sh")
+	l.has(0, "results WHERE sweep = 'b' AND state = 'done'")
+}
+
+func TestSettingsThatWereReadBeforeSweepdbCount(t *testing.T) {
+	l := newLab(t)
+	l.write("config.py", "import json; LOSS = json.load(open('c.json'))")
+	for _, loss := range []string{"1", "1", "100"} {
+		l.write("c.json", loss)
+		l.python(testkit.Program(t, "python3"), "import config, sweepdb\nsweepdb.run('s').log(loss=config.LOSS)").exits(0, "")
+	}
+	if rows := l.rows("report", "means", "s"); len(rows) != 2 {
+		t.Errorf("two versions give %v", rows)
+	}
+}
+
+func TestRunsNeverShareAnEventFile(t *testing.T) {
+	l := newLab(t)
+	l.write("t.py", `import sys, time, tensorboardX
+time.sleep(2 - time.time() % 2)
+w = tensorboardX.SummaryWriter("logs"); w.add_scalar("loss", int(sys.argv[1]), 0); w.close(); time.sleep(0.5)`)
+	l.write("s.yaml", `{command: [`+scientificPython(t)+`, t.py, "{x}"], metrics: {from: tensorboard}, grid: {x: [1, 2, 3]}}`)
+	l.sweep("run", "s.yaml", "--workers=3")
+	l.gives("1 2 3", lossesOfSweep)
+}
+
+func TestSecretsThatASpecOrAFileSpellsOutStayPrivate(t *testing.T) {
+	l := newLab(t)
+	l.must(os.Mkdir(l.path("own"), 0o700))
+	l.write("own/c.yaml", "note: MARKED_folder")
+	l.write(".env", "OPENAI_API_KEY=MARKED_dotenv")
+	l.write("t.sh", `cat own/c.yaml > /dev/null; . ./.env; echo "401 for $OPENAI_API_KEY and $2"; echo "{\"loss\": ${#2}}"`)
+	l.write("s.yaml", `command: [sh, t.sh, --api-key, MARKED_flag]
+# WANDB_API_KEY: MARKED_comment
+grid: {_sort_key: length, _eos_token: endoftext}
+notify: [sh, -c, "SLACK_TOKEN=MARKED_notify_1 true"]`)
+	l.sweep("run", "s.yaml")
+	l.gives("11", lossesOfSweep)
+	l.has(1, "results WHERE params ->> '_sort_key' = 'length' AND params ->> '_eos_token' = 'endoftext'")
+	l.sweep("record", "r", "api_key=MARKED_word", "--", "sh", "t.sh", "x", "{api_key}")
+	l.has(2, "results WHERE metrics ->> 'loss' = 11")
+	l.sweep("html", "s", "--output=page.html")
+	logs := l.sweep("logs", l.anyRun("sweep = 's'"))
+	if all := l.read("sweep.db") + l.read("page.html") + logs; strings.Contains(all, "MARKED") || !strings.Contains(logs, "*** and ***") {
+		t.Errorf("a secret is stored: %.40q", all[max(0, strings.Index(all, "MARKED")):])
+	}
+}

@@ -1,0 +1,47 @@
+package project
+
+import (
+	"cmp"
+	"os"
+	"path"
+)
+
+// Whether a file exists counts under its name with this ending, for a run that asked, and did not read it.
+const presenceEnding = " (whether it exists)"
+
+const present = "present"
+
+// presence says whether a file exists. One that runs write, or write into, is no input, and so is always as expected.
+// One that holds at most a line's end is a signal, such as a request to stop, and counts as absent.
+func (p *Project) presence(name, expected string) string {
+	found := present
+	if info, err := os.Stat(p.pathOf(name)); err != nil || !info.IsDir() && info.Size() <= 1 {
+		found = absent
+	}
+	if found != expected {
+		p.outputs.refresh()
+	}
+	if p.outputs.concerns(name) {
+		return expected
+	}
+	return found
+}
+
+// probe records that a run asked whether a file exists, unless the file or its folder's names count already.
+// One that it asks for again, and finds changed, is a signal that it was waiting for.
+func (r *Reader) probe(name string) {
+	key := name + presenceEnding
+	listed := r.files[path.Dir(name)+filesEnding] != "" && path.Base(name)[0] != '.'
+	if name == "." || listed || r.files[name] != "" || r.signals[name] {
+		return
+	}
+	earlier := r.files[key]
+	switch state := r.presence(name, cmp.Or(earlier, r.attempt.Version.digest(key))); {
+	case earlier != "" && earlier != state:
+		r.signals[name] = true
+		delete(r.files, key)
+		r.snapshot = nil
+	case state != "":
+		r.record(key, state)
+	}
+}

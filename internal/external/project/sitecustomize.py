@@ -1,0 +1,50 @@
+"""Lets sweep see which modules a run looks for, and leads a frozen run's imports to its copy of the project.
+
+Python looks a module up among the names of a folder, which it lists once, so the system never hears of one that is missing.
+"""
+
+import os
+import sys
+
+TYPE_CHECKING = False  # importing typing would slow each start
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_STANDARD = os.path.dirname(os.__file__)
+
+
+class _Witness:
+    """Finds nothing, but asks the system for each file that could be the module."""
+
+    @staticmethod
+    def find_spec(name: str, path: "Sequence[str] | None" = None, target: object = None) -> None:
+        last = name.rpartition(".")[2]
+        for folder in sys.path if path is None else path:
+            if isinstance(folder, str) and not folder.startswith(_STANDARD) and not folder.endswith(".zip") and "-packages" not in folder:
+                module = os.path.join(folder, last)
+                os.access(module + ".py", os.F_OK)
+                os.access(module + "/__init__.py", os.F_OK)
+
+
+def _in_copy(folder: str) -> str:
+    original, copy = os.environ["SWEEP_FROZEN_FROM"], os.environ["SWEEP_FROZEN_TO"]
+    real = os.path.realpath(folder)
+    moved = copy + real[len(original) :]
+    return moved if (real + "/").startswith(original + "/") and os.path.exists(moved) else folder
+
+
+def _give_way() -> None:
+    """Load the installation's own sitecustomize, which this one hides."""
+    here = os.path.dirname(__file__)
+    sys.path[:] = [folder for folder in sys.path if folder != here]
+    own = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)
+    except ImportError:
+        sys.modules[__name__] = own
+
+
+_give_way()
+if "SWEEP_FROZEN_TO" in os.environ:
+    sys.path[:] = map(_in_copy, sys.path)
+sys.meta_path.insert(2, _Witness)  # after the finders of built-in and frozen modules
