@@ -15,7 +15,7 @@ func importCommand() *cli.Command {
 		Usage:     "bring in results from a table, or from Optuna, MLflow, TensorBoard or W&B",
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "the sweep's `NAME` (default: that of the file, the study or the experiment)"},
-			&cli.StringSliceFlag{Name: "metrics", Usage: "the `COLUMNS` that are metrics, as in loss or 'train/*'; the others are parameters"},
+			&cli.StringSliceFlag{Name: "metrics", Usage: "the `COLUMNS` that are metrics, such as 'train/*'; the others are parameters"},
 			&cli.StringSliceFlag{Name: "rename", Usage: "rename a column, as `OLD=NEW`; may be repeated"},
 			&cli.StringSliceFlag{Name: "derive", Usage: "add a column, as `NAME=EXPRESSION`; may be repeated"},
 			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out these `COLUMNS`; may be repeated"},

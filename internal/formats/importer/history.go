@@ -45,8 +45,6 @@ func (r *reading) historyOf(header []string) *history {
 	case len(header) > 1 && !slices.ContainsFunc(header[1:], func(name string) bool { return !chartColumn.MatchString(name) }):
 	case at("step") >= 0 && at("epoch") >= 0:
 		h.step = at("step")
-	case first >= 0 && first == at("iteration") && len(r.Metrics) > 0 && len(r.Metrics) < len(header)-1:
-		return nil // optimisers number their trials so, and the other columns are parameters
 	case first >= 0 && slices.Contains([]int{at("step"), at("epoch"), at("global_step"), at("iteration")}, first):
 		h.step = first
 		h.even = true
@@ -106,13 +104,15 @@ func (r *reading) textFile(path string) error {
 	if h == nil {
 		return r.table(func(visit func(row) error) error { return r.textRows(path, visit) })
 	}
+	// Optimisers number their trials so.
+	isLeftOut := func(name string) bool { return name != h.names[h.step] && r.edits.name(name) != "" && !r.wants(name) }
+	if strings.EqualFold(h.names[h.step], "iteration") && slices.ContainsFunc(h.names, isLeftOut) {
+		return fmt.Errorf("%s: each row may be a step of one run, or a run of its own; "+
+			"leave out --metrics for the first, or give --rename %s=trial", r.Path, h.names[h.step])
+	}
 	r.notes = append(r.notes,
 		fmt.Sprintf("the rows are read as curves along %q; if each is a run, give that column another name with --rename", h.names[h.step]))
-	params, err := settingsOf(path)
-	if err != nil {
-		return err
-	}
-	return r.addHistory(h, run.Incoming{Params: params})
+	return r.addHistory(h, run.Incoming{Params: r.settingsOf(path)})
 }
 
 // addHistory adds its run, or in the export of a chart each of its runs.

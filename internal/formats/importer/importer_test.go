@@ -49,7 +49,7 @@ func TestEachFormOfATableGivesTheSameRuns(t *testing.T) {
 func TestEachSheetWithResultsIsASweep(t *testing.T) {
 	book := excelize.NewFile()
 	for sheet, rows := range map[string][][]any{
-		"Sheet1":   {{"the loss is in nats"}, {"loss"}},
+		"Sheet1":   {{"loss", "in nats"}, {"lr", "the step size"}},
 		"small":    {{"Runs of May"}, {}, {"lr", "bias", "loss"}, {0.1, true, 0.5}},
 		"large 2B": {{"loss", "lr"}, {0.25, 0.2}},
 	} {

@@ -30,7 +30,9 @@ func TestFilesAsToolsSaveThem(t *testing.T) {
 	const ours = "sweep,run_id,solver,state,error,duration,param_state,py,loss,theoretical_rate,theoretical_slope\n"
 	for _, c := range []struct{ name, text, want string }{
 		{"a.csv", ",loss\nresnet,1\nvgg,2\n", `{"index":"resnet"}{"loss":1}0 {"index":"vgg"}{"loss":2}0`},
-		{"a.csv", "iteration,lr,loss\n1,3,5\n2,4,6\n", `{"iteration":1,"lr":3}{"loss":5}0 {"iteration":2,"lr":4}{"loss":6}0`},
+		{"a.csv", "iteration,lr,loss\n1,3,5\n2,4,6\n", "leave out --metrics for the first"},
+		{"a.csv", "pool,loss\nmax,0.912\ncls,0.915\nmean,0.917\n", `{"pool":"max"}`},
+		{"a.json", `{"lr": [0.1, 0.2], "loss": [3, 2]}`, `{"lr":[0.1,0.2]}`},
 		{"a.csv", "epoch,loss,val_loss\n0,5,6\n1,4,5\n0,3,4\n1,2,3\n", `{}{"loss":2}4`},
 		{"a.csv", "pool,loss\nmax,0.912\ncls,0.915\nmean,0.914\n", "move it to the top if it is a run"},
 		{"a.csv", "pool,loss\na,1\nb,2\nc,6\nmean,3\n", `{"pool":"a"}{"loss":1}0 {"pool":"b"}{"loss":2}0 {"pool":"c"}{"loss":6}0`},
@@ -39,7 +41,8 @@ func TestFilesAsToolsSaveThem(t *testing.T) {
 		{"a.json", `{"accuracy": [0.1, 0.2], "loss": [3, 2]}`, `{}{"loss":2}2`},
 		{"run-.-tag-loss.json", `[[1e9, 1, 3], [1e9, 2, 2]]`, `{}{"loss":2}2`},
 	} {
-		if got := summary(t, testkit.File(t, c.name, c.text), "loss"); !strings.HasPrefix(got, c.want) && !strings.Contains(got, "; "+c.want) {
+		got := summary(t, testkit.File(t, c.name, c.text), "loss")
+		if !strings.HasPrefix(got, c.want) && !strings.Contains(got, "; "+c.want) {
 			t.Errorf("%q gives %s", c.text, got)
 		}
 	}

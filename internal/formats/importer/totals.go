@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sweep/sweep/internal/formats/dataset"
@@ -23,6 +24,12 @@ type tally struct{ sum, count float64 }
 func (t *tally) matches(x float64) bool {
 	const rounding = 0.005 // a spreadsheet rounds what it shows
 	return t != nil && t.count >= 2 && t.within(x, rounding)
+}
+
+// roundsTo reports whether the sum or the mean does, at the digits that x has.
+func (t *tally) roundsTo(x float64) bool {
+	_, digits, _ := strings.Cut(strconv.FormatFloat(x, 'f', -1, 64), ".")
+	return t.matches(x) && t.within(x, 1e-9+0.51*math.Pow10(-len(digits))/math.Abs(x))
 }
 
 // proves reports whether x is the sum or the mean beyond chance.
@@ -49,11 +56,15 @@ func (t *totals) see(in run.Incoming) (isTotal bool, err error) {
 			label = text
 		}
 	}
+	matches := (*tally).matches
+	if mayBeSetting(label) {
+		matches = (*tally).roundsTo
+	}
 	var numbers, matching, proven int
 	for name, v := range in.Metrics {
 		if x, numeric := value.Float(v); numeric {
 			numbers++
-			if t.all[name].matches(x) || t.group[name].matches(x) {
+			if matches(t.all[name], x) || matches(t.group[name], x) {
 				matching++
 			}
 			if t.all[name].proves(x) || t.group[name].proves(x) {

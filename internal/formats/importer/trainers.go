@@ -66,15 +66,13 @@ func (r *reading) trainers() error {
 	logs := trainerLogs(r.Path)
 	for _, folder := range slices.Sorted(maps.Keys(logs)) {
 		path := logs[folder]
-		params, err := settingsOf(path)
-		if err != nil {
-			return err
-		}
+		params := r.settingsOf(path)
 		name, _ := filepath.Rel(r.Path, folder)
 		in := run.Incoming{Params: params, Note: filepath.ToSlash(name)}
 		if len(params) == 0 && len(logs) > 1 { // nothing says that such runs are repeats of each other
 			params["run"] = in.Note
 		}
+		var err error
 		if filepath.Base(path) == trainerState {
 			err = r.trainerState(path, in)
 		} else if h := r.readHistory(path); h != nil {
@@ -90,17 +88,18 @@ func (r *reading) trainers() error {
 }
 
 // settingsOf returns those that lie beside a history, if any do.
-func settingsOf(history string) (map[string]any, error) {
+func (r *reading) settingsOf(history string) map[string]any {
 	params := map[string]any{}
 	name := settingsBeside[filepath.Base(history)]
 	path := filepath.Join(filepath.Dir(history), name)
 	text, err := os.ReadFile(path)
 	if name == "" || err != nil {
-		return params, nil //nolint:nilerr // there are none
+		return params
 	}
 	var settings map[string]any
 	if err := yaml.Unmarshal(text, &settings); err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+		r.notes = append(r.notes, fmt.Sprintf("the run has no parameters, since %s cannot be read: %v", path, err))
+		return params
 	}
 	var flat row
 	flat.addObject("", settings)
@@ -109,5 +108,5 @@ func settingsOf(history string) (map[string]any, error) {
 			params[name] = value.Plain(flat.values[i])
 		}
 	}
-	return params, nil
+	return params
 }

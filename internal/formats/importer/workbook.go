@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -63,13 +63,27 @@ func (r *reading) workbook() error {
 	return nil
 }
 
-// namesAMetric reports whether a row of several cells does.
+// namesAMetric reports whether a row of several cells does, above a number.
 func (r *reading) namesAMetric(rows [][]string) bool {
-	isMetric := func(cell string) bool { return r.wants(cell) || r.wants(r.edits.name(cell)) }
 	const mostAboveHeader = 100
-	return slices.ContainsFunc(rows[:min(len(rows), mostAboveHeader)], func(row []string) bool {
-		return len(row) > 1 && slices.ContainsFunc(row, isMetric)
-	})
+	for i, row := range rows[:min(len(rows), mostAboveHeader)] {
+		for k, cell := range row {
+			if len(row) > 1 && cell != "" && startsWithNumber(rows[i+1:], k) && (r.wants(cell) || r.wants(r.edits.name(cell))) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func startsWithNumber(rows [][]string, column int) bool {
+	for _, row := range rows {
+		if column < len(row) && row[column] != "" {
+			_, err := strconv.ParseFloat(row[column], 64)
+			return err == nil
+		}
+	}
+	return false
 }
 
 // sheet reads cells as a text file, so that titles and empty rows are found in the same way.
