@@ -11,6 +11,7 @@ import (
 	"github.com/sweep/sweep/internal/report/notes"
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
@@ -57,6 +58,9 @@ func (q request) bounds(ctx context.Context) (*Report, error) {
 	var err error
 	if b.Grid, err = q.LoadWinners(ctx, q.Text(whereOption), slices.Concat(b.metrics, b.wholes, fields)...); err != nil {
 		return nil, err
+	}
+	if b.terms == nil && len(q.Names.Metrics) > 0 && q.Declared.External && !slices.Contains(q.Names.Metrics, "bound") {
+		return nil, usage.Errorf("these runs have no bound; a program can report one as the metric bound")
 	}
 	if err := b.weighTerms(ctx); err != nil {
 		return nil, err

@@ -176,8 +176,8 @@ func tabulateCurves(g *series.Grid, metrics []names.Field, by string, means map[
 		t.Notes = append(t.Notes, "A curve ends where the first of its runs diverged.")
 	}
 	if len(t.Rows) == 0 {
-		t.Notes = append(t.Notes, "No run that has not failed has a curve. A built-in solver needs checkpoints, such as checkpoints=30; "+
-			"a program prints lines with a step key.")
+		t.Notes = append(t.Notes, "No run that is done or going has a curve; the site shows any other on its own page. "+
+			"A built-in solver needs checkpoints, such as checkpoints=30; a program prints lines with a step key.")
 	}
 	return &Report{Table: t, Figure: b.Figure}
 }

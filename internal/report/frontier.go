@@ -65,6 +65,12 @@ func (q request) frontier(ctx context.Context) (*Report, error) {
 		b.Columns = 1
 	}
 	b.x = figure.Axis{Label: q.Text(budgetOption), Log: true}
+	if len(f.Frontiers) == 1 {
+		b.Keys = []figure.Series{
+			{Name: "runs", Colour: figure.Ink, Marks: figure.Dots},
+			{Name: "best at each budget", Marks: figure.Dots | figure.Line},
+		}
+	}
 	for _, each := range f.Frontiers {
 		add := func(term string, of names.Field, samples []fit.Sample, e fit.Estimate, predicted float64) {
 			t.Add(append(f.Key(each.Cells[0], f.GroupBy), term, e.Value, e.Low(), e.High(), predicted, notes.Texts(each.Notes))...)

@@ -108,7 +108,7 @@ func Describe(db *store.Store, d store.Detail) Run {
 		{"seconds", value.OrNil(d.Seconds)}, {"finished_at", value.OrNil(d.FinishedAt)}, {"checkpoints", len(d.Curve)},
 		{"notes", strings.Join(d.Setup.Notes, "; ")},
 	} {
-		summary.put(field.name, field.value)
+		summary.put(strings.Replace(field.name, "checkpoints", "points of curves", 1), field.value)
 		record(field.name, field.value)
 	}
 	provenance := sheet{Provenance(d.Provenance)}
@@ -129,9 +129,10 @@ func Describe(db *store.Store, d store.Detail) Run {
 			provenance.put("input "+input.Path, "sha256 "+input.Digest)
 		}
 	}
-	for i, path := range slices.Sorted(maps.Keys(d.Reads)) {
+	read := slices.DeleteFunc(slices.Sorted(maps.Keys(d.Reads)), run.IsProbe)
+	for i, path := range read {
 		if i == mostFiles {
-			provenance.put("read", value.Count(len(d.Reads)-i, "more file"))
+			provenance.put("read", value.Count(len(read)-i, "more file"))
 			break
 		}
 		provenance.put("read "+path, d.Reads[path])

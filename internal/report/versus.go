@@ -93,7 +93,13 @@ func (q request) versus(ctx context.Context) (*Report, error) {
 	t.Columns[len(c.groupBy)].Style = table.Plain
 	x := newRuler(g, c.axis)
 	b := autoBoard(g, &figure.Figure{X: x.Axis, Y: figure.Axis{Label: "difference in " + fieldLabel(c.metrics...)}}, c.groupBy)
-	for _, cells := range g.Group(g.Cells, c.groupBy) {
+	b.Keys = []figure.Series{{Name: "bars: 95% intervals", Colour: figure.Ink, Marks: figure.Dots}}
+	groups := g.Group(g.Cells, c.groupBy)
+	for k, cells := range groups {
+		shift := 0.0
+		if x.Names != nil { // so that no group's bars hide another's
+			shift = 0.3 * (float64(k) - float64(len(groups)-1)/2) / float64(len(groups))
+		}
 		methods := g.Group(cells, []string{c.axis})
 		at := slices.IndexFunc(methods, func(m []*series.Cell) bool { return value.JSON(g.Coord(m[0], c.axis)) == value.JSON(c.baseline) })
 		if at < 0 {
@@ -108,7 +114,7 @@ func (q request) versus(ctx context.Context) (*Report, error) {
 			d := p.Difference
 			t.Add(append(g.Key(method[0], append(slices.Clip(c.groupBy), c.axis)), p.Seeds, p.Mean, p.Baseline, d.Value, d.Low(), d.High(),
 				c.better(d, g.Coord(method[0], c.axis)), c.remarks(p, contest, baseline))...)
-			dots.Points = append(dots.Points, figure.XY{X: x.place(method[0]), Y: d.Value, Spread: d.Margin})
+			dots.Points = append(dots.Points, figure.XY{X: x.place(method[0]) + shift, Y: d.Value, Spread: d.Margin})
 		}
 		b.add(cells[0], dots)
 		if len(methods) > 2 {

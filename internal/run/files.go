@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"slices"
+	"strings"
 )
 
 // Files holds what a run found of each file that it read, by the file's path from the spec's folder.
@@ -13,6 +14,12 @@ type Files map[string]string
 
 // EditedMeanwhile stands for a file that changed during a run, which may so have read both versions. No file matches it.
 const EditedMeanwhile = "edited during the run"
+
+// ProbeEnding follows the name of a file of which a run only asked whether it exists.
+const ProbeEnding = " (whether it exists)"
+
+// IsProbe reports whether a name has that ending.
+func IsProbe(name string) bool { return strings.HasSuffix(name, ProbeEnding) }
 
 // A Snapshot is a set of files that runs have read. It never changes.
 type Snapshot struct {

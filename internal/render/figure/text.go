@@ -116,8 +116,10 @@ func readAtom(tokens []string, style span, add func(span)) []string {
 
 var typographicMinus = strings.NewReplacer("-", "−").Replace
 
-// piece matches LaTeX as a whole, or text up to a place where a line may break.
-var piece = regexp.MustCompile(mathMark + `[^` + mathMark + `]*` + mathMark + `|[^ /_,` + mathMark + `-]+[ /_,-]*|(?s:.)`)
+// piece matches LaTeX as a whole, or text up to a place where a line may break. A name keeps its value.
+var piece = regexp.MustCompile(
+	`(` + mathMark + `[^` + mathMark + `]*` + mathMark + `|[^ /_,` + mathMark + `-]+)( = -?[\d.]+)?[ /_,-]*|(?s:.)`,
+)
 
 const longestText = 400 // letters
 

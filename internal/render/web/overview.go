@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/report"
+	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
 )
@@ -58,6 +60,8 @@ func (c choice) options(sweep store.Sweep, query url.Values) (options settings.R
 	return options, fields, err
 }
 
+var errChooseDirection = errors.New("is more or less of this metric better? Choose that in the second list above")
+
 var forPaper = []string{"title", "label", "palette", "columns", "width", "height"}
 
 // largerIsBetter follows the reader's choice, or else what the spec says of this metric.
@@ -99,7 +103,11 @@ func (s *site) overview(r *http.Request) (any, error) {
 	}
 	shown.Found, shown.Stale, err = s.findings.get(fmt.Sprintf("%d %q %q", one.ID, shown.Choice, shown.Fields),
 		version, func(ctx context.Context) (*findings, error) {
-			return gather(ctx, s.db, one, shown.Choice.Kind == "")
+			found, err := gather(ctx, s.db, one, shown.Choice.Kind == "")
+			if err == nil && shown.Choice.Kind != "" && errors.As(found.Problem, new(series.NoDirection)) {
+				found.Problem = errChooseDirection
+			}
+			return found, err
 		})
 	page.Sections = []section{shown}
 	return page, err

@@ -101,7 +101,7 @@ func (f Forecast) String() string {
 	for _, trial := range f {
 		errors = append(errors, fmt.Sprintf("%s by %.2g%%", trial.Shape, 100*trial.Error))
 	}
-	return fmt.Sprintf("refitted without the largest points, the forms miss them: %s; a prediction is %.0f%% that of the %s form",
+	return fmt.Sprintf("refitted without the largest points, the forms miss them: %s; a prediction would be %.0f%% that of the %s form",
 		strings.Join(errors, ", "), 100*f[0].Say, f[0].Shape)
 }
 

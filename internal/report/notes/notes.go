@@ -44,6 +44,7 @@ const (
 		"and --best-over takes the best"
 	EndsDiverged    Fixed = "runs diverged beyond the last point of the fit, so its slope does not last"
 	LimitUnknown    Fixed = "the limit of these settings is not known, and a slope over a finite range does not show it"
+	ByChance        Fixed = "these sizes suffice to show the rate, but the interval of these seeds misses it; add seeds"
 	WideInterval    Fixed = "the interval reaches beyond the tolerance; more seeds or a wider range would narrow it"
 	TheoryNotFinite Fixed = "no theory: its expression is not finite here"
 )

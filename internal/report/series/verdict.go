@@ -205,6 +205,9 @@ func (f *Rates) verdict(r *Rate, p solver.Prediction) (verdict string, reasons [
 				early.Tuned = f.BestOver
 			}
 			reasons = []notes.Note{early}
+			if r.Needed <= r.Samples[0].X && r.Slope.Margin > 0 {
+				reasons = []notes.Note{notes.ByChance}
+			}
 		}
 		return inconclusive, reasons
 	case p.Unknown && verdict != "" && f.options.Theory == "":

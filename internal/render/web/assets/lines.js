@@ -91,7 +91,7 @@ export function linesOf(byMetric, view) {
       const started = members.filter((curve) => curve.steps.length > 0);
       return {
         label: (view.averaged ? key : own) + (byMetric.length > 1 ? `: ${view.metrics[m]}` : ""),
-        ids: members.map((curve) => curve.id),
+        ids: (started.length > 0 ? started : members).map((curve) => curve.id),
         colour: colour(hues.indexOf(hueOf(first)), hues.length),
         dashed: m > 0,
         diverged: members.some((curve) => curve.diverged),
