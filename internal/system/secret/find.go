@@ -13,12 +13,15 @@ var (
 	named = regexp.MustCompile(`(?:(-[\w.-]+)["']?,?[ \t]+|([\w.-]+)["']?[ \t]*[:=][ \t]*)["']?([^\s"',;{}\[\]$<>()&]{6,})`)
 
 	// issued matches the whole of a key whose issuer gives it a form of its own, and a password in an address.
-	issued = regexp.MustCompile(`\b((?:AKIA|ASIA)[A-Z0-9]{16}|(?:hf|gh[pousr]|github_pat|wandb_v1)_[A-Za-z0-9]{20,}\w*|` +
-		`(?:sk|glpat|xox[abpr])-[\w-]{30,}|AIza[\w-]{35})|hooks\.slack\.com/services/([\w/]{6,})|://[^/\s:@]+:([^/\s@{$]{6,})@|` +
-		`\bBearer ([\w.-]{12,})`)
+	issued = regexp.MustCompile(`\b((?:AKIA|ASIA)[A-Z0-9]{16}|(?:hf|gh[pousr]|github_pat|wandb_v1)_[A-Za-z0-9]{30,}\w*|` +
+		`(?:sk|glpat|xox[abpr])-[\w-]*[A-Za-z0-9]{20}[\w-]*|AIza[\w-]{35})|hooks\.slack\.com/services/([\w/]{6,})|` +
+		`://[^/\s:@]+:([^/\s@{$]{6,})@|\bBearer ([\w.-]{12,})`)
 
-	sureEnding  = regexp.MustCompile(`(?i)(passw(or)?d|secret|api.?key)$`)
-	tokenEnding = regexp.MustCompile(`(?i)(token|(access|secret|private).?key)$`)
+	password     = regexp.MustCompile(`(?i)passw(or)?d$`)
+	sureEnding   = regexp.MustCompile(`(?i)([_.-]secret|api.?key)$`)
+	likelyEnding = regexp.MustCompile(`(?i)(token|secret|(access|secret|private).?key)$`)
+	ofVocabulary = regexp.MustCompile(`(?i)(pad|eos|bos|unk|sep|cls|mask|start|end|stop|special).?token$`)
+	lowerWords   = regexp.MustCompile(`^[a-z_-]+$`)
 )
 
 // Find returns the secrets that a text spells out. Unlike [IsIn] it must be sure, since what it finds is hidden wherever it stands.
@@ -50,7 +53,8 @@ func isSure(name, v string) bool {
 	const randomLength = 12
 	looksRandom := len(v) >= randomLength && strings.ContainsAny(v, "0123456789")
 	isVariable := name == strings.ToUpper(name) && IsName(name)
-	return sureEnding.MatchString(name) || looksRandom && (isVariable || tokenEnding.MatchString(name))
+	return password.MatchString(name) || sureEnding.MatchString(name) && !lowerWords.MatchString(v) ||
+		looksRandom && (isVariable || likelyEnding.MatchString(name)) && !ofVocabulary.MatchString(name)
 }
 
 // HideNamed hides the parameters whose names mark them as secrets.
@@ -67,7 +71,8 @@ var learnt atomic.Pointer[[]string]
 
 // Learn has every masker hide the secrets of a file's text from now on.
 func Learn(text string) {
-	for found := Find(text); found != nil; {
+	// A plain word would be hidden where it is no secret too.
+	for found := slices.DeleteFunc(Find(text), lowerWords.MatchString); len(found) > 0; {
 		old := learnt.Load()
 		all := Masker{found}.all()
 		slices.SortFunc(all, longestFirst)

@@ -132,7 +132,8 @@ func (v Vault) Prune(used func(seal string) bool) (err error) {
 }
 
 // SealWords puts a seal in place of each of this process's secrets in some words, where a shell has written it out,
-// and of each that the words themselves mark. It returns the secrets too, by their variables. A short one may be there by chance, and stays.
+// and of each that the words themselves mark. It returns the secrets too, by their variables.
+// A short value of a variable may be there by chance, and stays.
 func SealWords(words []string) (sealedWords []string, secrets map[string]string) {
 	const surelyMeant = 12
 	sealedWords = slices.Clone(words)
