@@ -107,6 +107,7 @@ func TestSettingsThatWereReadBeforeSweepdbCount(t *testing.T) {
 
 func TestRunsNeverShareAnEventFile(t *testing.T) {
 	l := newLab(t)
+	l.must(os.Mkdir(l.path("logs"), 0o777))
 	l.write("t.py", `import sys, time, tensorboardX
 time.sleep(2 - time.time() % 2)
 w = tensorboardX.SummaryWriter("logs"); w.add_scalar("loss", int(sys.argv[1]), 0); w.close(); time.sleep(0.5)`)
@@ -134,5 +135,30 @@ notify: [sh, -c, "SLACK_TOKEN=MARKED_notify_1 true"]`)
 	logs := l.sweep("logs", l.anyRun("sweep = 's'"))
 	if all := l.read("sweep.db") + l.read("page.html") + logs; strings.Contains(all, "MARKED") || !strings.Contains(logs, "*** and ***") {
 		t.Errorf("a secret is stored: %.40q", all[max(0, strings.Index(all, "MARKED")):])
+	}
+}
+
+func TestStagesShareAFolderOfOutputs(t *testing.T) {
+	l := newLab(t)
+	l.must(os.Mkdir(l.path("ckpt"), 0o777))
+	l.write("a.yaml", `{command: [sh, -c, 'sleep 0.3; echo {x} > ckpt/{x}.pt; echo {x} >> log'], grid: {x: [1, 2, 3]}}`)
+	l.write("s.yaml", `{after: a.yaml, command: [sh, -c, 'cat log >&2; echo "{\"loss\": $(cat ckpt/{x}*)}"']}`)
+	l.sweep("run", "s.yaml", "--workers=1")
+	l.gives("1 2 3", lossesOfSweep)
+	l.start("run", "s.yaml").exits(0, "nothing to compute")
+}
+
+func TestAFolderThatWasMovedOrCopiedResumesInItsNewPlace(t *testing.T) {
+	l := newLab(t)
+	l.must(os.Mkdir(l.path("a"), 0o777))
+	l.write("a/t.sh", `echo '{"loss": 1}'`)
+	l.write("a/s.yaml", `{command: [sh, t.sh], grid: {}}`)
+	l.sweep("plan", "a/s.yaml", "--db=a/sweep.db")
+	l.startProgram("sh", "-c", `cp -r a copy && sed -i s/1/2/ copy/t.sh && sweep resume --db=copy/sweep.db &&
+		mv a moved && sweep resume --db=moved/sweep.db`).exits(0, "")
+	for folder, want := range map[string]string{"copy": "\n2\n", "moved": "\n1\n"} {
+		if got := l.sweep("query", lossesOfSweep, "--format=csv", "--db="+folder+"/sweep.db"); !strings.HasSuffix(got, want) {
+			t.Errorf("%s gives %s", folder, got)
+		}
 	}
 }

@@ -91,6 +91,9 @@ func (db *DB) CheckCode(ctx context.Context, name, specDir string, accept bool) 
 	if err != nil {
 		return CodeChange{}, err
 	}
+	if dir, moved, _ := db.placeNow(ctx, sweep); moved && specDir == "" { // codeOf meets the same error
+		specDir = dir
+	}
 	l, setup, err := db.codeOf(ctx, sweep, db.locator(specDir))
 	if err != nil || setup == nil {
 		return CodeChange{}, err

@@ -134,6 +134,7 @@ func (db *DB) Plan(ctx context.Context, s *Spec) (plan Plan, err error) {
 		theory := info.Complete(solver.Theory{})
 		s.parsed.Settings.Fits = []settings.Fit{{X: theory.X, Metric: theory.Metric}}
 	}
+	s.parsed.Settings.DirFromDB = db.wayTo(s.parsed.Dir)
 	l := db.locator(s.parsed.Dir)
 	var accepted CodeChange
 	if s.parsed.Settings.External() {

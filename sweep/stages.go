@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sweep/sweep/internal/plan/spec"
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/digest"
@@ -79,10 +80,30 @@ func (db *DB) planEarlier(ctx context.Context, s *Spec) (plans []Plan, err error
 	if err := s.bind(earlier.Name, earlier.Settings); err != nil {
 		return nil, err
 	}
+	setup, err := db.store().Setup(ctx, earlier)
+	if err != nil {
+		return nil, err
+	}
+	if earlier.Settings.DirFromDB == db.wayTo(s.parsed.Dir) {
+		s.parsed.Settings.After.Writer = writerOf(earlier.Settings, setup, s.earlier)
+	}
 	if s.earlierRuns, err = filepath.Abs(db.store().Beside("runs")); err != nil {
 		return nil, err
 	}
 	return plans, db.readFollowed(ctx, s, earlier)
+}
+
+// writerOf returns the command under which a stage's outputs are noted. It may have no run yet, or no spec at hand.
+func writerOf(rules settings.Sweep, setup *run.Setup, s *Spec) []string {
+	switch {
+	case rules.After != nil && rules.After.Writer != nil:
+		return rules.After.Writer
+	case setup != nil:
+		return setup.Command
+	case s != nil:
+		return s.parsed.Program()
+	}
+	return nil
 }
 
 func (db *DB) readFollowed(ctx context.Context, s *Spec, earlier store.Sweep) (err error) {

@@ -49,6 +49,11 @@ func (db *DB) Work(ctx context.Context, o WorkOptions) (Work, error) {
 	if o.Sweeps, err = db.Stages(ctx, o.Sweeps...); err != nil {
 		return Work{}, err
 	}
+	if options.SpecDir == "" {
+		if options.SpecDir, err = db.movedDir(ctx, o.Sweeps); err != nil {
+			return Work{}, err
+		}
+	}
 	l := db.locator(options.SpecDir)
 	l.runsDir = options.FilesDir
 	sweeps, refusals, err := db.chooseSweeps(ctx, o, l)

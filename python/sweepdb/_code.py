@@ -54,6 +54,7 @@ def _on_event(event: str, args: tuple[object, ...]) -> None:
     if args[2] & (os.O_WRONLY | os.O_RDWR):
         _written.add(path)
         _read.pop(path, None)
+        _unseen.note_output(path)
     elif os.path.basename(folder) == "__pycache__":
         _note(os.path.join(os.path.dirname(folder), name.partition(".")[0] + ".py"))
     else:

@@ -29,6 +29,12 @@ def call_at_end(action: Callable[[], None]) -> None:
         util.Finalize(None, action, exitpriority=0)
 
 
+def carry_on() -> None:
+    """Say that the program goes on, so that a call of sys.exit was caught."""
+    if not sys.exc_info()[1]:
+        _requests.clear()
+
+
 def requested() -> BaseException | None:
     """Return what is ending this process, if that is an exception under way, or a call of sys.exit that no function caught."""
     if sys.exc_info()[1] or not _requests:

@@ -104,6 +104,7 @@ class Run:
 
     def log(self, metrics: Mapping[str, object] | None = None, /, **named: object) -> None:
         """Report metrics. The last value of each is final. With a step, or if they come again, they form curves."""
+        _exit.carry_on()
         self._send(_encode({**metrics, **named} if metrics else named) + "\n")
 
     def finish(self) -> None:

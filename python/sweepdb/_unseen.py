@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import dis
+import hashlib
 import itertools
 import os
 import sys
@@ -11,6 +13,9 @@ from collections.abc import Iterator
 
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".gin")
 _MOST_ENTRIES = 5000
+
+_list_in_use: list[str] = []  # the list of the script's outputs, if its settings are counted unseen
+_outputs: set[str] = set()
 
 
 def _has_called(frame: types.FrameType | None, script: str) -> bool:
@@ -35,6 +40,21 @@ def _entries(folders: list[str]) -> Iterator[os.DirEntry[str]]:
                         folders.append(entry.path)
 
 
+def _list_of_outputs(script: str) -> str:
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.join(cache, "sweep", "written-" + hashlib.sha256(os.fsencode(os.path.abspath(script))).hexdigest()[:16])
+
+
+def note_output(path: str) -> None:
+    """Remember for the script's later runs that it writes a file, which is then no input of theirs."""
+    if _list_in_use and path.endswith(_SETTINGS) and path not in _outputs:
+        _outputs.add(path)
+        with contextlib.suppress(OSError):
+            os.makedirs(os.path.dirname(_list_in_use[0]), exist_ok=True)
+            with open(_list_in_use[0], "ab") as file:
+                file.write(os.fsencode(path) + b"\n")
+
+
 def _may_have_been_read(path: str) -> bool:
     """A file that nobody has opened since it was written, such as an earlier run's result, was not."""
     if not os.path.isfile(path):
@@ -53,6 +73,9 @@ def settings_read_before(modules: list[str]) -> list[str]:
     others = [path for path in modules if path != os.path.abspath(script) and os.path.dirname(path) != os.path.dirname(__file__)]
     if not any(path.startswith(tuple(folders)) for path in others) and not _has_called(sys._getframe(), script):
         return []
+    _list_in_use.append(_list_of_outputs(script))
+    with contextlib.suppress(OSError), open(_list_in_use[0], "rb") as file:
+        _outputs.update(map(os.fsdecode, file.read().splitlines()))
     near = [entry.path for entry in itertools.islice(_entries(folders), _MOST_ENTRIES)]
     named = [os.path.abspath(word.rpartition("=")[2]) for word in sys.argv[1:]]
-    return [path for path in near + named if path.endswith(_SETTINGS) and _may_have_been_read(path)]
+    return [path for path in near + named if path.endswith(_SETTINGS) and path not in _outputs and _may_have_been_read(path)]

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/sweep/sweep/internal/system/private"
@@ -48,8 +47,8 @@ type entry struct {
 	Folder bool   `json:"folder,omitempty"`
 }
 
-func newJournal(runsDir string, command []string) *journal {
-	name := fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(command, "\x00"))))
+func newJournal(runsDir, command string) *journal {
+	name := fmt.Sprintf("%.8x", sha256.Sum256([]byte(command)))
 	j := &journal{
 		path:    filepath.Join(runsDir, ".written", name),
 		files:   map[string]*output{},

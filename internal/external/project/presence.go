@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"os"
 	"path"
-)
+	"strconv"
 
-// Whether a file exists counts under its name with this ending, for a run that asked, and did not read it.
-const presenceEnding = " (whether it exists)"
+	"github.com/sweep/sweep/internal/run"
+)
 
 const present = "present"
 
 // presence says whether a file exists. One that runs write, or write into, is no input, and so is always as expected.
-// One that holds at most a line's end is a signal, such as a request to stop, and counts as absent.
+// One that holds at most a line's end is a signal, such as a request to stop, and counts as absent. So does a folder.
 func (p *Project) presence(name, expected string) string {
 	found := present
-	if info, err := os.Stat(p.pathOf(name)); err != nil || !info.IsDir() && info.Size() <= 1 {
+	if info, err := os.Stat(p.pathOf(name)); err != nil || info.IsDir() || info.Size() <= 1 {
 		found = absent
 	}
 	if found != expected {
@@ -27,12 +27,18 @@ func (p *Project) presence(name, expected string) string {
 	return found
 }
 
+// isGit reports whether a process is git, which asks for every tracked file only to say whether the work tree is clean.
+func isGit(process int) bool {
+	name, _ := os.ReadFile("/proc/" + strconv.Itoa(process) + "/comm") // it may have ended
+	return string(name) == "git\n"
+}
+
 // probe records that a run asked whether a file exists, unless the file or its folder's names count already.
 // One that it asks for again, and finds changed, is a signal that it was waiting for.
-func (r *Reader) probe(name string) {
-	key := name + presenceEnding
+func (r *Reader) probe(name string, process int) {
+	key := name + run.ProbeEnding
 	listed := r.files[path.Dir(name)+filesEnding] != "" && path.Base(name)[0] != '.'
-	if name == "." || listed || r.files[name] != "" || r.signals[name] {
+	if name == "." || listed || r.files[name] != "" || r.signals[name] || r.attempt.ranGit && isGit(process) {
 		return
 	}
 	earlier := r.files[key]

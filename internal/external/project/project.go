@@ -24,6 +24,7 @@ type Place struct {
 	Dir     string // the spec's folder
 	Frozen  string // the same in a copy, if runs start there
 	RunsDir string // holds a folder for each run
+	Writer  string // the command whose outputs it shares, with NULs between the words
 	NoCode  bool   // no file's content may be stored
 }
 
@@ -59,7 +60,7 @@ func Open(place Place, command []string) *Project {
 		Place:   place,
 		home:    realPath(dir),
 		own:     []string{realPath(place.RunsDir), place.RunsDir, stem + "-jobs", stem + ".db", stem + ".db-locks"},
-		outputs: newJournal(place.RunsDir, command),
+		outputs: newJournal(place.RunsDir, cmp.Or(place.Writer, strings.Join(command, "\x00"))),
 	}
 	if place.Frozen == "" {
 		p.own = append(p.own, stem+"-frozen")

@@ -58,6 +58,7 @@ type attempt struct {
 	events   []string
 	blind    bool
 	hindered bool
+	ranGit   bool
 	clashed  bool
 	noted    bool // its reads are being written down beside its folder
 }
@@ -144,6 +145,7 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 	defer r.mu.Unlock()
 	if a.Kind == watch.Execute {
 		r.attempt.hindered = r.attempt.hindered || r.post.Hinders(a.Path)
+		r.attempt.ranGit = r.attempt.ranGit || filepath.Base(a.Path) == "git"
 		if slices.Contains(startsElsewhere, filepath.Base(a.Path)) {
 			r.readAll()
 		}
@@ -155,7 +157,7 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 	name, counts := r.nameOf(a.Path, a.From)
 	if a.Kind == watch.Probe {
 		if counts {
-			r.probe(name)
+			r.probe(name, a.Process)
 		}
 		return false
 	}

@@ -58,7 +58,7 @@ var byContent = strings.Repeat("0", 2*sha256.Size)
 
 // state returns what a run would find of a file now, had no run written it.
 func (p *Project) state(name, like string) string {
-	if file, isProbe := strings.CutSuffix(name, presenceEnding); isProbe {
+	if file, isProbe := strings.CutSuffix(name, run.ProbeEnding); isProbe {
 		return p.presence(file, like)
 	}
 	if dir, isListing := strings.CutSuffix(name, foldersEnding); isListing {

@@ -79,6 +79,7 @@ func (d *decoder) report(call *heldCall, observer Observer) (hide bool) {
 
 func (d *decoder) decode(call *heldCall, o operand) (a Access, err error) {
 	a.Kind = o.kind
+	a.Process = int(call.pid)
 	if o.kind < 0 {
 		flags := call.args[o.path+1]
 		if o.kind == byPointer {

@@ -22,6 +22,8 @@ type Access struct {
 	Kind Kind
 	Path string // absolute and clean
 	From string // the process's folder, if the path was given from there
+
+	Process int
 }
 
 // An Observer hears of accesses while the process waits. With hide, the process is told that the file does not exist.

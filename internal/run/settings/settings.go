@@ -37,6 +37,8 @@ type Sweep struct {
 	After  *After   `json:"after,omitempty"`
 	Notify []string `json:"notify,omitempty"` // a command, for when the sweep ends or halts
 
+	DirFromDB string `json:"dir_from_db,omitempty"` // the way from the database's folder to the spec's
+
 	Frozen string `json:"frozen,omitempty"`  // the spec's folder in the copy that its runs start in
 	NoCode bool   `json:"no_code,omitempty"` // no file's content is stored
 
@@ -49,6 +51,9 @@ type After struct {
 	Axes    []string   `json:"axes,omitempty"`
 	Varying []string   `json:"varying,omitempty"`
 	Zips    [][]string `json:"zips,omitempty"`
+
+	// Writer is the command of the first stage in the same folder. What the stages write there is their common output.
+	Writer []string `json:"writer,omitempty"`
 }
 
 // A Goal is a metric, and the direction in which it is better.

@@ -110,6 +110,9 @@ func (h *Host) reserve(ctx context.Context, slots int, memory int64) (release fu
 // PlaceOf returns where a sweep's runs start, given the folder that was planned. specDir names another, if that has moved.
 func PlaceOf(rules *settings.Sweep, planned, specDir, runsDir string) project.Place {
 	place := project.Place{Dir: cmp.Or(specDir, planned), Frozen: rules.Frozen, RunsDir: runsDir, NoCode: rules.NoCode}
+	if rules.After != nil {
+		place.Writer = strings.Join(rules.After.Writer, "\x00")
+	}
 	if specDir == "" {
 		return place
 	}
