@@ -1,8 +1,6 @@
 package solver
 
 import (
-	"errors"
-	"io"
 	"os"
 	"syscall"
 
@@ -10,13 +8,8 @@ import (
 )
 
 func isEmpty(path string) bool {
-	folder, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer folder.Close()
-	_, err = folder.Readdirnames(1)
-	return errors.Is(err, io.EOF)
+	entries, err := os.ReadDir(path)
+	return err == nil && len(entries) == 0
 }
 
 // lendFolder gives a run its folder. tidy takes it back, if the run has left it empty.
