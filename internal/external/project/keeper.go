@@ -72,7 +72,7 @@ func (k *keeper) contents(p *Project, files run.Files) map[string][]byte {
 			digests[p.originalOf(name)] = sum
 		}
 	}
-	for _, path := range ignoredByGit(topOf(realPath(p.Dir)), slices.Collect(maps.Keys(digests))) {
+	for _, path := range ignoredByGit(p.originalTop, slices.Collect(maps.Keys(digests))) {
 		delete(contents, digests[path])
 	}
 	return contents
@@ -85,8 +85,7 @@ func (p *Project) originalOf(name string) string {
 
 // inPrivateFolder reports whether a file lies in a folder of the project that only its owner may enter.
 func (p *Project) inPrivateFolder(name string) bool {
-	top := topOf(realPath(p.Dir))
-	for folder := filepath.Dir(p.originalOf(name)); len(folder) > len(top); folder = filepath.Dir(folder) {
+	for folder := filepath.Dir(p.originalOf(name)); len(folder) > len(p.originalTop); folder = filepath.Dir(folder) {
 		if info, err := os.Stat(folder); err != nil || private.Is(info) {
 			return true
 		}

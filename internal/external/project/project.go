@@ -37,7 +37,7 @@ type Project struct {
 	outputs *journal
 	keeper  keeper
 
-	originalTop string // of the user's own project, if runs start in a copy
+	originalTop string // of the user's own project, also if runs start in a copy
 	pythonHook  func() string
 
 	foreign sync.Map // of booleans, by folder
@@ -65,6 +65,7 @@ func Open(place Place, command []string) *Project {
 	if place.Frozen == "" {
 		p.own = append(p.own, stem+"-frozen")
 	}
+	p.originalTop = topOf(realPath(place.Dir))
 	p.whole = sync.OnceValue(p.listAll)
 	p.pythonHook = sync.OnceValue(p.placePythonHook)
 
@@ -81,7 +82,6 @@ func Open(place Place, command []string) *Project {
 		p.addRoot(filepath.Dir(digest.Path(p.home, script)), filepath.Dir(script))
 	}
 	if place.Frozen != "" { // a run may reach past its copy
-		p.originalTop = topOf(realPath(place.Dir))
 		p.addRoot(p.originalTop, p.originalTop)
 	}
 	return p

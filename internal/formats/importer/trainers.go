@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,11 +48,12 @@ func trainerLogs(dir string) map[string]string {
 		if name != trainerState && settingsBeside[name] == "" {
 			return nil
 		}
-		step, err := strconv.ParseFloat(strings.TrimPrefix(filepath.Base(folder), "checkpoint-"), 64)
-		if err == nil && strings.HasPrefix(filepath.Base(folder), "checkpoint-") {
+		number, isCheckpoint := strings.CutPrefix(filepath.Base(folder), "checkpoint-")
+		step, err := strconv.ParseFloat(number, 64)
+		if isCheckpoint && err == nil {
 			folder = filepath.Dir(folder)
 		} else {
-			step = 1e300
+			step = math.Inf(1) // the run's own file comes after all its checkpoints
 		}
 		if step >= steps[folder] {
 			logs[folder] = path
@@ -91,9 +93,12 @@ func (r *reading) trainers() error {
 func (r *reading) settingsOf(history string) map[string]any {
 	params := map[string]any{}
 	name := settingsBeside[filepath.Base(history)]
+	if name == "" {
+		return params
+	}
 	path := filepath.Join(filepath.Dir(history), name)
 	text, err := os.ReadFile(path)
-	if name == "" || err != nil {
+	if err != nil {
 		return params
 	}
 	var settings map[string]any
