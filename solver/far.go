@@ -16,7 +16,6 @@ func sizeOf(v Values, metric string) (*leastsq.Config, leastsq.Size) {
 	c := stepConfig(v)
 	size := leastsq.Size{B: v.Float("b"), T: v.Float("T"), L: v.Float("L"), D: v.Float("d"), ModelSize: v.Float("model_size")}
 	size.N = v.Float("n")
-	size.Sketch = v.Float("sketch")
 	size.L = cmp.Or(size.L, size.T)
 	if metric == "last_risk" {
 		c.EMA, size.L = 0, 1

@@ -144,7 +144,7 @@ func (ridge) Predict(s Series) (p Prediction) {
 }
 
 func ridgeRisk(v Values, d float64) float64 {
-	size := leastsq.Size{N: v.Float("n"), D: d, Sketch: v.Float("sketch")}
+	size := leastsq.Size{N: v.Float("n"), D: d}
 	return ridgeConfig(v).EstimateRidge(size, v.Float("lambda"))
 }
 

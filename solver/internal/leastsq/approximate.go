@@ -73,5 +73,5 @@ func Approximate(ctx context.Context, c *Config) (outcome Outcome, err error) {
 // EstimateRidge is [Config.Estimate] for ridge regression.
 func (c *Config) EstimateRidge(size Size, lambda float64) float64 {
 	modes, unlearnt := c.roughModes(size, 1/max(lambda, math.Pow(size.N, -1/c.Nu)))
-	return c.equivalentOn(modes, unlearnt, size.N, size.Sketch).Ridge(lambda)
+	return c.equivalentOn(modes, unlearnt, size.N, 0).Ridge(lambda)
 }

@@ -11,14 +11,13 @@ import (
 // A Size replaces the whole numbers of a Config with floats, which may pass 1e18.
 type Size struct {
 	N, B, T, L float64
-	Sketch     float64 // 0 for none
 	D          float64 // +Inf for one so large that it does not matter
 	ModelSize  float64 // 0 to learn every coordinate
 }
 
 // Estimate returns the expected excess risk to within half a percent, or NaN if the run diverges.
 // It takes about a millisecond, so that a report can follow settings far beyond those that were run.
-// With reused samples or a sketch it is the equivalent, and NaN if there is none.
+// With reused samples it is the equivalent, and NaN if there is none. It knows no sketch.
 // The floor under σ spoils it from about T = 10⁴⁵ on.
 func (c *Config) Estimate(size Size) float64 {
 	total := max(1, math.Round(size.T))
@@ -27,11 +26,11 @@ func (c *Config) Estimate(size Size) float64 {
 		tail = total
 	}
 	modes, unlearnt := c.roughModes(size, c.Gamma*total/(1-c.Momentum))
-	if cmp.Or(c.Sampling, "fresh") != "fresh" || size.Sketch > 0 {
+	if cmp.Or(c.Sampling, "fresh") != "fresh" {
 		if !c.HasEquivalent() {
 			return math.NaN()
 		}
-		descent := c.equivalentOn(modes, unlearnt, size.N, size.Sketch).Descend(c.equivalentSteps(size.B, total), equivalent.Coarse)
+		descent := c.equivalentOn(modes, unlearnt, size.N, 0).Descend(c.equivalentSteps(size.B, total), equivalent.Coarse)
 		if descent == nil {
 			return math.NaN()
 		}
