@@ -37,7 +37,7 @@ func (s *Store) Accept(
 			}
 		}
 		if sweep.Partial {
-			q.exec(`DELETE FROM sweep_files WHERE sweep = ?`, sweep.ID)
+			q.clearVersion(sweep.ID)
 		}
 	})
 	return accepted, unfinished, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ type Tally struct {
 	Unsummed      int64 // of the results, those that a program of format 1 stored, with no checksum
 }
 
-// Check verifies the file's structure, the id of each run, the checksum of each result, and the seal of a shard.
+// Check verifies the file's structure, the id of each run, the checksum of each result, the records of code, and the seal of a shard.
 func (s *Store) Check(ctx context.Context) (tally Tally, err error) {
 	err = s.read(ctx, func(q *session) {
 		var verdict string
@@ -33,15 +34,15 @@ func (s *Store) Check(ctx context.Context) (tally Tally, err error) {
 			q.damaged("some of its rows are unreadable or incomplete")
 		}
 		q.checkStencils()
+		q.checkCurves()
+		q.checkCode()
 		tally.Runs = q.checkRuns()
 		q.eachChecksum("true", func(run, computed int64, stored *int64) {
 			tally.Results++
 			if stored == nil {
 				tally.Unsummed++
 			} else if computed != *stored {
-				var runID string
-				q.query(`SELECT run_id FROM runs WHERE id = ?`, run).first(&runID)
-				q.damaged("the result of run %s does not match its checksum", runID)
+				q.damaged("the result of run %s does not match its checksum", q.idOfRun(run))
 			}
 		})
 		if q.count(`checksums`) != tally.Results-tally.Unsummed {
@@ -60,6 +61,44 @@ func (s *Store) Check(ctx context.Context) (tally Tally, err error) {
 
 func (q *session) damaged(format string, args ...any) {
 	q.fail(fmt.Errorf("%s is damaged: %s", q.store.name, fmt.Sprintf(format, args...)))
+}
+
+func (q *session) idOfRun(number int64) (runID string) {
+	q.query(`SELECT run_id FROM runs WHERE id = ?`, number).first(&runID)
+	return runID
+}
+
+// checkCurves holds each run's points against the ends that were stored with them, also where the run is unfinished.
+func (q *session) checkCurves() {
+	same := func(a, b *curveEnd) bool { return a.sum == b.sum && finiteOrNull(a.value) == finiteOrNull(b.value) }
+	var number int64
+	for range q.query(`SELECT DISTINCT run FROM points UNION SELECT run FROM curve_ends`).into(&number) {
+		if !maps.EqualFunc(q.computedEnds(number), q.storedEnds(number), same) {
+			q.damaged("the curve of run %s does not match its checksum", q.idOfRun(number))
+		}
+	}
+}
+
+// checkCode hashes again what is known of users' files: those that each run read, those of each sweep, and their content.
+func (q *session) checkCode() {
+	for _, id := range q.texts(`SELECT snapshot FROM executions WHERE snapshot NOTNULL
+		UNION SELECT value FROM executions, json_each(accepted)`) {
+		if q.snapshot(id).AddTo("") != id {
+			q.damaged("the list of the files that a run read has changed")
+		}
+	}
+	for _, sweep := range q.sweepsWhere("main", `code NOTNULL AND grid <> 'outside'`) {
+		if q.files(`SELECT path, digest FROM sweep_files WHERE sweep = ? AND code = ''`, sweep.ID).AddTo("") != sweep.Code {
+			q.damaged("the list of the files that sweep %s rests on has changed", sweep.Name)
+		}
+	}
+	var digest string
+	var content []byte
+	for range q.query(`SELECT digest, content FROM contents`).into(&digest, &content) {
+		if fmt.Sprintf("%x", sha256.Sum256(content)) != digest {
+			q.damaged("a stored source file has changed")
+		}
+	}
 }
 
 // checkRuns hashes each run's parameters again, since its id is their checksum.

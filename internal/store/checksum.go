@@ -19,8 +19,11 @@ func (o outcome) checksum() int64 {
 	return hashOf([]string{o.runID, o.state, o.finishedAt, o.failure, o.metrics}, o.risk, o.seconds)
 }
 
-// checkpointSum is added to the checksum for each point of the curve, so their order does not matter.
-func checkpointSum(c run.Checkpoint) int64 { return hashOf([]string{c.Metric}, c.Step, c.Value) }
+// pointHash covers a point without its place in the curve. The ids of imported runs and the checksums of format 2 rest on it.
+func pointHash(c run.Checkpoint) int64 { return hashOf([]string{c.Metric}, c.Step, c.Value) }
+
+// pointSum is added to the checksum for each point of the curve. The factor is odd, so that no bit of the hash is lost.
+func pointSum(sequence int64, c run.Checkpoint) int64 { return pointHash(c) * (2*sequence + 1) }
 
 func hashOf(texts []string, numbers ...float64) int64 {
 	bytes := make([]byte, 0, 512)
@@ -45,23 +48,16 @@ func (q *session) eachChecksum(condition string, visit func(run, computed int64,
 	var hasCurve bool
 	for range q.query(`SELECT o.run, run_id, state, coalesce(finished_at, ''), coalesce(error, ''),
 			`+metricsOfOutcome+`, excess_risk, seconds,
-		(SELECT sum FROM checksums WHERE run = o.run), EXISTS (SELECT 1 FROM points WHERE run = o.run)
+		(SELECT sum FROM checksums WHERE run = o.run), EXISTS (SELECT 1 FROM curve_ends WHERE run = o.run)
 		FROM outcomes o CROSS JOIN runs x ON x.id = o.run WHERE `+condition).
 		into(&run, &o.runID, &o.state, &o.finishedAt, &o.failure, &o.metrics, (*number)(&o.risk),
 			(*number)(&o.seconds), &stored, &hasCurve) {
 		sum := o.checksum()
 		if hasCurve {
-			sum += q.curveSum(run)
+			sum += q.storedEnds(run).sum()
 		}
 		visit(run, sum, stored)
 	}
-}
-
-func (q *session) curveSum(id int64) (sum int64) {
-	for c := range q.eachPoint(id) {
-		sum += checkpointSum(c)
-	}
-	return sum
 }
 
 // addChecksums gives one to each outcome o that meets a condition.

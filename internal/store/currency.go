@@ -113,8 +113,7 @@ func (q *session) standing(sweep int64, c *currency) standing {
 
 // renew makes a sweep's version that of its current results, and gives each other point that was tried a new run.
 func (q *session) renew(sweep Sweep, s standing) {
-	q.exec(`DELETE FROM sweep_files WHERE sweep = ?`, sweep.ID)
-	q.put(`UPDATE sweeps SET code = ? WHERE id = ?`, run.Files{}.AddTo(""), sweep.ID)
+	q.clearVersion(sweep.ID)
 	for snapshot := range s.current {
 		q.extendVersion(sweep.ID, snapshot)
 	}

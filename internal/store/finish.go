@@ -164,7 +164,7 @@ func (l ledger) add(f run.Finish) {
 		row = append(row, text)
 	}
 	l.outcomes.add(row...)
-	l.checksums.add(f.Run, o.checksum()+curves.sum())
+	l.checksums.add(f.Run, o.checksum()+curves.ends.sum())
 }
 
 // differingEnd returns a text from where it differs from another of its length.

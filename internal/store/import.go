@@ -93,7 +93,7 @@ func prepare(in run.Incoming, setup *run.Setup, repeats map[[8]byte]uint32) arri
 	}
 	var curve int64
 	for _, c := range in.Curve {
-		curve += checkpointSum(c)
+		curve += pointHash(c)
 	}
 	content := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s%s%s %.6g %d", in.Key, a.ParamsJSON, a.metrics, in.State, in.Seconds, curve))
 	repeats[[8]byte(content[:])]++
@@ -134,7 +134,7 @@ func (q *session) stageIncoming(setup *run.Setup, produce func(add func(run.Inco
 			}
 			curves := &tail{}
 			points.add(int64(position), curves, a.Curve)
-			sum := a.checksum() + curves.sum()
+			sum := a.checksum() + curves.ends.sum()
 			row = taskValues(&a.Member, append(
 				row[:0],
 				position,

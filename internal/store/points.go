@@ -61,27 +61,49 @@ type curveEnd struct {
 	moved    bool
 }
 
-// A tail is where a run's curves have come to.
-type tail struct {
-	sequence int64
-	step     float64
-	ends     map[string]*curveEnd
-}
+// curveEnds are those of a run, by metric.
+type curveEnds map[string]*curveEnd
 
-func (t *tail) sum() (sum int64) {
-	for _, end := range t.ends {
+func (ends curveEnds) sum() (sum int64) {
+	for _, end := range ends {
 		sum += end.sum
 	}
 	return sum
 }
 
-func (q *session) tailOf(run int64) *tail {
-	t := &tail{ends: map[string]*curveEnd{}}
+func (q *session) storedEnds(run int64) curveEnds {
+	ends := curveEnds{}
 	var metric string
 	var end curveEnd
 	for range q.query(`SELECT metric, value, sum FROM curve_ends WHERE run = ?`, run).into(&metric, (*number)(&end.value), &end.sum) {
-		t.ends[metric] = new(end)
+		ends[metric] = new(end)
 	}
+	return ends
+}
+
+// computedEnds works them out again from a run's points.
+func (q *session) computedEnds(run int64) curveEnds {
+	ends := curveEnds{}
+	for sequence, c := range q.eachPoint(run) {
+		if ends[c.Metric] == nil {
+			ends[c.Metric] = &curveEnd{}
+		}
+		ends[c.Metric].value = c.Value
+		ends[c.Metric].sum += pointSum(sequence, c)
+	}
+	return ends
+}
+
+// A tail is where a run's curves have come to.
+type tail struct {
+	sequence int64
+	step     float64
+	ends     curveEnds
+}
+
+func (q *session) tailOf(run int64) *tail {
+	t := &tail{ends: q.storedEnds(run)}
+	var metric string
 	for range q.query(`SELECT sequence, step, metric FROM`+allPoints+`
 		WHERE run = ?1 AND sequence = (SELECT max(sequence) FROM points WHERE run = ?1)`, run).into(&t.sequence,
 		(*number)(&t.step), &metric) {
@@ -95,7 +117,7 @@ func (q *session) tailOf(run int64) *tail {
 // add appends points to a run's curves, and moves their tail, which is empty for a run that has none.
 func (w *curveWriter) add(id int64, t *tail, points []run.Checkpoint) {
 	if t.ends == nil && len(points) > 0 {
-		t.ends = map[string]*curveEnd{}
+		t.ends = curveEnds{}
 	}
 	first := 0 // of the row that is being filled
 	for i, c := range points {
@@ -113,7 +135,7 @@ func (w *curveWriter) add(id int64, t *tail, points []run.Checkpoint) {
 			t.sequence++
 			t.step = c.Step
 		}
-		*end = curveEnd{c.Value, end.sum + checkpointSum(c), t.sequence, true}
+		*end = curveEnd{c.Value, end.sum + pointSum(t.sequence, c), t.sequence, true}
 	}
 	w.addRow(id, t, points[first:])
 
@@ -155,13 +177,14 @@ func (w *curveWriter) layoutOf(points []run.Checkpoint) int64 {
 	return id
 }
 
-// eachPoint visits a run's points in their order.
-func (q *session) eachPoint(id int64) iter.Seq[run.Checkpoint] {
-	return func(yield func(run.Checkpoint) bool) {
+// eachPoint visits a run's points in their order, with their numbers in its sequence.
+func (q *session) eachPoint(id int64) iter.Seq2[int64, run.Checkpoint] {
+	return func(yield func(int64, run.Checkpoint) bool) {
+		var sequence int64
 		var c run.Checkpoint
-		for range q.query(`SELECT metric, step, `+pointValue+` FROM`+allPoints+`WHERE run = ? ORDER BY sequence`, id).
-			into(&c.Metric, (*number)(&c.Step), (*number)(&c.Value)) {
-			if !yield(c) {
+		for range q.query(`SELECT sequence, metric, step, `+pointValue+` FROM`+allPoints+`WHERE run = ? ORDER BY sequence`, id).
+			into(&sequence, &c.Metric, (*number)(&c.Step), (*number)(&c.Value)) {
+			if !yield(sequence, c) {
 				return
 			}
 		}
@@ -185,12 +208,8 @@ func (q *session) cutCurves(id int64, points []run.Checkpoint, started map[strin
 		return
 	}
 
-	ends := map[string]curveEnd{}
-	for c := range q.eachPoint(id) {
-		ends[c.Metric] = curveEnd{value: c.Value, sum: ends[c.Metric].sum + checkpointSum(c)}
-	}
 	q.exec(`DELETE FROM curve_ends WHERE run = ?`, id)
-	for metric, end := range ends {
+	for metric, end := range q.computedEnds(id) {
 		q.put(`INSERT INTO curve_ends VALUES (?, ?, ?, ?)`, id, metric, finiteOrNull(end.value), end.sum)
 	}
 }

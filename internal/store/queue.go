@@ -176,7 +176,7 @@ func (e Exchange) PointOf(c *run.Claim) (point string) {
 
 // Curve returns what earlier attempts at a run have reported of some metrics.
 func (e Exchange) Curve(c *run.Claim, metrics ...string) (points []run.Checkpoint) {
-	for p := range e.q.eachPoint(c.Run) {
+	for _, p := range e.q.eachPoint(c.Run) {
 		if slices.Contains(metrics, p.Metric) {
 			points = append(points, p)
 		}

@@ -122,7 +122,9 @@ func (s *Store) detail(ctx context.Context, prefix string, withCurve bool) (d De
 			}
 		}
 		if withCurve {
-			d.Curve = slices.Collect(q.eachPoint(id))
+			for _, c := range q.eachPoint(id) {
+				d.Curve = append(d.Curve, c)
+			}
 			slices.SortStableFunc(d.Curve, func(a, b run.Checkpoint) int { return strings.Compare(a.Metric, b.Metric) })
 		}
 		q.query(

@@ -191,17 +191,24 @@ func (s *Store) readable() (path, options string) {
 }
 
 // turnCheckpointsIntoPoints takes the order of the steps for that of the reports, which earlier formats did not keep.
+// A checksum is moved by the difference, and not taken anew, so that it still shows damage from before.
 func (q *session) turnCheckpointsIntoPoints() {
 	curves := q.curveWriter("")
 	var id int64
 	for range q.query(`SELECT DISTINCT run FROM checkpoints`).into(&id) {
 		var points []run.Checkpoint
 		var c run.Checkpoint
+		var before, stored int64
 		for range q.query(`SELECT metric, step, value FROM checkpoints WHERE run = ? ORDER BY step, metric`, id).
 			into(&c.Metric, (*number)(&c.Step), (*number)(&c.Value)) {
 			points = append(points, c)
+			before += pointHash(c)
 		}
-		curves.add(id, &tail{}, points)
+		var after tail
+		curves.add(id, &after, points)
+		if q.query(`SELECT sum FROM checksums WHERE run = ?`, id).first(&stored) {
+			q.put(`UPDATE checksums SET sum = ? WHERE run = ?`, stored-before+after.ends.sum(), id)
+		}
 	}
 	curves.flush()
 	q.exec(`DROP TABLE checkpoints`)

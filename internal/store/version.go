@@ -51,6 +51,11 @@ func (q *session) addFiles(sweep int64, code, snapshot string) run.Files {
 		sweep, code, snapshot)
 }
 
+func (q *session) clearVersion(sweep int64) {
+	q.exec(`DELETE FROM sweep_files WHERE sweep = ?`, sweep)
+	q.put(`UPDATE sweeps SET code = ? WHERE id = ?`, run.Files{}.AddTo(""), sweep)
+}
+
 func (q *session) extendVersion(sweep int64, snapshot string) {
 	if added := q.addFiles(sweep, "", snapshot); len(added) > 0 {
 		var code string
