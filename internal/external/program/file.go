@@ -88,7 +88,11 @@ func ReadJSONFile(path string, record func(map[string]any)) error {
 }
 
 func readTableFile(path string, record func(map[string]any)) error {
-	return dataset.EachRow(path, dataset.Layout{}, func(row dataset.Row) error {
+	results, err := dataset.OpenResults(path, dataset.Layout{})
+	if err != nil {
+		return err
+	}
+	return results.EachRow(func(row dataset.Row) error {
 		object := map[string]any{}
 		for i, name := range row.Header {
 			if lower := strings.ToLower(name); slices.Contains(stepNames, lower) {

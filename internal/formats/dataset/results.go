@@ -30,22 +30,30 @@ type Row struct {
 	convention convention
 }
 
-// EachRow reads a table of results, in which any cell may be empty. It reads the file twice, and holds one row at a time.
-func EachRow(path string, given Layout, visit func(Row) error) error {
+// Results is a table of results, in which any cell may be empty.
+type Results struct {
+	layout     layout
+	convention convention
+}
+
+// OpenResults reads a file once, to find its layout and how it writes numbers.
+func OpenResults(path string, given Layout) (Results, error) {
 	l, err := findResults(path, given)
 	if err != nil {
-		return err
+		return Results{}, err
 	}
 	c, err := l.convention(given.Decimal)
-	if err != nil {
-		return err
-	}
-	values := make([]any, len(l.names))
-	return l.eachRow(func(line int, cells []string) error {
+	return Results{l, c}, err
+}
+
+// EachRow reads the file again, and holds one row at a time.
+func (r Results) EachRow(visit func(Row) error) error {
+	values := make([]any, len(r.layout.names))
+	return r.layout.eachRow(func(line int, cells []string) error {
 		for i, cell := range cells {
-			values[i] = typed(cell, c.style)
+			values[i] = typed(cell, r.convention.style)
 		}
-		return visit(Row{line, l.names, cells, values, c})
+		return visit(Row{line, r.layout.names, cells, values, r.convention})
 	})
 }
 

@@ -2,163 +2,226 @@ package importer
 
 import (
 	"errors"
-	"fmt"
-	"maps"
-	"regexp"
+	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/formats/dataset"
-	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
 
 var errNoHistory = errors.New("the table has a row for each run")
 
-// chartColumn matches a column of the export of a W&B chart: a run, and a metric.
-var chartColumn = regexp.MustCompile(`^(.+) - (.+?)(__MIN|__MAX)?$`)
+// stepKeys are those of the columns that may count a run's steps, the finest first.
+var stepKeys = []string{"step", "global step", "iteration", "iter", "epoch"}
 
-// tagInName finds the metric in the name that TensorBoard gives a download.
-var tagInName = regexp.MustCompile(`-tag-(.+)\.(csv|json)$`)
-
-// A history is a table with a row for each step. It has nothing but numbers, and a step that only grows.
+// A history is a table with a row for each step of one run or of several. Reading its rows once tells whether a table is one.
 type history struct {
-	names []string
-	step  int // its column
-	rows  [][]any
-	even  bool // only equal gaps show that the step is no parameter
+	*reading
+	byName bool // all that the user has not named as a metric tells its runs apart; else the order of the rows does
+
+	step      string // the column, or "" if Keras's rows have no number
+	stepLeads bool   // it is the first column
+	hasEpochs bool   // beside a finer step
+	isKeras   bool
+
+	latest                      map[string]*stretch // by the settings, if byName
+	current                     *stretch
+	rows, stretches, longest    int
+	latestStart, widestFirstGap float64
+	uneven, hasText             bool
+	interleaved                 bool            // the rows of its runs are mixed
+	first                       map[string]any  // the cells of the first row
+	varies, differs             map[string]bool // by column: within a stretch, and between two
 }
 
-// historyOf returns one without rows, or nil if a header is not that of a history.
-func (r *reading) historyOf(header []string) *history {
-	h := &history{names: slices.Clone(header)}
-	at := func(name string) int {
-		return slices.IndexFunc(header, func(own string) bool { return strings.EqualFold(r.edits.name(own), name) })
-	}
-	switch first := slices.IndexFunc(header, func(name string) bool { return name != "" }); {
-	case slices.Equal(header, []string{"Wall time", "Step", "Value"}):
-		h.names = []string{"", "step", "value"}
-		if tag := tagInName.FindStringSubmatch(r.Path); tag != nil {
-			h.names[2] = tag[1]
+// A stretch is some rows along which the step counts up.
+type stretch struct {
+	step, gap float64
+	steps     int
+	cells     map[string]any // of the last row
+}
+
+// historyOf returns nil if a table is none.
+func (r *reading) historyOf(rows eachRow) *history {
+	defer func(notes []string) { r.notes = notes }(r.notes) // the rows will be read again
+	for _, byName := range []bool{true, false} {
+		if byName && len(r.Metrics) == 0 {
+			continue
 		}
-		h.step = 1
-	case len(header) > 1 && !slices.ContainsFunc(header[1:], func(name string) bool { return !chartColumn.MatchString(name) }):
-	case at("step") >= 0 && at("epoch") >= 0:
-		h.step = at("step")
-	case first >= 0 && slices.Contains([]int{at("step"), at("epoch"), at("global_step"), at("iteration")}, first):
-		h.step = first
-		h.even = true
-	default:
-		return nil
+		h := &history{
+			reading: r, byName: byName,
+			latest: map[string]*stretch{}, varies: map[string]bool{}, differs: map[string]bool{},
+		}
+		if rows(h.see) == nil && h.counts() {
+			return h
+		}
 	}
-	return h
-}
-
-func (h *history) add(values []any) error {
-	stepOf := func(row []any) float64 { step, _ := value.Float(row[h.step]); return step }
-	isText := func(v any) bool { _, is := v.(string); return is }
-	last := len(h.rows) - 1
-	switch {
-	case values[h.step] == nil || slices.ContainsFunc(values, isText):
-		return errNoHistory
-	case h.even && last >= 1 && stepOf(values) < stepOf(h.rows[last]) && h.resumesAsKeras():
-	case h.even && last >= 0 && stepOf(values) <= stepOf(h.rows[last]):
-		return errNoHistory
-	case h.even && last >= 2 && stepOf(values)-stepOf(h.rows[last]) > max(1, stepOf(h.rows[2])-stepOf(h.rows[1])):
-		return errNoHistory
-	}
-	h.rows = append(h.rows, slices.Clone(values))
 	return nil
 }
 
-// resumesAsKeras reports whether a step backwards is that of a training that went on: Keras counts epochs from 0,
-// and no column has stayed as it was, as a parameter would.
-func (h *history) resumesAsKeras() bool {
-	for i, name := range h.names {
-		if h.rows[0][i] == h.rows[1][i] && name != "learning_rate" {
+// counts reports whether the step is a count, and no parameter with a few values such as 10, 20 and 50 epochs.
+func (h *history) counts() bool {
+	const fewestEven, fewestUneven = 5, 20
+	isPlainRun := h.stretches == 1 && !h.hasText && !h.byName
+	switch {
+	case h.rows == 0:
+		return false
+	case h.byName && (h.isKeras || h.latestStart > h.widestFirstGap):
+		return false // a metric that the user has not named, such as a learning rate, has cut a run into parts that start late
+	case h.hasEpochs:
+		return isPlainRun || h.rows >= fewestEven*h.stretches
+	case h.uneven:
+		return h.rows >= fewestUneven*h.stretches
+	}
+	return h.isKeras || isPlainRun && h.stepLeads || h.longest >= fewestEven
+}
+
+func (h *history) isStepLike(name string) bool {
+	return slices.Contains(stepKeys, key(h.edits.name(name)))
+}
+
+// begin finds the step in the first row.
+func (h *history) begin(first row) error {
+	names := slices.DeleteFunc(slices.Clone(first.written), func(name string) bool { return name == "" })
+	named := func(wanted string) int {
+		return slices.IndexFunc(names, func(name string) bool { return key(h.edits.name(name)) == wanted })
+	}
+	for _, wanted := range stepKeys {
+		if at := named(wanted); at >= 0 && h.step == "" {
+			h.step = names[at]
+			h.stepLeads = at == 0
+			h.hasEpochs = wanted != "epoch" && named("epoch") >= 0
+		}
+	}
+	h.first = h.cellsOf(first)
+	h.isKeras = isKerasHeader(slices.DeleteFunc(names, h.isStepLike)) && h.stepOf(first, 0) == int64(0)
+	if h.step == "" && !h.isKeras {
+		return errNoHistory
+	}
+	return nil
+}
+
+// isKerasHeader reports whether each column has a twin for validation, as loss has val_loss. A learning rate may follow.
+func isKerasHeader(names []string) bool {
+	for i, name := range names {
+		hasTwin := slices.Contains(names, "val_"+name) || strings.HasPrefix(name, "val_")
+		if !hasTwin && (i == 0 || name != "lr" && name != "learning_rate") {
 			return false
 		}
 	}
-	return h.names[h.step] == "epoch" && h.rows[0][h.step] == int64(0) && slices.Contains(h.names, "val_loss")
+	return slices.Contains(names, "loss")
 }
 
-// readHistory returns nil if a table is none.
-func (r *reading) readHistory(path string) (h *history) {
-	err := dataset.EachRow(path, r.Layout, func(row dataset.Row) error {
-		if h == nil {
-			if h = r.historyOf(row.Header); h == nil {
+// stepOf returns that of a row, given how many came before it.
+func (h *history) stepOf(r row, before int) any {
+	if h.step == "" {
+		return int64(before)
+	}
+	if at := slices.Index(r.names, h.step); at >= 0 {
+		return r.values[at]
+	}
+	return nil
+}
+
+// cellsOf returns those of a row that are not empty, but for its step and any time of day or duration.
+func (h *history) cellsOf(r row) map[string]any {
+	cells := make(map[string]any, len(r.names))
+	for i, name := range r.names {
+		if r.values[i] != nil && name != h.step && h.edits.name(name) != "" && !isTime(r.values[i]) {
+			cells[name] = r.values[i]
+		}
+	}
+	return cells
+}
+
+func (h *history) see(r row) error {
+	const mostShortStretches = 10_000
+	if h.rows == 0 {
+		if err := h.begin(r); err != nil {
+			return err
+		}
+	}
+	step, numeric := value.Float(h.stepOf(r, h.rows))
+	if !numeric || h.stretches > mostShortStretches && h.rows < 2*h.stretches {
+		return errNoHistory
+	}
+	h.rows++
+	cells := h.cellsOf(r)
+	group := ""
+	if h.byName {
+		group = value.JSON(h.settingsAmong(cells))
+	}
+
+	s := h.latest[group]
+	h.interleaved = h.interleaved || s != nil && s != h.current
+	if s == nil || step < s.step || step == s.step && h.contradict(s.cells, cells) {
+		s = &stretch{step: step, steps: 1, cells: cells}
+		h.latest[group] = s
+		h.stretches++
+		h.latestStart = max(h.latestStart, step)
+		markChanges(h.differs, h.first, cells)
+	}
+	markChanges(h.varies, s.cells, cells)
+	s.cells = cells
+	h.current = s
+	h.advance(s, step)
+
+	for name, v := range cells {
+		if _, isText := v.(string); isText {
+			h.hasText = true
+			if h.varies[name] {
 				return errNoHistory
 			}
-		}
-		return h.add(row.Values)
-	})
-	if err != nil {
-		return nil
-	}
-	return h
-}
-
-// textFile reads a history as curves, and any other table as runs.
-func (r *reading) textFile(path string) error {
-	h := r.readHistory(path)
-	if h == nil {
-		return r.table(func(visit func(row) error) error { return r.textRows(path, visit) })
-	}
-	// Optimisers number their trials so.
-	isLeftOut := func(name string) bool { return name != h.names[h.step] && r.edits.name(name) != "" && !r.wants(name) }
-	if strings.EqualFold(h.names[h.step], "iteration") && slices.ContainsFunc(h.names, isLeftOut) {
-		return fmt.Errorf("%s: each row may be a step of one run, or a run of its own; "+
-			"leave out --metrics for the first, or give --rename %s=trial", r.Path, h.names[h.step])
-	}
-	r.notes = append(r.notes,
-		fmt.Sprintf("the rows are read as curves along %q; if each is a run, give that column another name with --rename", h.names[h.step]))
-	return r.addHistory(h, run.Incoming{Params: r.settingsOf(path)})
-}
-
-// addHistory adds its run, or in the export of a chart each of its runs.
-func (r *reading) addHistory(h *history, in run.Incoming) error {
-	var runs []string
-	columns := map[string]map[int]string{} // the metrics, by run and column
-	for i, name := range h.names {
-		of := ""
-		if match := chartColumn.FindStringSubmatch(name); match != nil && h.step == 0 && !h.even {
-			of, name = match[1], match[2]
-			if match[3] != "" || name == "_step" {
-				continue
-			}
-		}
-		if i == h.step || name == "" {
-			continue
-		}
-		if columns[of] == nil {
-			columns[of] = map[int]string{}
-			runs = append(runs, of)
-		}
-		columns[of][i] = name
-	}
-	for _, name := range runs {
-		in.Params = maps.Clone(in.Params)
-		if name != "" {
-			in.Params["run"] = name
-		}
-		if err := r.addGathered(in, h.reports(columns[name])); err != nil {
-			return err
 		}
 	}
 	return nil
 }
 
-func (h *history) reports(columns map[int]string) func(record func(map[string]any)) error {
-	return func(record func(map[string]any)) error {
-		for _, row := range h.rows {
-			report := map[string]any{"step": row[h.step]}
-			for i, name := range columns {
-				if row[i] != nil {
-					report[name] = row[i]
-				}
-			}
-			record(report)
+// advance moves a stretch on to a step. Its first gap may be short, as from 1 to 100, and so may its last.
+func (h *history) advance(s *stretch, step float64) {
+	if gap := step - s.step; gap > 0 {
+		if s.steps == 1 {
+			h.widestFirstGap = max(h.widestFirstGap, gap)
 		}
-		return nil
+		s.steps++
+		h.uneven = h.uneven || s.steps > 3 && gap > max(1, s.gap)
+		s.gap = max(s.gap, gap)
+		s.step = step
 	}
+	h.longest = max(h.longest, s.steps)
+}
+
+// contradict reports whether two rows of one step have different values in a column, and so cannot be of one run.
+func (h *history) contradict(a, b map[string]any) bool {
+	for name, v := range a {
+		if b[name] != nil && !reflect.DeepEqual(v, b[name]) && !h.isStepLike(name) {
+			return true
+		}
+	}
+	return false
+}
+
+func markChanges(changed map[string]bool, before, after map[string]any) {
+	for _, cells := range []map[string]any{before, after} {
+		for name := range cells {
+			changed[name] = changed[name] || !reflect.DeepEqual(before[name], after[name])
+		}
+	}
+}
+
+// settingsAmong returns the cells that are parameters: they stay as they are along each run, and the user has named other metrics.
+// Where none are named, they must also be text, or tell runs apart.
+func (h *history) settingsAmong(cells map[string]any) map[string]any {
+	settings := map[string]any{}
+	for name, v := range cells {
+		_, numeric := value.Float(v)
+		isSetting := !numeric || h.differs[name]
+		if len(h.Metrics) > 0 {
+			isSetting = !h.wants(name)
+		}
+		if isSetting && !h.varies[name] && !h.isStepLike(name) && !h.isKeras {
+			settings[name] = v
+		}
+	}
+	return settings
 }

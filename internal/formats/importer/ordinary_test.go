@@ -1,8 +1,10 @@
 package importer
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -45,6 +47,59 @@ func TestFilesAsToolsSaveThem(t *testing.T) {
 		if !strings.HasPrefix(got, c.want) && !strings.Contains(got, "; "+c.want) {
 			t.Errorf("%q gives %s", c.text, got)
 		}
+	}
+}
+
+// logged writes a line for each of some runs and steps. The run is its first number, and the step its second.
+func logged(format string, runs, steps []int, bySteps bool) string {
+	lines := map[[2]int]string{}
+	for i, r := range runs {
+		for k, step := range steps {
+			place := [2]int{i, k}
+			if bySteps {
+				place = [2]int{k, i}
+			}
+			lines[place] = strings.NewReplacer("RUN", strconv.Itoa(r), "STEP", strconv.Itoa(step)).Replace(format) + "\n"
+		}
+	}
+	text := ""
+	for _, place := range slices.SortedFunc(maps.Keys(lines), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) }) {
+		text += lines[place]
+	}
+	return text
+}
+
+func TestRowsOfStepsBecomeCurves(t *testing.T) {
+	one, two, five := []int{1}, []int{1, 2}, []int{1, 2, 3, 4, 5}
+	const twoRuns = `{"lr":1}{"loss":15}5 {"lr":2}{"loss":25}5`
+	for _, c := range []struct{ name, text, want string }{
+		{"a.csv", "lr,epoch,loss\n" + logged("RUN,STEP,RUNSTEP", two, five, false), twoRuns},
+		{"a.csv", "lr,epoch,loss\n" + logged("RUN,STEP,RUNSTEP", two, five, true), twoRuns},
+		{"a.csv", "lr,epoch,acc,loss\n" + logged("RUN,STEP,0.STEP,RUNSTEP", two, five, false), twoRuns},
+		{"a.csv", "at,lr,Step,loss\n" + logged("2026-01-0STEP 10:00,RUN,STEP00,RUNSTEP", two, five, true), twoRuns},
+		{"a.jsonl", logged(`{"loss": RUNSTEP, "step": STEP, "lr": RUN}`, two, five, false), twoRuns},
+		{"a.jsonl", logged(`{"step": STEP, "loss": STEP}`+"\n"+`{"step": STEP, "acc": 0.STEP}`, one, five, false), `{}{"loss":5}5`},
+		{"a.csv", "epoch,loss\n" + logged("STEP,RUNSTEP", two, five, false), `{}{"loss":15}5 {}{"loss":25}5`},
+		{"a.csv", "epoch,loss\n" + logged("STEP,STEP", one, []int{1, 2, 3, 4, 5, 4, 5, 6}, false), `{}{"loss":6}8`},
+		{"a.csv", "epoch,lr,loss\n" + logged("STEP,1,STEP", one, five, false) + logged("STEP,2,STEP", one, []int{6, 7, 8}, false),
+			`{}{"loss":8}8`},
+		{"a.csv", ",loss,accuracy,val_loss,val_accuracy\n0,3,0.1,4,0.1\n1,2,0.2,3,0.2\n", `{}{"loss":2}2`},
+
+		// These have a row for each run.
+		{"a.csv", "lr,epoch,loss\n" + logged("RUN,STEP,0", one, []int{10, 20, 50, 100, 200}, false), `{"epoch":10,"lr":1}{"loss":0}0 `},
+		{"a.csv", "lr,epoch,loss\n" + logged("RUN,STEP,0", two, []int{10, 20, 30}, false), `{"epoch":10,"lr":1}{"loss":0}0 `},
+		{"a.csv", "lr,step,epoch,loss\n" + logged("RUN,100,2,RUN", five, one, false), `{"epoch":2,"lr":1,"step":100}{"loss":1}0 `},
+		{"a.csv", "epoch,model,loss\n" + logged("STEP,mSTEP,0", one, five, false), `{"epoch":1,"model":"m1"}{"loss":0}0 `},
+		{"a.csv", "lr,loss,val_loss\n1,3,4\n2,2,3\n", `{"lr":1,"val_loss":4}{"loss":3}0 `},
+	} {
+		got := summary(t, testkit.File(t, c.name, c.text), "loss")
+		if got != c.want && (!strings.HasSuffix(c.want, " ") || !strings.HasPrefix(got, c.want)) {
+			t.Errorf("%q gives %s", c.text, got)
+		}
+	}
+	unnamed := "model,lr,epoch,loss\n" + logged("a,RUN,STEP,RUNSTEP", two, five, false)
+	if got := summary(t, testkit.File(t, "a.csv", unnamed)); got != `{"lr":1,"model":"a"}{"loss":15}5 {"lr":2,"model":"a"}{"loss":25}5` {
+		t.Errorf("without names for the metrics: %s", got)
 	}
 }
 

@@ -211,5 +211,5 @@ func halfFloat(bits uint16) float64 {
 
 var parquetFormat = sourceFormat{
 	recognises: func(h head) bool { return strings.HasPrefix(h.start, "PAR1") },
-	read:       func(r *reading) error { return r.table(r.parquetRows) },
+	read:       func(r *reading) error { return r.tableOrHistory(r.parquetRows, nil) },
 }

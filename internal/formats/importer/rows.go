@@ -17,23 +17,60 @@ import (
 	"github.com/sweep/sweep/internal/value"
 )
 
-func (r *reading) textRows(path string, visit func(row) error) error {
-	checked := false
-	return dataset.EachRow(path, r.Layout, func(in dataset.Row) error {
-		if !checked {
-			if err := r.checkHeader(in); err != nil {
-				return err
-			}
+// An eachRow visits the rows of a table, from the first on each call.
+type eachRow func(visit func(row) error) error
+
+// textRows finds the file's layout and its decimal mark only once.
+func (r *reading) textRows(path string) eachRow {
+	results, err := dataset.OpenResults(path, r.Layout)
+	return func(visit func(row) error) error {
+		if err != nil {
+			return err
 		}
-		checked = true
-		return visit(row{place: strconv.Itoa(in.Line), names: in.Header, values: in.Values, written: in.Header, text: &in})
-	})
+		checked := false
+		return results.EachRow(func(in dataset.Row) error {
+			if !checked {
+				if err := r.checkHeader(in); err != nil {
+					return err
+				}
+			}
+			checked = true
+			return visit(row{place: strconv.Itoa(in.Line), names: in.Header, values: in.Values, written: in.Header, text: &in})
+		})
+	}
+}
+
+// settingIn returns a cell of a text file as a parameter.
+func (r *reading) settingIn(in row, i int) any {
+	if cell := in.text.Cells[i]; r.textColumns[i] || looksLikeHash(cell) {
+		return cell
+	}
+	return in.text.Setting(i)
 }
 
 const longestJSON = 64 << 20
 
 // jsonRows reads an object from each line. A file that starts with a bracket is one list of them.
 func (r *reading) jsonRows(visit func(row) error) error {
+	isFirst := true
+	visitObjects := func(text []byte, place func(i int) string) error {
+		objects, err := program.ParseObjects(text)
+		if err != nil {
+			return fmt.Errorf("%s:%s: this is no JSON object on a line of its own: %w", r.Path, place(0), err)
+		}
+		for i, object := range objects {
+			flat := row{place: place(i)}
+			flat.addObject("", object)
+			if isFirst {
+				flat.written = orderIn(text, flat.names)
+			}
+			isFirst = false
+			if err := visit(flat); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	return dataset.WithText(r.Path, func(text io.Reader) error {
 		lines := bufio.NewScanner(text)
 		lines.Buffer(nil, longestJSON)
@@ -44,32 +81,18 @@ func (r *reading) jsonRows(visit func(row) error) error {
 				if list = append(append(list, line...), '\n'); len(list) > longestJSON {
 					return fmt.Errorf("%s is one JSON list, larger than the limit of 64 MiB; write an object on each line", r.Path)
 				}
-			} else if err := r.visitObjects(line, func(int) string { return strconv.Itoa(number) }, visit); err != nil {
+			} else if err := visitObjects(line, func(int) string { return strconv.Itoa(number) }); err != nil {
 				return err
 			}
 		}
-		return cmp.Or(lines.Err(), r.visitObjects(list, func(i int) string { return " item " + strconv.Itoa(i+1) }, visit))
+		return cmp.Or(lines.Err(), visitObjects(list, func(i int) string { return " item " + strconv.Itoa(i+1) }))
 	})
 }
 
-func (r *reading) visitObjects(text []byte, place func(i int) string, visit func(row) error) error {
-	objects, err := program.ParseObjects(text)
-	if err != nil {
-		return fmt.Errorf("%s:%s: this is no JSON object on a line of its own: %w", r.Path, place(0), err)
-	}
-	for i, object := range objects {
-		flat := row{place: place(i)}
-		flat.addObject("", object)
-		if r.runs+r.skipped == 0 { // our own export is known by the order of its names
-			flat.written = slices.SortedStableFunc(slices.Values(flat.names), func(a, b string) int {
-				return bytes.Index(text, []byte(value.JSON(a)+":")) - bytes.Index(text, []byte(value.JSON(b)+":"))
-			})
-		}
-		if err := visit(flat); err != nil {
-			return err
-		}
-	}
-	return nil
+// orderIn sorts names by where they stand in the text of an object.
+func orderIn(text []byte, names []string) []string {
+	place := func(name string) int { return bytes.Index(text, []byte(value.JSON(name)+":")) }
+	return slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return place(a) - place(b) })
 }
 
 func (r *row) addObject(prefix string, object map[string]any) {
@@ -88,10 +111,10 @@ var jsonFormat = sourceFormat{
 		return slices.Contains([]string{".jsonl", ".ndjson", ".json"}, h.extension) || strings.HasPrefix(h.start, `{"`)
 	},
 	read: func(r *reading) error {
-		if h := r.listsHistory(); h != nil {
-			return r.addHistory(h, run.Incoming{Params: map[string]any{}})
+		if c := r.listedCourse(); c != nil {
+			return r.addCourse(c, run.Incoming{})
 		}
-		return r.table(r.jsonRows)
+		return r.tableOrHistory(r.jsonRows, nil)
 	},
 }
 

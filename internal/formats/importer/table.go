@@ -41,7 +41,7 @@ type tableReader struct {
 	labelled  bool     // the file marks its parameters and metrics, so other columns are neither
 }
 
-func (r *reading) table(rows func(visit func(row) error) error) error {
+func (r *reading) table(rows eachRow) error {
 	t := &tableReader{
 		reading: r, sweep: r.ownName(), columns: map[string]column{},
 		metrics: r.Metrics, named: map[column]string{},

@@ -77,16 +77,23 @@ func (r *reading) trainers() error {
 		var err error
 		if filepath.Base(path) == trainerState {
 			err = r.trainerState(path, in)
-		} else if h := r.readHistory(path); h != nil {
-			err = r.addHistory(h, in)
 		} else {
-			err = fmt.Errorf("%s has no row for each epoch or step; import it by itself", path)
+			err = r.trainerHistory(path, in)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *reading) trainerHistory(path string, in run.Incoming) error {
+	rows := r.textRows(path)
+	h := r.historyOf(rows)
+	if h == nil {
+		return fmt.Errorf("%s has no row for each epoch or step; import it by itself", path)
+	}
+	return h.addRuns(rows, in)
 }
 
 // settingsOf returns those that lie beside a history, if any do.
