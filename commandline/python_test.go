@@ -142,6 +142,30 @@ print({"got": [bool(v) for v in vars(p.parse_args()).values()]})`)
 	l.gives("\"[false,false,false]\"\n\"[true,true,true]\"", `SELECT metrics -> 'got' FROM results ORDER BY params ->> 'a'`)
 }
 
+func TestAParserIsAskedHowItTakesFalse(t *testing.T) {
+	l := newLab(t)
+	l.write("train.py", `import argparse
+p = argparse.ArgumentParser()
+p.add_argument("--a", type=lambda word: word.lower() not in ("false", "0"), default=True)
+p.add_argument("--b", default="yes")
+p.add_argument("--c", action="store_true", default=True)
+p.add_argument("--skip-c", dest="c", action="store_false")
+p.add_argument("--d", action="store_true")
+p.add_argument("--no-d-graphs", action="store_true")
+p.add_argument("--e", type=int, default=1)
+p.add_argument("--no_f", action="store_true")
+got, _ = p.parse_known_args()
+print({"got": " ".join(map(str, vars(got).values()))})`)
+	l.write("t.sh", testkit.Program(t, "python3")+` train.py "$@" 2>&1 | cat`)
+	l.write("s.yaml", `{command: [sh, t.sh, "{args}"], grid: {a: [true, false]}, derive: {b: a, c: a, d: a, e: a, f: a}}`)
+	l.sweep("run", "s.yaml")
+	l.gives("False no False False False 0 True\nTrue yes True True False 1 False",
+		`SELECT metrics ->> 'got' FROM results ORDER BY params ->> 'a'`)
+
+	l.write("train.py", "import argparse\np = argparse.ArgumentParser()\np.add_argument('--a', action='store_true', default=True)\np.parse_args()")
+	l.start("run", "a=false", "--", testkit.Program(t, "python3"), "train.py", "{args}").exits(1, "no option that turns it off")
+}
+
 func TestAnExitSetsTheStateOfARecordedRun(t *testing.T) {
 	l := newLab(t)
 	l.python(testkit.Program(t, "python3"), `import multiprocessing, sys, sweepdb

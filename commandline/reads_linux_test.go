@@ -2,6 +2,7 @@ package commandline
 
 import (
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -26,6 +27,59 @@ func TestAFileThatARunLookedForCounts(t *testing.T) {
 			l.start("run", "s.yaml").exits(0, "nothing to compute")
 			l.write(c.added, c.text)
 			l.start("run", "s.yaml").exits(0, c.added)
+			l.gives("2", lossesOfSweep)
+		})
+	}
+}
+
+// inShell changes the lab's files.
+func (l *lab) inShell(script string) {
+	l.Helper()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir = l.dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		l.Fatalf("%s: %v: %s", script, err, out)
+	}
+}
+
+func TestWhatARunReachesInOtherWaysCounts(t *testing.T) {
+	python := testkit.Program(t, "python3")
+	for name, c := range map[string]struct{ before, loss, edit string }{
+		"a folder with a module": {
+			"mkdir d; touch d/get.py d/a.csv", `len(list((Path.cwd() / "d").glob("*.csv")))`, "touch d/b.csv",
+		},
+		"a folder that it makes sure of": {
+			"mkdir -p d/cat", `os.makedirs("d/done", exist_ok=True) or len(os.listdir("d")) - 1`, "mkdir d/dog",
+		},
+		"a link that it resolves": {
+			"mkdir d d/1 d/2; echo 1 > d/1/x; echo 2 > d/2/x; ln -s 1 d/last",
+			`int((Path("d/last").resolve() / "x").read_text())`, "ln -sfn 2 d/last",
+		},
+		"a hidden folder": {"mkdir .cache; echo 1 > .cache/x", `int(open(".cache/x").read())`, "echo 2 > .cache/x"},
+		"a source of make": {
+			`printf 'x: y\n\tcp y x\n' > Makefile; echo 1 > y; touch -t 200101010000 y; cp -p y x`,
+			`os.system("make -s") or int(open("x").read())`, "echo 2 > y",
+		},
+		"a tree that git looks over": {
+			"git init -q; echo 1 > x; echo > plot.py; git add .", `os.system("git status; git diff") or int(open("x").read())`, "echo 2 > x",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, tool := range []string{"make", "git"} {
+				if strings.Contains(c.loss, `"`+tool) {
+					testkit.Program(t, tool)
+				}
+			}
+			l := newLab(t)
+			l.inShell(c.before)
+			l.write("t.py", "import os\nfrom pathlib import Path\nprint({'loss': "+c.loss+"})")
+			l.write("s.yaml", "{command: ["+python+", t.py], grid: {}}")
+			l.sweep("run", "s.yaml")
+			l.write("plot.py", "import matplotlib")
+			l.start("run", "s.yaml").exits(0, "nothing to compute")
+			l.gives("1", lossesOfSweep)
+			l.inShell(c.edit)
+			l.sweep("run", "s.yaml")
 			l.gives("2", lossesOfSweep)
 		})
 	}

@@ -56,3 +56,36 @@ notify: [sh, -c, 'echo "$0" >> told', "{summary}"]}`)
 		t.Errorf("%q", told)
 	}
 }
+
+func TestALaterRunReadsOnlyWhatItsOwnEarlierRunWrote(t *testing.T) {
+	l := newLab(t)
+	l.write("s.yaml", `{after: prep.yaml, command: [sh, -c, 'echo "{\"loss\": $(cat made)}"']}`)
+	prepare := func(sizes string) {
+		l.write("prep.yaml", `{command: [sh, -c, 'echo {size} > made'], grid: {size: `+sizes+`}}`)
+	}
+	prepare("1")
+	l.sweep("run", "s.yaml")
+	prepare("100")
+	l.sweep("run", "s.yaml")
+	l.gives("100", lossesOfSweep)
+	prepare("1")
+	l.sweep("run", "s.yaml", "--rerun")
+	l.gives("1", lossesOfSweep)
+
+	prepare("[2, 3]")
+	l.sweep("run", "prep.yaml", "--workers=1")
+	l.start("run", "s.yaml").exits(1, "another run has overwritten")
+	l.gives("3", lossesOfSweep)
+}
+
+func TestAStageThatIsNamedMustBeCurrent(t *testing.T) {
+	l := newLab(t)
+	l.write("raw", "1")
+	l.write("prep.yaml", `{command: [cat, raw], grid: {}}`)
+	l.write("s.yaml", `{after: prep, command: [echo, '{{"loss": 1}}']}`)
+	l.sweep("run", "prep.yaml")
+	l.sweep("run", "s.yaml")
+	l.write("raw", "2")
+	l.start("run", "s.yaml").exits(2, "the results of prep are not current, since raw changed")
+	l.start("run", "s.yaml", "--accept-changes").exits(0, "nothing to compute")
+}

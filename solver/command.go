@@ -61,11 +61,12 @@ func (command) Solve(ctx context.Context, task Task, where Run) (Result, error) 
 			}
 			defer tidy()
 			call.Stdin += "\n"
+			call.Env = append(call.Env, truthQuestions(task, forms, call.Args)...)
 			ran = call.Quoted()
 			return program.Run(ctx, call)
 		})
 		result.Command = ran
-		if err == nil || ctx.Err() != nil || !learnTruthForms(task, forms, result) {
+		if ctx.Err() != nil || !learnTruthForms(task, forms, result) {
 			return result, err
 		}
 	}

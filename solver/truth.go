@@ -2,6 +2,7 @@ package solver
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,8 +11,8 @@ import (
 	"github.com/sweep/sweep/internal/external/words"
 )
 
-// A parser takes a truth value in one of several forms, and refuses the others. So each is tried in turn,
-// and the one that a command's parser took is remembered for its later runs.
+// A parser takes a truth value in one of several forms. In Python our hook asks it which. Any other is given each in turn,
+// until it refuses no more. The form is remembered for the command's later runs.
 var acceptedForms sync.Map // by formKey
 
 type formKey struct {
@@ -39,22 +40,51 @@ func truthForms(task Task) map[string]string {
 	return forms
 }
 
+// truthQuestions returns the variable that tells the hook which words to ask about: those that nothing has settled yet.
+func truthQuestions(task Task, used map[string]string, args []string) (variables []string) {
+	var lines []string
+	for name, form := range used {
+		truth := task.Params[name] == true
+		if form != words.TruthForms(truth)[0] || !truth && task.Launch.False != "" {
+			continue
+		}
+		if word := words.Truth(name, truth, form)[0]; slices.Contains(args, word) && !slices.Contains(task.Command, word) {
+			lines = append(lines, fmt.Sprintf("%s\t%t\t%s", name, truth, word))
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return []string{"SWEEP_TRUTH=" + strings.Join(lines, "\n")}
+}
+
 var (
+	hookAnswer  = regexp.MustCompile(`(?m)sweep: the parser takes (.+) = (?:true|false) as (-\S+|omit)\s*$`)
 	flagRefusal = regexp.MustCompile(`(?i)unrecogni[sz]ed|unknown|no such|not defined|unexpected|illegal|invalid (option|flag|arg)|` +
 		`ignored explicit|(does not|doesn't) (take|allow)|not consume|not used by`)
 	valueRefusal = regexp.MustCompile(`(?i)error: argument|invalid|(requires|needs) an arg|non-boolean`)
 )
 
-// learnTruthForms moves on to the next form for each parameter that a failed run's parser refused, and reports whether there was one.
+// learnTruthForms takes the hook's answers, or else moves on to the next form for each parameter that a run's parser refused.
+// It reports whether a form has changed. The run need not have failed, since a pipe may hide the parser's status.
 func learnTruthForms(task Task, used map[string]string, result Result) (learnt bool) {
-	if len(result.Metrics) > 0 {
+	if len(used) == 0 {
 		return false
+	}
+	for _, answer := range hookAnswer.FindAllStringSubmatch(result.Log, -1) {
+		if name, form := answer[1], answer[2]; used[name] == words.TruthForms(task.Params[name] == true)[0] {
+			acceptedForms.Store(keyOf(task, name), form)
+			learnt = true
+		}
+	}
+	if learnt || len(result.Metrics) > 0 {
+		return learnt
 	}
 	for name, form := range used {
 		truth := task.Params[name] == true
 		forms := words.TruthForms(truth)
 		next := slices.Index(forms, form) + 1
-		if next == len(forms) || !truth && task.Launch.False != "" {
+		if next == 0 || next == len(forms) || !truth && task.Launch.False != "" {
 			continue
 		}
 		word := words.Truth(name, truth, form)[0]

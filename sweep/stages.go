@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/sweep/sweep/internal/store"
 	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/internal/system/secret"
+	"github.com/sweep/sweep/internal/value"
 )
 
 // loadEarlier loads the spec that a later stage names, if it names a file. The chain holds the files that led here.
@@ -73,6 +75,11 @@ func (db *DB) planEarlier(ctx context.Context, s *Spec) (plans []Plan, err error
 	case slices.Contains(stages, s.parsed.Name):
 		return nil, s.parsed.AfterErrorf("the stages form a cycle: %s → %s", s.parsed.Name, strings.Join(stages, " → "))
 	}
+	if s.earlier == nil {
+		if err := db.checkStages(ctx, stages, s.source.AcceptChanges); err != nil {
+			return nil, s.parsed.AfterErrorf("%w", err)
+		}
+	}
 	earlier, err := db.store().Sweep(ctx, name)
 	if err != nil {
 		return nil, err
@@ -91,6 +98,21 @@ func (db *DB) planEarlier(ctx context.Context, s *Spec) (plans []Plan, err error
 		return nil, err
 	}
 	return plans, db.readFollowed(ctx, s, earlier)
+}
+
+// checkStages refuses stored stages whose results are not current, since no spec is at hand to compute them again.
+func (db *DB) checkStages(ctx context.Context, stages []string, accept bool) error {
+	for _, name := range stages {
+		change, err := db.CheckCode(ctx, name, "", accept)
+		if err != nil {
+			return err
+		}
+		if change.Runs > 0 && !accept {
+			return fmt.Errorf("the results of %s are not current, since %s changed; run its spec again, or keep them with --accept-changes",
+				name, value.SomeOf(change.Files))
+		}
+	}
+	return nil
 }
 
 // writerOf returns the command under which a stage's outputs are noted. It may have no run yet, or no spec at hand.

@@ -14,8 +14,8 @@ type Project interface {
 	Changed(run.Files) []string
 	// Now returns the present state of those files, and of some inputs.
 	Now(files run.Files, inputs []string) *run.Snapshot
-	// HasOutputs reports whether runs have written into it.
-	HasOutputs() bool
+	// Overwritten reports whether a file that a run wrote into it is no longer as that run left it.
+	Overwritten(runID string) bool
 }
 
 // Projects returns the project that a setup's runs would read now.

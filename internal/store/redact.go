@@ -25,6 +25,7 @@ func (q *session) redact() {
 		setup.Launch.Env = secret.SealAll(setup.Launch.Env)
 		setup.Redacted = true
 		q.put(`UPDATE setups SET body = ? WHERE id = ?`, value.JSON(setup), id)
+		delete(q.setups, id)
 		q.rewrite("plans", "spec_text", func(text string) string { return secret.SealSpec(text, secrets) })
 		for name, text := range secrets {
 			variables = append(variables, name+"="+text)

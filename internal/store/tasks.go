@@ -135,8 +135,8 @@ func (c *chooser) choose(q *session, m *run.Member) {
 			c.replaced[stored.run] = task
 			continue
 		}
-		if c.followed && causes != nil && run.Counts(stored.state) && c.projects(m.Setup).HasOutputs() {
-			continue // an edit was undone, but followers would find the files that the other version wrote
+		if c.followed && !stored.member && run.Counts(stored.state) && c.projects(m.Setup).Overwritten(stored.runID) {
+			continue // its followers would find the files that another version or setting wrote
 		}
 		_, changed := c.check(q, stored, m.Setup)
 		switch {

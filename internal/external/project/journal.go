@@ -11,8 +11,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"sync"
 
+	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/system/private"
 )
 
@@ -25,8 +27,9 @@ type journal struct {
 	mu      sync.Mutex
 	offset  int64 // up to which it has been read
 	files   map[string]*output
-	parents map[string]bool // the folders that runs make folders in
-	touched map[string]bool // the files, and all folders above them
+	byRun   map[string]run.Files // what each run left in the files that it wrote
+	parents map[string]bool      // the folders in which runs make numbered folders, such as version_3
+	touched map[string]bool      // the files, and all folders above them
 }
 
 // An output is a file that runs write.
@@ -36,6 +39,7 @@ type output struct {
 	writers map[string]bool // the runs that have not ended
 	first   string          // of those
 	latest  [2]string       // the last two runs that wrote it
+	grows   bool            // the last of them only added to it
 }
 
 // An entry is a line of the journal. It has an origin when a run is about to write, and else says that the run has ended.
@@ -43,8 +47,10 @@ type entry struct {
 	Run    string `json:"run"`
 	Name   string `json:"name"`
 	Origin string `json:"origin,omitempty"`
+	Found  string `json:"found,omitempty"` // what the run before it left
 	Left   string `json:"left,omitempty"`
 	Folder bool   `json:"folder,omitempty"`
+	Adds   bool   `json:"adds,omitempty"` // the run leaves what the file holds
 }
 
 func newJournal(runsDir, command string) *journal {
@@ -52,6 +58,7 @@ func newJournal(runsDir, command string) *journal {
 	j := &journal{
 		path:    filepath.Join(runsDir, ".written", name),
 		files:   map[string]*output{},
+		byRun:   map[string]run.Files{},
 		parents: map[string]bool{},
 		touched: map[string]bool{},
 	}
@@ -91,20 +98,36 @@ func (j *journal) apply(e entry) {
 	if e.Origin == "" {
 		delete(o.writers, e.Run)
 		o.left = e.Left
+		if o.latest[0] == e.Run {
+			j.leave(e.Run, e.Name, e.Left)
+		}
 		return
 	}
 	o.origin = e.Origin
+	o.grows = e.Adds
 	if !o.writers[o.first] {
 		o.first = e.Run
 	}
 	o.writers[e.Run] = true
 	if o.latest[0] != e.Run && !e.Folder {
+		if o.writers[o.latest[0]] {
+			j.leave(o.latest[0], e.Name, e.Found)
+		}
 		o.latest = [2]string{e.Run, o.latest[0]}
 	}
 	if e.Folder {
-		j.parents[path.Dir(e.Name)] = true
 		j.parents[e.Name] = true
 	}
+	if e.Folder && strings.ContainsAny(path.Base(e.Name), "0123456789") {
+		j.parents[path.Dir(e.Name)] = true
+	}
+}
+
+func (j *journal) leave(runID, name, state string) {
+	if j.byRun[runID] == nil {
+		j.byRun[runID] = run.Files{}
+	}
+	j.byRun[runID][name] = state
 }
 
 func (j *journal) add(entries ...entry) {
@@ -189,7 +212,8 @@ func (j *journal) author(name, asking string) string {
 	return o.latest[0]
 }
 
-func (j *journal) makesFoldersIn(dir string) bool {
+// numbersFoldersIn reports whether runs may list a folder only to find the next free name in it.
+func (j *journal) numbersFoldersIn(dir string) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.parents[dir]
@@ -222,8 +246,8 @@ func (p *Project) CloseWrites() {
 	p.outputs.add(entries...)
 }
 
-// HasOutputs reports whether runs have written into the project.
-func (p *Project) HasOutputs() bool {
+// hasOutputs reports whether runs have written into the project.
+func (p *Project) hasOutputs() bool {
 	p.outputs.mu.Lock()
 	defer p.outputs.mu.Unlock()
 	return len(p.outputs.files) > 0

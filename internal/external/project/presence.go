@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"strconv"
 
 	"github.com/sweep/sweep/internal/run"
 )
@@ -27,18 +26,19 @@ func (p *Project) presence(name, expected string) string {
 	return found
 }
 
-// isGit reports whether a process is git, which asks for every tracked file only to say whether the work tree is clean.
-func isGit(process int) bool {
-	name, _ := os.ReadFile("/proc/" + strconv.Itoa(process) + "/comm") // it may have ended
-	return string(name) == "git\n"
-}
-
 // probe records that a run asked whether a file exists, unless the file or its folder's names count already.
 // One that it asks for again, and finds changed, is a signal that it was waiting for.
-func (r *Reader) probe(name string, process int) {
+func (r *Reader) probe(name, fullPath string) {
+	if path.Base(name) == "*" { // our hook in Python announces a listing so
+		r.list(path.Dir(name))
+		return
+	}
+	if !r.outputs.concerns(name) {
+		r.links.note(name, fullPath)
+	}
 	key := name + run.ProbeEnding
 	listed := r.files[path.Dir(name)+filesEnding] != "" && path.Base(name)[0] != '.'
-	if name == "." || listed || r.files[name] != "" || r.signals[name] || r.attempt.ranGit && isGit(process) {
+	if name == "." || listed || r.files[name] != "" || r.signals[name] {
 		return
 	}
 	earlier := r.files[key]

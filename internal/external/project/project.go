@@ -164,15 +164,16 @@ func (p *Project) isForeign(path, root string) bool {
 }
 
 var (
-	toolFolders   = []string{".git", ".cache", "__pycache__", "node_modules", "site-packages", "dist-packages"}
+	toolFolders   = []string{".git", "__pycache__", "node_modules", "site-packages", "dist-packages"}
 	systemFolders = []string{"/proc", "/sys", "/dev"}
 	userHome, _   = os.UserHomeDir()
+	userCache, _  = os.UserCacheDir()
 )
 
 func isToolFolder(path string) bool {
 	name := filepath.Base(path)
 	switch {
-	case slices.Contains(toolFolders, name), slices.Contains(systemFolders, path):
+	case slices.Contains(toolFolders, name), slices.Contains(systemFolders, path), path == userCache:
 		return true
 	case name[0] == '.' && filepath.Dir(path) == userHome:
 		return true

@@ -14,14 +14,17 @@ import (
 	"github.com/sweep/sweep/internal/system/private"
 )
 
-// pythonHook is what each Python of a watched run loads at its start.
-//
-//go:embed sitecustomize.py
-var pythonHook string
+// These are what each Python of a run loads at its start.
+var (
+	//go:embed sitecustomize.py
+	pythonHook string
+	//go:embed _sweep_truth.py
+	truthHook string
+)
 
 // placePythonHook returns the hook's folder: in the user's cache, or else among the runs' folders.
 func (p *Project) placePythonHook() string {
-	name := fmt.Sprintf("python-%.4x", sha256.Sum256([]byte(pythonHook)))
+	name := fmt.Sprintf("python-%.4x", sha256.Sum256([]byte(pythonHook+truthHook)))
 	if cache, err := os.UserCacheDir(); err == nil {
 		if folder := writePythonHook(filepath.Join(cache, "sweep", name)); folder != "" {
 			return folder
@@ -32,16 +35,18 @@ func (p *Project) placePythonHook() string {
 
 // writePythonHook returns the folder, or "" if that cannot be written.
 func writePythonHook(folder string) string {
-	path := filepath.Join(folder, "sitecustomize.py")
-	if text, _ := os.ReadFile(path); string(text) == pythonHook {
-		return folder
-	}
-	write := func(w io.Writer) error {
-		_, err := io.WriteString(w, pythonHook)
-		return err
-	}
-	if private.MkdirAll(folder) != nil || atomicfile.Write(path, 0o644, write) != nil {
-		return ""
+	for _, file := range [][2]string{{"_sweep_truth.py", truthHook}, {"sitecustomize.py", pythonHook}} {
+		path, source := filepath.Join(folder, file[0]), file[1]
+		if text, _ := os.ReadFile(path); string(text) == source {
+			continue
+		}
+		write := func(w io.Writer) error {
+			_, err := io.WriteString(w, source)
+			return err
+		}
+		if private.MkdirAll(folder) != nil || atomicfile.Write(path, 0o644, write) != nil {
+			return ""
+		}
 	}
 	return folder
 }
@@ -49,7 +54,7 @@ func writePythonHook(folder string) string {
 // hookPython puts the hook last on a command's PYTHONPATH.
 func (p *Project) hookPython(cmd *exec.Cmd) {
 	folders := p.pythonHook()
-	if folders == "" || strings.Contains(folders, ":") {
+	if folders == "" || strings.ContainsRune(folders, os.PathListSeparator) {
 		return
 	}
 	own := ""
@@ -59,7 +64,7 @@ func (p *Project) hookPython(cmd *exec.Cmd) {
 		}
 	}
 	if own != "" {
-		folders = own + ":" + folders
+		folders = own + string(os.PathListSeparator) + folders
 	}
 	cmd.Env = append(cmd.Env, "PYTHONPATH="+folders)
 	if p.Frozen != "" {

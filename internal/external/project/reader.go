@@ -31,6 +31,7 @@ type Reader struct {
 	snapshot *run.Snapshot   // of files, or nil if they have grown since
 	made     map[string]bool // the files whose content the process gave them
 	signals  map[string]bool // the files that it has waited for
+	links    links
 	grown    int
 	pace     pace
 	outdated bool
@@ -41,6 +42,7 @@ type Reader struct {
 // An Attempt says which run is about to read.
 type Attempt struct {
 	RunID     string
+	Earlier   string // the run that it follows, in a later stage
 	Inputs    []string
 	Version   *Version
 	Repeats   bool // the run is known to have been tried before
@@ -55,17 +57,18 @@ type attempt struct {
 	given    run.Files // its inputs, and what earlier attempts read before they wrote into its folder
 	written  map[string]bool
 	authors  map[string]bool // the runs whose output it has read
+	usurped  []string        // the files of the earlier run that it read after another had overwritten them
 	events   []string
 	blind    bool
 	hindered bool
-	ranGit   bool
+	ranTool  bool
 	clashed  bool
 	noted    bool // its reads are being written down beside its folder
 }
 
 // NewReader returns one that the caller must close.
 func (p *Project) NewReader() *Reader {
-	r := &Reader{Project: p, files: run.Files{}, made: map[string]bool{}, signals: map[string]bool{}}
+	r := &Reader{Project: p, files: run.Files{}, made: map[string]bool{}, signals: map[string]bool{}, links: links{}}
 	if !p.blind.Load() {
 		r.post = watch.Take()
 	}
@@ -120,6 +123,7 @@ func (r *Reader) Begin(a Attempt) (restarted bool, err error) {
 
 // Start starts a new process for the present run.
 func (r *Reader) Start(cmd *exec.Cmd) error {
+	r.hookPython(cmd)
 	if r.post == nil {
 		return cmd.Start()
 	}
@@ -131,10 +135,10 @@ func (r *Reader) Start(cmd *exec.Cmd) error {
 		r.snapshot = nil
 	}
 	clear(r.made)
+	clear(r.links)
 	r.grown = 0
 	r.mu.Unlock()
 
-	r.hookPython(cmd)
 	r.Observe(watch.Access{Kind: watch.Execute, Path: digest.Path(r.home, cmd.Path)})
 	return r.post.Start(cmd, r)
 }
@@ -145,7 +149,7 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 	defer r.mu.Unlock()
 	if a.Kind == watch.Execute {
 		r.attempt.hindered = r.attempt.hindered || r.post.Hinders(a.Path)
-		r.attempt.ranGit = r.attempt.ranGit || filepath.Base(a.Path) == "git"
+		r.attempt.ranTool = r.attempt.ranTool || isTool(filepath.Base(a.Path))
 		if slices.Contains(startsElsewhere, filepath.Base(a.Path)) {
 			r.readAll()
 		}
@@ -155,11 +159,23 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 	}
 
 	name, counts := r.nameOf(a.Path, a.From)
-	if a.Kind == watch.Probe {
+	if counts && r.attempt.ranTool {
+		a = asToolMeans(a)
+	}
+	switch {
+	case a.Path == "", a.Kind == watch.MakeFolder && exists(a.Path):
+		return false
+	case a.Kind == watch.Probe:
 		if counts {
-			r.probe(name, a.Process)
+			r.probe(name, a.Path)
 		}
 		return false
+	case a.Kind == watch.Read:
+		for _, throughLink := range r.links.namesOf(a.Path) {
+			if _, alsoCounts := r.nameOf(r.pathOf(throughLink), r.home); alsoCounts {
+				r.read(throughLink, a)
+			}
+		}
 	}
 	writes := a.Kind != watch.Read && a.Kind != watch.Execute
 	if writes && r.writeEvents(name, a) {
@@ -175,7 +191,7 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 	if writes && a.Kind != watch.Update {
 		return false
 	}
-	if inOwnFolder || counts && r.HasOutputs() { // a run may have linked to a file of the project
+	if inOwnFolder || counts && r.hasOutputs() { // a run may have linked to a file of the project
 		if target, alsoCounts := r.nameOf(realPath(a.Path), ""); alsoCounts && target != name {
 			r.read(target, a)
 		}
@@ -213,6 +229,9 @@ func (r *Reader) read(name string, a watch.Access) {
 	state := r.state(name, cmp.Or(r.files[name], r.attempt.Version.digest(name)))
 	if author := r.outputs.author(name, r.attempt.RunID); author != "" {
 		r.attempt.authors[author] = true
+		if author != r.attempt.Earlier && r.isOverwritten(name, r.attempt.Earlier) {
+			r.attempt.usurped = append(r.attempt.usurped, name)
+		}
 	}
 	switch {
 	case state != folder && r.editedSinceFreezing(name, state):
@@ -221,15 +240,20 @@ func (r *Reader) read(name string, a watch.Access) {
 		r.keeper.learnSecrets(a.Path, state)
 		r.record(name, state)
 	case a.Kind == watch.Read && (a.From != "" || !r.holdsModules(a.Path)):
-		for _, listing := range []string{name + filesEnding, name + foldersEnding} {
-			if r.files[listing] == "" {
-				r.record(listing, r.state(listing, ""))
-			}
+		r.list(name)
+	}
+}
+
+func (r *Reader) list(dir string) {
+	for _, listing := range []string{dir + filesEnding, dir + foldersEnding} {
+		if r.files[listing] == "" {
+			r.record(listing, r.state(listing, ""))
 		}
 	}
 }
 
 // holdsModules reports whether Python may list a folder only to import from it, which it does by the full path.
+// If a program lists such a folder for its own ends, our hook says so.
 func (r *Reader) holdsModules(path string) bool {
 	entries, _ := os.ReadDir(path)
 	isModule := func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".py") }
@@ -260,7 +284,10 @@ func (r *Reader) write(name string, a watch.Access) {
 		r.startNotes()
 	}
 	r.attempt.written[name] = true
-	r.outputs.add(entry{Run: r.attempt.RunID, Name: name, Origin: r.state(name, r.files[name]), Folder: a.Kind == watch.MakeFolder})
+	r.outputs.add(entry{
+		Run: r.attempt.RunID, Name: name, Folder: a.Kind == watch.MakeFolder, Adds: a.Kind == watch.Append,
+		Origin: r.state(name, r.files[name]), Found: stateOf(r.pathOf(name), r.files[name]),
+	})
 }
 
 // readAll counts the whole project, since the run's own reads cannot be seen. The files that runs have made are left out.
@@ -298,6 +325,8 @@ func (r *Reader) End(over bool) *run.Snapshot {
 		left = append(left, entry{Run: r.attempt.RunID, Name: name, Left: stateOf(r.pathOf(name), r.files[name])})
 	}
 	r.outputs.add(left...)
+	// A file that the run writes itself, such as a shared table, is not the earlier run's alone.
+	r.attempt.usurped = slices.DeleteFunc(r.attempt.usurped, func(name string) bool { return r.attempt.written[name] })
 	if r.attempt.blind && !over {
 		r.startNotes()
 	}
@@ -318,7 +347,7 @@ func (r *Reader) End(over bool) *run.Snapshot {
 // verify marks the files that have changed since they were opened.
 func (r *Reader) verify() {
 	for name := range r.files {
-		if dir, isListing := strings.CutSuffix(name, foldersEnding); isListing && r.outputs.makesFoldersIn(dir) {
+		if dir, isListing := strings.CutSuffix(name, foldersEnding); isListing && r.outputs.numbersFoldersIn(dir) {
 			delete(r.files, name)
 			r.snapshot = nil
 		}

@@ -26,6 +26,27 @@ class _Witness:
                 os.access(module + "/__init__.py", os.F_OK)
 
 
+def _announce_listing(event: str, args: "tuple[object, ...]") -> None:
+    """Tell a listing that the program asks for from those that only search for modules, which the system cannot tell apart."""
+    if event not in ("os.listdir", "os.scandir") or isinstance(args[0], int) or not args[0]:
+        return
+    folder = os.fsdecode(args[0])  # type: ignore[arg-type]
+    caller = sys._getframe().f_back
+    while caller and _is_standard(caller.f_code.co_filename):
+        caller = caller.f_back
+    if caller and not _is_importer(caller.f_code.co_filename, folder):
+        os.access(os.path.join(folder, "*"), os.F_OK)
+
+
+def _is_importer(file: str, folder: str) -> bool:
+    """An installed package that lists a folder of the search path looks for plugins or for other packages."""
+    return "importlib" in file or "-packages" in file and folder in sys.path
+
+
+def _is_standard(file: str) -> bool:
+    return file.startswith((_STANDARD, "<frozen")) and "-packages" not in file and "importlib" not in file
+
+
 def _in_copy(folder: str) -> str:
     original, copy = os.environ["SWEEP_FROZEN_FROM"], os.environ["SWEEP_FROZEN_TO"]
     real = os.path.realpath(folder)
@@ -44,7 +65,11 @@ def _give_way() -> None:
         sys.modules[__name__] = own
 
 
+if "SWEEP_TRUTH" in os.environ:
+    __import__("_sweep_truth")
 _give_way()
 if "SWEEP_FROZEN_TO" in os.environ:
     sys.path[:] = map(_in_copy, sys.path)
 sys.meta_path.insert(2, _Witness)  # after the finders of built-in and frozen modules
+if hasattr(sys, "addaudithook"):  # from Python 3.8
+    sys.addaudithook(_announce_listing)

@@ -62,7 +62,7 @@ func (p *Project) state(name, like string) string {
 		return p.presence(file, like)
 	}
 	if dir, isListing := strings.CutSuffix(name, foldersEnding); isListing {
-		if p.outputs.makesFoldersIn(dir) {
+		if p.outputs.numbersFoldersIn(dir) {
 			return like
 		}
 		return p.listing(dir, true)

@@ -131,11 +131,13 @@ func TruthForms(truth bool) []string {
 	return []string{"negate", "empty", "value", "omit"}
 }
 
-// Truth writes a parameter in one of those forms.
+// Truth writes a parameter in one of those forms. The form may also be the very word.
 func Truth(name string, truth bool, form string) []string {
 	switch {
 	case form == "omit":
 		return nil
+	case strings.HasPrefix(form, "-"):
+		return []string{form}
 	case form == "empty":
 		return []string{"--" + name + "="}
 	case form == "value":

@@ -2,6 +2,7 @@ package execute
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/sweep/sweep/internal/external/project"
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/system/secret"
+	"github.com/sweep/sweep/internal/value"
 	"github.com/sweep/sweep/solver"
 )
 
@@ -46,7 +48,7 @@ func (g *reading) solve(ctx context.Context, r request, p *project.Project, vers
 	unseen := !solver.IsWatched(r.Setup.Solver)
 	restarted, err := g.reader.Begin(project.Attempt{
 		RunID: r.Run.ID, Inputs: r.Setup.InputPaths(), Version: version, Continues: g.seat.Kept != nil, Unseen: unseen,
-		Repeats: r.repeats, ReadsEvents: slices.Contains(r.Setup.Launch.From, "tensorboard"),
+		Earlier: r.earlierRun(), Repeats: r.repeats, ReadsEvents: slices.Contains(r.Setup.Launch.From, "tensorboard"),
 	})
 	if err != nil {
 		return solver.Result{}, err
@@ -61,6 +63,10 @@ func (g *reading) solve(ctx context.Context, r request, p *project.Project, vers
 	r.Run.Live = feed
 	result, err := r.solve(ctx)
 	feed.Read(g.reader.End(err == nil))
+	if usurped := g.reader.Usurped(); usurped != nil && err == nil {
+		return solver.Result{Log: result.Log}, fmt.Errorf("it read %s, which another run has overwritten since its earlier run wrote it; "+
+			"have the earlier stage write that into {run_dir}", value.SomeOf(usurped))
+	}
 
 	if g.reader.Clashed() {
 		time.Sleep(rand.N(time.Second)) // so that it gets another name

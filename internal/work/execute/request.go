@@ -82,6 +82,15 @@ func (r request) solve(ctx context.Context) (result solver.Result, err error) {
 	return checked(s.Solve(ctx, task, r.Run))
 }
 
+// earlierRun returns the id of the run that this one follows, or "".
+func (r request) earlierRun() string {
+	if r.Setup.EarlierRuns == "" {
+		return ""
+	}
+	_, task, _ := r.task() // solving reports parameters that cannot be read
+	return task.Params.Text(run.AfterID)
+}
+
 // earlierFolder lies beside the run's own, unless that is on a cluster's node.
 func (r request) earlierFolder(runID string) string {
 	beside := filepath.Join(filepath.Dir(r.Run.FileDir), runID)
