@@ -50,6 +50,15 @@ func TestWhatEachReleaseStoredIsUsed(t *testing.T) {
 	}
 }
 
+func TestAReleasedSweepWithAKeyIsReused(t *testing.T) {
+	l := newLab(t)
+	old := l.build(releases[1])
+	l.write("t.sh", `echo "{\"loss\": $1}"`)
+	l.write("s.yaml", `{command: [sh, t.sh, "{x}"], env: {WANDB_API_KEY: Zq7abc0123456}, grid: {x: [1, 2]}}`)
+	old("run", "s.yaml").exits(0, "2 done")
+	l.start("run", "s.yaml").exits(0, "nothing to compute")
+}
+
 // The commands of the last release's manual run as they stand.
 func TestTheReleasedManualRuns(t *testing.T) {
 	l := newLab(t)

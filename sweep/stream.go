@@ -36,7 +36,6 @@ func RecordStream(input io.Reader, answer io.Writer) (*Recording, error) {
 		return nil, usage.Errorf("the first line of stdin must be the parameters, as a JSON object of up to 1 MiB: %w", err)
 	}
 	secret.Of(os.Environ()).MaskValues(params)
-	secret.HideNamed(params)
 	dir, err := os.Getwd()
 	setup := &run.Setup{Solver: "recorded", Version: 1, Dir: dir, Fit: settings.Fit{X: "n", Metric: "excess_risk"}}
 	return &Recording{

@@ -33,9 +33,6 @@ func (q *session) redact() {
 	}
 
 	masker := secret.Of(variables)
-	if masker.Empty() {
-		return
-	}
 	q.rewrite("logs", "log", masker.Mask)
 	q.rewrite("executions", "command", masker.Mask)
 	q.rewrite("executions", "warnings", masker.Mask)

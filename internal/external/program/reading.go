@@ -55,11 +55,9 @@ func (r *reading) finish(call Call, succeeded bool) (run.Output, error) {
 	}
 	out := r.metrics.output()
 	out.Log = r.log.String()
-	if !r.masker.Empty() {
-		r.masker.MaskValues(out.Metrics)
-		for i, warning := range out.Warnings {
-			out.Warnings[i] = r.masker.MaskCut(warning)
-		}
+	r.masker.MaskValues(out.Metrics)
+	for i, warning := range out.Warnings {
+		out.Warnings[i] = r.masker.MaskCut(warning)
 	}
 	for _, echo := range r.echoes {
 		echo.Flush()

@@ -37,18 +37,18 @@ type keeper struct {
 	searched sync.Map // the versions in which secrets have been looked for
 }
 
-// learnSecrets has those of a small file of settings hidden, before a run that reads it can print them.
+// learnSecrets has those of a small file of code or settings hidden, before a run that reads it can print them.
 func (k *keeper) learnSecrets(path, state string) {
 	const largest = 64 << 10
-	if len(state) != len(byContent) || !configName.MatchString(path) && !secret.IsFileName(filepath.Base(path)) {
+	if _, known := k.searched.Load(state); known || len(state) != len(byContent) {
 		return
 	}
-	if _, known := k.searched.Load(state); known {
+	if !configName.MatchString(path) && !IsSource(path) && !secret.IsFileName(filepath.Base(path)) {
 		return
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() <= largest {
 		text, _ := os.ReadFile(path) // the run cannot read it either
-		secret.Learn(string(text))
+		secret.Learn(string(text), IsSource(path))
 	}
 	k.searched.Store(state, true)
 }

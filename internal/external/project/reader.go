@@ -198,6 +198,8 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 	}
 	if counts {
 		r.read(name, a)
+	} else if strings.HasPrefix(filepath.Base(a.Path), ".env") {
+		r.keeper.learnSecrets(a.Path, stateOf(a.Path, ""))
 	}
 	return false
 }

@@ -136,7 +136,7 @@ func (r *reading) finish(in run.Incoming) error {
 			in.State = run.Diverged
 		}
 	}
-	secret.HideNamed(in.Params)
+	secret.Masker{}.MaskValues(in.Params)
 	value.ReplaceReals(in.Metrics, value.Number)
 	if !in.Started.IsZero() && !in.Ended.IsZero() && math.IsNaN(in.Seconds) {
 		in.Seconds = in.Ended.Sub(in.Started).Seconds()

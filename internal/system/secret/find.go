@@ -8,19 +8,29 @@ import (
 	"sync/atomic"
 )
 
+// The parts of a name with its value, in a spec, a file of settings, a command or a log.
+const (
+	nextItem      = `\s*\n\s*-[ \t]+`                                        // of a list in YAML
+	flagName      = `(-[\w.-]+)["']?(?:,?[ \t]+|` + nextItem + `)`           // only a flag needs no colon or equals sign
+	defaultedName = `\$\{(?:oc\.env:)?(\w+)(?::?-|,[ \t]*)`                  // a variable with a default, in a shell or in Hydra
+	plainName     = `([\w.-]+)["']?[ \t]*[:=](?:` + nextItem + `|[ \t]*\[?)` // its value may be the first of a list
+	quotedValue   = `["']([^\s"'{}$<][^\s"'{}]{5,})["']`
+	bareValue     = `["']?([^\s"',;{}\[\]$<>()&]{6,})`
+)
+
 var (
-	// named matches a name and its value, in a spec, a file of settings or a command. Only a flag needs no colon or equals sign.
-	named = regexp.MustCompile(`(?:(-[\w.-]+)["']?,?[ \t]+|([\w.-]+)["']?[ \t]*[:=][ \t]*)["']?([^\s"',;{}\[\]$<>()&]{6,})`)
+	named = regexp.MustCompile(`(?:` + flagName + `|` + defaultedName + `|` + plainName + `)(?:` + quotedValue + `|` + bareValue + `)`)
 
 	// issued matches the whole of a key whose issuer gives it a form of its own, and a password in an address.
 	issued = regexp.MustCompile(`\b((?:AKIA|ASIA)[A-Z0-9]{16}|(?:hf|gh[pousr]|github_pat|wandb_v1)_[A-Za-z0-9]{30,}\w*|` +
 		`(?:sk|glpat|xox[abpr])-[\w-]*[A-Za-z0-9]{20}[\w-]*|AIza[\w-]{35})|hooks\.slack\.com/services/([\w/]{6,})|` +
-		`://[^/\s:@]+:([^/\s@{$]{6,})@|\bBearer ([\w.-]{12,})`)
+		`://[^/\s:@]+:([^/\s@{$]{6,})@|\bBearer ([\w.-]{12,})|\bwandb login (?:-\S+ )*([\w-]{20,})`)
 
 	password     = regexp.MustCompile(`(?i)passw(or)?d$`)
 	sureEnding   = regexp.MustCompile(`(?i)([_.-]secret|api.?key)$`)
 	likelyEnding = regexp.MustCompile(`(?i)(token|secret|(access|secret|private).?key)$`)
 	ofVocabulary = regexp.MustCompile(`(?i)(pad|eos|bos|unk|sep|cls|mask|start|end|stop|special).?token$`)
+	identifier   = regexp.MustCompile(`^[A-Za-z_]*[._][A-Za-z_.]*$`) // such as args.api_key, in a line of source
 	lowerWords   = regexp.MustCompile(`^[a-z_-]+$`)
 )
 
@@ -34,16 +44,43 @@ func Find(text string) (secrets []string) {
 		if at == nil {
 			break
 		}
-		name := rest[max(at[2], at[4]):max(at[3], at[5])]
-		if v := rest[at[6]:at[7]]; isSure(name, v) {
+		// A group that did not match lies at -1.
+		name := rest[max(at[2], at[4], at[6]):max(at[3], at[5], at[7])]
+		start := max(at[8], at[10])
+		if v := rest[start:max(at[9], at[11])]; isSure(name, v) {
 			secrets = append(secrets, v)
 		}
-		rest = rest[at[6]:] // the value may itself be a name with a value
+		rest = rest[start:] // the value may itself be a name with a value
 	}
 	secrets = slices.DeleteFunc(secrets, anySeal.MatchString)
 	slices.SortFunc(secrets, longestFirst)
 	return slices.Compact(secrets)
 }
+
+// hints holds a piece of each name and form that Find knows, in lower case. They spare most lines the search.
+var hints = []string{
+	"key", "token", "secret", "pass", "auth", "credential", "pat=", "_pw", "dsn", "hook", "connection_string",
+	"@", "bearer", "akia", "asia", "aiza", "hf_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat", "wandb", "sk-", "glpat", "xox",
+}
+
+// maskSpeltOut hides the secrets that the lines of a text show by their name or their form.
+func maskSpeltOut(text string) string {
+	var secrets []string
+	for line := range strings.Lines(text) {
+		lower := strings.ToLower(line)
+		if len(line) > shortest && slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			secrets = append(secrets, slices.DeleteFunc(findUnusual(line), identifier.MatchString)...)
+		}
+	}
+	slices.SortFunc(secrets, longestFirst)
+	for _, found := range slices.Compact(secrets) {
+		text = strings.ReplaceAll(text, found, Hidden)
+	}
+	return text
+}
+
+// findUnusual leaves out plain words, which would be hidden where they are no secret too.
+func findUnusual(text string) []string { return slices.DeleteFunc(Find(text), lowerWords.MatchString) }
 
 // isSure tells a secret from a setting such as sort_key=length or eos_token=endoftext.
 func isSure(name, v string) bool {
@@ -57,22 +94,16 @@ func isSure(name, v string) bool {
 		looksRandom && (isVariable || likelyEnding.MatchString(name)) && !ofVocabulary.MatchString(name)
 }
 
-// HideNamed hides the parameters whose names mark them as secrets.
-func HideNamed(params map[string]any) {
-	for name, v := range params {
-		if text, isText := v.(string); isText && len(text) >= shortest && isNameCached(name) && isSure(name, text) {
-			params[name] = Hidden
-		}
-	}
-}
-
 // learnt holds the secrets that runs have read from files, which every masker hides.
 var learnt atomic.Pointer[[]string]
 
 // Learn has every masker hide the secrets of a file's text from now on.
-func Learn(text string) {
-	// A plain word would be hidden where it is no secret too.
-	for found := slices.DeleteFunc(Find(text), lowerWords.MatchString); len(found) > 0; {
+func Learn(text string, isSource bool) {
+	found := findUnusual(text)
+	if isSource {
+		found = slices.DeleteFunc(found, identifier.MatchString)
+	}
+	for len(found) > 0 {
 		old := learnt.Load()
 		all := Masker{found}.all()
 		slices.SortFunc(all, longestFirst)

@@ -37,13 +37,16 @@ var (
 	// assignment matches a name that is given a literal, in most languages and formats.
 	assignment = regexp.MustCompile(`(?m)([\w.-]+)["']?\]?[ \t]*(?::[ \t]*str[ \t]*=|[:=,]|<-|[ \t])[ \t]*` +
 		`(?:["']([^"'\n]+)["']|([^\s"'(){}\[\]$<>,;]+)[ \t]*(?:$|[#;\r]))`)
+	// optionDefault matches a random word as the default of an option with a secret's name, which may stand some lines above.
+	optionDefault = regexp.MustCompile(`(?is)(api.?key|token|secret|password)["'].{0,120}?default\s*=\s*["'][\w-]*\d[\w-]{8,}`)
+
 	plainWord = regexp.MustCompile(`^([a-z_./]*|[\d.e-]{1,7}|True|False|None)$`)
 	surely    = regexp.MustCompile(`(?i)passw|secret|api.?key`)
 )
 
 // IsIn reports whether a text holds a secret: one of a known form, one of this process's, or a literal under a secret's name.
 func IsIn(text []byte) bool {
-	if knownForm.Match(text) || Of(os.Environ()).Mask(string(text)) != string(text) {
+	if knownForm.Match(text) || optionDefault.Match(text) || Of(os.Environ()).Mask(string(text)) != string(text) {
 		return true
 	}
 	for line := range bytes.Lines(text) {
@@ -80,7 +83,7 @@ const shortest = 6
 // Hidden stands in place of a secret.
 const Hidden = "***"
 
-// A Masker hides the values of some variables. The zero value hides nothing.
+// A Masker hides the values of some variables. Even the zero value hides the secrets that a text itself marks.
 type Masker struct{ values []string }
 
 // Of returns a masker for the secrets among some variables, which are written NAME=value.
@@ -135,11 +138,8 @@ func (m Masker) Mask(text string) string {
 	for _, v := range m.all() {
 		text = strings.ReplaceAll(text, v, Hidden)
 	}
-	return text
+	return maskSpeltOut(text)
 }
-
-// Empty reports whether there is nothing to hide.
-func (m Masker) Empty() bool { return len(m.values) == 0 && learnt.Load() == nil }
 
 // Unfinished returns the length of the longest end of a text that may be the start of a secret.
 func (m Masker) Unfinished(text string) (longest int) {

@@ -13,9 +13,6 @@ type Writer struct {
 }
 
 func (w *Writer) Write(p []byte) (int, error) {
-	if w.Empty() {
-		return w.To.Write(p)
-	}
 	for piece := range slices.Chunk(p, 1<<20) { // since each is copied
 		text := w.Mask(w.held + string(piece))
 		sure := len(text) - w.Unfinished(text)
@@ -44,7 +41,7 @@ func (m Masker) MaskCut(text string) string {
 	return text
 }
 
-// MaskValues hides secrets in the texts of some values, at any depth.
+// MaskValues hides secrets in the texts of some values, at any depth, and each value whose name marks it as one.
 func (m Masker) MaskValues(v any) any {
 	switch v := v.(type) {
 	case string:
@@ -55,7 +52,11 @@ func (m Masker) MaskValues(v any) any {
 		}
 	case map[string]any:
 		for name := range v {
-			v[name] = m.MaskValues(v[name])
+			if text, isText := v[name].(string); isText && len(text) >= shortest && isNameCached(name) && isSure(name, text) {
+				v[name] = Hidden
+			} else {
+				v[name] = m.MaskValues(v[name])
+			}
 		}
 	}
 	return v
