@@ -115,3 +115,23 @@ assert sorted(curves["a"] / curves["x"]) == [1, 1, 2, 2], curves`).exits(0, "2 p
 		t.Errorf("three versions give %v", rows)
 	}
 }
+
+func TestEachKindOfSettingInANotebookCounts(t *testing.T) {
+	l := newLab(t)
+	l.python(testkit.Program(t, "python3"), `import argparse, functools, glob, os, sweepdb
+def cell(text): exec(compile(text, "<cell>", "exec"), scope)
+scope = {**globals(), "losses": [], "table": {}}
+os.mkdir("data")
+for name, (setting, use) in enumerate([
+    ("W = [%d]", "W[0]"),
+    ("C = {'s': %d, 'model': object()}", "C['s']"),
+    ("class K: s = %d", "K.s"),
+    ("a = argparse.Namespace(s=%d)", "a.s"),
+    ("@functools.cache\ndef f(): return %d", "f()"),
+    ("os.system('echo 1 > data/%d')", "sum(int(open(p).read()) for p in glob.glob('data/*'))"),
+]):
+    for scale in (1, 1, 100):
+        cell(setting % scale)
+        cell(f"with sweepdb.run('n{name}', {{'lr': 1}}) as run: run.log(loss={use})\nlosses.append(1)\ntable[len(losses)] = 1")`).exits(0, "")
+	l.gives("2 2 2 2 2 2", `SELECT group_concat(versions, ' ') FROM (SELECT count(DISTINCT code) AS versions FROM results GROUP BY sweep)`)
+}

@@ -1,14 +1,12 @@
-"""What a recorded run's result rests on: the files that this process has read, and the code that lies in no file."""
+"""What a recorded run's result rests on: the files that this process has read."""
 
 from __future__ import annotations
 
-import dis
+import contextlib
 import hashlib
 import os
 import stat
 import sys
-import types
-from collections.abc import Collection, Iterator
 
 from . import _unseen
 
@@ -19,6 +17,7 @@ _read: dict[str, str] = {}  # digests by path, as of when each file was last ope
 _stamps: dict[str, tuple[int, int]] = {}
 _written: set[str] = set()
 _hashing: set[str] = set()
+_listed: set[str] = set()
 
 
 def _note(path: str) -> None:
@@ -44,6 +43,9 @@ def _digest(path: str, info: os.stat_result) -> str:
 
 
 def _on_event(event: str, args: tuple[object, ...]) -> None:
+    if event in ("os.listdir", "os.scandir") and isinstance(args[0], (str, os.PathLike)):
+        with contextlib.suppress(OSError):
+            _listed.add(os.path.abspath(args[0]))
     if event != "open" or not isinstance(args[0], (str, bytes)) or not isinstance(args[2], int):
         return
     try:
@@ -71,76 +73,20 @@ def watch() -> None:
 
 
 def files() -> dict[str, str]:
-    return dict(_read)
+    return {**_read, **_listings()}
 
 
-def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _nested(constant)
-
-
-def _fingerprint(*parts: object) -> str:
-    """Hash code without its place, so that running a cell again changes nothing."""
-    plain: list[object] = []
-    for part in parts:
-        if isinstance(part, types.CodeType):
-            for code in _nested(part):
-                constants = [sorted(map(repr, c)) if isinstance(c, frozenset) else c for c in code.co_consts]
-                plain.append((code.co_code, code.co_names, [c for c in constants if not isinstance(c, types.CodeType)]))
-        else:
-            plain.append(part)
-    return hashlib.sha256(repr(plain).encode()).hexdigest()[:24]
-
-
-def _is_plain(thing: object) -> bool:
-    if isinstance(thing, dict):
-        return all(map(_is_plain, thing.values()))
-    if isinstance(thing, tuple):
-        return all(map(_is_plain, thing))
-    return thing is None or isinstance(thing, (bool, int, float, str))
-
-
-def _functions_of(thing: object) -> list[types.FunctionType]:
-    owner = thing if isinstance(thing, (type, types.FunctionType)) else type(thing)
-    if getattr(owner, "__module__", None) != "__main__":
-        return []
-    candidates = vars(owner).values() if isinstance(owner, type) else [owner]
-    return [f for f in candidates if isinstance(f, types.FunctionType)]
-
-
-def cells(params: Collection[str]) -> dict[str, str]:
-    """Return digests of the notebook's code that is calling: its cell, and the functions and constants that it names."""
-    frame: types.FrameType | None = sys._getframe()
-    calling: list[types.CodeType] = []
-    scope: dict[str, object] = {}
-    while frame:
-        if frame.f_globals.get("__name__") == "__main__" and frame.f_code.co_filename != frame.f_globals.get("__file__"):
-            calling.append(frame.f_code)
-            scope = frame.f_globals
-        frame = frame.f_back
-    if not calling:
-        return {}
-
-    found = {"(the cell)": _fingerprint(*calling)}
-    named: set[str] = set()
-    assigned = set(params)
-    while calling:
-        for code in _nested(calling.pop()):
-            assigned |= {i.argval for i in dis.get_instructions(code) if i.opname in ("STORE_NAME", "STORE_GLOBAL")}
-            for name in set(code.co_names) & scope.keys() - named:
-                named.add(name)
-                functions = _functions_of(scope[name])
-                calling += [f.__code__ for f in functions]
-                if functions:
-                    defaults = [d for f in functions for d in f.__defaults__ or () if _is_plain(d)]
-                    found[f"(the definition of {name})"] = _fingerprint(*(f.__code__ for f in functions), defaults)
-
-    for name in named - assigned:
-        setting = scope[name]
-        if isinstance(setting, dict):
-            setting = {key: v for key, v in setting.items() if key not in params}
-        if _is_plain(setting):
-            found[f"(the value of {name})"] = _fingerprint(setting)
-    return found
+def _listings() -> dict[str, str]:
+    """Return a digest of the names in each folder that was listed to find data: of the kinds that were then read, and none written."""
+    kinds: dict[str, set[str]] = {}
+    for path in list(_read):
+        if os.path.dirname(path) in _listed and not path.endswith(".py"):
+            kinds.setdefault(os.path.dirname(path), set()).add(os.path.splitext(path)[1])
+    for path in list(_written):
+        kinds.get(os.path.dirname(path), set()).discard(os.path.splitext(path)[1])
+    digests = {}
+    for folder, endings in kinds.items():
+        with contextlib.suppress(OSError):
+            names = sorted(name for name in os.listdir(folder) if os.path.splitext(name)[1] in endings)
+            digests[os.path.join(folder, "*")] = "names " + hashlib.sha256(repr(names).encode()).hexdigest()[:24]
+    return digests

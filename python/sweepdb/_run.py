@@ -17,7 +17,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from . import _code, _exit, _relay
+from . import _cells, _code, _exit, _relay
 from ._program import Error, check, command
 
 
@@ -93,7 +93,7 @@ class Run:
         self._dir = Path(started["run_dir"])
         self._is_script = hasattr(sys.modules["__main__"], "__file__")  # in a notebook, an error ends only its cell
         self._earlier_error = getattr(sys, "last_value", None)
-        self._send(_reads({**_code.files(), **_code.cells(params)}))
+        self._send(_reads({**_code.files(), **_cells.digests(params)}))
         _exit.call_at_end(self._at_exit)
 
     @property
