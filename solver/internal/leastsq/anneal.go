@@ -61,7 +61,7 @@ func (f *freeShape) smoothOn(first, last int64) bool {
 	if branch := f.branch(first, f.total); slices.ContainsFunc(steps, func(t int64) bool { return f.branch(t, f.total) != branch }) {
 		return false
 	}
-	if last-first < 2 {
+	if last-first < 8 { // fewer steps would be held to a lower degree, which even a gentle curve misses
 		return true
 	}
 	var places, values []float64
@@ -79,7 +79,8 @@ func (f *freeShape) smoothOn(first, last int64) bool {
 			}
 			miss -= y
 		}
-		if !(math.Abs(miss) <= 1e-6*slices.Max(values)) {
+		const negligible = 1e-40 // even 1e18 such steps move nothing, and an exponential decay would else never end
+		if !(math.Abs(miss) <= 1e-8*slices.Max(values)+negligible) {
 			return false
 		}
 	}
