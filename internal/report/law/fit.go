@@ -116,11 +116,7 @@ func New(ctx context.Context, points []Observation, names []string, form Form) (
 func (f *Fit) estimate() {
 	f.problem = problemOf(f.Points, f.Form)
 	best := f.problem.solve()
-	trend := 0.0
-	for i, logY := range f.problem.logY {
-		trend += logY * floats.Sum(f.problem.logX[i][:])
-	}
-	if trend > 0 && f.Form.Shape != Own && f.Form.Shape != Product {
+	if f.problem.rises() && f.Form.Shape != Own && f.Form.Shape != Product {
 		rising := *f.problem
 		rising.Rising = true
 		if other := rising.solve(); other.loss < best.loss {
@@ -131,6 +127,14 @@ func (f *Fit) estimate() {
 	f.best = best.vector
 	f.Objective = best.loss
 	f.Law = f.problem.law(best.vector)
+}
+
+func (p *problem) rises() bool {
+	trend := 0.0
+	for i, logY := range p.logY {
+		trend += logY * floats.Sum(p.logX[i][:])
+	}
+	return trend > 0
 }
 
 // resamplePoints gives each a random weight, as in Rubin's Bayesian bootstrap. Drawing whole points leaves out a third

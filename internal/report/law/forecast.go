@@ -78,8 +78,10 @@ func (f *Fit) Forecaster(ctx context.Context, chosen bool) (*Forecaster, error) 
 	for _, shape := range shapes {
 		other := f.Form
 		other.Shape = shape
-		if !chosen && c.cuts != nil && len(c.points) >= pointsPerTerm*other.terms(len(labels)) &&
-			check(c.points[:c.cuts[0]], labels, other) == nil {
+		if chosen || c.cuts == nil || check(c.points[:c.cuts[0]], labels, other) != nil {
+			continue
+		}
+		if other, borne := f.bears(other, c.points); borne {
 			forms = append(forms, other)
 		}
 	}
@@ -88,6 +90,36 @@ func (f *Fit) Forecaster(ctx context.Context, chosen bool) (*Forecaster, error) 
 		c.weigh()
 	}
 	return c, err
+}
+
+// bears reports whether a further form has points enough. A rising metric such as an accuracy must level off, so for that
+// it is also enough to fit better beyond doubt, by the F test. It returns the form below a ceiling if that fits better.
+func (f *Fit) bears(form Form, points []Observation) (Form, bool) {
+	const level = 0.999
+	variables := f.problem.variables
+	hasEnough := len(points) >= pointsPerTerm*form.terms(variables)
+	if !f.problem.rises() {
+		return form, hasEnough
+	}
+	form.Rising = false
+	other := &Fit{Form: form, Points: points}
+	other.estimate()
+	if hasEnough {
+		return other.Form, true
+	}
+	added := float64(max(1, form.terms(variables)-f.Form.terms(variables)))
+	spare := float64(other.spare())
+	gain := (f.squares(points)/other.squares(points) - 1) * spare / added
+	return other.Form, gain > distuv.F{D1: added, D2: spare}.Quantile(level)
+}
+
+// squares returns the sum of those of the errors of the logarithm.
+func (f *Fit) squares(points []Observation) (sum float64) {
+	for _, p := range points {
+		miss := logAt(f.Law, p.X) - math.Log(p.Mean())
+		sum += miss*miss + exactNoise
+	}
+	return sum
 }
 
 func (c *Forecaster) fitCandidates(ctx context.Context, forms []Form) error {
@@ -215,5 +247,9 @@ func (c *Forecaster) Predict(x []float64) Interval {
 	}
 	spare := float64(max(1, len(c.points)-c.candidates[0].form.terms(len(x))))
 	margin := distuv.StudentsT{Sigma: 1, Nu: spare}.Quantile(0.975) * math.Sqrt(noise+drift)
-	return Interval{math.Exp(mean), math.Exp(mean - margin), math.Exp(mean + margin)}
+	high := math.Exp(mean + margin)
+	if form := c.candidates[0].form; form.Rising && form.Floor != nil { // the user has named the ceiling
+		high = min(high, *form.Floor)
+	}
+	return Interval{math.Exp(mean), math.Exp(mean - margin), high}
 }
