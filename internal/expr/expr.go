@@ -58,6 +58,9 @@ func Parse(text string, scope Scope) (*Expression, error) {
 	if p.token.kind != end {
 		p.unexpected()
 	}
+	if slices.Contains(p.result.Fields, names.Step) {
+		p.fail(&UnknownName{names.Step.Name})
+	}
 	if p.err != nil {
 		return nil, p.err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/usage/suggest"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -200,7 +201,9 @@ func (p *parser) number() *node {
 
 func (p *parser) name(written string) *node {
 	field, known := p.scope.resolve(written)
-	if !known {
+	if !known && written == names.Step.Name {
+		field = names.Step
+	} else if !known {
 		p.fail(&UnknownName{written})
 	}
 	if !slices.Contains(p.result.Fields, field) {

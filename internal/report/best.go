@@ -161,7 +161,8 @@ func winnerRow(g *series.Grid, contest series.Contest, over []string) []any {
 	for _, edge := range g.Edges(contest, over) {
 		said = append(said, edge)
 	}
-	said = slices.Concat(said, series.Missing(contest.Cells...), contest.PassedOver(), g.Unspent(contest.Cells), series.Caveats(winner))
+	said = slices.Concat(said, series.Missing(contest.Cells...), contest.PassedOver(), g.Unspent(contest.Cells),
+		g.Untried(contest), series.Caveats(winner))
 	mean, standardError := winner.Mean(contest.Metric)
 	honest := heldOut.Mean()
 	if len(heldOut.Values) < 2 {

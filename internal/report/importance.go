@@ -144,8 +144,10 @@ func (c contests) finalValues(ctx context.Context, cells []*series.Cell) (trials
 			add(cell, forecast(curves[len(finished)+i], curves[:len(finished)]))
 		}
 	}
-	if 10*lacking > len(cells) {
-		reason = fmt.Sprintf("%s failed, diverged, or ended too early to foresee; narrow the ranges, or search without pruning",
+	if series.AnyDiverged(cells) { // a search avoids such places, so even one may stand for much of a range
+		reason = "trials diverged, so the metric has no finite variation over these ranges; narrow them, or leave those out with --where"
+	} else if 10*lacking > len(cells) {
+		reason = fmt.Sprintf("%s failed, or ended too early to foresee; narrow the ranges, or search without pruning",
 			value.Count(lacking, "trial"))
 	}
 	return trials, reason, err

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/render/figure"
 	"github.com/sweep/sweep/internal/render/table"
+	"github.com/sweep/sweep/internal/report/fit"
 	"github.com/sweep/sweep/internal/report/notes"
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
@@ -28,17 +31,20 @@ var paretoKind = kind{settings.Kind{
 
 // A tradeOff is a cell's means, with their signs turned so that less is better.
 type tradeOff struct {
-	cell   *series.Cell
-	losses []float64
+	cell    *series.Cell
+	losses  []float64
+	samples []fit.Sample // of those
 }
 
-func (a tradeOff) beats(b tradeOff) bool {
-	for k, loss := range a.losses {
-		if loss > b.losses[k] {
+func (a tradeOff) beats(b tradeOff) (better bool) {
+	for k := range a.samples {
+		gap := fit.Gap(a.samples[k], b.samples[k])
+		if gap > 0 {
 			return false
 		}
+		better = better || gap < 0
 	}
-	return !slices.Equal(a.losses, b.losses)
+	return better
 }
 
 // unbeaten sorts them, so that each need be held only against the front so far.
@@ -46,6 +52,7 @@ func unbeaten(all []tradeOff) (front []tradeOff) {
 	slices.SortStableFunc(all, func(a, b tradeOff) int { return slices.Compare(a.losses, b.losses) })
 	for _, each := range all {
 		if !slices.ContainsFunc(front, func(other tradeOff) bool { return other.beats(each) }) {
+			front = slices.DeleteFunc(front, each.beats) // on the seeds that they share, it may beat one with a better mean
 			front = append(front, each)
 		}
 	}
@@ -87,7 +94,10 @@ func (q request) pareto(ctx context.Context) (*Report, error) {
 			each := tradeOff{cell: c}
 			for k, metric := range metrics {
 				mean, _ := c.Mean(metric)
+				sample := c.Sample(metric)
+				floats.Scale(signs[k], sample.Values)
 				each.losses = append(each.losses, signs[k]*mean)
+				each.samples = append(each.samples, sample)
 			}
 			if !c.Infeasible && !slices.ContainsFunc(each.losses, math.IsNaN) {
 				all = append(all, each)
@@ -110,6 +120,12 @@ func (q request) pareto(ctx context.Context) (*Report, error) {
 		b.add(cells[0], dots, rings)
 	}
 	t.Notes = notes.Texts(series.Missing(g.Cells...))
+	for _, metric := range metrics {
+		t.Notes = append(t.Notes, notes.Texts(series.Lacking(g.Cells, metric))...)
+	}
+	if slices.ContainsFunc(g.Cells, func(c *series.Cell) bool { return c.Infeasible }) {
+		t.Notes = append(t.Notes, notes.ForbiddenRivals.String())
+	}
 	if series.AnyDiverged(g.Cells) {
 		t.Notes = append(t.Notes, notes.DivergedRivals.String())
 	}

@@ -40,8 +40,14 @@ func drawScatter(g *series.Grid, views [][]names.Field, winners []*series.Cell) 
 			x := newRuler(g, axis)
 			b.x, b.y = x.Axis, metricAxis(g, metrics)
 			for _, cells := range groups {
-				dots := x.means(cells, series.MetricOf(cells[0], metrics))
+				allowed := slices.DeleteFunc(slices.Clone(cells), func(c *series.Cell) bool { return c.Infeasible })
+				dots := x.means(allowed, series.MetricOf(cells[0], metrics))
 				dots.Marks = figure.Dots
+				for _, c := range cells {
+					if c.Infeasible {
+						dots.Gaps = append(dots.Gaps, figure.Gap{X: x.place(c), Reason: series.Forbidden})
+					}
+				}
 				b.add(cells[0], dots)
 			}
 			for _, c := range winners {

@@ -149,7 +149,7 @@ func (c comparison) remarks(p fit.Pairing, contests ...series.Contest) []string 
 		for _, edge := range c.grid.Edges(contest, c.tuned) {
 			said = append(said, edge)
 		}
-		if contest.Winner == nil && !series.AnyDiverged(contest.Cells) {
+		if contest.Winner == nil && !series.AnyDiverged(contest.Cells) && !contest.Metric.Censored {
 			said = append(said, notes.NoWinner)
 		}
 		said = slices.Concat(said, series.Missing(contest.Cells...), contest.PassedOver())

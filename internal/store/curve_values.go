@@ -12,15 +12,22 @@ import (
 
 // CurveValue returns the SQL of one of expr.CurveFunctions, given that of the fields that are no metrics.
 // The metrics of one step are taken together. As in any curve, the later value of a step counts.
-func CurveValue(function string, args []*expr.Expression, column func(names.Field) string) string {
+// A point that is not finite is infinitely large if it is the last or that of a loss, and else is passed over. No result is infinite.
+func CurveValue(function string, args []*expr.Expression, column func(names.Field) string, isLoss func(metric string) bool) string {
 	var metrics, columns []string
 	atStep := func(f names.Field) string {
-		if f.Source != names.Metric || f.SQL != "" {
+		if f == names.Step {
+			return "place"
+		} else if f.Source != names.Metric || f.SQL != "" {
 			return column(f)
 		}
 		name := expr.Literal(f.Name)
 		if !slices.Contains(metrics, name) {
-			columns = append(columns, fmt.Sprintf("max(v) FILTER (WHERE metric = %s) c%d", name, len(metrics)))
+			v := "v"
+			if function == "last" || isLoss(f.Name) {
+				v = "coalesce(v, 9e999)"
+			}
+			columns = append(columns, fmt.Sprintf("max(%s) FILTER (WHERE metric = %s) c%d", v, name, len(metrics)))
 			metrics = append(metrics, name)
 		}
 		return fmt.Sprint("c", slices.Index(metrics, name))
@@ -33,7 +40,7 @@ func CurveValue(function string, args []*expr.Expression, column func(names.Fiel
 		shown = "place"
 		condition = args[0].ConditionSQL(atStep)
 	}
-	return `(SELECT ` + shown + ` FROM (SELECT place, ` + strings.Join(columns, ", ") + ` FROM (
+	return `(SELECT nullif(nullif(` + shown + `, 9e999), -9e999) FROM (SELECT place, ` + strings.Join(columns, ", ") + ` FROM (
 			SELECT place, metric, v, max(sequence) FROM (
 				SELECT iif(min(step) OVER () = max(step) OVER () AND count(*) OVER () > ` + strconv.Itoa(len(metrics)) + `, sequence,
 					step) place,

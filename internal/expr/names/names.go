@@ -29,6 +29,8 @@ type Field struct {
 	Source Source
 	Name   string
 	SQL    string // of a metric that is an expression
+	// Censored marks a metric that a run lacks only if it never came that far, so that the mean of the others is biased.
+	Censored bool
 }
 
 // Built-in columns that other packages name.
@@ -36,6 +38,7 @@ var (
 	Seconds = Field{Source: BuiltIn, Name: "seconds"}
 	RunID   = Field{Source: BuiltIn, Name: "run_id"}
 	State   = Field{Source: BuiltIn, Name: "state"}
+	Step    = Field{Source: BuiltIn, Name: "step"} // only within a function of a curve
 	Tags    = Field{Source: BuiltIn, Name: "tags"}
 )
 

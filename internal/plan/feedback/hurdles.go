@@ -33,6 +33,10 @@ func (t tuner) hurdles(ctx context.Context, earlier []*series.Cell, metric names
 		return all, nil
 	}
 	metric.Name = t.ShownMetric(metric.Name)
+	if metric.SQL != "" && !slices.Contains(t.Curves, metric.Name) {
+		return nil, usage.Errorf("the search stops, since prune compares the curves of one metric, and %s is none; "+
+			"leave out prune, or have the program report that value at each step", metric.Name)
+	}
 	by, steps, err := t.rungs(ctx, finished, metric.Name)
 	if err != nil || steps == nil {
 		return all, err

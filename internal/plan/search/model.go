@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/sweep/sweep/internal/value"
@@ -106,8 +107,23 @@ func (m *model) fitLimits(space Space, all []observation, widths []float64) {
 			}
 		}
 		if len(places) > 1 {
+			clearStrictLimit(excesses)
 			m.limits = append(m.limits, m.fit(fmt.Sprint("limit ", k), space, places, excesses, widths))
 		}
+	}
+}
+
+// clearStrictLimit moves a limit that a trial breaks by just reaching it halfway to the nearest trial that meets it.
+// A model would else give that very place an even chance for ever.
+func clearStrictLimit(excesses []float64) {
+	nearest := math.Inf(1)
+	for _, excess := range excesses {
+		if excess < 0 {
+			nearest = min(nearest, -excess)
+		}
+	}
+	if slices.Contains(excesses, math.SmallestNonzeroFloat64) && value.Finite(nearest) {
+		floats.AddConst(nearest/2, excesses)
 	}
 }
 

@@ -20,7 +20,7 @@ const (
 type Trial struct {
 	Values   []any // by dimension
 	Loss     float64
-	Excesses []float64 // by how much it breaks each requirement; negative where it meets one
+	Excesses []float64 // by how much it breaks each requirement; negative where it meets one, and the least float on a strict limit
 }
 
 // A Round proposes trials, given those of all earlier rounds.

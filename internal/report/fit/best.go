@@ -2,7 +2,6 @@ package fit
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -33,6 +32,7 @@ func Best(candidates []Sample, maximize bool) Choice {
 		}
 		for k, seed := range c.Seeds {
 			half := &halves[i][halfOf[seed]]
+			half.Unpaired = c.Unpaired
 			half.Seeds = append(half.Seeds, seed)
 			half.Values = append(half.Values, c.Values[k])
 		}
@@ -80,14 +80,41 @@ func BestMean(candidates []Sample, maximize bool) Choice {
 	return Choice{Winner: winner, HeldOut: candidates[winner]}
 }
 
-func bestOf(among []int, sample func(i int) Sample, maximize bool) (chosen int) {
-	least := math.NaN()
-	for _, i := range among {
-		if loss := value.Sign(maximize) * sample(i).Mean(); !(loss >= least) {
-			chosen, least = i, loss
+func bestOf(among []int, sample func(i int) Sample, maximize bool) int {
+	chosen := among[0]
+	for _, i := range among[1:] {
+		if value.Sign(maximize)*Gap(sample(i), sample(chosen)) < 0 {
+			chosen = i
 		}
 	}
 	return chosen
+}
+
+// Gap returns a's mean less b's, on the seeds that both have. A seed that only one has finished may be an easy or a hard one.
+// Where they share none, it takes all.
+func Gap(a, b Sample) float64 {
+	if a.Exact || b.Exact || a.Unpaired || b.Unpaired || slices.Equal(a.Seeds, b.Seeds) {
+		return a.Mean() - b.Mean()
+	}
+	if shared := differences(a, b); len(shared.Values) > 0 {
+		return shared.Mean()
+	}
+	return a.Mean() - b.Mean()
+}
+
+// differences returns a less b at each seed that both have.
+func differences(a, b Sample) (d Sample) {
+	for k, seed := range a.Seeds {
+		at := k
+		if at >= len(b.Seeds) || b.Seeds[at] != seed {
+			at = slices.Index(b.Seeds, seed)
+		}
+		if at >= 0 {
+			d.Seeds = append(d.Seeds, seed)
+			d.Values = append(d.Values, a.Values[k]-b.Values[at])
+		}
+	}
+	return d
 }
 
 // halveSeeds deals the seeds of the random candidates into two halves, in turn.

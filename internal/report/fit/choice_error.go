@@ -26,13 +26,7 @@ func contenders(losses [][2]Sample) [][2]Sample {
 	}
 	best := joined(slices.MinFunc(losses, func(a, b [2]Sample) int { return compareMeans(joined(a), joined(b)) }))
 	return slices.DeleteFunc(losses, func(halves [2]Sample) bool {
-		gap := joined(halves)
-		if !slices.Equal(gap.Seeds, best.Seeds) {
-			return false
-		}
-		for k := range gap.Values {
-			gap.Values[k] -= best.Values[k]
-		}
+		gap := differences(joined(halves), best)
 		return gap.Mean() > hopeless*math.Sqrt2*gap.StandardError()
 	})
 }
@@ -95,6 +89,9 @@ func choiceVariance(samples []Sample, weights []float64) float64 {
 			fixed = append(fixed, chosenOnce)
 		}
 	}
+	if len(whole) < 2 {
+		return 0
+	}
 	return max(0, stat.Variance(whole, nil)-stat.Variance(fixed, nil))
 }
 
@@ -115,7 +112,11 @@ func (r *rivalry) heldOut(counts []float64) float64 {
 	for half := range 2 {
 		chosen, least := 0, math.Inf(1)
 		for i, halves := range r.losses {
-			if sum, count := halves[1-half].resampled(counts); sum/count < least {
+			sum, count := halves[1-half].resampled(counts)
+			if count == 0 { // the resample has only seeds that this one lacks, and the real choice had more
+				return math.NaN()
+			}
+			if sum/count < least {
 				chosen, least = i, sum/count
 			}
 		}

@@ -19,6 +19,8 @@ type Sample struct {
 	Seeds  []int
 	Values []float64
 	Exact  bool // there is no randomness
+	// Unpaired means that the seeds only count repeats, which have nothing in common with another sample's.
+	Unpaired bool
 	// Sequential means that seeds were added until the interval was narrow enough.
 	Sequential bool
 

@@ -31,6 +31,7 @@ func (f Fixed) String() string { return string(f) }
 // The notes without details.
 const (
 	DivergedRivals  Fixed = "settings with a diverged run did not compete"
+	ForbiddenRivals Fixed = "trials that break a requirement of the search did not compete"
 	BarredRivals    Fixed = "settings with too few finished seeds did not compete"
 	WinnerFailed    Fixed = "the winner has no result for some of its seeds, and its mean is that of the rest"
 	NoWinner        Fixed = "no setting has a result"
@@ -69,6 +70,41 @@ func (m Missing) String() string {
 		reason = "no number for " + m.Name
 	}
 	return value.Count(m.Runs, "run") + " missing: " + reason
+}
+
+// NeverReached counts the runs that ended before a condition held.
+type NeverReached struct {
+	Runs int
+	Name string
+}
+
+func (n NeverReached) String() string {
+	return fmt.Sprintf("%s never came to %s, so their settings have no mean; run them longer, or choose an easier target",
+		value.Count(n.Runs, "run"), n.Name)
+}
+
+// Lacking counts the settings that could not compete, since their runs do not report a metric.
+type Lacking struct {
+	Settings int
+	Name     string
+}
+
+func (l Lacking) String() string {
+	return fmt.Sprintf("%s did not compete, for want of a number for %s", value.Count(l.Settings, "setting"), l.Name)
+}
+
+// Untried says that a search has not looked beyond its winner, although its range goes on.
+type Untried struct {
+	Axis   string
+	Larger bool
+}
+
+func (u Untried) String() string {
+	beyond := "smaller"
+	if u.Larger {
+		beyond = "larger"
+	}
+	return fmt.Sprintf("no trial has a %s %s than the winner, though the range goes on, so it may not be the best; raise trials", beyond, u.Axis)
 }
 
 // OtherMetricDiverged counts the runs that are used although they are marked as diverged.

@@ -39,8 +39,17 @@ type Cell struct {
 func (c *Cell) Runs() int { return len(c.seeds) + c.Pending + c.Diverged + c.Failed }
 
 // Sample returns the numbers that the finished runs have for a loaded field.
+// Of a censored one it returns all or none.
 func (c *Cell) Sample(field names.Field) fit.Sample {
-	s := fit.Sample{Exact: c.Exact}
+	s := c.numbers(field)
+	if field.Censored && len(s.Values) < len(c.seeds) {
+		return fit.Sample{Exact: c.Exact}
+	}
+	return s
+}
+
+func (c *Cell) numbers(field names.Field) fit.Sample {
+	s := fit.Sample{Exact: c.Exact, Unpaired: !c.Seeded}
 	at := slices.Index(c.fields, field)
 	for k, seed := range c.seeds {
 		if v := c.values[k*len(c.fields)+at]; !math.IsNaN(v) {
@@ -55,6 +64,8 @@ func (c *Cell) Sample(field names.Field) fit.Sample {
 func (c *Cell) Level(field names.Field) float64 {
 	s := c.Sample(field)
 	switch {
+	case len(s.Values) == 0 && field.Censored:
+		return math.NaN()
 	case len(s.Values) == 0:
 		return c.first[slices.Index(c.fields, field)]
 	case slices.Min(s.Values) == slices.Max(s.Values):
@@ -104,6 +115,7 @@ func AnyDiverged(cells []*Cell) bool {
 func Missing(cells ...*Cell) (all []notes.Note) {
 	var pending, failed, marked int
 	lacking := map[string]int{}
+	short := map[string]int{}
 	cutShort := map[string]int{}
 	for _, c := range cells {
 		pending += c.Pending
@@ -113,7 +125,11 @@ func Missing(cells ...*Cell) (all []notes.Note) {
 			cutShort[state]++
 		}
 		for _, field := range c.fields {
-			if have := len(c.Sample(field).Values); have > 0 && have < len(c.seeds) {
+			switch have := len(c.numbers(field).Values); {
+			case have == len(c.seeds):
+			case field.Censored:
+				short[field.Name] += len(c.seeds) - have
+			case have > 0:
 				lacking[field.Name] += len(c.seeds) - have
 			}
 		}
@@ -133,7 +149,24 @@ func Missing(cells ...*Cell) (all []notes.Note) {
 	for _, name := range slices.Sorted(maps.Keys(lacking)) {
 		all = append(all, notes.Missing{Runs: lacking[name], Name: name})
 	}
+	for _, name := range slices.Sorted(maps.Keys(short)) {
+		all = append(all, notes.NeverReached{Runs: short[name], Name: name})
+	}
 	return all
+}
+
+// Lacking says how many of the cells have finished, but have no number at all for a metric.
+func Lacking(cells []*Cell, metric names.Field) []notes.Note {
+	count := 0
+	for _, c := range cells {
+		if len(c.seeds) > 0 && len(c.numbers(metric).Values) == 0 && !metric.Censored {
+			count++
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return []notes.Note{notes.Lacking{Settings: count, Name: metric.Name}}
 }
 
 // Caveats returns what the solvers said of the cells' runs, each once.

@@ -2,6 +2,7 @@ package series
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 
@@ -16,7 +17,8 @@ func (s *Study) computed(written string) (names.Field, error) {
 	if err != nil {
 		return names.Field{}, err
 	}
-	return names.Field{Source: names.Metric, Name: written, SQL: e.SQL(s.SQL)}, nil
+	censored := slices.ContainsFunc(e.Fields, func(f names.Field) bool { return f.Censored })
+	return names.Field{Source: names.Metric, Name: written, SQL: e.SQL(s.SQL), Censored: censored}, nil
 }
 
 // curveValue is what a function of a run's curve means.
@@ -36,7 +38,8 @@ func (s *Study) curveValue(function string, args []*expr.Expression) (names.Fiel
 	if curves == nil {
 		return names.Field{}, fmt.Errorf("%s reads a curve, so it needs the name of a metric", function)
 	}
-	return names.Field{Source: names.Metric, SQL: store.CurveValue(function, args, s.SQL)}, nil
+	sql := store.CurveValue(function, args, s.SQL, s.LessIsBetter)
+	return names.Field{Source: names.Metric, SQL: sql, Censored: function == "first_step"}, nil
 }
 
 var curveCall = regexp.MustCompile("^(min|max|last|at_min|at_max)\\( *`?([^(),`]+?)`? *(,[^()]+)?\\)$")
@@ -68,7 +71,11 @@ func (s *Study) requirements() (all []*expr.Expression, err error) {
 func (c *Cell) judge(requirements []*expr.Expression) {
 	for _, e := range requirements {
 		mean := func(f names.Field) any { return c.Level(f) }
-		c.Excesses = append(c.Excesses, e.Excess(mean))
+		excess := e.Excess(mean)
+		if excess == 0 && !e.Holds(mean) {
+			excess = math.SmallestNonzeroFloat64
+		}
+		c.Excesses = append(c.Excesses, excess)
 		c.Infeasible = c.Infeasible || len(c.seeds) > 0 && !e.Holds(mean)
 	}
 }

@@ -136,6 +136,9 @@ func (c Contest) PassedOver() (all []notes.Note) {
 	if len(c.Cells) > 1 && c.Winner != nil && c.Winner.Failed > 0 {
 		all = append(all, notes.WinnerFailed)
 	}
+	if c.Winner != nil {
+		all = append(all, Lacking(c.Cells, c.Metric)...)
+	}
 	if len(c.Barred) > 0 {
 		all = append(all, notes.BarredRivals)
 	}

@@ -64,6 +64,9 @@ func (c *Cell) LastBeforePruning(field names.Field) float64 {
 	return sum / float64(pruned)
 }
 
+// Forbidden stands for the state of the runs of a trial that breaks a requirement.
+const Forbidden = "forbidden"
+
 // LoadWinners is Load, but of a search it keeps one cell at each point: that of the winner by the search's goal.
 // Each half of its seeds comes from the trial that the other half prefers. The searched axes then only follow the others.
 func (s *Study) LoadWinners(ctx context.Context, where string, wanted ...names.Field) (*Grid, error) {
@@ -85,6 +88,7 @@ func (s *Study) LoadWinners(ctx context.Context, where string, wanted ...names.F
 		if contest.Winner == nil {
 			if trials[0].Infeasible { // its numbers must not stand for the search
 				trials[0].Failed += len(trials[0].seeds)
+				trials[0].cutShort = append(trials[0].cutShort, slices.Repeat([]string{Forbidden}, len(trials[0].seeds))...)
 				trials[0].seeds = nil
 				trials[0].Notes = append(trials[0].Notes, notes.NoneFeasible)
 			}
@@ -94,7 +98,7 @@ func (s *Study) LoadWinners(ctx context.Context, where string, wanted ...names.F
 		for _, edge := range g.Edges(contest, searched) {
 			contest.Winner.Notes = append(contest.Winner.Notes, edge)
 		}
-		contest.Winner.Notes = append(contest.Winner.Notes, g.Unspent(trials)...)
+		contest.Winner.Notes = slices.Concat(contest.Winner.Notes, g.Unspent(trials), g.Untried(contest))
 		contest.holdOut()
 		winners = append(winners, contest.Winner)
 	}
@@ -137,6 +141,27 @@ func (g *Grid) Unspent(trials []*Cell) []notes.Note {
 		return nil
 	}
 	return []notes.Note{notes.Unspent{Tried: len(trials), Budget: plan.Trials}}
+}
+
+// Untried names the searched axes on which a good part of the range lies beyond all trials, with the winner the last of those.
+// That is so after a range has been widened.
+func (g *Grid) Untried(contest Contest) (all []notes.Note) {
+	if g.filter != "" || g.Unspent(contest.Cells) != nil {
+		return nil
+	}
+	for _, d := range g.Space() {
+		own, numeric := value.Float(g.Coord(contest.Winner, d.Name))
+		if onEdge, _ := d.Edge(g.Coord(contest.Winner, d.Name)); onEdge || !numeric || d.Choices != nil {
+			continue
+		}
+		for _, sign := range []float64{-1, 1} {
+			isBeyond := func(c *Cell) bool { x, _ := value.Float(g.Coord(c, d.Name)); return sign*x > sign*own }
+			if !slices.ContainsFunc(contest.Cells, isBeyond) && g.conditionEdges(contest.Winner, d) == nil {
+				all = append(all, notes.Untried{Axis: d.Name, Larger: sign > 0})
+			}
+		}
+	}
+	return all
 }
 
 // rangeEdge is Edges for a searched axis, whose ends are those of its range.
