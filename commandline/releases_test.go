@@ -50,13 +50,26 @@ func TestWhatEachReleaseStoredIsUsed(t *testing.T) {
 	}
 }
 
-func TestAReleasedSweepWithAKeyIsReused(t *testing.T) {
+func TestAReleasedSweepIsReusedUntilItsDataChange(t *testing.T) {
 	l := newLab(t)
+	l.write("d.csv", "1")
+	l.write("e.csv", "1")
 	old := l.build(releases[1])
-	l.write("t.sh", `echo "{\"loss\": $1}"`)
+	l.write("t.sh", `echo "{\"loss\": $(($1 * $(cat d.csv)))}" | tee last.txt`)
+	l.write("other.yaml", `{command: [sh, -c, 'cat e.csv'], grid: {}}`)
+	old("run", "other.yaml").exits(0, "1 done")
 	l.write("s.yaml", `{command: [sh, t.sh, "{x}"], env: {WANDB_API_KEY: Zq7abc0123456}, grid: {x: [1, 2]}}`)
 	old("run", "s.yaml").exits(0, "2 done")
+	old("status").exits(0, "") // so that the edit is clearly later than the runs
+	l.write("e.csv", "2")
+	l.write("plot.png", "new")
 	l.start("run", "s.yaml").exits(0, "nothing to compute")
+	l.start("run", "other.yaml").exits(0, "e.csv")
+	l.write("last.txt", "")
+	l.start("run", "s.yaml").exits(0, "nothing to compute")
+	l.write("d.csv", "100")
+	l.start("run", "s.yaml").exits(0, "d.csv")
+	l.gives("300", `SELECT sum(metrics ->> 'loss') FROM results WHERE sweep = 's'`)
 }
 
 // The commands of the last release's manual run as they stand.

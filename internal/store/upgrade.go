@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,7 +101,7 @@ func (q *session) completeFormat3() {
 }
 
 // turnSnapshotsIntoReads lets a run of an earlier format count as having read all that was known of its code:
-// its inputs, and its project but for what runs wrote.
+// its inputs, its project but for what runs wrote, and the data files that it names.
 func (q *session) turnSnapshotsIntoReads() {
 	type edit struct{ Was, Now []settings.Input }
 	var edits []edit
@@ -111,11 +112,12 @@ func (q *session) turnSnapshotsIntoReads() {
 	}
 
 	made := map[string]string{}
-	reads := func(setup *run.Setup, snapshot string, inputs []settings.Input) string {
-		key := fmt.Sprint(setup.Dir, snapshot, inputs)
+	reads := func(setup *run.Setup, snapshot string, inputs []settings.Input, data run.Files) string {
+		key := fmt.Sprint(setup.Dir, snapshot, inputs, data)
 		if made[key] == "" {
-			files := q.files(`SELECT path, digest FROM snapshots WHERE id = ? AND path NOT IN (SELECT path FROM written WHERE dir = ?)`,
-				snapshot, setup.Dir)
+			files := maps.Clone(data)
+			maps.Copy(files, q.files(`SELECT path, digest FROM snapshots
+				WHERE id = ? AND path NOT IN (SELECT path FROM written WHERE dir = ?)`, snapshot, setup.Dir))
 			for _, input := range inputs {
 				files[input.Path] = input.Digest
 			}
@@ -129,24 +131,27 @@ func (q *session) turnSnapshotsIntoReads() {
 	q.exec(`INSERT OR IGNORE INTO executions (run) SELECT run FROM outcomes JOIN runs x ON x.id = run
 		WHERE setup IN (SELECT id FROM setups WHERE body -> 'command' NOTNULL)`)
 	var number, setupID int64
-	var snapshot, accepted string
-	for range q.query(`SELECT run, setup, coalesce(snapshot, ''), coalesce(accepted, '') FROM executions JOIN runs x ON x.id = run
-		ORDER BY run`).into(&number, &setupID, &snapshot, &accepted) {
+	var snapshot, accepted, params, ended string
+	old := &oldData{q: q, byDir: map[string]map[string][]dataFile{}, byCode: map[string][]dataFile{}, outputs: map[string]bool{}}
+	for range q.query(`SELECT run, setup, coalesce(snapshot, ''), coalesce(accepted, ''), own_params, coalesce(finished_at, '')
+		FROM executions JOIN runs x ON x.id = run LEFT JOIN outcomes USING (run)
+		ORDER BY run`).into(&number, &setupID, &snapshot, &accepted, &params, &ended) {
 		setup := q.setup(q.setups, setupID)
 		if snapshot == "" && !setup.ReadsFiles() {
 			continue
 		}
+		data := old.readBy(setup, snapshot, params, ended)
 		var later []string
 		if accepted != "" {
-			later = append(later, reads(setup, accepted, setup.Inputs))
+			later = append(later, reads(setup, accepted, setup.Inputs, data))
 		}
 		for _, e := range edits {
 			if slices.Equal(e.Was, setup.Inputs) {
-				later = append(later, reads(setup, cmp.Or(accepted, snapshot), e.Now))
+				later = append(later, reads(setup, cmp.Or(accepted, snapshot), e.Now, data))
 			}
 		}
 		q.put(`UPDATE executions SET snapshot = ?, accepted = nullif(?, '[]') WHERE run = ?`,
-			reads(setup, snapshot, setup.Inputs), value.JSON(append([]string{}, later...)), number)
+			reads(setup, snapshot, setup.Inputs, data), value.JSON(append([]string{}, later...)), number)
 	}
 }
 
