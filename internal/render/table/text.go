@@ -34,7 +34,7 @@ func Printable(text, keep string) string {
 
 // Spell writes one value for people: 0.25, 316228, 1e9.
 func Spell(v any) string {
-	if x, ok := v.(float64); ok {
+	if x, ok := v.(float64); ok && math.Abs(x) < 1e15 { // beyond that, its last digits mean nothing
 		v = value.Number(x)
 	}
 	switch v := v.(type) {
