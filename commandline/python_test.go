@@ -190,3 +190,10 @@ search: {over: {w: {from: 0, to: 1}}, trials: 25, maximize: acc, prune: true, re
 	l.sweep("run", "s.yaml")
 	l.gives("1", `SELECT max(metrics ->> 'acc') > 0.45 FROM results WHERE state = 'done' AND metrics ->> 'latency' < 5`)
 }
+
+func TestBlocksOfASweptScriptCannotOverwriteEachOther(t *testing.T) {
+	l := newLab(t)
+	l.write("t.py", "import sweepdb\nfor fold in (1, 2):\n    with sweepdb.run('a', {'fold': fold}) as run: run.log(loss=fold)")
+	l.python(testkit.Program(t, "python3"), `import subprocess, sys
+sys.exit(subprocess.call(["sweep", "run", "--", sys.executable, "t.py"]))`).exits(1, "two of its sweepdb.run blocks")
+}

@@ -75,7 +75,10 @@ class Run:
         self._write: Callable[[bytes], None] = _to_launcher
         self.id: str = os.environ.get("SWEEP_RUN_ID", "")
         self._dir = Path(os.environ.get("SWEEP_RUN_DIR", ""))
-        if not self.id:  # otherwise sweep has launched this script, and tracks it already
+        self._part = ""  # of the launched run
+        if self.id:  # sweep has launched this script, and tracks it already
+            self._part = repr((name, _flat(params or {})))
+        else:
             self._start(command(db, "record", "--stdin", f"--accept-changes={accept_changes}", "--", name), _flat(params or {}))
 
     def _start(self, words: list[str], params: dict[str, object]) -> None:
@@ -105,7 +108,10 @@ class Run:
     def log(self, metrics: Mapping[str, object] | None = None, /, **named: object) -> None:
         """Report metrics. The last value of each is final. With a step, or if they come again, they form curves."""
         _exit.carry_on()
-        self._send(_encode({**metrics, **named} if metrics else named) + "\n")
+        report = {**metrics, **named} if metrics else named
+        if self._part:
+            _claim(report, self._part)
+        self._send(_encode(report) + "\n")
 
     def finish(self) -> None:
         """End the run as done, and wait until it is stored. Leaving a with block does this, and so does a normal exit."""
@@ -124,7 +130,7 @@ class Run:
         return {"id": self.id, "_dir": self._dir, "_ticket": getattr(self, "_ticket", None)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _lock=threading.RLock(), _finished=False, _owner=0, _relay=None)
+        self.__dict__.update(state, _lock=threading.RLock(), _finished=False, _owner=0, _relay=None, _part="")
         self._write = _relay.sender(state["_ticket"]) if state["_ticket"] else _to_launcher
 
     def _send(self, text: str) -> None:
@@ -160,6 +166,21 @@ class Run:
         atexit.unregister(self._at_exit)
         _, said = self._recorder.communicate()
         check(self._recorder.returncode, said.decode(errors="replace"))
+
+
+_COUNTERS = ("step", "global_step", "iteration", "epoch")
+_parts: dict[tuple[str, str], str] = {}  # the one that reports each metric, by the launched run and the name
+
+
+def _claim(report: Mapping[str, object], part: str) -> None:
+    """Refuse a metric that a block with other parameters has reported, since the launched run could keep only one of them."""
+    launched = os.environ.get("SWEEP_RUN_ID", "")
+    for name in report:
+        if _parts.setdefault((launched, name), part) != part and name not in _COUNTERS:
+            raise Error(
+                f"sweep has launched this script as one run, but two of its sweepdb.run blocks with different parameters report {name}; "
+                "make what differs an axis of the sweep, or give the metrics different names"
+            )
 
 
 def _write_all(descriptor: int, data: bytes) -> None:
