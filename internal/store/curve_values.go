@@ -14,7 +14,7 @@ import (
 // The metrics of one step are taken together. As in any curve, the later value of a step counts.
 // A point that is not finite is infinitely large if it is the last or that of a loss, and else is passed over. No result is infinite.
 func CurveValue(function string, args []*expr.Expression, column func(names.Field) string, isLoss func(metric string) bool) string {
-	var metrics, columns []string
+	var metrics, values, columns []string
 	atStep := func(f names.Field) string {
 		if f == names.Step {
 			return "place"
@@ -28,6 +28,7 @@ func CurveValue(function string, args []*expr.Expression, column func(names.Fiel
 				v = "coalesce(v, 9e999)"
 			}
 			columns = append(columns, fmt.Sprintf("max(%s) FILTER (WHERE metric = %s) c%d", v, name, len(metrics)))
+			values = append(values, v)
 			metrics = append(metrics, name)
 		}
 		return fmt.Sprint("c", slices.Index(metrics, name))
@@ -40,12 +41,23 @@ func CurveValue(function string, args []*expr.Expression, column func(names.Fiel
 		shown = "place"
 		condition = args[0].ConditionSQL(atStep)
 	}
-	return `(SELECT nullif(nullif(` + shown + `, 9e999), -9e999) FROM (SELECT place, ` + strings.Join(columns, ", ") + ` FROM (
-			SELECT place, metric, v, max(sequence) FROM (
-				SELECT iif(min(step) OVER () = max(step) OVER () AND count(*) OVER () > ` + strconv.Itoa(len(metrics)) + `, sequence,
-					step) place,
-					metric, sequence, ` + pointValue + ` v
-				FROM` + allPoints + `WHERE p.run = m.run AND metric IN (` + strings.Join(metrics, ", ") + `))
-			GROUP BY place, metric) GROUP BY place)
+	steps := latestPoints(metrics)
+	if len(metrics) > 1 {
+		steps = `SELECT place, ` + strings.Join(columns, ", ") + ` FROM (` + steps + `) GROUP BY place`
+	} else {
+		steps = `SELECT place, ` + values[0] + ` c0 FROM (` + steps + `)`
+	}
+	return `(SELECT nullif(nullif(` + shown + `, 9e999), -9e999) FROM (` + steps + `)
 		WHERE ` + condition + ` ORDER BY ` + order[strings.TrimPrefix(function, "at_")] + ` LIMIT 1)`
+}
+
+// latestPoints returns the SQL for the last value v of some metrics at each place of a run m.
+// That is the step, unless all were reported at one step again and again.
+func latestPoints(metrics []string) string {
+	own := ` p.run = m.run AND metric IN (` + strings.Join(metrics, ", ") + `)`
+	ownPoints := ` FROM` + allPoints + `WHERE` + own
+	byStep := `SELECT CASE WHEN EXISTS (SELECT 1` + ownPoints + ` AND step <> (SELECT step` + ownPoints + `)) THEN true
+		ELSE (SELECT count(*)` + ownPoints + `) <= ` + strconv.Itoa(len(metrics)) + ` END by_step LIMIT 1`
+	return `SELECT iif(by_step, step, sequence) place, metric, ` + pointValue + ` v, max(sequence)
+		FROM (` + byStep + `) CROSS JOIN` + allPoints + `WHERE` + own + ` GROUP BY place, metric`
 }
