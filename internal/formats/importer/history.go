@@ -2,6 +2,7 @@ package importer
 
 import (
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 var errNoHistory = errors.New("the table has a row for each run")
 
 // stepKeys are those of the columns that may count a run's steps, the finest first.
-var stepKeys = []string{"step", "global step", "iteration", "iter", "epoch"}
+var stepKeys = []string{"step", "global step", "iteration", "iter", "training iteration", "epoch"}
 
 // A history is a table with a row for each step of one run or of several. Reading its rows once tells whether a table is one.
 type history struct {
@@ -21,7 +22,7 @@ type history struct {
 
 	step      string // the column, or "" if Keras's rows have no number
 	stepLeads bool   // it is the first column
-	hasEpochs bool   // beside a finer step
+	epoch     string // the column, if it stands beside a finer step
 	isKeras   bool
 
 	latest                      map[string]*stretch // by the settings, if byName
@@ -29,6 +30,7 @@ type history struct {
 	rows, stretches, longest    int
 	latestStart, widestFirstGap float64
 	uneven, hasText             bool
+	hasGaps                     bool            // two rows of one step fill different columns
 	interleaved                 bool            // the rows of its runs are mixed
 	first                       map[string]any  // the cells of the first row
 	varies, differs             map[string]bool // by column: within a stretch, and between two
@@ -39,6 +41,7 @@ type stretch struct {
 	step, gap float64
 	steps     int
 	cells     map[string]any // of the last row
+	had       map[string]any // the last cell of each column
 }
 
 // historyOf returns nil if a table is none.
@@ -61,19 +64,21 @@ func (r *reading) historyOf(rows eachRow) *history {
 
 // counts reports whether the step is a count, and no parameter with a few values such as 10, 20 and 50 epochs.
 func (h *history) counts() bool {
-	const fewestEven, fewestUneven = 5, 20
+	const fewestEven, fewestUneven = 5, 20 // rows in a stretch
 	isPlainRun := h.stretches == 1 && !h.hasText && !h.byName
 	switch {
 	case h.rows == 0:
 		return false
 	case h.byName && (h.isKeras || h.latestStart > h.widestFirstGap):
 		return false // a metric that the user has not named, such as a learning rate, has cut a run into parts that start late
-	case h.hasEpochs:
-		return isPlainRun || h.rows >= fewestEven*h.stretches
+	case h.epoch != "":
+		isLightnings := h.hasGaps && !h.hasText && !h.byName // it gives training, validation and each test rows of their own
+		return isPlainRun || isLightnings || h.rows >= fewestEven*h.stretches
 	case h.uneven:
 		return h.rows >= fewestUneven*h.stretches
 	}
-	return h.isKeras || isPlainRun && h.stepLeads || h.longest >= fewestEven
+	isLong := h.longest >= fewestEven && h.rows >= (fewestEven-1)*h.stretches // a run may have ended early
+	return h.isKeras || isPlainRun && h.stepLeads || isLong
 }
 
 func (h *history) isStepLike(name string) bool {
@@ -90,22 +95,24 @@ func (h *history) begin(first row) error {
 		if at := named(wanted); at >= 0 && h.step == "" {
 			h.step = names[at]
 			h.stepLeads = at == 0
-			h.hasEpochs = wanted != "epoch" && named("epoch") >= 0
+		} else if at >= 0 && wanted == "epoch" {
+			h.epoch = names[at]
 		}
 	}
 	h.first = h.cellsOf(first)
-	h.isKeras = isKerasHeader(slices.DeleteFunc(names, h.isStepLike)) && h.stepOf(first, 0) == int64(0)
+	h.isKeras = h.hasKerasHeader(names) && h.stepOf(first, 0) == int64(0)
 	if h.step == "" && !h.isKeras {
 		return errNoHistory
 	}
 	return nil
 }
 
-// isKerasHeader reports whether each column has a twin for validation, as loss has val_loss. A learning rate may follow.
-func isKerasHeader(names []string) bool {
-	for i, name := range names {
-		hasTwin := slices.Contains(names, "val_"+name) || strings.HasPrefix(name, "val_")
-		if !hasTwin && (i == 0 || name != "lr" && name != "learning_rate") {
+// hasKerasHeader reports whether each column has a twin, as loss has val_loss. Beside an epoch there may also be a learning rate.
+func (h *history) hasKerasHeader(names []string) bool {
+	for _, name := range names {
+		hasTwin := slices.Contains(names, "val_"+name) || strings.HasPrefix(name, "val_") && slices.Contains(names, name[len("val_"):])
+		isRate := h.stepLeads && (name == "lr" || name == "learning_rate")
+		if !hasTwin && !isRate && name != h.step {
 			return false
 		}
 	}
@@ -154,15 +161,17 @@ func (h *history) see(r row) error {
 
 	s := h.latest[group]
 	h.interleaved = h.interleaved || s != nil && s != h.current
-	if s == nil || step < s.step || step == s.step && h.contradict(s.cells, cells) {
-		s = &stretch{step: step, steps: 1, cells: cells}
+	if s == nil || h.ends(s, step, cells) {
+		s = &stretch{step: step, steps: 1, cells: cells, had: map[string]any{}}
 		h.latest[group] = s
 		h.stretches++
 		h.latestStart = max(h.latestStart, step)
 		markChanges(h.differs, h.first, cells)
 	}
+	h.hasGaps = h.hasGaps || step == s.step && s.steps > 1 && !maps.EqualFunc(s.cells, cells, func(any, any) bool { return true })
 	markChanges(h.varies, s.cells, cells)
 	s.cells = cells
+	maps.Copy(s.had, cells)
 	h.current = s
 	h.advance(s, step)
 
@@ -191,7 +200,20 @@ func (h *history) advance(s *stretch, step float64) {
 	h.longest = max(h.longest, s.steps)
 }
 
-// contradict reports whether two rows of one step have different values in a column, and so cannot be of one run.
+// ends reports whether a row cannot belong to a stretch: it gives a column another value at a step that was passed.
+// A test after the training has columns of its own, and some programs count their steps anew in each epoch.
+func (h *history) ends(s *stretch, step float64, cells map[string]any) bool {
+	if step == s.step {
+		return h.contradict(s.cells, cells)
+	}
+	return step < s.step && h.contradict(s.had, cells) && !h.isLaterEpoch(s.had, cells)
+}
+
+func (h *history) isLaterEpoch(before, after map[string]any) bool {
+	return before[h.epoch] != nil && after[h.epoch] != nil && value.Compare(after[h.epoch], before[h.epoch]) > 0
+}
+
+// contradict reports whether two rows have different values in a column that both fill.
 func (h *history) contradict(a, b map[string]any) bool {
 	for name, v := range a {
 		if b[name] != nil && !reflect.DeepEqual(v, b[name]) && !h.isStepLike(name) {

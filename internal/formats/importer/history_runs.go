@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
@@ -17,11 +18,13 @@ func (r *reading) tableOrHistory(rows eachRow, beside map[string]any) error {
 	}
 	// Optimisers number their trials so.
 	isLeftOut := func(name string) bool { return h.varies[name] && !h.isStepLike(name) && !r.wants(name) }
-	if key(h.step) == "iteration" && h.stretches == 1 && slices.ContainsFunc(slices.Collect(maps.Keys(h.first)), isLeftOut) {
+	if strings.HasPrefix(key(h.step), "iter") && h.stretches == 1 && slices.ContainsFunc(slices.Collect(maps.Keys(h.first)), isLeftOut) {
 		return fmt.Errorf("%s: each row may be a step of one run, or a run of its own; "+
 			"leave out --metrics for the first, or give --rename %s=trial", r.Path, h.step)
 	}
-	if h.step != "" {
+	if h.step == "" {
+		r.notes = append(r.notes, "the rows are read as the epochs of one run; if each is a run, add a column that tells them apart")
+	} else {
 		r.notes = append(r.notes,
 			fmt.Sprintf("the rows are read as curves along %q; if each is a run, give that column another name with --rename", h.step))
 	}
@@ -31,13 +34,16 @@ func (r *reading) tableOrHistory(rows eachRow, beside map[string]any) error {
 // A course is the rows of one run.
 type course struct {
 	settings map[string]any
+	had      map[string]any // the last cell of each column
 	steps    []any
 	rows     []row // with the metrics alone
 }
 
-// startsAgain reports whether a step is that of another run with the same settings. One that only goes back is a rollback.
-func (c *course) startsAgain(step any) bool {
-	return step == c.steps[0] && step != c.steps[len(c.steps)-1]
+// startsAgain reports whether a row is the first of another run with the same settings. One that goes back less far is a rollback,
+// and Keras counts from 0 again when a training goes on.
+func (h *history) startsAgain(c *course, step any, cells map[string]any) bool {
+	isBackAtStart := step == c.steps[0] && step != c.steps[len(c.steps)-1]
+	return isBackAtStart && h.contradict(c.had, cells) && !h.isLaterEpoch(c.had, cells) && !h.isKeras
 }
 
 // addRuns adds those of a history, each with what is known from elsewhere.
@@ -59,19 +65,21 @@ func (h *history) addRuns(rows eachRow, known run.Incoming) error {
 	err := rows(func(r row) error {
 		step := h.stepOf(r, before)
 		before++
-		settings, metrics := h.split(r)
+		cells := h.cellsOf(r)
+		settings, metrics := h.split(r, cells)
 		name := value.JSON(settings)
 		c := bySettings[name]
-		if c == nil || c.startsAgain(step) && !h.isKeras { // Keras counts from 0 again when a training goes on
+		if c == nil || h.startsAgain(c, step, cells) {
 			if !h.interleaved {
 				if err := finish(); err != nil {
 					return err
 				}
 			}
-			c = &course{settings: settings}
+			c = &course{settings: settings, had: map[string]any{}}
 			bySettings[name] = c
 			open = append(open, c)
 		}
+		maps.Copy(c.had, cells)
 		c.steps = append(c.steps, step)
 		c.rows = append(c.rows, metrics)
 		return nil
@@ -82,8 +90,7 @@ func (h *history) addRuns(rows eachRow, known run.Incoming) error {
 	return finish()
 }
 
-func (h *history) split(r row) (settings map[string]any, metrics row) {
-	cells := h.cellsOf(r)
+func (h *history) split(r row, cells map[string]any) (settings map[string]any, metrics row) {
 	settings = h.settingsAmong(cells)
 	for i, name := range r.names {
 		switch {

@@ -84,8 +84,15 @@ func TestRowsOfStepsBecomeCurves(t *testing.T) {
 		{"a.csv", "epoch,lr,loss\n" + logged("STEP,1,STEP", one, five, false) + logged("STEP,2,STEP", one, []int{6, 7, 8}, false),
 			`{}{"loss":8}8`},
 		{"a.csv", ",loss,accuracy,val_loss,val_accuracy\n0,3,0.1,4,0.1\n1,2,0.2,3,0.2\n", `{}{"loss":2}2`},
+		{"a.csv", "epoch,step,loss,test\n0,0,3,\n1,9,2,\n0,0,,7\n", `{}{"loss":2}2`},
+		{"a.csv", "epoch,step,loss,test\n0,0,3,\n1,9,2,\n1,9,,6\n1,9,,7\n", `{}{"loss":2}2`},
+		{"a.csv", "loss,training_iteration,date\n" + logged("STEP,STEP,2026-01-01_10-00-0STEP", one, five, false), `{}{"loss":5}5`},
+		{"a.csv", "epoch,step,loss\n" + logged("RUN,STEP,RUNSTEP", two, five, false), `{}{"loss":25}10`},
 
 		// These have a row for each run.
+		{"a.csv", "loss,val_loss,lr\n1,3,4\n2,2,3\n", `{"lr":4,"val_loss":3}{"loss":1}0 `},
+		{"a.csv", "lr,epoch,loss\n" + logged("0.STEP,STEP,1", one, []int{7, 12, 9, 10, 11, 12, 13, 4}, false),
+			`{"epoch":7,"lr":0.7}{"loss":1}0 `},
 		{"a.csv", "lr,epoch,loss\n" + logged("RUN,STEP,0", one, []int{10, 20, 50, 100, 200}, false), `{"epoch":10,"lr":1}{"loss":0}0 `},
 		{"a.csv", "lr,epoch,loss\n" + logged("RUN,STEP,0", two, []int{10, 20, 30}, false), `{"epoch":10,"lr":1}{"loss":0}0 `},
 		{"a.csv", "lr,step,epoch,loss\n" + logged("RUN,100,2,RUN", five, one, false), `{"epoch":2,"lr":1,"step":100}{"loss":1}0 `},

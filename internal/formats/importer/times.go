@@ -32,13 +32,15 @@ func parseTime(v any) (time.Time, bool) {
 	return time.Time{}, false
 }
 
+var dateInName = regexp.MustCompile(`^\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$`) // as Ray Tune writes it
+
 // isTime reports whether a value is spelt as a moment or as the reading of a clock. A bare number is not.
 func isTime(v any) bool {
 	if _, numeric := value.Float(v); numeric {
 		return false
 	}
 	_, isMoment := parseTime(v)
-	return isMoment || clock.MatchString(value.Text(v))
+	return isMoment || dateInName.MatchString(value.Text(v)) || clock.MatchString(value.Text(v))
 }
 
 // inSeconds finds the unit of a bare duration from the time that passed. pandas writes milliseconds in JSON, and days in a workbook.
