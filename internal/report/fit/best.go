@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -81,13 +82,19 @@ func BestMean(candidates []Sample, maximize bool) Choice {
 }
 
 func bestOf(among []int, sample func(i int) Sample, maximize bool) int {
+	sign := value.Sign(maximize)
 	chosen := among[0]
+	beatsChosen := func(i int) bool { return sign*Gap(sample(i), sample(chosen)) < 0 }
 	for _, i := range among[1:] {
-		if value.Sign(maximize)*Gap(sample(i), sample(chosen)) < 0 {
+		if beatsChosen(i) {
 			chosen = i
 		}
 	}
-	return chosen
+	if !slices.ContainsFunc(among, beatsChosen) {
+		return chosen
+	}
+	// On different seeds they beat each other in a circle, so the means decide.
+	return slices.MinFunc(among, func(a, b int) int { return cmp.Compare(sign*sample(a).Mean(), sign*sample(b).Mean()) })
 }
 
 // Gap returns a's mean less b's, on the seeds that both have. A seed that only one has finished may be an easy or a hard one.

@@ -37,3 +37,12 @@ func TestPairedDifferencesCover(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOrderOfCandidatesDoesNotChooseTheWinner(t *testing.T) {
+	a := Sample{Seeds: []int{0, 1, 2}, Values: []float64{1, 1, 1}}
+	b := Sample{Seeds: []int{2, 3, 4}, Values: []float64{0.9, 5, 5}}
+	c := Sample{Seeds: []int{0, 1, 3, 4}, Values: []float64{3, 3, 4.9, 4.9}}
+	if first, last := Best([]Sample{a, b, c}, false).Winner, Best([]Sample{c, b, a}, false).Winner; first != 0 || last != 2 {
+		t.Errorf("the winners are %d and %d", first, last)
+	}
+}

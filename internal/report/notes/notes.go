@@ -104,7 +104,8 @@ func (u Untried) String() string {
 	if u.Larger {
 		beyond = "larger"
 	}
-	return fmt.Sprintf("no trial has a %s %s than the winner, though the range goes on, so it may not be the best; raise trials", beyond, u.Axis)
+	return fmt.Sprintf("no trial has a %s %s than the winner, though the range goes on, so it may not be the best; raise trials",
+		beyond, u.Axis)
 }
 
 // OtherMetricDiverged counts the runs that are used although they are marked as diverged.
