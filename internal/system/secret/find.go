@@ -6,16 +6,21 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"unicode"
 )
 
 // The parts of a name with its value, in a spec, a file of settings, a command or a log.
 const (
-	nextItem      = `\s*\n\s*-[ \t]+`                                        // of a list in YAML
-	flagName      = `(-[\w.-]+)["']?(?:,?[ \t]+|` + nextItem + `)`           // only a flag needs no colon or equals sign
-	defaultedName = `\$\{(?:oc\.env:)?(\w+)(?::?-|,[ \t]*)`                  // a variable with a default, in a shell or in Hydra
-	plainName     = `([\w.-]+)["']?[ \t]*[:=](?:` + nextItem + `|[ \t]*\[?)` // its value may be the first of a list
-	quotedValue   = `["']([^\s"'{}$<][^\s"'{}]{5,})["']`
-	bareValue     = `["']?([^\s"',;{}\[\]$<>()&]{6,})`
+	// of a list in YAML
+	nextItem = `\s*\n\s*-[ \t]+`
+	// only a flag needs no colon or equals sign
+	flagName = `(?P<flag>-[\w.-]+)["']?(?:,?[ \t]+|` + nextItem + `)`
+	// a variable with a default, in a shell or in Hydra
+	defaultedName = `\$\{(?:oc\.env:)?(?P<variable>\w+)(?::?-|,[ \t]*)`
+	// its value may be the first of a list
+	plainName   = `(?P<plain>[\w.-]+)["']?[ \t]*[:=](?:` + nextItem + `|[ \t]*\[?)`
+	quotedValue = `["'](?P<quoted>[^\s"'{}$<][^\s"'{}]{5,})["']`
+	bareValue   = `["']?(?P<bare>[^\s"',;{}\[\]$<>()&]{6,})`
 )
 
 var (
@@ -26,16 +31,19 @@ var (
 		`(?:sk|glpat|xox[abpr])-[\w-]*[A-Za-z0-9]{20}[\w-]*|AIza[\w-]{35})|hooks\.slack\.com/services/([\w/]{6,})|` +
 		`://[^/\s:@]+:([^/\s@{$]{6,})@|\bBearer ([\w.-]{12,})|\bwandb login (?:-\S+ )*([\w-]{20,})`)
 
-	password     = regexp.MustCompile(`(?i)passw(or)?d$`)
-	sureEnding   = regexp.MustCompile(`(?i)([_.-]secret|api.?key)$`)
-	likelyEnding = regexp.MustCompile(`(?i)(token|secret|(access|secret|private).?key)$`)
-	ofVocabulary = regexp.MustCompile(`(?i)(pad|eos|bos|unk|sep|cls|mask|start|end|stop|special).?token$`)
-	identifier   = regexp.MustCompile(`^[A-Za-z_]*[._][A-Za-z_.]*$`) // such as args.api_key, in a line of source
-	lowerWords   = regexp.MustCompile(`^[a-z_-]+$`)
+	password      = regexp.MustCompile(`(?i)passw(or)?d$`)
+	sureEnding    = regexp.MustCompile(`(?i)([_.-]secret|api.?key)$`)
+	likelyEnding  = regexp.MustCompile(`(?i)(token|secret|(access|secret|private).?key)$`)
+	ofVocabulary  = regexp.MustCompile(`(?i)(pad|eos|bos|unk|sep|cls|mask|start|end|stop|special).?token$`)
+	alphanumerics = regexp.MustCompile(`[A-Za-z0-9]+`)
+	lowerWords    = regexp.MustCompile(`^[a-z_-]+$`)
 )
 
-// Find returns the secrets that a text spells out. Unlike [IsIn] it must be sure, since what it finds is hidden wherever it stands.
-func Find(text string) (secrets []string) {
+// Find returns the secrets that a spec or a command spells out. Unlike [IsIn] it must be sure, since what it finds is hidden
+// wherever it stands.
+func Find(text string) []string { return find(text, isSure) }
+
+func find(text string, isSecret func(name, v string) bool) (secrets []string) {
 	for _, match := range issued.FindAllStringSubmatch(text, -1) {
 		secrets = append(secrets, strings.Join(match[1:], ""))
 	}
@@ -44,13 +52,12 @@ func Find(text string) (secrets []string) {
 		if at == nil {
 			break
 		}
-		// A group that did not match lies at -1.
-		name := rest[max(at[2], at[4], at[6]):max(at[3], at[5], at[7])]
-		start := max(at[8], at[10])
-		if v := rest[start:max(at[9], at[11])]; isSure(name, v) {
+		name := string(named.ExpandString(nil, "$flag$variable$plain", rest, at))
+		v := string(named.ExpandString(nil, "$quoted$bare", rest, at))
+		if isSecret(name, v) {
 			secrets = append(secrets, v)
 		}
-		rest = rest[start:] // the value may itself be a name with a value
+		rest = rest[strings.LastIndex(rest[:at[1]], v):] // the value may itself be a name with a value
 	}
 	secrets = slices.DeleteFunc(secrets, anySeal.MatchString)
 	slices.SortFunc(secrets, longestFirst)
@@ -69,7 +76,7 @@ func maskSpeltOut(text string) string {
 	for line := range strings.Lines(text) {
 		lower := strings.ToLower(line)
 		if len(line) > shortest && slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			secrets = append(secrets, slices.DeleteFunc(findUnusual(line), identifier.MatchString)...)
+			secrets = append(secrets, find(line, isCertain)...)
 		}
 	}
 	slices.SortFunc(secrets, longestFirst)
@@ -79,8 +86,20 @@ func maskSpeltOut(text string) string {
 	return text
 }
 
-// findUnusual leaves out plain words, which would be hidden where they are no secret too.
-func findUnusual(text string) []string { return slices.DeleteFunc(Find(text), lowerWords.MatchString) }
+// isCertain is isSure for logs and source code, where names and values meet by chance. The value must also look drawn at random.
+func isCertain(name, v string) bool {
+	shortestRun := 16
+	if isTelling(name) {
+		shortestRun = 8
+	}
+	isDrawn := func(run string) bool {
+		return len(run) >= shortestRun && strings.ContainsAny(run, "0123456789") && strings.ContainsFunc(run, unicode.IsLetter)
+	}
+	return isSure(name, v) && slices.ContainsFunc(alphanumerics.FindAllString(v, -1), isDrawn)
+}
+
+// isTelling reports whether a name is used for nothing but a secret.
+func isTelling(name string) bool { return password.MatchString(name) || sureEnding.MatchString(name) }
 
 // isSure tells a secret from a setting such as sort_key=length or eos_token=endoftext.
 func isSure(name, v string) bool {
@@ -99,10 +118,11 @@ var learnt atomic.Pointer[[]string]
 
 // Learn has every masker hide the secrets of a file's text from now on.
 func Learn(text string, isSource bool) {
-	found := findUnusual(text)
+	isSecret := isSure
 	if isSource {
-		found = slices.DeleteFunc(found, identifier.MatchString)
+		isSecret = isCertain
 	}
+	found := slices.DeleteFunc(find(text, isSecret), lowerWords.MatchString) // a plain word would be hidden where it is no secret too
 	for len(found) > 0 {
 		old := learnt.Load()
 		all := Masker{found}.all()

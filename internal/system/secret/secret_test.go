@@ -59,6 +59,8 @@ func TestALineThatMarksItsOwnSecretLosesIt(t *testing.T) {
 		"401 for https://host/v1?api_key=Zq7abc01&a=1":             "401 for https://host/v1?api_key=***&a=1",
 		"Namespace(t='hf_AbCdEfGhIjKlMnOpQrStUvWxYz01234567')":     "Namespace(t='***')",
 		"postgresql://me:Zq7abc01@db/x":                            "postgresql://me:***@db/x",
+		"FORWARD_PASS: 12.345ms/iter, api_key: Missing":            "FORWARD_PASS: 12.345ms/iter, api_key: Missing",
+		`CACHE_KEY = "resnet50_cifar10"`:                           `CACHE_KEY = "resnet50_cifar10"`,
 		"tokens/s: 1234567, eos_token=<|end|>, password: required": "tokens/s: 1234567, eos_token=<|end|>, password: required",
 	} {
 		if got := (Masker{}).Mask(text); got != want {

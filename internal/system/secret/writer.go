@@ -52,7 +52,7 @@ func (m Masker) MaskValues(v any) any {
 		}
 	case map[string]any:
 		for name := range v {
-			if text, isText := v[name].(string); isText && len(text) >= shortest && isNameCached(name) && isSure(name, text) {
+			if text, isText := v[name].(string); isText && isMarkedBy(name, text) {
 				v[name] = Hidden
 			} else {
 				v[name] = m.MaskValues(v[name])
@@ -60,4 +60,8 @@ func (m Masker) MaskValues(v any) any {
 		}
 	}
 	return v
+}
+
+func isMarkedBy(name, v string) bool {
+	return len(v) >= shortest && isNameCached(name) && (isTelling(name) && isSure(name, v) || isCertain(name, v))
 }
