@@ -132,6 +132,11 @@ for name, (setting, use) in enumerate([
 ]):
     for scale in (1, 1, 100):
         cell(setting % scale)
-        cell(f"with sweepdb.run('n{name}', {{'lr': 1}}) as run: run.log(loss={use})\nlosses.append(1)\ntable[len(losses)] = 1")`).exits(0, "")
-	l.gives("2 2 2 2 2 2", `SELECT group_concat(versions, ' ') FROM (SELECT count(DISTINCT code) AS versions FROM results GROUP BY sweep)`)
+        cell(f"with sweepdb.run('n{name}', {{'lr': 1}}) as run: run.log(loss={use})\nlosses.append(1)\ntable[len(losses)] = 1")
+for text in ["class C: rate = 0", "seen, order, rates = [], [0], [1, 2]", "def train(into): into += [1]"] + ["""for lr in rates:
+    C.rate, order[0] = lr, lr
+    with sweepdb.run("same", {"lr": lr}) as run: train(seen)""", "rates = [3]"] * 2:
+    cell(text)`).exits(0, "")
+	l.gives("2 2 2 2 2 2 1",
+		`SELECT group_concat(versions, ' ') FROM (SELECT count(DISTINCT code) AS versions FROM results GROUP BY sweep)`)
 }

@@ -42,8 +42,14 @@ def _digest(path: str, info: os.stat_result) -> str:
         return hashlib.sha256(file.read()).hexdigest()
 
 
+def _is_importing() -> bool:
+    """Report whether the event that is being heard comes from Python's search for a module."""
+    caller = sys._getframe(1).f_back
+    return caller is not None and "importlib" in caller.f_code.co_filename
+
+
 def _on_event(event: str, args: tuple[object, ...]) -> None:
-    if event in ("os.listdir", "os.scandir") and isinstance(args[0], (str, os.PathLike)):
+    if event in ("os.listdir", "os.scandir") and isinstance(args[0], (str, os.PathLike)) and not _is_importing():
         with contextlib.suppress(OSError):
             _listed.add(os.path.abspath(args[0]))
     if event != "open" or not isinstance(args[0], (str, bytes)) or not isinstance(args[2], int):

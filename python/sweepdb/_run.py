@@ -96,7 +96,8 @@ class Run:
         self._dir = Path(started["run_dir"])
         self._is_script = hasattr(sys.modules["__main__"], "__file__")  # in a notebook, an error ends only its cell
         self._earlier_error = getattr(sys, "last_value", None)
-        self._send(_reads({**_code.files(), **_cells.digests(params)}))
+        self._cell = _cells.Cell(params)
+        self._send(_reads({**_code.files(), **self._cell.digests()}))
         _exit.call_at_end(self._at_exit)
 
     @property
@@ -151,6 +152,7 @@ class Run:
     def _end(self, error: BaseException | None) -> None:
         if self._finished or self._owner != os.getpid():
             return
+        self._cell.note_changes()
         log, ending = "", "done"
         if isinstance(error, KeyboardInterrupt):
             ending = "stopped"
