@@ -154,15 +154,19 @@ p.add_argument("--d", action="store_true")
 p.add_argument("--no-d-graphs", action="store_true")
 p.add_argument("--e", type=int, default=1)
 p.add_argument("--no_f", action="store_true")
+p.add_argument("--g", nargs="?", type=int, const=5, default=3)
 got, _ = p.parse_known_args()
 print({"got": " ".join(map(str, vars(got).values()))})`)
 	l.write("t.sh", testkit.Program(t, "python3")+` train.py "$@" 2>&1 | cat`)
-	l.write("s.yaml", `{command: [sh, t.sh, "{args}"], grid: {a: [true, false]}, derive: {b: a, c: a, d: a, e: a, f: a}}`)
+	l.write("s.yaml", `{command: [sh, t.sh, "{args}"], grid: {a: [true, false]}, derive: {b: a, c: a, d: a, e: a, f: a, g: a}}`)
 	l.sweep("run", "s.yaml")
-	l.gives("False no False False False 0 True\nTrue yes True True False 1 False",
+	l.gives("False no False False False 0 True 0\nTrue yes True True False 1 False 5",
 		`SELECT metrics ->> 'got' FROM results ORDER BY params ->> 'a'`)
 
-	l.write("train.py", "import argparse\np = argparse.ArgumentParser()\np.add_argument('--a', action='store_true', default=True)\np.parse_args()")
+	l.write("train.py", `import argparse
+p = argparse.ArgumentParser()
+p.add_argument("--a", action="store_true", default=True)
+p.parse_args()`)
 	l.start("run", "a=false", "--", testkit.Program(t, "python3"), "train.py", "{args}").exits(1, "no option that turns it off")
 }
 

@@ -61,8 +61,11 @@ func TestWhatARunReachesInOtherWaysCounts(t *testing.T) {
 			`os.system("make -s") or int(open("x").read())`, "echo 2 > y",
 		},
 		"a tree that git looks over": {
-			"git init -q; echo 1 > x; echo > plot.py; git add .", `os.system("git status; git diff") or int(open("x").read())`, "echo 2 > x",
+			"git init -q; echo 1 > x; echo > plot.py; git add .",
+			`os.system("git status; git diff") or int(open("x").read())`, "echo 2 > x",
 		},
+		"a pattern beside the script": {"touch a.csv", `len(list(Path(__file__).parent.glob("*.csv")))`, "touch b.csv"},
+		"a relative pattern":          {"touch a.csv", `len(__import__("glob").glob("*.csv"))`, "touch b.csv"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, tool := range []string{"make", "git"} {

@@ -66,7 +66,7 @@ func (command) Solve(ctx context.Context, task Task, where Run) (Result, error) 
 			return program.Run(ctx, call)
 		})
 		result.Command = ran
-		if ctx.Err() != nil || !learnTruthForms(task, forms, result) {
+		if ctx.Err() != nil || !learnTruthForms(task, forms, result, err != nil) {
 			return result, err
 		}
 	}

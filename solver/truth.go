@@ -45,7 +45,8 @@ func truthQuestions(task Task, used map[string]string, args []string) (variables
 	var lines []string
 	for name, form := range used {
 		truth := task.Params[name] == true
-		if form != words.TruthForms(truth)[0] || !truth && task.Launch.False != "" {
+		accepted, _ := acceptedForms.Load(keyOf(task, name))
+		if accepted == form || form != words.TruthForms(truth)[0] || !truth && task.Launch.False != "" {
 			continue
 		}
 		if word := words.Truth(name, truth, form)[0]; slices.Contains(args, word) && !slices.Contains(task.Command, word) {
@@ -65,9 +66,9 @@ var (
 	valueRefusal = regexp.MustCompile(`(?i)error: argument|invalid|(requires|needs) an arg|non-boolean`)
 )
 
-// learnTruthForms takes the hook's answers, or else moves on to the next form for each parameter that a run's parser refused.
-// It reports whether a form has changed. The run need not have failed, since a pipe may hide the parser's status.
-func learnTruthForms(task Task, used map[string]string, result Result) (learnt bool) {
+// learnTruthForms takes the hook's answers, also where a pipe has hidden the parser's status. After a failure without one,
+// it moves on to the next form for each parameter that the parser refused. It reports whether a form has changed.
+func learnTruthForms(task Task, used map[string]string, result Result, failed bool) (learnt bool) {
 	if len(used) == 0 {
 		return false
 	}
@@ -77,8 +78,16 @@ func learnTruthForms(task Task, used map[string]string, result Result) (learnt b
 			learnt = true
 		}
 	}
-	if learnt || len(result.Metrics) > 0 {
+	if learnt || failed && len(result.Metrics) > 0 {
 		return learnt
+	}
+	if !failed {
+		for name, form := range used {
+			if task.Launch.False == "" {
+				acceptedForms.Store(keyOf(task, name), form)
+			}
+		}
+		return false
 	}
 	for name, form := range used {
 		truth := task.Params[name] == true

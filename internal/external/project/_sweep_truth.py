@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import itertools
 import os
 import sys
 
@@ -33,6 +34,16 @@ def _check(words: Sequence[str], word_for: Callable[[str, bool], str | None]) ->
         sys.exit(2)
 
 
+def _own_words(parser: argparse.ArgumentParser, words: list[str]) -> list[str]:
+    """Leave out those that a parser hands on, to a subcommand or to another program."""
+    for action in parser._actions:
+        if action.nargs == argparse.REMAINDER:
+            return []
+        if action.nargs == argparse.PARSER:
+            return list(itertools.takewhile(lambda word: word not in (action.choices or ()), words))  # noqa: B023
+    return words
+
+
 def _word_for_argparse(parser: argparse.ArgumentParser, name: str, truth: bool) -> str | None:
     options = parser._option_string_actions
     own = options.get("--" + name)
@@ -43,9 +54,9 @@ def _word_for_argparse(parser: argparse.ArgumentParser, name: str, truth: bool) 
         return negations[0]
     if not own:
         return _OMIT if negations else None
-    if own.nargs != 0:
+    if own.nargs != 0 and not (truth and own.nargs == "?" and own.const):
         return _word_with_value(own, name, truth)
-    if not truth and own.const is True and parser.get_default(own.dest):
+    if not truth and own.const is True and parser.get_default(own.dest) is True:
         sys.exit(f"sweep: --{name} is on by default, and the program has no option that turns it off")
     return "--" + name if truth else _OMIT
 
@@ -56,10 +67,12 @@ def _word_with_value(option: argparse.Action, name: str, truth: bool) -> str | N
         parsed = None
         with contextlib.suppress(Exception):  # a program's own type may refuse a word in any way
             parsed = option.type(pair[truth]) if callable(option.type) else pair[truth]
-        if isinstance(parsed, str):
-            means_it = parsed in option.choices if option.choices else option.default in pair or pair[False] == ""
-        else:
+        if not isinstance(parsed, str):
             means_it = parsed == truth
+        elif option.choices:
+            means_it = parsed in option.choices
+        else:
+            means_it = option.default in pair or pair is _SPELLINGS[-1]
         if means_it:
             return f"--{name}={pair[truth]}"
     return None
@@ -77,7 +90,7 @@ def _watch_argparse() -> None:
 
     def parse_known_args(parser: argparse.ArgumentParser, args: Iterable[str] | None = None, namespace: object = None) -> object:
         args = sys.argv[1:] if args is None else list(args)
-        _check(args, lambda name, truth: _word_for_argparse(parser, name, truth))
+        _check(_own_words(parser, args), lambda name, truth: _word_for_argparse(parser, name, truth))
         return parse(parser, args, namespace)
 
     argparse.ArgumentParser.parse_known_args = parse_known_args  # type: ignore[method-assign, assignment]

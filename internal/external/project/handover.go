@@ -1,13 +1,37 @@
 package project
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"io"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/sweep/sweep/internal/run"
+	"github.com/sweep/sweep/internal/system/opendb"
 )
 
 // A run may hand files to its followers through the project, where another run can overwrite them.
+
+// sampleOf returns a digest that is the same for equal content, whenever it was written. Of a large file it reads only some parts.
+func sampleOf(path string) string {
+	const parts, partSize = 64, 16 << 10
+	info, err := os.Stat(path)
+	if err != nil || info.Size() <= largeFile || !info.Mode().IsRegular() {
+		return stateOf(path, "")
+	}
+	file, err := opendb.Open(path)
+	if err != nil {
+		return unreadable
+	}
+	defer file.Close()
+	hash := sha256.New()
+	for part := range int64(parts) {
+		_, _ = io.Copy(hash, io.NewSectionReader(file, (info.Size()-partSize)*part/(parts-1), partSize))
+	}
+	return fmt.Sprintf("%d bytes like %x", info.Size(), hash.Sum(nil))
+}
 
 func (j *journal) leftBy(runID string) run.Files {
 	j.mu.Lock()
@@ -20,7 +44,7 @@ func (p *Project) isOverwritten(name, runID string) bool {
 	left := p.outputs.byRun[runID][name]
 	grows := left != "" && p.outputs.files[name].grows
 	p.outputs.mu.Unlock()
-	return left != "" && !grows && stateOf(p.pathOf(name), left) != left
+	return left != "" && !grows && sampleOf(p.pathOf(name)) != left
 }
 
 // Overwritten reports whether a file that a run wrote is no longer as that run left it.

@@ -47,10 +47,10 @@ type entry struct {
 	Run    string `json:"run"`
 	Name   string `json:"name"`
 	Origin string `json:"origin,omitempty"`
-	Found  string `json:"found,omitempty"` // what the run before it left
+	Found  string `json:"found,omitempty"` // a sample of the content, at that moment
 	Left   string `json:"left,omitempty"`
 	Folder bool   `json:"folder,omitempty"`
-	Adds   bool   `json:"adds,omitempty"` // the run leaves what the file holds
+	Adds   bool   `json:"adds,omitempty"` // the run keeps what the file holds, or has read it
 }
 
 func newJournal(runsDir, command string) *journal {
@@ -99,7 +99,7 @@ func (j *journal) apply(e entry) {
 		delete(o.writers, e.Run)
 		o.left = e.Left
 		if o.latest[0] == e.Run {
-			j.leave(e.Run, e.Name, e.Left)
+			j.leave(e.Run, e.Name, e.Found)
 		}
 		return
 	}

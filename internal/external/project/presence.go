@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path"
+	"strings"
 
 	"github.com/sweep/sweep/internal/run"
 )
@@ -29,8 +30,8 @@ func (p *Project) presence(name, expected string) string {
 // probe records that a run asked whether a file exists, unless the file or its folder's names count already.
 // One that it asks for again, and finds changed, is a signal that it was waiting for.
 func (r *Reader) probe(name, fullPath string) {
-	if path.Base(name) == "*" { // our hook in Python announces a listing so
-		r.list(path.Dir(name))
+	if strings.HasPrefix(path.Base(name), "*") { // our hook in Python announces a listing so
+		r.announce(name)
 		return
 	}
 	if !r.outputs.concerns(name) {

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -31,6 +30,7 @@ type Reader struct {
 	snapshot *run.Snapshot   // of files, or nil if they have grown since
 	made     map[string]bool // the files whose content the process gave them
 	signals  map[string]bool // the files that it has waited for
+	matched  map[string]bool // the folders whose next listing is only for a pattern
 	links    links
 	grown    int
 	pace     pace
@@ -68,7 +68,10 @@ type attempt struct {
 
 // NewReader returns one that the caller must close.
 func (p *Project) NewReader() *Reader {
-	r := &Reader{Project: p, files: run.Files{}, made: map[string]bool{}, signals: map[string]bool{}, links: links{}}
+	r := &Reader{
+		Project: p, files: run.Files{}, links: links{},
+		made: map[string]bool{}, signals: map[string]bool{}, matched: map[string]bool{},
+	}
 	if !p.blind.Load() {
 		r.post = watch.Take()
 	}
@@ -136,6 +139,7 @@ func (r *Reader) Start(cmd *exec.Cmd) error {
 	}
 	clear(r.made)
 	clear(r.links)
+	clear(r.matched)
 	r.grown = 0
 	r.mu.Unlock()
 
@@ -160,10 +164,12 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 
 	name, counts := r.nameOf(a.Path, a.From)
 	if counts && r.attempt.ranTool {
-		a = asToolMeans(a)
+		if a.Kind, counts = kindForTool(a); !counts {
+			return false
+		}
 	}
 	switch {
-	case a.Path == "", a.Kind == watch.MakeFolder && exists(a.Path):
+	case a.Kind == watch.MakeFolder && exists(a.Path):
 		return false
 	case a.Kind == watch.Probe:
 		if counts {
@@ -241,25 +247,11 @@ func (r *Reader) read(name string, a watch.Access) {
 	case state != folder:
 		r.keeper.learnSecrets(a.Path, state)
 		r.record(name, state)
+	case r.matched[name]:
+		delete(r.matched, name)
 	case a.Kind == watch.Read && (a.From != "" || !r.holdsModules(a.Path)):
 		r.list(name)
 	}
-}
-
-func (r *Reader) list(dir string) {
-	for _, listing := range []string{dir + filesEnding, dir + foldersEnding} {
-		if r.files[listing] == "" {
-			r.record(listing, r.state(listing, ""))
-		}
-	}
-}
-
-// holdsModules reports whether Python may list a folder only to import from it, which it does by the full path.
-// If a program lists such a folder for its own ends, our hook says so.
-func (r *Reader) holdsModules(path string) bool {
-	entries, _ := os.ReadDir(path)
-	isModule := func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".py") }
-	return path == r.home || path == r.roots[0].path || slices.ContainsFunc(entries, isModule)
 }
 
 func (r *Reader) record(name, state string) {
@@ -287,8 +279,8 @@ func (r *Reader) write(name string, a watch.Access) {
 	}
 	r.attempt.written[name] = true
 	r.outputs.add(entry{
-		Run: r.attempt.RunID, Name: name, Folder: a.Kind == watch.MakeFolder, Adds: a.Kind == watch.Append,
-		Origin: r.state(name, r.files[name]), Found: stateOf(r.pathOf(name), r.files[name]),
+		Run: r.attempt.RunID, Name: name, Folder: a.Kind == watch.MakeFolder, Adds: a.Kind == watch.Append || r.files[name] != "",
+		Origin: r.state(name, r.files[name]), Found: sampleOf(r.pathOf(name)),
 	})
 }
 
@@ -324,7 +316,8 @@ func (r *Reader) End(over bool) *run.Snapshot {
 	r.inherit()
 	var left []entry
 	for name := range r.attempt.written {
-		left = append(left, entry{Run: r.attempt.RunID, Name: name, Left: stateOf(r.pathOf(name), r.files[name])})
+		path := r.pathOf(name)
+		left = append(left, entry{Run: r.attempt.RunID, Name: name, Left: stateOf(path, r.files[name]), Found: sampleOf(path)})
 	}
 	r.outputs.add(left...)
 	// A file that the run writes itself, such as a shared table, is not the earlier run's alone.

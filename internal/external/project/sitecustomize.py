@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 _STANDARD = os.path.dirname(os.__file__)
+_matched: "set[str]" = set()  # the folders whose next listing has been announced with a pattern
 
 
 class _Witness:
@@ -28,14 +29,30 @@ class _Witness:
 
 def _announce_listing(event: str, args: "tuple[object, ...]") -> None:
     """Tell a listing that the program asks for from those that only search for modules, which the system cannot tell apart."""
+    if event == "glob.glob/2" and args[2] is None and args[3] is None:
+        _announce_pattern(os.fsdecode(args[0]))  # type: ignore[arg-type]
+    elif event == "pathlib.Path.glob":
+        _announce_pattern(os.path.join(str(args[0]), str(args[1])))
     if event not in ("os.listdir", "os.scandir") or isinstance(args[0], int) or not args[0]:
         return
     folder = os.fsdecode(args[0])  # type: ignore[arg-type]
+    if os.path.normpath(folder) in _matched:
+        _matched.discard(os.path.normpath(folder))
+        return
     caller = sys._getframe().f_back
     while caller and _is_standard(caller.f_code.co_filename):
         caller = caller.f_back
     if caller and not _is_importer(caller.f_code.co_filename, folder):
         os.access(os.path.join(folder, "*"), os.F_OK)
+
+
+def _announce_pattern(path: str) -> None:
+    """Say that the next listing of a folder is only for the names with one ending, as in data/*.csv."""
+    folder, pattern = os.path.split(path)
+    ending = os.path.splitext(pattern)[1]
+    if "*" in pattern and ending and not set(folder + ending) & set("*?["):
+        _matched.add(os.path.normpath(folder))
+        os.access(os.path.join(folder, "*" + ending), os.F_OK)
 
 
 def _is_importer(file: str, folder: str) -> bool:

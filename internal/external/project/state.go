@@ -13,7 +13,6 @@ import (
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/system/digest"
-	"github.com/sweep/sweep/internal/system/opendb"
 )
 
 // What stands in place of a digest.
@@ -25,12 +24,6 @@ const (
 
 // largeFile is the size from which a file goes by its size and time.
 const largeFile = 8 << 20
-
-// The names of a folder's files, and those of its folders, count under the folder's name with these endings.
-const (
-	filesEnding   = "/*"
-	foldersEnding = "/*/"
-)
 
 // stateOf returns a file's digest, in the same form as like. It may be empty, and byContent asks for a hash at any size.
 func stateOf(path, like string) string {
@@ -65,35 +58,12 @@ func (p *Project) state(name, like string) string {
 		if p.outputs.numbersFoldersIn(dir) {
 			return like
 		}
-		return p.listing(dir, true)
+		return p.listing(dir, "", true)
 	}
-	if dir, isListing := strings.CutSuffix(name, filesEnding); isListing {
-		return p.listing(dir, false)
+	if dir, ending, isListing := strings.Cut(name, filesEnding); isListing {
+		return p.listing(dir, ending, false)
 	}
 	return p.outputs.before(name, stateOf(p.pathOf(name), like), like)
-}
-
-// listing returns a digest of the names of a folder's files, or of its folders. Hidden ones do not count.
-func (p *Project) listing(dir string, folders bool) string {
-	path := p.pathOf(dir)
-	entries, _ := os.ReadDir(path) // one that is gone has no names
-	p.outputs.refresh()
-	names := p.outputs.formerEntries(dir, folders)
-	for _, entry := range entries {
-		name := entry.Name()
-		if entry.IsDir() == folders && !p.outputs.made(filepath.ToSlash(filepath.Join(dir, name))) &&
-			p.isListed(filepath.Join(path, name)) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return fmt.Sprintf("names %.12x", sha256.Sum256([]byte(strings.Join(slices.Compact(names), "/"))))
-}
-
-func (p *Project) isListed(path string) bool {
-	name := filepath.Base(path)
-	return name[0] != '.' && name != "__pycache__" && !slices.Contains(p.own, path) && !besideDatabase.MatchString(name) &&
-		(!strings.HasPrefix(name, filepath.Base(strings.TrimSuffix(p.RunsDir, "-runs"))) || !opendb.Is(path))
 }
 
 // Changed names the files that are no longer as a run found them.
