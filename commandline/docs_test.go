@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -35,14 +34,9 @@ func pagesIn(t *testing.T, root string) map[string]string {
 }
 
 func TestCommandsInTheDocsWork(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs every study in the manual")
-	}
+	testkit.Long(t)
 	for path, text := range pages(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			if slices.Contains(longPages, filepath.Base(path)) {
-				testkit.Long(t)
-			}
 			printed := runPage(t, text)
 			for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
 				if block[1] == "text" && !strings.Contains(printed, block[2]) {

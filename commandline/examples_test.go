@@ -20,6 +20,7 @@ func (l *lab) unpackExamples() {
 }
 
 func TestEveryExampleRuns(t *testing.T) {
+	testkit.Long(t)
 	for _, name := range exampleFiles.names() {
 		if strings.Contains(name, ".") {
 			continue

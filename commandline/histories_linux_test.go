@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/sweep/sweep/internal/testkit"
 )
 
 // A project is a tiny program whose metric is k + a·x, where k lies in a module and a in a data file that x chooses.
@@ -180,11 +182,7 @@ func (h *history) step() {
 }
 
 func TestRandomHistoriesLeaveOnlyCurrentResults(t *testing.T) {
-	histories := 9
-	if os.Getenv("SWEEP_TEST_ALL") != "" && !testing.Short() {
-		histories = 300
-	}
-	for seed := range histories {
+	for seed := range testkit.Effort(len(projects), 300) {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			h := &history{
 				lab: newLab(t), project: projects[seed%len(projects)], rng: rand.New(rand.NewPCG(uint64(seed), 1)),

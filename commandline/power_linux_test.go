@@ -46,10 +46,8 @@ func (l *lab) tracedCalls() (calls []fileCall) {
 
 // The worker's writes and syncs are traced. At each chosen moment, the files are rebuilt from the writes that had been synced.
 func TestAPowerCutLosesNoRunThatShowedAsDone(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it rebuilds the database 200 times")
-	}
-	runs := testkit.Effort(300, 1200)
+	testkit.Long(t)
+	runs := 1200
 	l := newLab(t)
 	l.sweep("plan", "--solver=fragile", "does=nap", "--replicates="+strconv.Itoa(runs))
 	written := map[string][]byte{"sweep.db": []byte(l.read("sweep.db"))}
@@ -69,7 +67,7 @@ func TestAPowerCutLosesNoRunThatShowedAsDone(t *testing.T) {
 	})
 	p.exits(0, "")
 	var cuts []int
-	for random := rand.New(rand.NewPCG(1, 2)); len(cuts) < testkit.Effort(30, 200); {
+	for random := rand.New(rand.NewPCG(1, 2)); len(cuts) < 200; {
 		cuts = append(cuts, random.IntN(len(seen)))
 	}
 	slices.Sort(cuts)

@@ -88,6 +88,7 @@ func TestKillsAndWorkersDoNotChangeTheTrials(t *testing.T) {
 }
 
 func TestATunedRateIsThatOfTheory(t *testing.T) {
+	testkit.Long(t)
 	l := newLab(t)
 	l.write("a.yaml", l.sweep("example", "tuned-rates"))
 	l.sweep("run", "a.yaml")

@@ -83,11 +83,9 @@ func shiftByLargeD(t *testing.T, f family, rate reports.Rate) float64 {
 }
 
 func TestNoSettingWithAKnownLimitIsWronglySaidToAgree(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it solves thousands of points")
-	}
+	testkit.Long(t)
 	const tolerance = 0.05
-	count := testkit.Effort(100, 1000)
+	count := 1000
 	random := rand.New(rand.NewPCG(12, 1))
 	var reaching, agreeing, misleading, predicted, unpredicted, truncated int
 	for range count / 50 {
@@ -222,6 +220,7 @@ func TestTheNeededSizeHoldsWhenTheStepsOutgrowTheSamples(t *testing.T) {
 }
 
 func TestEachMethodsPredictionMeetsItsExactSlope(t *testing.T) {
+	testkit.Long(t)
 	for _, method := range []string{
 		`anneal: '"cosine"', L: 1`, `anneal: '"linear"', warmup: 0.1, tail: 1`,
 		`momentum: 0.9, nesterov: true`, `ema: 1000`, `ema: ceil(n^0.7)`,
@@ -297,9 +296,10 @@ func TestANoteIsGivenOnlyWhereItHolds(t *testing.T) {
 }
 
 func TestTunedSettingsHaveTheLimitOfTheBestChoice(t *testing.T) {
+	testkit.Long(t)
 	const steps = "gamma: {from: 1e-12, to: 0.1, count: 45, scale: log}"
 	random := rand.New(rand.NewPCG(3, 1))
-	for range testkit.Effort(2, 40) {
+	for range 40 {
 		r := 0.25 * float64(random.IntN(5))
 		nu := 0.25 * float64(1+random.IntN(2))
 		tail := []float64{0.5, 1}[random.IntN(2)]

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sweep/sweep/internal/testkit"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -46,9 +47,7 @@ func TestAnnealingFigures(t *testing.T) {
 }
 
 func TestManyPassesBeatOneOnAHardProblem(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes 50 million samples")
-	}
+	testkit.Long(t)
 	const problem = "r=-0.35 nu=0.25 d=512"
 	onePass := func(n float64) float64 { return solve(t, exact{}, problem, Values{"n": n}).Float("excess_risk") }
 	manyPasses := func(n float64) float64 {

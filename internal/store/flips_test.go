@@ -113,16 +113,14 @@ func changesOfCells(t *testing.T, path string) (updates []string) {
 }
 
 func TestNoFlippedBitChangesWhatIsMerged(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it merges a thousand files")
-	}
+	testkit.Long(t)
 	path := workedShard(t, builtInStudy)
 	want, err := merged(t, path)
 	must(t, err)
 	content, _ := os.ReadFile(path)
 	random := rand.New(rand.NewPCG(13, 1))
 	refused := 0
-	wanted := testkit.Effort(100, 1000)
+	wanted := 1000
 	for flips := 0; flips < wanted; {
 		// Most of a small file is empty space, in which a flip shows nothing.
 		at := random.IntN(len(content))

@@ -7,10 +7,12 @@ import (
 
 	"github.com/sweep/sweep/internal/report/fit"
 	"github.com/sweep/sweep/internal/run/settings"
+	"github.com/sweep/sweep/internal/testkit"
 	"github.com/sweep/sweep/internal/testkit/risks"
 )
 
 func TestIntervalCoversTheExactSlopeAfterPrecision(t *testing.T) {
+	testkit.Long(t)
 	pool := risks.Simulate(t, 0.2)
 	for _, precision := range []float64{0.06, 0.04, 0.02} {
 		s := settings.Sweep{Precision: precision, MaxReplicates: 1000}

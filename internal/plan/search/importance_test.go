@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/sweep/sweep/internal/testkit"
 )
 
 // totalIndices estimates those of a function on the unit cube, scaled to add up to 1.
@@ -30,6 +32,7 @@ func totalIndices(f func(x []float64) float64, dimensions int) []float64 {
 }
 
 func TestImportanceIsRightOrWithheld(t *testing.T) {
+	testkit.Long(t)
 	square := func(x float64) float64 { return x * x }
 	functions := map[string]func(x []float64) float64{
 		"one matters": func(x []float64) float64 { return 2*square(x[0]-0.5) + 0.01*x[1] + 0.01*x[2] },

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/sweep/sweep/internal/testkit"
 	"github.com/sweep/sweep/internal/value"
 )
 
@@ -52,6 +53,7 @@ func bowl(values []any) float64 {
 
 // Forty random draws come to about 0.008 on the bowl.
 func TestTheOptimumIsFoundDespiteTailsAndCliffs(t *testing.T) {
+	testkit.Long(t)
 	beyond := func(loss float64) func([]any) float64 {
 		return func(values []any) float64 {
 			if numbers(values)[0] > 0.63 {

@@ -10,15 +10,13 @@ import (
 )
 
 func TestIntervalCoversTheExactSlope(t *testing.T) {
+	testkit.Long(t)
 	for name, steps := range map[string][]float64{
 		"one step":        {0.2},
 		"steps far apart": {0.1, 0.3, 0.9, 1.8},
 		"near ties":       {0.5, 0.6, 0.7, 0.8, 0.9, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if len(steps) > testkit.Effort(1, 6) {
-				t.Skip("it takes a minute; set SWEEP_TEST_ALL")
-			}
 			t.Parallel()
 			pool := risks.Simulate(t, steps...)
 			for _, count := range []int{4, 8, 32} {

@@ -28,9 +28,10 @@ func forecaster(t *testing.T, points []Observation) *Forecaster {
 }
 
 func TestPredictionsOfMixedFormsCover(t *testing.T) {
+	testkit.Long(t)
 	rng := rand.New(rand.NewPCG(3, 4))
 	between := func(low, high float64) float64 { return low + (high-low)*rng.Float64() }
-	laws := testkit.Effort(200, 1000)
+	laws := 1000
 	held := 0
 	for i := range laws {
 		floor := between(0, 1)
