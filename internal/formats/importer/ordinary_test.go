@@ -148,3 +148,18 @@ func TestABareDurationTakesItsUnitFromTheTimes(t *testing.T) {
 		}
 	}
 }
+
+func TestASmallNumberInASheetIsNoDate(t *testing.T) {
+	book := excelize.NewFile()
+	_ = book.SetSheetRow("Sheet1", "A1", &[]any{"lr", "loss"})
+	_ = book.SetSheetRow("Sheet1", "A2", &[]any{2.5e-5, 7.9e-5})
+	const scientific = 11
+	style, _ := book.NewStyle(&excelize.Style{NumFmt: scientific})
+	_ = book.SetCellStyle("Sheet1", "A2", "B2", style)
+	path := filepath.Join(t.TempDir(), "a.xlsx")
+	_ = book.SaveAs(path)
+	runs, err := readAll(t, Options{Path: path, Metrics: []string{"loss"}})
+	if err != nil || runs[0].Params["lr"] != 2.5e-5 || runs[0].Metrics["loss"] != 7.9e-5 {
+		t.Error(runs, err)
+	}
+}

@@ -16,12 +16,13 @@ func cellsAsText(book *excelize.File, sheet string, rows [][]string) [][]string 
 	for i := range rows {
 		for k := 0; i < len(shown) && k < min(len(rows[i]), len(shown[i])); k++ {
 			days, err := strconv.ParseFloat(rows[i][k], 64)
+			_, notNumber := strconv.ParseFloat(shown[i][k], 64) // 2.5E-05 has the form of a date too
 			switch cell := shown[i][k]; {
 			case cell == "TRUE" || cell == "FALSE":
 				rows[i][k] = cell
 			case err == nil && shownDuration.MatchString(cell):
 				rows[i][k] = time.Duration(days * 24 * float64(time.Hour)).Round(time.Millisecond).String()
-			case err == nil && shownDate.MatchString(cell):
+			case err == nil && notNumber != nil && shownDate.MatchString(cell):
 				moment, _ := excelize.ExcelDateToTime(days, false)
 				rows[i][k] = moment.Format(time.DateTime + ".999")
 			}
