@@ -20,7 +20,7 @@ import (
 
 const (
 	mostCurveRows   = 10_000 // of a table for people; beyond, each curve keeps its extremes
-	mostDrawnPoints = 60_000
+	mostDrawnPoints = 40_000 // with their bands, that keeps a page under 2 MB
 )
 
 var curveXOption = settings.Option{
