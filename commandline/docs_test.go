@@ -97,6 +97,3 @@ func TestLinksAndTestsThatTheDocsNameExist(t *testing.T) {
 		}
 	}
 }
-
-// longPages hold studies that take a minute.
-var longPages = []string{"findings.md", "reports.md", "search.md", "studies.md", "laws.md"}
