@@ -1,7 +1,9 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -30,10 +32,12 @@ type history struct {
 	rows, stretches, longest    int
 	latestStart, widestFirstGap float64
 	uneven, hasText             bool
-	hasGaps                     bool            // two rows of one step fill different columns
-	interleaved                 bool            // the rows of its runs are mixed
-	first                       map[string]any  // the cells of the first row
-	varies, differs             map[string]bool // by column: within a stretch, and between two
+	hasGaps                     bool              // two rows of one step fill different columns
+	interleaved                 bool              // the rows of its runs are mixed
+	first                       map[string]any    // the cells of the first row
+	varies, differs             map[string]int    // how often each column changes within a stretch, and starts one unlike the first
+	filled                      map[string]int    // rows, by column
+	firstChange                 map[string]string // its place, by column
 }
 
 // A stretch is some rows along which the step counts up.
@@ -53,7 +57,8 @@ func (r *reading) historyOf(rows eachRow) *history {
 		}
 		h := &history{
 			reading: r, byName: byName,
-			latest: map[string]*stretch{}, varies: map[string]bool{}, differs: map[string]bool{},
+			latest: map[string]*stretch{}, firstChange: map[string]string{},
+			varies: map[string]int{}, differs: map[string]int{}, filled: map[string]int{},
 		}
 		if rows(h.see) == nil && h.counts() {
 			return h
@@ -166,19 +171,25 @@ func (h *history) see(r row) error {
 		h.latest[group] = s
 		h.stretches++
 		h.latestStart = max(h.latestStart, step)
-		markChanges(h.differs, h.first, cells)
+		for _, name := range changedColumns(h.first, cells) {
+			h.differs[name]++
+		}
 	}
 	h.hasGaps = h.hasGaps || step == s.step && s.steps > 1 && !maps.EqualFunc(s.cells, cells, func(any, any) bool { return true })
-	markChanges(h.varies, s.cells, cells)
+	for _, name := range changedColumns(s.cells, cells) {
+		h.varies[name]++
+		h.firstChange[name] = cmp.Or(h.firstChange[name], r.place)
+	}
 	s.cells = cells
 	maps.Copy(s.had, cells)
 	h.current = s
 	h.advance(s, step)
 
 	for name, v := range cells {
+		h.filled[name]++
 		if _, isText := v.(string); isText {
 			h.hasText = true
-			if h.varies[name] {
+			if h.varies[name] > changesOfOneCell {
 				return errNoHistory
 			}
 		}
@@ -223,12 +234,34 @@ func (h *history) contradict(a, b map[string]any) bool {
 	return false
 }
 
-func markChanges(changed map[string]bool, before, after map[string]any) {
-	for _, cells := range []map[string]any{before, after} {
-		for name := range cells {
-			changed[name] = changed[name] || !reflect.DeepEqual(before[name], after[name])
+func changedColumns(before, after map[string]any) (names []string) {
+	for name, v := range before {
+		if !reflect.DeepEqual(v, after[name]) {
+			names = append(names, name)
 		}
 	}
+	for name := range after {
+		if before[name] == nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// changesOfOneCell is how often a column changes if one of its cells is odd: to that, and back.
+const changesOfOneCell = 2
+
+// checkSettings refuses a column that tells runs apart, but for one odd cell. As a metric it would leave those runs pooled.
+func (h *history) checkSettings() error {
+	for _, name := range slices.Sorted(maps.Keys(h.varies)) {
+		isNamed := len(h.Metrics) > 0 && h.wants(name)
+		isSteady := h.varies[name] <= changesOfOneCell && 2*h.filled[name] > h.rows
+		if isSteady && h.differs[name] > 0 && !isNamed && !h.isStepLike(name) && !h.isKeras {
+			return fmt.Errorf("%s:%s: column %q changes while %s counts up, but elsewhere stays the same along a run; "+
+				"mend the cell, or name the column in --metrics or --ignore", h.Path, h.firstChange[name], name, h.step)
+		}
+	}
+	return nil
 }
 
 // settingsAmong returns the cells that are parameters: they stay as they are along each run, and the user has named other metrics.
@@ -237,11 +270,11 @@ func (h *history) settingsAmong(cells map[string]any) map[string]any {
 	settings := map[string]any{}
 	for name, v := range cells {
 		_, numeric := value.Float(v)
-		isSetting := !numeric || h.differs[name]
+		isSetting := !numeric || h.differs[name] > 0
 		if len(h.Metrics) > 0 {
 			isSetting = !h.wants(name)
 		}
-		if isSetting && !h.varies[name] && !h.isStepLike(name) && !h.isKeras {
+		if isSetting && h.varies[name] == 0 && !h.isStepLike(name) && !h.isKeras {
 			settings[name] = v
 		}
 	}

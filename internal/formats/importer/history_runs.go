@@ -17,7 +17,7 @@ func (r *reading) tableOrHistory(rows eachRow, beside map[string]any) error {
 		return r.table(rows)
 	}
 	// Optimisers number their trials so.
-	isLeftOut := func(name string) bool { return h.varies[name] && !h.isStepLike(name) && !r.wants(name) }
+	isLeftOut := func(name string) bool { return h.varies[name] > 0 && !h.isStepLike(name) && !r.wants(name) }
 	if strings.HasPrefix(key(h.step), "iter") && h.stretches == 1 && slices.ContainsFunc(slices.Collect(maps.Keys(h.first)), isLeftOut) {
 		return fmt.Errorf("%s: each row may be a step of one run, or a run of its own; "+
 			"leave out --metrics for the first, or give --rename %s=trial", r.Path, h.step)
@@ -48,6 +48,9 @@ func (h *history) startsAgain(c *course, step any, cells map[string]any) bool {
 
 // addRuns adds those of a history, each with what is known from elsewhere.
 func (h *history) addRuns(rows eachRow, known run.Incoming) error {
+	if err := h.checkSettings(); err != nil {
+		return err
+	}
 	var open []*course
 	bySettings := map[string]*course{}
 	finish := func() error {

@@ -104,6 +104,12 @@ func TestRowsOfStepsBecomeCurves(t *testing.T) {
 			t.Errorf("%q gives %s", c.text, got)
 		}
 	}
+	for _, odd := range []string{"", "n/a", "one"} {
+		text := strings.Replace("lr,epoch,loss\n"+logged("RUN,STEP,RUNSTEP", two, five, false), "1,3,", odd+",3,", 1)
+		if got := summary(t, testkit.File(t, "a.csv", text), "loss"); !strings.Contains(got, `a.csv:4: column "lr" changes`) {
+			t.Errorf("a cell %q gives %s", odd, got)
+		}
+	}
 	unnamed := "model,lr,epoch,loss\n" + logged("a,RUN,STEP,RUNSTEP", two, five, false)
 	if got := summary(t, testkit.File(t, "a.csv", unnamed)); got != `{"lr":1,"model":"a"}{"loss":15}5 {"lr":2,"model":"a"}{"loss":25}5` {
 		t.Errorf("without names for the metrics: %s", got)
