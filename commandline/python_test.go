@@ -201,3 +201,16 @@ func TestBlocksOfASweptScriptCannotOverwriteEachOther(t *testing.T) {
 	l.python(testkit.Program(t, "python3"), `import subprocess, sys
 sys.exit(subprocess.call(["sweep", "run", "--", sys.executable, "t.py"]))`).exits(1, "two of its sweepdb.run blocks")
 }
+
+func TestEachScriptOfASweepHasItsOwnFormOfFalse(t *testing.T) {
+	l := newLab(t)
+	for name, option := range map[string]string{"a.py": `"store_true"`, "b.py": "argparse.BooleanOptionalAction, default=True"} {
+		l.write(name, `import argparse
+p = argparse.ArgumentParser()
+p.add_argument("--on", action=`+option+`)
+print({"on": int(p.parse_args().on)})`)
+	}
+	l.write("s.yaml", `{command: [`+testkit.Program(t, "python3")+`, "{_script}", "{args}"], grid: {_script: [a.py, b.py], "on": false}}`)
+	l.sweep("run", "s.yaml", "--workers=1")
+	l.gives("0\n0", `SELECT metrics ->> 'on' FROM results`)
+}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/sweep/sweep/internal/external/words"
+	"github.com/sweep/sweep/internal/run"
 )
 
 // A parser takes a truth value in one of several forms. In Python our hook asks it which. Any other is given each in turn,
@@ -20,8 +21,15 @@ type formKey struct {
 	truth         bool
 }
 
+// keyOf fills in the command's texts, since one of those may choose the script or the subcommand, and so the parser.
 func keyOf(task Task, name string) formKey {
-	return formKey{strings.Join(task.Command, "\x00"), name, task.Params[name] == true}
+	command := strings.Join(task.Command, "\x00")
+	for param, v := range task.Params {
+		if text, isText := v.(string); isText && !strings.HasPrefix(param, run.AfterPrefix) {
+			command = strings.ReplaceAll(command, "{"+param+"}", text)
+		}
+	}
+	return formKey{command, name, task.Params[name] == true}
 }
 
 // truthForms returns the form in which each true or false parameter is passed.
