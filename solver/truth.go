@@ -74,6 +74,16 @@ var (
 	valueRefusal = regexp.MustCompile(`(?i)error: argument|invalid|(requires|needs) an arg|non-boolean`)
 )
 
+// settleForms remembers those that a run took, so that the hook need not ask again. A spec's own form holds for that spec alone.
+func settleForms(task Task, used map[string]string) {
+	if task.Launch.False != "" {
+		return
+	}
+	for name, form := range used {
+		acceptedForms.Store(keyOf(task, name), form)
+	}
+}
+
 // learnTruthForms takes the hook's answers, also where a pipe has hidden the parser's status. After a failure without one,
 // it moves on to the next form for each parameter that the parser refused. It reports whether a form has changed.
 func learnTruthForms(task Task, used map[string]string, result Result, failed bool) (learnt bool) {
@@ -90,11 +100,7 @@ func learnTruthForms(task Task, used map[string]string, result Result, failed bo
 		return learnt
 	}
 	if !failed {
-		for name, form := range used {
-			if task.Launch.False == "" {
-				acceptedForms.Store(keyOf(task, name), form)
-			}
-		}
+		settleForms(task, used)
 		return false
 	}
 	for name, form := range used {

@@ -14,7 +14,7 @@ import (
 // The metrics of one step are taken together. As in any curve, the later value of a step counts.
 // A point that is not finite is infinitely large if it is the last or that of a loss, and else is passed over. No result is infinite.
 func CurveValue(function string, args []*expr.Expression, column func(names.Field) string, isLoss func(metric string) bool) string {
-	var metrics, values, columns []string
+	var metrics, values []string
 	atStep := func(f names.Field) string {
 		if f == names.Step {
 			return "place"
@@ -27,7 +27,6 @@ func CurveValue(function string, args []*expr.Expression, column func(names.Fiel
 			if function == "last" || isLoss(f.Name) {
 				v = "coalesce(v, 9e999)"
 			}
-			columns = append(columns, fmt.Sprintf("max(%s) FILTER (WHERE metric = %s) c%d", v, name, len(metrics)))
 			values = append(values, v)
 			metrics = append(metrics, name)
 		}
@@ -41,14 +40,21 @@ func CurveValue(function string, args []*expr.Expression, column func(names.Fiel
 		shown = "place"
 		condition = args[0].ConditionSQL(atStep)
 	}
-	steps := latestPoints(metrics)
-	if len(metrics) > 1 {
-		steps = `SELECT place, ` + strings.Join(columns, ", ") + ` FROM (` + steps + `) GROUP BY place`
-	} else {
-		steps = `SELECT place, ` + values[0] + ` c0 FROM (` + steps + `)`
-	}
-	return `(SELECT nullif(nullif(` + shown + `, 9e999), -9e999) FROM (` + steps + `)
+	return `(SELECT nullif(nullif(` + shown + `, 9e999), -9e999) FROM (` + byPlace(metrics, values) + `)
 		WHERE ` + condition + ` ORDER BY ` + order[strings.TrimPrefix(function, "at_")] + ` LIMIT 1)`
+}
+
+// byPlace returns the SQL for a row at each place, with a column c0, c1 and so on for each metric. The values are the SQL for those.
+func byPlace(metrics, values []string) string {
+	points := ` FROM (` + latestPoints(metrics) + `)`
+	if len(metrics) == 1 {
+		return `SELECT place, ` + values[0] + ` c0` + points
+	}
+	var columns []string
+	for i, name := range metrics {
+		columns = append(columns, fmt.Sprintf("max(%s) FILTER (WHERE metric = %s) c%d", values[i], name, i))
+	}
+	return `SELECT place, ` + strings.Join(columns, ", ") + points + ` GROUP BY place`
 }
 
 // latestPoints returns the SQL for the last value v of some metrics at each place of a run m.

@@ -102,15 +102,15 @@ func (d *oldData) namedByCode(setup *run.Setup, snapshot string) []dataFile {
 // readBy returns the state in which a run that ended at some time found its data files.
 func (d *oldData) readBy(setup *run.Setup, snapshot, params, ended string) run.Files {
 	const largest = 8 << 20 // of the files that go by their content
+	files := run.Files{}
+	if !setup.ReadsFiles() || setup.Outside {
+		return files
+	}
 	// In a copy of the folder every file is new, so times show nothing.
 	isCopy := slices.ContainsFunc(setup.InputPaths(), func(script string) bool {
 		info, err := os.Stat(digest.Path(setup.Dir, script))
 		return err == nil && stamp(info.ModTime()) > ended
 	})
-	files := run.Files{}
-	if !setup.ReadsFiles() || setup.Outside {
-		return files
-	}
 	for _, f := range slices.Concat(d.namedByCode(setup, snapshot), d.namedIn(setup.Dir, params)) {
 		if !isCopy && ended != "" && stamp(f.info.ModTime()) > ended {
 			files[f.name] = "older than " + stamp(f.info.ModTime())

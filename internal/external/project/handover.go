@@ -15,12 +15,19 @@ import (
 // A run may hand files to its followers through the project, where another run can overwrite them.
 
 // sampleOf returns a digest that is the same for equal content, whenever it was written. Of a large file it reads only some parts.
-func sampleOf(path string) string {
-	const parts, partSize = 64, 16 << 10
-	info, err := os.Stat(path)
-	if err != nil || info.Size() <= largeFile || !info.Mode().IsRegular() {
-		return stateOf(path, "")
+// The file's present state, if the caller has it, spares a small one a second reading.
+func sampleOf(path, state string) string {
+	if info, err := os.Stat(path); err == nil && info.Size() > largeFile && info.Mode().IsRegular() {
+		return sampleOfLarge(path, info.Size())
 	}
+	if len(state) == len(byContent) {
+		return state
+	}
+	return stateOf(path, "")
+}
+
+func sampleOfLarge(path string, size int64) string {
+	const parts, partSize = 64, 16 << 10
 	file, err := opendb.Open(path)
 	if err != nil {
 		return unreadable
@@ -28,9 +35,9 @@ func sampleOf(path string) string {
 	defer file.Close()
 	hash := sha256.New()
 	for part := range int64(parts) {
-		_, _ = io.Copy(hash, io.NewSectionReader(file, (info.Size()-partSize)*part/(parts-1), partSize))
+		_, _ = io.Copy(hash, io.NewSectionReader(file, (size-partSize)*part/(parts-1), partSize))
 	}
-	return fmt.Sprintf("%d bytes like %x", info.Size(), hash.Sum(nil))
+	return fmt.Sprintf("%d bytes like %x", size, hash.Sum(nil))
 }
 
 func (j *journal) leftBy(runID string) run.Files {
@@ -44,7 +51,7 @@ func (p *Project) isOverwritten(name, runID string) bool {
 	left := p.outputs.byRun[runID][name]
 	grows := left != "" && p.outputs.files[name].grows
 	p.outputs.mu.Unlock()
-	return left != "" && !grows && sampleOf(p.pathOf(name)) != left
+	return left != "" && !grows && sampleOf(p.pathOf(name), "") != left
 }
 
 // Overwritten reports whether a file that a run wrote is no longer as that run left it.

@@ -145,6 +145,6 @@ func (r *Reader) write(name string, a watch.Access) {
 	r.attempt.written[name] = true
 	r.outputs.add(entry{
 		Run: r.attempt.RunID, Name: name, Folder: a.Kind == watch.MakeFolder, Adds: a.Kind == watch.Append || r.files[name] != "",
-		Origin: r.state(name, r.files[name]), Found: sampleOf(r.pathOf(name)),
+		Origin: r.state(name, r.files[name]), Found: sampleOf(r.pathOf(name), ""),
 	})
 }

@@ -178,7 +178,8 @@ func (r *Reader) End(over bool) *run.Snapshot {
 	var left []entry
 	for name := range r.attempt.written {
 		path := r.pathOf(name)
-		left = append(left, entry{Run: r.attempt.RunID, Name: name, Left: stateOf(path, r.files[name]), Found: sampleOf(path)})
+		state := stateOf(path, r.files[name])
+		left = append(left, entry{Run: r.attempt.RunID, Name: name, Left: state, Found: sampleOf(path, state)})
 	}
 	r.outputs.add(left...)
 	// A file that the run writes itself, such as a shared table, is not the earlier run's alone.

@@ -27,7 +27,10 @@ func kindForTool(a watch.Access) (kind watch.Kind, counts bool) {
 		words, _ := os.ReadFile(process + "/cmdline")
 		return a.Kind, bytes.Contains(words, []byte("\x00apply\x00"))
 	}
-	if info, err := os.Stat(a.Path); err == nil && slices.Contains(builders, program) {
+	if !slices.Contains(builders, program) {
+		return a.Kind, true
+	}
+	if info, err := os.Stat(a.Path); err == nil {
 		return watch.Read, !info.IsDir() // make lists its folder only to spare itself some questions
 	}
 	return a.Kind, true

@@ -175,7 +175,7 @@ func (h *history) see(r row) error {
 			h.differs[name]++
 		}
 	}
-	h.hasGaps = h.hasGaps || step == s.step && s.steps > 1 && !maps.EqualFunc(s.cells, cells, func(any, any) bool { return true })
+	h.hasGaps = h.hasGaps || step == s.step && s.steps > 1 && !fillSameColumns(s.cells, cells)
 	for _, name := range changedColumns(s.cells, cells) {
 		h.varies[name]++
 		h.firstChange[name] = cmp.Or(h.firstChange[name], r.place)
@@ -232,6 +232,10 @@ func (h *history) contradict(a, b map[string]any) bool {
 		}
 	}
 	return false
+}
+
+func fillSameColumns(a, b map[string]any) bool {
+	return maps.EqualFunc(a, b, func(any, any) bool { return true })
 }
 
 func changedColumns(before, after map[string]any) (names []string) {

@@ -143,7 +143,7 @@ func (g *Grid) Unspent(trials []*Cell) []notes.Note {
 	return []notes.Note{notes.Unspent{Tried: len(trials), Budget: plan.Trials}}
 }
 
-// Untried names the searched axes on which a good part of the range lies beyond all trials, with the winner the last of those.
+// Untried names the searched axes on which the winner is the last of all trials, but not at the end of the range.
 // That is so after a range has been widened.
 func (g *Grid) Untried(contest Contest) (all []notes.Note) {
 	if g.filter != "" || g.Unspent(contest.Cells) != nil {
