@@ -3,17 +3,17 @@ package leastsq
 import "math"
 
 // A step that ends like (1−u)^k lengthens the memory, by the power 1/(k+1).
-var fades = map[string]float64{"": 1, "linear": 1. / 2, "wsd": 1. / 2, "cosine": 1. / 3, "halving": 0}
+var fadePowers = map[string]float64{"": 1, "linear": 1. / 2, "wsd": 1. / 2, "cosine": 1. / 3, "halving": 0}
 
 // An Outline is all of an anneal that moves the limit of a slope.
 type Outline struct {
-	Fade  float64 // as in fades; NaN if the limit is not known
+	Fade  float64 // as in fadePowers; NaN if the limit is not known
 	Rises bool    // over a share of the steps, as a warm-up does
 }
 
 // OutlineOf knows a named shape, and an expression that in long runs is a function of t/T, but for a fixed number of steps at each end.
 func OutlineOf(anneal string) Outline {
-	if fade, named := fades[anneal]; named {
+	if fade, named := fadePowers[anneal]; named {
 		return Outline{Fade: fade}
 	}
 	long, _ := newFreeShape(anneal, 1e13) // CheckAnneal has passed it
