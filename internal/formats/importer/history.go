@@ -20,6 +20,7 @@ var stepKeys = []string{"step", "global step", "iteration", "iter", "training it
 // A history is a table with a row for each step of one run or of several. Reading its rows once tells whether a table is one.
 type history struct {
 	*reading
+	times  *timeColumns
 	byName bool // all that the user has not named as a metric tells its runs apart; else the order of the rows does
 
 	step      string // the column, or "" if Keras's rows have no number
@@ -30,6 +31,8 @@ type history struct {
 	latest                      map[string]*stretch // by the settings, if byName
 	current                     *stretch
 	rows, stretches, longest    int
+	stepless                    int // rows that have no step, and are not among the rows above
+	firstStep                   float64
 	latestStart, widestFirstGap float64
 	uneven, hasText             bool
 	hasGaps                     bool              // two rows of one step fill different columns
@@ -51,20 +54,29 @@ type stretch struct {
 // historyOf returns nil if a table is none.
 func (r *reading) historyOf(rows eachRow) *history {
 	defer func(notes []string) { r.notes = notes }(r.notes) // the rows will be read again
-	for _, byName := range []bool{true, false} {
-		if byName && len(r.Metrics) == 0 {
-			continue
-		}
-		h := &history{
-			reading: r, byName: byName,
-			latest: map[string]*stretch{}, firstChange: map[string]string{},
-			varies: map[string]int{}, differs: map[string]int{}, filled: map[string]int{},
-		}
-		if rows(h.see) == nil && h.counts() {
+	times := &timeColumns{stamps: map[string]bool{}, seen: map[[2]string]bool{}}
+	if len(r.Metrics) > 0 {
+		if h := r.tryHistory(rows, times, true); h != nil {
 			return h
 		}
 	}
-	return nil
+	return r.tryHistory(rows, times, false)
+}
+
+func (r *reading) tryHistory(rows eachRow, times *timeColumns, byName bool) *history {
+	h := &history{
+		reading: r, times: times, byName: byName,
+		latest: map[string]*stretch{}, firstChange: map[string]string{},
+		varies: map[string]int{}, differs: map[string]int{}, filled: map[string]int{},
+	}
+	err := rows(h.see)
+	if errors.Is(err, errNewStamp) {
+		return r.tryHistory(rows, times, byName)
+	}
+	if err != nil || !h.counts() {
+		return nil
+	}
+	return h
 }
 
 // counts reports whether the step is a count, and no parameter with a few values such as 10, 20 and 50 epochs.
@@ -72,7 +84,7 @@ func (h *history) counts() bool {
 	const fewestEven, fewestUneven = 5, 20 // rows in a stretch
 	isPlainRun := h.stretches == 1 && !h.hasText && !h.byName
 	switch {
-	case h.rows == 0:
+	case h.rows == 0, h.stepless > 0 && h.longest < fewestAmongStepless:
 		return false
 	case h.byName && (h.isKeras || h.latestStart > h.widestFirstGap):
 		return false // a metric that the user has not named, such as a learning rate, has cut a run into parts that start late
@@ -90,9 +102,14 @@ func (h *history) isStepLike(name string) bool {
 	return slices.Contains(stepKeys, key(h.edits.name(name)))
 }
 
-// begin finds the step in the first row.
-func (h *history) begin(first row) error {
-	names := slices.DeleteFunc(slices.Clone(first.written), func(name string) bool { return name == "" })
+// begin finds the step in what may be the first row that has one.
+func (h *history) begin(first row) {
+	h.step, h.epoch = "", ""
+	names := first.written
+	if names == nil {
+		names = first.names
+	}
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
 	named := func(wanted string) int {
 		return slices.IndexFunc(names, func(name string) bool { return key(h.edits.name(name)) == wanted })
 	}
@@ -105,11 +122,8 @@ func (h *history) begin(first row) error {
 		}
 	}
 	h.first = h.cellsOf(first)
-	h.isKeras = h.hasKerasHeader(names) && h.stepOf(first, 0) == int64(0)
-	if h.step == "" && !h.isKeras {
-		return errNoHistory
-	}
-	return nil
+	startsAtZero := h.step == "" || h.stepOf(first, 0) == int64(0)
+	h.isKeras = h.stepless == 0 && startsAtZero && h.hasKerasHeader(names)
 }
 
 // hasKerasHeader reports whether each column has a twin, as loss has val_loss. Beside an epoch there may also be a learning rate.
@@ -126,20 +140,21 @@ func (h *history) hasKerasHeader(names []string) bool {
 
 // stepOf returns that of a row, given how many came before it.
 func (h *history) stepOf(r row, before int) any {
-	if h.step == "" {
+	if h.step == "" && h.isKeras {
 		return int64(before)
 	}
-	if at := slices.Index(r.names, h.step); at >= 0 {
+	if at := slices.Index(r.names, h.step); at >= 0 && h.step != "" {
 		return r.values[at]
 	}
 	return nil
 }
 
-// cellsOf returns those of a row that are not empty, but for its step and any time of day or duration.
+// cellsOf returns those of a row that are not empty, but for its step and its time stamps.
 func (h *history) cellsOf(r row) map[string]any {
 	cells := make(map[string]any, len(r.names))
 	for i, name := range r.names {
-		if r.values[i] != nil && name != h.step && h.edits.name(name) != "" && !isTime(r.values[i]) {
+		isStamp := h.times.stamps[name] && isTime(r.values[i])
+		if r.values[i] != nil && name != h.step && h.edits.name(name) != "" && !isStamp {
 			cells[name] = r.values[i]
 		}
 	}
@@ -149,16 +164,23 @@ func (h *history) cellsOf(r row) map[string]any {
 func (h *history) see(r row) error {
 	const mostShortStretches = 10_000
 	if h.rows == 0 {
-		if err := h.begin(r); err != nil {
-			return err
-		}
+		h.begin(r)
 	}
 	step, numeric := value.Float(h.stepOf(r, h.rows))
-	if !numeric || h.stretches > mostShortStretches && h.rows < 2*h.stretches {
+	if !numeric {
+		return h.seeStepless()
+	}
+	if h.stretches > mostShortStretches && h.rows < 2*h.stretches {
 		return errNoHistory
+	}
+	if h.rows == 0 {
+		h.firstStep = step
 	}
 	h.rows++
 	cells := h.cellsOf(r)
+	if err := h.findStamps(cells, step); err != nil {
+		return err
+	}
 	group := ""
 	if h.byName {
 		group = value.JSON(h.settingsAmong(cells))
@@ -188,7 +210,7 @@ func (h *history) see(r row) error {
 	for name, v := range cells {
 		h.filled[name]++
 		if _, isText := v.(string); isText {
-			h.hasText = true
+			h.hasText = h.hasText || !isTime(v)
 			if h.varies[name] > changesOfOneCell {
 				return errNoHistory
 			}
@@ -227,12 +249,14 @@ func (h *history) isLaterEpoch(before, after map[string]any) bool {
 // contradict reports whether two rows have different values in a column that both fill.
 func (h *history) contradict(a, b map[string]any) bool {
 	for name, v := range a {
-		if b[name] != nil && !reflect.DeepEqual(v, b[name]) && !h.isStepLike(name) {
+		if b[name] != nil && !isSameCell(v, b[name]) && !h.isStepLike(name) {
 			return true
 		}
 	}
 	return false
 }
+
+func isSameCell(a, b any) bool { return reflect.DeepEqual(asParameter(a), asParameter(b)) }
 
 func fillSameColumns(a, b map[string]any) bool {
 	return maps.EqualFunc(a, b, func(any, any) bool { return true })
@@ -240,7 +264,7 @@ func fillSameColumns(a, b map[string]any) bool {
 
 func changedColumns(before, after map[string]any) (names []string) {
 	for name, v := range before {
-		if !reflect.DeepEqual(v, after[name]) {
+		if !isSameCell(v, after[name]) {
 			names = append(names, name)
 		}
 	}

@@ -33,64 +33,113 @@ func (r *reading) tableOrHistory(rows eachRow, beside map[string]any) error {
 
 // A course is the rows of one run.
 type course struct {
+	place    string // of the first
 	settings map[string]any
 	had      map[string]any // the last cell of each column
-	steps    []any
+	lastStep any
+	steps    []any // nil for a row that has none
 	rows     []row // with the metrics alone
 }
 
 // startsAgain reports whether a row is the first of another run with the same settings. One that goes back less far is a rollback,
 // and Keras counts from 0 again when a training goes on.
 func (h *history) startsAgain(c *course, step any, cells map[string]any) bool {
-	isBackAtStart := step == c.steps[0] && step != c.steps[len(c.steps)-1]
+	isBackAtStart := step == c.steps[0] && step != c.lastStep
 	return isBackAtStart && h.contradict(c.had, cells) && !h.isLaterEpoch(c.had, cells) && !h.isKeras
 }
 
-// addRuns adds those of a history, each with what is known from elsewhere.
+// A dealer gives each row of a history to its run.
+type dealer struct {
+	*history
+	known      run.Incoming // from elsewhere, of every run
+	dealt      int          // rows that have a step
+	open       []*course
+	bySettings map[string]*course
+	last       *course
+
+	isHeaded bool           // the table starts with a line of parameters
+	heading  map[string]any // the latest of them
+	waiting  *looseRow      // until the next row tells whether it is one
+}
+
 func (h *history) addRuns(rows eachRow, known run.Incoming) error {
 	if err := h.checkSettings(); err != nil {
 		return err
 	}
-	var open []*course
-	bySettings := map[string]*course{}
-	finish := func() error {
-		for _, c := range open {
-			if err := h.addCourse(c, known); err != nil {
+	d := &dealer{history: h, known: known, bySettings: map[string]*course{}}
+	if err := rows(d.deal); err != nil {
+		return err
+	}
+	if err := d.settleAsResult(); err != nil {
+		return err
+	}
+	return d.finishOpen()
+}
+
+func (d *dealer) deal(r row) error {
+	step := d.stepOf(r, d.dealt)
+	if _, numeric := value.Float(step); !numeric {
+		return d.dealStepless(r)
+	}
+	if err := d.settleBefore(step); err != nil {
+		return err
+	}
+	d.dealt++
+	cells := d.cellsOf(r)
+	settings, metrics := d.split(r, cells)
+	name := d.nameOf(settings)
+	c := d.bySettings[name]
+	if c == nil || d.startsAgain(c, step, cells) {
+		if !d.interleaved {
+			if err := d.finishOpen(); err != nil {
 				return err
 			}
 		}
-		open = nil
-		clear(bySettings)
-		return nil
+		c = &course{place: r.place, settings: d.withHeading(settings), had: map[string]any{}}
+		d.bySettings[name] = c
+		d.open = append(d.open, c)
 	}
+	maps.Copy(c.had, cells)
+	c.lastStep = step
+	c.steps = append(c.steps, step)
+	c.rows = append(c.rows, metrics)
+	d.last = c
+	return nil
+}
 
-	before := 0
-	err := rows(func(r row) error {
-		step := h.stepOf(r, before)
-		before++
-		cells := h.cellsOf(r)
-		settings, metrics := h.split(r, cells)
-		name := value.JSON(settings)
-		c := bySettings[name]
-		if c == nil || h.startsAgain(c, step, cells) {
-			if !h.interleaved {
-				if err := finish(); err != nil {
-					return err
-				}
-			}
-			c = &course{settings: settings, had: map[string]any{}}
-			bySettings[name] = c
-			open = append(open, c)
+func (d *dealer) nameOf(settings map[string]any) string { return value.JSON(d.withHeading(settings)) }
+
+func (d *dealer) finishOpen() error {
+	for _, c := range d.open {
+		in := d.known
+		if err := d.takeOwnColumns(c, &in); err != nil {
+			return err
 		}
-		maps.Copy(c.had, cells)
-		c.steps = append(c.steps, step)
-		c.rows = append(c.rows, metrics)
-		return nil
-	})
-	if err != nil {
-		return err
+		if err := d.addCourse(c, in); err != nil {
+			return err
+		}
 	}
-	return finish()
+	d.open = nil
+	clear(d.bySettings)
+	return nil
+}
+
+// takeOwnColumns moves a run's id, state, error and times out of its settings, as in a table with a row for each run.
+func (h *history) takeOwnColumns(c *course, in *run.Incoming) error {
+	for _, name := range slices.Sorted(maps.Keys(c.settings)) {
+		own := column{role: usualRoles[key(h.edits.name(name))]}
+		if own.role == unused {
+			continue
+		}
+		if err := own.put(in, c.settings[name], false); err != nil {
+			return fmt.Errorf("%s:%s: column %q has %.60s, %w", h.Path, c.place, name, value.JSON(c.settings[name]), err)
+		}
+		delete(c.settings, name)
+	}
+	if in.State == "" && in.Error != "" {
+		in.State = run.Failed
+	}
+	return nil
 }
 
 func (h *history) split(r row, cells map[string]any) (settings map[string]any, metrics row) {
@@ -112,7 +161,10 @@ func (r *reading) addCourse(c *course, in run.Incoming) error {
 	maps.Copy(in.Params, c.settings)
 	return r.addGathered(in, func(record func(map[string]any)) error {
 		for i, metrics := range c.rows {
-			report := map[string]any{"step": c.steps[i]}
+			report := map[string]any{}
+			if c.steps[i] != nil {
+				report["step"] = c.steps[i]
+			}
 			for k, name := range metrics.names {
 				report[name] = metrics.values[k]
 			}

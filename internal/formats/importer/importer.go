@@ -200,7 +200,7 @@ func (r *reading) addGathered(in run.Incoming, each func(report func(map[string]
 	}
 	in.Sweep = cmp.Or(in.Sweep, r.ownName())
 	in.State = cmp.Or(in.State, run.Done)
-	in.Seconds = math.NaN()
+	in.Seconds = cmp.Or(in.Seconds, math.NaN())
 	in.Metrics = out.Metrics
 	in.Curve = out.Curve
 	r.notes = append(r.notes, out.Warnings...)

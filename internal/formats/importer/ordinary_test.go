@@ -72,6 +72,7 @@ func logged(format string, runs, steps []int, bySteps bool) string {
 func TestRowsOfStepsBecomeCurves(t *testing.T) {
 	one, two, five := []int{1}, []int{1, 2}, []int{1, 2, 3, 4, 5}
 	const twoRuns = `{"lr":1}{"loss":15}5 {"lr":2}{"loss":25}5`
+	const twoDates = `{"cutoff":"2021-01-01"}{"loss":15}5 {"cutoff":"2022-01-01"}{"loss":25}5`
 	for _, c := range []struct{ name, text, want string }{
 		{"a.csv", "lr,epoch,loss\n" + logged("RUN,STEP,RUNSTEP", two, five, false), twoRuns},
 		{"a.csv", "lr,epoch,loss\n" + logged("RUN,STEP,RUNSTEP", two, five, true), twoRuns},
@@ -88,6 +89,10 @@ func TestRowsOfStepsBecomeCurves(t *testing.T) {
 		{"a.csv", "epoch,step,loss,test\n0,0,3,\n1,9,2,\n1,9,,6\n1,9,,7\n", `{}{"loss":2}2`},
 		{"a.csv", "loss,training_iteration,date\n" + logged("STEP,STEP,2026-01-01_10-00-0STEP", one, five, false), `{}{"loss":5}5`},
 		{"a.csv", "epoch,step,loss\n" + logged("RUN,STEP,RUNSTEP", two, five, false), `{}{"loss":25}10`},
+		{"a.csv", "cutoff,epoch,loss\n" + logged("202RUN-01-01,STEP,RUNSTEP", two, five, false), twoDates},
+		{"a.csv", "cutoff,at,epoch,loss\n" + logged("202RUN-01-01,10:0STEP:0RUN,STEP,RUNSTEP", two, five, true), twoDates},
+		{"a.csv", "Start time,lr,epoch,loss\n" + logged("202RUN-01-01,RUN,STEP,RUNSTEP", two, five, false), twoRuns},
+		{"a.csv", "day,epoch,loss\n" + logged("2026-01-01,STEP,STEP", one, five, false) + "2026-01-02,6,6\n", `{}{"loss":6}6`},
 
 		// These have a row for each run.
 		{"a.csv", "loss,val_loss,lr\n1,3,4\n2,2,3\n", `{"lr":4,"val_loss":3}{"loss":1}0 `},
