@@ -37,16 +37,11 @@ func widen(pattern *regexp.Regexp) *regexp.Regexp {
 	return wide
 }
 
-// find matches a pattern. Where that expects digits and a line has nan or inf, a run that diverged would keep its last finite value.
-// So such a point of a curve is read all the same, and any other such line earns a warning.
-func (l *lines) find(pattern *regexp.Regexp, line []byte) [][]byte {
+// find matches a pattern. Where that expects digits and a line has nan or inf, it is read all the same,
+// since a run that diverged would else keep its last finite value.
+func find(pattern *regexp.Regexp, line []byte) [][]byte {
 	if groups := pattern.FindSubmatch(line); groups != nil || !notFiniteWord.Match(line) {
 		return groups
 	}
-	groups := widen(pattern).FindSubmatch(line)
-	if groups != nil && pattern.SubexpIndex("step") < 0 {
-		l.metrics.warn("not finite", `a line was not read, since the pattern has no room for nan or inf, as \S+ has: %.100s`, line)
-		return nil
-	}
-	return groups
+	return widen(pattern).FindSubmatch(line)
 }

@@ -114,7 +114,7 @@ func (l *lines) readObjects(line []byte) (bar []byte, read bool) {
 func (l *lines) readPatterns(line []byte) (matched bool) {
 	object := map[string]any{}
 	for _, pattern := range l.patterns {
-		for i, text := range l.find(pattern, line) {
+		for i, text := range find(pattern, line) {
 			name := pattern.SubexpNames()[i]
 			if name == "" || text == nil {
 				continue

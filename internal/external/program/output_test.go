@@ -1,6 +1,7 @@
 package program
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,12 +96,14 @@ func TestWhatIsNotReadIsSaid(t *testing.T) {
 	}
 }
 
-func TestAStrayInfinityIsNoDivergence(t *testing.T) {
+func TestTheLastMatchCountsWhetherOrNotItIsFinite(t *testing.T) {
 	call := Call{Patterns: []*regexp.Regexp{regexp.MustCompile(`loss: (?P<loss>[\d.]+)`)}}
-	r := newReading(call, secret.Masker{})
-	_, _ = r.stdout.Write([]byte("test loss: 0.25\nbest val loss: inf\n"))
-	if out, _ := r.finish(call, true); out.Metrics["loss"] != 0.25 || len(out.Warnings) != 1 {
-		t.Errorf("got %+v", out)
+	for text, want := range map[string]float64{"best loss: inf\nloss: 0.25\n": 0.25, "loss: 0.25\nloss: inf\n": math.Inf(1)} {
+		r := newReading(call, secret.Masker{})
+		_, _ = r.stdout.Write([]byte(text))
+		if out, _ := r.finish(call, true); out.Metrics["loss"] != want {
+			t.Errorf("%q gives %+v", text, out)
+		}
 	}
 }
 
