@@ -85,6 +85,14 @@ func resolveData(p Point) (*dataset.Set, error) {
 	return set, nil
 }
 
+// dataRevision gives new ids to the runs on a file whose totals an earlier release took for examples.
+func dataRevision(set *dataset.Set) int {
+	if set != nil && set.HadTotals {
+		return 1
+	}
+	return 0
+}
+
 // dataNotes says what a report on a data set should not leave unsaid.
 func dataNotes(set *dataset.Set) []string {
 	if set == nil {

@@ -14,7 +14,7 @@ import (
 type descent struct{}
 
 var descentInfo = Info{
-	Name: "descent", Version: 1, PlainSeed: true, Metric: "suboptimality", Bound: &Bound{Metric: "bound"},
+	Name: "descent", Version: 1, Revisions: 1, PlainSeed: true, Metric: "suboptimality", Bound: &Bound{Metric: "bound"},
 	Diagnostics: []string{"optimum_gap"},
 	Metrics:     []string{"regret", "suboptimality", "bound", "optimum_gap", "gradient_evaluations", "G"},
 	Summary:     "online, stochastic and full gradient descent on a convex Lipschitz loss, beside its bound",
@@ -135,7 +135,7 @@ func (descent) Resolve(p Point) (Task, error) {
 		delete(v, "seed")
 	}
 	cost := 1e-4 + float64(c.T)*(float64(c.B)+2)*(1e-8+0.5e-9*v.Float("d"))
-	return Task{Params: v, Cost: cost, Theory: descentTheory(c.Method), Notes: notes}, nil
+	return Task{Params: v, Cost: cost, Theory: descentTheory(c.Method), Notes: notes, Revision: dataRevision(c.Data)}, nil
 }
 
 // Predict knows no limit, since the bounds are worst cases.

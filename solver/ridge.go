@@ -28,7 +28,7 @@ var lambdaParam = Param{
 var trainingSets cache[*leastsq.Ridge]
 
 var ridgeInfo = Info{
-	Name: "ridge", Version: 1, PlainSeed: true, Metrics: []string{"excess_risk"},
+	Name: "ridge", Version: 1, Revisions: 1, PlainSeed: true, Metrics: []string{"excess_risk"},
 	Summary: "ridge regression on the very samples that sgd sees with the same seed, or on a data file",
 	Params: slices.Concat(paramsNamed(sgdInfo, "r", "nu", "n", "d", "noise", "design", "seed"),
 		shapeParams, []Param{lambdaParam}, dataParams),
@@ -73,7 +73,7 @@ func (ridge) Resolve(p Point) (Task, error) {
 	cost := 1e-4 + 2e-9*n*d + perProduct*n*d*size + 1e-10*size*size*size
 	return Task{
 		Params: v, Cost: cost, Shared: decomposition(v, data), Theory: syntheticTheory(v),
-		Notes: notes, Neighbours: keyWithout(v, "lambda", "seed"),
+		Notes: notes, Revision: dataRevision(data), Neighbours: keyWithout(v, "lambda", "seed"),
 	}, nil
 }
 

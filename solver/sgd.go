@@ -12,7 +12,7 @@ import (
 type sgd struct{ stepsFrontier }
 
 var sgdInfo = Info{
-	Name: "sgd", Version: 1, Metrics: stepMetrics, Bound: stepBound, PlainSeed: true,
+	Name: "sgd", Version: 1, Revisions: 1, Metrics: stepMetrics, Bound: stepBound, PlainSeed: true,
 	Summary: "tail-averaged mini-batch SGD for least squares, on the synthetic problem (which needs r, nu and n) or on a data file",
 	Params: slices.Concat(stepParams(1<<24, "single", "minibatch", "multipass"), []Param{
 		{
@@ -56,7 +56,7 @@ func (sgd) Resolve(p Point) (Task, error) {
 	cost := stepCost(c, data != nil)
 	return Task{
 		Params: v, Form: chooseForm(p, c, schedule, cost), Cost: cost, Shared: decomposition(v, data), Theory: syntheticTheory(v),
-		Notes: append(stepNotes(v, kappa2, v.Text("sampling")), dataNotes(data)...),
+		Notes: append(stepNotes(v, kappa2, v.Text("sampling")), dataNotes(data)...), Revision: dataRevision(data),
 	}, nil
 }
 

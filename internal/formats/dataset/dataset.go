@@ -45,6 +45,7 @@ type Set struct {
 	Target      string   // as the file spells it
 	Ignored     []string // likewise, in the file's order
 	RowsDropped int
+	HadTotals   bool // a row of sums or means with no missing cell was left out
 	Separator   rune
 	Warnings    []string // what may have been misread
 

@@ -93,19 +93,39 @@ func TestDeclaredCategoriesAreKeptAsTheyAre(t *testing.T) {
 	}
 }
 
+func TestATotalIsNoExample(t *testing.T) {
+	const table = "k,a,price\nx,1,2\ny,2,7\nx,5,1\n"
+	for text, want := range map[string][]float64{
+		"k,a,price\nShell,1,2\nTotal,1,3\n":                                 {2, 3},
+		table + "Total,8,10\nAverage,2.7,3.33\n":                            {2, 7, 1},
+		table + "x Total,8,10\nz,1,5\nz Total,1,5\nGrand total,9,15\n":      {2, 7, 1, 5},
+		table + "Average,3,3\nx,1,1\nAverage,2.4,2.8\n":                     {2, 7, 1, 3, 1, 2.8},
+		table + "Total,3,4\n":                                               {2, 7, 1, 4},
+		"a,price\n1,2\n2,7\nTotal,9\n":                                      {2, 7},
+		"a;price\n1,5;2\n2,25;7,5\n3;1\nSum;10,5\n":                         {2, 7.5, 1},
+		"a,price\n1001,2001\n1001,2001\n2002,4002\n4004,8004\n8008,16008\n": {2001, 2001, 4002, 8004, 16008},
+	} {
+		if set, err := load(t, "a.csv", text, Options{Raw: true}); err != nil || !slices.Equal(set.Y, want) {
+			t.Errorf("%q: got %+v, %v", text, set, err)
+		}
+	}
+	for _, foot := range []string{"8,10\n", "8,10\n2.7,3.3\n"} {
+		_, err := load(t, "a.csv", "a,price\n1,2\n2,7\n5,1\n"+foot, Options{})
+		if err == nil || !strings.Contains(err.Error(), "a.csv:5: the row adds up those above it") {
+			t.Errorf("%q: got %v", foot, err)
+		}
+	}
+}
+
 func TestSuspicionsAreWarnings(t *testing.T) {
 	for text, want := range map[string]string{
-		"k,a,price\nx,1,2\nx,2,4\nTotal,3,6\n":                   `line 4 of the data has "Total"`,
-		"a,k,price\n3,x,4\n4,x,4\n4,x,3\n11,x Total,11\n1,y,1\n": "line 5 of the data",
-		"a,price\n1,2\n2,7\n5,1\n8,10\n2.7,3.3\n":                "line 5 of the data adds up",
-		"a,price\n1,2\n2,7\n5,1\n8,10\n":                         "line 5 of the data adds up the others",
-		",a,price\n0,1,2\n1,2,7\n2,5,1\n":                        "index",
-		"a,price\n1.5 kg,2\n2.5 kg,7\n1.5 kg,1\n":                `column "a" looks like numbers`,
-		"k,price\n>50K,2\n>50K.,7\n>50K,1\n":                     `both ">50k" and ">50k."`,
-		"k,price\ncaf\u00e9,2\ncafe\u0301,7\ncaf\u00e9,1\n":      `both "cafe\u0301" and "caf\u00e9"`,
-		"k,price\nab,2\n\uff41\uff42,7\nab,1\n":                  "read as two categories",
-		"k,price\nA+,2\nA-,7\nA+,1\n":                            "",
-		"k,price\nnew york,2\nnew\u00a0york,7\nold,1\nOld,4\n":   "",
+		",a,price\n0,1,2\n1,2,7\n2,5,1\n":                      "index",
+		"a,price\n1.5 kg,2\n2.5 kg,7\n1.5 kg,1\n":              `column "a" looks like numbers`,
+		"k,price\n>50K,2\n>50K.,7\n>50K,1\n":                   `both ">50k" and ">50k."`,
+		"k,price\ncaf\u00e9,2\ncafe\u0301,7\ncaf\u00e9,1\n":    `both "cafe\u0301" and "caf\u00e9"`,
+		"k,price\nab,2\n\uff41\uff42,7\nab,1\n":                "read as two categories",
+		"k,price\nA+,2\nA-,7\nA+,1\n":                          "",
+		"k,price\nnew york,2\nnew\u00a0york,7\nold,1\nOld,4\n": "",
 	} {
 		set, err := load(t, "a.csv", text, Options{Raw: true})
 		if err != nil || !strings.Contains(strings.Join(set.Warnings, "\n"), want) || want == "" && (set.Warnings != nil || set.Dim != 2) {

@@ -18,6 +18,8 @@ type reading struct {
 	target   int
 	rows     int
 	warnings []string
+
+	summaries summaries
 }
 
 func read(o Options) (*Set, error) {
@@ -25,7 +27,7 @@ func read(o Options) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := &Set{Target: r.label(r.target), Separator: r.separator, Warnings: r.warnings}
+	set := &Set{Target: r.label(r.target), Separator: r.separator, Warnings: r.warnings, HadTotals: r.summaries.anyWhole}
 	firstFeature := make([]int, len(r.profiles)+1)
 	for i, p := range r.profiles {
 		switch {
@@ -97,15 +99,11 @@ func survey(o Options) (*reading, error) {
 		r.profiles[i] = nil
 	}
 	used := slices.DeleteFunc(slices.Clone(r.profiles), func(p *profile) bool { return p == nil })
-	var summaries summaries
+	r.summaries = summaries{profiles: r.profiles, earlier: make([]tally, len(r.profiles))}
 	err = l.eachRow(func(line int, cells []string) error {
-		for i, p := range r.profiles {
-			if p != nil {
-				p.see(line, cells[i])
-			}
+		if !r.summaries.takes(line, cells) {
+			r.rows++
 		}
-		r.rows++
-		summaries.see(line, cells, r.profiles)
 		return checkSize(o.Path, r.rows, len(used)-1)
 	})
 	switch {
@@ -113,6 +111,9 @@ func survey(o Options) (*reading, error) {
 		return nil, err
 	case r.rows == 0:
 		return nil, fmt.Errorf("%s has no rows below its header", o.Path)
+	}
+	if err := r.summaries.check(o.Path); err != nil {
+		return nil, err
 	}
 	if first := r.profiles[0]; first != nil && r.target != 0 && first.isIndex() {
 		r.profiles[0] = nil
@@ -129,7 +130,7 @@ func survey(o Options) (*reading, error) {
 			),
 		)
 	}
-	r.warnings = append(r.warnings, summaries.warnings()...)
+	r.warnings = append(r.warnings, r.summaries.warnings()...)
 	for i, p := range r.profiles {
 		if p == nil {
 			continue
@@ -153,6 +154,9 @@ func (r *reading) fill(set *Set, firstFeature []int) error {
 	set.X = kernel.Aligned[float64](r.rows * set.Stride)
 	set.Y = make([]float64, r.rows)
 	err := r.eachRow(func(line int, cells []string) error {
+		if _, isSummary := slices.BinarySearch(r.summaries.lines, line); isSummary {
+			return nil
+		}
 		if set.Rows == r.rows {
 			return fmt.Errorf("%s changed while it was read", r.path)
 		}
