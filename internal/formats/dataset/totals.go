@@ -159,7 +159,7 @@ func (s *summaries) warnings() (warnings []string) {
 	}
 	if s.example.line > 0 {
 		warnings = append(warnings,
-			fmt.Sprintf("line %d of the data has %.60q, but does not sum up the rows above it, and is an example", s.example.line, s.example.cell))
+			fmt.Sprintf("line %d of the data has %.60q, but sums up no rows, and is an example", s.example.line, s.example.cell))
 	}
 	return warnings
 }

@@ -20,7 +20,7 @@ var stepKeys = []string{"step", "global step", "iteration", "iter", "training it
 // A history is a table with a row for each step of one run or of several. Reading its rows once tells whether a table is one.
 type history struct {
 	*reading
-	times  *timeColumns
+	*lessons
 	byName bool // all that the user has not named as a metric tells its runs apart; else the order of the rows does
 
 	step      string // the column, or "" if Keras's rows have no number
@@ -33,8 +33,10 @@ type history struct {
 	rows, stretches, longest    int
 	stepless                    int // rows that have no step, and are not among the rows above
 	firstStep                   float64
+	firstNames                  []string
 	latestStart, widestFirstGap float64
 	uneven, hasText             bool
+	skips                       bool              // two gaps of a stretch differ
 	hasGaps                     bool              // two rows of one step fill different columns
 	interleaved                 bool              // the rows of its runs are mixed
 	first                       map[string]any    // the cells of the first row
@@ -54,24 +56,24 @@ type stretch struct {
 // historyOf returns nil if a table is none.
 func (r *reading) historyOf(rows eachRow) *history {
 	defer func(notes []string) { r.notes = notes }(r.notes) // the rows will be read again
-	times := &timeColumns{stamps: map[string]bool{}, seen: map[[2]string]bool{}}
+	known := &lessons{stamps: map[string]bool{}, times: map[[2]string]bool{}}
 	if len(r.Metrics) > 0 {
-		if h := r.tryHistory(rows, times, true); h != nil {
+		if h := r.tryHistory(rows, known, true); h != nil {
 			return h
 		}
 	}
-	return r.tryHistory(rows, times, false)
+	return r.tryHistory(rows, known, false)
 }
 
-func (r *reading) tryHistory(rows eachRow, times *timeColumns, byName bool) *history {
+func (r *reading) tryHistory(rows eachRow, known *lessons, byName bool) *history {
 	h := &history{
-		reading: r, times: times, byName: byName,
+		reading: r, lessons: known, byName: byName,
 		latest: map[string]*stretch{}, firstChange: map[string]string{},
 		varies: map[string]int{}, differs: map[string]int{}, filled: map[string]int{},
 	}
 	err := rows(h.see)
-	if errors.Is(err, errNewStamp) {
-		return r.tryHistory(rows, times, byName)
+	if errors.Is(err, errReadAgain) {
+		return r.tryHistory(rows, known, byName)
 	}
 	if err != nil || !h.counts() {
 		return nil
@@ -84,7 +86,7 @@ func (h *history) counts() bool {
 	const fewestEven, fewestUneven = 5, 20 // rows in a stretch
 	isPlainRun := h.stretches == 1 && !h.hasText && !h.byName
 	switch {
-	case h.rows == 0, h.stepless > 0 && h.longest < fewestAmongStepless:
+	case h.rows == 0, h.stepless > 0 && !h.isPlainAmongStepless():
 		return false
 	case h.byName && (h.isKeras || h.latestStart > h.widestFirstGap):
 		return false // a metric that the user has not named, such as a learning rate, has cut a run into parts that start late
@@ -143,6 +145,9 @@ func (h *history) stepOf(r row, before int) any {
 	if h.step == "" && h.isKeras {
 		return int64(before)
 	}
+	if slices.Equal(r.names, h.configuration) {
+		return nil
+	}
 	if at := slices.Index(r.names, h.step); at >= 0 && h.step != "" {
 		return r.values[at]
 	}
@@ -153,7 +158,7 @@ func (h *history) stepOf(r row, before int) any {
 func (h *history) cellsOf(r row) map[string]any {
 	cells := make(map[string]any, len(r.names))
 	for i, name := range r.names {
-		isStamp := h.times.stamps[name] && isTime(r.values[i])
+		isStamp := h.stamps[name] && isTime(r.values[i])
 		if r.values[i] != nil && name != h.step && h.edits.name(name) != "" && !isStamp {
 			cells[name] = r.values[i]
 		}
@@ -175,6 +180,10 @@ func (h *history) see(r row) error {
 	}
 	if h.rows == 0 {
 		h.firstStep = step
+		h.firstNames = r.names
+	}
+	if err := h.findConfiguration(r, step); err != nil {
+		return err
 	}
 	h.rows++
 	cells := h.cellsOf(r)
@@ -226,6 +235,7 @@ func (h *history) advance(s *stretch, step float64) {
 			h.widestFirstGap = max(h.widestFirstGap, gap)
 		}
 		s.steps++
+		h.skips = h.skips || s.steps > 2 && gap != s.gap
 		h.uneven = h.uneven || s.steps > 3 && gap > max(1, s.gap)
 		s.gap = max(s.gap, gap)
 		s.step = step
@@ -282,9 +292,8 @@ const changesOfOneCell = 2
 // checkSettings refuses a column that tells runs apart, but for one odd cell. As a metric it would leave those runs pooled.
 func (h *history) checkSettings() error {
 	for _, name := range slices.Sorted(maps.Keys(h.varies)) {
-		isNamed := len(h.Metrics) > 0 && h.wants(name)
 		isSteady := h.varies[name] <= changesOfOneCell && 2*h.filled[name] > h.rows
-		if isSteady && h.differs[name] > 0 && !isNamed && !h.isStepLike(name) && !h.isKeras {
+		if isSteady && h.differs[name] > 0 && !h.isNamedMetric(name) && !h.isStepLike(name) && !h.isKeras {
 			return fmt.Errorf("%s:%s: column %q changes while %s counts up, but elsewhere stays the same along a run; "+
 				"mend the cell, or name the column in --metrics or --ignore", h.Path, h.firstChange[name], name, h.step)
 		}

@@ -36,43 +36,43 @@ type course struct {
 	place    string // of the first
 	settings map[string]any
 	had      map[string]any // the last cell of each column
-	lastStep any
-	steps    []any // nil for a row that has none
+	ahead    map[string]any // from lines of its own before its first step
+	ending   map[string]any // its state, error and times, where they are no settings
+	early    []row          // results that came before any step
+	steps    []any
 	rows     []row // with the metrics alone
 }
 
 // startsAgain reports whether a row is the first of another run with the same settings. One that goes back less far is a rollback,
 // and Keras counts from 0 again when a training goes on.
 func (h *history) startsAgain(c *course, step any, cells map[string]any) bool {
-	isBackAtStart := step == c.steps[0] && step != c.lastStep
+	if len(c.steps) == 0 {
+		return h.hasError(c.ending)
+	}
+	isBackAtStart := step == c.steps[0] && step != c.steps[len(c.steps)-1]
 	return isBackAtStart && h.contradict(c.had, cells) && !h.isLaterEpoch(c.had, cells) && !h.isKeras
 }
 
 // A dealer gives each row of a history to its run.
 type dealer struct {
 	*history
-	known      run.Incoming // from elsewhere, of every run
-	dealt      int          // rows that have a step
-	open       []*course
-	bySettings map[string]*course
-	last       *course
-
-	isHeaded bool           // the table starts with a line of parameters
-	heading  map[string]any // the latest of them
-	waiting  *looseRow      // until the next row tells whether it is one
+	known   run.Incoming // from elsewhere, of every run
+	dealt   int          // rows that have a step
+	open    []*course
+	courses map[string]*course // the latest with each name
+	last    *course
+	headings
 }
 
 func (h *history) addRuns(rows eachRow, known run.Incoming) error {
 	if err := h.checkSettings(); err != nil {
 		return err
 	}
-	d := &dealer{history: h, known: known, bySettings: map[string]*course{}}
+	d := &dealer{history: h, known: known, courses: map[string]*course{}}
 	if err := rows(d.deal); err != nil {
 		return err
 	}
-	if err := d.settleAsResult(); err != nil {
-		return err
-	}
+	d.dropUnusedHeading()
 	return d.finishOpen()
 }
 
@@ -81,38 +81,56 @@ func (d *dealer) deal(r row) error {
 	if _, numeric := value.Float(step); !numeric {
 		return d.dealStepless(r)
 	}
-	if err := d.settleBefore(step); err != nil {
-		return err
-	}
 	d.dealt++
 	cells := d.cellsOf(r)
 	settings, metrics := d.split(r, cells)
-	name := d.nameOf(settings)
-	c := d.bySettings[name]
+	c := d.courses[d.nameOf(settings)]
 	if c == nil || d.startsAgain(c, step, cells) {
-		if !d.interleaved {
+		if !d.interleaved && d.stepless == 0 { // no later row can belong to an earlier run
 			if err := d.finishOpen(); err != nil {
 				return err
 			}
 		}
-		c = &course{place: r.place, settings: d.withHeading(settings), had: map[string]any{}}
-		d.bySettings[name] = c
-		d.open = append(d.open, c)
+		c = d.start(r.place, settings)
+	}
+	if len(c.steps) == 0 {
+		maps.Copy(c.settings, c.ahead)
+		maps.Copy(c.settings, settings)
+		c.ahead = nil
 	}
 	maps.Copy(c.had, cells)
-	c.lastStep = step
 	c.steps = append(c.steps, step)
-	c.rows = append(c.rows, metrics)
-	d.last = c
+	c.rows = append(c.rows, d.withoutEnding(c, metrics))
+	d.follow(c)
 	return nil
 }
 
-func (d *dealer) nameOf(settings map[string]any) string { return value.JSON(d.withHeading(settings)) }
+func (d *dealer) start(place string, settings map[string]any) *course {
+	c := &course{
+		place: place, settings: d.withHeading(settings),
+		had: map[string]any{}, ahead: map[string]any{}, ending: map[string]any{},
+	}
+	d.courses[d.nameOf(settings)] = c
+	d.open = append(d.open, c)
+	return c
+}
+
+func (d *dealer) nameOf(settings map[string]any) string {
+	return value.JSON([]any{d.heading, d.telling(settings)})
+}
+
+// telling returns the settings but those that all steps share.
+func (h *history) telling(settings map[string]any) map[string]any {
+	telling := maps.Clone(settings)
+	maps.DeleteFunc(telling, func(name string, v any) bool { return h.differs[name] == 0 && isSameCell(v, h.first[name]) })
+	return telling
+}
 
 func (d *dealer) finishOpen() error {
 	for _, c := range d.open {
 		in := d.known
-		if err := d.takeOwnColumns(c, &in); err != nil {
+		d.closeWithoutSteps(c)
+		if err := d.takeEnding(c, &in); err != nil {
 			return err
 		}
 		if err := d.addCourse(c, in); err != nil {
@@ -120,23 +138,59 @@ func (d *dealer) finishOpen() error {
 		}
 	}
 	d.open = nil
-	clear(d.bySettings)
+	clear(d.courses)
 	return nil
 }
 
-// takeOwnColumns moves a run's id, state, error and times out of its settings, as in a table with a row for each run.
-func (h *history) takeOwnColumns(c *course, in *run.Incoming) error {
-	for _, name := range slices.Sorted(maps.Keys(c.settings)) {
-		own := column{role: usualRoles[key(h.edits.name(name))]}
-		if own.role == unused {
-			continue
-		}
-		if err := own.put(in, c.settings[name], false); err != nil {
-			return fmt.Errorf("%s:%s: column %q has %.60s, %w", h.Path, c.place, name, value.JSON(c.settings[name]), err)
-		}
-		delete(c.settings, name)
+// roleOf leaves a run's id among its parameters, since it may be all that tells the runs apart.
+func (h *history) roleOf(name string) role {
+	if usual := usualRoles[key(h.edits.name(name))]; usual != identifier && !h.isNamedMetric(name) {
+		return usual
 	}
-	if in.State == "" && in.Error != "" {
+	return unused
+}
+
+// withoutEnding returns a row's metrics, and keeps any state or error among them.
+func (h *history) withoutEnding(c *course, metrics row) (rest row) {
+	for i, name := range metrics.names {
+		if text, isText := metrics.values[i].(string); isText && h.tellsEnding(name, text) {
+			c.ending[name] = text
+		} else {
+			rest.add(name, metrics.values[i])
+		}
+	}
+	return rest
+}
+
+func (h *history) hasError(cells map[string]any) bool {
+	for name, v := range cells {
+		if h.roleOf(name) == failure && v != "" {
+			return true
+		}
+	}
+	return false
+}
+
+func (h *history) tellsEnding(name, text string) bool {
+	_, isState := stateOf(text)
+	return h.roleOf(name) == failure || h.roleOf(name) == state && isState
+}
+
+// takeEnding gives a run its state, error and times, as a table with a row for each run does.
+func (h *history) takeEnding(c *course, in *run.Incoming) error {
+	for _, cells := range []map[string]any{c.settings, c.ending} {
+		for _, name := range slices.Sorted(maps.Keys(cells)) {
+			own := column{role: h.roleOf(name)}
+			if own.role == unused {
+				continue
+			}
+			if err := own.put(in, cells[name], false); err != nil {
+				return fmt.Errorf("%s:%s: column %q has %.60s, %w", h.Path, c.place, name, value.JSON(cells[name]), err)
+			}
+			delete(cells, name)
+		}
+	}
+	if in.Error != "" && (in.State == "" || in.State == run.Running) {
 		in.State = run.Failed
 	}
 	return nil
@@ -149,8 +203,7 @@ func (h *history) split(r row, cells map[string]any) (settings map[string]any, m
 		case settings[name] != nil && r.text != nil:
 			settings[name] = h.settingIn(r, i)
 		case settings[name] == nil && cells[name] != nil:
-			metrics.names = append(metrics.names, name)
-			metrics.values = append(metrics.values, cells[name])
+			metrics.add(name, cells[name])
 		}
 	}
 	return settings, metrics
@@ -160,16 +213,24 @@ func (r *reading) addCourse(c *course, in run.Incoming) error {
 	in.Params = maps.Collect(maps.All(in.Params))
 	maps.Copy(in.Params, c.settings)
 	return r.addGathered(in, func(record func(map[string]any)) error {
+		for _, metrics := range c.early {
+			record(metrics.into(map[string]any{}))
+		}
 		for i, metrics := range c.rows {
-			report := map[string]any{}
-			if c.steps[i] != nil {
-				report["step"] = c.steps[i]
-			}
-			for k, name := range metrics.names {
-				report[name] = metrics.values[k]
-			}
-			record(report)
+			record(metrics.into(map[string]any{"step": c.steps[i]}))
 		}
 		return nil
 	})
+}
+
+func (r row) into(object map[string]any) map[string]any {
+	for i, name := range r.names {
+		object[name] = r.values[i]
+	}
+	return object
+}
+
+func (r *row) add(name string, v any) {
+	r.names = append(r.names, name)
+	r.values = append(r.values, v)
 }

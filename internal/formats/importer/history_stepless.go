@@ -6,11 +6,13 @@ import (
 	"slices"
 
 	"github.com/sweep/sweep/internal/formats/dataset"
-	"github.com/sweep/sweep/internal/value"
 )
 
-// fewestAmongStepless is how many steps a run must have, for a table in which some rows have none to be a history.
-const fewestAmongStepless = 3
+var (
+	kindKeys       = []string{"event", "type", "kind", "split", "phase", "stage", "mode", "level", "msg", "message"} // of a log's line
+	stampKeys      = []string{"time", "timestamp", "ts", "wall time"}
+	statisticWords = []string{"std", "stdev", "sd", "median", "min", "max", "best"}
+)
 
 // seeStepless gives up on a table in which such rows are the rule.
 func (h *history) seeStepless() error {
@@ -21,99 +23,109 @@ func (h *history) seeStepless() error {
 	return nil
 }
 
-// A looseRow has no step. It is a total, the parameters of the run below it, or results of the run above it.
-type looseRow struct {
-	place    string
-	settings map[string]any // those that the steps have too
-	others   map[string]any
+// isPlainAmongStepless asks more of a short table, whose rows with no step may be runs that failed.
+func (h *history) isPlainAmongStepless() bool {
+	const fewestEven, fewestUneven = 3, 5
+	return h.longest >= fewestUneven || h.longest >= fewestEven && !h.skips
 }
 
+// dealStepless takes a row that has no step. It is a summary, a heading, or a row of the run with its settings.
 func (d *dealer) dealStepless(r row) error {
-	cells := d.cellsOf(r)
-	settings, _ := d.split(r, cells)
-	maps.DeleteFunc(settings, func(name string, _ any) bool { return d.filled[name] == 0 })
-	others := maps.Clone(cells)
-	maps.DeleteFunc(others, func(name string, _ any) bool { return settings[name] != nil })
-	loose := &looseRow{r.place, settings, others}
-
-	fillsCurve := slices.ContainsFunc(slices.Collect(maps.Keys(others)), func(name string) bool { return d.filled[name] > 0 })
-	looksLikeStep := fillsCurve && slices.Contains(r.names, d.step)
-	isRunsOwn := len(settings) > 0 && d.bySettings[d.nameOf(settings)] != nil
-	isLabelled := isSummaryLabel(d.stepOf(r, 0)) || !isRunsOwn && slices.ContainsFunc(r.values, isSummaryLabel)
+	settings, others := d.splitStepless(r)
+	isTableRow := slices.Contains(r.names, d.step) && !slices.Equal(r.names, d.configuration)
+	looksLikeStep := isTableRow && d.fillsCurve(others)
+	c := d.courseOf(settings)
 	switch {
-	case looksLikeStep && isLabelled:
+	case looksLikeStep && (isSummary(d.stepOf(r, 0)) || (c == nil || len(settings) == 0) && slices.ContainsFunc(r.values, isSummary)):
 		d.notes = append(d.notes, fmt.Sprintf("%s:%s sums up the rows above it, and is left out", d.Path, r.place))
 		return nil
-	case looksLikeStep:
-		return d.refuse(loose)
-	case d.last == nil:
-		d.isHeaded = true
-		return d.head(loose)
+	case !isTableRow && len(d.telling(settings)) == 0 && d.isHeading(others):
+		d.head(others)
+		return nil
+	case c == nil && d.interleaved && len(settings) == 0, c != nil && looksLikeStep:
+		return fmt.Errorf("%s:%s: the row has no number in %q, but the others are steps of curves; "+
+			"give it one or delete it, or if each row is a run, give that column another name with --rename", d.Path, r.place, d.step)
+	case c == nil:
+		c = d.start(r.place, settings)
 	}
-	err := d.settleAsResult()
-	d.waiting = loose
-	return err
-}
-
-func isSummaryLabel(v any) bool {
-	text, _ := v.(string)
-	return dataset.IsSummaryLabel(text)
-}
-
-func (d *dealer) refuse(loose *looseRow) error {
-	return fmt.Errorf("%s:%s: the row has no number in %q, but the others are steps of curves; "+
-		"give it one or delete it, or if each row is a run, give that column another name with --rename", d.Path, loose.place, d.step)
-}
-
-// settleBefore places the waiting row, given the step of the next.
-func (d *dealer) settleBefore(step any) error {
-	if d.waiting == nil || !d.isHeaded || value.Compare(step, d.last.lastStep) > 0 {
-		return d.settleAsResult()
-	}
-	loose := d.waiting
-	d.waiting = nil
-	d.heading = nil
-	return d.head(loose)
-}
-
-func (d *dealer) head(loose *looseRow) error {
-	if len(d.Metrics) > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(loose.others)), d.wants) {
-		return d.refuse(loose)
-	}
-	d.heading = d.withHeading(loose.others)
+	d.addStepless(c, others, isTableRow)
+	d.follow(c)
 	return nil
 }
 
-func (d *dealer) withHeading(settings map[string]any) map[string]any {
-	if d.heading == nil {
-		return settings
+// splitStepless returns the settings that the steps have too, and the other cells but for the line's kind and time.
+func (d *dealer) splitStepless(r row) (settings, others map[string]any) {
+	others = d.cellsOf(r)
+	settings, _ = d.split(r, others)
+	maps.DeleteFunc(settings, func(name string, _ any) bool { return d.filled[name] == 0 })
+	maps.DeleteFunc(others, func(name string, _ any) bool { return settings[name] != nil || slices.Contains(stampKeys, key(name)) })
+	if !d.fillsCurve(others) || d.last == nil {
+		maps.DeleteFunc(settings, func(name string, _ any) bool { return d.differs[name] == 0 && slices.Contains(kindKeys, key(name)) })
 	}
-	all := maps.Clone(d.heading)
-	maps.Copy(all, settings)
-	return all
+	if slices.Equal(r.names, d.configuration) {
+		others[d.step] = r.values[slices.Index(r.names, d.step)]
+	}
+	return settings, others
 }
 
-func (d *dealer) settleAsResult() error {
-	loose := d.waiting
-	if loose == nil {
-		return nil
-	}
-	d.waiting = nil
-	c := d.last
-	if d.interleaved {
-		c = d.bySettings[d.nameOf(loose.settings)]
-	}
-	if c == nil || d.contradict(c.settings, loose.settings) || d.contradict(c.settings, loose.others) {
-		return d.refuse(loose)
-	}
-	var results row
-	for _, name := range slices.Sorted(maps.Keys(loose.others)) {
-		if c.settings[name] == nil {
-			results.names = append(results.names, name)
-			results.values = append(results.values, loose.others[name])
+func (h *history) fillsCurve(cells map[string]any) bool {
+	for name := range cells {
+		if h.filled[name] > 0 && !h.isStepLike(name) && h.roleOf(name) == unused {
+			return true
 		}
 	}
-	c.steps = append(c.steps, nil)
+	return false
+}
+
+func isSummary(v any) bool {
+	text, _ := v.(string)
+	return dataset.IsSummaryLabel(text) || slices.Contains(statisticWords, key(text))
+}
+
+// courseOf returns the run that has some settings, or else the run above if nothing speaks against that.
+func (d *dealer) courseOf(settings map[string]any) *course {
+	if c := d.courses[d.nameOf(settings)]; c != nil {
+		return c
+	}
+	if d.last == nil || d.interleaved || d.isUnused || d.contradict(d.last.settings, settings) {
+		return nil
+	}
+	return d.last
+}
+
+// addStepless puts results at the run's last step. What a log says of a run before its first step are parameters.
+func (d *dealer) addStepless(c *course, cells map[string]any, isTableRow bool) {
+	var results row
+	for _, name := range slices.Sorted(maps.Keys(cells)) {
+		v := cells[name]
+		text, isText := v.(string)
+		switch role := d.roleOf(name); {
+		case isSameCell(v, c.settings[name]):
+		case isText && d.tellsEnding(name, text), role == duration, role == end:
+			c.ending[name] = v
+		case len(c.steps) == 0 && !isTableRow && !d.isNamedMetric(name):
+			c.ahead[name] = v
+		default:
+			results.add(name, v)
+		}
+	}
+	if len(c.steps) == 0 {
+		c.early = append(c.early, results)
+		return
+	}
+	c.steps = append(c.steps, c.steps[len(c.steps)-1])
 	c.rows = append(c.rows, results)
-	return nil
+}
+
+// closeWithoutSteps settles what was said of a run whose steps never came. Where no metrics are named, its numbers are results.
+func (h *history) closeWithoutSteps(c *course) {
+	var results row
+	for _, name := range slices.Sorted(maps.Keys(c.ahead)) {
+		if _, isText := c.ahead[name].(string); isText || len(h.Metrics) > 0 {
+			c.settings[name] = c.ahead[name]
+		} else {
+			results.add(name, c.ahead[name])
+		}
+	}
+	c.early = append(c.early, results)
 }

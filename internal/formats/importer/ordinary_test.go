@@ -91,6 +91,8 @@ func TestRowsOfStepsBecomeCurves(t *testing.T) {
 		{"a.csv", "epoch,step,loss\n" + logged("RUN,STEP,RUNSTEP", two, five, false), `{}{"loss":25}10`},
 		{"a.csv", "cutoff,epoch,loss\n" + logged("202RUN-01-01,STEP,RUNSTEP", two, five, false), twoDates},
 		{"a.csv", "cutoff,at,epoch,loss\n" + logged("202RUN-01-01,10:0STEP:0RUN,STEP,RUNSTEP", two, five, true), twoDates},
+		{"a.csv", "cutoff,step,loss\n" + logged("2021-01-01,STEP,1STEP", one, five, false) +
+			logged("2022-01-01,STEP.5,2STEP", one, five, false), twoDates},
 		{"a.csv", "Start time,lr,epoch,loss\n" + logged("202RUN-01-01,RUN,STEP,RUNSTEP", two, five, false), twoRuns},
 		{"a.csv", "day,epoch,loss\n" + logged("2026-01-01,STEP,STEP", one, five, false) + "2026-01-02,6,6\n", `{}{"loss":6}6`},
 

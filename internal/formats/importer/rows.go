@@ -100,8 +100,7 @@ func (r *row) addObject(prefix string, object map[string]any) {
 		if inner, nested := object[name].(map[string]any); nested {
 			r.addObject(prefix+name+".", inner)
 		} else {
-			r.names = append(r.names, prefix+name)
-			r.values = append(r.values, object[name])
+			r.add(prefix+name, object[name])
 		}
 	}
 }
