@@ -18,7 +18,8 @@ type headings struct {
 func (d *dealer) isHeading(cells map[string]any) bool {
 	names := slices.Collect(maps.Keys(cells))
 	names = slices.DeleteFunc(names, func(name string) bool { return d.roleOf(name) != unused })
-	if len(names) == 0 || slices.ContainsFunc(names, d.isNamedMetric) || d.hasError(cells) {
+	isResult := func(name string) bool { return d.isResult(name, cells[name]) }
+	if len(names) == 0 || slices.ContainsFunc(names, isResult) || d.hasError(cells) {
 		return false
 	}
 	isNew := func(name string) bool { return !slices.Contains(d.columns, name) }

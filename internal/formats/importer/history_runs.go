@@ -33,7 +33,6 @@ func (r *reading) tableOrHistory(rows eachRow, beside map[string]any) error {
 
 // A course is the rows of one run.
 type course struct {
-	place    string // of the first
 	settings map[string]any
 	had      map[string]any // the last cell of each column
 	ahead    map[string]any // from lines of its own before its first step
@@ -91,7 +90,7 @@ func (d *dealer) deal(r row) error {
 				return err
 			}
 		}
-		c = d.start(r.place, settings)
+		c = d.start(settings)
 	}
 	if len(c.steps) == 0 {
 		maps.Copy(c.settings, c.ahead)
@@ -105,11 +104,8 @@ func (d *dealer) deal(r row) error {
 	return nil
 }
 
-func (d *dealer) start(place string, settings map[string]any) *course {
-	c := &course{
-		place: place, settings: d.withHeading(settings),
-		had: map[string]any{}, ahead: map[string]any{}, ending: map[string]any{},
-	}
+func (d *dealer) start(settings map[string]any) *course {
+	c := &course{settings: d.withHeading(settings), had: map[string]any{}, ahead: map[string]any{}, ending: map[string]any{}}
 	d.courses[d.nameOf(settings)] = c
 	d.open = append(d.open, c)
 	return c
@@ -130,9 +126,7 @@ func (d *dealer) finishOpen() error {
 	for _, c := range d.open {
 		in := d.known
 		d.closeWithoutSteps(c)
-		if err := d.takeEnding(c, &in); err != nil {
-			return err
-		}
+		d.takeEnding(c, &in)
 		if err := d.addCourse(c, in); err != nil {
 			return err
 		}
@@ -176,24 +170,20 @@ func (h *history) tellsEnding(name, text string) bool {
 	return h.roleOf(name) == failure || h.roleOf(name) == state && isState
 }
 
-// takeEnding gives a run its state, error and times, as a table with a row for each run does.
-func (h *history) takeEnding(c *course, in *run.Incoming) error {
+// takeEnding gives a run its state, error and times. A cell that only has such a name, as "duration: 10ep" has, stays a parameter.
+func (h *history) takeEnding(c *course, in *run.Incoming) {
 	for _, cells := range []map[string]any{c.settings, c.ending} {
 		for _, name := range slices.Sorted(maps.Keys(cells)) {
 			own := column{role: h.roleOf(name)}
-			if own.role == unused {
-				continue
+			if changed := *in; own.role != unused && own.put(&changed, cells[name], false) == nil {
+				*in = changed
+				delete(cells, name)
 			}
-			if err := own.put(in, cells[name], false); err != nil {
-				return fmt.Errorf("%s:%s: column %q has %.60s, %w", h.Path, c.place, name, value.JSON(cells[name]), err)
-			}
-			delete(cells, name)
 		}
 	}
 	if in.Error != "" && (in.State == "" || in.State == run.Running) {
 		in.State = run.Failed
 	}
-	return nil
 }
 
 func (h *history) split(r row, cells map[string]any) (settings map[string]any, metrics row) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sweep/sweep/internal/formats/dataset"
+	"github.com/sweep/sweep/internal/value"
 )
 
 var (
@@ -46,7 +47,7 @@ func (d *dealer) dealStepless(r row) error {
 		return fmt.Errorf("%s:%s: the row has no number in %q, but the others are steps of curves; "+
 			"give it one or delete it, or if each row is a run, give that column another name with --rename", d.Path, r.place, d.step)
 	case c == nil:
-		c = d.start(r.place, settings)
+		c = d.start(settings)
 	}
 	d.addStepless(c, others, isTableRow)
 	d.follow(c)
@@ -77,6 +78,12 @@ func (h *history) fillsCurve(cells map[string]any) bool {
 	return false
 }
 
+// isResult reports whether a cell is surely one. A configuration may well have a loss, such as "mse".
+func (h *history) isResult(name string, v any) bool {
+	_, numeric := value.Float(v)
+	return numeric && h.isNamedMetric(name)
+}
+
 func isSummary(v any) bool {
 	text, _ := v.(string)
 	return dataset.IsSummaryLabel(text) || slices.Contains(statisticWords, key(text))
@@ -103,7 +110,7 @@ func (d *dealer) addStepless(c *course, cells map[string]any, isTableRow bool) {
 		case isSameCell(v, c.settings[name]):
 		case isText && d.tellsEnding(name, text), role == duration, role == end:
 			c.ending[name] = v
-		case len(c.steps) == 0 && !isTableRow && !d.isNamedMetric(name):
+		case len(c.steps) == 0 && !isTableRow && !d.isResult(name, v):
 			c.ahead[name] = v
 		default:
 			results.add(name, v)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/testkit"
+	"github.com/sweep/sweep/internal/value"
 )
 
 func TestARowWithNoStepMakesNoFalseRuns(t *testing.T) {
@@ -35,6 +36,8 @@ func TestARowWithNoStepMakesNoFalseRuns(t *testing.T) {
 		{"a.jsonl", lines(`{"lr": 1, "status": "running"}`, steps, `{"test": 7}`, `{"status": "done"}`), tested},
 		{"a.jsonl", lines(`{"event": "config", "lr": 1}`, stepsWith(`"event": "train"`), `{"event": "test", "test": 7}`),
 			`{"event":"train","lr":1}{"loss":5,"test":7}6`},
+		{"a.jsonl", lines(`{"loss": "mse", "duration": "9ep"}`, steps, `{"loss": "l1"}`, steps),
+			`{"duration":"9ep","loss":"mse"}{"loss":5}5 {"loss":"l1"}{"loss":5}5`},
 		{"a.jsonl", lines(`{"lr": 1, "step": 5}`, steps), `{"lr":1,"step":5}{"loss":5}5`},
 		{"a.jsonl", lines(`{"lr": 1, "error": "no memory"}`, steps), `{"lr":1}{}0 {}{"loss":5}5`},
 
@@ -83,7 +86,7 @@ func TestTheColumnsOfALongTableMeanWhatTheyDoInAnyOther(t *testing.T) {
 	if err != nil || len(runs) != 2 {
 		t.Fatal(runs, err)
 	}
-	if a := runs[0]; a.Params["run_id"] != "a" || a.State != run.Done || a.Seconds != 60 || len(a.Params) != 2 || a.Params["clip"] != "nan" {
+	if a := runs[0]; a.State != run.Done || a.Seconds != 60 || value.JSON(a.Params) != `{"clip":"nan","run_id":"a"}` {
 		t.Errorf("the first is %+v", a)
 	}
 	if runs[1].State != run.Failed {

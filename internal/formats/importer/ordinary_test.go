@@ -176,3 +176,15 @@ func TestASmallNumberInASheetIsNoDate(t *testing.T) {
 		t.Error(runs, err)
 	}
 }
+
+func TestAnInfinityInASheetLeavesItsColumnNumbers(t *testing.T) {
+	book := excelize.NewFile()
+	for i, cells := range [][]any{{"clip", "loss"}, {"inf", 2}, {1, 3}} {
+		_ = book.SetSheetRow("Sheet1", cellName(i, 0), &cells)
+	}
+	path := filepath.Join(t.TempDir(), "a.xlsx")
+	_ = book.SaveAs(path)
+	if got := summary(t, path, "loss"); got != `{"clip":9e999}{"loss":2}0 {"clip":1}{"loss":3}0` {
+		t.Error(got)
+	}
+}

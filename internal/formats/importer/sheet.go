@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/sweep/sweep/internal/value"
 )
 
 // cellsAsText makes all rows equally wide, and spells out truth values, dates and durations, which a workbook holds as numbers.
@@ -69,7 +71,9 @@ func textColumns(book *excelize.File, sheet string, rows [][]string) map[int]boo
 	columns := map[int]bool{}
 	for i, row := range rows {
 		for k, cell := range row {
-			if x, err := strconv.ParseFloat(cell, 64); err == nil && !columns[k] && cell != strconv.FormatFloat(x, 'f', -1, 64) {
+			x, err := strconv.ParseFloat(cell, 64)
+			isNumber := err == nil && value.Finite(x) // a workbook can hold inf and nan only as text
+			if isNumber && !columns[k] && cell != strconv.FormatFloat(x, 'f', -1, 64) {
 				kind, _ := book.GetCellType(sheet, cellName(i, k))
 				columns[k] = kind == excelize.CellTypeSharedString || kind == excelize.CellTypeInlineString
 			}
