@@ -17,6 +17,9 @@ func TestUnchangedScriptsWithTheirOwnLoggers(t *testing.T) {
 			"w.add_scalar('train/loss', lr * step, step, new_style=step > 20)", "w.close()",
 		},
 		"wandb": {"wandb", "import wandb; wandb.init(project='p')", "wandb.log({'train/loss': lr * step}, step=step)", "wandb.finish()"},
+		"wandb in its own folder, with epochs": {
+			"wandb", "import wandb; wandb.init(dir='.')", "wandb.log({'train/loss': lr * step, 'epoch': step // 2})", "wandb.finish()",
+		},
 		"mlflow": {"mlflow", "import mlflow; mlflow.start_run()", "mlflow.log_metric('train/loss', lr * step, " +
 			"step=step)", "mlflow.end_run()"},
 		"lightning": {"tensorboard", `import lightning, torch

@@ -64,6 +64,8 @@ func TestWhatARunReachesInOtherWaysCounts(t *testing.T) {
 			"git init -q; echo 1 > x; echo > plot.py; git add .",
 			`os.system("git status; git diff") or int(open("x").read())`, "echo 2 > x",
 		},
+		"a folder that find walks":    {"mkdir d; touch d/a", `len(os.popen("find d -type f").readlines())`, "touch d/b"},
+		"a size":                      {"printf a > x", `os.path.getsize("x")`, "printf ab > x"},
 		"a pattern beside the script": {"touch a.csv", `len(list(Path(__file__).parent.glob("*.csv")))`, "touch b.csv"},
 		"a relative pattern":          {"touch a.csv", `len(__import__("glob").glob("*.csv"))`, "touch b.csv"},
 	} {
@@ -148,6 +150,25 @@ func TestAFrozenRunTakesNoEditByAFullPath(t *testing.T) {
 	l.gives("1", lossesOfSweep)
 	l.start("resume", "b").exits(1, "l.sh")
 	l.has(0, "results WHERE sweep = 'b' AND state = 'done'")
+}
+
+func TestAFrozenRunDoesNotMissWhatLiesBesideTheProject(t *testing.T) {
+	l := newLab(t)
+	l.inShell("mkdir data project; touch data/a")
+	l.write("project/s.yaml", `{freeze: true, command: [sh, -c, 'echo "{\"loss\": $(ls ../data | wc -l)}"'], grid: {}}`)
+	l.start("run", "project/s.yaml").exits(1, "data by a path that leaves the frozen copy")
+	l.has(0, "results WHERE state = 'done'")
+}
+
+func TestAKeyThatIsAloneInItsFileStaysPrivate(t *testing.T) {
+	l := newLab(t)
+	l.inShell("mkdir home project; echo MARKED_1 > project/token.txt; echo MARKED_2 > home/.wandb_key")
+	l.write("project/c.yaml", "wandb_key: MARKED0123456789abcdef")
+	l.write("project/s.yaml", `{command: [sh, -c, 'cat token.txt ../home/.wandb_key c.yaml'], grid: {}}`)
+	l.sweep("run", "project/s.yaml")
+	if logs := l.sweep("logs", l.anyRun("true")); strings.Count(logs, "***") != 3 || strings.Contains(l.read("sweep.db"), "MARKED") {
+		t.Errorf("a key is stored: %s", logs)
+	}
 }
 
 func TestSettingsThatWereReadBeforeSweepdbCount(t *testing.T) {

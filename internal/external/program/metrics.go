@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sweep/sweep/internal/formats/tracker"
 	"github.com/sweep/sweep/internal/run"
 	"github.com/sweep/sweep/internal/value"
 )
@@ -86,6 +87,12 @@ func (m *metrics) record(object map[string]any) {
 		})
 	}
 	m.fields = m.fields[:0]
+	if _, isFinal := object["step"].(tracker.Final); isFinal {
+		delete(object, "step")
+		m.addObject("", object)
+		m.commitFinal()
+		return
+	}
 	m.addObject("", object)
 	m.commit()
 }
@@ -180,6 +187,18 @@ func (m *metrics) commit() {
 		}
 		f.metric.value = f.value
 		f.metric.size = max(f.metric.size, 0)
+	}
+}
+
+// commitFinal stores the report in hand as last values, and adds to no curve.
+func (m *metrics) commitFinal() {
+	for _, f := range m.fields {
+		if _, numeric := value.Float(f.value); numeric {
+			f.metric.value = f.value
+			f.metric.size = max(f.metric.size, 0)
+		} else {
+			m.setOther(f, f.metric.stepped)
+		}
 	}
 }
 

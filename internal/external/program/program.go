@@ -39,7 +39,7 @@ type Call struct {
 
 	// These may be nil.
 	Start      func(*exec.Cmd) error
-	EventFiles func() []string // those of TensorBoard that it has written
+	EventFiles func() []string // the trackers' logs that it has written
 	OnPoint    func(run.Checkpoint)
 	OnLog      func(soFar fmt.Stringer) // is called once, before the start
 	Echo       [2]io.Writer             // get a copy of stdout and stderr

@@ -63,7 +63,7 @@ func (r *reading) hintAtTrackers(call Call) {
 	if len(call.Trackers) > 0 {
 		r.metrics.warn(
 			"tracker",
-			"no metric was found in the logs of %s; a script that names its own server or folder must be given {run_dir}",
+			"no metric was found in the logs of %s; a script that names its own server or database must be given {run_dir}",
 			strings.Join(call.Trackers, " or "),
 		)
 	} else if name := tracker.Find(call.RunDir, call.eventFiles()); name != "" {

@@ -2,20 +2,21 @@ package project
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/sweep/sweep/internal/external/watch"
+	"github.com/sweep/sweep/internal/formats/tracker"
 )
 
-// writeEvents notes a file that the run writes for TensorBoard, outside its own folder. tensorboardX names one by the second,
+// writeEvents notes a tracker's log that the run writes, maybe outside its own folder. tensorboardX names one by the second,
 // so two runs may choose the same. The later is then refused it, and must start again.
 func (r *Reader) writeEvents(name string, a watch.Access) (refused bool) {
-	if !strings.Contains(filepath.Base(a.Path), "tfevents") {
+	log, kind := tracker.Open(a.Path)
+	if log == nil {
 		return false
 	}
-	if r.attempt.ReadsEvents && !strings.Contains(a.Path, r.attempt.RunID) {
+	if kind == "tensorboard" && r.attempt.ReadsEvents && !strings.Contains(a.Path, r.attempt.RunID) {
 		name = cmp.Or(name, a.Path)
 		r.write(name, a)
 		if r.outputs.heldByOther(name, r.attempt.RunID) {
@@ -29,7 +30,7 @@ func (r *Reader) writeEvents(name string, a watch.Access) (refused bool) {
 	return false
 }
 
-// EventFiles returns those that the run has written for TensorBoard, whose clients cannot be told where to write.
+// EventFiles returns the trackers' logs that the run has written, since a script may choose their place itself.
 func (r *Reader) EventFiles() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sweep/sweep/internal/external/watch"
 	"github.com/sweep/sweep/internal/system/digest"
 	"github.com/sweep/sweep/internal/usage"
 )
@@ -76,6 +77,34 @@ func (p *Project) editedSinceFreezing(name, state string) bool {
 	}
 	copied := stateOf(p.frozenTop()+rest, state)
 	return copied != absent && copied != state
+}
+
+// noteStraying notes a path that leads up out of the copy, and so misses what lies beside the original.
+func (r *Reader) noteStraying(a watch.Access) {
+	if r.Frozen == "" || r.attempt.strayed.From != "" {
+		return
+	}
+	top := r.frozenTop()
+	_, inCopy := below(a.Path, top)
+	_, besideCopy := below(a.Path, filepath.Dir(top))
+	if inCopy || !besideCopy && a.From == "" || exists(a.Path) {
+		return
+	}
+	relative, _ := filepath.Rel(top, a.Path) // both are absolute
+	if original := filepath.Join(r.originalTop, relative); exists(original) {
+		r.attempt.strayed = watch.Access{Path: original, From: a.From}
+	}
+}
+
+// Strayed returns a file that the run has missed because it is frozen, or nothing.
+// Tools look for their settings in each folder above, by full paths, so those are named only if the run has failed.
+func (r *Reader) Strayed(failed bool) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if failed || r.attempt.strayed.From != "" {
+		return r.attempt.strayed.Path
+	}
+	return ""
 }
 
 func (p *Project) itemsToFreeze(top string) (items []item, id string, err error) {

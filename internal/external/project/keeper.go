@@ -43,14 +43,25 @@ func (k *keeper) learnSecrets(path, state string) {
 	if _, known := k.searched.Load(state); known || len(state) != len(byContent) {
 		return
 	}
-	if !configName.MatchString(path) && !IsSource(path) && !secret.IsFileName(filepath.Base(path)) {
+	isNamedSo := secret.IsFileName(filepath.Base(path))
+	if !configName.MatchString(path) && !IsSource(path) && !isNamedSo {
 		return
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() <= largest {
 		text, _ := os.ReadFile(path) // the run cannot read it either
 		secret.Learn(string(text), IsSource(path))
+		if isNamedSo && !IsSource(path) {
+			secret.LearnAlone(string(text))
+		}
 	}
 	k.searched.Store(state, true)
+}
+
+// mayHoldSecrets picks the few files outside the project that are searched, among the thousands of libraries that a run opens.
+func mayHoldSecrets(path string) bool {
+	name := filepath.Base(path)
+	ending := filepath.Ext(name)
+	return strings.HasPrefix(name, ".env") || (ending == "" || ending == name || ending == ".txt") && secret.IsFileName(name)
 }
 
 func (k *keeper) contents(p *Project, files run.Files) map[string][]byte {

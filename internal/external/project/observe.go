@@ -27,6 +27,7 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 		return r.readBytecode(a.Path, source)
 	}
 
+	r.noteStraying(a)
 	name, counts := r.nameOf(a.Path, a.From)
 	if counts && r.attempt.ranTool {
 		if a.Kind, counts = kindForTool(a); !counts {
@@ -69,7 +70,7 @@ func (r *Reader) Observe(a watch.Access) (hide bool) {
 	}
 	if counts {
 		r.read(name, a)
-	} else if strings.HasPrefix(filepath.Base(a.Path), ".env") {
+	} else if mayHoldSecrets(a.Path) {
 		r.keeper.learnSecrets(a.Path, stateOf(a.Path, ""))
 	}
 	return false
@@ -114,7 +115,7 @@ func (r *Reader) read(name string, a watch.Access) {
 		r.record(name, state)
 	case r.matched[name]:
 		delete(r.matched, name)
-	case a.Kind == watch.Read && (a.From != "" || !r.holdsModules(a.Path)):
+	case a.Kind == watch.Read && (a.From != "" || !r.holdsModules(a.Path)) && !marksItsPlace(a):
 		r.list(name)
 	}
 }

@@ -57,6 +57,7 @@ type attempt struct {
 	authors  map[string]bool // the runs whose output it has read
 	usurped  []string        // the files of the earlier run that it read after another had overwritten them
 	events   []string
+	strayed  watch.Access // the first that would have found a file, but for the freezing
 	blind    bool
 	hindered bool
 	ranTool  bool

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 _STANDARD = os.path.dirname(os.__file__)
+_getsize = os.path.getsize
 _matched: "set[str]" = set()  # the folders whose next listing has been announced with a pattern
 
 
@@ -64,6 +65,14 @@ def _is_standard(file: str) -> bool:
     return file.startswith((_STANDARD, "<frozen")) and "-packages" not in file and "importlib" not in file
 
 
+def _counted_size(filename: str) -> int:
+    """The system cannot tell a question for a file's size from one whether it exists, so this opens the file too."""
+    size = _getsize(filename)
+    if not isinstance(filename, int) and os.path.isfile(filename) and os.access(filename, os.R_OK):
+        os.close(os.open(filename, os.O_RDONLY))
+    return size
+
+
 def _in_copy(folder: str) -> str:
     original, copy = os.environ["SWEEP_FROZEN_FROM"], os.environ["SWEEP_FROZEN_TO"]
     real = os.path.realpath(folder)
@@ -87,6 +96,7 @@ if "SWEEP_TRUTH" in os.environ:
 _give_way()
 if "SWEEP_FROZEN_TO" in os.environ:
     sys.path[:] = map(_in_copy, sys.path)
+os.path.getsize = _counted_size  # type: ignore[assignment]
 sys.meta_path.insert(2, _Witness)  # after the finders of built-in and frozen modules
 if hasattr(sys, "addaudithook"):  # from Python 3.8
     sys.addaudithook(_announce_listing)

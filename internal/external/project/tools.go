@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"os"
 	"slices"
 	"strconv"
@@ -20,12 +19,9 @@ func kindForTool(a watch.Access) (kind watch.Kind, counts bool) {
 	if a.Kind != watch.Probe && a.Kind != watch.Read {
 		return a.Kind, true
 	}
-	process := "/proc/" + strconv.Itoa(a.Process)
-	name, _ := os.ReadFile(process + "/comm") // it may have ended
-	program := strings.TrimSpace(string(name))
+	program := aboutProcess(a, "comm")
 	if program == "git" { // it looks at every file only to say how the work tree stands, but a patch is an input
-		words, _ := os.ReadFile(process + "/cmdline")
-		return a.Kind, bytes.Contains(words, []byte("\x00apply\x00"))
+		return a.Kind, strings.Contains(aboutProcess(a, "cmdline"), "\x00apply\x00")
 	}
 	if !slices.Contains(builders, program) {
 		return a.Kind, true
@@ -34,4 +30,14 @@ func kindForTool(a watch.Access) (kind watch.Kind, counts bool) {
 		return watch.Read, !info.IsDir() // make lists its folder only to spare itself some questions
 	}
 	return a.Kind, true
+}
+
+// marksItsPlace reports whether find opens its own folder, which it does only to come back to it.
+func marksItsPlace(a watch.Access) bool {
+	return !a.AsFolder && a.Path == a.From && aboutProcess(a, "comm") == "find"
+}
+
+func aboutProcess(a watch.Access, what string) string {
+	text, _ := os.ReadFile("/proc/" + strconv.Itoa(a.Process) + "/" + what) // it may have ended
+	return strings.TrimSpace(string(text))
 }

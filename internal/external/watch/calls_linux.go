@@ -92,6 +92,7 @@ func (d *decoder) decode(call *heldCall, o operand) (a Access, err error) {
 			return a, nil
 		}
 		a.Kind = kindOf(flags)
+		a.AsFolder = flags&unix.O_DIRECTORY != 0
 	}
 
 	name, err := d.text(call, call.args[o.path])

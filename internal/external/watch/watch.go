@@ -23,7 +23,8 @@ type Access struct {
 	Path string // absolute and clean
 	From string // the process's folder, if the path was given from there
 
-	Process int
+	Process  int
+	AsFolder bool // it is opened in the way that only a folder can be
 }
 
 // An Observer hears of accesses while the process waits. With hide, the process is told that the file does not exist.

@@ -148,10 +148,14 @@ func (f *Follower) Read(others []string, visit func(Report)) (err error) {
 	return err
 }
 
+// Final stands in place of the step among values that belong to no curve, whatever epoch they name.
+type Final struct{}
+
 // Object returns the report as a program would print it.
 func (r Report) Object() map[string]any {
-	if !math.IsNaN(r.Step) {
-		r.Values["step"] = r.Step
+	r.Values["step"] = r.Step
+	if math.IsNaN(r.Step) {
+		r.Values["step"] = Final{}
 	}
 	return r.Values
 }

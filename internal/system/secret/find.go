@@ -21,6 +21,8 @@ const (
 	plainName   = `(?P<plain>[\w.-]+)["']?[ \t]*[:=](?:` + nextItem + `|[ \t]*\[?)`
 	quotedValue = `["'](?P<quoted>[^\s"'{}$<][^\s"'{}]{5,})["']`
 	bareValue   = `["']?(?P<bare>[^\s"',;{}\[\]$<>()&]{6,})`
+	// a user's name and a password, as in auth=("me", "…") or login("me", "…")
+	login = `(?i:auth|credentials|creds|login)["']?[ \t]*[:=]?[ \t]*[(\[]\s*["'][^"'\n]+["']\s*,\s*["']([^\s"'{}$<]{6,})["']\s*[)\]]`
 )
 
 var (
@@ -29,12 +31,13 @@ var (
 	// issued matches the whole of a key whose issuer gives it a form of its own, and a password in an address.
 	issued = regexp.MustCompile(`\b((?:AKIA|ASIA)[A-Z0-9]{16}|(?:hf|gh[pousr]|github_pat|wandb_v1)_[A-Za-z0-9]{30,}\w*|` +
 		`(?:sk|glpat|xox[abpr])-[\w-]*[A-Za-z0-9]{20}[\w-]*|AIza[\w-]{35})|hooks\.slack\.com/services/([\w/]{6,})|` +
-		`://[^/\s:@]+:([^/\s@{$]{6,})@|\bBearer ([\w.-]{12,})|\bwandb login (?:-\S+ )*([\w-]{20,})`)
+		`://[^/\s:@]+:([^/\s@{$]{6,})@|\bBearer ([\w.-]{12,})|\bwandb login (?:-\S+ )*([\w-]{20,})|` + login)
 
 	password      = regexp.MustCompile(`(?i)passw(or)?d$`)
 	sureEnding    = regexp.MustCompile(`(?i)([_.-]secret|api.?key)$`)
 	likelyEnding  = regexp.MustCompile(`(?i)(token|secret|(access|secret|private).?key)$`)
 	ofVocabulary  = regexp.MustCompile(`(?i)(pad|eos|bos|unk|sep|cls|mask|start|end|stop|special).?token$`)
+	ofLookup      = regexp.MustCompile(`(?i)(cache|hash|sort|group|primary|partition|public|run|data|dataset|config|model).?key$`)
 	alphanumerics = regexp.MustCompile(`[A-Za-z0-9]+`)
 	lowerWords    = regexp.MustCompile(`^[a-z_-]+$`)
 )
@@ -66,7 +69,7 @@ func find(text string, isSecret func(name, v string) bool) (secrets []string) {
 
 // hints holds a piece of each name and form that Find knows, in lower case. They spare most lines the search.
 var hints = []string{
-	"key", "token", "secret", "pass", "auth", "credential", "pat=", "_pw", "dsn", "hook", "connection_string",
+	"key", "token", "secret", "pass", "auth", "credential", "creds", "login", "pat=", "_pw", "dsn", "hook", "connection_string",
 	"@", "bearer", "akia", "asia", "aiza", "hf_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat", "wandb", "sk-", "glpat", "xox",
 }
 
@@ -92,10 +95,14 @@ func isCertain(name, v string) bool {
 	if isTelling(name) {
 		shortestRun = 8
 	}
-	isDrawn := func(run string) bool {
+	return isSure(name, v) && looksDrawn(v, shortestRun)
+}
+
+// looksDrawn reports whether a value has an unbroken run of so many letters and digits, with some of each.
+func looksDrawn(v string, shortestRun int) bool {
+	return slices.ContainsFunc(alphanumerics.FindAllString(v, -1), func(run string) bool {
 		return len(run) >= shortestRun && strings.ContainsAny(run, "0123456789") && strings.ContainsFunc(run, unicode.IsLetter)
-	}
-	return isSure(name, v) && slices.ContainsFunc(alphanumerics.FindAllString(v, -1), isDrawn)
+	})
 }
 
 // isTelling reports whether a name is used for nothing but a secret.
@@ -109,6 +116,10 @@ func isSure(name, v string) bool {
 	const randomLength = 12
 	looksRandom := len(v) >= randomLength && strings.ContainsAny(v, "0123456789")
 	isVariable := name == strings.ToUpper(name) && IsName(name)
+	const keyLength = 16
+	if looksDrawn(v, keyLength) && IsName(name) && !ofLookup.MatchString(name) {
+		return true
+	}
 	return password.MatchString(name) || sureEnding.MatchString(name) && !lowerWords.MatchString(v) ||
 		looksRandom && (isVariable || likelyEnding.MatchString(name)) && !ofVocabulary.MatchString(name)
 }
@@ -122,7 +133,18 @@ func Learn(text string, isSource bool) {
 	if isSource {
 		isSecret = isCertain
 	}
-	found := slices.DeleteFunc(find(text, isSecret), lowerWords.MatchString) // a plain word would be hidden where it is no secret too
+	learn(find(text, isSecret))
+}
+
+// LearnAlone is Learn for a file that is named for a secret, and may hold nothing else, as token.txt does.
+func LearnAlone(text string) {
+	if words := strings.Fields(text); len(words) == 1 && len(words[0]) >= shortest && !named.MatchString(text) {
+		learn(words)
+	}
+}
+
+func learn(found []string) {
+	found = slices.DeleteFunc(found, lowerWords.MatchString) // a plain word would be hidden where it is no secret too
 	for len(found) > 0 {
 		old := learnt.Load()
 		all := Masker{found}.all()

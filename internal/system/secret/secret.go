@@ -23,7 +23,7 @@ var secretName = regexp.MustCompile(`(?i)(token|secret|password|passwd|passphras
 func IsName(name string) bool { return secretName.MatchString(name) }
 
 var fileName = regexp.MustCompile(`(?i)^\.?env(\.|$)|^\.netrc$|^id_[a-z0-9]+$|\.(env|pem|key|p12|pfx)$|` +
-	`(^|[._-])(secrets?|credentials?|creds|passwords?|api[_-]?keys?|service[_-]?account|kaggle\.json)([._-]|$)`)
+	`(^|[._-])(secrets?|credentials?|creds|passwords?|api[_-]?keys?|service[_-]?account|kaggle\.json)([._-]|$)|(^|[._-])(token|key)(\.txt)?$`)
 
 // IsFileName reports whether a file's name says that it holds secrets.
 func IsFileName(name string) bool { return fileName.MatchString(name) }
@@ -32,7 +32,7 @@ var (
 	// knownForm matches the keys whose issuers give them a form of their own, and a password in an address.
 	knownForm = regexp.MustCompile(`PRIVATE KEY-----|\b(AKIA|ASIA)[A-Z0-9]{16}\b|\b(hf|gh[pousr]|github_pat|wandb_v1)_\w{20,}|` +
 		`\b(sk|glpat|xox[abpr])-[\w-]{20,}|\bAIza[\w-]{35}|\beyJ[\w-]{10,}\.eyJ|://[^/\s:@]+:[^/\s@{$]{3,}@|\bBearer [\w.-]{12,}|` +
-		`hooks\.slack\.com/services/\w`)
+		`hooks\.slack\.com/services/\w|` + login)
 
 	// assignment matches a name that is given a literal, in most languages and formats.
 	assignment = regexp.MustCompile(`(?m)([\w.-]+)["']?\]?[ \t]*(?::[ \t]*str[ \t]*=|[:=,]|<-|[ \t])[ \t]*` +

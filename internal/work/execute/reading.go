@@ -67,6 +67,10 @@ func (g *reading) solve(ctx context.Context, r request, p *project.Project, vers
 		return solver.Result{Log: result.Log}, fmt.Errorf("it read %s, which another run has overwritten since its earlier run wrote it; "+
 			"have the earlier stage write that into {run_dir}", value.SomeOf(usurped))
 	}
+	if missed := g.reader.Strayed(err != nil); missed != "" && ctx.Err() == nil {
+		return solver.Result{Log: result.Log}, fmt.Errorf("it looked for %s by a path that leaves the frozen copy; "+
+			"give the full path, or link to it from the project", missed)
+	}
 
 	if g.reader.Clashed() {
 		time.Sleep(rand.N(time.Second)) // so that it gets another name
