@@ -114,3 +114,62 @@ func TestAnExponentialDecayIsSmooth(t *testing.T) {
 	l.sweep("run", "solver=exact", "r=0.5", "nu=0.5", "n=1e4", "anneal='0.999^t','0.98^t','exp(-t/100)'")
 	l.has(3, "results WHERE state = 'done'")
 }
+
+func TestNothingIsConcludedFromSettingsWithoutAResult(t *testing.T) {
+	l := newLab(t)
+	l.sweepFunction(`def f(opt, lr, n, seed):
+    assert (opt, lr) != ("adam", 1) or n < 100
+    return {"loss": lr * (2 if opt == "sgd" else 1) / n * (1 + seed / 100)}`,
+		"grid: {opt: [sgd, adam], lr: [1, 4, 5], n: [10, 100, 1000]}, replicates: 4")
+	versus := []string{"report", "versus", "--over=opt", "--best-over=lr"}
+	rates := []string{"report", "rates", "--x=n", "--theory=-1", "--best-over=lr"}
+	l.expect(l.rows(versus...)[0], map[string]any{"better": "adam"})
+	l.expect(l.rows(versus...)[1], map[string]any{"better": nil, "notes": "the smaller values of lr have no result"})
+	l.expect(l.rows(rates...)[0], map[string]any{"verdict": "agrees"})
+	l.expect(l.rows(rates...)[1], map[string]any{"verdict": "inconclusive", "notes": "may be better"})
+
+	l.write("s.yaml", strings.Replace(l.read("s.yaml"), "[1, 4, 5]", "[0.5, 1, 4, 5]", 1))
+	l.sweep("plan", "s.yaml")
+	l.expect(l.rows(versus...)[0], map[string]any{"better": nil, "difference": nil})
+	l.expect(l.rows(rates...)[0], map[string]any{"slope": nil, "notes": "yet to run at n = 10, 100, 1000"})
+}
+
+func TestEveryRankGoesBySharedSeeds(t *testing.T) {
+	l := newLab(t)
+	l.sweepFunction(`def f(lr, seed):
+    assert lr < 3 or seed <= 2
+    return {"loss": seed + lr / 10}`, "grid: {lr: [1, 2, 3]}, replicates: 4")
+	l.expect(l.rows("report", "best", "--top=3")[1], map[string]any{"lr": 2.0})
+}
+
+func TestMeansNameNoSettingForTheNumbersOfTwo(t *testing.T) {
+	l := newLab(t)
+	l.sweepFunction(`def f(size, seed): return {"loss": (size + seed) % 2 + size / 100}`,
+		"grid: {}, search: {over: {size: [1, 2]}, trials: 2, minimize: loss}, replicates: 4")
+	l.expect(l.rows("report", "means")[0], map[string]any{"size": nil, "notes": "they prefer different ones"})
+}
+
+func TestSeedsThatLogAtDifferentStepsAreAveraged(t *testing.T) {
+	l := newLab(t)
+	l.sweepFunction(`def f(seed):
+    for s in range(seed, 9, 2): yield {"step": s, "loss": 10 * seed + s}`, "grid: {}, replicates: 2")
+	for _, row := range l.rows("report", "curves")[1:7] {
+		l.expect(row, map[string]any{"runs": 2.0, "mean": 15 + row["step"].(float64)})
+	}
+}
+
+func TestImportedModelsGetTheirOwnFits(t *testing.T) {
+	l := newLab(t)
+	table := "name,model,width,n,loss\n"
+	for n := 2.0; n < 200; n *= 2 {
+		table += fmt.Sprintf("a%v,a,1,%[1]v,%v\nb%[1]v,b,2,%[1]v,%[3]v\n", n, 1/n, 1/(n*n))
+	}
+	l.write("t.csv", table)
+	l.sweep("import", "t.csv", "--metrics=loss")
+	rows := l.rows("report", "rates", "--x=n")
+	if len(rows) != 2 || math.Abs(rows[1]["slope"].(float64)+2) > 1e-9 {
+		t.Errorf("the rates are %v", rows)
+	}
+	l.expect(l.rows("report", "law", "--x=n")[0], map[string]any{"model": "a"})
+	l.expect(l.rows("report", "rates", "--x=n", "--by=none")[0], map[string]any{"model": nil, "notes": "are averaged"})
+}

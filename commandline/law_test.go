@@ -43,3 +43,19 @@ func TestPublishedLaws(t *testing.T) {
 	l.lawMeets(map[string][]float64{"floor": {2.7054}, "exponent:parameter_count": {0.6520}, "exponent:throughput/total_tokens": {0.3496}},
 		"--x=parameter_count,throughput/total_tokens")
 }
+
+// With loss = N^-0.5 + step^-0.5, the best N is the root of the budget, and the best loss falls as its fourth root.
+func TestAFrontierFollowsCurves(t *testing.T) {
+	l := newLab(t)
+	l.sweepFunction(`def f(N):
+    for k in range(4, 50): yield {"step": int(2 ** (k / 2)), "tokens": 8 * int(2 ** (k / 2)), "loss": N ** -0.5 + int(2 ** (k / 2)) ** -0.5}`,
+		"grid: {N: [16, 32, 64, 128, 256, 512, 1024, 2048, 4096]}")
+	for _, budget := range [][]string{{"--budget=6*N*step"}, {"--budget=6*N*tokens", "--x=tokens"}} {
+		rows := l.rows(append([]string{"report", "frontier", "--over=N", "--metric=loss"}, budget...)...)
+		for i, want := range []float64{-0.25, 0.5} {
+			if got, _ := rows[i]["estimate"].(float64); math.Abs(got-want) > 0.01 {
+				t.Errorf("%v gives %v", budget, rows[i])
+			}
+		}
+	}
+}

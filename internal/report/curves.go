@@ -9,7 +9,6 @@ import (
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/render/figure"
 	"github.com/sweep/sweep/internal/render/table"
-	"github.com/sweep/sweep/internal/report/fit"
 	"github.com/sweep/sweep/internal/report/notes"
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
@@ -74,8 +73,10 @@ func (q request) curves(ctx context.Context) (*Report, error) {
 	if q.On(everyStepOption) {
 		listed = math.MaxInt
 	}
+	anyInterpolated := false
 	closeCell := func(c *series.Cell) {
-		if whole := average(c, open[c]); len(whole.points) > 0 {
+		if whole, interpolated := average(c, open[c]); len(whole.points) > 0 {
+			anyInterpolated = anyInterpolated || interpolated
 			means[c] = whole.thinned(max(listed, mostDrawnPoints/cells))
 			longest = max(longest, len(whole.points))
 		}
@@ -96,36 +97,22 @@ func (q request) curves(ctx context.Context) (*Report, error) {
 	}
 
 	r := tabulateCurves(g, metrics, by, means, listed)
+	if anyInterpolated {
+		r.Table.Notes = append(r.Table.Notes, "Where a run has no point at another's "+by+", it counts with the line between its own.")
+	}
 	if longest > listed {
 		r.Table.Notes = append(r.Table.Notes, "Long curves show the extremes of each stretch. --every-step lists all.")
 	}
 	return r, nil
 }
 
-// average ends where the first of a cell's runs diverged.
-func average(c *series.Cell, curves []store.Curve) (m meanCurve) {
-	next := make([]int, len(curves))
-	s := fit.Sample{Exact: c.Exact}
-	for {
-		step := math.Inf(1)
-		for k, curve := range curves {
-			if next[k] < len(curve.Steps) {
-				step = min(step, curve.Steps[next[k]])
-			}
-		}
-		s.Values = s.Values[:0]
-		for k, curve := range curves {
-			if next[k] < len(curve.Steps) && curve.Steps[next[k]] == step {
-				s.Values = append(s.Values, curve.Values[next[k]])
-				next[k]++
-			}
-		}
-		if len(s.Values) == 0 || c.Diverged > 0 && (len(s.Values) < c.Runs()-c.Pending-c.Failed || math.IsNaN(s.Mean())) {
-			return m
-		}
-		m.points = append(m.points, figure.XY{X: step, Y: s.Mean(), Spread: s.StandardError()})
-		m.runs = append(m.runs, len(s.Values))
-	}
+func average(c *series.Cell, curves []store.Curve) (m meanCurve, interpolated bool) {
+	c.Average(curves, func(p series.MeanPoint) {
+		m.points = append(m.points, figure.XY{X: p.Step, Y: p.Mean, Spread: p.StandardError})
+		m.runs = append(m.runs, p.Runs)
+		interpolated = interpolated || p.Interpolated
+	})
+	return m, interpolated
 }
 
 func (m meanCurve) thinned(most int) (kept meanCurve) {

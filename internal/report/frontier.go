@@ -20,7 +20,7 @@ var (
 	budgetOption = settings.Option{
 		Name:  "budget",
 		Takes: settings.Text,
-		Doc:   "what a run costs, as an `EXPRESSION`; with step in it, along curves",
+		Doc:   "what a run costs, as an `EXPRESSION`; with step in it, or the name of --x, along curves",
 	}
 	sizeOption = settings.Option{Name: "over", Takes: settings.Quantity, Doc: "the `NAME` of the size to choose at each budget"}
 )
@@ -33,6 +33,7 @@ var frontierKind = kind{
 		Options: []settings.Option{
 			budgetOption,
 			sizeOption,
+			curveXOption,
 			metricOption,
 			byOption,
 			bestOverOption,
@@ -45,9 +46,13 @@ var frontierKind = kind{
 }
 
 func (q request) frontier(ctx context.Context) (*Report, error) {
+	counter, err := q.curveX()
+	if err != nil {
+		return nil, err
+	}
 	f, err := q.FindFrontiers(ctx, series.FrontierOptions{
 		Budget: q.Text(budgetOption), Over: q.Text(sizeOption), Metric: q.Text(metricOption), Where: q.Text(whereOption),
-		By: q.List(byOption), BestOver: q.List(bestOverOption), Maximize: q.On(maximizeOption),
+		By: q.List(byOption), BestOver: q.List(bestOverOption), Maximize: q.On(maximizeOption), Counter: counter,
 	})
 	if err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ var (
 	byOption = settings.Option{
 		Name:  "by",
 		Takes: settings.Axes,
-		Doc:   "split recorded or imported runs by these `AXES`, in place of pooling them",
+		Doc:   "split recorded or imported runs by these `AXES` or by none, and pool the rest (default: what differs at the same x)",
 	}
 	minimizeOption = settings.Option{
 		Name:  "minimize",

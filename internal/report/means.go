@@ -8,6 +8,7 @@ import (
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/render/figure"
 	"github.com/sweep/sweep/internal/render/table"
+	"github.com/sweep/sweep/internal/report/notes"
 	"github.com/sweep/sweep/internal/report/series"
 	"github.com/sweep/sweep/internal/run/settings"
 	"github.com/sweep/sweep/internal/value"
@@ -59,7 +60,7 @@ func (q request) means(ctx context.Context) (*Report, error) {
 	t := newTable("means over seeds", g, g.Axes, table.Columns(table.Plain, "runs"),
 		table.Columns(table.Measured, headings...), notesColumn)
 	for at, c := range g.Cells {
-		row := append(g.Key(c, g.Axes), c.Runs()-c.Pending-c.Failed)
+		row := append(g.SettingOf(c), c.Runs()-c.Pending-c.Failed)
 		for _, metric := range metrics {
 			mean, standardError := meanOf(cellFor(at, metric), metric)
 			row = append(row, mean)
@@ -67,7 +68,11 @@ func (q request) means(ctx context.Context) (*Report, error) {
 				row = append(row, standardError)
 			}
 		}
-		t.Add(append(row, remarks(c))...)
+		said := remarks(c)
+		if c.Blended {
+			said = append(said, notes.TwoWinners.String())
+		}
+		t.Add(append(row, said)...)
 	}
 	if q.Declared.External {
 		t.Notes = programAdvice(g, metrics, silent)

@@ -113,7 +113,7 @@ func (q request) versus(ctx context.Context) (*Report, error) {
 			p := fit.Pair(contest.HeldOut, baseline.HeldOut, len(methods)-1)
 			d := p.Difference
 			t.Add(append(g.Key(method[0], append(slices.Clip(c.groupBy), c.axis)), p.Seeds, p.Mean, p.Baseline, d.Value, d.Low(), d.High(),
-				c.better(d, g.Coord(method[0], c.axis)), c.remarks(p, contest, baseline))...)
+				c.better(d, contest, baseline), c.remarks(p, contest, baseline))...)
 			dots.Points = append(dots.Points, figure.XY{X: x.place(method[0]) + shift, Y: d.Value, Spread: d.Margin})
 		}
 		b.add(cells[0], dots)
@@ -129,18 +129,23 @@ func (q request) versus(ctx context.Context) (*Report, error) {
 }
 
 func (c comparison) tune(cells []*series.Cell) series.Contest {
-	return series.Best(cells, series.MetricOf(cells[0], c.metrics), c.On(maximizeOption))
+	contest := series.Best(cells, series.MetricOf(cells[0], c.metrics), c.On(maximizeOption))
+	if c.grid.Awaits(contest) {
+		contest.HeldOut = fit.Sample{}
+	}
+	return contest
 }
 
-// better names the winner, if the interval supports one and it is known which way is better.
-func (c comparison) better(d fit.Estimate, method any) any {
-	switch {
-	case c.checkDirection(c.metrics) != nil || !(d.Low() > 0 || d.High() < 0):
-		return nil
-	case d.Value > 0 == c.On(maximizeOption):
-		return method
+// better names the winner, if the interval supports one, it is known which way is better, and the loser has no setting left to try.
+func (c comparison) better(d fit.Estimate, method, baseline series.Contest) any {
+	winner, loser := baseline, method
+	if d.Value > 0 == c.On(maximizeOption) {
+		winner, loser = method, baseline
 	}
-	return cmp.Or(c.baseline, any("null"))
+	if c.checkDirection(c.metrics) != nil || !(d.Low() > 0 || d.High() < 0) || c.grid.Undecided(loser) {
+		return nil
+	}
+	return cmp.Or(c.grid.Coord(winner.Cells[0], c.axis), any("null"))
 }
 
 func (c comparison) remarks(p fit.Pairing, contests ...series.Contest) []string {
@@ -154,7 +159,11 @@ func (c comparison) remarks(p fit.Pairing, contests ...series.Contest) []string 
 		}
 		said = slices.Concat(said, series.Missing(contest.Cells...), contest.PassedOver())
 	}
-	if math.IsNaN(p.Difference.Margin) && contests[0].Winner != nil && contests[1].Winner != nil {
+	undecided := slices.ContainsFunc(contests, c.grid.Undecided)
+	if undecided && c.better(p.Difference, contests[0], contests[1]) == nil {
+		said = append(said, notes.Undecided)
+	}
+	if math.IsNaN(p.Difference.Margin) && !undecided && contests[0].Winner != nil && contests[1].Winner != nil {
 		said = append(said, notes.Fixed("an interval needs two seeds that both methods have; add replicates"))
 	}
 	if err := c.checkDirection(c.metrics); err != nil {

@@ -109,7 +109,8 @@ func (f Forecast) String() string {
 const (
 	FromIsoFLOP  Fixed = "from a parabola in the logarithm of the size, among the runs of each budget"
 	FromEnvelope Fixed = "from the lower envelope of the sizes' curves, with a parabola in the logarithm of the size"
-	NoFrontier   Fixed = "no fit: it needs three budgets at which the best size lies between two others; add sizes or budgets"
+	NoFrontier   Fixed = "no fit: it needs three budgets at which the best size lies between two others; add sizes or budgets, " +
+		"or follow the curves, with step in the budget or a counter in --x"
 )
 
 // Budgets counts those of a frontier.

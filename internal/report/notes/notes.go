@@ -34,6 +34,10 @@ const (
 	ForbiddenRivals Fixed = "trials that break a requirement of the search did not compete"
 	BarredRivals    Fixed = "settings with too few finished seeds did not compete"
 	WinnerFailed    Fixed = "the winner has no result for some of its seeds, and its mean is that of the rest"
+	TwoWinners      Fixed = "each half of the seeds is measured on the trial that the other prefers, and they prefer different ones; " +
+		"`report best` names one, with its own mean"
+	Undecided Fixed = "a setting without a result may be better, so nothing is concluded; finish or retry its runs, " +
+		"or leave it out with --where"
 	NoWinner        Fixed = "no setting has a result"
 	NoMean          Fixed = "a point with a diverged run has no mean, since that of the survivors is biased"
 	NoBound         Fixed = "these runs record no bound"
@@ -139,6 +143,13 @@ func (d Diverged) String() string {
 	return "runs diverged at " + Places(d).spell() + ": left out whole"
 }
 
+// Awaited names the places that a fit left out, since their best setting is not known yet.
+type Awaited Places
+
+func (a Awaited) String() string {
+	return "settings have yet to run at " + Places(a).spell() + ": left out until they have"
+}
+
 // Repeated names the places that have several settings.
 type Repeated Places
 
@@ -158,6 +169,7 @@ type OnEdge struct {
 	Axis     string
 	Largest  bool
 	Searched bool
+	Unheard  bool   // the grid goes on, but has no results there
 	At       Places // empty if there is no x
 }
 
@@ -170,6 +182,9 @@ func (e OnEdge) String() string {
 	}
 	if len(e.At.Values) > 0 {
 		where = " at " + e.At.spell()
+	}
+	if e.Unheard {
+		return fmt.Sprintf("the %s values of %s have no result%s, so the winner may not be the best", beyond, e.Axis, where)
 	}
 	if e.Searched {
 		return fmt.Sprintf("the winner is on the edge of its range%s, with the %s %s, so it may not be the best; widen the range",

@@ -26,13 +26,15 @@ type Cell struct {
 	Excesses                  []float64    // by how much it breaks each
 	Mixed                     bool         // it pools runs with different settings
 	Marked                    int          // runs that count, although another of their metrics diverged
+	Blended                   bool         // it stands for a search, whose halves of the seeds prefer different trials
 
-	pruned   []float64     // for each pruned run, every field
-	cutShort []string      // the states of those in Failed that were pruned, stopped or lost
-	fields   []names.Field // that were loaded
-	seeds    []int         // of the runs that are done
-	values   []float64     // for each of those, every field
-	first    []float64     // the fields as the first run has them, in whatever state
+	provisional bool          // it stands for a search that is not over
+	pruned      []float64     // for each pruned run, every field
+	cutShort    []string      // the states of those in Failed that were pruned, stopped or lost
+	fields      []names.Field // that were loaded
+	seeds       []int         // of the runs that are done
+	values      []float64     // for each of those, every field
+	first       []float64     // the fields as the first run has them, in whatever state
 }
 
 // Runs returns the number of replicates, in any state.

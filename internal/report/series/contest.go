@@ -56,18 +56,16 @@ func Best(cells []*Cell, metric names.Field, maximize bool) Contest {
 	return contest
 }
 
-// RunnersUp returns at most so many of the other cells that could compete, the best first.
+// RunnersUp returns at most so many of the other cells that could compete. They are ranked on the seeds that they share.
 func (c Contest) RunnersUp(most int, maximize bool) []*Cell {
-	means := map[*Cell]float64{}
+	samples := map[*Cell]fit.Sample{}
 	rivals := slices.DeleteFunc(slices.Clone(c.Cells), func(cell *Cell) bool {
-		means[cell], _ = cell.Mean(c.Metric)
-		return cell == c.Winner || c.Barred[cell] || cell.Infeasible || math.IsNaN(means[cell])
+		samples[cell] = cell.Sample(c.Metric)
+		mean, _ := cell.Mean(c.Metric)
+		return cell == c.Winner || c.Barred[cell] || cell.Infeasible || math.IsNaN(mean)
 	})
 	slices.SortStableFunc(rivals, func(a, b *Cell) int {
-		if maximize {
-			a, b = b, a
-		}
-		return cmp.Compare(means[a], means[b])
+		return cmp.Compare(value.Sign(maximize)*fit.Gap(samples[a], samples[b]), 0)
 	})
 	return rivals[:min(most, len(rivals))]
 }
@@ -86,10 +84,15 @@ func (g *Grid) Edges(contest Contest, over []string) (edges []notes.OnEdge) {
 		}
 		own, numeric := value.Float(g.Coord(contest.Winner, axis))
 		var smaller, larger, tied bool
+		unheard := map[bool]bool{} // by whether the value is larger
 		for _, c := range g.neighbours(contest, axis, over) {
 			other, comparable := value.Float(g.Coord(c, axis))
+			if !numeric || !comparable || other == own {
+				continue
+			}
 			// A run that diverged shows that the optimum is not there. One that is unfinished shows nothing.
-			if !numeric || !comparable || other == own || c.Diverged == 0 && len(c.seeds) == 0 {
+			if c.Diverged == 0 && len(c.seeds) == 0 {
+				unheard[other > own] = true
 				continue
 			}
 			mean, _ := c.Mean(contest.Metric)
@@ -98,7 +101,7 @@ func (g *Grid) Edges(contest Contest, over []string) (edges []notes.OnEdge) {
 			tied = tied || mean == best
 		}
 		if smaller != larger && !tied && !atLimit(contest.Winner.Setup.Solver, axis, own, smaller) {
-			edges = append(edges, notes.OnEdge{Axis: axis, Largest: smaller})
+			edges = append(edges, notes.OnEdge{Axis: axis, Largest: smaller, Unheard: unheard[smaller]})
 		}
 	}
 	return edges

@@ -23,6 +23,7 @@ import (
 // FrontierOptions say which frontier to find, in the user's words.
 type FrontierOptions struct {
 	Budget, Over, Metric, Where string
+	Counter                     string // what the curves go by
 	By, BestOver                []string
 	Maximize                    bool
 }
@@ -55,18 +56,20 @@ type Spent struct {
 	step float64 // of its curve, or 0 for its result
 }
 
-var stepField = names.Field{Source: names.BuiltIn, Name: "step"}
+// stepField stands for what the curves go by. It is not [names.Step], which only a function of a curve may name.
+var stepField = names.Field{Source: names.BuiltIn, Name: "place on a curve"}
 
-// FindFrontiers groups a grid by the axes that move neither the budget nor the size. A budget that names step follows the curves.
+// FindFrontiers groups a grid by the axes that move neither the budget nor the size.
+// A budget that names what the curves go by follows them.
 func (s *Study) FindFrontiers(ctx context.Context, o FrontierOptions) (*Frontiers, error) {
 	if o.Budget == "" || o.Over == "" {
 		return nil, usage.Errorf("say what a run costs and what to choose, as in --budget '6*N*D' --over N")
 	}
 	budget, err := s.parseIn("budget", o.Budget, expr.Parse, func(written string) (names.Field, bool) {
-		if field, found := s.All.Resolve(written); found && (written != stepField.Name || field.Source == names.Param) {
+		if field, found := s.All.Resolve(written); found && (written != o.Counter || field.Source == names.Param) {
 			return field, true
 		}
-		return stepField, written == stepField.Name
+		return stepField, written == o.Counter
 	})
 	if err != nil {
 		return nil, err
@@ -75,6 +78,8 @@ func (s *Study) FindFrontiers(ctx context.Context, o FrontierOptions) (*Frontier
 	find := s.FindMetrics
 	if slices.Contains(budget.Fields, stepField) {
 		find = s.FindCurves
+	} else if o.Counter != store.ByStep {
+		return nil, usage.Errorf("--x has the curves go by %s, so the budget must name that", o.Counter)
 	}
 	metrics, metricErr := find(o.Metric)
 	over, overErr := s.FindAxes("best-over", o.BestOver...)
@@ -91,7 +96,14 @@ func (s *Study) FindFrontiers(ctx context.Context, o FrontierOptions) (*Frontier
 	if f.GroupBy = by; !s.Sweep.Settings.Outside {
 		f.GroupBy = f.Beside(append(over, f.axesMoving(moving)...)...)
 	}
-	spent, err := f.spending(ctx, budget)
+	spent, err := f.spending(ctx, budget, o.Counter)
+	for _, rivals := range f.Group(f.Cells, f.Beside(over...)) {
+		if f.Awaits(Best(rivals, f.Metric, o.Maximize)) {
+			for _, c := range rivals {
+				delete(spent, c)
+			}
+		}
+	}
 	for _, cells := range f.Group(f.Cells, f.GroupBy) {
 		frontier := &Frontier{Cells: cells, Notes: Missing(cells...)}
 		for _, c := range cells {
@@ -119,7 +131,7 @@ func (g *Grid) axesMoving(fields []names.Field) (axes []string) {
 	return Without(axes, g.Declared.With(solver.RoleProblem, solver.RoleExponent)...)
 }
 
-func (f *Frontiers) spending(ctx context.Context, budget *expr.Expression) (map[*Cell][]Spent, error) {
+func (f *Frontiers) spending(ctx context.Context, budget *expr.Expression, counter string) (map[*Cell][]Spent, error) {
 	spent := map[*Cell][]Spent{}
 	add := func(c *Cell, step, metric float64) {
 		cost, _ := value.Float(budget.Eval(func(field names.Field) any {
@@ -139,21 +151,14 @@ func (f *Frontiers) spending(ctx context.Context, budget *expr.Expression) (map[
 		}
 		return spent, nil
 	}
-	atStep := map[*Cell]map[float64][]float64{}
-	err := f.EachCurve(ctx, f.Metric.Name, store.ByStep, func(c *Cell, curve store.Curve) {
-		if atStep[c] == nil {
-			atStep[c] = map[float64][]float64{}
-		}
-		for i, step := range curve.Steps {
-			atStep[c][step] = append(atStep[c][step], curve.Values[i])
-		}
-	})
-	for c, steps := range atStep {
-		for _, step := range slices.Sorted(maps.Keys(steps)) {
-			if len(steps[step]) >= c.Runs()-c.Pending-c.Failed { // the mean of the survivors would be biased
-				add(c, step, floats.Sum(steps[step])/float64(len(steps[step])))
+	curves := map[*Cell][]store.Curve{}
+	err := f.EachCurve(ctx, f.Metric.Name, counter, func(c *Cell, curve store.Curve) { curves[c] = append(curves[c], curve) })
+	for c, own := range curves {
+		c.Average(own, func(p MeanPoint) {
+			if p.Runs >= c.Runs()-c.Pending-c.Failed { // the mean of the survivors would be biased
+				add(c, p.Step, p.Mean)
 			}
-		}
+		})
 	}
 	return spent, err
 }

@@ -46,7 +46,7 @@ type Law struct {
 	Forecaster *law.Forecaster
 }
 
-// FitLaws groups a grid by the axes that move no x, and fits each group. Runs without a grid are pooled.
+// FitLaws groups a grid by the axes that move no x, and fits each group.
 func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 	l, along, err := s.findLawNames(o)
 	if err != nil {
@@ -90,6 +90,8 @@ func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 	}
 	if !s.Sweep.Settings.Outside {
 		l.GroupBy = l.Beside(slices.Concat(along, over, searched)...)
+	} else if len(o.By) == 0 {
+		l.GroupBy = l.unlikeAxes(l.X, slices.Concat(along, over))
 	}
 	for _, cells := range l.Group(l.Cells, l.GroupBy) {
 		rivals := slices.Collect(slices.Chunk(cells, 1))
@@ -164,6 +166,9 @@ func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell, over []string) (*La
 	lacking, onEdge := 0, 0
 	for _, cells := range rivals {
 		contest := Best(cells, l.Metric, l.options.Maximize)
+		if l.Awaits(contest) {
+			contest.Winner = nil
+		}
 		c := cmp.Or(contest.Winner, cells[0])
 		if contest.Winner != nil {
 			for _, edge := range l.Edges(contest, over) {

@@ -1,9 +1,12 @@
 package series
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/usage"
+	"github.com/sweep/sweep/internal/value"
 )
 
 // Pool makes one cell of those that agree on some axes, and forgets the other axes. Their runs become its replicates.
@@ -40,5 +43,58 @@ func (s *Study) FindSplit(written []string) ([]string, error) {
 			"--by is for recorded and imported runs; a grid is already split by its axes, and --where chooses among them",
 		)
 	}
+	if slices.Equal(written, []string{byNone}) && !slices.Contains(s.Sweep.Settings.Axes, byNone) {
+		return nil, nil
+	}
 	return s.FindAxes("by", written...)
+}
+
+// byNone in place of axes pools all runs.
+const byNone = "none"
+
+// unlikeAxes returns the axes that part runs without a grid: those in which runs at the same x differ, at enough places for a fit.
+// One with a value for nearly each run, such as a name, parts none. Of axes that go together, the one with the fewest values is enough.
+func (g *Grid) unlikeAxes(x []names.Field, given []string) (split []string) {
+	atPlace := map[string][]*Cell{}
+	for _, c := range g.Cells {
+		place := ""
+		for _, field := range x {
+			place += fmt.Sprint(c.Level(field), " ")
+		}
+		atPlace[place] = append(atPlace[place], c)
+	}
+	candidates := g.Varying(Without(g.Axes, given...))
+	values := map[string]int{}
+	for _, axis := range candidates {
+		values[axis] = len(g.Group(g.Cells, []string{axis}))
+	}
+	slices.SortStableFunc(candidates, func(a, b string) int { return values[a] - values[b] })
+
+	stillDiffers := func(axis string) bool {
+		differ := func(cells []*Cell) bool { return len(g.Group(cells, []string{axis})) > 1 }
+		places := 0
+		for _, cells := range atPlace {
+			if slices.ContainsFunc(g.Group(cells, split), differ) {
+				places++
+			}
+		}
+		return places >= FewestPoints
+	}
+	for _, axis := range candidates {
+		if values[axis]*FewestPoints <= len(g.Cells) && stillDiffers(axis) {
+			split = append(split, axis)
+		}
+	}
+	// Where a number is left that parts no groups, the others may only go along with it, as a batch size does with the tokens.
+	if slices.ContainsFunc(candidates, func(axis string) bool { return g.isNumeric(axis) && stillDiffers(axis) }) {
+		split = slices.DeleteFunc(split, g.isNumeric)
+	}
+	return only(g.Axes, split)
+}
+
+func (g *Grid) isNumeric(axis string) bool {
+	return slices.ContainsFunc(g.Cells, func(c *Cell) bool {
+		_, numeric := value.Float(g.Coord(c, axis))
+		return numeric
+	})
 }

@@ -62,8 +62,8 @@ type Rate struct {
 	Verdict                   string // empty without theory or fit
 	Notes                     []notes.Note
 
-	notPositive, repeated []float64 // values of x that were left out
-	beyondGrid            int       // values of x at which the winner may lie beyond the values that were tried
+	notPositive, repeated, awaited []float64 // values of x that were left out
+	beyondGrid                     int       // values of x at which the winner may lie beyond the values that were tried
 }
 
 // FitRates groups a sweep by its coordinates, less the seed and the axes that move x, and fits each group.
@@ -101,14 +101,18 @@ func (s *Study) FitRates(ctx context.Context, options RateOptions) (*Rates, erro
 	})
 }
 
-// poolOutsideRuns makes one group of all runs without a grid, unless the user splits them.
+// poolOutsideRuns groups the runs without a grid, and averages those of a group that share an x.
 func (f *Rates) poolOutsideRuns() error {
 	by, err := f.FindSplit(f.options.By)
 	if err != nil || !f.Sweep.Settings.Outside {
 		return err
 	}
+	x := f.xs[f.Sweep.Settings.Fits[0].X]
+	if len(f.options.By) == 0 {
+		by = f.unlikeAxes([]names.Field{x}, slices.Concat(f.along, f.BestOver))
+	}
 	f.GroupBy = by
-	if x := f.xs[f.Sweep.Settings.Fits[0].X]; x.Source != names.Param {
+	if x.Source != names.Param {
 		f.along = Without(f.Axes, slices.Concat(by, f.BestOver)...) // each setting has an x of its own
 		return nil
 	}
@@ -202,7 +206,9 @@ func (f *Rates) fitGroup(cells []*Cell) *Rate {
 		}
 		r.Cells = append(r.Cells, rivals...)
 		r.Places++
-		if contest := Best(rivals, r.Metric, f.options.Maximize); contest.Winner != nil {
+		if contest := Best(rivals, r.Metric, f.options.Maximize); contest.Winner != nil && f.Awaits(contest) {
+			r.awaited = append(r.awaited, x)
+		} else if contest.Winner != nil {
 			contest.HeldOut.Sequential = f.Sweep.Settings.Precision > 0
 			r.add(contest)
 		} else if AnyDiverged(rivals) {

@@ -99,6 +99,7 @@ func (s *Study) LoadWinners(ctx context.Context, where string, wanted ...names.F
 			contest.Winner.Notes = append(contest.Winner.Notes, edge)
 		}
 		contest.Winner.Notes = slices.Concat(contest.Winner.Notes, g.Unspent(trials), g.Untried(contest))
+		contest.Winner.provisional = g.Undecided(contest)
 		contest.holdOut()
 		winners = append(winners, contest.Winner)
 	}
@@ -106,6 +107,17 @@ func (s *Study) LoadWinners(ctx context.Context, where string, wanted ...names.F
 	g.followers = searched
 	g.varying = Without(g.varying, searched...)
 	return g, nil
+}
+
+// SettingOf returns the coordinates of a cell, without the searched ones if its numbers are those of two trials.
+func (g *Grid) SettingOf(c *Cell) []any {
+	key := g.Key(c, g.Axes)
+	for i, axis := range g.Axes {
+		if c.Blended && slices.Contains(g.followers, axis) {
+			key[i] = nil
+		}
+	}
+	return key
 }
 
 // holdOut gives the winner the values of the held-out runs.
@@ -119,6 +131,7 @@ func (c Contest) holdOut() {
 		from := c.ofSeed(seed)
 		if at := slices.Index(from.seeds, seed); at >= 0 {
 			copy(values[k*width:], from.values[at*width:][:width])
+			c.Winner.Blended = c.Winner.Blended || from != c.Winner
 		}
 	}
 	c.Winner.values = values

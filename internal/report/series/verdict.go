@@ -112,7 +112,9 @@ func (f *Rates) EdgeNotes(r *Rate, from, to int) (all []notes.Note) {
 	var edges []notes.OnEdge
 	for i := from; i < to; i++ {
 		for _, edge := range f.Edges(r.Contests[i], f.BestOver) {
-			at := slices.IndexFunc(edges, func(e notes.OnEdge) bool { return e.Axis == edge.Axis && e.Largest == edge.Largest })
+			at := slices.IndexFunc(edges, func(e notes.OnEdge) bool {
+				return e.Axis == edge.Axis && e.Largest == edge.Largest && e.Unheard == edge.Unheard
+			})
 			if at < 0 {
 				at, edges = len(edges), append(edges, edge)
 			}
@@ -145,6 +147,7 @@ func (f *Rates) fitNotes(r *Rate) []notes.Note {
 			all = append(all, f.Unspent(contest.Cells)...)
 		}
 	}
+	add(len(r.awaited) > 0, notes.Awaited{X: x, Values: r.awaited})
 	add(len(r.repeated) > 0, notes.Repeated{X: x, Values: r.repeated})
 	add(r.beyondGrid > 0, notes.NoCrossing{Points: r.beyondGrid, Name: r.Metric.Name})
 	add(len(r.notPositive) > 0, notes.NotPositive{X: x, Values: r.notPositive})
@@ -196,6 +199,8 @@ func (f *Rates) verdict(r *Rate, p solver.Prediction) (verdict string, reasons [
 			return fit.Slower, reasons
 		}
 		return fit.Faster, reasons
+	case verdict != "" && (verdict != fit.Agrees || math.IsNaN(r.Predicted)) && slices.ContainsFunc(r.Contests, f.Undecided):
+		return inconclusive, []notes.Note{notes.Undecided}
 	case p.Doubt != "":
 		return inconclusive, []notes.Note{notes.FromSolver(p.Doubt)}
 	case !math.IsNaN(r.Predicted) && verdict != fit.Agrees && verdict != "":
