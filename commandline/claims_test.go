@@ -173,3 +173,24 @@ func TestImportedModelsGetTheirOwnFits(t *testing.T) {
 	l.expect(l.rows("report", "law", "--x=n")[0], map[string]any{"model": "a"})
 	l.expect(l.rows("report", "rates", "--x=n", "--by=none")[0], map[string]any{"model": nil, "notes": "are averaged"})
 }
+
+func TestASearchThatHasTriedAllThatItMayIsOver(t *testing.T) {
+	l := newLab(t)
+	l.sweepFunction(`def f(o, lr, seed): return {"loss": lr + (o == "b") + random.Random(f"{o}{seed}").random() / 100}`,
+		"grid: {o: [a, b]}, search: {over: {lr: [1, 2, 3]}, trials: 10, minimize: loss}, where: lr < 3, replicates: 4")
+	l.expect(l.rows("report", "versus", "--over=o")[0], map[string]any{"better": "a"})
+}
+
+func TestRepeatsAndWhatFollowsATunedValueSplitNoImport(t *testing.T) {
+	l := newLab(t)
+	table := "fold,n,lr,warmup,loss\n"
+	for i := range 24 {
+		n, lr := float64(1+i/6), float64(1+i%3)
+		table += fmt.Sprintln(i%2, ",", n, ",", lr, ",", 6/lr, ",", lr/n)
+	}
+	l.write("t.csv", table)
+	l.sweep("import", "t.csv", "--metrics=loss")
+	if rows := l.rows("report", "rates", "--x=n", "--best-over=lr"); len(rows) != 1 {
+		t.Errorf("the rates are %v", rows)
+	}
+}

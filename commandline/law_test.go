@@ -48,7 +48,8 @@ func TestPublishedLaws(t *testing.T) {
 func TestAFrontierFollowsCurves(t *testing.T) {
 	l := newLab(t)
 	l.sweepFunction(`def f(N):
-    for k in range(4, 50): yield {"step": int(2 ** (k / 2)), "tokens": 8 * int(2 ** (k / 2)), "loss": N ** -0.5 + int(2 ** (k / 2)) ** -0.5}`,
+    for step in [int(2 ** (k / 2)) for k in range(4, 50)]:
+        yield {"step": step, "tokens": 8 * step, "loss": N ** -0.5 + step ** -0.5}`,
 		"grid: {N: [16, 32, 64, 128, 256, 512, 1024, 2048, 4096]}")
 	for _, budget := range [][]string{{"--budget=6*N*step"}, {"--budget=6*N*tokens", "--x=tokens"}} {
 		rows := l.rows(append([]string{"report", "frontier", "--over=N", "--metric=loss"}, budget...)...)

@@ -24,8 +24,10 @@ class _Witness:
         for folder in sys.path if path is None else path:
             if isinstance(folder, str) and not folder.startswith(_STANDARD) and not folder.endswith(".zip") and "-packages" not in folder:
                 module = os.path.join(folder, last)
-                os.access(module + ".py", os.F_OK)
-                os.access(module + "/__init__.py", os.F_OK)
+                is_file = os.access(module + ".py", os.F_OK)
+                is_package = os.access(module + "/__init__.py", os.F_OK)
+                if is_file or is_package:
+                    return
 
 
 def _announce_listing(event: str, args: "tuple[object, ...]") -> None:
@@ -96,6 +98,8 @@ if "SWEEP_TRUTH" in os.environ:
 _give_way()
 if "SWEEP_FROZEN_TO" in os.environ:
     sys.path[:] = map(_in_copy, sys.path)
+_counted_size.__module__ = os.path.__name__  # so that pickle finds it
+_counted_size.__name__ = _counted_size.__qualname__ = "getsize"
 os.path.getsize = _counted_size  # type: ignore[assignment]
 sys.meta_path.insert(2, _Witness)  # after the finders of built-in and frozen modules
 if hasattr(sys, "addaudithook"):  # from Python 3.8

@@ -93,9 +93,9 @@ func (l *Log) readRecord(record message, visit func(Report)) {
 			if number == recordHistory {
 				own, _ := value.Float(values["_step"])
 				report.Step = max(own, float64(body.get(historyStep).get(stepNumber).bits))
-				if logged, numeric := value.Float(values["step"]); numeric && value.Finite(logged) {
-					report.Step = logged // W&B's own only counts the calls
-				}
+			}
+			if logged, has := values["step"]; has { // W&B's own takes that name
+				values["logged_step"] = logged
 			}
 			seconds, _ := value.Float(values["_timestamp"])
 			report.Time = time.UnixMicro(int64(1e6 * seconds))

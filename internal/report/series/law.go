@@ -91,7 +91,7 @@ func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 	if !s.Sweep.Settings.Outside {
 		l.GroupBy = l.Beside(slices.Concat(along, over, searched)...)
 	} else if len(o.By) == 0 {
-		l.GroupBy = l.unlikeAxes(l.X, slices.Concat(along, over))
+		l.GroupBy = l.unlikeAxes(l.X, along, over)
 	}
 	for _, cells := range l.Group(l.Cells, l.GroupBy) {
 		rivals := slices.Collect(slices.Chunk(cells, 1))

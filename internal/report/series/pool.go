@@ -2,6 +2,7 @@ package series
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/sweep/sweep/internal/expr/names"
@@ -52,9 +53,11 @@ func (s *Study) FindSplit(written []string) ([]string, error) {
 // byNone in place of axes pools all runs.
 const byNone = "none"
 
+var countsRepeats = regexp.MustCompile(`(?i)seed|^(fold|trial|rep|repeat|repetition|replicate)(.?(id|idx|index))?$`)
+
 // unlikeAxes returns the axes that part runs without a grid: those in which runs at the same x differ, at enough places for a fit.
 // One with a value for nearly each run, such as a name, parts none. Of axes that go together, the one with the fewest values is enough.
-func (g *Grid) unlikeAxes(x []names.Field, given []string) (split []string) {
+func (g *Grid) unlikeAxes(x []names.Field, along, tuned []string) (split []string) {
 	atPlace := map[string][]*Cell{}
 	for _, c := range g.Cells {
 		place := ""
@@ -63,7 +66,12 @@ func (g *Grid) unlikeAxes(x []names.Field, given []string) (split []string) {
 		}
 		atPlace[place] = append(atPlace[place], c)
 	}
-	candidates := g.Varying(Without(g.Axes, given...))
+	candidates := slices.DeleteFunc(g.Varying(Without(g.Axes, slices.Concat(along, tuned)...)), func(axis string) bool {
+		followsTuned := len(tuned) > 0 && g.isNumeric(axis) &&
+			len(g.Group(g.Cells, tuned)) == len(g.Group(g.Cells, append(slices.Clip(tuned), axis))) &&
+			len(g.Group(g.Cells, tuned)) < len(g.Cells)
+		return followsTuned || countsRepeats.MatchString(axis)
+	})
 	values := map[string]int{}
 	for _, axis := range candidates {
 		values[axis] = len(g.Group(g.Cells, []string{axis}))

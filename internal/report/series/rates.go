@@ -109,7 +109,7 @@ func (f *Rates) poolOutsideRuns() error {
 	}
 	x := f.xs[f.Sweep.Settings.Fits[0].X]
 	if len(f.options.By) == 0 {
-		by = f.unlikeAxes([]names.Field{x}, slices.Concat(f.along, f.BestOver))
+		by = f.unlikeAxes([]names.Field{x}, f.along, f.BestOver)
 	}
 	f.GroupBy = by
 	if x.Source != names.Param {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/stat/combin"
+
 	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/plan/search"
 	"github.com/sweep/sweep/internal/report/notes"
@@ -153,7 +155,46 @@ func (g *Grid) Unspent(trials []*Cell) []notes.Note {
 	if plan == nil || g.filter != "" || float64(len(trials)) >= min(float64(plan.Trials), settings) {
 		return nil
 	}
+	if settings <= mostCounted && len(trials) >= g.allowedSettings(g.Coordinates(trials[0])) {
+		return nil
+	}
 	return []notes.Note{notes.Unspent{Tried: len(trials), Budget: plan.Trials}}
+}
+
+// mostCounted is the size of the largest space whose settings are gone through.
+const mostCounted = 10_000
+
+// allowedSettings counts those that a search over choices and whole numbers may try at a point.
+func (s *Study) allowedSettings(coordinates map[string]any) (count int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.locator() == nil {
+		return mostCounted
+	}
+	round, err := s.locator().Round(coordinates)
+	if err != nil {
+		return mostCounted
+	}
+	var choices [][]any
+	var lengths []int
+	for _, d := range round.Space {
+		values := d.Choices
+		for x := d.From; d.Choices == nil && x <= d.To; x++ {
+			values = append(values, value.Number(x))
+		}
+		choices = append(choices, values)
+		lengths = append(lengths, len(values))
+	}
+	for _, places := range combin.Cartesian(lengths) {
+		setting := make([]any, len(places))
+		for i, place := range places {
+			setting[i] = choices[i][place]
+		}
+		if round.Allowed(setting) {
+			count++
+		}
+	}
+	return count
 }
 
 // Untried names the searched axes on which the winner is the last of all trials, but not at the end of the range.

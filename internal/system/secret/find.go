@@ -33,11 +33,13 @@ var (
 		`(?:sk|glpat|xox[abpr])-[\w-]*[A-Za-z0-9]{20}[\w-]*|AIza[\w-]{35})|hooks\.slack\.com/services/([\w/]{6,})|` +
 		`://[^/\s:@]+:([^/\s@{$]{6,})@|\bBearer ([\w.-]{12,})|\bwandb login (?:-\S+ )*([\w-]{20,})|` + login)
 
+	opensList     = regexp.MustCompile(`[\[\n]`)
+	laterItem     = regexp.MustCompile(`^["']?(?:,\s*|` + nextItem + `)` + bareValue)
 	password      = regexp.MustCompile(`(?i)passw(or)?d$`)
-	sureEnding    = regexp.MustCompile(`(?i)([_.-]secret|api.?key)$`)
+	sureEnding    = regexp.MustCompile(`(?i)([_.-]secret|(api|wandb|openai|anthropic|hf|huggingface|comet|neptune).?key)$`)
 	likelyEnding  = regexp.MustCompile(`(?i)(token|secret|(access|secret|private).?key)$`)
 	ofVocabulary  = regexp.MustCompile(`(?i)(pad|eos|bos|unk|sep|cls|mask|start|end|stop|special).?token$`)
-	ofLookup      = regexp.MustCompile(`(?i)(cache|hash|sort|group|primary|partition|public|run|data|dataset|config|model).?key$`)
+	ofLookup      = regexp.MustCompile(`(?i)(cache|hash|sort|group|primary|partition|public|run|data|dataset|config|model|checkpoint|ckpt).?key$`)
 	alphanumerics = regexp.MustCompile(`[A-Za-z0-9]+`)
 	lowerWords    = regexp.MustCompile(`^[a-z_-]+$`)
 )
@@ -57,14 +59,26 @@ func find(text string, isSecret func(name, v string) bool) (secrets []string) {
 		}
 		name := string(named.ExpandString(nil, "$flag$variable$plain", rest, at))
 		v := string(named.ExpandString(nil, "$quoted$bare", rest, at))
-		if isSecret(name, v) {
-			secrets = append(secrets, v)
+		start := strings.LastIndex(rest[:at[1]], v)
+		values := []string{v}
+		if name[0] != '-' && opensList.MatchString(rest[at[0]:start]) && IsName(name) {
+			values = append(values, laterItems(rest[start+len(v):])...)
 		}
-		rest = rest[strings.LastIndex(rest[:at[1]], v):] // the value may itself be a name with a value
+		secrets = append(secrets, slices.DeleteFunc(values, func(v string) bool { return !isSecret(name, v) })...)
+		rest = rest[start:] // the value may itself be a name with a value
 	}
 	secrets = slices.DeleteFunc(secrets, anySeal.MatchString)
 	slices.SortFunc(secrets, longestFirst)
 	return slices.Compact(secrets)
+}
+
+// laterItems returns the values of a list, given what follows its first.
+func laterItems(rest string) (values []string) {
+	for at := laterItem.FindStringSubmatchIndex(rest); at != nil; at = laterItem.FindStringSubmatchIndex(rest) {
+		values = append(values, rest[at[2]:at[3]])
+		rest = rest[at[1]:]
+	}
+	return values
 }
 
 // hints holds a piece of each name and form that Find knows, in lower case. They spare most lines the search.
@@ -116,7 +130,7 @@ func isSure(name, v string) bool {
 	const randomLength = 12
 	looksRandom := len(v) >= randomLength && strings.ContainsAny(v, "0123456789")
 	isVariable := name == strings.ToUpper(name) && IsName(name)
-	const keyLength = 16
+	const keyLength = 24
 	if looksDrawn(v, keyLength) && IsName(name) && !ofLookup.MatchString(name) {
 		return true
 	}
@@ -138,8 +152,10 @@ func Learn(text string, isSource bool) {
 
 // LearnAlone is Learn for a file that is named for a secret, and may hold nothing else, as token.txt does.
 func LearnAlone(text string) {
-	if words := strings.Fields(text); len(words) == 1 && len(words[0]) >= shortest && !named.MatchString(text) {
-		learn(words)
+	word := strings.TrimSpace(text)
+	_, notNumber := strconv.ParseFloat(word, 64)
+	if len(word) >= shortest && notNumber != nil && !strings.ContainsAny(word, " \t\n<[") && len(Find(word)) == 0 {
+		learn([]string{word})
 	}
 }
 

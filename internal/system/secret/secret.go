@@ -23,7 +23,8 @@ var secretName = regexp.MustCompile(`(?i)(token|secret|password|passwd|passphras
 func IsName(name string) bool { return secretName.MatchString(name) }
 
 var fileName = regexp.MustCompile(`(?i)^\.?env(\.|$)|^\.netrc$|^id_[a-z0-9]+$|\.(env|pem|key|p12|pfx)$|` +
-	`(^|[._-])(secrets?|credentials?|creds|passwords?|api[_-]?keys?|service[_-]?account|kaggle\.json)([._-]|$)|(^|[._-])(token|key)(\.txt)?$`)
+	`(^|[._-])(secrets?|credentials?|creds|passwords?|api[_-]?keys?|service[_-]?account|kaggle\.json)([._-]|$)|` +
+	`(^|[._-])(token|key)(\.txt)?$`)
 
 // IsFileName reports whether a file's name says that it holds secrets.
 func IsFileName(name string) bool { return fileName.MatchString(name) }

@@ -68,8 +68,11 @@ func (g *reading) solve(ctx context.Context, r request, p *project.Project, vers
 			"have the earlier stage write that into {run_dir}", value.SomeOf(usurped))
 	}
 	if missed := g.reader.Strayed(err != nil); missed != "" && ctx.Err() == nil {
-		return solver.Result{Log: result.Log}, fmt.Errorf("it looked for %s by a path that leaves the frozen copy; "+
-			"give the full path, or link to it from the project", missed)
+		const hint = "it looked for %s by a path that leaves the frozen copy; give the full path, or link to it from the project"
+		if err == nil {
+			return solver.Result{Log: result.Log}, fmt.Errorf(hint, missed)
+		}
+		err = fmt.Errorf("%w ("+hint+")", err, missed)
 	}
 
 	if g.reader.Clashed() {
