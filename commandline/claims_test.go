@@ -170,6 +170,7 @@ func TestImportedModelsGetTheirOwnFits(t *testing.T) {
 	if len(rows) != 2 || math.Abs(rows[1]["slope"].(float64)+2) > 1e-9 {
 		t.Errorf("the rates are %v", rows)
 	}
+	l.expect(l.rows("report", "frontier", "--budget=n", "--over=n")[0], map[string]any{"model": "a"})
 	l.expect(l.rows("report", "law", "--x=n")[0], map[string]any{"model": "a"})
 	l.expect(l.rows("report", "rates", "--x=n", "--by=none")[0], map[string]any{"model": nil, "notes": "are averaged"})
 }

@@ -125,3 +125,16 @@ func TestAwkwardValuesComeBackFromEachExport(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsDerivedFromAMetricIsOne(t *testing.T) {
+	l := newLab(t)
+	l.write("t.csv", "batch size,seed,val/loss\n1,1,1\n1,2,3\n2,1,1.9\n2,2,1.7\n")
+	l.sweep("import", "t.csv", "--metrics=val/loss", "--derive=twice=val/loss*2", "--derive=b=batch size*8")
+	l.expect(l.rows("report", "best", "--metric=twice", "--minimize")[0], map[string]any{"b": 16.0})
+	l.start("import", "t.csv", "--metrics=val/loss", "--derive=x=2*").exits(2, "cannot read --derive x=2*")
+
+	l.write("h.csv", "epoch,loss\n1,5\n2,4\n3,3\n4,2\n5,1\n")
+	l.sweep("import", "h.csv", "--derive=tokens=epoch*100", "--derive=twice=2*loss")
+	l.expect(l.rows("report", "curves", "--metric=loss", "--x=tokens")[1], map[string]any{"tokens": 200.0, "mean": 4.0})
+	l.expect(l.rows("report", "curves", "--metric=twice")[1], map[string]any{"step": 2.0, "mean": 8.0})
+}

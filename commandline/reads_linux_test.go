@@ -64,8 +64,10 @@ func TestWhatARunReachesInOtherWaysCounts(t *testing.T) {
 			"git init -q; echo 1 > x; echo > plot.py; git add .",
 			`os.system("git status; git diff") or int(open("x").read())`, "echo 2 > x",
 		},
-		"a folder that find walks":    {"mkdir d; touch d/a", `len(os.popen("find d -type f").readlines())`, "touch d/b"},
-		"a size":                      {"printf a > x", `__import__("multiprocessing").get_context("fork").Pool(1).map(os.path.getsize, ["x"])[0]`, "printf ab > x"},
+		"a folder that find walks": {"mkdir d; touch d/a", `len(os.popen("find d -type f").readlines())`, "touch d/b"},
+		"a size": {
+			"printf a > x", `__import__("multiprocessing").get_context("fork").Pool(1).map(os.path.getsize, ["x"])[0]`, "printf ab > x",
+		},
 		"a pattern beside the script": {"touch a.csv", `len(list(Path(__file__).parent.glob("*.csv")))`, "touch b.csv"},
 		"a relative pattern":          {"touch a.csv", `len(__import__("glob").glob("*.csv"))`, "touch b.csv"},
 	} {

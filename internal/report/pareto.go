@@ -20,13 +20,14 @@ import (
 )
 
 var (
-	costsOption = settings.Option{Name: "minimize", Takes: settings.Quantities, Doc: "the `NAMES` of which less is better"}
-	gainsOption = settings.Option{Name: "maximize", Takes: settings.Quantities, Doc: "the `NAMES` of which more is better"}
+	costsOption  = settings.Option{Name: "minimize", Takes: settings.Quantities, Doc: "the `NAMES` of which less is better"}
+	gainsOption  = settings.Option{Name: "maximize", Takes: settings.Quantities, Doc: "the `NAMES` of which more is better"}
+	frontsOption = settings.Option{Name: "by", Takes: settings.Axes, Doc: "find a front for each value of these `AXES`"}
 )
 
 var paretoKind = kind{settings.Kind{
 	Name: "pareto", Usage: "list the settings that no other beats on every metric", Example: "--minimize latency --maximize accuracy",
-	Options: []settings.Option{costsOption, gainsOption, byOption},
+	Options: []settings.Option{costsOption, gainsOption, frontsOption},
 }, request.pareto}
 
 // A tradeOff is a cell's means, with their signs turned so that less is better.
@@ -76,7 +77,7 @@ func (q request) pareto(ctx context.Context) (*Report, error) {
 	if len(metrics) < 2 {
 		return nil, usage.Errorf("name two or more metrics, as in --minimize latency --maximize accuracy")
 	}
-	groupBy, axesErr := q.FindAxes("by", q.List(byOption)...)
+	groupBy, axesErr := q.FindAxes("by", q.List(frontsOption)...)
 	g, err := q.Load(ctx, q.Text(whereOption), metrics...)
 	if err := cmp.Or(axesErr, err); err != nil {
 		return nil, err

@@ -6,11 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sweep/sweep/internal/expr"
-	"github.com/sweep/sweep/internal/expr/names"
 	"github.com/sweep/sweep/internal/usage"
 	"github.com/sweep/sweep/internal/usage/suggest"
-	"github.com/sweep/sweep/internal/value"
 )
 
 // edits are the renamings, omissions and derived columns that the user asked for.
@@ -19,15 +16,9 @@ type edits struct {
 	written  map[string]string // the old, as the user wrote them, by key
 	used     map[string]bool
 	seen     map[string]string // the source's names, with what they become
-	derived  []derivation
+	derived  []*derivation
+	step     string // the column that counts a history's steps
 }
-
-type derivation struct {
-	name, text string
-	*expr.Expression
-}
-
-func (d derivation) uses() []string { return names.Bare(d.Fields...) }
 
 // key is what two spellings of a column's name share.
 func key(name string) string {
@@ -50,12 +41,11 @@ func parseEdits(o Options) (*edits, error) {
 		e.written[old] = "--rename"
 	}
 	for _, pair := range o.Derive {
-		name, text, _ := strings.Cut(pair, "=")
-		compiled, err := expr.Parse(text, expr.Scope{})
-		if err != nil || strings.TrimSpace(name) == "" {
-			return nil, usage.Errorf("--derive is %q, but must be NAME=EXPRESSION: %v", pair, err)
+		name, text, found := strings.Cut(pair, "=")
+		if !found || strings.TrimSpace(name) == "" {
+			return nil, usage.Errorf("--derive is %q, but must be NAME=EXPRESSION", pair)
 		}
-		e.derived = append(e.derived, derivation{strings.TrimSpace(name), text, compiled})
+		e.derived = append(e.derived, &derivation{name: strings.TrimSpace(name), text: text, namesKnown: -1})
 	}
 	return e, nil
 }
@@ -103,40 +93,8 @@ func (e *edits) checkAllUsed() error {
 		}
 	}
 	for _, d := range e.derived {
-		for _, name := range d.uses() {
-			if !e.used["derive "+name] {
-				return fmt.Errorf("--derive %s uses %q, which no run has%s", d.name, name,
-					suggest.Hint(name, slices.Sorted(maps.Values(e.seen))))
-			}
-		}
-	}
-	return nil
-}
-
-// derive adds the derived values, as parameters unless isMetric says otherwise. One whose operand is empty stays empty.
-func (e *edits) derive(params, metrics map[string]any, isMetric func(string) bool) error {
-	for _, d := range e.derived {
-		operands := make([]any, len(d.uses()))
-		for i, name := range d.uses() {
-			if operands[i] = params[name]; operands[i] == nil {
-				operands[i] = metrics[name]
-			}
-			if operands[i] != nil {
-				e.used["derive "+name] = true
-			}
-		}
-		if slices.Contains(operands, nil) {
-			continue
-		}
-		v := d.Eval(func(field names.Field) any { return operands[slices.Index(d.Fields, field)] })
-		if x, _ := value.Float(v); !value.Finite(x) {
-			return fmt.Errorf("%s = %s has no value where %s is %s", d.name, d.text, strings.Join(d.uses(), ", "),
-				strings.Trim(value.JSON(operands), "[]"))
-		}
-		if isMetric != nil && isMetric(d.name) {
-			metrics[d.name] = v
-		} else {
-			params[d.name] = v
+		if err := e.checkUsed(d); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -25,8 +25,8 @@ func (r *reading) tableOrHistory(rows eachRow, beside map[string]any) error {
 	if h.step == "" {
 		r.notes = append(r.notes, "the rows are read as the epochs of one run; if each is a run, add a column that tells them apart")
 	} else {
-		r.notes = append(r.notes,
-			fmt.Sprintf("the rows are read as curves along %q; if each is a run, give that column another name with --rename", h.step))
+		r.notes = append(r.notes, fmt.Sprintf("the rows are read as curves along %q, as their step; "+
+			"if each is a run, give that column another name with --rename", h.step))
 	}
 	return h.addRuns(rows, run.Incoming{Params: beside})
 }
@@ -67,6 +67,7 @@ func (h *history) addRuns(rows eachRow, known run.Incoming) error {
 	if err := h.checkSettings(); err != nil {
 		return err
 	}
+	h.edits.step = h.edits.name(h.step)
 	d := &dealer{history: h, known: known, courses: map[string]*course{}}
 	if err := rows(d.deal); err != nil {
 		return err

@@ -116,7 +116,7 @@ func (r *reading) add(run run.Incoming, place string) error {
 	if run.Goal.Metric != "" {
 		run.Goal.Metric = r.edits.name(run.Goal.Metric)
 	}
-	if err := r.edits.derive(run.Params, run.Metrics, nil); err != nil {
+	if err := r.edits.derive(&run, func(name string) bool { return r.matches(r.Metrics, name) }); err != nil {
 		return fmt.Errorf("%s, %s: %w", r.Path, place, err)
 	}
 	return r.finish(run)

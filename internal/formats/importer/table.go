@@ -239,7 +239,7 @@ func (t *tableReader) add(r row) error {
 	if lacksUnit && !in.Started.IsZero() && !in.Ended.IsZero() {
 		in.Seconds = inSeconds(in.Seconds, in.Ended.Sub(in.Started).Seconds())
 	}
-	if err := t.edits.derive(in.Params, in.Metrics, func(name string) bool { return t.isMetric(name) }); err != nil {
+	if err := t.edits.derive(&in, func(name string) bool { return t.isMetric(name) }); err != nil {
 		return fmt.Errorf("%s:%s: %w", t.Path, r.place, err)
 	}
 	for _, d := range t.edits.derived {

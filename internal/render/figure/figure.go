@@ -97,9 +97,15 @@ func (f *Figure) Write(w io.Writer, format string) error {
 // Relabel replaces a name wherever it stands as a whole: in the label of an axis or a scale, and before " = " in titles and keys.
 func (f *Figure) Relabel(name, label string) (found bool) {
 	texts := []*string{&f.X.Label, &f.Y.Label, &f.Ramp.Label}
+	for k := range f.X.Names {
+		texts = append(texts, &f.X.Names[k])
+	}
 	for i := range f.Panels {
 		p := &f.Panels[i]
 		texts = append(texts, &p.X.Label, &p.Y.Label, &p.Title)
+		for k := range p.X.Names {
+			texts = append(texts, &p.X.Names[k])
+		}
 		if p.Heat != nil {
 			texts = append(texts, &p.Heat.Scale)
 		}
@@ -107,7 +113,7 @@ func (f *Figure) Relabel(name, label string) (found bool) {
 			texts = append(texts, &p.Series[k].Name)
 		}
 	}
-	whole := regexp.MustCompile(`(^|, |·)` + regexp.QuoteMeta(name) + `($|, |·| = )`)
+	whole := regexp.MustCompile(`(^|, |·|^difference in )` + regexp.QuoteMeta(name) + `($|, |·| = )`)
 	for _, text := range texts {
 		found = found || whole.MatchString(*text)
 		*text = whole.ReplaceAllString(*text, "${1}"+strings.ReplaceAll(label, "$", "$$")+"${2}")

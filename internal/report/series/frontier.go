@@ -95,6 +95,8 @@ func (s *Study) FindFrontiers(ctx context.Context, o FrontierOptions) (*Frontier
 	}
 	if f.GroupBy = by; !s.Sweep.Settings.Outside {
 		f.GroupBy = f.Beside(append(over, f.axesMoving(moving)...)...)
+	} else if len(o.By) == 0 {
+		f.GroupBy = f.unlikeAxes(moving, f.axesMoving(moving), over)
 	}
 	spent, err := f.spending(ctx, budget, o.Counter)
 	for _, rivals := range f.Group(f.Cells, f.Beside(over...)) {

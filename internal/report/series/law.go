@@ -88,10 +88,13 @@ func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 	if l.Grid, err = load(ctx, o.Where, append(slices.Clone(l.X), l.Metric, l.Fitted)...); err != nil {
 		return nil, err
 	}
-	if !s.Sweep.Settings.Outside {
+	switch {
+	case !s.Sweep.Settings.Outside:
 		l.GroupBy = l.Beside(slices.Concat(along, over, searched)...)
-	} else if len(o.By) == 0 {
+	case len(o.By) == 0:
 		l.GroupBy = l.unlikeAxes(l.X, along, over)
+	case len(over) > 0 && !slices.ContainsFunc(l.X, func(x names.Field) bool { return x.Source != names.Param }):
+		l.Pool(only(l.Axes, slices.Concat(l.GroupBy, along, over))) // or the best would be taken over the other axes too
 	}
 	for _, cells := range l.Group(l.Cells, l.GroupBy) {
 		rivals := slices.Collect(slices.Chunk(cells, 1))
@@ -107,6 +110,9 @@ func (s *Study) FitLaws(ctx context.Context, o LawOptions) (*Laws, error) {
 		}
 		if mixed := l.mixedAxes(cells, slices.Concat(along, over)); len(mixed) > 0 {
 			fitted.Notes = append(fitted.Notes, notes.MixedSettings(mixed))
+		}
+		if slices.ContainsFunc(cells, func(c *Cell) bool { return c.Mixed }) {
+			fitted.Notes = append(fitted.Notes, notes.Pooled)
 		}
 		l.Laws = append(l.Laws, fitted)
 	}
@@ -190,7 +196,7 @@ func (l *Laws) fitLaw(ctx context.Context, rivals [][]*Cell, over []string) (*La
 			} else {
 				onEdge++
 			}
-		case l.Sweep.Settings.Outside && !c.Seeded: // nothing ties such runs together, so each is a point
+		case l.Sweep.Settings.Outside && !c.Seeded && !c.Mixed: // nothing ties such runs together, so each is a point
 			for _, v := range contest.HeldOut.Values {
 				points = append(points, law.Observation{X: x, Sample: fit.Sample{Seeds: []int{0}, Values: []float64{v}}})
 			}

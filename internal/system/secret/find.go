@@ -39,7 +39,7 @@ var (
 	sureEnding    = regexp.MustCompile(`(?i)([_.-]secret|(api|wandb|openai|anthropic|hf|huggingface|comet|neptune).?key)$`)
 	likelyEnding  = regexp.MustCompile(`(?i)(token|secret|(access|secret|private).?key)$`)
 	ofVocabulary  = regexp.MustCompile(`(?i)(pad|eos|bos|unk|sep|cls|mask|start|end|stop|special).?token$`)
-	ofLookup      = regexp.MustCompile(`(?i)(cache|hash|sort|group|primary|partition|public|run|data|dataset|config|model|checkpoint|ckpt).?key$`)
+	ofLookup      = regexp.MustCompile(`(?i)(cache|hash|sort|group|primary|public|run|data|dataset|config|model|checkpoint|ckpt).?key$`)
 	alphanumerics = regexp.MustCompile(`[A-Za-z0-9]+`)
 	lowerWords    = regexp.MustCompile(`^[a-z_-]+$`)
 )

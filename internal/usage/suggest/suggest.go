@@ -38,7 +38,9 @@ func Nearest(wrong string, names []string) (string, bool) {
 
 // Hint ends an error message with the nearest name, or with the choices if none is near.
 func Hint(wrong string, names []string) string {
-	if name, ok := Nearest(wrong, names); ok {
+	if name, ok := Nearest(wrong, names); ok && name == wrong {
+		return "" // it is a name, but not of the kind that was wanted
+	} else if ok {
 		return fmt.Sprintf("; did you mean %q?", name)
 	}
 	switch {
