@@ -185,17 +185,20 @@ func (m *metrics) commit() {
 				m.addPoint(f.metric, float64(f.metric.stepless), f.value)
 			}
 		}
-		f.metric.value = f.value
-		f.metric.size = max(f.metric.size, 0)
+		f.setNumber()
 	}
+}
+
+func (f field) setNumber() {
+	f.metric.value = f.value
+	f.metric.size = max(f.metric.size, 0)
 }
 
 // commitFinal stores the report in hand as last values, and adds to no curve.
 func (m *metrics) commitFinal() {
 	for _, f := range m.fields {
 		if _, numeric := value.Float(f.value); numeric {
-			f.metric.value = f.value
-			f.metric.size = max(f.metric.size, 0)
+			f.setNumber()
 		} else {
 			m.setOther(f, f.metric.stepped)
 		}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sweep/sweep/internal/external/watch"
@@ -63,19 +62,13 @@ func (p *Project) Freeze(into string) (string, error) {
 	return frozen + inside, nil
 }
 
-// frozenTop returns the folder of the copy that stands for the original's top.
-func (p *Project) frozenTop() string {
-	inside, _ := below(realPath(p.Dir), p.originalTop)
-	return strings.TrimSuffix(p.home, inside)
-}
-
 // editedSinceFreezing reports whether a name leads past the copy, to an original that has changed since it was copied.
 func (p *Project) editedSinceFreezing(name, state string) bool {
 	rest, inOriginal := below(name, p.originalTop)
 	if p.Frozen == "" || !inOriginal || p.outputs.concerns(name) {
 		return false
 	}
-	copied := stateOf(p.frozenTop()+rest, state)
+	copied := stateOf(p.frozenTop+rest, state)
 	return copied != absent && copied != state
 }
 
@@ -84,7 +77,7 @@ func (r *Reader) noteStraying(a watch.Access) {
 	if r.Frozen == "" || r.attempt.strayed.From != "" {
 		return
 	}
-	top := r.frozenTop()
+	top := r.frozenTop
 	_, inCopy := below(a.Path, top)
 	_, besideCopy := below(a.Path, filepath.Dir(top))
 	if inCopy || !besideCopy && a.From == "" || exists(a.Path) {

@@ -38,6 +38,7 @@ type Project struct {
 	keeper  keeper
 
 	originalTop string // of the user's own project, also if runs start in a copy
+	frozenTop   string // the folder of the copy that stands for that
 	pythonHook  func() string
 
 	foreign sync.Map // of booleans, by folder
@@ -65,7 +66,10 @@ func Open(place Place, command []string) *Project {
 	if place.Frozen == "" {
 		p.own = append(p.own, stem+"-frozen")
 	}
-	p.originalTop = topOf(realPath(place.Dir))
+	original := realPath(place.Dir)
+	p.originalTop = topOf(original)
+	inside, _ := below(original, p.originalTop)
+	p.frozenTop = strings.TrimSuffix(p.home, inside)
 	p.whole = sync.OnceValue(p.listAll)
 	p.pythonHook = sync.OnceValue(p.placePythonHook)
 

@@ -68,6 +68,6 @@ func (p *Project) hookPython(cmd *exec.Cmd) {
 	}
 	cmd.Env = append(cmd.Env, "PYTHONPATH="+folders)
 	if p.Frozen != "" {
-		cmd.Env = append(cmd.Env, "SWEEP_FROZEN_FROM="+p.originalTop, "SWEEP_FROZEN_TO="+p.frozenTop())
+		cmd.Env = append(cmd.Env, "SWEEP_FROZEN_FROM="+p.originalTop, "SWEEP_FROZEN_TO="+p.frozenTop)
 	}
 }

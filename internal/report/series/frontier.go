@@ -100,7 +100,7 @@ func (s *Study) FindFrontiers(ctx context.Context, o FrontierOptions) (*Frontier
 	}
 	spent, err := f.spending(ctx, budget, o.Counter)
 	for _, rivals := range f.Group(f.Cells, f.Beside(over...)) {
-		if f.Awaits(Best(rivals, f.Metric, o.Maximize)) {
+		if len(rivals) > 1 && f.Awaits(Best(rivals, f.Metric, o.Maximize)) {
 			for _, c := range rivals {
 				delete(spent, c)
 			}

@@ -66,10 +66,10 @@ func (g *Grid) unlikeAxes(x []names.Field, along, tuned []string) (split []strin
 		}
 		atPlace[place] = append(atPlace[place], c)
 	}
+	tunings := len(g.Group(g.Cells, tuned))
 	candidates := slices.DeleteFunc(g.Varying(Without(g.Axes, slices.Concat(along, tuned)...)), func(axis string) bool {
-		followsTuned := len(tuned) > 0 && g.isNumeric(axis) &&
-			len(g.Group(g.Cells, tuned)) == len(g.Group(g.Cells, append(slices.Clip(tuned), axis))) &&
-			len(g.Group(g.Cells, tuned)) < len(g.Cells)
+		followsTuned := len(tuned) > 0 && tunings < len(g.Cells) && g.isNumeric(axis) &&
+			tunings == len(g.Group(g.Cells, append(slices.Clip(tuned), axis)))
 		return followsTuned || countsRepeats.MatchString(axis)
 	})
 	values := map[string]int{}

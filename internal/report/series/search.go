@@ -155,7 +155,7 @@ func (g *Grid) Unspent(trials []*Cell) []notes.Note {
 	if plan == nil || g.filter != "" || float64(len(trials)) >= min(float64(plan.Trials), settings) {
 		return nil
 	}
-	if settings <= mostCounted && len(trials) >= g.allowedSettings(g.Coordinates(trials[0])) {
+	if settings <= mostCounted && !g.allowsMoreThan(len(trials), g.Coordinates(trials[0])) {
 		return nil
 	}
 	return []notes.Note{notes.Unspent{Tried: len(trials), Budget: plan.Trials}}
@@ -164,16 +164,13 @@ func (g *Grid) Unspent(trials []*Cell) []notes.Note {
 // mostCounted is the size of the largest space whose settings are gone through.
 const mostCounted = 10_000
 
-// allowedSettings counts those that a search over choices and whole numbers may try at a point.
-func (s *Study) allowedSettings(coordinates map[string]any) (count int) {
+// allowsMoreThan reports whether a search over choices and whole numbers may try more than so many settings at a point.
+func (s *Study) allowsMoreThan(tried int, coordinates map[string]any) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.locator() == nil {
-		return mostCounted
-	}
 	round, err := s.locator().Round(coordinates)
 	if err != nil {
-		return mostCounted
+		return true
 	}
 	var choices [][]any
 	var lengths []int
@@ -185,16 +182,17 @@ func (s *Study) allowedSettings(coordinates map[string]any) (count int) {
 		choices = append(choices, values)
 		lengths = append(lengths, len(values))
 	}
-	for _, places := range combin.Cartesian(lengths) {
-		setting := make([]any, len(places))
-		for i, place := range places {
+	allowed := 0
+	for all := combin.NewCartesianGenerator(lengths); allowed <= tried && all.Next(); {
+		setting := make([]any, len(lengths))
+		for i, place := range all.Product(nil) {
 			setting[i] = choices[i][place]
 		}
 		if round.Allowed(setting) {
-			count++
+			allowed++
 		}
 	}
-	return count
+	return allowed > tried
 }
 
 // Untried names the searched axes on which the winner is the last of all trials, but not at the end of the range.
