@@ -60,3 +60,16 @@ func TestAFrontierFollowsCurves(t *testing.T) {
 		}
 	}
 }
+
+func TestAFrontierIsPredictedOnlyAlongSteps(t *testing.T) {
+	l := newLab(t)
+	l.write("s.yaml", `{solver: exact, grid: {r: 0.1, nu: 0.5, d: 1e12, noise: 0, model_size: [4, 8, 16, 32, 64], n: 100000,
+  sampling: fresh, L: 1, checkpoints: 30}}`)
+	l.sweep("run", "s.yaml")
+	for counter, predicts := range map[string]bool{"step": true, "sequence": false} {
+		row := l.rows("report", "frontier", "--metric=last_risk", "--over=model_size", "--budget=model_size*"+counter, "--x="+counter)[0]
+		if (row["predicted"] != nil) != predicts {
+			t.Errorf("by %s: %v", counter, row)
+		}
+	}
+}

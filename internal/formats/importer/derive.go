@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -118,7 +119,7 @@ func (e *edits) deriveCurve(d *derivation, in *run.Incoming) (derived bool) {
 	for from, to := 0, 0; from < len(in.Curve); from = to {
 		step := in.Curve[from].Step
 		atStep := map[string]any{"step": step, e.step: step}
-		for ; to < len(in.Curve) && in.Curve[to].Step == step; to++ {
+		for ; to < len(in.Curve) && cmp.Compare(in.Curve[to].Step, step) == 0; to++ {
 			atStep[in.Curve[to].Metric] = in.Curve[to].Value
 		}
 		if operands, anyMetric := e.operandsOf(d, in.Params, atStep); anyMetric {

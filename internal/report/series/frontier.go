@@ -113,7 +113,7 @@ func (s *Study) FindFrontiers(ctx context.Context, o FrontierOptions) (*Frontier
 		}
 		f.trace(frontier)
 		f.Frontiers = append(f.Frontiers, frontier)
-		if len(over) == 0 && s.Sweep.Settings.Search == nil {
+		if len(over) == 0 && s.Sweep.Settings.Search == nil && o.Counter == store.ByStep { // a solver knows only its steps
 			err = cmp.Or(err, f.predict(ctx, frontier))
 		}
 	}
